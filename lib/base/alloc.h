@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* Allocation that ends the program when memory runs out, and arrays on it. */
+#ifndef BASE_ALLOC_H
+#define BASE_ALLOC_H
+
+#include <stdlib.h>
+
+#include "lib/base/base.h"
+
+/* Returns @allocation, or exits if it is NULL: must(strdup(name)). */
+void *must(void *allocation) __attribute__((returns_nonnull));
+
+#define new_zeroed(type, count) ((type *)must(calloc(count, sizeof(type))))
+
+/* A growing array; all zeros is an empty one. */
+#define ARRAY(type)              \
+	struct {                 \
+		type *at;        \
+		size_t count;    \
+		size_t capacity; \
+	}
+
+void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size);
+
+/* Makes room for @n more items. */
+#define array_reserve(array, n)                                                \
+	((array)->count + (n) > (array)->capacity ?                            \
+		 (void)((array)->at = array_grow(                              \
+				(array)->at, &(array)->capacity,               \
+				(array)->count + (n), sizeof(*(array)->at))) : \
+		 (void)0)
+
+/* Returns the place of a new, uninitialized, last item. */
+#define array_push(array) \
+	(array_reserve(array, 1), &(array)->at[(array)->count++])
+
+#define array_for_each(item, array)                  \
+	for (typeof((array)->at) item = (array)->at; \
+	     item && item < (array)->at + (array)->count; item++)
+
+#endif

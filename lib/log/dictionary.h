@@ -1,0 +1,140 @@
+/* SPDX-License-Identifier: MIT */
+/* events.def as tables, for code that handles any record. */
+#ifndef LOG_DICTIONARY_H
+#define LOG_DICTIONARY_H
+
+#include <rtmon/record.h>
+#include <string.h>
+
+#include "lib/base/error.h"
+
+#define NO_K (-1)
+#define MAX_FIELDS 16
+
+/* What a field's value stands for, and so how to show it. */
+#define FIELD_MEANINGS(M)                                                  \
+	M(DEC) /* a number */                                              \
+	M(HEX) /* a "0x..." string in JSON */                              \
+	M(BOOL)                                                            \
+	M(TEXT) /* not trusted, and not always terminated or UTF-8 */      \
+	M(BYTES)                                                           \
+	M(CPUS)                                                            \
+	M(NS) /* a duration */                                             \
+	M(CLOCK) /* a time on the record's clock: see log_clock_to_ns() */ \
+	M(TID)                                                             \
+	M(PRIO) /* see RECORD_PRIO() */                                    \
+	M(SIGNAL)                                                          \
+	M(USER_CODE)                                                       \
+	M(KERNEL_CODE)                                                     \
+	M(ON_CPU) /* the reader takes the event's CPU from it */           \
+	M(LABEL) /* the name in that LABEL note */                         \
+	M(LABEL_LEVEL) /* derived from the record's LABEL field */         \
+	M(LABEL_IRQ)                                                       \
+	M(LABEL_VECTOR)                                                    \
+	M(LABEL_ITS_KIND)                                                  \
+	M(OWN_TID) /* derived from the event */                            \
+	M(OWN_TIME)
+
+enum field_meaning {
+#define MEANING(TAG) MEANS_##TAG,
+	FIELD_MEANINGS(MEANING)
+#define ENUM(TAG, values) MEANING(TAG)
+#include <rtmon/expand.h>
+#undef MEANING
+		MEANS_COUNT
+};
+
+enum field_flag {
+	FIELD_SAFE = 1,
+	FIELD_OPTIONAL = 2,
+	FIELD_HIDDEN = 4,
+};
+
+struct field_type {
+	const char *name;
+	u8 size; /* of one element; 0 for a derived field */
+	u8 count; /* 0 for a tail, whose size in bytes precedes it */
+	bool is_signed;
+};
+
+struct field_def {
+	const char *name;
+	const char *text;
+	const struct field_type *type;
+	enum field_meaning meaning;
+	u8 flags;
+	u16 offset; /* of the first element, from the record's start */
+};
+
+struct record_def {
+	const char *name; /* NULL if the id is not defined */
+	const char *description;
+	const char *summary;
+	const char *causes;
+	const char *effect;
+	const char *glyph;
+	char ascii;
+	bool is_event;
+	int k_number;
+	enum record_class class;
+	unsigned int field_count;
+	struct field_def fields[MAX_FIELDS];
+};
+
+/* All that a walk over records needs of each id, kept dense. */
+struct record_shape {
+	u8 size; /* without the tail; 0 if the id is not defined */
+	bool has_tail;
+	bool has_cpu; /* the first field is ON_CPU */
+	bool is_event;
+};
+
+struct dictionary {
+	struct record_shape shapes[RECORD_IDS];
+	struct record_def records[RECORD_IDS];
+};
+
+struct enum_value {
+	unsigned int number;
+	const char *name; /* NULL ends the list */
+	const char *text;
+};
+
+/* This build's events.def. */
+const struct dictionary *dictionary_builtin(void);
+
+/* Works out the offsets and the shape of @id from its fields. */
+int dictionary_lay_out(struct dictionary *dictionary, u8 id);
+
+const struct field_type *field_type_find(const char *name);
+const char *meaning_name(enum field_meaning meaning);
+const char *class_name(enum record_class class);
+
+/* NULL unless @meaning is an enumeration. */
+const struct enum_value *enum_values(enum field_meaning meaning);
+/* NULL for a number that has no name. */
+const char *enum_name(enum field_meaning meaning, u64 number);
+
+/* Element @index of a stored field, sign-extended if its type is signed. */
+u64 field_number(const struct field_def *field, const void *record,
+		 unsigned int index);
+/* How many elements a stored field has; for text, how many bytes of room. */
+unsigned int field_count(const struct field_def *field, const void *record);
+bool field_is_unknown(const struct field_def *field, const void *record);
+
+/* The record's whole size, or 0 if it is undefined or runs past @room. */
+static inline size_t record_size(const struct dictionary *dictionary,
+				 const void *record, size_t room)
+{
+	struct record_shape shape = dictionary->shapes[*(const u8 *)record];
+	size_t size = shape.size;
+	u16 tail;
+
+	if (shape.has_tail && size <= room) {
+		memcpy(&tail, record + size - sizeof(tail), sizeof(tail));
+		size += tail;
+	}
+	return size <= room ? size : 0;
+}
+
+#endif

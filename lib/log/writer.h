@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* Writes a log, append-only, so that a pipe will do. */
+#ifndef LOG_WRITER_H
+#define LOG_WRITER_H
+
+#include "lib/log/run.h"
+
+struct log_writer;
+
+/* A line of the log's provenance; doc/log-format.md lists the keys. */
+struct log_fact {
+	const char *key; /* NULL ends a list */
+	const char *value;
+};
+
+/* Writes the header to @fd, which stays the caller's. */
+struct log_writer *log_writer_new(int fd, const struct log_fact *facts,
+				  bool compress);
+
+/*
+ * The first sync is the log's start, and comes before any run.  A run should
+ * follow a sync that is later than its last record: its times then stay the
+ * same wherever the log is cut.
+ */
+void log_write_sync(struct log_writer *writer, const struct rec_sync *sync);
+
+/* Writes one chunk, or nothing for an empty run. */
+void log_write_run(struct log_writer *writer, const struct origin *origin,
+		   const struct run *run);
+
+/* Writes the index and the end mark.  Without them, the log counts as cut. */
+void log_write_end(struct log_writer *writer);
+
+/* 0, or the negative errno of the first failure; nothing is written after. */
+int log_writer_error(const struct log_writer *writer);
+u64 log_writer_bytes(const struct log_writer *writer);
+void log_writer_free(struct log_writer *writer);
+
+#endif

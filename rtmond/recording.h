@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* One recording, as its sources see it: a clock, and a place to put runs. */
+#ifndef RTMOND_RECORDING_H
+#define RTMOND_RECORDING_H
+
+#include "lib/base/cpulist.h"
+#include "lib/log/writer.h"
+
+struct recording_config {
+	u32 classes; /* BIT(CLASS_*) */
+	cpu_set_t cpus;
+	size_t buffer_size; /* for each CPU; a power of two */
+	bool kernel; /* a kernel source records too, so tasks have names */
+};
+
+struct recording {
+	const struct recording_config *config;
+	enum rtmon_clock clock; /* of the kernel's events, and best for others */
+	struct log_writer *writer;
+	u64 start[2]; /* by enum rtmon_clock */
+	u64 synced[2]; /* the last sync written */
+	u64 horizon;
+};
+
+/* Reads either clock, whatever time namespace rtmond is in. */
+u64 clock_now(enum rtmon_clock clock);
+
+/* COUNTER if that is the kernel's clocksource. */
+enum rtmon_clock clock_choose(void);
+
+/* Makes this moment the log's start. */
+void recording_begin(struct recording *recording, struct log_writer *writer);
+void recording_sync(struct recording *recording);
+
+/* These cannot fail: the recorder asks the writer after every round. */
+void recording_write(struct recording *recording, const struct origin *origin,
+		     const struct run *run);
+/* Writes @notes, which are stamped with @clock, and clears them. */
+void recording_write_notes(struct recording *recording, enum rtmon_clock clock,
+			   struct run_builder *notes);
+/* Writes K15.  The times are on @origin's clock. */
+void recording_write_loss(struct recording *recording,
+			  const struct origin *origin, u64 count, u64 from,
+			  u64 to);
+
+#endif

@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: MIT
+UNIT_SUBJECTS := $(BUILD)/sanitized/subjects.a
+
+$(UNIT_SUBJECTS): $(call sanitized,$(filter-out %/main.c, \
+		$(LIB_SOURCES) $(RTMOND_SOURCES) $(VIEWER_SOURCES)))
+	$(call quiet,AR) $(RM) $@; $(AR) qcs $@ $^
+
+$(BUILD)/tests/unit: $(call sanitized,$(wildcard tests/unit/*.c)) $(UNIT_SUBJECTS)
+	$(link) $(SANITIZE) -lcriterion $(VIEWER_LIBS) $(LIB_LIBS)
+
+# ONLY='suite/*' picks tests.
+.PHONY: test-unit
+test-unit: $(BUILD)/tests/unit
+	RTMON_BUILD=$(abspath $(BUILD)) $< --timeout 120 $(if $(ONLY),--filter '$(ONLY)')

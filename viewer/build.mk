@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: MIT
+VIEWER_SOURCES := $(call sources_in,viewer)
+VIEWER_LIBS := -lncursesw -ltinfo -ldw -lelf -lm -pthread
+
+all: $(BUILD)/bin/rtview
+$(BUILD)/bin/rtview: $(call objects,$(VIEWER_SOURCES)) $(BUILD)/obj/lib.a
+	$(link) $(VIEWER_LIBS) $(LIB_LIBS)
