@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* The interactive viewer. */
+#ifndef UI_UI_H
+#define UI_UI_H
+
+#include "lib/base/error.h"
+
+struct ui_options {
+	const char *path;
+	bool follow; /* the log is still being written */
+	bool ascii; /* even in a UTF-8 locale */
+	/* The first window, as typed: seconds, or @seconds.  NULL for an end. */
+	const char *from;
+	const char *to;
+	const char *thread; /* NAME or TID to start on, or NULL */
+	const char *cpus; /* the list of CPUs to show, or NULL for all */
+};
+
+/*
+ * Browses the log until the user quits.  Without a terminal, prints one frame
+ * of $COLUMNS by $LINES as text.  Returns 0, or a negative errno.
+ */
+int ui_run(const struct ui_options *options, struct error *err);
+
+#endif
