@@ -46,6 +46,7 @@ void log_close(struct log *log);
  * Takes in what has been appended to a growing log, and returns whether there
  * was any.  From the first call until the end mark comes, the log ends at the
  * time up to which it is complete, and cursors stop there and go on later.
+ * Make the first call before reading any record.
  */
 bool log_refresh(struct log *log);
 

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT */
+/* An open log, as the parts of the reader share it. */
+#ifndef LOG_LOG_H
+#define LOG_LOG_H
+
+#include <stdatomic.h>
+#include <zstd.h>
+
+#include "lib/base/cpulist.h"
+#include "lib/log/clocks.h"
+#include "lib/log/format.h"
+#include "lib/log/preamble.h"
+#include "lib/log/reader.h"
+
+/* A chunk of records; or, at offset 0, a hole where some are missing. */
+struct chunk {
+	struct chunk_header header;
+	u32 lines_seen; /* for clocks_line() */
+	u64 offset;
+	s64 first_ns;
+	s64 last_ns;
+	u8 hole_cause; /* GAP_* */
+	atomic_bool damaged;
+};
+
+/* How far the file has followed one CPU. */
+struct cpu_trail {
+	s64 last_ns;
+	u64 offset;
+	u16 next_sequence;
+};
+
+struct damage {
+	atomic_uint count;
+	_Atomic u64 first_offset;
+};
+
+/* Reads payloads; one for each thread. */
+struct loader {
+	ZSTD_DCtx *zstd;
+	ARRAY(u8) stored;
+	ARRAY(u8) planes;
+};
+
+struct log {
+	int fd;
+	u64 file_size;
+	u64 scanned; /* where the next chunk is expected */
+	bool ended;
+	bool following;
+	struct preamble preamble;
+	struct clocks clocks;
+	struct loader loader;
+	struct damage *damage; /* cursors, which hold the log const, add to it */
+
+	ARRAY(struct chunk) chunks; /* in file order */
+	ARRAY(u32) order; /* those that are merged, by first_ns */
+	u64 unreadable_offset; /* the last place where no header was found */
+	struct cpu_trail cpus[MAX_CPUS];
+	cpu_set_t recorded;
+	u64 record_bytes;
+	s64 horizon_ns; /* nothing earlier is missing from a cut log */
+	s64 end_ns;
+	s64 limit_ns; /* cursors stop short of it */
+};
+
+/* load.c */
+bool header_is_sound(const struct chunk_header *header);
+/* Fills @payload with header->raw_size bytes, or returns false. */
+bool load_payload(const struct log *log, struct loader *loader, u64 offset,
+		  const struct chunk_header *header, void *payload);
+void loader_free(struct loader *loader);
+void note_damage(const struct log *log, u64 offset);
+/* load_payload(), and a failure is counted once however often it is met. */
+bool load_chunk(const struct log *log, struct loader *loader,
+		struct chunk *chunk, void *payload);
+
+/* scan.c: finds the chunks that are new, and hands each to table_add(). */
+int scan_chunks(struct log *log, struct error *err);
+
+/* table.c */
+int table_add(struct log *log, u64 offset, const struct chunk_header *header,
+	      struct error *err);
+void table_add_unreadable(struct log *log, u64 offset);
+/* After a scan, gives the chunks that it added their times and their order. */
+void table_finish(struct log *log, size_t first_new);
+void table_reset(struct log *log);
+
+#endif

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: MIT
+#include "lib/log/stream.h"
+
+struct stream_place stream_start(const struct log *log, u32 number)
+{
+	const struct chunk *chunk = &log->chunks.at[number];
+
+	return (struct stream_place){ .ns = chunk->first_ns,
+				      .clock = chunk->header.first,
+				      .chunk = number,
+				      .tid = chunk->header.tid };
+}
+
+struct stream_place stream_place(const struct stream *stream)
+{
+	return (struct stream_place){
+		.ns = stream->next.ns,
+		.clock = stream->walker.clock,
+		.chunk = stream->next.chunk,
+		.offset = stream->next.offset,
+		.tid = stream->next.tid,
+		.is_gap = stream->next.data == &stream->gap,
+	};
+}
+
+void stream_find_line(struct stream *stream, const struct log *log)
+{
+	const struct chunk *chunk = &log->chunks.at[stream->next.chunk];
+
+	stream->line = clocks_line(&log->clocks, chunk->header.clock,
+				   chunk->lines_seen, stream->walker.clock);
+}
+
+/* Gives a record of the reader's own making, in place of the chunk's rest. */
+static bool give_instead(struct stream *stream, void *record, u8 id)
+{
+	record_stamp(record, id, 0);
+	stream->next.data = record;
+	stream->next.id = id;
+	stream->next.cpu = stream->cpu;
+	stream->at = stream->end;
+	stream->gap_follows = id != EV_GAP;
+	return true;
+}
+
+static bool give_gap(struct stream *stream, u8 cause)
+{
+	stream->gap.to_ns = stream->last_ns;
+	stream->gap.cause = cause;
+	return give_instead(stream, &stream->gap, EV_GAP);
+}
+
+bool stream_at_undefined(struct stream *stream, const struct log *log)
+{
+	stream->unknown.id = *stream->at;
+	stream->next.offset = stream->at - stream->payload.at;
+	stream->next.tid = stream->walker.tid;
+	return give_instead(stream, &stream->unknown, EV_UNKNOWN);
+}
+
+bool stream_at_end(struct stream *stream)
+{
+	return stream->gap_follows && give_gap(stream, GAP_DAMAGED);
+}
+
+static bool load(struct stream *stream, const struct log *log,
+		 struct loader *loader, u32 number)
+{
+	struct chunk *chunk = &log->chunks.at[number];
+
+	if (stream->loaded == number + 1)
+		return true;
+	stream->loaded = 0;
+	array_reserve(&stream->payload, chunk->header.raw_size + 1);
+	if (!load_chunk(log, loader, chunk, stream->payload.at))
+		return false;
+	stream->loaded = number + 1;
+	return true;
+}
+
+bool stream_open(struct stream *stream, const struct log *log,
+		 struct loader *loader, const struct stream_place *place)
+{
+	const struct chunk *chunk = &log->chunks.at[place->chunk];
+
+	stream->next = (struct log_record){
+		.ns = place->ns,
+		.tid = place->tid,
+		.pid = chunk->header.pid,
+		.chunk = place->chunk,
+		.offset = place->offset,
+		.origin = chunk->header.origin,
+	};
+	stream->walker = (struct run_walker){ place->clock, place->tid };
+	stream->last_ns = chunk->last_ns;
+	stream->cpu = chunk->header.cpu;
+	stream->gap_follows = false;
+
+	if (!chunk->offset)
+		return give_gap(stream, chunk->hole_cause);
+	if (place->is_gap || place->offset > chunk->header.raw_size ||
+	    !load(stream, log, loader, place->chunk))
+		return give_gap(stream, GAP_DAMAGED);
+	stream->at = stream->payload.at + place->offset;
+	stream->end = stream->payload.at + chunk->header.raw_size;
+	stream_find_line(stream, log);
+	return stream_advance(stream, log);
+}
+
+u32 log_for_each_note(const struct log *log, u32 from, log_note_fn *fn,
+		      void *arg)
+{
+	struct loader loader = {};
+	struct stream stream = {};
+
+	for (; from < log->chunks.count; from++) {
+		struct stream_place place = stream_start(log, from);
+
+		if (log->chunks.at[from].header.origin != ORIGIN_NOTES)
+			continue;
+		/* Notes need not be in time order: each starts from zero. */
+		for (bool more = stream_open(&stream, log, &loader, &place);
+		     more; more = stream_advance(&stream, log)) {
+			fn(&stream.next, arg);
+			stream.next.ns = 0;
+		}
+	}
+	free(stream.payload.at);
+	loader_free(&loader);
+	return from;
+}

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: MIT */
+/* Decodes one chunk, a record at a time. */
+#ifndef LOG_STREAM_H
+#define LOG_STREAM_H
+
+#include "lib/log/log.h"
+
+struct stream {
+	struct log_record next; /* decoded, and not yet given out */
+	const u8 *at; /* the record after that */
+	const u8 *end;
+	struct run_walker walker;
+	struct clock_line line;
+	s64 last_ns;
+	s16 cpu;
+	bool gap_follows;
+
+	u32 loaded; /* which chunk @payload holds, plus one */
+	ARRAY(u8) payload;
+	struct rec_unknown unknown;
+	struct rec_gap gap;
+};
+
+/* Where a stream's next record is. */
+struct stream_place {
+	s64 ns;
+	u64 clock;
+	u32 chunk;
+	u32 offset;
+	u32 tid;
+	u32 is_gap;
+};
+
+struct stream_place stream_start(const struct log *log, u32 chunk);
+struct stream_place stream_place(const struct stream *stream);
+
+/* These return false if there is no next record. */
+bool stream_open(struct stream *stream, const struct log *log,
+		 struct loader *loader, const struct stream_place *place);
+bool stream_at_undefined(struct stream *stream, const struct log *log);
+bool stream_at_end(struct stream *stream);
+
+void stream_find_line(struct stream *stream, const struct log *log);
+
+static inline s16 record_cpu(const u8 *record)
+{
+	u16 cpu;
+
+	memcpy(&cpu, record + sizeof(struct rec_head), sizeof(cpu));
+	return (s16)(cpu < MAX_CPUS ? cpu : NO_CPU);
+}
+
+static inline bool stream_advance(struct stream *stream, const struct log *log)
+{
+	const struct dictionary *dictionary = &log->preamble.dictionary;
+	struct log_record *next = &stream->next;
+	const u8 *record;
+	size_t size;
+	s64 ns;
+
+	do {
+		record = stream->at;
+		if (unlikely(record == stream->end))
+			return stream_at_end(stream);
+		size = record_size(dictionary, record, stream->end - record);
+		if (unlikely(!size))
+			return stream_at_undefined(stream, log);
+		stream->at = record + size;
+		next->tid = stream->walker.tid;
+		run_step(&stream->walker, record);
+	} while (unlikely(*record <= EV_CHUNK));
+
+	if (unlikely(!line_covers(&stream->line, stream->walker.clock)))
+		stream_find_line(stream, log);
+	ns = line_ns(&stream->line, stream->walker.clock);
+	next->ns = MAX(next->ns, MIN(ns, stream->last_ns));
+	next->data = record;
+	next->offset = record - stream->payload.at;
+	next->id = *record;
+	next->cpu = stream->cpu;
+	if (dictionary->shapes[*record].has_cpu)
+		next->cpu = record_cpu(record);
+	if (unlikely(*record == EV_CONTEXT))
+		next->tid = stream->walker.tid;
+	return true;
+}
+
+#endif
