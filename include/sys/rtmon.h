@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * User events.  Link with -lrtmon, or with -lrtmonstubs to make every call a
+ * no-op.
+ *
+ * Every call is async-signal-safe, keeps errno and never blocks.  A thread's
+ * first call sets the thread up, recorded or not; later ones make no system
+ * call.  A name is copied, and cut to RTMON_NAME_MAX bytes; NULL is "".
+ */
+#ifndef SYS_RTMON_H
+#define SYS_RTMON_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define RTMON_EVENT_MAX 19999
+#define RTMON_NAME_MAX 127
+
+typedef unsigned short event_t;
+
+/* A numbered event.  A number above RTMON_EVENT_MAX is logged as K1. */
+void rtmon_log_user_tstamp(event_t evt, unsigned long long qual1,
+			   unsigned long long qual2, unsigned long long qual3,
+			   unsigned long long qual4);
+
+/* A named event. */
+void rtmon_mark(const char *name, unsigned long long value);
+
+/* Spans nest within a thread.  An end with no span open is ignored. */
+void rtmon_span_begin(const char *name);
+void rtmon_span_end(void);
+
+/* The counter called @name has @value from now on. */
+void rtmon_counter(const char *name, long long value);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
