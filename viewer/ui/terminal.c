@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/ui/terminal.h"
+
+#define NCURSES_WIDECHAR 1
+#include <curses.h>
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include "lib/base/alloc.h"
+
+#define ESCAPE_DELAY_MS 25
+#define MOUSE_OFF "\033[?1006;1000l"
+
+static SCREEN *screen;
+static bool coloured;
+static ARRAY(struct input) typed_ahead;
+static volatile sig_atomic_t interrupted;
+
+/* endwin() is not safe in a handler, so a crash has all this ready. */
+static struct termios shell_modes;
+static char shell_screen[256];
+
+static void restore_and_die(int signal)
+{
+	if (screen) {
+		tcsetattr(STDIN_FILENO, TCSANOW, &shell_modes);
+		(void)!write(STDOUT_FILENO, shell_screen, strlen(shell_screen));
+	}
+	raise(signal);
+}
+
+static void note_interrupt(int signal)
+{
+	interrupted = true;
+}
+
+static const char *capability(const char *name)
+{
+	return tigetstr(name) ?: "";
+}
+
+/* ncurses itself sees to Ctrl-Z and to resizing. */
+static void catch_signals(void)
+{
+	static const int fatal[] = { SIGSEGV, SIGBUS,  SIGFPE,	SIGILL,
+				     SIGABRT, SIGQUIT, SIGTERM, SIGHUP };
+	static char spare_stack[64 * 1024];
+	const stack_t stack = { .ss_sp = spare_stack,
+				.ss_size = sizeof(spare_stack) };
+	const struct sigaction die = { .sa_handler = restore_and_die,
+				       .sa_flags = SA_RESETHAND | SA_ONSTACK };
+	const struct sigaction note = { .sa_handler = note_interrupt };
+
+	snprintf(shell_screen, sizeof(shell_screen), "%s%s%s%s%s",
+		 has_mouse() ? MOUSE_OFF : "", capability("sgr0"),
+		 capability("cnorm"), capability("rmkx"), capability("rmcup"));
+	sigaltstack(&stack, NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
+		sigaction(fatal[i], &die, NULL);
+	sigaction(SIGINT, &note, NULL);
+}
+
+static void start_colours(void)
+{
+	const char *refused = getenv("NO_COLOR");
+
+	coloured = !(refused && *refused) && has_colors() &&
+		   start_color() == OK && use_default_colors() == OK;
+	for (int ink = 1; coloured && ink < INK_COUNT; ink++)
+		init_pair(ink, theme_colour(ink, COLORS), -1);
+}
+
+int terminal_open(struct error *err)
+{
+	tcgetattr(STDIN_FILENO, &shell_modes);
+	screen = newterm(NULL, stdout, stdin);
+	if (!screen || !*capability("cup")) {
+		terminal_close();
+		return error_set(
+			err, -ENOTTY,
+			"cannot draw on a terminal of type \"%s\": try TERM=xterm, or pipe to cat for one frame",
+			getenv("TERM") ?: "");
+	}
+	cbreak();
+	noecho();
+	curs_set(0);
+	keypad(stdscr, true);
+	set_escdelay(ESCAPE_DELAY_MS);
+	mouseinterval(0);
+	mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED |
+			  BUTTON5_PRESSED,
+		  NULL);
+	start_colours();
+	catch_signals();
+	atexit(terminal_close);
+	return 0;
+}
+
+void terminal_close(void)
+{
+	if (!screen)
+		return;
+	endwin();
+	delscreen(screen);
+	screen = NULL;
+}
+
+void terminal_fit(struct canvas *canvas)
+{
+	canvas_reset(canvas, COLS, LINES);
+}
+
+static void show_tile(const struct tile *tile, int x, int y)
+{
+	const wchar_t text[] = { tile->glyph, L'\0' };
+	int emphasis = tile->style.emphasis;
+	attr_t attributes = (emphasis & BOLD ? A_BOLD : 0) |
+			    (emphasis & REVERSE ? A_REVERSE : 0) |
+			    (emphasis & UNDERLINE ? A_UNDERLINE : 0);
+	cchar_t character;
+
+	if (tile->style.ink == INK_FAINT && !(coloured && COLORS >= 256))
+		attributes |= A_DIM;
+	setcchar(&character, text, attributes, coloured ? tile->style.ink : 0,
+		 NULL);
+	mvadd_wch(y, x, &character);
+}
+
+void terminal_show(const struct canvas *canvas)
+{
+	erase();
+	for (int y = 0; y < canvas->height; y++)
+		for (int x = 0; x < canvas->width; x++)
+			if (canvas_tile(canvas, x, y)->glyph != TILE_CONTINUED)
+				show_tile(canvas_tile(canvas, x, y), x, y);
+	refresh();
+}
+
+static struct input read_mouse(void)
+{
+	static const struct {
+		mmask_t mask;
+		enum key key;
+	} buttons[] = {
+		{ BUTTON1_PRESSED, K_PRESS },
+		{ BUTTON1_RELEASED, K_RELEASE },
+		{ BUTTON4_PRESSED, K_WHEEL_UP },
+		{ BUTTON5_PRESSED, K_WHEEL_DOWN },
+	};
+	MEVENT event;
+
+	if (getmouse(&event) == OK)
+		for (size_t i = 0; i < ARRAY_SIZE(buttons); i++)
+			if (event.bstate & buttons[i].mask)
+				return (struct input){ buttons[i].key, event.x,
+						       event.y };
+	return (struct input){ .key = K_NONE };
+}
+
+static struct input function_key(int code)
+{
+	static const enum key keys[KEY_MAX] = {
+		[KEY_LEFT] = K_LEFT,	 [KEY_RIGHT] = K_RIGHT,
+		[KEY_UP] = K_UP,	 [KEY_DOWN] = K_DOWN,
+		[KEY_PPAGE] = K_PAGE_UP, [KEY_NPAGE] = K_PAGE_DOWN,
+		[KEY_HOME] = K_HOME,	 [KEY_END] = K_END,
+		[KEY_ENTER] = K_ENTER,	 [KEY_BACKSPACE] = K_BACKSPACE,
+		[KEY_DC] = K_DELETE,
+	};
+
+	if (code == KEY_MOUSE)
+		return read_mouse();
+	return (struct input){ .key = code < KEY_MAX ? keys[code] : K_NONE };
+}
+
+static bool hung_up(void)
+{
+	struct pollfd input = { .fd = STDIN_FILENO };
+
+	return poll(&input, 1, 0) > 0;
+}
+
+static struct input read_input(int timeout_ms)
+{
+	wint_t code;
+	int kind;
+
+	timeout(timeout_ms);
+	kind = interrupted ? ERR : get_wch(&code);
+	if (kind == KEY_CODE_YES)
+		return function_key(code);
+	if (kind == OK && code == CONTROL('L'))
+		clearok(curscr, true);
+	else if (kind == OK)
+		return (struct input){ .key = code == '\b' ? K_BACKSPACE :
+							     code };
+	if (!interrupted && !hung_up())
+		return (struct input){ .key = K_NONE };
+	interrupted = false;
+	return (struct input){ .key = CONTROL('C') };
+}
+
+struct input terminal_read(int timeout_ms)
+{
+	struct input first;
+
+	if (!typed_ahead.count)
+		return read_input(timeout_ms);
+	first = typed_ahead.at[0];
+	memmove(typed_ahead.at, typed_ahead.at + 1,
+		--typed_ahead.count * sizeof(first));
+	return first;
+}
+
+bool terminal_cancelled(void)
+{
+	struct input input;
+
+	while ((input = read_input(0)).key != K_NONE) {
+		if (input.key == K_ESCAPE || input.key == CONTROL('C')) {
+			typed_ahead.count = 0;
+			return true;
+		}
+		*array_push(&typed_ahead) = input;
+	}
+	return false;
+}
