@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Turns a log's code addresses into functions, files and lines.  A name comes
+ * only from a file that is the one that ran; otherwise the address stays bare,
+ * and a notice says why.  Files are opened when first needed.
+ *
+ * One thread at a time.  Strings last until symbols_close(), and are other
+ * people's text: escape them.
+ */
+#ifndef SYMBOLS_SYMBOLS_H
+#define SYMBOLS_SYMBOLS_H
+
+#include "lib/log/reader.h"
+
+#define MAX_FRAMES 128
+
+struct symbols;
+
+enum lookup_flag {
+	/* The address follows a call: describe the call, not what comes next. */
+	LOOKUP_RETURN = 1,
+	/* Find the file and line too, which reads the debug information. */
+	LOOKUP_LINE = 2,
+};
+
+struct location {
+	u64 address;
+	const char *function; /* demangled, or NULL */
+	u64 offset; /* of the address in the function */
+	const char *object; /* the mapped file's path, "[kernel]", or NULL */
+	const char *file; /* the source's path, or NULL */
+	unsigned int line;
+	bool kernel;
+};
+
+/* Files are sought under @sysroot, or under / if it is NULL. */
+struct symbols *symbols_open(const struct log *log, const char *sysroot);
+void symbols_close(struct symbols *symbols);
+
+/* Takes in the notes that log_refresh() has found. */
+void symbols_refresh(struct symbols *symbols);
+
+/* @address as process @pid had it mapped at @ns. */
+struct location symbols_user(struct symbols *symbols, u32 pid, s64 ns,
+			     u64 address, unsigned int flags);
+struct location symbols_kernel(struct symbols *symbols, u64 address,
+			       unsigned int flags);
+
+/*
+ * A USER_CODE or KERNEL_CODE @field of @record, an event of process @pid.  It
+ * knows which fields are return addresses, so @flags is 0 or LOOKUP_LINE.
+ */
+struct location symbols_field(struct symbols *symbols,
+			      const struct log_record *record, u32 pid,
+			      const struct field_def *field,
+			      unsigned int flags);
+
+/*
+ * The call stack of a profile sample, innermost first and kernel before user.
+ * Returns how many frames; 0 for any other record.
+ */
+size_t symbols_stack(struct symbols *symbols, const struct log_record *record,
+		     unsigned int flags, struct location frames[MAX_FRAMES]);
+
+/*
+ * Why some addresses looked up so far stayed bare, one line for each file.
+ * NULL past the last.  New notices are added at the end.
+ */
+const char *symbols_notice(const struct symbols *symbols, size_t index);
+
+#endif
