@@ -6,8 +6,19 @@
 #include "lib/base/cpulist.h"
 #include "lib/log/writer.h"
 
+/* Narrow the classes from syscall on.  With none, every task is a target. */
+struct targets {
+	ARRAY(pid_t) processes; /* and their later children; COMMAND is one */
+	ARRAY(pid_t) threads;
+	const char *cgroup; /* a directory of cgroup v2, or NULL */
+};
+
 struct recording_config {
 	u32 classes; /* BIT(CLASS_*) */
+	bool all_args; /* of system calls */
+	bool locks;
+	struct targets
+		targets; /* complete by the sources' start, not their open */
 	cpu_set_t cpus;
 	size_t buffer_size; /* for each CPU; a power of two */
 	bool kernel; /* a kernel source records too, so tasks have names */

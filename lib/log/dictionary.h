@@ -24,6 +24,7 @@
 	M(TID)                                                             \
 	M(PRIO) /* see RECORD_PRIO() */                                    \
 	M(SIGNAL)                                                          \
+	M(ERRNO)                                                           \
 	M(USER_CODE)                                                       \
 	M(KERNEL_CODE)                                                     \
 	M(ON_CPU) /* the reader takes the event's CPU from it */           \
@@ -33,7 +34,11 @@
 	M(LABEL_VECTOR)                                                    \
 	M(LABEL_ITS_KIND)                                                  \
 	M(OWN_TID) /* derived from the event */                            \
-	M(OWN_TIME)
+	M(OWN_TIME)                                                        \
+	M(SYSCALL_NAME) /* derived from the fields nr and abi */           \
+	M(ERRNO_OF_RET) /* derived from the field ret */                   \
+	M(DURATION) /* derived from the event that this one ends */        \
+	M(DISK_ASKER) /* derived from the DISK_QUEUE in this one's range */
 
 enum field_meaning {
 #define MEANING(TAG) MEANS_##TAG,
