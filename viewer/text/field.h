@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* The value of any of an event's fields, stored or derived. */
+#ifndef TEXT_FIELD_H
+#define TEXT_FIELD_H
+
+#include "viewer/model/event.h"
+
+/* NULL if the event has no such field. */
+const struct field_def *event_field(const struct model *model,
+				    const struct event *event,
+				    const char *name);
+
+/*
+ * Element @index of a numeric field; a clock is in the log's nanoseconds.
+ * False if the field is unknown, is not a number, or has no such element.
+ */
+bool event_number(const struct model *model, const struct event *event,
+		  const struct field_def *field, unsigned int index,
+		  u64 *number);
+
+#endif
