@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: MIT
+# `make lint`. ONLY=DIR/ narrows the slow part.
+# A file that has passed is not analysed again until it changes.
+
+# The files of the work tree that match, committed or not.
+listed = $(wildcard $(shell git ls-files -co --exclude-standard -- $(1) 2>/dev/null))
+USER_C := $(filter $(ONLY)%,$(call listed,'*.c' ':!kmod'))
+stamps = $(patsubst %,$(BUILD)/lint/%.$(1),$(2))
+
+.PHONY: lint lint-format lint-shell lint-tidy lint-sparse lint-module
+lint: lint-format lint-shell lint-tidy lint-sparse lint-module
+
+lint-format:
+	@clang-format --dry-run -Werror $(call listed,'*.[ch]' '*.cc' '*.cpp')
+
+lint-shell:
+	@git grep -lE --untracked '^(#!/.*sh$$|# shellcheck shell=)' | xargs shellcheck -x
+
+lint-tidy: $(call stamps,tidy,$(USER_C))
+$(BUILD)/lint/%.tidy: % .clang-tidy
+	$(call quiet,TIDY) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -MMD -MP -MT $@ -c -o $@.o $<
+	@clang-tidy --quiet $< -- $(ALL_CPPFLAGS) $(ALL_CFLAGS) -w -fno-caret-diagnostics
+	@touch $@
+
+# sparse cannot read Criterion's macros, nor the screen's wide characters.
+lint-sparse: $(call stamps,sparse,$(filter-out tests/% viewer/ui/%,$(USER_C)))
+$(BUILD)/lint/%.sparse: $(BUILD)/lint/%.tidy
+	$(call quiet,SPARSE) cgcc -no-compile -Wsparse-error $(ALL_CPPFLAGS) $*
+	@touch $@
+
+lint-module:
+	@for kernel in $(KERNELS); do \
+		BUILD=$(BUILD)/lint WERROR=1 scripts/build-module $$kernel \
+			W=1 C=2 CF=-Wsparse-error || exit; \
+	done
+
+-include $(shell find $(BUILD)/lint -name '*.tidy.d' 2>/dev/null)
