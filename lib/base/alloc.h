@@ -34,8 +34,8 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size);
 #define array_push(array) \
 	(array_reserve(array, 1), &(array)->at[(array)->count++])
 
-#define array_for_each(item, array)                  \
-	for (typeof((array)->at) item = (array)->at; \
+#define array_for_each(item, array)                    \
+	for (typeof(&*(array)->at) item = (array)->at; \
 	     item && item < (array)->at + (array)->count; item++)
 
 #endif

@@ -82,6 +82,11 @@ static inline bool stream_advance(struct stream *stream, const struct log *log)
 		next->cpu = record_cpu(record);
 	if (unlikely(*record == EV_CONTEXT))
 		next->tid = stream->walker.tid;
+	if (unlikely(*record == EV_SAMPLE_KERNEL ||
+		     *record == EV_SAMPLE_USER)) {
+		next->tid = ((const struct rec_sample_user *)record)->tid;
+		next->pid = ((const struct rec_sample_user *)record)->pid;
+	}
 	return true;
 }
 

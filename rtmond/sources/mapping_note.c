@@ -28,12 +28,14 @@ static bool image_read(const struct image *image, void *to, size_t size,
 static bool find_in_notes(const struct image *image, const Elf64_Phdr *segment,
 			  struct build_id *id)
 {
-	size_t size = MIN(segment->p_filesz, MAX_NOTES_SIZE);
 	u64 align = segment->p_align == 8 ? 8 : 4;
 	u8 notes[MAX_NOTES_SIZE];
+	ssize_t size = pread(image->fd, notes,
+			     MIN(segment->p_filesz, sizeof(notes)),
+			     image->base + segment->p_offset);
 	Elf64_Nhdr note; /* the same in both classes */
 
-	if (!image_read(image, notes, size, segment->p_offset))
+	if (size < 0)
 		return false;
 	for (u64 at = 0; at + sizeof(note) <= size;) {
 		u64 name = at + sizeof(note), value;
@@ -45,8 +47,7 @@ static bool find_in_notes(const struct image *image, const Elf64_Phdr *segment,
 		if (note.n_type == NT_GNU_BUILD_ID &&
 		    note.n_namesz == sizeof(ELF_NOTE_GNU) &&
 		    !memcmp(notes + name, ELF_NOTE_GNU, note.n_namesz)) {
-			id->size = MIN(note.n_descsz, sizeof(id->bytes));
-			memcpy(id->bytes, notes + value, id->size);
+			*id = build_id_of(notes + value, note.n_descsz);
 			return true;
 		}
 		at = roundup(value + note.n_descsz, align);
@@ -102,6 +103,18 @@ static struct build_id read_build_id(struct image image)
 		if (segments[i].p_type == PT_NOTE &&
 		    find_in_notes(&image, &segments[i], &id))
 			break;
+	close(image.fd);
+	return id;
+}
+
+struct build_id build_id_in_notes(const char *path)
+{
+	struct image image = { .fd = open(path, O_RDONLY | O_CLOEXEC) };
+	struct build_id id = {};
+
+	if (image.fd < 0)
+		return id;
+	find_in_notes(&image, &(Elf64_Phdr){ .p_filesz = MAX_NOTES_SIZE }, &id);
 	close(image.fd);
 	return id;
 }

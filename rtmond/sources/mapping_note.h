@@ -3,12 +3,8 @@
 #ifndef RTMOND_SOURCES_MAPPING_NOTE_H
 #define RTMOND_SOURCES_MAPPING_NOTE_H
 
+#include "lib/log/build_id.h"
 #include "lib/log/run.h"
-
-struct build_id {
-	u8 size; /* 0 if unknown */
-	u8 bytes[RECORD_BUILD_ID_SIZE];
-};
 
 struct mapping {
 	u32 pid;
@@ -29,5 +25,8 @@ void mapping_note_add(struct run_builder *notes, u64 clock,
  * or a negative errno if the process is gone or is not ours to look at.
  */
 int mapping_notes_from_proc(struct run_builder *notes, u64 clock, u32 pid);
+
+/* From a file of bare ELF notes, such as /sys/kernel/notes. */
+struct build_id build_id_in_notes(const char *path);
 
 #endif

@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/symbols/symbols.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "viewer/symbols/kernel.h"
+#include "viewer/symbols/unwind.h"
+
+struct symbols {
+	const struct log *log;
+	u32 notes_read;
+	struct objects objects;
+	struct spaces spaces;
+	struct kernel kernel;
+	struct stacks stacks;
+	struct unwinder *unwinder;
+};
+
+static void take_mapping(struct symbols *symbols,
+			 const struct rec_mapping *note, s64 ns)
+{
+	char path[PATH_MAX];
+	struct object like = {
+		.path = path,
+		.build_id = build_id_of(note->build_id, note->build_id_size),
+		.first_ns = ns,
+	};
+	struct region region = { note->start, note->size, note->offset, NULL };
+
+	snprintf(path, sizeof(path), "%.*s", note->path_size, note->path);
+	region.object = objects_get(&symbols->objects, &like);
+	spaces_map(&symbols->spaces, note->pid, ns, &region);
+}
+
+static void take_kernel_object(struct symbols *symbols,
+			       const struct rec_kernel_object *note)
+{
+	char name[NAME_MAX];
+	struct object like = {
+		.path = name,
+		.build_id = build_id_of(note->build_id, note->build_id_size),
+		.kernel = true,
+	};
+
+	snprintf(name, sizeof(name), "[%.*s]", note->name_size, note->name);
+	kernel_add_object(&symbols->kernel, note->object,
+			  objects_get(&symbols->objects, &like));
+}
+
+static void take_loss(struct symbols *symbols, const struct log_record *record)
+{
+	const struct rec_mappings_lost *note = record->data;
+
+	spaces_forget(&symbols->spaces, record->ns,
+		      log_clock_to_ns(symbols->log, record, note->to_ns));
+	objects_notice(
+		&symbols->objects,
+		"rtmond missed some changes to mappings: addresses from those moments have no names");
+}
+
+static void take_note(const struct log_record *record, void *arg)
+{
+	const struct rec_space *space = record->data;
+	const struct rec_vdso *vdso = record->data;
+	struct symbols *symbols = arg;
+
+	switch (record->id) {
+	case EV_MAPPING:
+		take_mapping(symbols, record->data, record->ns);
+		break;
+	case EV_SPACE:
+		spaces_begin(&symbols->spaces, space->pid, record->ns,
+			     space->parent);
+		break;
+	case EV_MAPPINGS_LOST:
+		take_loss(symbols, record);
+		break;
+	case EV_VDSO:
+		objects_set_vdso(&symbols->objects, vdso->image,
+				 vdso->image_size);
+		break;
+	case EV_KERNEL_OBJECT:
+		take_kernel_object(symbols, record->data);
+		break;
+	case EV_KERNEL_SYMBOL:
+		kernel_add_function(&symbols->kernel, record->data);
+		break;
+	case EV_STACK:
+	case EV_STACK_COPY:
+	case EV_STACK_BLOCK:
+		stacks_add(&symbols->stacks, record->data,
+			   record_size(log_dictionary(symbols->log),
+				       record->data, SIZE_MAX));
+		break;
+	default:
+		break;
+	}
+}
+
+void symbols_refresh(struct symbols *symbols)
+{
+	symbols->notes_read = log_for_each_note(
+		symbols->log, symbols->notes_read, take_note, symbols);
+}
+
+struct symbols *symbols_open(const struct log *log, const char *sysroot)
+{
+	struct symbols *symbols = new_zeroed(struct symbols, 1);
+
+	symbols->log = log;
+	objects_init(&symbols->objects, log, sysroot);
+	symbols->unwinder = unwinder_new(&symbols->objects, &symbols->spaces,
+					 &symbols->stacks);
+	symbols_refresh(symbols);
+	return symbols;
+}
+
+void symbols_close(struct symbols *symbols)
+{
+	if (!symbols)
+		return;
+	unwinder_free(symbols->unwinder);
+	stacks_free(&symbols->stacks);
+	kernel_free(&symbols->kernel);
+	spaces_free(&symbols->spaces);
+	objects_free(&symbols->objects);
+	free(symbols);
+}
+
+struct location symbols_user(struct symbols *symbols, u32 pid, s64 ns,
+			     u64 address, unsigned int flags)
+{
+	u64 inside = address - !!(flags & LOOKUP_RETURN), own;
+	const struct region *region =
+		spaces_find(&symbols->spaces, pid, ns, inside);
+	struct location found = { .address = address };
+	struct function *function;
+	struct image *image;
+
+	if (!region)
+		return found;
+	found.object = *region->object->path ? region->object->path : NULL;
+	image = objects_image(&symbols->objects, region->object);
+	if (!image ||
+	    !image_address(image, inside - region->start + region->offset,
+			   &own))
+		return found;
+	function = image_function(image, own);
+	if (function) {
+		found.function = function_name(function);
+		found.offset = own - function->start + (address - inside);
+	}
+	if (flags & LOOKUP_LINE)
+		found.file = image_line(image, own, &found.line);
+	return found;
+}
+
+struct location symbols_kernel(struct symbols *symbols, u64 address,
+			       unsigned int flags)
+{
+	return kernel_locate(&symbols->kernel, &symbols->objects, address,
+			     flags);
+}
+
+/* A handler's, a fault's or a sample's address does not. */
+static bool follows_call(const struct symbols *symbols,
+			 const struct log_record *record,
+			 const struct field_def *field)
+{
+	if (field->meaning == MEANS_KERNEL_CODE)
+		return record->id != EV_SAMPLE_KERNEL;
+	return log_dictionary(symbols->log)->records[record->id].class ==
+	       CLASS_USER;
+}
+
+struct location symbols_field(struct symbols *symbols,
+			      const struct log_record *record, u32 pid,
+			      const struct field_def *field, unsigned int flags)
+{
+	const struct rec_sample_user *sample = record->data;
+	u64 address = field_number(field, record->data, 0);
+
+	if (follows_call(symbols, record, field))
+		flags |= LOOKUP_RETURN;
+	if (field->meaning == MEANS_KERNEL_CODE)
+		return symbols_kernel(symbols, address, flags);
+	if (record->id == EV_SAMPLE_USER)
+		pid = sample->pid;
+	return symbols_user(symbols, pid, record->ns, address, flags);
+}
+
+/* Returns how many frames the note itself lists. */
+static size_t locate_listed(struct symbols *symbols,
+			    const struct rec_stack *stack, u32 pid, s64 ns,
+			    unsigned int flags, struct location *frames)
+{
+	size_t count = MIN(stack->frames_size / sizeof(u64), MAX_FRAMES);
+
+	for (size_t i = 0; i < count; i++) {
+		bool is_first = !i || i == stack->kernel_frames;
+		unsigned int how = flags | (is_first ? 0 : LOOKUP_RETURN);
+		u64 address = stack->frames[i];
+
+		frames[i] =
+			i < stack->kernel_frames ?
+				symbols_kernel(symbols, address, how) :
+				symbols_user(symbols, pid, ns, address, how);
+	}
+	return count;
+}
+
+static size_t locate_copied(struct symbols *symbols, u32 number, u32 pid,
+			    s64 ns, unsigned int flags, struct location *frames,
+			    size_t max)
+{
+	const struct rec_stack_copy *copy =
+		stacks_find(&symbols->stacks, EV_STACK_COPY, number);
+	struct unwound unwound[MAX_FRAMES];
+	size_t count;
+
+	if (!copy || !max)
+		return 0;
+	count = unwind(symbols->unwinder, pid, ns, copy, unwound, max);
+	for (size_t i = 0; i < count; i++)
+		frames[i] = symbols_user(
+			symbols, pid, ns, unwound[i].address,
+			flags | (unwound[i].is_return ? LOOKUP_RETURN : 0));
+	return count;
+}
+
+size_t symbols_stack(struct symbols *symbols, const struct log_record *record,
+		     unsigned int flags, struct location frames[MAX_FRAMES])
+{
+	const struct rec_sample_user *sample = record->data; /* or its twin */
+	const struct rec_stack *stack;
+	size_t count = 0;
+
+	if (record->id != EV_SAMPLE_USER && record->id != EV_SAMPLE_KERNEL)
+		return 0;
+	stack = stacks_find(&symbols->stacks, EV_STACK, sample->stack);
+	if (stack) {
+		count = locate_listed(symbols, stack, sample->pid, record->ns,
+				      flags, frames);
+		count += locate_copied(symbols, stack->copy, sample->pid,
+				       record->ns, flags, frames + count,
+				       MAX_FRAMES - count);
+	}
+	if (count)
+		return count;
+	frames[0] = record->id == EV_SAMPLE_KERNEL ?
+			    symbols_kernel(symbols, sample->address, flags) :
+			    symbols_user(symbols, sample->pid, record->ns,
+					 sample->address, flags);
+	return 1;
+}
+
+const char *symbols_notice(const struct symbols *symbols, size_t index)
+{
+	return index < symbols->objects.notices.count ?
+		       symbols->objects.notices.at[index] :
+		       NULL;
+}
