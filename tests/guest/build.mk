@@ -1,9 +1,25 @@
 # SPDX-License-Identifier: MIT
 KERNELS ?= 6.1 6.12-rt
+GUEST_BIN := $(BUILD)/tests/guest/bin
+GUEST_PROGRAMS := $(patsubst tests/guest/programs/%.c,$(GUEST_BIN)/%, \
+	$(wildcard tests/guest/programs/*.c))
 
-.PHONY: setup
+.SECONDARY: $(call objects,$(wildcard tests/guest/programs/*.c))
+$(GUEST_BIN)/%: $(BUILD)/obj/tests/guest/programs/%.o $(BUILD)/lib/librtmon.a
+	$(link) -pthread
+
+$(GUEST_BIN)/i386-calls: tests/guest/programs/i386-calls.c
+	$(call quiet,LD) $(CC) -m32 -O2 -static -nostdlib -o $@ $<
+
+.PHONY: guest-programs setup test-guest
+guest-programs: $(GUEST_PROGRAMS)
+
 setup:
 	@scripts/install-packages build guest test
 	@for kernel in $(KERNELS); do scripts/fetch-kernel $$kernel > /dev/null || exit; done
 
-include scripts/lint.mk
+# ONLY='CASE...' picks cases, KERNELS kernels.
+test-guest: all guest-programs
+	@BUILD=$(BUILD) tests/guest/run $(addprefix -k ,$(KERNELS)) $(ONLY)
+
+include scripts/lint.mk $(wildcard examples/build.mk)

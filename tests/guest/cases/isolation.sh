@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: MIT
+# rtmond stays off an isolated CPU, and sends it no interrupt.
+
+machine='-b "isolcpus=2 nohz_full=2"'
+
+ipis() {
+	awk '/(RES|CAL|TLB|IWI):/ { sum += $4 } END { print sum }' /proc/interrupts
+}
+
+in_guest() {
+	local before loop
+
+	taskset -c 2 flood 1000000000 &
+	loop=$!
+	taskset -pc 0,1 $$
+	start quiet -m task,intr,user
+	fact quiet recorder "$recorder"
+	fact quiet loop "$loop"
+	grep -h Cpus_allowed_list "/proc/$recorder"/task/*/status > allowed
+
+	mark undisturbed
+	before=$(ipis)
+	pingpong 2000 > /dev/null
+	sleep 1
+	fact quiet ipis $(($(ipis) - before))
+	mark end
+	stop
+	kill "$loop"
+
+	# Even when it was started there.
+	taskset -pc 0-2 $$
+	start anywhere -m signal
+	grep -h Cpus_allowed_list "/proc/$recorder"/task/*/status >> allowed
+	stop
+}
+
+check_rtmond_stays_off() {
+	[[ $(cut -f2 allowed | sort -u) == 0-1 ]] || fail "$(< allowed)"
+	expect quiet 'on(2) | map(select(.pid == fact.recorder)) | length' 0
+}
+
+check_it_sends_no_interrupt() {
+	expect quiet fact.ipis 0 'phase("undisturbed") | on(2) | having({kind: "ipi"})' '[]' \
+		'phase("undisturbed") | ev("FLUSH") | length > 0' true
+}
+
+# The task was on that CPU before the start, so only the snapshot can name it.
+check_a_task_that_never_switches_is_known() {
+	rtview stats --json quiet.rtm | jq -e --slurpfile facts quiet.facts \
+		'.threads[] | select(.tid == ($facts | add).loop) | .comm == "flood" and .run_ns > 1e9'
+}

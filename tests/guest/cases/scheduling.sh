@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: MIT
+# Switches, wake-ups and boosts, counted exactly.
+
+programs=chrt
+
+in_guest() {
+	record pingpong -- taskset -c 1 chrt -f 60 pingpong 500
+	record packed -z -- taskset -c 1 chrt -f 60 pingpong 500
+	record inherit -- inherit
+}
+
+rounds_are_exact() {
+	expect "$1" \
+		'phase("rounds") | ev("SWITCH") | having({prev_state: "sleeping"})
+		 | [by(fact.parent), by(fact.child)] | map(length)' '[500, 500]' \
+		'phase("rounds") | ev("WAKING") | by(fact.parent) | having({by: "task"})
+		 | tally(.args | [.target, .target_cpu])' '[[[fact.child, 1], 500]]' \
+		'phase("rounds") | ev("WAKING") | having({target: fact.parent})
+		 | tally([.tid, .pid, .comm, .cpu])' '[[[fact.child, fact.child, "pingpong", 1], 500]]'
+}
+
+check_every_round_is_there() {
+	rounds_are_exact pingpong
+}
+
+check_every_round_is_there_compressed() {
+	rounds_are_exact packed
+	(($(stat -c %s packed.rtm) < $(stat -c %s pingpong.rtm)))
+}
+
+check_a_switch_has_priorities() {
+	expect pingpong 'phase("rounds") | ev("SWITCH")
+		| having({prev: fact.parent, next: fact.child})
+		| distinct(.args | [.prev_prio, .next_prio, .next_policy])' '[[60, 60, "fifo"]]'
+}
+
+check_switches_form_a_chain() {
+	expect pingpong 'ev("SWITCH") | group_by(.cpu)
+		| map(map(.args.next)[:-1] == map(.args.prev)[1:]) | unique' '[true]'
+}
+
+check_a_boost_and_its_end() {
+	expect inherit 'ev("BOOST") | having({target: fact.holder})
+		| map(select(.args.old_prio != .args.new_prio) | .args | [.old_prio, .new_prio, .donor])
+		| unique' '[[10, 50, fact.waiter], [50, 10, null]]'
+}
+
+check_flushes_are_logged() {
+	expect pingpong 'ev("FLUSH") | distinct([.comm, .args.duration_ns > 0, .args.bytes > 0])' \
+		'[["rtmond", true, true]]'
+}

@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash disable=SC2154 # run sets build and suite
+# What a case's checks call, on the host, in the directory that the guest left.
+
+PATH=$build/bin:$PATH
+
+fail() {
+	printf '%s\n' "$@" "(in $PWD)"
+	return 1
+}
+
+# query NAME FILTER [JQ-OPTION...]: runs jq, with log.jq, on the events of NAME.rtm.
+query() {
+	if [[ ! -e $1.json ]]; then
+		rtview dump --json "$1.rtm" > "$1.part"
+		mv "$1.part" "$1.json"
+	fi
+	touch "$1.facts"
+	jq -cs --slurpfile facts "$1.facts" "${@:3}" "$(< "$suite/log.jq") $2" "$1.json"
+}
+
+# expect NAME FILTER VALUE [FILTER VALUE]...: each pair gives the same in a query.
+expect() {
+	local name=$1 program=empty texts=() differences
+
+	shift
+	while (($#)); do
+		program+=", differs($1; $2; \$ARGS.named.text$#)"
+		texts+=(--arg "text$#" "$1")
+		shift 2
+	done
+	differences=$(query "$name" "$program" -r "${texts[@]}")
+	[[ ! $differences ]] || fail "$name.rtm:" "$differences"
+}
+
+# contains FILE REGEX...: each matches some line.
+contains() {
+	local pattern
+
+	for pattern in "${@:2}"; do
+		grep -qE -- "$pattern" "$1" || fail "no /$pattern/ in $1:" "$(head -20 "$1")"
+	done
+}
+
+# A log that is meant to be cut short is named *.cut.rtm.
+ran_cleanly() {
+	local log
+
+	[[ $(< status) == 0 ]] || fail "in_guest failed:" "$(tail -20 output)"
+	for log in *.rtm; do
+		[[ $log == *.cut.rtm ]] || rtview check "$log"
+	done
+}
