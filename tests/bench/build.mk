@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: MIT
+BENCHES := kernel size user viewer
+
+# One at a time, even under -j: a benchmark must have the machine to itself.
+.PHONY: bench bench-kernel bench-size
+bench:
+	@scripts/install-packages build guest bench
+	@for name in $(BENCHES); do $(MAKE) --no-print-directory bench-$$name || exit; done
+
+bench-kernel bench-size: bench-%: all guest-programs
+	@BUILD=$(BUILD) tests/bench/tracers $*
+
+include $(filter-out %/build.mk,$(wildcard tests/bench/*.mk))
