@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Offers a new pool to every recorder that listens, and waits for none. */
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -16,10 +17,9 @@ struct offer {
 	int error;
 };
 
-static bool send_greeting(int connection, const struct offer *offer)
+static bool send_greeting(int connection, int pool_fd, int error)
 {
-	struct greeting greeting = { GREETING_MAGIC, GREETING_VERSION,
-				     offer->error };
+	struct greeting greeting = { GREETING_MAGIC, GREETING_VERSION, error };
 	struct iovec part = { &greeting, sizeof(greeting) };
 	struct msghdr message = { .msg_iov = &part, .msg_iovlen = 1 };
 	union {
@@ -27,12 +27,11 @@ static bool send_greeting(int connection, const struct offer *offer)
 		char bytes[CMSG_SPACE(sizeof(int))];
 	} control = { .bytes = {} };
 
-	if (!offer->error) {
+	if (!error) {
 		control.header.cmsg_len = CMSG_LEN(sizeof(int));
 		control.header.cmsg_level = SOL_SOCKET;
 		control.header.cmsg_type = SCM_RIGHTS;
-		memcpy(CMSG_DATA(&control.header), &offer->producer->fd,
-		       sizeof(int));
+		memcpy(CMSG_DATA(&control.header), &pool_fd, sizeof(int));
 		message.msg_control = &control;
 		message.msg_controllen = sizeof(control);
 	}
@@ -42,10 +41,16 @@ static bool send_greeting(int connection, const struct offer *offer)
 /* Logging is on from here, so that nothing is missed until the answer. */
 static void greet(int connection, const struct offer *offer)
 {
-	if (!offer->error)
+	int error = offer->error;
+
+	if (!error) {
 		pool_count_offer(offer->producer->pool, POOL_OFFER);
-	if (!send_greeting(connection, offer) && !offer->error)
+		if (send_greeting(connection, offer->producer->fd, 0))
+			return;
+		error = errno;
 		pool_count_offer(offer->producer->pool, -POOL_OFFER);
+	}
+	send_greeting(connection, -1, error);
 }
 
 static void offer_at(const struct sockaddr_un *address,

@@ -12,13 +12,9 @@ static void *append(struct run_builder *builder, u8 id, u64 clock, size_t size)
 	return record;
 }
 
-void *run_add_tail(struct run_builder *builder, u8 id, u64 clock,
-		   const void *tail, size_t tail_size)
+static inline void advance(struct run_builder *builder, u64 clock)
 {
-	struct record_shape shape = dictionary_builtin()->shapes[id];
-	u16 kept = MIN(tail_size, UINT16_MAX);
 	struct rec_time *time;
-	void *record;
 
 	if (!builder->bytes.count) {
 		builder->first = clock;
@@ -27,6 +23,28 @@ void *run_add_tail(struct run_builder *builder, u8 id, u64 clock,
 		time->clock = clock;
 	}
 	builder->last = clock;
+}
+
+void run_add_copy(struct run_builder *builder, const void *record, size_t size,
+		  u64 clock)
+{
+	void *copy;
+
+	advance(builder, clock);
+	array_reserve(&builder->bytes, size);
+	copy = memcpy(builder->bytes.at + builder->bytes.count, record, size);
+	builder->bytes.count += size;
+	record_stamp(copy, *(const u8 *)record, clock);
+}
+
+void *run_add_tail(struct run_builder *builder, u8 id, u64 clock,
+		   const void *tail, size_t tail_size)
+{
+	struct record_shape shape = dictionary_builtin()->shapes[id];
+	u16 kept = MIN(tail_size, UINT16_MAX);
+	void *record;
+
+	advance(builder, clock);
 
 	record = append(builder, id, clock, shape.size + kept);
 	if (kept) {

@@ -61,6 +61,10 @@ void *run_add(struct run_builder *builder, u8 id, u64 clock);
 void *run_add_tail(struct run_builder *builder, u8 id, u64 clock,
 		   const void *tail, size_t tail_size);
 
+/* Appends a whole record from elsewhere, stamped anew. */
+void run_add_copy(struct run_builder *builder, const void *record, size_t size,
+		  u64 clock);
+
 struct run run_built(const struct run_builder *builder);
 void run_clear(struct run_builder *builder);
 void run_free(struct run_builder *builder);

@@ -1,15 +1,317 @@
 // SPDX-License-Identifier: MIT
+/* The source of user events: the pools of every program that has one. */
 #include <errno.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
-#include "rtmond/sources/source.h"
+#include "rtmond/sources/user_pool.h"
+
+/* A thread that does nothing but log laps a default pool in about 4 ms. */
+#define CALM_POLL_NS (10 * NSEC_PER_MSEC)
+#define BUSY_POLL_NS (NSEC_PER_MSEC / 2)
+#define BUSY_FILL 5
+#define BUSY_LASTS_NS (20 * NSEC_PER_MSEC)
+
+#define RESCAN_PAUSE_NS NSEC_PER_SEC
+
+/* What one user's programs may ask of a recording.  Root has no limit. */
+#define USER_POOL_LIMIT 1024
+#define USER_BYTE_LIMIT (8ULL << 30)
+
+/* Descriptors that pools leave for callers, the log and other sources. */
+#define SPARE_DESCRIPTORS (GREETER_CALLERS + 256)
+
+struct user_source {
+	struct source source;
+	struct greeter greeter;
+	ARRAY(struct pool *) pools;
+	struct chunk_copies copies;
+	bool started;
+	bool stopped;
+	u64 busy_until;
+	u64 next_rescan;
+	char *first_problem;
+	unsigned int problems;
+};
+
+static struct user_source *to_user(const struct source *source)
+{
+	return container_of(source, struct user_source, source);
+}
+
+static void report(struct user_source *user, u32 pid, const char *problem)
+{
+	char text[sizeof(struct error) + 128], whose[32] = "some program";
+
+	if (pid && pid != NO_TID)
+		snprintf(whose, sizeof(whose), "pid %u", pid);
+	if (!user->problems++) {
+		snprintf(text, sizeof(text), "user events of %s: %s", whose,
+			 problem);
+		user->first_problem = must(strdup(text));
+	} else {
+		snprintf(text, sizeof(text), "%s (and %u more such)",
+			 user->first_problem, user->problems - 1);
+	}
+	free(user->source.missing);
+	user->source.missing = must(strdup(text));
+}
+
+static void drain(struct user_source *user, struct pool *pool)
+{
+	unsigned int fill = pool_drain(pool, &user->copies);
+
+	user->source.fill = MAX(user->source.fill, fill);
+}
+
+static void retire(struct user_source *user, struct pool *pool)
+{
+	drain(user, pool);
+	pool_flush(pool);
+	if (pool->corrupt)
+		report(user, pool->pid, pool->corrupt);
+	pool_close(pool);
+}
+
+static bool is_finished(const struct pool *pool)
+{
+	return pool->corrupt || !pool_owner_lives(pool);
+}
+
+static void retire_finished(struct user_source *user)
+{
+	size_t kept = 0;
+
+	array_for_each(pool, &user->pools) {
+		if (user->stopped || is_finished(*pool))
+			retire(user, *pool);
+		else
+			user->pools.at[kept++] = *pool;
+	}
+	user->pools.count = kept;
+}
+
+/* The limit is raised only at need, since a command would inherit it. */
+static int check_descriptors(struct user_source *user, struct error *err)
+{
+	rlim_t wanted = user->pools.count + SPARE_DESCRIPTORS;
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) || wanted < limit.rlim_cur)
+		return 0;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+	if (MIN(wanted, 2 * user->pools.count) < limit.rlim_max)
+		return 0;
+	return error_set(err, -EMFILE,
+			 "rtmond has too few descriptors; raise ulimit -n");
+}
+
+static int check_limits(struct user_source *user, const struct pool *new,
+			struct error *err)
+{
+	u64 count = 1, bytes = new->size;
+
+	array_for_each(pool, &user->pools) {
+		if ((*pool)->uid == new->uid) {
+			count++;
+			bytes += (*pool)->size;
+		}
+	}
+	if (new->uid && (count > USER_POOL_LIMIT || bytes > USER_BYTE_LIMIT))
+		return error_set(
+			err, -EDQUOT,
+			"user %u is at the limit of %d pools or %llu GiB",
+			new->uid, USER_POOL_LIMIT, USER_BYTE_LIMIT >> 30);
+	return check_descriptors(user, err);
+}
+
+static bool is_known(const struct user_source *user, const struct pool *new)
+{
+	array_for_each(pool, &user->pools)
+		if ((*pool)->inode == new->inode)
+			return true;
+	return false;
+}
+
+static int admit(struct user_source *user, struct pool *pool, bool greeted,
+		 struct error *err)
+{
+	int ret = check_limits(user, pool, err);
+
+	if (ret) {
+		retire_finished(user);
+		ret = check_limits(user, pool, err);
+	}
+	if (ret)
+		return ret;
+	pool->now = moment_now();
+	/* Any pool that comes later is ours from its birth. */
+	if (!user->started)
+		pool_skip_history(pool, &user->copies);
+	ret = pool_enable(pool, err);
+	if (ret || greeted)
+		return ret;
+	/* It may be gone by the time that we read its next event. */
+	pool_scan_mappings(pool);
+	return 0;
+}
+
+/* Returns whether @pool is now the source's to read. */
+static bool take_pool(struct user_source *user, struct pool *pool, bool greeted)
+{
+	struct error err;
+
+	if (is_known(user, pool))
+		return false;
+	if (admit(user, pool, greeted, &err)) {
+		report(user, pool->pid, err.text);
+		return false;
+	}
+	return true;
+}
+
+static void take_offer(const struct pool_offer *offer, void *arg)
+{
+	struct user_source *user = arg;
+	struct pool *pool;
+	struct error err;
+	bool taken;
+	int ret;
+
+	if (offer->fd < 0) {
+		if (offer->greeted || !user->started)
+			report(user, offer->pid, offer->problem);
+		return;
+	}
+	ret = pool_open(&user->source, offer, &pool, &err);
+	if (ret) {
+		/* One that is found before it has a header will greet us. */
+		if (offer->greeted || (ret != -ENODATA && !user->started))
+			report(user, offer->pid, err.text);
+		return;
+	}
+	taken = take_pool(user, pool, offer->greeted);
+	if (offer->greeted)
+		pool_count_offer(pool->shared, -POOL_OFFER);
+	if (!taken)
+		pool_close(pool);
+	else if (is_finished(pool))
+		retire(user, pool);
+	else
+		*array_push(&user->pools) = pool;
+}
+
+static void set_pace(struct user_source *user, bool busy)
+{
+	u64 now = clock_now(RTMON_CLOCK_MONOTONIC);
+
+	if (busy)
+		user->busy_until = now + BUSY_LASTS_NS;
+	if (!user->pools.count)
+		user->source.poll_ns = 0;
+	else
+		user->source.poll_ns = now < user->busy_until ? BUSY_POLL_NS :
+								CALM_POLL_NS;
+}
+
+/* Since we already listen, a pool that the scan misses is one that greets us. */
+static int user_start(struct source *source, struct error *err)
+{
+	struct user_source *user = to_user(source);
+
+	scan_for_pools(take_offer, user);
+	greeter_receive(&user->greeter, take_offer, user);
+	user->started = true;
+	set_pace(user, true);
+	return 0;
+}
+
+/* A program that was turned away logs nothing until we find it. */
+static void find_unheard(struct user_source *user)
+{
+	u64 now = clock_now(RTMON_CLOCK_MONOTONIC);
+
+	if (!user->greeter.overflowed ||
+	    (now < user->next_rescan && !user->stopped))
+		return;
+	user->greeter.overflowed = false;
+	user->next_rescan = now + RESCAN_PAUSE_NS;
+	report(user, NO_TID, "too many programs were waiting to be heard");
+	scan_for_pools(take_offer, user);
+}
+
+static void user_poll(struct source *source)
+{
+	struct user_source *user = to_user(source);
+	size_t known = user->pools.count;
+
+	source->fill = 0;
+	greeter_receive(&user->greeter, take_offer, user);
+	find_unheard(user);
+	array_for_each(pool, &user->pools)
+		if (!(*pool)->corrupt)
+			drain(user, *pool);
+	set_pace(user, source->fill >= BUSY_FILL || user->pools.count > known);
+}
+
+static void user_flush(struct source *source)
+{
+	struct user_source *user = to_user(source);
+
+	retire_finished(user);
+	array_for_each(pool, &user->pools)
+		pool_flush(*pool);
+}
+
+static void user_stop(struct source *source)
+{
+	struct user_source *user = to_user(source);
+
+	greeter_withdraw(&user->greeter);
+	greeter_receive(&user->greeter, take_offer, user);
+	user->stopped = true;
+	find_unheard(user);
+	array_for_each(pool, &user->pools)
+		pool_disable(*pool);
+}
+
+static void user_close(struct source *source)
+{
+	struct user_source *user = to_user(source);
+
+	greeter_close(&user->greeter);
+	array_for_each(pool, &user->pools)
+		pool_close(*pool);
+	free(user->pools.at);
+	free(user->copies.bytes.at);
+	free(user->first_problem);
+	free(source->missing);
+	free(user);
+}
 
 int user_source_open(struct recording *recording, struct source **source,
 		     struct error *err)
 {
-	return error_set(err, -ENOSYS, "user events are not implemented");
+	static const struct source_ops ops = { user_start, user_poll,
+					       user_flush, user_stop,
+					       user_close };
+	struct user_source *user = new_zeroed(struct user_source, 1);
+	int ret = greeter_open(&user->greeter, err);
+
+	if (ret) {
+		free(user);
+		return ret;
+	}
+	user->source = (struct source){ .ops = &ops,
+					.recording = recording,
+					.fd = user->greeter.fd };
+	*source = &user->source;
+	return 0;
 }
 
 const char *user_source_environment(const struct source *source)
 {
-	return NULL;
+	return to_user(source)->greeter.environment;
 }

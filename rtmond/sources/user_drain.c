@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: MIT
+/* Copies what is new out of a pool while its program goes on overwriting it. */
+#include "rtmond/sources/user_pool.h"
+
+/* A lane's newest chunk is reused only if we sleep through half a lap. */
+#define NEWEST_TRIES 8
+
+static const struct pool_lane *shared_lane(const struct pool *pool, u32 index)
+{
+	const struct pool_lane *lanes =
+		(void *)pool->shared + pool->layout.lanes_offset;
+
+	return &lanes[index];
+}
+
+static const struct pool_chunk *shared_chunk(const struct pool *pool,
+					     u64 ticket)
+{
+	return (void *)pool->shared + pool->layout.chunks_offset +
+	       ticket % pool->layout.chunk_count * pool->layout.chunk_size;
+}
+
+/* Appends a copy to @copies and returns it; or NULL if the chunk was reused. */
+static const struct pool_chunk *copy_chunk(const struct pool *pool, u64 ticket,
+					   struct chunk_copies *copies)
+{
+	const struct pool_chunk *chunk = shared_chunk(pool, ticket);
+	u32 room = pool->layout.chunk_size - sizeof(*chunk), fill;
+	struct pool_chunk *copy;
+
+	if (load_acquire(&chunk->ticket) != ticket)
+		return NULL;
+	fill = load_acquire(&chunk->fill);
+	/* Such a chunk's events are counted as lost. */
+	if (POOL_FILL_BYTES(fill) > room)
+		fill -= POOL_FILL_BYTES(fill);
+	array_reserve(&copies->bytes, pool->layout.chunk_size);
+	copy = memcpy(copies->bytes.at + copies->bytes.count, chunk,
+		      sizeof(*chunk) + POOL_FILL_BYTES(fill));
+	/* Pairs with the fence that follows the writer's clearing of the ticket. */
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	if (load_relaxed(&chunk->ticket) != ticket)
+		return NULL;
+	copy->ticket = ticket;
+	copy->fill = fill;
+	copies->bytes.count += pool->layout.chunk_size;
+	return copy;
+}
+
+/* Returns NULL if the lane is empty or is of a class that we do not read. */
+static const struct pool_chunk *copy_newest(struct pool *pool, u32 index,
+					    struct chunk_copies *copies)
+{
+	const struct pool_lane *lane = shared_lane(pool, index);
+
+	copies->bytes.count = 0;
+	for (int i = 0; i < NEWEST_TRIES; i++) {
+		u64 ticket = load_acquire(&lane->ticket);
+		const struct pool_chunk *copy;
+
+		if (!ticket || load_relaxed(&lane->class) != CLASS_USER)
+			return NULL;
+		copy = copy_chunk(pool, ticket, copies);
+		if (copy)
+			return copy;
+	}
+	pool->corrupt = "its pool is corrupt: a lane has lost its chunk";
+	return NULL;
+}
+
+/*
+ * Goes from the newest chunk back, so that it meets an overwriting program once:
+ * following it forwards would shred the lane into small losses.
+ */
+static void copy_older(const struct pool *pool, const struct lane_cursor *lane,
+		       const struct pool_chunk *copy,
+		       struct chunk_copies *copies)
+{
+	while (copy && copy->previous > lane->ticket &&
+	       copy->previous < copy->ticket && copies->budget) {
+		copies->budget--;
+		copy = copy_chunk(pool, copy->previous, copies);
+	}
+	if (lane->ticket && (!copy || copy->ticket > lane->ticket))
+		copy_chunk(pool, lane->ticket, copies);
+}
+
+static bool has_news(const struct pool *pool, u32 index)
+{
+	const struct lane_cursor *lane = &pool->lanes.at[index];
+	u64 ticket = load_acquire(&shared_lane(pool, index)->ticket);
+
+	return ticket != lane->ticket ||
+	       (ticket &&
+		load_relaxed(&shared_chunk(pool, ticket)->fill) != lane->fill);
+}
+
+static u64 events_so_far(const struct pool_chunk *newest)
+{
+	return newest->before + POOL_FILL_EVENTS(newest->fill);
+}
+
+static void drain_lane(struct pool *pool, u32 index,
+		       struct chunk_copies *copies)
+{
+	const struct pool_chunk *newest = copy_newest(pool, index, copies);
+	enum rtmon_clock clock = pool->source->recording->clock;
+	struct lane_cursor *lane = &pool->lanes.at[index];
+	u64 produced;
+
+	if (!newest)
+		return;
+	produced = events_so_far(newest);
+	copy_older(pool, lane, newest, copies);
+	pool->now = moment_now();
+	for (size_t at = copies->bytes.count; at && !pool->corrupt;) {
+		at -= pool->layout.chunk_size;
+		lane_read_chunk(pool, lane, (void *)copies->bytes.at + at);
+	}
+	lane_account_up_to(pool, lane, produced, clock, pool->now.on[clock]);
+}
+
+static void add_new_lanes(struct pool *pool)
+{
+	u32 used = load_acquire(&pool->shared->lanes_used);
+
+	while (pool->lanes.count < MIN(used, pool->layout.lane_count))
+		*array_push(&pool->lanes) =
+			(struct lane_cursor){ .claimed_tid = NO_TID };
+}
+
+static void count_refusals(struct pool *pool)
+{
+	u64 dropped = load_relaxed(&pool->shared->dropped[CLASS_USER]);
+	enum rtmon_clock clock = pool->source->recording->clock;
+
+	if (dropped == pool->dropped_seen)
+		return;
+	pool->now = moment_now();
+	pool_write_loss(pool, dropped - pool->dropped_seen, clock,
+			pool->drained.on[clock], pool->now.on[clock]);
+	pool->dropped_seen = dropped;
+}
+
+void pool_skip_history(struct pool *pool, struct chunk_copies *copies)
+{
+	pool->dropped_seen = load_relaxed(&pool->shared->dropped[CLASS_USER]);
+	add_new_lanes(pool);
+	for (u32 i = 0; i < pool->lanes.count; i++) {
+		const struct pool_chunk *newest = copy_newest(pool, i, copies);
+		struct lane_cursor *lane = &pool->lanes.at[i];
+
+		lane->may_straddle = true;
+		if (!newest)
+			continue;
+		lane->accounted = events_so_far(newest);
+		lane_read_chunk(pool, lane, newest);
+	}
+}
+
+unsigned int pool_drain(struct pool *pool, struct chunk_copies *copies)
+{
+	/* The program may refill the pool while we go from lane to lane. */
+	size_t budget = 4UL * pool->layout.chunk_count;
+	struct moment began = moment_now();
+
+	copies->budget = budget;
+	pool->now = began;
+	pool->aliases_fresh = false;
+	pool->lookups = 0;
+	pool_read_mappings(pool);
+	add_new_lanes(pool);
+	for (u32 i = 0; i < pool->lanes.count && !pool->corrupt; i++)
+		if (has_news(pool, i))
+			drain_lane(pool, i, copies);
+	count_refusals(pool);
+	if (pool->code_missed)
+		pool_scan_mappings(pool);
+	pool->drained = began;
+	return MIN((budget - copies->budget) * 100 / pool->layout.chunk_count,
+		   100);
+}
+
+void pool_flush(struct pool *pool)
+{
+	array_for_each(lane, &pool->lanes) {
+		/* A lane that has gone quiet gives its buffer back. */
+		if (!lane->run.bytes.count)
+			run_free(&lane->run);
+		lane_write_run(pool, lane);
+	}
+	if (pool->notes.bytes.count)
+		recording_write_notes(pool->source->recording,
+				      RTMON_CLOCK_MONOTONIC, &pool->notes);
+}

@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * One recording's view of one program's pool.  The program can rewrite any of
+ * the pool at any moment, so each value is copied once, then checked, then used.
+ */
+#ifndef RTMOND_SOURCES_USER_POOL_H
+#define RTMOND_SOURCES_USER_POOL_H
+
+#include <rtmon/pool.h>
+
+#include "rtmond/sources/source.h"
+#include "rtmond/sources/user_socket.h"
+
+/* A moment, by enum rtmon_clock. */
+struct moment {
+	u64 on[2];
+};
+
+/* How far a lane has been read. */
+struct lane_cursor {
+	u64 ticket;
+	u32 fill; /* of that chunk */
+	bool readable; /* its records have all made sense so far */
+	struct run_walker walker;
+	char comm[RECORD_COMM_SIZE];
+
+	u64 accounted; /* events below this number are kept, or counted lost */
+	bool may_straddle; /* its next event may have begun before the start */
+	u64 last_kept; /* on @origin's clock */
+
+	u32 claimed_tid; /* whose events @run holds */
+	struct origin origin;
+	struct run_builder run;
+};
+
+struct code_range {
+	u64 start;
+	u64 size;
+};
+
+struct thread_alias {
+	u32 ns_tid;
+	u32 tid;
+};
+
+struct pool {
+	struct source *source;
+	int fd; /* an open file description of our own, for the lock */
+	ino_t inode;
+	u32 pid; /* or NO_TID */
+	uid_t uid;
+	struct pool_header *shared;
+	size_t size;
+	struct pool_header layout; /* the fixed fields, checked */
+	int slot; /* our bit in the readers, or -1 */
+
+	ARRAY(struct lane_cursor) lanes;
+	u64 dropped_seen;
+	u64 lost; /* by all causes */
+	struct moment drained; /* what is unread happened after this */
+	struct moment now;
+	const char *corrupt; /* why it is read no further, or NULL */
+
+	/* user_threads.c */
+	bool in_namespace;
+	bool aliases_fresh;
+	unsigned int lookups; /* in /proc, during this drain */
+	ARRAY(struct thread_alias) aliases;
+
+	/* user_code.c */
+	u32 notes_read;
+	ARRAY(struct code_range) code;
+	struct code_range last_code;
+	bool code_missed;
+	u64 next_code_scan;
+	u64 code_scan_pause;
+
+	struct run_builder notes; /* on MONOTONIC */
+};
+
+/* user_pool.c: opening takes @offer's descriptor, and closing frees @pool. */
+int pool_open(struct source *source, const struct pool_offer *offer,
+	      struct pool **pool, struct error *err);
+int pool_enable(struct pool *pool, struct error *err);
+void pool_disable(struct pool *pool);
+bool pool_owner_lives(const struct pool *pool);
+void pool_close(struct pool *pool);
+
+static inline struct moment moment_now(void)
+{
+	return (struct moment){ {
+		[RTMON_CLOCK_MONOTONIC] = clock_now(RTMON_CLOCK_MONOTONIC),
+		[RTMON_CLOCK_COUNTER] = clock_now(RTMON_CLOCK_COUNTER),
+	} };
+}
+
+/* Private copies of chunks.  One will do for all pools. */
+struct chunk_copies {
+	ARRAY(u8) bytes;
+	size_t budget; /* chunks that this drain may still copy */
+};
+
+/* user_drain.c: leaves out all that the pool holds so far. */
+void pool_skip_history(struct pool *pool, struct chunk_copies *copies);
+/* Takes what is new, and returns how much of the pool that was, in percent. */
+unsigned int pool_drain(struct pool *pool, struct chunk_copies *copies);
+void pool_flush(struct pool *pool);
+
+/* user_records.c: takes the events of a private @chunk that are new to @lane. */
+void lane_read_chunk(struct pool *pool, struct lane_cursor *lane,
+		     const struct pool_chunk *chunk);
+/* Counts as lost all before event @number that @lane has not kept. */
+void lane_account_up_to(struct pool *pool, struct lane_cursor *lane, u64 number,
+			enum rtmon_clock clock, u64 until);
+void lane_write_run(struct pool *pool, struct lane_cursor *lane);
+void pool_write_loss(struct pool *pool, u64 count, enum rtmon_clock clock,
+		     u64 from, u64 to);
+
+/* user_threads.c: says whose the events of @lane's claimed tid are. */
+bool pool_is_in_namespace(const struct pool *pool);
+void pool_identify_thread(struct pool *pool, struct lane_cursor *lane);
+
+/* user_code.c: notes the mappings that callers' addresses lie in. */
+void pool_find_code(struct pool *pool, u64 address);
+void pool_read_mappings(struct pool *pool);
+void pool_scan_mappings(struct pool *pool);
+
+static inline void pool_see_address(struct pool *pool, u64 address)
+{
+	if (unlikely(address - pool->last_code.start >= pool->last_code.size))
+		pool_find_code(pool, address);
+}
+
+#endif

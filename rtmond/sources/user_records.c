@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Checks a program's records and puts them in the log.  Every event has a number
+ * in its lane, and whatever numbers are not kept, for any reason, become K15.
+ */
+#include <sys/rtmon.h>
+
+#include "rtmond/sources/user_pool.h"
+
+/* Ticks by which an unserialized read of the clock may seem to be ahead. */
+#define CLOCK_SLACK (1 << 20)
+
+/* No machine logs more events in a nanosecond. */
+#define EVENTS_PER_NS_LIMIT 64
+
+#define TID_LIMIT (1 << 22) /* the kernel's PID_MAX_LIMIT */
+
+void pool_write_loss(struct pool *pool, u64 count, enum rtmon_clock clock,
+		     u64 from, u64 to)
+{
+	struct recording *recording = pool->source->recording;
+	u64 elapsed = pool->now.on[RTMON_CLOCK_MONOTONIC] -
+		      recording->start[RTMON_CLOCK_MONOTONIC];
+	struct origin origin = { ORIGIN_USER, clock, NO_CPU, pool->pid,
+				 NO_TID };
+
+	if (pool->corrupt)
+		return;
+	if (count > elapsed * EVENTS_PER_NS_LIMIT - pool->lost) {
+		pool->corrupt = "its pool is corrupt: a count is impossible";
+		return;
+	}
+	pool->lost += count;
+	pool->source->dropped += count;
+	recording_write_loss(recording, &origin, count, MIN(from, to), to);
+}
+
+void lane_write_run(struct pool *pool, struct lane_cursor *lane)
+{
+	struct recording *recording = pool->source->recording;
+	struct run run = run_built(&lane->run);
+
+	if (!run.size)
+		return;
+	/* Names go first, so that a log cut anywhere has those that it needs. */
+	if (pool->notes.bytes.count)
+		recording_write_notes(recording, RTMON_CLOCK_MONOTONIC,
+				      &pool->notes);
+	recording_write(recording, &lane->origin, &run);
+	run_clear(&lane->run);
+}
+
+void lane_account_up_to(struct pool *pool, struct lane_cursor *lane, u64 number,
+			enum rtmon_clock clock, u64 until)
+{
+	u64 from = pool->drained.on[clock];
+
+	if (number <= lane->accounted)
+		return;
+	if (lane->origin.clock == clock)
+		from = MAX(from, lane->last_kept);
+	lane_write_run(pool, lane);
+	pool_write_loss(pool, number - lane->accounted, clock, from, until);
+	lane->accounted = number;
+}
+
+#define NAME_FITS(type, record) \
+	(((const type *)(record))->name_size <= RTMON_NAME_MAX)
+#define ADDRESS_IN(type, record) (((const type *)(record))->address)
+
+/* Returns whether a program may log @record, and gives its code address. */
+static bool is_user_event(const void *record, u64 *address)
+{
+	const struct rec_user *numbered = record;
+
+	switch (*(const u8 *)record) {
+	case EV_USER:
+		*address = numbered->address;
+		return numbered->id <= RTMON_EVENT_MAX;
+	case EV_UNDEFINED_DAEMON:
+		*address = numbered->address;
+		return numbered->id > RTMON_EVENT_MAX;
+	case EV_MARK:
+		*address = ADDRESS_IN(struct rec_mark, record);
+		return NAME_FITS(struct rec_mark, record);
+	case EV_SPAN_BEGIN:
+		*address = ADDRESS_IN(struct rec_span_begin, record);
+		return NAME_FITS(struct rec_span_begin, record);
+	case EV_COUNTER:
+		return NAME_FITS(struct rec_counter, record);
+	case EV_SPAN_END:
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* All user events start with the CPU.  An unknown one is never left out. */
+static bool is_on_wanted_cpu(const struct pool *pool, const void *record)
+{
+	u16 cpu = ((const struct rec_user *)record)->cpu;
+
+	return cpu >= MAX_CPUS ||
+	       CPU_ISSET(cpu, &pool->source->recording->config->cpus);
+}
+
+/* Starts another run if the thread or the clock has changed, or it is full. */
+static void ready_run(struct pool *pool, struct lane_cursor *lane,
+		      enum rtmon_clock clock)
+{
+	if (likely(lane->claimed_tid == lane->walker.tid &&
+		   lane->origin.clock == clock &&
+		   lane->run.bytes.count < RUN_SIZE_TARGET))
+		return;
+	lane_write_run(pool, lane);
+	if (lane->origin.clock != clock)
+		lane->last_kept = 0;
+	lane->origin.clock = clock;
+	if (lane->claimed_tid != lane->walker.tid) {
+		lane->claimed_tid = lane->walker.tid;
+		pool_identify_thread(pool, lane);
+	}
+}
+
+static void keep(struct pool *pool, struct lane_cursor *lane,
+		 const void *record, size_t size)
+{
+	u64 clock = MAX(lane->walker.clock, lane->last_kept);
+
+	run_add_copy(&lane->run, record, size, clock);
+	lane->last_kept = clock;
+	pool->source->events++;
+}
+
+static void read_event(struct pool *pool, struct lane_cursor *lane,
+		       const void *record, size_t size, u64 number,
+		       enum rtmon_clock clock)
+{
+	u64 time = lane->walker.clock, address = 0;
+	bool straddles = lane->may_straddle;
+
+	if (number < lane->accounted)
+		return;
+	lane->may_straddle = false;
+	if (unlikely(time < pool->source->recording->start[clock])) {
+		/* It was under way, for another recording, as this one began. */
+		if (straddles && number == lane->accounted)
+			lane->accounted++;
+		return;
+	}
+	if (time > pool->now.on[clock] + CLOCK_SLACK ||
+	    lane->walker.tid == NO_TID || !is_user_event(record, &address))
+		return;
+	if (unlikely(number != lane->accounted))
+		lane_account_up_to(pool, lane, number, clock, time);
+	lane->accounted++;
+	if (unlikely(pool->corrupt) || !is_on_wanted_cpu(pool, record))
+		return;
+	if (address)
+		pool_see_address(pool, address);
+	ready_run(pool, lane, clock);
+	keep(pool, lane, record, size);
+}
+
+static void read_context(struct lane_cursor *lane,
+			 const struct rec_context *context)
+{
+	if (!context->tid || context->tid > TID_LIMIT)
+		lane->walker.tid = NO_TID;
+	memcpy(lane->comm, context->comm, sizeof(lane->comm));
+}
+
+/* Returns false at a record that cannot be stepped over. */
+static bool read_records(struct pool *pool, struct lane_cursor *lane,
+			 const struct pool_chunk *chunk)
+{
+	const struct dictionary *dictionary = dictionary_builtin();
+	const u8 *at = chunk->records + POOL_FILL_BYTES(lane->fill);
+	const u8 *end = chunk->records + POOL_FILL_BYTES(chunk->fill);
+	u64 number = chunk->before + POOL_FILL_EVENTS(lane->fill);
+	u64 limit = chunk->before + POOL_FILL_EVENTS(chunk->fill);
+
+	for (size_t size; at < end; at += size) {
+		size = record_size(dictionary, at, end - at);
+		if (!size || *at == EV_PADDING || *at == EV_SWITCH)
+			return false;
+		run_step(&lane->walker, at);
+		if (*at == EV_CONTEXT)
+			read_context(lane, (const void *)at);
+		else if (*at == EV_TIME)
+			continue;
+		else if (number < limit)
+			read_event(pool, lane, at, size, number++,
+				   chunk->clock);
+	}
+	return true;
+}
+
+/* Without the counter, a log has nothing to tie a program's counter to. */
+static bool clock_is_usable(const struct pool *pool, u8 clock)
+{
+	return clock == RTMON_CLOCK_MONOTONIC ||
+	       clock == pool->source->recording->clock;
+}
+
+void lane_read_chunk(struct pool *pool, struct lane_cursor *lane,
+		     const struct pool_chunk *chunk)
+{
+	if (chunk->ticket != lane->ticket) {
+		lane->ticket = chunk->ticket;
+		lane->fill = 0;
+		lane->readable = true;
+		lane->walker = (struct run_walker){ .tid = NO_TID };
+	}
+	lane->readable = lane->readable &&
+			 clock_is_usable(pool, chunk->clock) &&
+			 read_records(pool, lane, chunk);
+	lane->fill = chunk->fill;
+}

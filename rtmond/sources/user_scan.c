@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: MIT
+/* Finds the pools of programs that made them before we listened. */
+#include <dirent.h>
+#include <fcntl.h>
+#include <rtmon/pool.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "rtmond/sources/user_socket.h"
+
+#define POOL_PATH "/memfd:" POOL_MEMFD_NAME " (deleted)"
+
+struct found {
+	pid_t pid;
+	u64 start;
+	u64 end;
+	u64 inode;
+};
+
+/* Looks before opening, since the process may put anything at @name. */
+static int open_if_pool(int directory, const char *name,
+			const struct found *found)
+{
+	char target[sizeof(POOL_PATH)] = "", again[32];
+	struct stat status;
+	int handle, fd = -1;
+
+	if (readlinkat(directory, name, target, sizeof(target)) !=
+		    strlen(POOL_PATH) ||
+	    strcmp(target, POOL_PATH) != 0)
+		return -1;
+	handle = openat(directory, name, O_PATH | O_CLOEXEC);
+	if (handle < 0)
+		return -1;
+	if (!fstat(handle, &status) && S_ISREG(status.st_mode) &&
+	    status.st_ino == found->inode) {
+		snprintf(again, sizeof(again), "/proc/self/fd/%d", handle);
+		fd = open(again, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+	}
+	close(handle);
+	return fd;
+}
+
+static int open_by_descriptor(const struct found *found)
+{
+	struct dirent *entry;
+	char path[32];
+	int fd = -1;
+	DIR *fds;
+
+	snprintf(path, sizeof(path), "/proc/%d/fd", found->pid);
+	fds = opendir(path);
+	if (!fds)
+		return -1;
+	while (fd < 0 && (entry = readdir(fds)))
+		fd = open_if_pool(dirfd(fds), entry->d_name, found);
+	closedir(fds);
+	return fd;
+}
+
+/* This works after the program has closed the descriptor, but only for root. */
+static int open_by_mapping(const struct found *found)
+{
+	char path[80];
+
+	snprintf(path, sizeof(path), "/proc/%d/map_files/%" PRIx64 "-%" PRIx64,
+		 found->pid, found->start, found->end);
+	return open_if_pool(AT_FDCWD, path, found);
+}
+
+static void offer_found(const struct found *found, pool_offer_fn *fn, void *arg)
+{
+	struct pool_offer offer = { .fd = open_by_mapping(found),
+				    .pid = found->pid };
+	struct stat status;
+	char path[32];
+
+	if (offer.fd < 0)
+		offer.fd = open_by_descriptor(found);
+	/* A process that has just exited has no links here, and is no loss. */
+	snprintf(path, sizeof(path), "/proc/%d/cwd", found->pid);
+	if (offer.fd < 0 && readlink(path, &(char){ 0 }, 1) < 0)
+		return;
+	if (offer.fd < 0)
+		offer.problem =
+			"it has closed its pool's descriptor; start rtmond first, or as root";
+	snprintf(path, sizeof(path), "/proc/%d", found->pid);
+	offer.uid = stat(path, &status) ? (uid_t)-1 : status.st_uid;
+	fn(&offer, arg);
+}
+
+/* Recorders map pools too, but with no more than the header writable. */
+static bool is_own_pool(const char *line, struct found *found)
+{
+	int path_at = 0;
+
+	return strstr(line, POOL_PATH) &&
+	       sscanf(line,
+		      "%" SCNx64 "-%" SCNx64 " rw-s 00000000 %*s %" SCNu64
+		      " %n",
+		      &found->start, &found->end, &found->inode,
+		      &path_at) == 3 &&
+	       !strcmp(line + path_at, POOL_PATH "\n") &&
+	       found->end - found->start >= POOL_SIZE_MIN;
+}
+
+static void scan_process(pid_t pid, pool_offer_fn *fn, void *arg)
+{
+	struct found found = { .pid = pid };
+	char path[32], *line = NULL;
+	size_t room = 0;
+	FILE *maps;
+
+	snprintf(path, sizeof(path), "/proc/%d/maps", pid);
+	maps = fopen(path, "re");
+	if (!maps)
+		return;
+	while (getline(&line, &room, maps) > 0)
+		if (is_own_pool(line, &found))
+			offer_found(&found, fn, arg);
+	free(line);
+	fclose(maps);
+}
+
+void scan_for_pools(pool_offer_fn *fn, void *arg)
+{
+	DIR *proc = opendir("/proc");
+	struct dirent *entry;
+
+	if (!proc)
+		return;
+	while ((entry = readdir(proc))) {
+		long pid = strtol(entry->d_name, NULL, 10);
+
+		if (pid > 0)
+			scan_process((pid_t)pid, fn, arg);
+	}
+	closedir(proc);
+}

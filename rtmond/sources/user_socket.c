@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: MIT
+/* The sockets at which programs offer their pools. */
+#include "rtmond/sources/user_socket.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <rtmon/pool.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#define SOCKET_TYPE (SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC)
+
+static char *text_of(const char *format, ...) __printf(1, 2);
+
+static char *text_of(const char *format, ...)
+{
+	char *text = NULL;
+	va_list args;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return must(text);
+}
+
+static bool address_of(const char *path, struct sockaddr_un *address)
+{
+	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
+	errno = ENAMETOOLONG;
+	return snprintf(address->sun_path, sizeof(address->sun_path), "%s",
+			path) < sizeof(address->sun_path);
+}
+
+static bool is_socket(const char *path)
+{
+	struct stat status;
+
+	return !lstat(path, &status) && S_ISSOCK(status.st_mode);
+}
+
+/* What a recorder that was killed leaves behind. */
+static void remove_if_stale(const char *path)
+{
+	struct sockaddr_un address;
+	int fd;
+
+	if (!is_socket(path) || !address_of(path, &address))
+		return;
+	fd = socket(AF_UNIX, SOCKET_TYPE, 0);
+	if (fd < 0)
+		return;
+	if (connect(fd, (void *)&address, sizeof(address)) &&
+	    errno == ECONNREFUSED)
+		unlink(path);
+	close(fd);
+}
+
+void greeter_watch(struct greeter *greeter, int fd)
+{
+	epoll_ctl(greeter->fd, EPOLL_CTL_ADD, fd,
+		  &(struct epoll_event){ .events = EPOLLIN });
+}
+
+/* Anyone may produce events: the directory decides who can reach the socket. */
+static int listen_at(struct greeter *greeter, const char *path)
+{
+	struct sockaddr_un address;
+	int fd, ret = 0;
+	mode_t mask;
+
+	if (!address_of(path, &address))
+		return -errno;
+	fd = socket(AF_UNIX, SOCKET_TYPE, 0);
+	if (fd < 0)
+		return -errno;
+	mask = umask(0111);
+	if (bind(fd, (void *)&address, sizeof(address)) ||
+	    listen(fd, GREETER_BACKLOG))
+		ret = -errno;
+	umask(mask);
+	if (ret) {
+		close(fd);
+		return ret;
+	}
+	greeter_watch(greeter, fd);
+	*array_push(&greeter->listeners) =
+		(struct listener){ fd, must(strdup(path)) };
+	return 0;
+}
+
+/* Refuses a directory in which another user could replace our socket. */
+static int make_directory(const char *path, mode_t mode)
+{
+	mode_t mask = umask(0);
+	struct stat status;
+	int ret = mkdir(path, mode) && errno != EEXIST ? -errno : 0;
+
+	umask(mask);
+	if (ret)
+		return ret;
+	if (lstat(path, &status))
+		return -errno;
+	if (!S_ISDIR(status.st_mode))
+		return -ENOTDIR;
+	if (status.st_uid != geteuid() || status.st_mode & (S_IWGRP | S_IWOTH))
+		return -EPERM;
+	return 0;
+}
+
+static void remove_stale_sockets(const char *directory)
+{
+	char *pattern = text_of("%s/" GREETING_SOCKET_PREFIX "*", directory);
+	glob_t found = {};
+
+	if (!glob(pattern, GLOB_NOSORT, NULL, &found))
+		for (size_t i = 0; i < found.gl_pathc; i++)
+			remove_if_stale(found.gl_pathv[i]);
+	globfree(&found);
+	free(pattern);
+}
+
+/* The socket gets its name only once it listens, or it would look stale. */
+static int listen_in(struct greeter *greeter, const char *directory,
+		     mode_t mode)
+{
+	int ret = make_directory(directory, mode);
+	char *hidden, *path;
+	u32 unique = 0;
+
+	if (ret)
+		return ret;
+	remove_stale_sockets(directory);
+	/* Recorders in two pid namespaces may have one pid. */
+	if (getrandom(&unique, sizeof(unique), GRND_NONBLOCK) < 0)
+		unique = (uintptr_t)greeter;
+	hidden = text_of("%s/.%d-%08x", directory, getpid(), unique);
+	path = text_of("%s/" GREETING_SOCKET_PREFIX "%d-%08x", directory,
+		       getpid(), unique);
+	ret = listen_at(greeter, hidden);
+	if (!ret && rename(hidden, path))
+		ret = -errno;
+	if (!ret) {
+		struct listener *listener =
+			&greeter->listeners.at[greeter->listeners.count - 1];
+
+		free(listener->path);
+		listener->path = must(strdup(path));
+	}
+	free(hidden);
+	free(path);
+	return ret;
+}
+
+static int listen_where_programs_look(struct greeter *greeter,
+				      struct error *err)
+{
+	char *directory;
+	int ret;
+
+	if (!listen_in(greeter, GREETING_SYSTEM_DIR, 0755))
+		return 0;
+	directory = text_of(GREETING_USER_DIR "%u", geteuid());
+	ret = listen_in(greeter, directory, 0700);
+	if (ret)
+		error_set(err, ret,
+			  "cannot listen for programs in %s: %m; it must be a "
+			  "directory of yours alone, or set " GREETING_VARIABLE
+			  " to a path for the socket",
+			  directory);
+	free(directory);
+	return ret;
+}
+
+static int listen_everywhere(struct greeter *greeter, struct error *err)
+{
+	const char *named = getenv(GREETING_VARIABLE);
+	int usual = listen_where_programs_look(greeter, err), ret;
+
+	if (!named || !*named) {
+		if (!usual)
+			greeter->environment =
+				text_of(GREETING_VARIABLE "=%s",
+					greeter->listeners.at[0].path);
+		return usual;
+	}
+	remove_if_stale(named);
+	ret = listen_at(greeter, named);
+	/* It is the recorder's that started us: programs will find us both. */
+	if (!ret || (ret == -EADDRINUSE && !usual && is_socket(named)))
+		return 0;
+	return error_set(err, ret,
+			 "cannot listen at " GREETING_VARIABLE "=%s: %m",
+			 named);
+}
+
+int greeter_open(struct greeter *greeter, struct error *err)
+{
+	int ret;
+
+	*greeter = (struct greeter){ .fd = epoll_create1(EPOLL_CLOEXEC) };
+	if (greeter->fd < 0)
+		return error_set(err, -errno, "cannot wait for programs: %m");
+	ret = listen_everywhere(greeter, err);
+	if (ret)
+		greeter_close(greeter);
+	return ret;
+}
+
+void greeter_withdraw(struct greeter *greeter)
+{
+	array_for_each(listener, &greeter->listeners) {
+		if (listener->path)
+			unlink(listener->path);
+		free(listener->path);
+		listener->path = NULL;
+	}
+}
+
+void greeter_close(struct greeter *greeter)
+{
+	greeter_withdraw(greeter);
+	array_for_each(listener, &greeter->listeners)
+		close(listener->fd);
+	array_for_each(caller, &greeter->callers)
+		close(caller->fd);
+	free(greeter->listeners.at);
+	free(greeter->callers.at);
+	free(greeter->environment);
+	close(greeter->fd);
+}
