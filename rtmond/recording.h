@@ -5,6 +5,7 @@
 
 #include "lib/base/cpulist.h"
 #include "lib/log/writer.h"
+#include "rtmond/sources/sampler_config.h"
 
 /* Narrow the classes from syscall on.  With none, every task is a target. */
 struct targets {
@@ -19,6 +20,10 @@ struct recording_config {
 	bool locks;
 	struct targets
 		targets; /* complete by the sources' start, not their open */
+	bool has_command;
+	struct sampler_config
+		samplers[MAX_SAMPLERS]; /* none is the default one */
+	unsigned int sampler_count;
 	cpu_set_t cpus;
 	size_t buffer_size; /* for each CPU; a power of two */
 	bool kernel; /* a kernel source records too, so tasks have names */
@@ -31,6 +36,7 @@ struct recording {
 	u64 start[2]; /* by enum rtmon_clock */
 	u64 synced[2]; /* the last sync written */
 	u64 horizon;
+	struct kallsyms *kallsyms; /* or NULL */
 };
 
 /* Reads either clock, whatever time namespace rtmond is in. */

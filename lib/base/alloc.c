@@ -2,12 +2,26 @@
 #include "lib/base/alloc.h"
 
 #include <err.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 void *must(void *allocation)
 {
 	if (!allocation)
 		errx(EXIT_FAILURE, "out of memory");
 	return allocation;
+}
+
+char *new_string(const char *format, ...)
+{
+	va_list args;
+	char *string;
+	int size;
+
+	va_start(args, format);
+	size = vasprintf(&string, format, args);
+	va_end(args);
+	return must(size < 0 ? NULL : string);
 }
 
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size)

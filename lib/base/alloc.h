@@ -12,6 +12,9 @@ void *must(void *allocation) __attribute__((returns_nonnull));
 
 #define new_zeroed(type, count) ((type *)must(calloc(count, sizeof(type))))
 
+/* Returns a string to free. */
+char *new_string(const char *format, ...) __printf(1, 2);
+
 /* A growing array; all zeros is an empty one. */
 #define ARRAY(type)              \
 	struct {                 \

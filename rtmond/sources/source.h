@@ -41,6 +41,7 @@ struct source {
 	u64 complete_until;
 	/* What it cannot record here and why, or NULL: shown, and logged. */
 	char *missing;
+	char *summary; /* a line for the closing summary, from stop on; or NULL */
 };
 
 typedef int source_open_fn(struct recording *recording, struct source **source,
@@ -49,6 +50,8 @@ typedef int source_open_fn(struct recording *recording, struct source **source,
 source_open_fn module_source_open; /* the kernel's events */
 source_open_fn user_source_open; /* programs' pools */
 source_open_fn mapping_source_open; /* every process's code, for symbols */
+source_open_fn sampler_source_open; /* profile samples */
+source_open_fn kallsyms_source_open; /* names for the kernel's addresses */
 
 /* Environment for a command that rtmond runs, or NULL: "NAME=value". */
 const char *user_source_environment(const struct source *source);

@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: MIT
+#include "rtmond/sources/kallsyms.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "lib/base/sorted.h"
+#include "rtmond/sources/mapping_note.h"
+
+#define RECENT_BITS 10
+#define KERNEL "kernel"
+
+struct symbol {
+	u64 start;
+	u64 size;
+	u32 name; /* in the strings */
+	u16 owner;
+	u8 rank; /* the lowest names it, among aliases */
+	bool written;
+};
+
+struct owner {
+	u32 name;
+	int number; /* of its KERNEL_OBJECT note, or -1 */
+};
+
+struct kallsyms {
+	const char *root;
+	ARRAY(struct symbol) symbols;
+	ARRAY(struct owner) owners;
+	ARRAY(char) strings;
+	u64 modules; /* a hash of their names and addresses */
+	u16 objects_written;
+	u64 recent[1 << RECENT_BITS]; /* addresses that are dealt with */
+	u8 code_at[RECORD_IDS]; /* a KERNEL_CODE field's offset, or 0 */
+};
+
+static FILE *open_under(const struct kallsyms *kallsyms, const char *name)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s%s", kallsyms->root, name);
+	return fopen(path, "re");
+}
+
+static u32 add_string(struct kallsyms *kallsyms, const char *string)
+{
+	size_t at = kallsyms->strings.count, size = strlen(string) + 1;
+
+	array_reserve(&kallsyms->strings, size);
+	memcpy(kallsyms->strings.at + at, string, size);
+	kallsyms->strings.count += size;
+	return at;
+}
+
+/* The file lists each owner's symbols together. */
+static u16 add_owner(struct kallsyms *kallsyms, const char *name)
+{
+	size_t count = kallsyms->owners.count;
+
+	if (!count ||
+	    strcmp(kallsyms->strings.at + kallsyms->owners.at[count - 1].name,
+		   name) != 0)
+		*array_push(&kallsyms->owners) =
+			(struct owner){ add_string(kallsyms, name), -1 };
+	return kallsyms->owners.count - 1;
+}
+
+/* "ffffffffc0a01010 t name\t[module]" */
+static void add_line(struct kallsyms *kallsyms, char *line)
+{
+	u64 start = strtoull(line, &line, 16);
+	const char *name, *owner;
+	char *place;
+
+	if (!start || !strtok_r(line, " ", &place) || !strchr("tTwW", line[1]))
+		return;
+	name = strtok_r(NULL, "\t\n", &place);
+	owner = strtok_r(NULL, "[]\n", &place) ?: KERNEL;
+	/* Generated code comes and goes with no sign that we could see. */
+	if (!name || !strcmp(owner, "bpf") || !strncmp(owner, "__builtin", 9))
+		return;
+	*array_push(&kallsyms->symbols) = (struct symbol){
+		.start = start,
+		.name = add_string(kallsyms, name),
+		.owner = add_owner(kallsyms, owner),
+		.rank = strspn(name, "_"),
+	};
+}
+
+/* The best alias sorts last, where a search lands. */
+static int compare_symbols(const void *a, const void *b)
+{
+	const struct symbol *left = a, *right = b;
+
+	if (left->start != right->start)
+		return COMPARE(left->start, right->start);
+	return right->rank - left->rank ?: COMPARE(right->name, left->name);
+}
+
+/* No sizes are given: a function ends at the next, or a module at its page. */
+static void find_sizes(struct kallsyms *kallsyms)
+{
+	struct symbol *last =
+		kallsyms->symbols.at + kallsyms->symbols.count - 1;
+	u64 page = getpagesize();
+
+	array_for_each(symbol, &kallsyms->symbols) {
+		const char *name = kallsyms->strings.at + symbol->name;
+
+		if (!strcmp(name, "_etext") || !strcmp(name, "_einittext"))
+			continue;
+		if (symbol < last && symbol[1].owner == symbol->owner)
+			symbol->size = symbol[1].start - symbol->start;
+		else
+			symbol->size = page - symbol->start % page;
+	}
+}
+
+static u64 hash_modules(const struct kallsyms *kallsyms)
+{
+	FILE *file = open_under(kallsyms, "/proc/modules");
+	char *line = NULL;
+	size_t room = 0;
+	u64 hash = 0;
+
+	if (!file)
+		return 0;
+	while (getline(&line, &room, file) > 0) {
+		const char *address = strstr(line, " 0x") ?: "";
+
+		hash = XXH3_64bits_withSeed(line, strcspn(line, " "),
+					    hash + strtoull(address, NULL, 16));
+	}
+	free(line);
+	fclose(file);
+	return hash;
+}
+
+static void load(struct kallsyms *kallsyms)
+{
+	FILE *file = open_under(kallsyms, "/proc/kallsyms");
+	char *line = NULL;
+	size_t room = 0;
+
+	kallsyms->symbols.count = 0;
+	kallsyms->owners.count = 0;
+	kallsyms->strings.count = 0;
+	memset(kallsyms->recent, 0, sizeof(kallsyms->recent));
+	kallsyms->modules = hash_modules(kallsyms);
+	if (!file)
+		return;
+	while (getline(&line, &room, file) > 0)
+		add_line(kallsyms, line);
+	free(line);
+	fclose(file);
+	array_sort(&kallsyms->symbols, compare_symbols);
+	if (kallsyms->symbols.count)
+		find_sizes(kallsyms);
+}
+
+void kallsyms_refresh(struct kallsyms *kallsyms)
+{
+	if (hash_modules(kallsyms) != kallsyms->modules)
+		load(kallsyms);
+}
+
+struct kallsyms *kallsyms_open(const char *root, struct error *err)
+{
+	struct kallsyms *kallsyms = new_zeroed(struct kallsyms, 1);
+
+	for (int id = 0; id < RECORD_IDS; id++) {
+		const struct record_def *def =
+			&dictionary_builtin()->records[id];
+
+		for (size_t i = 0; i < def->field_count; i++)
+			if (def->fields[i].meaning == MEANS_KERNEL_CODE)
+				kallsyms->code_at[id] = def->fields[i].offset;
+	}
+	kallsyms->root = root;
+	load(kallsyms);
+	if (kallsyms->symbols.count)
+		return kallsyms;
+	kallsyms_close(kallsyms);
+	error_set(
+		err, -EACCES,
+		"/proc/kallsyms gives no addresses; see kernel.kptr_restrict");
+	return NULL;
+}
+
+void kallsyms_close(struct kallsyms *kallsyms)
+{
+	if (!kallsyms)
+		return;
+	free(kallsyms->symbols.at);
+	free(kallsyms->owners.at);
+	free(kallsyms->strings.at);
+	free(kallsyms);
+}
+
+static void write_owner(struct kallsyms *kallsyms, struct owner *owner,
+			struct run_builder *notes)
+{
+	const char *name = kallsyms->strings.at + owner->name;
+	struct rec_kernel_object *note;
+	char path[PATH_MAX];
+	struct build_id id;
+
+	if (!strcmp(name, KERNEL))
+		snprintf(path, sizeof(path), "%s/sys/kernel/notes",
+			 kallsyms->root);
+	else
+		snprintf(path, sizeof(path),
+			 "%s/sys/module/%s/notes/.note.gnu.build-id",
+			 kallsyms->root, name);
+	id = build_id_in_notes(path);
+	note = run_add_tail(notes, EV_KERNEL_OBJECT, notes->last, name,
+			    strlen(name));
+	owner->number = note->object = kallsyms->objects_written++;
+	note->build_id_size = id.size;
+	memcpy(note->build_id, id.bytes, id.size);
+}
+
+static void write_symbol(struct kallsyms *kallsyms, u64 address,
+			 struct run_builder *notes)
+{
+	struct symbol *symbol = array_find_range(&kallsyms->symbols, address);
+	struct rec_kernel_symbol *note;
+	struct owner *owner;
+	const char *name;
+
+	if (!symbol || symbol->written)
+		return;
+	symbol->written = true;
+	owner = &kallsyms->owners.at[symbol->owner];
+	if (owner->number < 0)
+		write_owner(kallsyms, owner, notes);
+	name = kallsyms->strings.at + symbol->name;
+	note = run_add_tail(notes, EV_KERNEL_SYMBOL, notes->last, name,
+			    strlen(name));
+	note->start = symbol->start;
+	note->size = MIN(symbol->size, UINT32_MAX);
+	note->object = owner->number;
+}
+
+void kallsyms_name(struct kallsyms *kallsyms, u64 address,
+		   struct run_builder *notes)
+{
+	u64 *recent = &kallsyms->recent[(address ^ address >> RECENT_BITS) %
+					ARRAY_SIZE(kallsyms->recent)];
+
+	if (likely(*recent == address))
+		return;
+	*recent = address;
+	write_symbol(kallsyms, address, notes);
+	/* A return address may be just past the function that made the call. */
+	write_symbol(kallsyms, address - 1, notes);
+}
+
+void kallsyms_name_run(struct kallsyms *kallsyms, const struct run *run,
+		       struct run_builder *notes)
+{
+	const struct dictionary *dictionary = dictionary_builtin();
+	const u8 *at = run->records, *end = at + run->size;
+	size_t size;
+	u64 address;
+
+	for (; at < end && (size = record_size(dictionary, at, end - at));
+	     at += size) {
+		if (!kallsyms->code_at[*at])
+			continue;
+		memcpy(&address, at + kallsyms->code_at[*at], sizeof(address));
+		kallsyms_name(kallsyms, address, notes);
+	}
+}

@@ -1,0 +1,307 @@
+// SPDX-License-Identifier: MIT
+#include "rtmond/sources/perf.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lib/base/sorted.h"
+
+#define CPU_DIRECTORY "/sys/devices/system/cpu/cpu%d"
+
+struct perf_event_attr perf_attr(u32 type, u64 config)
+{
+	return (struct perf_event_attr){
+		.size = sizeof(struct perf_event_attr),
+		.type = type,
+		.config = config,
+		.exclude_hv = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+		/* We poll: a wake-up is an interrupt on the CPU that writes. */
+		.watermark = 1,
+		.wakeup_watermark = INT32_MAX,
+	};
+}
+
+int perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu,
+	      int leader, unsigned long flags)
+{
+	int fd = (int)syscall(SYS_perf_event_open, attr, pid, cpu, leader,
+			      flags | PERF_FLAG_FD_CLOEXEC);
+
+	return fd < 0 ? -errno : fd;
+}
+
+/* Where a group is opened. */
+struct place {
+	pid_t pid; /* a tid, a cgroup's descriptor, or -1 */
+	int cpu;
+	bool inherit;
+	unsigned long flags;
+};
+
+/* Fills @fds; or returns a negative errno, with the index in @failed. */
+static int open_group(const struct perf_group *group, const struct place *place,
+		      int *fds, size_t *failed)
+{
+	for (size_t i = 0; i < group->count; i++) {
+		struct perf_event_attr attr = group->attrs[i];
+
+		attr.inherit = place->inherit;
+		fds[i] = perf_open(&attr, place->pid, place->cpu,
+				   i ? fds[0] : -1, place->flags);
+		if (fds[i] >= 0)
+			continue;
+		*failed = i;
+		while (i--)
+			close(fds[i]);
+		return fds[*failed];
+	}
+	return 0;
+}
+
+int perf_try(const struct perf_group *group, bool inherit, size_t *failed)
+{
+	struct place self = { .cpu = -1, .inherit = inherit };
+	int fds[PERF_GROUP_MAX] = {};
+	int ret = open_group(group, &self, fds, failed);
+
+	for (size_t i = 0; !ret && i < group->count; i++)
+		close(fds[i]);
+	return ret;
+}
+
+void perf_set_add_thread(struct perf_set *set, pid_t tid, bool inherit)
+{
+	array_for_each(task, &set->tasks) {
+		if (task->tid == tid) {
+			task->inherit |= inherit;
+			return;
+		}
+	}
+	*array_push(&set->tasks) = (struct perf_task){ tid, inherit };
+}
+
+void perf_set_add_process(struct perf_set *set, pid_t pid, bool inherit)
+{
+	struct dirent *entry;
+	char path[32];
+	DIR *threads;
+
+	/* Even if it is gone: a set without tasks would take whole CPUs. */
+	perf_set_add_thread(set, pid, inherit);
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	threads = opendir(path);
+	if (!threads)
+		return;
+	while ((entry = readdir(threads))) {
+		pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+
+		if (tid > 0)
+			perf_set_add_thread(set, tid, inherit);
+	}
+	closedir(threads);
+}
+
+/* The kernel makes this directory anew each time that the CPU comes online. */
+static ino_t cpu_life(int cpu)
+{
+	struct stat status;
+	char path[64];
+
+	snprintf(path, sizeof(path), CPU_DIRECTORY "/topology", cpu);
+	return stat(path, &status) ? 0 : status.st_ino;
+}
+
+static int join_ring(struct perf_set *set, struct perf_cpu *cpu, int fd,
+		     struct error *err)
+{
+	int ret;
+
+	if (cpu->ring.page)
+		ret = ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT,
+			    cpu->events.at[0].fd) ?
+			      -errno :
+			      0;
+	else
+		ret = perf_ring_map(&cpu->ring, fd, set->ring_size);
+	if (ret < 0)
+		return error_set(
+			err, ret,
+			"cannot map %zu KiB of perf buffer for CPU %d: %m; try a smaller -b, or raise ulimit -l",
+			set->ring_size / 1024, cpu->number);
+	return 0;
+}
+
+static int explain(int code, const struct place *place, struct error *err)
+{
+	const char *cure = "";
+
+	if (code == -EMFILE)
+		cure = "; each thread needs a descriptor on each CPU: raise ulimit -n";
+	else if (code == -EACCES || code == -EPERM)
+		cure = "; run as root, or lower kernel.perf_event_paranoid";
+	if (place->pid < 0 || place->flags)
+		return error_set(err, code,
+				 "cannot open perf events on CPU %d: %m%s",
+				 place->cpu, cure);
+	return error_set(err, code, "cannot open perf events on task %d: %m%s",
+			 place->pid, cure);
+}
+
+static int open_place(struct perf_set *set, struct perf_cpu *cpu,
+		      const struct place *place, struct error *err)
+{
+	array_for_each(group, &set->groups) {
+		int fds[PERF_GROUP_MAX] = {};
+		size_t failed;
+		int ret = open_group(group, place, fds, &failed);
+
+		/* The task has exited, or the CPU is offline. */
+		if (ret == -ESRCH || ret == -ENODEV)
+			return 0;
+		if (ret < 0)
+			return explain(ret, place, err);
+		for (size_t i = 0; i < group->count; i++) {
+			struct perf_event *event = array_push(&cpu->events);
+
+			event->fd = fds[i];
+			event->group = i ? -1 : (int)(group - set->groups.at);
+			ioctl(fds[i], PERF_EVENT_IOC_ID, &event->id);
+		}
+		ret = join_ring(set, cpu, fds[0], err);
+		if (ret < 0)
+			return ret;
+		if (group->attrs[0].disabled)
+			ioctl(fds[0], PERF_EVENT_IOC_ENABLE, 0);
+	}
+	return 0;
+}
+
+static int open_cgroup(struct perf_set *set, struct perf_cpu *cpu,
+		       struct error *err)
+{
+	struct place place = { .cpu = cpu->number,
+			       .flags = PERF_FLAG_PID_CGROUP };
+	int ret;
+
+	place.pid = open(set->cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (place.pid < 0)
+		return error_set(err, -errno, "cannot open %s: %m",
+				 set->cgroup);
+	ret = open_place(set, cpu, &place, err);
+	close(place.pid);
+	return ret;
+}
+
+static int open_cpu(struct perf_set *set, struct perf_cpu *cpu,
+		    struct error *err)
+{
+	struct place place = { .pid = -1, .cpu = cpu->number };
+	int ret = 0;
+
+	cpu->life = cpu_life(cpu->number);
+	if (set->cgroup)
+		return open_cgroup(set, cpu, err);
+	if (!set->tasks.count)
+		return open_place(set, cpu, &place, err);
+	for (size_t i = 0; !ret && i < set->tasks.count; i++) {
+		place.pid = set->tasks.at[i].tid;
+		place.inherit = set->tasks.at[i].inherit;
+		ret = open_place(set, cpu, &place, err);
+	}
+	return ret;
+}
+
+static void close_cpu(struct perf_cpu *cpu)
+{
+	perf_ring_unmap(&cpu->ring);
+	array_for_each(event, &cpu->events)
+		close(event->fd);
+	free(cpu->events.at);
+	*cpu = (struct perf_cpu){ .number = cpu->number };
+}
+
+int perf_set_open(struct perf_set *set, const cpu_set_t *cpus,
+		  struct error *err)
+{
+	long possible = MIN(sysconf(_SC_NPROCESSORS_CONF), MAX_CPUS);
+	char path[64];
+	int ret = 0;
+
+	set->checked = clock_now(RTMON_CLOCK_MONOTONIC);
+	for (int number = 0; !ret && number < possible; number++) {
+		struct perf_cpu *cpu;
+
+		snprintf(path, sizeof(path), CPU_DIRECTORY, number);
+		if ((cpus && !CPU_ISSET(number, cpus)) || access(path, F_OK))
+			continue;
+		cpu = array_push(&set->cpus);
+		*cpu = (struct perf_cpu){ .number = number };
+		ret = open_cpu(set, cpu, err);
+	}
+	if (!ret && !set->cpus.count)
+		return error_set(err, -ENOENT,
+				 "cannot list the CPUs: is /sys mounted?");
+	return ret;
+}
+
+u64 perf_set_revive(struct perf_set *set)
+{
+	u64 now = clock_now(RTMON_CLOCK_MONOTONIC), since = 0;
+	struct error ignored;
+
+	if (set->tasks.count || now - set->checked < NSEC_PER_SEC)
+		return 0;
+	array_for_each(cpu, &set->cpus) {
+		if (cpu_life(cpu->number) == cpu->life)
+			continue;
+		close_cpu(cpu);
+		/* One that is still on its way up is tried again. */
+		if (open_cpu(set, cpu, &ignored) || !cpu->ring.page)
+			close_cpu(cpu);
+		since = set->checked;
+	}
+	set->checked = now;
+	return since;
+}
+
+void perf_set_disable(struct perf_set *set)
+{
+	array_for_each(cpu, &set->cpus)
+		array_for_each(event, &cpu->events)
+			if (event->group >= 0)
+				ioctl(event->fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+void perf_set_close(struct perf_set *set)
+{
+	array_for_each(cpu, &set->cpus)
+		close_cpu(cpu);
+	free(set->cpus.at);
+	free(set->tasks.at);
+	free(set->groups.at);
+	*set = (struct perf_set){};
+}
+
+static int compare_ids(const void *id, const void *event)
+{
+	return COMPARE(*(const u64 *)id,
+		       ((const struct perf_event *)event)->id);
+}
+
+int perf_cpu_group(const struct perf_cpu *cpu, u64 id)
+{
+	const struct perf_event *event = bsearch(&id, cpu->events.at,
+						 cpu->events.count,
+						 sizeof(*event), compare_ids);
+
+	return event ? event->group : -1;
+}

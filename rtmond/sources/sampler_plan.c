@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: MIT
+#include "rtmond/sources/sampler_plan.h"
+
+#include <errno.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Any user may lock this much for each CPU, beside the mappings' ring. */
+#define FREE_RING_SIZE (256 * 1024UL)
+/* A sample with the deepest stack of frames. */
+#define SAMPLE_SIZE 1280
+#define MIN_POLL_NS NSEC_PER_MSEC
+#define MAX_POLL_NS (50 * NSEC_PER_MSEC)
+/* Assumed for a counter whose speed we cannot know. */
+#define GUESSED_PERIOD_NS (100 * NSEC_PER_USEC)
+
+static bool has_processes(const struct recording_config *config)
+{
+	return config->has_command || config->targets.processes.count;
+}
+
+static int check_targets(const struct recording_config *config,
+			 struct error *err)
+{
+	bool has_tasks = has_processes(config) || config->targets.threads.count;
+
+	if (has_tasks && config->targets.cgroup)
+		return error_set(
+			err, -EINVAL,
+			"cannot sample a cgroup and other targets at once: a task in both would count twice");
+	if (!has_tasks && !config->targets.cgroup && !config->kernel)
+		return error_set(
+			err, -EINVAL,
+			"with --source none, sampling needs a command, --pid, --tid or --cgroup");
+	return 0;
+}
+
+static size_t choose_ring_size(const struct sampler_plan *plan, size_t size)
+{
+	u64 cpus = sysconf(_SC_NPROCESSORS_CONF);
+	struct rlimit locked;
+
+	getrlimit(RLIMIT_MEMLOCK, &locked);
+	while (geteuid() && size > FREE_RING_SIZE &&
+	       size * cpus > locked.rlim_cur)
+		size /= 2;
+	for (size_t i = 0; i < plan->perf.groups.count; i++)
+		while (size < 2UL * (plan->configs[i].copy_size + SAMPLE_SIZE))
+			size *= 2;
+	return size;
+}
+
+/* Often enough that a ring fills by no more than a quarter. */
+static s64 choose_poll_ns(const struct sampler_plan *plan)
+{
+	double bytes_per_ns = 0, ns;
+
+	for (size_t i = 0; i < plan->perf.groups.count; i++) {
+		const struct sampler_config *config = &plan->configs[i];
+		u64 period = counter_is_time(config->counters) ?
+				     config->period :
+				     GUESSED_PERIOD_NS;
+
+		bytes_per_ns +=
+			(SAMPLE_SIZE + config->copy_size) / (double)period;
+	}
+	ns = (double)plan->perf.ring_size / 4 / bytes_per_ns;
+	return MAX((s64)MIN(ns, MAX_POLL_NS), MIN_POLL_NS);
+}
+
+int sampler_plan_make(struct sampler_plan *plan,
+		      const struct recording_config *config, struct error *err)
+{
+	size_t count = config->sampler_count, failed;
+	int ret = check_targets(config, err);
+
+	memcpy(plan->configs, config->samplers, sizeof(plan->configs));
+	if (!ret && !count)
+		ret = sampler_config_parse("ns", &plan->configs[count++], err);
+	plan->follows = true;
+	for (size_t i = 0; !ret && i < count; i++) {
+		struct perf_group *group = array_push(&plan->perf.groups);
+
+		ret = sample_request(&plan->configs[i], group, err);
+		if (!ret && has_processes(config) &&
+		    perf_try(group, true, &failed) < 0)
+			plan->follows = false;
+	}
+	if (ret < 0)
+		return ret;
+	plan->perf.ring_size = choose_ring_size(plan, config->buffer_size);
+	plan->poll_ns = choose_poll_ns(plan);
+	return 0;
+}
+
+static void append(char *text, const char *separator, const char *item)
+{
+	stpcpy(stpcpy(text + strlen(text), *text ? separator : ""), item);
+}
+
+char *sampler_plan_missing(const struct sampler_plan *plan)
+{
+	const struct perf_event_attr *attr = plan->perf.groups.at[0].attrs;
+	char text[512] = "";
+
+	if (attr->exclude_kernel)
+		append(text, "; ",
+		       "samples in the kernel: they need root, or kernel.perf_event_paranoid at 1 or less");
+	if (!plan->follows)
+		append(text, "; ",
+		       "samples of threads and children that start later: with read=, they need Linux 6.12");
+	if (!(attr->read_format & FORMAT_LOST))
+		append(text, "; ",
+		       "the count of samples lost just before the stop: it needs Linux 6.0");
+	return *text ? must(strdup(text)) : NULL;
+}
+
+int sampler_plan_start(struct sampler_plan *plan,
+		       const struct recording_config *config, struct error *err)
+{
+	array_for_each(pid, &config->targets.processes)
+		perf_set_add_process(&plan->perf, *pid, plan->follows);
+	array_for_each(tid, &config->targets.threads)
+		perf_set_add_thread(&plan->perf, *tid, false);
+	plan->perf.cgroup = config->targets.cgroup;
+	return perf_set_open(&plan->perf, &config->cpus, err);
+}
+
+void sampler_plan_note(const struct sampler_plan *plan,
+		       struct run_builder *notes, u64 clock)
+{
+	for (size_t i = 0; i < plan->perf.groups.count; i++) {
+		const struct sampler_config *config = &plan->configs[i];
+		char names[sizeof(config->counters)] = "";
+		struct rec_sampler *note;
+
+		for (size_t j = 0; j < config->counter_count; j++)
+			append(names, "+", config->counters[j].name);
+		note = run_add_tail(notes, EV_SAMPLER, clock, names,
+				    strlen(names));
+		note->sampler = i;
+		note->period = config->period;
+		note->call_graph = config->call_graph;
+	}
+}
