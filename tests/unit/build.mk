@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: MIT
 UNIT_SUBJECTS := $(BUILD)/sanitized/subjects.a
 
+# Criterion's assertions expand to such declarations.
+$(BUILD)/sanitized/tests/unit/%.o: WARNINGS += -Wno-declaration-after-statement
+
 $(UNIT_SUBJECTS): $(call sanitized,$(filter-out %/main.c, \
 		$(LIB_SOURCES) $(RTMOND_SOURCES) $(VIEWER_SOURCES)))
 	$(call quiet,AR) $(RM) $@; $(AR) qcs $@ $^

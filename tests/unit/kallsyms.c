@@ -108,7 +108,7 @@ Test(kallsyms, lines_come_from_the_matching_vmlinux)
 		"mkdir boot && mv core.so boot/vmlinux-6.1.0-test");
 	cr_expect_eq(name(CORE + 0x201).line, 2);
 
-	fixture_library("core", source, "-Wl,--build-id=0x1234");
+	fixture_library("core", source, "-Wl,--build-id=0x12345678");
 	fixture_shell("mv core.so boot/vmlinux-6.1.0-test");
 	cr_expect_null(name(CORE + 0x201).file);
 	cr_expect_str_eq(name(CORE + 0x201).function, "schedule");

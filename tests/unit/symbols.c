@@ -163,11 +163,12 @@ Test(symbols, a_debug_file_by_link)
 
 Test(symbols, a_debug_file_by_build_id)
 {
-	u64 hidden = note_motor("-Wl,--build-id=0xab12345678");
+	u64 hidden = note_motor("-Wl,--build-id=0xab12345678abcdef");
 
 	split_debug_file();
-	fixture_shell("d=root/usr/lib/debug/.build-id/ab && mkdir -p $d && "
-		      "mv motor.debug $d/12345678.debug && mv motor.so root");
+	fixture_shell(
+		"d=root/usr/lib/debug/.build-id/ab && mkdir -p $d && "
+		"mv motor.debug $d/12345678abcdef.debug && mv motor.so root");
 	expect_hidden("root", hidden);
 }
 

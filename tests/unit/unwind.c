@@ -112,7 +112,7 @@ Test(unwind, ends_where_the_copy_does)
 Test(unwind, ends_at_a_file_that_is_not_the_one_that_ran)
 {
 	sample_chain("-fno-omit-frame-pointer");
-	fixture_library("chain", chain, "-Wl,--build-id=0x1234");
+	fixture_library("chain", chain, "-Wl,--build-id=0x12345678");
 	cr_expect_str_eq(calls(), "? ");
 }
 
