@@ -37,6 +37,7 @@ struct recording {
 	u64 synced[2]; /* the last sync written */
 	u64 horizon;
 	struct kallsyms *kallsyms; /* or NULL */
+	u64 own_events; /* flushes and losses written */
 };
 
 /* Reads either clock, whatever time namespace rtmond is in. */
@@ -44,6 +45,9 @@ u64 clock_now(enum rtmon_clock clock);
 
 /* COUNTER if that is the kernel's clocksource. */
 enum rtmon_clock clock_choose(void);
+
+/* One moment on every clock. */
+struct rec_sync clock_read_all(void);
 
 /* Makes this moment the log's start. */
 void recording_begin(struct recording *recording, struct log_writer *writer);
@@ -59,5 +63,8 @@ void recording_write_notes(struct recording *recording, enum rtmon_clock clock,
 void recording_write_loss(struct recording *recording,
 			  const struct origin *origin, u64 count, u64 from,
 			  u64 to);
+/* Logs a flush that has just ended. */
+void recording_write_flush(struct recording *recording, u64 duration_ns,
+			   u64 bytes);
 
 #endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+/* All that a ring needs of the CPU that it is on.  Its test has a stand-in. */
+#ifndef RTMON_CPU_H
+#define RTMON_CPU_H
+
+#include <asm/local64.h>
+#include <linux/preempt.h>
+#include <linux/sched.h>
+#include <linux/string.h>
+#include <linux/timekeeping.h>
+#include <rtmon/abi.h>
+
+static __always_inline u64 cpu_read_clock(bool counter)
+{
+	return likely(counter) ? rtmon_counter_read() :
+				 ktime_get_mono_fast_ns();
+}
+
+/* Unlike the tid or the address, this is not handed on to a later task. */
+static __always_inline u64 task_key(const struct task_struct *task)
+{
+	return task->start_time ^ (u64)task->pid << 40;
+}
+
+static __always_inline u64 cpu_task_key(void)
+{
+	return task_key(current);
+}
+
+static inline u32 task_birth(const struct task_struct *task)
+{
+	return min_t(u32, task->start_time, UNKNOWN_32 - 1);
+}
+
+static inline bool task_is_kernel(const struct task_struct *task)
+{
+	return task->flags & PF_KTHREAD;
+}
+
+static __always_inline u8 cpu_nesting(void)
+{
+	return interrupt_context_level();
+}
+
+static inline void cpu_describe(struct rec_context *context)
+{
+	context->tid = current->pid;
+	context->pid = current->tgid;
+	context->birth = task_birth(current);
+	context->kernel = task_is_kernel(current);
+	context->nesting = cpu_nesting();
+	strscpy_pad(context->comm, current->comm, sizeof(context->comm));
+}
+
+#endif

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: MIT
+#include <linux/hash.h>
+#include <linux/kallsyms.h>
+#include <linux/slab.h>
+
+#include "compat.h"
+#include "labels.h"
+#include "notes.h"
+
+/* Bounds a probe's time when the table is nearly full. */
+#define SEARCH_LIMIT 32
+
+enum { LABEL_FREE, LABEL_FILLING, LABEL_READY };
+
+static void publish(struct labels *labels, struct label *label, u8 kind,
+		    u32 number, const char *name)
+{
+	label->kind = kind;
+	label->number = number;
+	strscpy(label->name, name, sizeof(label->name));
+	/* Whoever sees the state sees the fields; and the count, the state. */
+	atomic_set_release(&label->state, LABEL_READY);
+	atomic_inc_return_release(&labels->count);
+}
+
+void label_define(struct labels *labels, u16 label, u8 kind, u32 number,
+		  const char *name)
+{
+	publish(labels, &labels->table[label], kind, number, name);
+}
+
+/*
+ * A slot that another probe is filling is passed over, not waited for: that may
+ * be the probe that we interrupted.  At worst one thing gets two labels.
+ */
+u16 label_find(struct labels *labels, u8 kind, u32 number, u64 key0, u64 key1,
+	       const char *name)
+{
+	u32 hash = hash_64(key0 + 31 * key1 + number, HASHED_LABEL_BITS);
+
+	for (u32 step = 0; step < SEARCH_LIMIT; step++) {
+		u16 id = FIXED_LABELS + (hash + step) % BIT(HASHED_LABEL_BITS);
+		struct label *label = &labels->table[id];
+		int state = atomic_read_acquire(&label->state);
+
+		if (state == LABEL_FREE &&
+		    atomic_try_cmpxchg(&label->state, &state, LABEL_FILLING)) {
+			label->key[0] = key0;
+			label->key[1] = key1;
+			publish(labels, label, kind, number, name);
+			return id;
+		}
+		if (state == LABEL_READY && label->key[0] == key0 &&
+		    label->key[1] == key1 && label->number == number &&
+		    label->kind == kind)
+			return id;
+	}
+	return UNKNOWN_16;
+}
+
+/* @name has room for KSYM_SYMBOL_LEN bytes. */
+static void look_up_name(const struct label *label, char *name)
+{
+	if (label->kind == LABEL_FUNCTION || label->kind == LABEL_NMI)
+		sprint_symbol_no_offset(name, label->key[0]);
+	else if (label->kind == LABEL_REASON)
+		name_drop_reason(name, KSYM_SYMBOL_LEN, label->number);
+	else
+		strscpy(name, label->name, KSYM_SYMBOL_LEN);
+}
+
+static void describe(const struct label *label, u16 id, const char *name,
+		     struct notes *notes)
+{
+	bool is_interrupt = label->kind <= LABEL_SOFTIRQ;
+	size_t length = strlen(name);
+	struct rec_label *note;
+
+	note = notes_add(notes, EV_LABEL, sizeof(*note) + length);
+	if (!note)
+		return;
+	note->label = id;
+	note->kind = label->kind;
+	note->irq = is_interrupt && id >= FIXED_LABELS ? label->number :
+							 UNKNOWN_32;
+	note->vector = id < FIXED_LABELS ? label->number : UNKNOWN_16;
+	note->name_size = length;
+	memcpy(note->name, name, length);
+}
+
+int labels_describe(const struct labels *labels, struct notes *notes)
+{
+	char *name = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL);
+
+	if (!name)
+		return -ENOMEM;
+	for (u16 id = 0; id < ARRAY_SIZE(labels->table); id++) {
+		const struct label *label = &labels->table[id];
+
+		if (atomic_read_acquire(&label->state) != LABEL_READY)
+			continue;
+		look_up_name(label, name);
+		describe(label, id, name, notes);
+	}
+	kfree(name);
+	return 0;
+}

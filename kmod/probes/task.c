@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: MIT
+/* Scheduling, and the lives of tasks. */
+#include <linux/binfmts.h>
+#include <linux/sched/signal.h>
+#include <trace/events/power.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
+
+#include "task_facts.h"
+#include "probe.h"
+
+#define PATH_LIMIT 255
+#define EXIT_SIGNAL_MASK 0x7f
+
+static void on_switch(void *data, bool preempt, struct task_struct *prev,
+		      struct task_struct *next, unsigned int prev_state)
+{
+	u64 next_key = task_key(next);
+	struct rec_switch *event;
+
+	event = event_reserve(data, EV_SWITCH, sizeof(*event), 0, &next_key);
+	if (!event)
+		return;
+	event->next = next->pid;
+	event->prev_state = preempt ? STATE_PREEMPTED :
+				      task_state_of(prev, prev_state);
+	event->prev_prio = RECORD_PRIO(prev->prio);
+	event->next_prio = RECORD_PRIO(next->prio);
+	event->next_policy = next->policy;
+	event_commit(data);
+}
+
+static void on_waking(void *data, struct task_struct *task)
+{
+	struct rec_waking *event = event_begin(data, EV_WAKING, sizeof(*event));
+
+	if (!event)
+		return;
+	event->target = task->pid;
+	event->prio = RECORD_PRIO(task->prio);
+	event->target_cpu = task_cpu(task);
+	event->by = cpu_nesting();
+	event_commit(data);
+}
+
+static void on_migrate(void *data, struct task_struct *task, int to_cpu)
+{
+	struct rec_migrate *event;
+
+	event = event_begin(data, EV_MIGRATE, sizeof(*event));
+	if (!event)
+		return;
+	event->target = task->pid;
+	event->from_cpu = task_cpu(task);
+	event->to_cpu = to_cpu;
+	event_commit(data);
+}
+
+static void on_boost(void *data, struct task_struct *task,
+		     struct task_struct *donor)
+{
+	struct rec_boost *event = event_begin(data, EV_BOOST, sizeof(*event));
+
+	if (!event)
+		return;
+	event->target = task->pid;
+	event->old_prio = RECORD_PRIO(task->prio);
+	event->new_prio =
+		RECORD_PRIO(donor ? min(task->normal_prio, donor->prio) :
+				    task->normal_prio);
+	event->donor = donor ? donor->pid : UNKNOWN_24;
+	event_commit(data);
+}
+
+/* Unlike sched_process_fork, this also sees io_uring's and vhost's threads. */
+static void on_new_task(void *data, struct task_struct *task,
+			unsigned long clone_flags)
+{
+	struct rec_fork *event;
+
+	/* A CPU that comes online for the first time gets an idle task. */
+	if (!task->pid)
+		return;
+	event = event_begin(data, EV_FORK, sizeof(*event));
+	if (!event)
+		return;
+	event->child = task->pid;
+	event->thread = !thread_group_leader(task);
+	event->ns_tid = task_own_tid(task);
+	event->kernel = task_is_kernel(task);
+	event->birth = task_birth(task);
+	strscpy_pad(event->comm, task->comm, sizeof(event->comm));
+	event_commit(data);
+}
+
+static void on_exec(void *data, struct task_struct *task, pid_t old_tid,
+		    struct linux_binprm *program)
+{
+	size_t length = strlen(program->filename);
+	size_t kept = min_t(size_t, length, PATH_LIMIT);
+	struct rec_exec *event;
+
+	event = event_begin(data, EV_EXEC, sizeof(*event) + kept);
+	if (!event)
+		return;
+	event->old_tid = old_tid;
+	event->path_size = kept;
+	memcpy(event->path, program->filename + length - kept, kept);
+	event_commit(data);
+}
+
+static void on_rename(void *data, struct task_struct *task, const char *comm)
+{
+	struct rec_rename *event = event_begin(data, EV_RENAME, sizeof(*event));
+
+	if (!event)
+		return;
+	event->target = task->pid;
+	strscpy_pad(event->comm, comm, sizeof(event->comm));
+	event_commit(data);
+}
+
+static void on_exit(void *data, struct task_struct *task)
+{
+	struct rec_exit *event = event_begin(data, EV_EXIT, sizeof(*event));
+	int signal = task->exit_code & EXIT_SIGNAL_MASK;
+
+	if (!event)
+		return;
+	event->code = signal ? -1 : (u8)(task->exit_code >> 8);
+	event->signal = signal ?: UNKNOWN_8;
+	event_commit(data);
+}
+
+static void on_group_exit(void *data, struct task_struct *task, bool last)
+{
+	on_exit(data, task);
+}
+
+static void on_idle(void *data, unsigned int state, unsigned int cpu)
+{
+	struct rec_idle_enter *event;
+
+	if (state == (unsigned int)PWR_EVENT_EXIT) {
+		event_bare(data, EV_IDLE_EXIT);
+		return;
+	}
+	event = event_begin(data, EV_IDLE_ENTER, sizeof(*event));
+	if (!event)
+		return;
+	event->state = state;
+	event_commit(data);
+}
+
+static const struct probe probes[] = {
+	PROBE(sched_switch, on_switch),
+	PROBE(sched_waking, on_waking),
+	PROBE(sched_wakeup_new, on_waking),
+	PROBE(sched_migrate_task, on_migrate),
+	PROBE(sched_pi_setprio, on_boost),
+	PROBE(task_newtask, on_new_task),
+	PROBE(sched_process_exec, on_exec),
+	PROBE(task_rename, on_rename),
+	PROBE_EITHER(sched_process_exit, on_exit, on_group_exit),
+	PROBE(cpu_idle, on_idle),
+	{},
+};
+
+const struct probe_set task_probes = {
+	.needs = RTMON_CLASS(CLASS_TASK),
+	.probes = probes,
+};
+
+/* Without this class, CONTEXT records are all that names a task. */
+static void on_silent_rename(void *data, struct task_struct *task,
+			     const char *comm)
+{
+	struct recording *recording = data;
+
+	preempt_disable_notrace();
+	ring_forget_task(this_cpu_ptr(recording->rings));
+	preempt_enable_notrace();
+}
+
+const struct probe_set rename_probes = {
+	.unless = RTMON_CLASS(CLASS_TASK),
+	.probes = (const struct probe[]){ PROBE(task_rename, on_silent_rename),
+					  {} },
+};

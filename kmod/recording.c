@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: MIT
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/nospec.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "probe.h"
+
+void event_bare(struct recording *recording, u8 id)
+{
+	if (event_begin(recording, id, sizeof(struct rec_head)))
+		event_commit(recording);
+}
+
+void event_undefined(struct recording *recording, u8 id, u32 value)
+{
+	struct rec_undefined_kernel *event;
+
+	event = event_begin(recording, EV_UNDEFINED_KERNEL, sizeof(*event));
+	if (!event)
+		return;
+	event->id = id;
+	event->value = value;
+	event_commit(recording);
+}
+
+static bool setup_is_valid(const struct rtmon_setup *setup)
+{
+	u32 known = (BIT(CLASS_COUNT) - 1) | RTMON_LOCKS | RTMON_ALL_ARGS;
+
+	return !(setup->features & ~known) && !setup->reserved &&
+	       setup->clock <= RTMON_CLOCK_COUNTER &&
+	       is_power_of_2(setup->ring_size) &&
+	       setup->ring_size >= RTMON_RING_MIN &&
+	       setup->ring_size <= RTMON_RING_MAX;
+}
+
+static int choose_cpus(struct recording *recording,
+		       const struct rtmon_setup *setup)
+{
+	for (unsigned int cpu = 0; cpu < RTMON_MAX_CPUS; cpu++) {
+		if (!(setup->cpus[cpu / 64] & BIT_ULL(cpu % 64)))
+			continue;
+		if (cpu >= nr_cpu_ids || !cpu_possible(cpu))
+			return -ENXIO;
+		cpumask_set_cpu(cpu, recording->cpus);
+	}
+	return cpumask_empty(recording->cpus) ? -ENXIO : 0;
+}
+
+/* An offline CPU has its ring too, so hotplug needs no attention. */
+static int allocate_rings(struct recording *recording, bool use_counter)
+{
+	u64 pages = (u64)cpumask_weight(recording->cpus) *
+		    (recording->ring_size >> PAGE_SHIFT);
+	unsigned int cpu;
+
+	/* A mistyped size should fail, not wake the out-of-memory killer. */
+	if (pages > si_mem_available() / 4 * 3)
+		return -ENOMEM;
+
+	for_each_cpu(cpu, recording->cpus) {
+		struct ring *ring = per_cpu_ptr(recording->rings, cpu);
+
+		ring->data =
+			vzalloc_node(recording->ring_size, cpu_to_node(cpu));
+		if (!ring->data)
+			return -ENOMEM;
+		ring->mask = recording->ring_size - 1;
+		ring->use_counter = use_counter;
+	}
+	return 0;
+}
+
+static void recording_free(struct recording *recording)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, recording->cpus)
+		if (recording->rings)
+			vfree(per_cpu_ptr(recording->rings, cpu)->data);
+	targets_free(&recording->targets);
+	vfree(recording->labels);
+	free_percpu(recording->rings);
+	free_cpumask_var(recording->cpus);
+	kfree(recording);
+}
+
+struct recording *recording_create(struct rtmon_setup *setup)
+{
+	struct recording *recording;
+	int ret = -ENOMEM;
+
+	if (!setup_is_valid(setup))
+		return ERR_PTR(-EINVAL);
+	recording = kzalloc(sizeof(*recording), GFP_KERNEL);
+	if (!recording)
+		return ERR_PTR(-ENOMEM);
+	if (!zalloc_cpumask_var(&recording->cpus, GFP_KERNEL)) {
+		kfree(recording);
+		return ERR_PTR(-ENOMEM);
+	}
+
+	recording->features = setup->features | RTMON_CLASS(CLASS_META);
+	recording->ring_size = setup->ring_size;
+	recording->rings = alloc_percpu(struct ring);
+	recording->labels = vzalloc(sizeof(*recording->labels));
+	if (!recording->rings || !recording->labels)
+		goto err_free;
+	ret = choose_cpus(recording, setup);
+	if (ret)
+		goto err_free;
+	ret = allocate_rings(recording, setup->clock == RTMON_CLOCK_COUNTER);
+	if (ret)
+		goto err_free;
+	ret = probes_attach(recording, setup);
+	if (ret)
+		goto err_free;
+	return recording;
+
+err_free:
+	recording_free(recording);
+	return ERR_PTR(ret);
+}
+
+void recording_destroy(struct recording *recording)
+{
+	recording_switch(recording, false);
+	probes_detach(recording);
+	recording_free(recording);
+}
+
+/* Maps all the rings at once, so that the reader takes no fault on them. */
+int recording_map(struct recording *recording, struct vm_area_struct *vma)
+{
+	u64 size = (u64)cpumask_weight(recording->cpus) * recording->ring_size;
+	unsigned long address = vma->vm_start;
+	unsigned int cpu;
+
+	/* Only a shared mapping of a read-only file can never be written. */
+	if (vma->vm_flags & VM_MAYWRITE)
+		return -EACCES;
+	if (vma->vm_pgoff || vma->vm_end - vma->vm_start != size)
+		return -EINVAL;
+
+	for_each_cpu(cpu, recording->cpus) {
+		u8 *data = per_cpu_ptr(recording->rings, cpu)->data;
+
+		for (u32 at = 0; at < recording->ring_size; at += PAGE_SIZE) {
+			int ret = vm_insert_page(vma, address + at,
+						 vmalloc_to_page(data + at));
+
+			if (ret)
+				return ret;
+			cond_resched();
+		}
+		address += recording->ring_size;
+	}
+	return 0;
+}
+
+/* Probes attach one by one; this makes them all begin and end together. */
+void recording_switch(struct recording *recording, bool on)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, recording->cpus)
+		WRITE_ONCE(per_cpu_ptr(recording->rings, cpu)->on, on);
+}
+
+int recording_poll(struct recording *recording, struct rtmon_ring_state *state)
+{
+	unsigned int cpu = state->cpu;
+
+	if (cpu >= nr_cpu_ids)
+		return -ENXIO;
+	cpu = array_index_nospec(cpu, nr_cpu_ids);
+	if (!cpumask_test_cpu(cpu, recording->cpus))
+		return -ENXIO;
+	ring_poll(per_cpu_ptr(recording->rings, cpu), state);
+	return 0;
+}

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: MIT
+/* Describes every task, for the names and states that no event has given. */
+#include <linux/sched/signal.h>
+
+#include "compat.h"
+#include "cpu.h"
+#include "notes.h"
+#include "task_facts.h"
+
+static void describe(struct task_struct *task, struct notes *notes)
+{
+	size_t mask_size = DIV_ROUND_UP(nr_cpu_ids, BITS_PER_BYTE);
+	struct rec_task *note;
+
+	note = notes_add(notes, EV_TASK, sizeof(*note) + mask_size);
+	if (!note)
+		return;
+	note->tid = task->pid;
+	note->pid = task->tgid;
+	note->parent = task_ppid_nr(task);
+	note->ns_tid = task_own_tid(task);
+	note->birth = task_birth(task);
+	note->kernel = task_is_kernel(task);
+	note->state = task_state_of(task, READ_ONCE(task->__state));
+	note->running = task_is_on_cpu(task);
+	note->cpu = task_cpu(task);
+	note->policy = task->policy;
+	note->prio = RECORD_PRIO(task->normal_prio);
+	strscpy(note->comm, task->comm, sizeof(note->comm));
+	note->affinity_size = mask_size;
+	memcpy(note->affinity, cpumask_bits(&task->cpus_mask), mask_size);
+}
+
+/* Takes no lock that a real-time task could want, so a field may be stale. */
+void tasks_describe(struct notes *notes)
+{
+	struct task_struct *process, *thread;
+
+	rcu_read_lock();
+	for_each_process_thread(process, thread)
+		describe(thread, notes);
+	rcu_read_unlock();
+}

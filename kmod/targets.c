@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: MIT
+#include <linux/cgroup.h>
+#include <linux/sched/signal.h>
+#include <linux/vmalloc.h>
+#include <trace/events/task.h>
+
+#include "probe.h"
+
+#define PROCESS_BIT(pid) (2 * (pid))
+#define THREAD_BIT(tid) (2 * (tid) + 1)
+
+static int add_cgroup(struct targets *targets, int fd)
+{
+	struct cgroup *cgroup;
+
+	if (targets->cgroup)
+		return -EBUSY;
+	cgroup = cgroup_get_from_fd(fd);
+	if (IS_ERR(cgroup))
+		return PTR_ERR(cgroup);
+	WRITE_ONCE(targets->cgroup, cgroup);
+	return 0;
+}
+
+/* Any thread's id will do for its process. */
+static int add_task(struct targets *targets, pid_t id, bool whole_process)
+{
+	struct task_struct *task;
+
+	rcu_read_lock();
+	task = pid_task(find_pid_ns(id, &init_pid_ns), PIDTYPE_PID);
+	if (task)
+		set_bit(whole_process ? PROCESS_BIT(task->tgid) :
+					THREAD_BIT(task->pid),
+			targets->ids);
+	rcu_read_unlock();
+	return task ? 0 : -ESRCH;
+}
+
+int targets_add(struct targets *targets, const struct rtmon_target *target)
+{
+	if (target->kind > RTMON_TARGET_CGROUP || target->id > INT_MAX)
+		return -EINVAL;
+	if (!targets->ids) {
+		/* Probes see the bits cleared, or no bits. */
+		smp_store_release(&targets->ids,
+				  vzalloc(PROCESS_BIT(PID_MAX_LIMIT) / 8));
+	}
+	if (!targets->ids)
+		return -ENOMEM;
+	if (target->kind == RTMON_TARGET_CGROUP)
+		return add_cgroup(targets, target->id);
+	return add_task(targets, target->id,
+			target->kind == RTMON_TARGET_PROCESS);
+}
+
+void targets_free(struct targets *targets)
+{
+	if (targets->cgroup)
+		cgroup_put(targets->cgroup);
+	vfree(targets->ids);
+}
+
+bool targets_match_current(const struct targets *targets)
+{
+	const unsigned long *ids = READ_ONCE(targets->ids);
+	struct cgroup *cgroup = READ_ONCE(targets->cgroup);
+	bool inside;
+
+	if (test_bit(PROCESS_BIT(current->tgid), ids) ||
+	    test_bit(THREAD_BIT(current->pid), ids))
+		return true;
+	if (!cgroup)
+		return false;
+	rcu_read_lock();
+	inside = task_under_cgroup_hierarchy(current, cgroup);
+	rcu_read_unlock();
+	return inside;
+}
+
+/* Clears the bits too: the new task's id may once have been a target's. */
+static void on_new_task(void *data, struct task_struct *task,
+			unsigned long clone_flags)
+{
+	struct recording *recording = data;
+	unsigned long *ids = READ_ONCE(recording->targets.ids);
+
+	if (!ids)
+		return;
+	clear_bit(THREAD_BIT(task->pid), ids);
+	assign_bit(PROCESS_BIT(task->pid), ids,
+		   thread_group_leader(task) &&
+			   test_bit(PROCESS_BIT(current->tgid), ids));
+}
+
+const struct probe_set target_probes = {
+	.probes =
+		(const struct probe[]){ PROBE(task_newtask, on_new_task), {} },
+};

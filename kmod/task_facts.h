@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* A task's state and ids, as records give them. */
+#ifndef RTMON_TASK_FACTS_H
+#define RTMON_TASK_FACTS_H
+
+#include <linux/pid.h>
+#include <linux/sched.h>
+#include <rtmon/record.h>
+
+/* The kernel's index of states, "RSDTtXZPI", is ours too. */
+static_assert(TASK_REPORT_IDLE == BIT(STATE_IDLE - 1));
+
+static __always_inline u8 task_state_of(const struct task_struct *task,
+					unsigned int state)
+{
+	u8 index = __task_state_index(state, task->exit_state);
+
+	if (unlikely(task->in_iowait) &&
+	    (index == STATE_BLOCKED || index == STATE_SLEEPING))
+		return STATE_IO;
+	return index;
+}
+
+/* The tid that the task itself sees.  The caller holds RCU, or is its parent. */
+static inline u32 task_own_tid(const struct task_struct *task)
+{
+	const struct pid *pid = READ_ONCE(task->thread_pid);
+
+	return pid ? pid->numbers[pid->level].nr : task->pid;
+}
+
+#endif

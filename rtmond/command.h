@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* The program that rtmond runs.  Its statuses are those of env(1). */
+#ifndef RTMOND_COMMAND_H
+#define RTMOND_COMMAND_H
+
+#include <sched.h>
+#include <signal.h>
+
+#include "lib/base/error.h"
+
+enum {
+	EXIT_RECORDER_FAILED = 125,
+	EXIT_CANNOT_RUN = 126,
+	EXIT_NOT_FOUND = 127,
+};
+
+struct command {
+	char **argv;
+	/* What rtmond was started with, and has since changed for itself. */
+	cpu_set_t affinity;
+	sigset_t signal_mask;
+	int private_fd; /* to close, or -1 */
+	bool stdout_is_log;
+
+	pid_t pid; /* 0 unless it has been forked and not reaped */
+	int gate;
+	bool signalled; /* it has been asked to end */
+	int status;
+};
+
+/* Forks, so that there is a pid to target; the child waits for the release. */
+int command_fork(struct command *command, const char *environment,
+		 struct error *err);
+void command_release(struct command *command);
+/* Ends a child that was never released. */
+void command_abandon(struct command *command);
+
+/* Returns whether it has exited, and then sets the status. */
+bool command_reap(struct command *command);
+
+#endif

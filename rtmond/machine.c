@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: MIT
+#include "rtmond/machine.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/base/alloc.h"
+
+char *machine_read_line(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char *line = NULL;
+
+	if (file) {
+		if (fscanf(file, "%m[^\n]", &line) != 1)
+			line = NULL;
+		fclose(file);
+	}
+	return line ?: must(strdup(""));
+}
+
+char *machine_clocksource(void)
+{
+	return machine_read_line(
+		"/sys/devices/system/clocksource/clocksource0/current_clocksource");
+}
+
+cpu_set_t machine_cpus(const char *list)
+{
+	char path[PATH_MAX], *text;
+	struct error err;
+	cpu_set_t cpus;
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/%s", list);
+	text = machine_read_line(path);
+	/* nohz_full says "(null)" for none. */
+	if (cpulist_parse(text, &cpus, &err) < 0)
+		CPU_ZERO(&cpus);
+	free(text);
+	return cpus;
+}
+
+cpu_set_t machine_isolated_cpus(void)
+{
+	cpu_set_t isolated = machine_cpus("isolated");
+	cpu_set_t tickless = machine_cpus("nohz_full");
+
+	CPU_OR(&isolated, &isolated, &tickless);
+	return isolated;
+}
+
+static bool run_on_all_but(cpu_set_t cpus, const cpu_set_t *excluded)
+{
+	for_each_cpu(cpu, excluded)
+		CPU_CLR(cpu, &cpus);
+	return sched_setaffinity(0, sizeof(cpus), &cpus) == 0;
+}
+
+/* `taskset ISOLATED rtmond -- COMMAND` means to place the command, not us. */
+void machine_avoid_isolated_cpus(void)
+{
+	cpu_set_t isolated = machine_isolated_cpus(), allowed;
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) < 0 ||
+	    !run_on_all_but(allowed, &isolated))
+		run_on_all_but(machine_cpus("online"), &isolated);
+}

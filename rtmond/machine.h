@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* What sysfs says of this machine. */
+#ifndef RTMOND_MACHINE_H
+#define RTMOND_MACHINE_H
+
+#include "lib/base/cpulist.h"
+
+/* The file's first line, to free; empty if it cannot be read. */
+char *machine_read_line(const char *path);
+char *machine_clocksource(void);
+
+/* @list is "online", "present" or another list of the kernel's. */
+cpu_set_t machine_cpus(const char *list);
+/* Those in isolcpus= or nohz_full=. */
+cpu_set_t machine_isolated_cpus(void);
+
+/* Moves this process off the isolated CPUs. */
+void machine_avoid_isolated_cpus(void);
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* All that rtmond says, on standard error. */
+#ifndef RTMOND_REPORT_H
+#define RTMOND_REPORT_H
+
+#include "lib/base/base.h"
+
+struct progress {
+	s64 elapsed_ns;
+	u64 events;
+	u64 dropped;
+	u64 bytes;
+	unsigned int fill; /* the fullest that a buffer has been, in percent */
+};
+
+/* One line, with control characters made visible. */
+void report(const char *format, ...) __printf(1, 2);
+
+/* Redraws the status line, if rtmond has the terminal. */
+void report_progress(const struct progress *progress);
+void report_summary(const struct progress *progress, const char *path);
+void report_how_to_view(const char *path);
+
+#endif

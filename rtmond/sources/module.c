@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: MIT
+/* The kernel's events, from rtmon.ko. */
+#include <errno.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "rtmond/sources/module_device.h"
+#include "rtmond/sources/module_notes.h"
+#include "rtmond/sources/module_ring.h"
+#include "rtmond/sources/source.h"
+
+/*
+ * Probes wake nobody, since that would cost an interrupt on their CPU.  Rings
+ * are polled instead, often enough for a CPU that does nothing but log.
+ */
+#define FASTEST_BYTES_PER_MSEC (256 * 1024L)
+#define SHORTEST_POLL_NS NSEC_PER_MSEC
+#define LONGEST_POLL_NS (100 * NSEC_PER_MSEC)
+
+/* A snapshot of the tasks must not feed the overload that made it needed. */
+#define SNAPSHOT_PERIOD_NS NSEC_PER_SEC
+
+struct module_source {
+	struct source source;
+	int device;
+	void *rings;
+	size_t rings_size;
+	int count;
+	struct rtmon_ring_state *states;
+	struct ring_reader *readers;
+	struct module_notes notes;
+	u32 labels; /* the module's count at the last poll */
+	u32 labels_written;
+	u64 snapshot_at; /* on CLOCK_MONOTONIC */
+	u64 snapshot_dropped;
+	u64 stopped_at; /* on the recording's clock, or 0 */
+};
+
+static struct module_source *module_of(struct source *source)
+{
+	return container_of(source, struct module_source, source);
+}
+
+/* Returns whether every ring was caught between events. */
+static bool poll_rings(struct module_source *module)
+{
+	struct rtmon_poll poll = { (uintptr_t)module->states, module->count,
+				   0 };
+	struct source *source = &module->source;
+	bool settled = true;
+
+	ioctl(module->device, RTMON_IOC_POLL, &poll);
+	module->labels = poll.labels;
+	source->fill = source->events = source->dropped = 0;
+	for (int i = 0; i < module->count; i++) {
+		const struct rtmon_ring_state *state = &module->states[i];
+		u64 used = state->head - state->tail;
+
+		source->fill =
+			MAX(source->fill, used * 100 / module->readers[i].size);
+		source->events += state->produced - state->dropped;
+		source->dropped += state->dropped;
+		settled &= state->settled;
+	}
+	return settled;
+}
+
+static void module_poll(struct source *source)
+{
+	poll_rings(module_of(source));
+}
+
+static void write_snapshot(struct module_source *module)
+{
+	module->snapshot_at = clock_now(RTMON_CLOCK_MONOTONIC);
+	module->snapshot_dropped = module->source.dropped;
+	module_notes_write_tasks(&module->notes, module->device,
+				 module->source.recording);
+}
+
+static int module_start(struct source *source, struct error *err)
+{
+	struct module_source *module = module_of(source);
+	struct recording *recording = source->recording;
+	int ret = module_device_add_targets(module->device,
+					    &recording->config->targets, err);
+
+	if (ret < 0)
+		return ret;
+	if (ioctl(module->device, RTMON_IOC_START) < 0)
+		return error_set(err, -errno, "the module cannot start: %m");
+	write_snapshot(module);
+	return 0;
+}
+
+static void write_totals(struct module_source *module)
+{
+	struct recording *recording = module->source.recording;
+	struct run_builder notes = {};
+
+	for (int i = 0; i < module->count; i++) {
+		const struct rtmon_ring_state *state = &module->states[i];
+		struct rec_total *total =
+			run_add(&notes, EV_TOTAL, module->stopped_at);
+
+		ring_report_loss(&module->readers[i], (int)state->cpu,
+				 state->dropped, module->stopped_at, recording);
+		total->cpu = state->cpu;
+		total->produced = state->produced;
+		total->dropped = state->dropped;
+	}
+	recording_write_notes(recording, recording->clock, &notes);
+	run_free(&notes);
+}
+
+/* Returns whether every event up to the last poll is in the log, or in K15. */
+static bool drain_rings(struct module_source *module)
+{
+	bool complete = true;
+
+	for (int i = 0; i < module->count; i++) {
+		struct rtmon_ring_state *state = &module->states[i];
+		struct rtmon_ring_state freed;
+
+		if (state->tail != state->head) {
+			ring_drain(&module->readers[i], state,
+				   module->source.recording);
+			/* At once: the other rings may take long to write. */
+			freed = *state;
+			ioctl(module->device, RTMON_IOC_POLL,
+			      &(struct rtmon_poll){ (uintptr_t)&freed, 1, 0 });
+		}
+		complete &= state->settled &&
+			    state->dropped == module->readers[i].dropped;
+	}
+	return complete;
+}
+
+static void module_flush(struct source *source)
+{
+	struct module_source *module = module_of(source);
+	struct recording *recording = source->recording;
+	bool last = module->stopped_at;
+
+	/* Before their events, for a cut log; and again, for a damaged one. */
+	if (last || module->labels != module->labels_written)
+		module_notes_write_labels(&module->notes, module->device, last,
+					  recording);
+	module->labels_written = module->labels;
+	source->complete_until = drain_rings(module) ? 0 : recording->horizon;
+
+	/* A loss may have taken forks and names with it. */
+	if (source->dropped != module->snapshot_dropped &&
+	    (last || clock_now(RTMON_CLOCK_MONOTONIC) - module->snapshot_at >=
+			     SNAPSHOT_PERIOD_NS))
+		write_snapshot(module);
+	if (last)
+		write_totals(module);
+}
+
+static void module_stop(struct source *source)
+{
+	struct module_source *module = module_of(source);
+
+	ioctl(module->device, RTMON_IOC_STOP);
+	/* A probe cannot be preempted, but its virtual CPU can. */
+	while (!poll_rings(module))
+		usleep(SHORTEST_POLL_NS / NSEC_PER_USEC);
+	module->stopped_at = clock_now(source->recording->clock);
+}
+
+static void module_close(struct source *source)
+{
+	struct module_source *module = module_of(source);
+
+	if (module->rings != MAP_FAILED)
+		munmap(module->rings, module->rings_size);
+	close(module->device);
+	module_notes_free(&module->notes);
+	free(module->states);
+	free(module->readers);
+	free(source->missing);
+	free(module);
+}
+
+static const struct source_ops module_ops = {
+	.start = module_start,
+	.poll = module_poll,
+	.flush = module_flush,
+	.stop = module_stop,
+	.close = module_close,
+};
+
+static int map_rings(struct module_source *module,
+		     const struct recording_config *config, struct error *err)
+{
+	int i = 0;
+
+	module->count = CPU_COUNT(&config->cpus);
+	module->rings_size = module->count * config->buffer_size;
+	module->rings = mmap(NULL, module->rings_size, PROT_READ, MAP_SHARED,
+			     module->device, 0);
+	if (module->rings == MAP_FAILED)
+		return error_set(err, -errno, "cannot map the buffers: %m");
+	/* Or a fork would copy their page tables. */
+	madvise(module->rings, module->rings_size, MADV_DONTFORK);
+
+	module->states = new_zeroed(struct rtmon_ring_state, module->count);
+	module->readers = new_zeroed(struct ring_reader, module->count);
+	for_each_cpu(cpu, &config->cpus) {
+		module->states[i].cpu = cpu;
+		module->readers[i] = (struct ring_reader){
+			.data = module->rings + i * config->buffer_size,
+			.size = config->buffer_size,
+			.walker.tid = NO_TID,
+		};
+		i++;
+	}
+	return 0;
+}
+
+int module_source_open(struct recording *recording, struct source **source,
+		       struct error *err)
+{
+	s64 poll_ns = (s64)recording->config->buffer_size * NSEC_PER_MSEC /
+		      FASTEST_BYTES_PER_MSEC;
+	struct module_source *module;
+	struct rtmon_setup setup;
+	int device, ret;
+
+	device = module_device_open(recording, &setup, err);
+	if (device < 0)
+		return device;
+	module = new_zeroed(struct module_source, 1);
+	module->device = device;
+	module->source = (struct source){
+		.ops = &module_ops,
+		.recording = recording,
+		.fd = -1,
+		.poll_ns = MAX(SHORTEST_POLL_NS, MIN(poll_ns, LONGEST_POLL_NS)),
+	};
+	if (setup.missing[0])
+		module->source.missing =
+			new_string("this kernel lacks %s; the rest is recorded",
+				   setup.missing);
+
+	ret = map_rings(module, recording->config, err);
+	if (ret < 0)
+		module_close(&module->source);
+	else
+		*source = &module->source;
+	return ret;
+}
