@@ -7,8 +7,10 @@ read_terminal() {
 }
 
 in_guest() {
-	local first
+	local plain first
 
+	start plain
+	plain=$recorder
 	start locks --locks
 	read_terminal
 	first=$!
@@ -17,4 +19,15 @@ in_guest() {
 	kill $! "$first"
 	wait $! "$first" || true
 	stop
+	stop "$plain"
+}
+
+check_a_wait_and_its_end() {
+	expect locks 'by(fact.second) | (ev("LOCK_WAIT") | having({kind: "mutex"})[-1]) as $wait
+		| ev("LOCK_DONE") | having({lock: $wait.args.lock})
+		| map([.seq > $wait.seq, .args.duration_ns > 0])' '[[true, true]]'
+}
+
+check_locks_are_off_by_default() {
+	expect plain 'ev("LOCK_WAIT") | length' 0
 }
