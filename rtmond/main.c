@@ -177,6 +177,7 @@ static int finish(struct daemon *daemon, struct error *err)
 		return 0;
 	progress = recorder_progress(&daemon->recorder);
 	report_summary(&progress, options->path);
+	recorder_summarize(&daemon->recorder);
 	if (is_file)
 		report_how_to_view(options->path);
 	return 0;

@@ -28,6 +28,9 @@ static const char usage[] =
 	"  -z, --compress         compress the log\n"
 	"      --locks            also record contention on kernel locks\n"
 	"      --all-args         record system calls with all six arguments\n"
+	"      --sample HOW       profile; may be repeated.  HOW is a counter (ns, cycles,\n"
+	"                         instructions, branches, branch-misses, rHEX...) and any of\n"
+	"                         ,period=N ,stack=none|fp|dwarf|lbr ,read=COUNTER+...\n"
 	"      --source SOURCE    module, or none: user events alone, unprivileged\n"
 	"      --ready-fd FD      write a newline to FD once recording\n"
 	"  -q, --quiet            no status line and no summary\n"
@@ -42,6 +45,7 @@ static const char usage[] =
 enum {
 	OPTION_LOCKS = 256,
 	OPTION_ALL_ARGS,
+	OPTION_SAMPLE,
 	OPTION_SOURCE,
 	OPTION_READY_FD,
 	OPTION_PID,
@@ -59,6 +63,7 @@ static const struct option long_options[] = {
 	{ "compress", no_argument, NULL, 'z' },
 	{ "locks", no_argument, NULL, OPTION_LOCKS },
 	{ "all-args", no_argument, NULL, OPTION_ALL_ARGS },
+	{ "sample", required_argument, NULL, OPTION_SAMPLE },
 	{ "source", required_argument, NULL, OPTION_SOURCE },
 	{ "ready-fd", required_argument, NULL, OPTION_READY_FD },
 	{ "quiet", no_argument, NULL, 'q' },
@@ -182,6 +187,16 @@ static int parse_source(const char *text, bool *kernel, struct error *err)
 		text);
 }
 
+static int parse_sample(const char *text, struct recording_config *config,
+			struct error *err)
+{
+	if (config->sampler_count == MAX_SAMPLERS)
+		return error_set(err, -EINVAL, "at most %d can run at once",
+				 MAX_SAMPLERS);
+	return sampler_config_parse(
+		text, &config->samplers[config->sampler_count++], err);
+}
+
 static int take_option(struct parser *parser, int option, const char *value)
 {
 	struct recording_config *config = parser->config;
@@ -198,6 +213,7 @@ static int take_option(struct parser *parser, int option, const char *value)
 		return classes_parse(value, &config->classes,
 				     &parser->named_classes, parser->err);
 	case 'p':
+		config->cpus_named = true;
 		return parse_cpus(value, &config->cpus, parser->err);
 	case 'b':
 		return parse_buffer_size(value, &config->buffer_size,
@@ -217,6 +233,8 @@ static int take_option(struct parser *parser, int option, const char *value)
 	case OPTION_ALL_ARGS:
 		config->all_args = true;
 		return 0;
+	case OPTION_SAMPLE:
+		return parse_sample(value, config, parser->err);
 	case OPTION_SOURCE:
 		return parse_source(value, &config->kernel, parser->err);
 	case OPTION_READY_FD:
@@ -248,6 +266,7 @@ static int reconcile(struct parser *parser)
 		       targets->cgroup;
 	u32 wanted = parser->named_classes |
 		     (config->locks ? BIT(CLASS_TASK) : 0) |
+		     (config->sampler_count ? BIT(CLASS_PROFILE) : 0) |
 		     (config->all_args ? BIT(CLASS_SYSCALL) : 0);
 
 	config->classes |= wanted;
@@ -282,6 +301,7 @@ static int take_command(int argc, char **argv, const char *last_value,
 	if (optind == argc && dashes)
 		return error_set(parser->err, -EINVAL, "no command follows --");
 	parser->options->command = dashes ? argv + optind : NULL;
+	parser->config->targets.command = dashes && !parser->options->all_tasks;
 	return 0;
 }
 

@@ -55,6 +55,12 @@ int recorder_open(struct recorder *recorder,
 		ret = add_source(recorder, module_source_open, err);
 	if (!ret && config->classes & CLASSES_OF_PROGRAMS)
 		ret = add_source(recorder, user_source_open, err);
+	if (!ret && config->classes & CLASSES_WITH_USER_CODE)
+		ret = add_source(recorder, mapping_source_open, err);
+	if (!ret && config->classes & BIT(CLASS_PROFILE))
+		ret = add_source(recorder, sampler_source_open, err);
+	if (!ret && config->classes & CLASSES_WITH_KERNEL_CODE)
+		ret = add_source(recorder, kallsyms_source_open, err);
 	return ret;
 }
 
@@ -170,6 +176,13 @@ void recorder_stop(struct recorder *recorder)
 		note_missing(recorder, source);
 	}
 	log_write_end(recorder->recording.writer);
+}
+
+void recorder_summarize(const struct recorder *recorder)
+{
+	for_each_source(source, recorder)
+		if (source->summary)
+			report("%s", source->summary);
 }
 
 void recorder_close(struct recorder *recorder)

@@ -6,7 +6,7 @@
 #include "rtmond/report.h"
 #include "rtmond/sources/source.h"
 
-#define MAX_SOURCES 4
+#define MAX_SOURCES 5
 
 struct recorder {
 	struct recording recording;
@@ -35,6 +35,8 @@ struct progress recorder_progress(const struct recorder *recorder);
 
 /* Writes all that is left, and the end mark. */
 void recorder_stop(struct recorder *recorder);
+/* Reports what the sources have to add to the closing summary. */
+void recorder_summarize(const struct recorder *recorder);
 void recorder_close(struct recorder *recorder);
 
 #endif

@@ -3,6 +3,9 @@
 
 #include <unistd.h>
 
+#include "rtmond/classes.h"
+#include "rtmond/sources/kallsyms.h"
+
 void recording_sync(struct recording *recording)
 {
 	struct rec_sync sync = clock_read_all();
@@ -19,6 +22,20 @@ void recording_begin(struct recording *recording, struct log_writer *writer)
 	recording_sync(recording);
 	memcpy(recording->start, recording->synced, sizeof(recording->start));
 	recording->horizon = recording->start[RTMON_CLOCK_MONOTONIC];
+}
+
+/* Only here does rtmond look at the fields of the kernel's events. */
+void recording_name_call_sites(struct recording *recording,
+			       const struct run *run)
+{
+	struct run_builder notes = {};
+
+	if (!recording->kallsyms ||
+	    !(recording->config->classes & CLASSES_WITH_CALL_SITES))
+		return;
+	kallsyms_name_run(recording->kallsyms, run, &notes);
+	recording_write_notes(recording, RTMON_CLOCK_MONOTONIC, &notes);
+	run_free(&notes);
 }
 
 void recording_write(struct recording *recording, const struct origin *origin,

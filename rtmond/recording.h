@@ -12,6 +12,7 @@ struct targets {
 	ARRAY(pid_t) processes; /* and their later children; COMMAND is one */
 	ARRAY(pid_t) threads;
 	const char *cgroup; /* a directory of cgroup v2, or NULL */
+	bool command; /* COMMAND will join the processes */
 };
 
 struct recording_config {
@@ -20,11 +21,11 @@ struct recording_config {
 	bool locks;
 	struct targets
 		targets; /* complete by the sources' start, not their open */
-	bool has_command;
 	struct sampler_config
 		samplers[MAX_SAMPLERS]; /* none is the default one */
 	unsigned int sampler_count;
 	cpu_set_t cpus;
+	bool cpus_named; /* by -p */
 	size_t buffer_size; /* for each CPU; a power of two */
 	bool kernel; /* a kernel source records too, so tasks have names */
 };
@@ -59,6 +60,9 @@ void recording_write(struct recording *recording, const struct origin *origin,
 /* Writes @notes, which are stamped with @clock, and clears them. */
 void recording_write_notes(struct recording *recording, enum rtmon_clock clock,
 			   struct run_builder *notes);
+/* Writes the kernel symbols that @run, of the module's, points into. */
+void recording_name_call_sites(struct recording *recording,
+			       const struct run *run);
 /* Writes K15.  The times are on @origin's clock. */
 void recording_write_loss(struct recording *recording,
 			  const struct origin *origin, u64 count, u64 from,

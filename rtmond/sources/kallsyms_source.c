@@ -57,9 +57,9 @@ int kallsyms_source_open(struct recording *recording, struct source **source,
 
 	namer->source = (struct source){ &ops, recording, .fd = -1 };
 	recording->kallsyms = kallsyms_open("", &why);
-	if (!recording->kallsyms)
-		namer->source.missing =
-			new_string("kernel function names: %s", why.text);
+	if (!recording->kallsyms && recording->config->kernel)
+		namer->source.missing = new_string(
+			"not recorded: kernel function names: %s", why.text);
 	*source = &namer->source;
 	return 0;
 }

@@ -338,7 +338,7 @@ int mapping_source_open(struct recording *recording, struct source **source,
 	if (follower->everyone && follow(follower, &why) < 0) {
 		perf_set_close(&follower->perf);
 		follower->source.missing = new_string(
-			"function names in processes that start later: %s",
+			"not recorded: function names in processes that start later: %s",
 			why.text);
 	}
 	*source = &follower->source;

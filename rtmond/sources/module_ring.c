@@ -70,6 +70,7 @@ static void write_run(struct ring_reader *reader, int cpu, u32 start, u32 end,
 	     reader->data + end);
 	run.first = first.clock;
 	run.last = reader->walker.clock;
+	recording_name_call_sites(recording, &run);
 	recording_write(recording, &origin, &run);
 }
 

@@ -12,8 +12,7 @@
 #include <unistd.h>
 
 #include "lib/base/sorted.h"
-
-#define CPU_DIRECTORY "/sys/devices/system/cpu/cpu%d"
+#include "rtmond/machine.h"
 
 struct perf_event_attr perf_attr(u32 type, u64 config)
 {
@@ -116,7 +115,8 @@ static ino_t cpu_life(int cpu)
 	struct stat status;
 	char path[64];
 
-	snprintf(path, sizeof(path), CPU_DIRECTORY "/topology", cpu);
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/topology",
+		 cpu);
 	return stat(path, &status) ? 0 : status.st_ino;
 }
 
@@ -232,16 +232,14 @@ static void close_cpu(struct perf_cpu *cpu)
 int perf_set_open(struct perf_set *set, const cpu_set_t *cpus,
 		  struct error *err)
 {
-	long possible = MIN(sysconf(_SC_NPROCESSORS_CONF), MAX_CPUS);
-	char path[64];
+	cpu_set_t present = machine_cpus("present");
 	int ret = 0;
 
 	set->checked = clock_now(RTMON_CLOCK_MONOTONIC);
-	for (int number = 0; !ret && number < possible; number++) {
+	for (int number = 0; !ret && number < MAX_CPUS; number++) {
 		struct perf_cpu *cpu;
 
-		snprintf(path, sizeof(path), CPU_DIRECTORY, number);
-		if ((cpus && !CPU_ISSET(number, cpus)) || access(path, F_OK))
+		if (!CPU_ISSET(number, cpus ?: &present))
 			continue;
 		cpu = array_push(&set->cpus);
 		*cpu = (struct perf_cpu){ .number = number };

@@ -5,6 +5,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "rtmond/machine.h"
+
 /* Any user may lock this much for each CPU, beside the mappings' ring. */
 #define FREE_RING_SIZE (256 * 1024UL)
 /* A sample with the deepest stack of frames. */
@@ -16,19 +18,22 @@
 
 static bool has_processes(const struct recording_config *config)
 {
-	return config->has_command || config->targets.processes.count;
+	return config->targets.command || config->targets.processes.count;
+}
+
+static bool has_tasks(const struct recording_config *config)
+{
+	return has_processes(config) || config->targets.threads.count;
 }
 
 static int check_targets(const struct recording_config *config,
 			 struct error *err)
 {
-	bool has_tasks = has_processes(config) || config->targets.threads.count;
-
-	if (has_tasks && config->targets.cgroup)
+	if (has_tasks(config) && config->targets.cgroup)
 		return error_set(
 			err, -EINVAL,
 			"cannot sample a cgroup and other targets at once: a task in both would count twice");
-	if (!has_tasks && !config->targets.cgroup && !config->kernel)
+	if (!has_tasks(config) && !config->targets.cgroup && !config->kernel)
 		return error_set(
 			err, -EINVAL,
 			"with --source none, sampling needs a command, --pid, --tid or --cgroup");
@@ -68,6 +73,20 @@ static s64 choose_poll_ns(const struct sampler_plan *plan)
 	return MAX((s64)MIN(ns, MAX_POLL_NS), MIN_POLL_NS);
 }
 
+/* Sampling interrupts a CPU, so an isolated one must be asked for. */
+static void choose_cpus(struct sampler_plan *plan,
+			const struct recording_config *config)
+{
+	cpu_set_t isolated = machine_isolated_cpus();
+
+	plan->cpus = config->cpus;
+	if (config->cpus_named || has_tasks(config) || config->targets.cgroup)
+		return;
+	for_each_cpu(cpu, &isolated)
+		CPU_CLR(cpu, &plan->cpus);
+	plan->spares_isolated = CPU_COUNT(&isolated);
+}
+
 int sampler_plan_make(struct sampler_plan *plan,
 		      const struct recording_config *config, struct error *err)
 {
@@ -88,6 +107,7 @@ int sampler_plan_make(struct sampler_plan *plan,
 	}
 	if (ret < 0)
 		return ret;
+	choose_cpus(plan, config);
 	plan->perf.ring_size = choose_ring_size(plan, config->buffer_size);
 	plan->poll_ns = choose_poll_ns(plan);
 	return 0;
@@ -106,13 +126,16 @@ char *sampler_plan_missing(const struct sampler_plan *plan)
 	if (attr->exclude_kernel)
 		append(text, "; ",
 		       "samples in the kernel: they need root, or kernel.perf_event_paranoid at 1 or less");
+	if (plan->spares_isolated)
+		append(text, "; ",
+		       "samples of isolated CPUs: to interrupt those, name them with -p or give a target");
 	if (!plan->follows)
 		append(text, "; ",
 		       "samples of threads and children that start later: with read=, they need Linux 6.12");
 	if (!(attr->read_format & FORMAT_LOST))
 		append(text, "; ",
 		       "the count of samples lost just before the stop: it needs Linux 6.0");
-	return *text ? must(strdup(text)) : NULL;
+	return *text ? new_string("not recorded: %s", text) : NULL;
 }
 
 int sampler_plan_start(struct sampler_plan *plan,
@@ -123,7 +146,7 @@ int sampler_plan_start(struct sampler_plan *plan,
 	array_for_each(tid, &config->targets.threads)
 		perf_set_add_thread(&plan->perf, *tid, false);
 	plan->perf.cgroup = config->targets.cgroup;
-	return perf_set_open(&plan->perf, &config->cpus, err);
+	return perf_set_open(&plan->perf, &plan->cpus, err);
 }
 
 void sampler_plan_note(const struct sampler_plan *plan,

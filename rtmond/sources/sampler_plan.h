@@ -8,6 +8,8 @@
 struct sampler_plan {
 	struct sampler_config configs[MAX_SAMPLERS];
 	struct perf_set perf; /* a group for each of @configs */
+	cpu_set_t cpus;
+	bool spares_isolated;
 	bool follows; /* the targets' later threads and children */
 	s64 poll_ns;
 };
