@@ -23,7 +23,7 @@ struct slot {
 hot bool is_set_up(void)
 {
 	return likely(rtmon_thread.producer ==
-		      load_relaxed(load_relaxed(&rtmon_process)));
+		      load_relaxed(&rtmon_process.producer));
 }
 
 hot bool is_recorded(void)
@@ -86,7 +86,7 @@ hot bool has_room(const struct writer *writer, size_t size)
 hot void *reserve(struct slot *slot, u8 id, size_t size)
 {
 	struct writer *writer = rtmon_thread.writers;
-	void *frame = __builtin_dwarf_cfa(), *record;
+	void *frame = __builtin_frame_address(0), *record;
 	enum rtmon_clock clock;
 	u64 now;
 

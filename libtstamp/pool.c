@@ -61,7 +61,10 @@ static int map_largest(struct producer *producer, size_t size)
 	return -errno;
 }
 
-/* The lock lasts as long as the mapping, even if the descriptor is closed. */
+/*
+ * Ties the pool to this process and no child.  The lock lasts as long as the
+ * mapping, even if the descriptor is closed.
+ */
 static int seal(struct producer *producer)
 {
 	struct flock alive = { .l_type = F_RDLCK,
@@ -69,7 +72,8 @@ static int seal(struct producer *producer)
 			       .l_len = 1 };
 	struct stat status;
 
-	if (madvise(producer->pool, producer->size, MADV_DONTFORK) ||
+	if (madvise(&rtmon_process, sizeof(rtmon_process), MADV_WIPEONFORK) ||
+	    madvise(producer->pool, producer->size, MADV_DONTFORK) ||
 	    fcntl(producer->fd, F_ADD_SEALS,
 		  F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) ||
 	    fcntl(producer->fd, F_OFD_SETLK, &alive) ||
@@ -81,10 +85,8 @@ static int seal(struct producer *producer)
 }
 
 /* MS_INVALIDATE does nothing but refuse a locked page. */
-static bool is_locked(const void *address)
+static bool is_locked(void *page)
 {
-	void *page = (void *)address - (uintptr_t)address % getpagesize();
-
 	return msync(page, 1, MS_INVALIDATE) && errno == EBUSY;
 }
 

@@ -74,8 +74,16 @@ struct thread {
 extern __thread struct thread rtmon_thread
 	__attribute__((tls_model("initial-exec")));
 
-/* Points into a page that fork wipes, however fork is called. */
-extern struct producer **rtmon_process;
+#ifdef __aarch64__
+#define LARGEST_PAGE 65536
+#else
+#define LARGEST_PAGE 4096
+#endif
+
+/* A page to itself, which the kernel wipes at fork, however that is called. */
+extern struct process {
+	struct producer *producer;
+} __attribute__((aligned(LARGEST_PAGE))) rtmon_process;
 
 /* thread.c: returns false if it was called from within itself. */
 bool rtmon_thread_set_up(void);

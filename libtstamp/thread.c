@@ -9,17 +9,16 @@
 #include <sys/prctl.h>
 #include <sys/un.h>
 #include <unistd.h>
-#if __has_include(<sys/rseq.h>)
+#if __GLIBC_PREREQ(2, 35)
 #include <sys/rseq.h>
 #endif
 
 #include "libtstamp/producer.h"
 
 /* Neither a producer nor NULL, which is a process that has none. */
-#define NOT_SET_UP ((struct producer *)&no_producer)
+#define NOT_SET_UP ((struct producer *)&rtmon_process)
 
-static struct producer *no_producer;
-struct producer **rtmon_process = &no_producer;
+struct process rtmon_process;
 
 __thread struct thread rtmon_thread
 	__attribute__((tls_model("initial-exec"))) = { .producer = NOT_SET_UP };
@@ -58,27 +57,9 @@ __attribute__((constructor(101))) static void read_settings(void)
 	settings.is_read = true;
 }
 
-static void *map_private(size_t size)
+static struct producer *process_producer(void)
 {
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	return memory == MAP_FAILED ? NULL : memory;
-}
-
-static bool map_process_page(void)
-{
-	struct producer **page;
-
-	if (load_acquire(&rtmon_process) != &no_producer)
-		return true;
-	page = map_private(sizeof(void *));
-	if (!page)
-		return false;
-	if (madvise(page, sizeof(void *), MADV_WIPEONFORK) ||
-	    !compare_swap(&rtmon_process, &no_producer, page))
-		munmap(page, sizeof(void *));
-	return load_acquire(&rtmon_process) != &no_producer;
+	return load_acquire(&rtmon_process.producer);
 }
 
 static bool is_recorded(const struct producer *producer)
@@ -91,7 +72,7 @@ static bool publish(struct producer *producer)
 	static struct producer *latest; /* fork does not wipe this one */
 	struct producer *inherited;
 
-	if (!compare_swap(rtmon_process, NULL, producer))
+	if (!compare_swap(&rtmon_process.producer, NULL, producer))
 		return false;
 	inherited = __atomic_exchange_n(&latest, producer, __ATOMIC_ACQ_REL);
 	if (inherited)
@@ -105,10 +86,12 @@ static bool publish(struct producer *producer)
  */
 static void set_up_process(void)
 {
-	struct producer *producer = map_private(sizeof(*producer));
+	struct producer *producer = mmap(NULL, sizeof(*producer),
+					 PROT_READ | PROT_WRITE,
+					 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	int ret;
 
-	if (!producer)
+	if (producer == MAP_FAILED)
 		return;
 	if (!settings.is_read)
 		read_settings();
@@ -129,7 +112,7 @@ err_unmap:
 /* Code from dlopen, in a program that may be gone before rtmond can look. */
 __attribute__((destructor(101))) static void note_last_mappings(void)
 {
-	struct producer *producer = load_acquire(rtmon_process);
+	struct producer *producer = process_producer();
 
 	if (producer && is_recorded(producer))
 		rtmon_note_mappings(producer);
@@ -139,7 +122,7 @@ static const s32 *find_cpu_number(void)
 {
 	static const s32 unknown = -1;
 
-#if __has_include(<sys/rseq.h>)
+#ifdef RSEQ_SIG
 	const struct rseq *area = __builtin_thread_pointer() + __rseq_offset;
 
 	if (__rseq_size)
@@ -169,11 +152,11 @@ static void join(struct thread *thread, struct producer *producer)
 
 static void set_up(struct thread *thread)
 {
-	if (map_process_page() && !load_acquire(rtmon_process))
+	if (!process_producer())
 		set_up_process();
 	/* A handler may have done this just before signals were blocked. */
-	if (thread->producer != load_acquire(rtmon_process))
-		join(thread, load_acquire(rtmon_process));
+	if (thread->producer != process_producer())
+		join(thread, process_producer());
 }
 
 bool rtmon_thread_set_up(void)

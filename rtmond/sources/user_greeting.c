@@ -53,13 +53,14 @@ static bool hear(struct greeter *greeter, const struct caller *caller,
 	struct pool_offer offer = { .pid = caller->who.pid,
 				    .uid = caller->who.uid,
 				    .greeted = true };
-	struct cmsghdr control[2];
+	char control[CMSG_SPACE(sizeof(int))]
+		__attribute__((aligned(__alignof__(struct cmsghdr))));
 	struct greeting greeting = {};
 	struct iovec part = { &greeting, sizeof(greeting) };
 	struct msghdr message = { .msg_iov = &part,
 				  .msg_iovlen = 1,
 				  .msg_control = control,
-				  .msg_controllen = CMSG_SPACE(sizeof(int)) };
+				  .msg_controllen = sizeof(control) };
 	ssize_t size = recvmsg(caller->fd, &message, MSG_CMSG_CLOEXEC);
 	struct error problem;
 

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash disable=SC2154 # run sets top and build
+# What the cases call.  A recording called NAME is NAME.rtm, with rtmond's
+# messages in NAME.txt.
+
+# shellcheck disable=SC2034 # where query finds log.jq
+suite=$top/tests/guest
+# shellcheck source=tests/guest/checks.sh
+. "$top/tests/guest/checks.sh"
+PATH=$build/tests/user:$PATH
+
+declare -A recorder
+# What the recorder is run through: a case may set it.
+through=()
+
+# record NAME COMMAND...
+record() {
+	"${through[@]}" rtmond --source none -o "$1.rtm" -- "${@:2}" > "$1.facts" 2> "$1.txt" ||
+		fail "status $? from ${*:2}:" "$(< "$1.txt")"
+	rtview check "$1.rtm" > /dev/null
+}
+
+# start NAME [OPTION...]: returns once it is recording.
+start() {
+	mkfifo "$1.ready"
+	"${through[@]}" rtmond --source none -o "$1.rtm" --ready-fd 3 "${@:2}" \
+		3> "$1.ready" 2> "$1.txt" &
+	recorder[$1]=$!
+	read -r < "$1.ready" || fail "rtmond did not start:" "$(< "$1.txt")"
+}
+
+stop() {
+	kill -TERM "${recorder[$1]}"
+	kill -CONT "${recorder[$1]}" 2> /dev/null || true
+	wait "${recorder[$1]}" || fail "status $? from rtmond:" "$(< "$1.txt")"
+	rtview check "$1.rtm" > /dev/null
+}
+
+is_stopped() {
+	[[ $(< "/proc/$1/status") == *$'State:\tT'* ]]
+}
+
+# await COMMAND...: until it succeeds, or the test's time is up.
+await() {
+	until "$@"; do sleep 0.01; done
+}
+
+freeze() {
+	kill -STOP "${recorder[$1]}"
+	await is_stopped "${recorder[$1]}"
+}
+
+# launch COMMAND...: runs it as $program, up to its first step "pause".
+launch() {
+	"$@" > program.facts &
+	program=$!
+	await is_stopped "$program"
+}
+
+resume() {
+	kill -CONT "$program"
+	await is_stopped "$program"
+}
+
+finish() {
+	kill -CONT "$program"
+	wait "$program"
+}
+
+# kept NAME: prints how many of programs' events the log holds, and how many it lost.
+kept() {
+	rtview stats --json "$1.rtm" | jq -r '"\([.by_event | to_entries[]
+		| select(.key | test("USER|DAEMON")).value] | add // 0) \(.dropped)"'
+}
+
+# expect_counts NAME KEPT LOST
+expect_counts() {
+	[[ $(kept "$1") == "$2 $3" ]] || fail "$1.rtm kept and lost $(kept "$1"), not $2 $3"
+}
+
+# expect_total NAME PRODUCED
+expect_total() {
+	local counts
+
+	counts=$(kept "$1")
+	(($2 == ${counts/ /+})) || fail "$1.rtm kept and lost $counts, of $2"
+}
+
+# The events of the step "log" are whole, in order, and on the right thread.
+expect_sound() {
+	# shellcheck disable=SC2016 # for jq
+	expect "$1" 'ev("USER_EVENT") | having({id: 1}) | group_by([.pid, .tid]) | map(
+		(map(.args.qual[0] | number) | . == unique) and
+		all(.args.qual as $q | $q[0] == $q[3] and ($q[1] | number) == .tid)) | unique' '[true]'
+}
+
+# shown NAME REGEX...: each matches a line of the log as text.
+shown() {
+	rtview dump "$1.rtm" > "$1.dump"
+	contains "$1.dump" "${@:2}"
+}
+
+skip() {
+	echo "$@"
+	exit 77
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* A program that takes the steps on its command line, each NAME or NAME=NUMBER. */
+#ifndef TESTS_USER_STEPS_H
+#define TESTS_USER_STEPS_H
+
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/rtmon.h>
+#include <unistd.h>
+
+struct step {
+	const char *name; /* NULL ends a list */
+	void (*take)(long number);
+};
+
+extern const struct step process_steps[], signal_steps[];
+
+/* Logs event 1 with the thread's count of them, its tid, 0 and the count again. */
+void log_sequence(long count);
+
+#define require(condition) \
+	((condition) ? (void)0 : err(1, "line %d: %s", __LINE__, #condition))
+
+#endif
