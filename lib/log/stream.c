@@ -129,3 +129,25 @@ u32 log_for_each_note(const struct log *log, u32 from, log_note_fn *fn,
 	loader_free(&loader);
 	return from;
 }
+
+void log_for_each_opening(const struct log *log, log_note_fn *fn, void *arg)
+{
+	struct loader loader = {};
+	struct stream stream = {};
+	cpu_set_t seen = {};
+
+	array_for_each(number, &log->order) {
+		const struct chunk_header *header =
+			&log->chunks.at[*number].header;
+		struct stream_place place = stream_start(log, *number);
+
+		if (header->origin != ORIGIN_CPU ||
+		    CPU_ISSET(header->cpu, &seen) ||
+		    !stream_open(&stream, log, &loader, &place))
+			continue;
+		CPU_SET(header->cpu, &seen);
+		fn(&stream.next, arg);
+	}
+	free(stream.payload.at);
+	loader_free(&loader);
+}

@@ -14,15 +14,21 @@ struct event {
 	/*
 	 * Of the interrupt, system call, handler, span, fault or request that
 	 * this event ends; NO_TIME if it ends none or the start is not known.
+	 * A switch ends the time for which the next task was ready.
 	 */
 	s64 duration_ns;
 	u32 task; /* current, even under an interrupt; or NO_TASK */
-	u32 other; /* the next, target or child task; or NO_TASK */
+	u32 other; /* the next, target, child or asking task; or NO_TASK */
 	u32 track; /* the interrupt or lane that it belongs to, or NO_TRACK */
-	u32 ended; /* with a duration: the `who` of the lane that it ends */
+	u32 who; /* of that lane: a call, a signal or a string; or UNKNOWN_32 */
 	u16 label; /* the interrupt that it happened in, or NO_LABEL */
 	u8 nesting; /* NESTING_*: other than TASK, it is not the task's doing */
 };
+
+/* A system call's number means nothing without its ABI. */
+#define CALL(abi, nr) ((u32)(abi) << 24 | ((nr)&0xffffff))
+#define CALL_ABI(call) ((call) >> 24)
+#define CALL_NR(call) ((call)&0xffffff)
 
 /* A set of record ids. */
 struct kinds {

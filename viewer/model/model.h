@@ -25,6 +25,8 @@ struct task {
 	u32 tid; /* its last: an exec can change it */
 	u32 pid; /* or NO_TID */
 	u32 parent; /* the task that forked it, or NO_TASK */
+	u32 birth; /* as in CONTEXT, or UNKNOWN_32 */
+	u32 track;
 	u32 naming; /* private: its last name */
 	u32 note; /* private: its last TASK note */
 	s16 idle_cpu; /* NO_CPU unless it is an idle task */
@@ -52,7 +54,10 @@ bool model_refresh(struct model *model);
 
 const struct log *model_log(const struct model *model);
 const struct dictionary *model_dictionary(const struct model *model);
+/* Call it before model_symbols(), or not at all. */
+void model_open_symbols(struct model *model, const char *sysroot);
 struct symbols *model_symbols(const struct model *model);
+const char *model_symbol_notice(const struct model *model, size_t index);
 s64 model_end_ns(const struct model *model);
 /* The CPUs that were recorded; empty for a log of user events alone. */
 const cpu_set_t *model_cpus(const struct model *model);
@@ -76,6 +81,7 @@ const struct label *model_label(const struct model *model, u32 label);
 /* The name of a span or a counter; not safe to print. */
 const char *model_string(const struct model *model, u32 string);
 
+bool parse_seconds(const char *text, s64 *ns);
 /* Seconds from the log's start, or @seconds of CLOCK_MONOTONIC. */
 int model_parse_time(const struct model *model, const char *text, s64 *ns,
 		     struct error *err);

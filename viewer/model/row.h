@@ -23,14 +23,14 @@ enum activity {
 enum row_kind {
 	/* Kind		   id, sub	who */
 	ROW_ALL, /*	   -		a task; the sum of all CPUs */
-	ROW_CPU, /*	   CPU		the current task */
+	ROW_CPU, /*	   CPU		its task, outside interrupts */
 	ROW_INTERRUPTS, /* CPU		a label */
 	ROW_LEVEL, /*	   CPU, level	a label */
 	ROW_IRQ, /*	   label	a label; the sum of all CPUs */
 	ROW_TASK, /*	   task		its CPU, while it has or awaits one */
 	/* The rest are a task's lanes. */
 	ROW_SYSCALL, /*	   task		a call, for text_syscall() */
-	ROW_HANDLER, /*	   task		a signal */
+	ROW_HANDLER, /*	   task, depth	a signal */
 	ROW_SPAN, /*	   task, depth	a string */
 	ROW_COUNTER, /*	   task, string	its value */
 };

@@ -4,6 +4,7 @@
 #define TEXT_DESCRIBE_H
 
 #include "viewer/model/row.h"
+#include "viewer/symbols/symbols.h"
 #include "viewer/text/field.h"
 #include "viewer/text/text.h"
 
@@ -19,6 +20,11 @@ void text_description(struct text *text, const struct model *model,
 /* A field's value as the description has it, or "unknown". */
 void text_field(struct text *text, const struct model *model,
 		const struct event *event, const struct field_def *field);
+/* Where a USER_CODE or KERNEL_CODE field points. */
+struct location event_location(const struct model *model,
+			       const struct event *event,
+			       const struct field_def *field,
+			       unsigned int flags);
 
 /* "victim", "idle", or "tid 183" for a task with no name. */
 void text_task_name(struct text *text, const struct model *model, u32 task,

@@ -18,4 +18,25 @@ bool event_number(const struct model *model, const struct event *event,
 		  const struct field_def *field, unsigned int index,
 		  u64 *number);
 
+/* What the number stands for: a label, a call, an error.  Or NULL. */
+const char *number_name(const struct model *model,
+			const struct field_def *field, u64 number);
+
+static inline bool field_is_string(const struct field_def *field)
+{
+	return field->type->size == 1 && field->type->count != 1;
+}
+
+static inline bool field_is_list(const struct field_def *field)
+{
+	return field->type->size > 1 && field->type->count != 1;
+}
+
+/* Its value is a name, and is unknown if it has none. */
+static inline bool field_is_name(const struct field_def *field)
+{
+	return field->meaning == MEANS_LABEL ||
+	       field->meaning == MEANS_SYSCALL_NAME;
+}
+
 #endif

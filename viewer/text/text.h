@@ -58,5 +58,6 @@ void text_duration(struct text *text, s64 ns); /* 45.2 ms; 870 ns; 3.10 us */
 
 /* The length of the UTF-8 character at @bytes, or 0 if it is not one. */
 size_t utf8_decode(const char *bytes, size_t size, u32 *code);
+bool code_is_unsafe(u32 code);
 
 #endif

@@ -14,6 +14,7 @@ struct ui_options {
 	const char *to;
 	const char *thread; /* NAME or TID to start on, or NULL */
 	const char *cpus; /* the list of CPUs to show, or NULL for all */
+	const char *sysroot; /* for model_open_symbols(), or NULL */
 };
 
 /*

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: MIT
+/* rtview's command line. */
+#include <getopt.h>
+#include <locale.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "viewer/report/report.h"
+#include "viewer/ui/ui.h"
+
+#define BROWSE "browsing"
+#define REPORTS "dump stats check"
+
+struct command {
+	const char *name;
+	report_fn *run;
+	const char *help;
+};
+
+struct flag {
+	const char *name;
+	const char *value; /* what it takes, or NULL */
+	size_t member; /* of struct request */
+	const char *commands; /* that take it; NULL for all */
+	const char *help;
+};
+
+static const struct command commands[] = {
+	{ "dump", report_dump, "print each event" },
+	{ "stats", report_stats,
+	  "count events, and the time of CPUs, threads and calls" },
+	{ "check", report_check,
+	  "verify that the log is whole and accounts for every event" },
+};
+
+#define IN(member) offsetof(struct request, member)
+
+static const struct flag flags[] = {
+	{ "from", "S", IN(from), NULL,
+	  "start S seconds into the log, or at CLOCK_MONOTONIC @S" },
+	{ "to", "S", IN(to), NULL, "end there" },
+	{ "thread", "NAME|TID", IN(thread), NULL, "only this thread" },
+	{ "cpu", "CPUS", IN(cpus), NULL, "only these CPUs, such as 0,2-3" },
+	{ "sysroot", "DIR", IN(sysroot), NULL,
+	  "find the recorded machine's programs under DIR" },
+	{ "json", NULL, IN(json), REPORTS, "print JSON" },
+	{ "follow", NULL, IN(follow), BROWSE,
+	  "browse a log that is still being written" },
+	{ "ascii", NULL, IN(ascii), BROWSE, "draw in ASCII only" },
+};
+
+static void print_help(void)
+{
+	puts("usage: rtview [OPTION]... LOG          browse the log; ? lists the keys\n"
+	     "       rtview COMMAND [OPTION]... LOG\n\nCommands:");
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		printf("  %-20s%s\n", commands[i].name, commands[i].help);
+	puts("\nOptions:");
+	for (const struct flag *flag = flags; flag < flags + ARRAY_SIZE(flags);
+	     flag++)
+		printf("  --%s %-*s%s\n", flag->name,
+		       17 - (int)strlen(flag->name), flag->value ?: "",
+		       flag->help);
+	printf("  %-20s%s\n  %-20s%s\n", "-h, --help", "print this",
+	       "-V, --version", "print the version");
+}
+
+/* Messages quote paths and names, which are anyone's text. */
+static void print_error(const char *message)
+{
+	struct text text = {};
+
+	text_untrusted(&text, message, SIZE_MAX);
+	fprintf(stderr, "rtview: %s\n", text_string(&text));
+	text_free(&text);
+}
+
+static __printf(1, 2)
+	__attribute__((noreturn)) void refuse(const char *format, ...)
+{
+	struct error err;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(err.text, sizeof(err.text), format, args);
+	va_end(args);
+	print_error(err.text);
+	fputs("Try 'rtview --help'.\n", stderr);
+	exit(EXIT_USAGE);
+}
+
+static const char **value_of(struct request *request, const struct flag *flag)
+{
+	return (void *)request + flag->member;
+}
+
+static void parse_flags(int argc, char **argv, struct request *request)
+{
+	struct option options[ARRAY_SIZE(flags) + 3] = {
+		[ARRAY_SIZE(flags)] = { "help", no_argument, NULL, 'h' },
+		{ "version", no_argument, NULL, 'V' },
+	};
+	int letter, index;
+
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
+		options[i] = (struct option){ .name = flags[i].name,
+					      .has_arg = !!flags[i].value };
+	while (!(letter = getopt_long(argc, argv, ":hV", options, &index)))
+		*value_of(request, &flags[index]) = optarg ?: "";
+	if (letter == ':')
+		refuse("%s needs a value", argv[optind - 1]);
+	if (letter == '?' && optopt)
+		refuse("unknown option -%c", optopt);
+	if (letter == '?')
+		refuse("unknown option %s", argv[optind - 1]);
+	if (letter == 'h')
+		print_help();
+	if (letter == 'V')
+		puts("rtview " RTMON_VERSION);
+	if (letter != -1)
+		exit(EXIT_SUCCESS);
+}
+
+/* Returns NULL to browse. */
+static const struct command *parse_words(char **words, struct request *request)
+{
+	const struct command *command = NULL;
+
+	for (size_t i = 0; *words && i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(*words, commands[i].name))
+			command = &commands[i];
+	words += !!command;
+	if (!words[0])
+		refuse("name a log, such as rtmon.rtm");
+	if (words[1] && command)
+		refuse("%s reads one log, but '%s' follows it", command->name,
+		       words[1]);
+	if (words[1])
+		refuse("unknown command '%s'", words[0]);
+	request->path = words[0];
+	return command;
+}
+
+static s64 check_time(const char *flag, const char *text)
+{
+	s64 ns = 0;
+
+	if (text && !parse_seconds(text + (*text == '@'), &ns))
+		refuse("--%s takes seconds from the log's start (1.5) or of CLOCK_MONOTONIC (@8012.25), not '%s'",
+		       flag, text);
+	return ns;
+}
+
+static void check_request(struct request *request, const char *command)
+{
+	s64 from = check_time("from", request->from),
+	    to = check_time("to", request->to);
+	struct error err;
+	cpu_set_t cpus;
+
+	for (const struct flag *flag = flags; flag < flags + ARRAY_SIZE(flags);
+	     flag++) {
+		const char *value = *value_of(request, flag);
+
+		if (value && flag->commands && !strstr(flag->commands, command))
+			refuse("--%s is only for: %s", flag->name,
+			       flag->commands);
+		if (value && flag->value && !*value)
+			refuse("--%s needs a value", flag->name);
+	}
+	if (request->from && request->to && from > to &&
+	    (*request->from == '@') == (*request->to == '@'))
+		refuse("--from %s is after --to %s", request->from,
+		       request->to);
+	if (request->cpus && cpulist_parse(request->cpus, &cpus, &err) < 0)
+		refuse("--cpu: %s", err.text);
+}
+
+static int browse(const struct request *request, struct error *err)
+{
+	struct ui_options options = {
+		.path = request->path,
+		.follow = request->follow,
+		.ascii = request->ascii,
+		.from = request->from,
+		.to = request->to,
+		.thread = request->thread,
+		.cpus = request->cpus,
+		.sysroot = request->sysroot,
+	};
+
+	return ui_run(&options, err);
+}
+
+int main(int argc, char **argv)
+{
+	const struct command *command;
+	struct request request = {};
+	struct error err;
+	int ret;
+
+	setlocale(LC_CTYPE, "");
+	parse_flags(argc, argv, &request);
+	command = parse_words(argv + optind, &request);
+	check_request(&request, command ? command->name : BROWSE);
+	ret = command ? report_run(&request, command->run, &err) :
+			browse(&request, &err);
+	if (ret >= 0)
+		return ret;
+	print_error(err.text);
+	return EXIT_FAILURE;
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+/* rtview check: is the log whole, and does it account for every event? */
+#include "viewer/report/report.h"
+
+struct account {
+	u64 events;
+	u64 dropped;
+	bool has_total;
+	struct rec_total total;
+};
+
+struct check {
+	struct report *report;
+	u64 events; /* these two are of the selection */
+	u64 dropped;
+	u64 undecodable;
+	struct account cpus[MAX_CPUS];
+	ARRAY(struct text) problems;
+};
+
+static void take_total(const struct log_record *note, void *arg)
+{
+	const struct rec_total *total = note->data;
+	struct check *check = arg;
+
+	if (note->id != EV_TOTAL || total->cpu >= MAX_CPUS)
+		return;
+	check->cpus[total->cpu].has_total = true;
+	check->cpus[total->cpu].total = *total;
+}
+
+static void count(struct check *check, const struct event *event)
+{
+	const struct log_record *record = &event->record;
+	const struct rec_dropped *dropped = record->data;
+
+	check->events += report_has_event(check->report, event);
+	if (record->id == EV_UNKNOWN) {
+		check->undecodable++;
+	} else if (record->id == EV_DROPPED) {
+		check->dropped += report_dropped(check->report, event);
+		if (dropped->source == LOSS_CPU && record->cpu != NO_CPU)
+			check->cpus[record->cpu].dropped += dropped->count;
+	} else if (record->origin == ORIGIN_CPU && record->cpu != NO_CPU) {
+		check->cpus[record->cpu].events++;
+	}
+}
+
+static struct text *problem(struct check *check)
+{
+	return memset(array_push(&check->problems), 0, sizeof(struct text));
+}
+
+static void judge(struct check *check, const struct log_status *status)
+{
+	if (status->cut)
+		text_add(problem(check),
+			 "it is cut short, or is still being written");
+	if (status->damaged_chunks)
+		text_printf(
+			problem(check),
+			"it has %u damaged chunk%s, the first at byte %" PRIu64,
+			status->damaged_chunks,
+			status->damaged_chunks == 1 ? "" : "s",
+			status->first_damage_offset);
+	if (check->undecodable)
+		text_printf(
+			problem(check),
+			"%" PRIu64
+			" of its chunks end in a record that no dictionary has",
+			check->undecodable);
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
+		const struct account *account = &check->cpus[cpu];
+
+		if (account->has_total &&
+		    (account->events + account->dropped !=
+			     account->total.produced ||
+		     account->dropped != account->total.dropped))
+			text_printf(
+				problem(check),
+				"CPU %d produced %llu events and dropped %llu, but the log has %" PRIu64
+				" and counts %" PRIu64 " as dropped",
+				cpu, account->total.produced,
+				account->total.dropped, account->events,
+				account->dropped);
+	}
+}
+
+static void put_json(struct check *check, const struct log_status *status)
+{
+	struct text *out = &check->report->out;
+
+	json_open(out, NULL, '{');
+	json_bool(out, "ok", !check->problems.count);
+	json_bool(out, "cut", status->cut);
+	json_unsigned(out, "damaged_chunks", status->damaged_chunks);
+	json_unsigned(out, "events", check->events);
+	json_unsigned(out, "dropped", check->dropped);
+	json_open(out, "cpus", '[');
+	for_each_cpu(cpu, model_cpus(check->report->model)) {
+		const struct account *account = &check->cpus[cpu];
+
+		if (!report_has_cpu(check->report, cpu))
+			continue;
+		json_open(out, NULL, '{');
+		json_signed(out, "cpu", cpu);
+		json_unsigned(out, "events", account->events);
+		json_unsigned(out, "dropped", account->dropped);
+		json_optional(
+			out, "produced",
+			account->has_total ? (s64)account->total.produced : -1,
+			-1);
+		json_close(out, '}');
+	}
+	json_close(out, ']');
+	json_open(out, "problems", '[');
+	array_for_each(text, &check->problems)
+		json_string(out, NULL, text_string(text));
+	json_close(out, ']');
+	json_close(out, '}');
+	json_finish(out);
+}
+
+static void put_text(struct check *check)
+{
+	struct text *out = &check->report->out;
+
+	text_untrusted(out, check->report->request->path, SIZE_MAX);
+	text_add(out, check->problems.count ? ": FAILED; " : ": ok; ");
+	text_grouped(out, check->events);
+	text_add(out, check->events == 1 ? " event, " : " events, ");
+	text_grouped(out, check->dropped);
+	text_add(out, " dropped\n");
+	array_for_each(text, &check->problems)
+		text_printf(out, "  %s\n", text_string(text));
+}
+
+int report_check(struct report *report, struct error *err)
+{
+	const struct log *log = model_log(report->model);
+	struct replay *replay = replay_new(report->model);
+	struct check *check = new_zeroed(struct check, 1);
+	const struct event *event;
+	struct log_status status;
+	bool sound;
+
+	check->report = report;
+	log_for_each_note(log, 0, take_total, check);
+	while ((event = replay_next(replay)))
+		count(check, event);
+	replay_free(replay);
+
+	status = log_status(log);
+	judge(check, &status);
+	if (report->request->json)
+		put_json(check, &status);
+	else
+		put_text(check);
+	sound = !check->problems.count;
+	array_for_each(text, &check->problems)
+		text_free(text);
+	free(check->problems.at);
+	free(check);
+	return sound ? EXIT_SUCCESS : EXIT_FAILURE;
+}

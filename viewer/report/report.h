@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+/* What the commands that print share: the log, the selection and the output. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "viewer/model/replay.h"
+#include "viewer/text/describe.h"
+#include "viewer/text/json.h"
+
+/* The command line, as typed.  An option that was not given is NULL. */
+struct request {
+	const char *path;
+	const char *from;
+	const char *to;
+	const char *thread;
+	const char *cpus;
+	const char *sysroot;
+	const char *json;
+	const char *follow;
+	const char *ascii;
+};
+
+struct report {
+	const struct request *request;
+	struct model *model;
+	struct text out; /* for standard output */
+
+	/* Both ends are included. */
+	s64 from_ns;
+	s64 to_ns;
+	bool all_cpus;
+	cpu_set_t cpus;
+	bool *tasks; /* by id; NULL without --thread */
+};
+
+/*
+ * A command returns its exit status, or a negative errno with the reason in
+ * @err.  The caller prints what is left in report->out.
+ */
+typedef int report_fn(struct report *report, struct error *err);
+
+report_fn report_dump, report_stats, report_check;
+
+/* Opens the log, runs @command, and warns of what is amiss with the log. */
+int report_run(const struct request *request, report_fn *command,
+	       struct error *err);
+
+/* Prints report->out, once it is large enough to be worth a system call. */
+int report_drain(struct report *report, struct error *err);
+
+static inline bool report_has_task(const struct report *report, u32 task)
+{
+	return !report->tasks || (task != NO_TASK && report->tasks[task]);
+}
+
+static inline bool report_has_cpu(const struct report *report, s64 cpu)
+{
+	return report->all_cpus || (cpu >= 0 && CPU_ISSET(cpu, &report->cpus));
+}
+
+/* Whether a DROPPED may have taken events of the chosen CPUs and tasks. */
+bool report_has_loss(const struct report *report, const struct event *event);
+/* How many events a DROPPED counts, if its span meets the selection. */
+u64 report_dropped(const struct report *report, const struct event *event);
+
+static inline bool report_has_event(const struct report *report,
+				    const struct event *event)
+{
+	if (event->record.ns < report->from_ns ||
+	    event->record.ns > report->to_ns)
+		return false;
+	if (unlikely(event->record.id == EV_DROPPED))
+		return report_has_loss(report, event);
+	return report_has_cpu(report, event->record.cpu) &&
+	       report_has_task(report, event->task);
+}
+
+#endif

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: MIT
+/* rtview stats: adds up the events and the states of a selection. */
+#include "viewer/report/stats.h"
+
+static void cover(struct stats *stats)
+{
+	const struct model *model = stats->report->model;
+
+	while (stats->tracks.count < model_track_count(model))
+		*array_push(&stats->tracks) = (struct track_times){};
+	while (stats->threads.count < model_task_count(model)) {
+		struct thread_stats thread = { .task = stats->threads.count };
+
+		*array_push(&stats->threads) = thread;
+	}
+}
+
+/* A sleeping task is on no CPU, so --cpu leaves that time out. */
+static bool on_chosen_cpu(const struct stats *stats, u32 track,
+			  const struct state *state)
+{
+	return model_track(stats->report->model, track)->kind != TRACK_TASK ||
+	       report_has_cpu(stats->report, state->who);
+}
+
+static inline void add_stretch(struct stats *stats, u32 track,
+			       const struct state *state, s64 to_ns)
+{
+	s64 length =
+		MIN(to_ns, stats->to_ns) - MAX(state->since_ns, stats->from_ns);
+
+	if (unlikely(track >= stats->tracks.count))
+		cover(stats);
+	if (likely(stats->report->all_cpus) ||
+	    on_chosen_cpu(stats, track, state))
+		stats->tracks.at[track].ns[state->activity] += MAX(length, 0);
+}
+
+static inline void add_event(struct stats *stats, const struct event *event)
+{
+	const struct report *report = stats->report;
+	u8 id = event->record.id;
+
+	if (unlikely(id == EV_DROPPED))
+		stats->dropped += report_dropped(report, event);
+	if (event->record.ns < report->from_ns)
+		return;
+	/* These belong to the task that they end a wait for. */
+	if ((id == EV_SWITCH || id == EV_DISK_DONE) &&
+	    report_has_cpu(report, event->record.cpu) &&
+	    report_has_task(report, event->other)) {
+		if (id == EV_SWITCH)
+			stats->threads.at[event->other].switches++;
+		else
+			timings_add(&stats->timings, event);
+	}
+	if (!report_has_event(report, event))
+		return;
+	stats->by_event[id]++;
+	if (event->task != NO_TASK)
+		stats->threads.at[event->task].events++;
+	if (event->track != NO_TRACK && id != EV_DISK_DONE)
+		timings_add(&stats->timings, event);
+}
+
+static void gather(struct stats *stats)
+{
+	struct replay *replay = replay_new(stats->report->model);
+	const struct step *step = replay_step(replay);
+	const struct event *event;
+
+	do {
+		event = replay_next(replay);
+		array_for_each(change, &step->changes)
+			add_stretch(stats, change->track, &change->before,
+				    change->ns);
+		if (!event || event->record.ns > stats->report->to_ns)
+			break;
+		/* Ids count up from 0, and NO_TASK wraps round to it. */
+		if (unlikely(MAX(event->task + 1, event->other + 1) >
+			     stats->threads.count))
+			cover(stats);
+		add_event(stats, event);
+	} while (true);
+
+	cover(stats);
+	for (u32 track = 0; track < stats->tracks.count; track++) {
+		struct state state = replay_state(replay, track);
+
+		add_stretch(stats, track, &state, stats->to_ns);
+	}
+	replay_free(replay);
+}
+
+static int compare_threads(const void *left, const void *right)
+{
+	const struct thread_stats *a = left, *b = right;
+
+	if (a->times.ns[ACT_RUNNING] != b->times.ns[ACT_RUNNING])
+		return a->times.ns[ACT_RUNNING] > b->times.ns[ACT_RUNNING] ?
+			       -1 :
+			       1;
+	if (a->events != b->events)
+		return a->events > b->events ? -1 : 1;
+	return a->task < b->task ? -1 : 1;
+}
+
+static bool was_there(const struct thread_stats *thread)
+{
+	for (int activity = ACT_UNKNOWN; activity < ACT_COUNT; activity++)
+		if (thread->times.ns[activity])
+			return true;
+	return thread->events;
+}
+
+static void rank_threads(struct stats *stats)
+{
+	size_t kept = 0;
+
+	array_for_each(thread, &stats->threads) {
+		const struct task *task =
+			model_task(stats->report->model, thread->task);
+
+		thread->times = stats->tracks.at[task->track];
+		if (task->idle_cpu == NO_CPU &&
+		    report_has_task(stats->report, thread->task) &&
+		    was_there(thread))
+			stats->threads.at[kept++] = *thread;
+	}
+	stats->threads.count = kept;
+	if (kept)
+		qsort(stats->threads.at, kept, sizeof(*stats->threads.at),
+		      compare_threads);
+}
+
+const struct track_times *stats_of_cpu(const struct stats *stats, int cpu)
+{
+	return &stats->tracks.at[model_find_track(stats->report->model,
+						  TRACK_CPU, cpu, 0)];
+}
+
+int report_stats(struct report *report, struct error *err)
+{
+	s64 end_ns = model_end_ns(report->model);
+	struct stats stats = { .report = report, .timings.report = report };
+
+	stats.from_ns = MIN(MAX(report->from_ns, 0), end_ns);
+	stats.to_ns = MAX(MIN(report->to_ns, end_ns), stats.from_ns);
+	gather(&stats);
+	for (int id = 0; id < RECORD_IDS; id++)
+		stats.events += stats.by_event[id];
+	rank_threads(&stats);
+	timings_rank(&stats.timings);
+	if (report->request->json)
+		stats_put_json(&stats);
+	else
+		stats_put_text(&stats);
+	timings_free(&stats.timings);
+	free(stats.tracks.at);
+	free(stats.threads.at);
+	return 0;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* The figures of `rtview stats`, between gathering and printing. */
+#ifndef REPORT_STATS_H
+#define REPORT_STATS_H
+
+#include "viewer/report/timings.h"
+
+struct track_times {
+	s64 ns[ACT_COUNT];
+};
+
+struct thread_stats {
+	u32 task;
+	u64 events;
+	u64 switches; /* to it */
+	struct track_times times;
+};
+
+struct stats {
+	struct report *report;
+	s64 from_ns; /* the selection, within the log */
+	s64 to_ns;
+	u64 events;
+	u64 dropped;
+	u64 by_event[RECORD_IDS];
+	ARRAY(struct track_times) tracks;
+	ARRAY(struct thread_stats)
+		threads; /* by task; in the end, busiest first */
+	struct timings timings;
+};
+
+const struct track_times *stats_of_cpu(const struct stats *stats, int cpu);
+void stats_put_json(struct stats *stats);
+void stats_put_text(struct stats *stats);
+
+#endif

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: MIT
+/* Prints what `rtview stats` has gathered. */
+#include "viewer/report/stats.h"
+
+#include "viewer/report/table.h"
+
+/* The time of one state: a key in JSON, and a column in text. */
+struct column {
+	const char *key; /* NULL ends a list */
+	const char *title;
+	enum activity activity;
+};
+
+static const struct column cpu_columns[] = {
+	{ "idle_ns", "idle", ACT_IDLE },
+	{ "task_ns", "user tasks", ACT_RUNNING },
+	{ "kernel_thread_ns", "kernel threads", ACT_KERNEL },
+	{ "interrupt_ns", "interrupts", ACT_INTERRUPT },
+	{ "lost_ns", "lost", ACT_LOST },
+	{ "unknown_ns", "unknown", ACT_UNKNOWN },
+	{},
+};
+
+static const struct column thread_columns[] = {
+	{ "run_ns", "running", ACT_RUNNING },
+	{ "interrupted_ns", "interrupted", ACT_INTERRUPT },
+	{ "ready_ns", "ready", ACT_READY },
+	{ "blocked_ns", "blocked", ACT_BLOCKED },
+	{ "io_ns", "I/O", ACT_IO },
+	{ "stopped_ns", "stopped", ACT_STOPPED },
+	{ "unknown_ns", "unknown", ACT_UNKNOWN },
+	{},
+};
+
+/* NO_TIME if the class that would show it was not recorded. */
+static s64 time_in(const struct stats *stats, const struct track_times *times,
+		   const struct column *column, bool of_cpu)
+{
+	const struct model *model = stats->report->model;
+	enum activity activity = column->activity;
+	bool needs_tasks = activity != ACT_UNKNOWN && activity != ACT_LOST &&
+			   !(of_cpu && activity == ACT_INTERRUPT);
+
+	if ((needs_tasks && !model_has_class(model, CLASS_TASK)) ||
+	    (activity == ACT_INTERRUPT && !model_has_class(model, CLASS_INTR)))
+		return NO_TIME;
+	return times->ns[activity];
+}
+
+static void json_times(struct stats *stats, const struct track_times *times,
+		       const struct column *columns)
+{
+	for (const struct column *column = columns; column->key; column++)
+		json_optional(&stats->report->out, column->key,
+			      time_in(stats, times, column,
+				      columns == cpu_columns),
+			      NO_TIME);
+}
+
+static void json_by_event(struct stats *stats)
+{
+	const struct record_def *defs =
+		model_dictionary(stats->report->model)->records;
+	struct text *out = &stats->report->out;
+
+	json_open(out, "by_event", '{');
+	for (int id = 0; id < RECORD_IDS; id++) {
+		if (!stats->by_event[id])
+			continue;
+		json_string(out, NULL, defs[id].name);
+		out->at[out->count - 1] = ':';
+		json_unsigned(out, NULL, stats->by_event[id]);
+	}
+	json_close(out, '}');
+}
+
+static void json_cpus(struct stats *stats)
+{
+	struct text *out = &stats->report->out;
+
+	json_open(out, "cpus", '[');
+	for_each_cpu(cpu, model_cpus(stats->report->model)) {
+		if (!report_has_cpu(stats->report, cpu))
+			continue;
+		json_open(out, NULL, '{');
+		json_signed(out, "cpu", cpu);
+		json_times(stats, stats_of_cpu(stats, cpu), cpu_columns);
+		json_close(out, '}');
+	}
+	json_close(out, ']');
+}
+
+static void json_threads(struct stats *stats)
+{
+	const struct model *model = stats->report->model;
+	struct text *out = &stats->report->out;
+
+	json_open(out, "threads", '[');
+	array_for_each(thread, &stats->threads) {
+		const struct task *task = model_task(model, thread->task);
+
+		json_open(out, NULL, '{');
+		json_unsigned(out, "tid", task->tid);
+		json_optional(out, "pid", task->pid, NO_TID);
+		json_string(out, "comm",
+			    model_task_name(model, thread->task, stats->to_ns));
+		json_times(stats, &thread->times, thread_columns);
+		json_optional(out, "switches",
+			      model_has_class(model, CLASS_TASK) ?
+				      (s64)thread->switches :
+				      -1,
+			      -1);
+		json_unsigned(out, "events", thread->events);
+		json_close(out, '}');
+	}
+	json_close(out, ']');
+}
+
+void stats_put_json(struct stats *stats)
+{
+	struct log_status status = log_status(model_log(stats->report->model));
+	struct text *out = &stats->report->out;
+
+	json_open(out, NULL, '{');
+	json_unsigned(out, "events", stats->events);
+	json_unsigned(out, "dropped", stats->dropped);
+	json_key(out, "start_monotonic_ns");
+	text_printf(out, "\"%" PRIu64 "\",", status.start_monotonic_ns);
+	json_signed(out, "from_ns", stats->from_ns);
+	json_signed(out, "to_ns", stats->to_ns);
+	json_by_event(stats);
+	json_cpus(stats);
+	json_threads(stats);
+	timings_put_json(&stats->timings);
+	json_close(out, '}');
+	json_finish(out);
+}
+
+static void text_fact(struct stats *stats, const char *key)
+{
+	const char *value = log_fact(model_log(stats->report->model), key);
+	struct text *out = &stats->report->out;
+
+	if (!value || !*value)
+		return;
+	text_printf(out, "%-9s", key);
+	text_untrusted(out, value, SIZE_MAX);
+	text_char(out, '\n');
+}
+
+static void text_heading(struct stats *stats)
+{
+	static const char *const facts[] = { "host", "kernel", "command",
+					     "classes", "missing" };
+	struct text *out = &stats->report->out;
+
+	text_untrusted(out, stats->report->request->path, SIZE_MAX);
+	text_add(out, ": ");
+	text_grouped(out, stats->events);
+	text_add(out, stats->events == 1 ? " event, " : " events, ");
+	text_grouped(out, stats->dropped);
+	text_add(out, " dropped, from ");
+	text_seconds(out, stats->from_ns, 6);
+	text_add(out, " to ");
+	text_seconds(out, stats->to_ns, 6);
+	text_add(out, " s\n");
+	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
+		text_fact(stats, facts[i]);
+}
+
+static void table_by_event(struct stats *stats)
+{
+	const struct record_def *defs =
+		model_dictionary(stats->report->model)->records;
+	struct table table = {};
+
+	table_titles(&table, "event", "count", NULL);
+	for (int id = 0; id < RECORD_IDS; id++) {
+		if (!stats->by_event[id])
+			continue;
+		text_untrusted(table_row(&table), defs[id].name, SIZE_MAX);
+		text_grouped(table_cell(&table), stats->by_event[id]);
+	}
+	table_print(&table, &stats->report->out);
+}
+
+static void add_titles(struct table *table, const struct column *column)
+{
+	for (; column->key; column++)
+		text_add(table_cell(table), column->title);
+}
+
+static void add_times(struct stats *stats, struct table *table,
+		      const struct track_times *times,
+		      const struct column *columns)
+{
+	for (const struct column *column = columns; column->key; column++)
+		table_duration(
+			table,
+			time_in(stats, times, column, columns == cpu_columns) ?:
+				NO_TIME);
+}
+
+static void table_cpus(struct stats *stats)
+{
+	struct table table = {};
+
+	table_titles(&table, "CPU", NULL);
+	add_titles(&table, cpu_columns);
+	for_each_cpu(cpu, model_cpus(stats->report->model)) {
+		if (!report_has_cpu(stats->report, cpu))
+			continue;
+		text_signed(table_row(&table), cpu);
+		add_times(stats, &table, stats_of_cpu(stats, cpu), cpu_columns);
+	}
+	table_print(&table, &stats->report->out);
+}
+
+/* Those that slept through it all are left to JSON, unless asked for. */
+static void table_threads(struct stats *stats)
+{
+	const struct model *model = stats->report->model;
+	struct table table = {};
+
+	table_titles(&table, "thread", "tid", "events", NULL);
+	add_titles(&table, thread_columns);
+	array_for_each(thread, &stats->threads) {
+		if (!thread->events && !thread->times.ns[ACT_RUNNING] &&
+		    !thread->times.ns[ACT_READY] && !stats->report->tasks)
+			continue;
+		text_task_name(table_row(&table), model, thread->task,
+			       stats->to_ns);
+		text_unsigned(table_cell(&table),
+			      model_task(model, thread->task)->tid);
+		text_grouped(table_cell(&table), thread->events);
+		add_times(stats, &table, &thread->times, thread_columns);
+	}
+	table_print(&table, &stats->report->out);
+}
+
+void stats_put_text(struct stats *stats)
+{
+	text_heading(stats);
+	table_by_event(stats);
+	table_cpus(stats);
+	table_threads(stats);
+	timings_put_text(&stats->timings);
+}

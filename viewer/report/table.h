@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* Text in columns: the first to the left, the others to the right. */
+#ifndef REPORT_TABLE_H
+#define REPORT_TABLE_H
+
+#include "viewer/text/text.h"
+
+/* All zeros is an empty one.  Its first row has the titles. */
+struct table {
+	struct text
+		cells; /* tabs and newlines part them; safe text has neither */
+};
+
+/* Each starts a cell, and returns the text to add it to. */
+struct text *table_row(struct table *table);
+struct text *table_cell(struct table *table);
+
+void table_titles(struct table *table, const char *first, ...)
+	__attribute__((sentinel));
+/* A dash for NO_TIME. */
+void table_duration(struct table *table, s64 ns);
+
+/*
+ * Adds a blank line and the table to @out, and frees it.  A column of dashes is
+ * left out, and so is a table with only titles.
+ */
+void table_print(struct table *table, struct text *out);
+
+#endif

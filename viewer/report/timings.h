@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/* How often things happened and how long they took, by kind and by name. */
+#ifndef REPORT_TIMINGS_H
+#define REPORT_TIMINGS_H
+
+#include "viewer/model/map.h"
+#include "viewer/report/report.h"
+
+enum timing_group {
+	/* Group		   subject */
+	TIMING_INTERRUPT, /*	   a label */
+	TIMING_SYSCALL, /*	   a CALL() */
+	TIMING_HANDLER, /*	   a signal */
+	TIMING_SPAN, /*		   a string */
+	TIMING_KERNEL, /*	   a stall: fault, reclaim, compaction or lock */
+	TIMING_DISK, /*		   a label and a direction */
+	TIMING_GROUPS
+};
+
+struct timing {
+	enum timing_group group;
+	u32 subject;
+	u64 count; /* that ended in the selection */
+	u64 timed; /* those of them whose start is known */
+	u64 errors;
+	s64 total_ns;
+	s64 max_ns;
+	s64 max_at_ns; /* when the longest began */
+};
+
+struct timings {
+	struct report *report;
+	ARRAY(struct timing) all;
+	struct map numbers;
+};
+
+/* Takes any event, and counts those that end something. */
+void timings_add(struct timings *timings, const struct event *event);
+/* Ends the adding. */
+void timings_rank(struct timings *timings);
+void timings_put_json(struct timings *timings);
+void timings_put_text(struct timings *timings);
+void timings_free(struct timings *timings);
+
+#endif

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/text/names.h"
+
+#include "viewer/model/event.h"
+
+#define FIRST_KERNEL_ERRNO 512
+
+/* Not this machine's headers: the log may be from another kind. */
+static const char *const calls_x86_64[] = {
+#include "viewer/text/syscalls/x86_64.def"
+};
+static const char *const calls_i386[] = {
+#include "viewer/text/syscalls/i386.def"
+};
+static const char *const calls_aarch64[] = {
+#include "viewer/text/syscalls/aarch64.def"
+};
+static const char *const calls_arm[] = {
+#include "viewer/text/syscalls/arm.def"
+};
+
+static const struct {
+	const char *const *names;
+	size_t count;
+} tables[] = {
+	[ABI_X86_64] = { calls_x86_64, ARRAY_SIZE(calls_x86_64) },
+	[ABI_I386] = { calls_i386, ARRAY_SIZE(calls_i386) },
+	[ABI_AARCH64] = { calls_aarch64, ARRAY_SIZE(calls_aarch64) },
+	[ABI_ARM] = { calls_arm, ARRAY_SIZE(calls_arm) },
+};
+
+/* Programs never see these, but the tracepoint does. */
+static const char *const kernel_errnos[] = {
+	"ERESTARTSYS", "ERESTARTNOINTR",	"ERESTARTNOHAND",
+	"ENOIOCTLCMD", "ERESTART_RESTARTBLOCK",
+};
+
+const char *syscall_name(u32 call)
+{
+	if (CALL_ABI(call) >= ARRAY_SIZE(tables) ||
+	    CALL_NR(call) >= tables[CALL_ABI(call)].count)
+		return NULL;
+	return tables[CALL_ABI(call)].names[CALL_NR(call)];
+}
+
+const char *errno_name(u64 number)
+{
+	if (number - FIRST_KERNEL_ERRNO < ARRAY_SIZE(kernel_errnos))
+		return kernel_errnos[number - FIRST_KERNEL_ERRNO];
+	return number && number < FIRST_KERNEL_ERRNO ?
+		       strerrorname_np((int)number) :
+		       NULL;
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* The kernel's names for its numbers.  Each gives NULL for one with none. */
+#ifndef TEXT_NAMES_H
+#define TEXT_NAMES_H
+
+#include "lib/base/base.h"
+
+/* A system call that fails returns -1 to minus this. */
+#define MAX_ERRNO 4095
+
+/* @call is a CALL(). */
+const char *syscall_name(u32 call);
+const char *errno_name(u64 number);
+
+#endif
