@@ -61,8 +61,8 @@ static inline bool task_is_on_cpu(const struct task_struct *task)
 #endif
 }
 
-/* The split by subsystem came with dropreason-core.h. */
-#if __has_include(<net/dropreason-core.h>)
+/* Newer kernels split the reasons by subsystem. */
+#ifdef SKB_DROP_REASON_SUBSYS_SHIFT
 #include <net/dropreason.h>
 
 static inline const char *drop_reason_name(u32 reason)

@@ -25,13 +25,14 @@ $(BUILD)/lint/%.tidy: % .clang-tidy
 # sparse cannot read Criterion's macros, nor the screen's wide characters.
 lint-sparse: $(call stamps,sparse,$(filter-out tests/% viewer/ui/%,$(USER_C)))
 $(BUILD)/lint/%.sparse: $(BUILD)/lint/%.tidy
-	$(call quiet,SPARSE) cgcc -no-compile -Wsparse-error $(ALL_CPPFLAGS) $*
+	$(call quiet,SPARSE) cgcc -no-compile -Wsparse-error '-D__builtin_ia32_rdtsc()=0ULL' \
+		$(ALL_CPPFLAGS) $*
 	@touch $@
 
 lint-module:
 	@for kernel in $(KERNELS); do \
-		BUILD=$(BUILD)/lint WERROR=1 scripts/build-module $$kernel \
-			W=1 C=2 CF=-Wsparse-error || exit; \
+		BUILD=$(abspath $(BUILD))/lint WERROR=1 scripts/build-module $$kernel \
+			W=1 C=1 CHECK=$(CURDIR)/scripts/check-module-source || exit; \
 	done
 
 -include $(shell find $(BUILD)/lint -name '*.tidy.d' 2>/dev/null)
