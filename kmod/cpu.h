@@ -16,10 +16,13 @@ static __always_inline u64 cpu_read_clock(bool counter)
 				 ktime_get_mono_fast_ns();
 }
 
-/* Unlike the tid or the address, this is not handed on to a later task. */
+/*
+ * Unlike the tid or the address, this is not handed on to a later task.  It
+ * changes with the tid when a thread's exec makes it the leader.
+ */
 static __always_inline u64 task_key(const struct task_struct *task)
 {
-	return task->start_time ^ (u64)task->pid << 40;
+	return rol64(task->start_time, 32) ^ (unsigned long)task;
 }
 
 static __always_inline u64 cpu_task_key(void)

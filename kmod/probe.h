@@ -5,7 +5,7 @@
 
 #include <linux/tracepoint.h>
 
-#include "recording.h"
+#include "event.h"
 
 struct probe {
 	const char *tracepoint;

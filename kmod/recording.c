@@ -7,24 +7,6 @@
 
 #include "probe.h"
 
-void event_bare(struct recording *recording, u8 id)
-{
-	if (event_begin(recording, id, sizeof(struct rec_head)))
-		event_commit(recording);
-}
-
-void event_undefined(struct recording *recording, u8 id, u32 value)
-{
-	struct rec_undefined_kernel *event;
-
-	event = event_begin(recording, EV_UNDEFINED_KERNEL, sizeof(*event));
-	if (!event)
-		return;
-	event->id = id;
-	event->value = value;
-	event_commit(recording);
-}
-
 static bool setup_is_valid(const struct rtmon_setup *setup)
 {
 	u32 known = (BIT(CLASS_COUNT) - 1) | RTMON_LOCKS | RTMON_ALL_ARGS;
@@ -165,8 +147,12 @@ void recording_switch(struct recording *recording, bool on)
 {
 	unsigned int cpu;
 
-	for_each_cpu(cpu, recording->cpus)
-		WRITE_ONCE(per_cpu_ptr(recording->rings, cpu)->on, on);
+	for_each_cpu(cpu, recording->cpus) {
+		struct ring *ring = per_cpu_ptr(recording->rings, cpu);
+
+		WRITE_ONCE(ring->on, on);
+		WRITE_ONCE(ring->quick, on && ring->use_counter);
+	}
 }
 
 int recording_poll(struct recording *recording, struct rtmon_ring_state *state)

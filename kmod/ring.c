@@ -104,10 +104,10 @@ static bool turn_chunk(struct ring *ring, const struct view *view, bool *full)
 }
 
 /*
- * The slow path: writes whatever a record of @size needs before it, and leaves
- * the record to the caller's next try.  Returns false after counting a drop.
+ * Writes whatever a record of @size needs before it, and leaves the record to
+ * the caller's next claim.  Returns false after counting a drop.
  */
-bool ring_prepare(struct ring *ring, unsigned int size, u64 early)
+static bool prepare(struct ring *ring, unsigned int size, u64 early)
 {
 	struct view view;
 	bool full;
@@ -128,6 +128,20 @@ bool ring_prepare(struct ring *ring, unsigned int size, u64 early)
 			return true;
 		}
 	}
+}
+
+void *ring_reserve(struct ring *ring, const struct ring_request *request)
+{
+	void *record;
+
+	ring_enter(ring);
+	while (!ring_claim(ring, request, ring->use_counter, &record)) {
+		if (!prepare(ring, request->size, request->early)) {
+			ring_commit(ring);
+			return NULL;
+		}
+	}
+	return record;
 }
 
 /*

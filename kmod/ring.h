@@ -23,7 +23,7 @@ struct ring {
 	 * A position on a chunk's boundary means that no chunk is open.
 	 */
 	local64_t head;
-	local64_t entered; /* events begun */
+	local64_t entered; /* events begun; a try that fails is taken back */
 	local64_t left; /* events committed or dropped */
 	/* As a reader will know them at the head; if stale, they are repeated. */
 	u64 epoch;
@@ -32,18 +32,30 @@ struct ring {
 	u32 mask;
 	bool use_counter;
 	bool on;
+	bool quick; /* both of those, for one test */
 
 	u32 tail;
 	local64_t drops; /* trails the head's count, and gives its high bits */
 };
 
+struct ring_request {
+	u8 id;
+	unsigned int size;
+	u64 early; /* it happened this many ticks ago */
+	const struct task_struct *next_task; /* if it is a switch */
+};
+
 static __always_inline bool ring_fits(u32 position, unsigned int size)
 {
-	return (position - 1) % RTMON_CHUNK_SIZE + size < RTMON_CHUNK_SIZE - 1;
+	return (position - 1) % RTMON_CHUNK_SIZE < RTMON_CHUNK_SIZE - 1 - size;
 }
 
-bool ring_prepare(struct ring *ring, unsigned int size, u64 early);
-void ring_poll(struct ring *ring, struct rtmon_ring_state *state);
+static __always_inline void ring_enter(struct ring *ring)
+{
+	local64_inc(&ring->entered);
+	/* The count that ring_poll() reads last, before the head moves. */
+	smp_wmb();
+}
 
 static __always_inline void ring_commit(struct ring *ring)
 {
@@ -52,45 +64,49 @@ static __always_inline void ring_commit(struct ring *ring)
 	local64_inc(&ring->left);
 }
 
+/* Fails if the record needs anything before it, or on being interrupted. */
+static __always_inline bool ring_claim(struct ring *ring,
+				       const struct ring_request *request,
+				       bool use_counter, void **record)
+{
+	u64 head = local64_read(&ring->head), clock;
+
+	barrier();
+	clock = cpu_read_clock(use_counter) - request->early;
+	if (unlikely(!ring_fits(head, request->size) ||
+		     record_epoch(clock ^ ring->epoch) ||
+		     cpu_task_key() != ring->task))
+		return false;
+	/* First, so that an NMI after the claim names its own task. */
+	if (request->next_task)
+		WRITE_ONCE(ring->task, task_key(request->next_task));
+	if (unlikely(local64_cmpxchg(&ring->head, head, head + request->size) !=
+		     head))
+		return false;
+
+	*record = ring->data + ((u32)head & ring->mask);
+	record_stamp(*record, request->id, clock);
+	return true;
+}
+
 /*
  * Returns a stamped record for the caller to fill and ring_commit(), or NULL
- * after counting a drop.  It is dated @early ticks ago.  A switch gives the key
- * of the next task in @handover.  The caller must not leave the CPU meanwhile.
+ * after counting a drop.  The caller must not leave the CPU meanwhile.
  */
-static __always_inline void *ring_reserve(struct ring *ring, u8 id,
-					  unsigned int size, u64 early,
-					  const u64 *handover)
+void *ring_reserve(struct ring *ring, const struct ring_request *request);
+
+/* The usual case of that, with no call in it.  A failure leaves no trace. */
+static __always_inline bool
+ring_try(struct ring *ring, const struct ring_request *request, void **record)
 {
-	u64 head, clock;
-	void *record;
-
-	local64_inc(&ring->entered);
-	/* The count that ring_poll() reads last, before the head moves. */
-	smp_wmb();
-	do {
-		head = local64_read(&ring->head);
-		barrier();
-		clock = cpu_read_clock(ring->use_counter) - early;
-		if (unlikely(!ring_fits(head, size) ||
-			     record_epoch(clock) != READ_ONCE(ring->epoch) ||
-			     cpu_task_key() != READ_ONCE(ring->task))) {
-			if (ring_prepare(ring, size, early))
-				continue;
-			ring_commit(ring);
-			return NULL;
-		}
-		/* First, so that an NMI after the claim names its own task. */
-		if (handover)
-			WRITE_ONCE(ring->task, *handover);
-		if (likely(local64_cmpxchg(&ring->head, head, head + size) ==
-			   head))
-			break;
-	} while (true);
-
-	record = ring->data + ((u32)head & ring->mask);
-	record_stamp(record, id, clock);
-	return record;
+	ring_enter(ring);
+	if (likely(ring_claim(ring, request, true, record)))
+		return true;
+	local64_dec(&ring->entered);
+	return false;
 }
+
+void ring_poll(struct ring *ring, struct rtmon_ring_state *state);
 
 /* Has the next event say again which task it is in, and by what name. */
 static inline void ring_forget_task(struct ring *ring)

@@ -6,9 +6,6 @@
 
 #include "probe.h"
 
-#define PROCESS_BIT(pid) (2 * (pid))
-#define THREAD_BIT(tid) (2 * (tid) + 1)
-
 static int add_cgroup(struct targets *targets, int fd)
 {
 	struct cgroup *cgroup;
@@ -44,7 +41,7 @@ int targets_add(struct targets *targets, const struct rtmon_target *target)
 	if (!targets->ids) {
 		/* Probes see the bits cleared, or no bits. */
 		smp_store_release(&targets->ids,
-				  vzalloc(PROCESS_BIT(PID_MAX_LIMIT) / 8));
+				  vzalloc(THREAD_BIT(PID_MAX_LIMIT) / 8));
 	}
 	if (!targets->ids)
 		return -ENOMEM;

@@ -3,8 +3,11 @@
 #ifndef RTMON_TARGETS_H
 #define RTMON_TARGETS_H
 
-#include <linux/compiler.h>
+#include <linux/sched.h>
 #include <rtmon/abi.h>
+
+#define PROCESS_BIT(pid) (pid)
+#define THREAD_BIT(tid) (PID_MAX_LIMIT + (tid))
 
 struct cgroup;
 
@@ -23,6 +26,15 @@ bool targets_match_current(const struct targets *targets);
 static __always_inline bool targets_narrow(const struct targets *targets)
 {
 	return READ_ONCE(targets->ids);
+}
+
+/* The commonest ways to be included. */
+static __always_inline bool
+targets_include_process(const struct targets *targets)
+{
+	const unsigned long *ids = READ_ONCE(targets->ids);
+
+	return !ids || test_bit(PROCESS_BIT(current->tgid), ids);
 }
 
 static __always_inline bool

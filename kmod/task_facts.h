@@ -13,8 +13,11 @@ static_assert(TASK_REPORT_IDLE == BIT(STATE_IDLE - 1));
 static __always_inline u8 task_state_of(const struct task_struct *task,
 					unsigned int state)
 {
-	u8 index = __task_state_index(state, task->exit_state);
+	u8 index = state;
 
+	/* Running, S and D are their own indexes. */
+	if (unlikely(state > TASK_UNINTERRUPTIBLE))
+		index = __task_state_index(state, task->exit_state);
 	if (unlikely(task->in_iowait) &&
 	    (index == STATE_BLOCKED || index == STATE_SLEEPING))
 		return STATE_IO;

@@ -27,19 +27,19 @@ static void on_irq_entry(void *data, int irq, struct irqaction *action)
 {
 	record_interrupt(
 		data, irq_kind(action) == LABEL_TICK ? EV_TICK : EV_INTRENTRY,
-		label_of_irq(data, irq, action), 0);
+		label_of_irq(data, irq, action));
 }
 
 static void on_irq_exit(void *data, int irq, struct irqaction *action, int ret)
 {
-	record_interrupt(data, EV_INTREXIT, label_of_irq(data, irq, action), 0);
+	record_interrupt(data, EV_INTREXIT, label_of_irq(data, irq, action));
 }
 
 static __always_inline void record_softirq(struct recording *recording, u8 id,
 					   unsigned int number)
 {
 	if (likely(number < NR_SOFTIRQS && softirq_names[number]))
-		record_interrupt(recording, id, SOFTIRQ_LABEL(number), 0);
+		record_interrupt(recording, id, SOFTIRQ_LABEL(number));
 	else
 		event_undefined(recording, id, number);
 }

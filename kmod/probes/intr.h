@@ -5,16 +5,19 @@
 #include "probe.h"
 
 /* An entry, a tick and an exit all have one layout. */
-static __always_inline void record_interrupt(struct recording *recording, u8 id,
-					     u16 label, u64 early)
+HOT_PROBE(record_interrupt,
+	  TP_PROTO(struct recording *recording, u8 id, u16 label),
+	  TP_ARGS(recording, id, label))
 {
-	struct rec_intrentry *event;
+	struct ring_request request = { id, sizeof(struct rec_intrentry) };
+	struct rec_intrentry *event =
+		hot_event_reserve(quick, recording, &request);
 
-	event = event_reserve(recording, id, sizeof(*event), early, NULL);
 	if (!event)
-		return;
+		return false;
 	event->name = label;
 	event_commit(recording);
+	return true;
 }
 
 #endif

@@ -12,35 +12,48 @@
 #define PATH_LIMIT 255
 #define EXIT_SIGNAL_MASK 0x7f
 
-static void on_switch(void *data, bool preempt, struct task_struct *prev,
-		      struct task_struct *next, unsigned int prev_state)
+/* One store for a u24, not three.  The byte after it is set afterwards. */
+static __always_inline void set_leading_tid(void *record, u32 tid)
 {
-	u64 next_key = task_key(next);
-	struct rec_switch *event;
+	BUILD_BUG_ON(IS_ENABLED(CONFIG_CPU_BIG_ENDIAN));
+	memcpy(record + sizeof(struct rec_head), &tid, sizeof(tid));
+}
 
-	event = event_reserve(data, EV_SWITCH, sizeof(*event), 0, &next_key);
+HOT_PROBE(on_switch,
+	  TP_PROTO(void *data, bool preempt, struct task_struct *prev,
+		   struct task_struct *next, unsigned int prev_state),
+	  TP_ARGS(data, preempt, prev, next, prev_state))
+{
+	struct ring_request request = { EV_SWITCH, sizeof(struct rec_switch),
+					.next_task = next };
+	struct rec_switch *event = hot_event_reserve(quick, data, &request);
+
 	if (!event)
-		return;
-	event->next = next->pid;
+		return false;
+	set_leading_tid(event, next->pid);
 	event->prev_state = preempt ? STATE_PREEMPTED :
 				      task_state_of(prev, prev_state);
 	event->prev_prio = RECORD_PRIO(prev->prio);
 	event->next_prio = RECORD_PRIO(next->prio);
 	event->next_policy = next->policy;
 	event_commit(data);
+	return true;
 }
 
-static void on_waking(void *data, struct task_struct *task)
+HOT_PROBE(on_waking, TP_PROTO(void *data, struct task_struct *task),
+	  TP_ARGS(data, task))
 {
-	struct rec_waking *event = event_begin(data, EV_WAKING, sizeof(*event));
+	struct ring_request request = { EV_WAKING, sizeof(struct rec_waking) };
+	struct rec_waking *event = hot_event_reserve(quick, data, &request);
 
 	if (!event)
-		return;
-	event->target = task->pid;
+		return false;
+	set_leading_tid(event, task->pid);
 	event->prio = RECORD_PRIO(task->prio);
 	event->target_cpu = task_cpu(task);
 	event->by = cpu_nesting();
 	event_commit(data);
+	return true;
 }
 
 static void on_migrate(void *data, struct task_struct *task, int to_cpu)

@@ -28,17 +28,17 @@ static const struct {
 
 static void on_tick(void *data, int vector)
 {
-	record_interrupt(data, EV_TICK, vector, 0);
+	record_interrupt(data, EV_TICK, vector);
 }
 
 static void on_entry(void *data, int vector)
 {
-	record_interrupt(data, EV_INTRENTRY, vector, 0);
+	record_interrupt(data, EV_INTRENTRY, vector);
 }
 
 static void on_exit(void *data, int vector)
 {
-	record_interrupt(data, EV_INTREXIT, vector, 0);
+	record_interrupt(data, EV_INTREXIT, vector);
 }
 
 /* Any vector that has no handler comes this way. */
@@ -57,12 +57,19 @@ static void on_nmi(void *data, void *handler, s64 ns, int handled)
 {
 	struct recording *recording = data;
 	u16 label = label_of_function(recording->labels, LABEL_NMI, handler);
-	u64 early = max_t(s64, ns, 0);
+	struct ring_request request = { EV_INTRENTRY,
+					sizeof(struct rec_intrentry),
+					.early = max_t(s64, ns, 0) };
+	struct rec_intrentry *entry;
 
 	if (raw_cpu_ptr(recording->rings)->use_counter)
-		early = div_u64(early * tsc_khz, NSEC_PER_MSEC);
-	record_interrupt(recording, EV_INTRENTRY, label, early);
-	record_interrupt(recording, EV_INTREXIT, label, 0);
+		request.early = div_u64(request.early * tsc_khz, NSEC_PER_MSEC);
+	entry = event_reserve(recording, &request);
+	if (entry) {
+		entry->name = label;
+		event_commit(recording);
+	}
+	record_interrupt(recording, EV_INTREXIT, label);
 }
 
 static int define_vectors(struct recording *recording)
