@@ -8,7 +8,8 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare -Wshadow \
 	-Wformat=2 -Wmissing-prototypes -Wstrict-prototypes -Wundef -Wvla \
-	-Wdeclaration-after-statement $(if $(WERROR),-Werror)
+	-Wno-missing-field-initializers -Wdeclaration-after-statement \
+	$(if $(WERROR),-Werror)
 ALL_CPPFLAGS = -I. -Iinclude -D_GNU_SOURCE -DRTMON_VERSION='"$(VERSION)"' $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -fno-strict-aliasing $(WARNINGS) $(CFLAGS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
