@@ -9,7 +9,7 @@
 #include "viewer/ui/ui.h"
 
 #define BROWSE "browsing"
-#define REPORTS "dump stats check"
+#define REPORTS "dump stats check profile"
 
 struct command {
 	const char *name;
@@ -31,6 +31,8 @@ static const struct command commands[] = {
 	  "count events, and the time of CPUs, threads and calls" },
 	{ "check", report_check,
 	  "verify that the log is whole and accounts for every event" },
+	{ "profile", report_profile,
+	  "rank the functions that samples were in" },
 };
 
 #define IN(member) offsetof(struct request, member)
@@ -44,6 +46,14 @@ static const struct flag flags[] = {
 	{ "sysroot", "DIR", IN(sysroot), NULL,
 	  "find the recorded machine's programs under DIR" },
 	{ "json", NULL, IN(json), REPORTS, "print JSON" },
+	{ "folded", NULL, IN(folded), "profile",
+	  "print a profile as stacks, for a flame graph" },
+	{ "lines", NULL, IN(lines), "profile",
+	  "profile source lines, not functions" },
+	{ "top", "N", IN(top), "profile",
+	  "show N functions of a profile (25)" },
+	{ "sampler", "N", IN(sampler), "profile",
+	  "profile by rtmond's Nth --sample, from 0" },
 	{ "follow", NULL, IN(follow), BROWSE,
 	  "browse a log that is still being written" },
 	{ "ascii", NULL, IN(ascii), BROWSE, "draw in ASCII only" },
@@ -167,11 +177,17 @@ static void check_request(struct request *request, const char *command)
 			       flag->commands);
 		if (value && flag->value && !*value)
 			refuse("--%s needs a value", flag->name);
+		if (value && flag->value && !strcmp(flag->value, "N") &&
+		    value[strspn(value, "0123456789")])
+			refuse("--%s takes a whole number, not '%s'",
+			       flag->name, value);
 	}
 	if (request->from && request->to && from > to &&
 	    (*request->from == '@') == (*request->to == '@'))
 		refuse("--from %s is after --to %s", request->from,
 		       request->to);
+	if (request->folded && (request->json || request->top))
+		refuse("--folded prints every stack, as text: it takes no --json or --top");
 	if (request->cpus && cpulist_parse(request->cpus, &cpus, &err) < 0)
 		refuse("--cpu: %s", err.text);
 }

@@ -257,7 +257,7 @@ static int follow(struct follower *follower, struct error *err)
 	attr.task = attr.comm = attr.comm_exec = 1;
 	attr.sample_id_all = 1;
 	attr.sample_type = PERF_SAMPLE_TIME;
-	*group = (struct perf_group){ { attr }, 1 };
+	*group = (struct perf_group){ { attr }, .count = 1 };
 	/* Before Linux 5.12, we read each file's build id ourselves. */
 	if (perf_try(group, false, &failed) == -EINVAL)
 		group->attrs[0].build_id = 0;

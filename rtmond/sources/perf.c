@@ -53,7 +53,7 @@ static int open_group(const struct perf_group *group, const struct place *place,
 	for (size_t i = 0; i < group->count; i++) {
 		struct perf_event_attr attr = group->attrs[i];
 
-		attr.inherit = place->inherit;
+		attr.inherit = place->inherit && !group->no_inherit;
 		fds[i] = perf_open(&attr, place->pid, place->cpu,
 				   i ? fds[0] : -1, place->flags);
 		if (fds[i] >= 0)

@@ -13,6 +13,7 @@
 struct perf_group {
 	struct perf_event_attr attrs[PERF_GROUP_MAX];
 	size_t count;
+	bool no_inherit; /* whatever the task asks */
 };
 
 struct perf_event {

@@ -69,7 +69,7 @@ static void request_counters(const struct sampler_config *config,
 {
 	struct perf_event_attr *leader = group->attrs;
 
-	group->count = config->counter_count;
+	*group = (struct perf_group){ .count = config->counter_count };
 	for (size_t i = 0; i < group->count; i++)
 		group->attrs[i] = perf_attr(config->counters[i].type,
 					    config->counters[i].config);

@@ -96,14 +96,13 @@ int sampler_plan_make(struct sampler_plan *plan,
 	memcpy(plan->configs, config->samplers, sizeof(plan->configs));
 	if (!ret && !count)
 		ret = sampler_config_parse("ns", &plan->configs[count++], err);
-	plan->follows = true;
 	for (size_t i = 0; !ret && i < count; i++) {
 		struct perf_group *group = array_push(&plan->perf.groups);
 
 		ret = sample_request(&plan->configs[i], group, err);
 		if (!ret && has_processes(config) &&
 		    perf_try(group, true, &failed) < 0)
-			plan->follows = false;
+			group->no_inherit = plan->misses_children = true;
 	}
 	if (ret < 0)
 		return ret;
@@ -129,9 +128,9 @@ char *sampler_plan_missing(const struct sampler_plan *plan)
 	if (plan->spares_isolated)
 		append(text, "; ",
 		       "samples of isolated CPUs: to interrupt those, name them with -p or give a target");
-	if (!plan->follows)
+	if (plan->misses_children)
 		append(text, "; ",
-		       "samples of threads and children that start later: with read=, they need Linux 6.12");
+		       "samples with read= of threads and children that start later: they need Linux 6.12");
 	if (!(attr->read_format & FORMAT_LOST))
 		append(text, "; ",
 		       "the count of samples lost just before the stop: it needs Linux 6.0");
@@ -142,7 +141,7 @@ int sampler_plan_start(struct sampler_plan *plan,
 		       const struct recording_config *config, struct error *err)
 {
 	array_for_each(pid, &config->targets.processes)
-		perf_set_add_process(&plan->perf, *pid, plan->follows);
+		perf_set_add_process(&plan->perf, *pid, true);
 	array_for_each(tid, &config->targets.threads)
 		perf_set_add_thread(&plan->perf, *tid, false);
 	plan->perf.cgroup = config->targets.cgroup;

@@ -10,7 +10,7 @@ struct sampler_plan {
 	struct perf_set perf; /* a group for each of @configs */
 	cpu_set_t cpus;
 	bool spares_isolated;
-	bool follows; /* the targets' later threads and children */
+	bool misses_children; /* and threads, of a target, in some sampler */
 	s64 poll_ns;
 };
 

@@ -11,6 +11,20 @@ $(GUEST_BIN)/%: $(BUILD)/obj/tests/guest/programs/%.o $(BUILD)/lib/librtmon.a
 $(GUEST_BIN)/i386-calls: tests/guest/programs/i386-calls.c
 	$(call quiet,LD) $(CC) -m32 -O2 -static -nostdlib -o $@ $<
 
+$(BUILD)/obj/tests/guest/programs/split.o: ALL_CFLAGS += -fno-omit-frame-pointer
+
+# Only unwind tables can give the callers in these.
+$(GUEST_BIN)/split-no-frames: tests/guest/programs/split.c $(BUILD)/lib/librtmon.a
+	$(link) $(ALL_CPPFLAGS) $< $(BUILD)/lib/librtmon.a -fomit-frame-pointer -no-pie
+
+$(GUEST_BIN)/spin-i386: tests/guest/programs/i386/spin.c
+	$(call quiet,LD) $(CC) -m32 -O1 -g -static -nostdlib -fomit-frame-pointer -Wl,--build-id -o $@ $<
+
+$(GUEST_BIN)/plugin-%.so: tests/guest/programs/plugin.cc
+	$(call quiet,LD) $(CXX) -g -shared -fPIC -DNAME=$* -Wl,--build-id -o $@ $<
+
+GUEST_PROGRAMS += $(addprefix $(GUEST_BIN)/,split-no-frames spin-i386 plugin-pump.so plugin-valve.so)
+
 .PHONY: guest-programs setup test-guest
 guest-programs: $(GUEST_PROGRAMS)
 

@@ -18,6 +18,10 @@ struct request {
 	const char *json;
 	const char *follow;
 	const char *ascii;
+	const char *folded;
+	const char *lines;
+	const char *top;
+	const char *sampler;
 };
 
 struct report {
@@ -39,7 +43,7 @@ struct report {
  */
 typedef int report_fn(struct report *report, struct error *err);
 
-report_fn report_dump, report_stats, report_check;
+report_fn report_dump, report_stats, report_check, report_profile;
 
 /* Opens the log, runs @command, and warns of what is amiss with the log. */
 int report_run(const struct request *request, report_fn *command,

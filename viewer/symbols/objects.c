@@ -89,8 +89,8 @@ void objects_notice(struct objects *objects, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	array_for_each(notice, &objects->notices)
-		if (!strcmp(*notice, text))
+	for (size_t i = 0; i < objects->notices.count; i++)
+		if (!strcmp(objects->notices.at[i], text))
 			return;
 	*array_push(&objects->notices) = must(strdup(text));
 }
