@@ -85,8 +85,8 @@ static struct pool_chunk *chunk_of(const struct producer *producer, u64 ticket)
 	return producer->chunks + ticket % producer->chunk_count * CHUNK_SIZE;
 }
 
-/* Returns the ticket of the oldest chunk that may be reused, now held; or 0. */
-static u64 take_chunk(struct producer *producer)
+/* Returns the oldest chunk that may be reused, now held; or NULL. */
+static struct pool_chunk *take_chunk(struct producer *producer, u64 *drawn)
 {
 	for (u32 i = 0; i < 2 * producer->chunk_count; i++) {
 		u64 ticket = __atomic_add_fetch(&producer->pool->tickets, 1,
@@ -94,11 +94,12 @@ static u64 take_chunk(struct producer *producer)
 		struct pool_chunk *chunk = chunk_of(producer, ticket);
 		u64 free_from = load_relaxed(&chunk->free_from);
 
+		*drawn = ticket;
 		if (free_from <= ticket &&
 		    compare_swap(&chunk->free_from, free_from, HELD))
-			return ticket;
+			return chunk;
 	}
-	return 0;
+	return NULL;
 }
 
 /*
@@ -117,10 +118,10 @@ static struct pool_chunk *extend_lane(struct producer *producer,
 				      struct pool_chunk *old,
 				      enum rtmon_clock clock)
 {
-	u64 ticket = take_chunk(producer);
-	struct pool_chunk *chunk = chunk_of(producer, ticket);
+	u64 ticket;
+	struct pool_chunk *chunk = take_chunk(producer, &ticket);
 
-	if (!ticket)
+	if (!chunk)
 		return NULL;
 	store_relaxed(&chunk->ticket, 0);
 	/* A reader that sees anything below also sees that its copy is bad. */
@@ -165,7 +166,7 @@ bool rtmon_writer_prepare(struct writer *writer, enum rtmon_clock clock,
 			  u64 now, size_t size)
 {
 	struct producer *producer = rtmon_thread.producer;
-	struct pool_chunk *chunk = NULL;
+	struct pool_chunk *chunk = writer->chunk;
 
 	writer->epoch = NO_EPOCH;
 	barrier();
@@ -173,7 +174,7 @@ bool rtmon_writer_prepare(struct writer *writer, enum rtmon_clock clock,
 		writer->lane = take_lane(producer, rtmon_thread.tid);
 	if (!writer->lane)
 		return false;
-	if (writer->lane->ticket)
+	if (!chunk && writer->lane->ticket)
 		chunk = chunk_of(producer, writer->lane->ticket);
 
 	size += sizeof(struct rec_time) + sizeof(struct rec_context);

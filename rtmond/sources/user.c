@@ -42,20 +42,20 @@ static struct user_source *to_user(const struct source *source)
 
 static void report(struct user_source *user, u32 pid, const char *problem)
 {
-	char text[sizeof(struct error) + 128], whose[32] = "some program";
+	char whose[32] = "some program";
 
 	if (pid && pid != NO_TID)
 		snprintf(whose, sizeof(whose), "pid %u", pid);
-	if (!user->problems++) {
-		snprintf(text, sizeof(text), "user events of %s: %s", whose,
-			 problem);
-		user->first_problem = must(strdup(text));
-	} else {
-		snprintf(text, sizeof(text), "%s (and %u more such)",
-			 user->first_problem, user->problems - 1);
-	}
+	if (!user->first_problem)
+		user->first_problem = new_string(
+			"user events of %s are missing: %s", whose, problem);
 	free(user->source.missing);
-	user->source.missing = must(strdup(text));
+	user->source.missing = user->problems ?
+				       new_string("%s (and %u more problems)",
+						  user->first_problem,
+						  user->problems) :
+				       must(strdup(user->first_problem));
+	user->problems++;
 }
 
 static void drain(struct user_source *user, struct pool *pool)
@@ -146,7 +146,7 @@ static int admit(struct user_source *user, struct pool *pool, bool greeted,
 	}
 	if (ret)
 		return ret;
-	pool->now = moment_now();
+	pool_read_clocks(pool);
 	/* Any pool that comes later is ours from its birth. */
 	if (!user->started)
 		pool_skip_history(pool, &user->copies);
@@ -163,7 +163,8 @@ static bool take_pool(struct user_source *user, struct pool *pool, bool greeted)
 {
 	struct error err;
 
-	if (is_known(user, pool))
+	if (!(user->source.recording->config->classes & BIT(CLASS_USER)) ||
+	    is_known(user, pool))
 		return false;
 	if (admit(user, pool, greeted, &err)) {
 		report(user, pool->pid, err.text);

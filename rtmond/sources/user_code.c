@@ -110,13 +110,13 @@ void pool_scan_mappings(struct pool *pool)
 	struct run_builder found = {};
 	struct run run;
 
-	/* Once the owner is gone, its pid may be another program's. */
-	if (now < pool->next_code_scan || !pool_owner_lives(pool))
+	if (now < pool->next_code_scan)
 		return;
 	mapping_notes_from_proc(&found, pool->drained.on[RTMON_CLOCK_MONOTONIC],
 				pool->pid);
 	run = run_built(&found);
-	if (run.size && note_mappings(pool, &run))
+	/* Once the owner is gone, its pid may be another program's. */
+	if (run.size && pool_owner_lives(pool) && note_mappings(pool, &run))
 		pool->code_scan_pause = 0;
 	else
 		pool->code_scan_pause =

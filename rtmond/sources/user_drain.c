@@ -112,7 +112,7 @@ static void drain_lane(struct pool *pool, u32 index,
 		return;
 	produced = events_so_far(newest);
 	copy_older(pool, lane, newest, copies);
-	pool->now = moment_now();
+	pool_read_clocks(pool);
 	for (size_t at = copies->bytes.count; at && !pool->corrupt;) {
 		at -= pool->layout.chunk_size;
 		lane_read_chunk(pool, lane, (void *)copies->bytes.at + at);
@@ -136,7 +136,7 @@ static void count_refusals(struct pool *pool)
 
 	if (dropped == pool->dropped_seen)
 		return;
-	pool->now = moment_now();
+	pool_read_clocks(pool);
 	pool_write_loss(pool, dropped - pool->dropped_seen, clock,
 			pool->drained.on[clock], pool->now.on[clock]);
 	pool->dropped_seen = dropped;
@@ -162,10 +162,11 @@ unsigned int pool_drain(struct pool *pool, struct chunk_copies *copies)
 {
 	/* The program may refill the pool while we go from lane to lane. */
 	size_t budget = 4UL * pool->layout.chunk_count;
-	struct moment began = moment_now();
+	struct moment began;
 
+	pool_read_clocks(pool);
+	began = pool->now;
 	copies->budget = budget;
-	pool->now = began;
 	pool->aliases_fresh = false;
 	pool->lookups = 0;
 	pool_read_mappings(pool);

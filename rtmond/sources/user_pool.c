@@ -104,8 +104,9 @@ int pool_open(struct source *source, const struct pool_offer *offer,
 	pool->slot = -1;
 	pool->pid = offer->pid > 0 ? offer->pid : NO_TID;
 	pool->uid = offer->uid;
-	memcpy(pool->drained.on, source->recording->start,
-	       sizeof(pool->drained.on));
+	memcpy(pool->earliest.on, source->recording->start,
+	       sizeof(pool->earliest.on));
+	pool->drained = pool->now = pool->earliest;
 
 	ret = check_file(pool, offer->fd, err);
 	ret = ret ?: map_file(pool, offer->fd, err);

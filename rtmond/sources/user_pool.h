@@ -57,6 +57,7 @@ struct pool {
 	ARRAY(struct lane_cursor) lanes;
 	u64 dropped_seen;
 	u64 lost; /* by all causes */
+	struct moment earliest; /* no event of this recording's is before it */
 	struct moment drained; /* what is unread happened after this */
 	struct moment now;
 	const char *corrupt; /* why it is read no further, or NULL */
@@ -86,13 +87,8 @@ void pool_disable(struct pool *pool);
 bool pool_owner_lives(const struct pool *pool);
 void pool_close(struct pool *pool);
 
-static inline struct moment moment_now(void)
-{
-	return (struct moment){ {
-		[RTMON_CLOCK_MONOTONIC] = clock_now(RTMON_CLOCK_MONOTONIC),
-		[RTMON_CLOCK_COUNTER] = clock_now(RTMON_CLOCK_COUNTER),
-	} };
-}
+/* user_records.c: sets @pool's now. */
+void pool_read_clocks(struct pool *pool);
 
 /* Private copies of chunks.  One will do for all pools. */
 struct chunk_copies {

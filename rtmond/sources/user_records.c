@@ -50,6 +50,28 @@ void lane_write_run(struct pool *pool, struct lane_cursor *lane)
 	run_clear(&lane->run);
 }
 
+/* Some machines restart the counter when they resume from a suspend. */
+static void restart_counter(struct pool *pool)
+{
+	pool->earliest.on[RTMON_CLOCK_COUNTER] = 0;
+	pool->drained.on[RTMON_CLOCK_COUNTER] =
+		pool->now.on[RTMON_CLOCK_COUNTER];
+	array_for_each(lane, &pool->lanes) {
+		lane_write_run(pool, lane);
+		lane->last_kept = 0;
+	}
+}
+
+void pool_read_clocks(struct pool *pool)
+{
+	u64 before = pool->now.on[RTMON_CLOCK_COUNTER];
+
+	pool->now.on[RTMON_CLOCK_MONOTONIC] = clock_now(RTMON_CLOCK_MONOTONIC);
+	pool->now.on[RTMON_CLOCK_COUNTER] = clock_now(RTMON_CLOCK_COUNTER);
+	if (pool->now.on[RTMON_CLOCK_COUNTER] + CLOCK_SLACK < before)
+		restart_counter(pool);
+}
+
 void lane_account_up_to(struct pool *pool, struct lane_cursor *lane, u64 number,
 			enum rtmon_clock clock, u64 until)
 {
@@ -142,7 +164,7 @@ static void read_event(struct pool *pool, struct lane_cursor *lane,
 	if (number < lane->accounted)
 		return;
 	lane->may_straddle = false;
-	if (unlikely(time < pool->source->recording->start[clock])) {
+	if (unlikely(time < pool->earliest.on[clock])) {
 		/* It was under way, for another recording, as this one began. */
 		if (straddles && number == lane->accounted)
 			lane->accounted++;

@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <rtmon/pool.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -16,20 +15,6 @@
 #include <unistd.h>
 
 #define SOCKET_TYPE (SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC)
-
-static char *text_of(const char *format, ...) __printf(1, 2);
-
-static char *text_of(const char *format, ...)
-{
-	char *text = NULL;
-	va_list args;
-
-	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		text = NULL;
-	va_end(args);
-	return must(text);
-}
 
 static bool address_of(const char *path, struct sockaddr_un *address)
 {
@@ -117,7 +102,7 @@ static int make_directory(const char *path, mode_t mode)
 
 static void remove_stale_sockets(const char *directory)
 {
-	char *pattern = text_of("%s/" GREETING_SOCKET_PREFIX "*", directory);
+	char *pattern = new_string("%s/" GREETING_SOCKET_PREFIX "*", directory);
 	glob_t found = {};
 
 	if (!glob(pattern, GLOB_NOSORT, NULL, &found))
@@ -141,9 +126,9 @@ static int listen_in(struct greeter *greeter, const char *directory,
 	/* Recorders in two pid namespaces may have one pid. */
 	if (getrandom(&unique, sizeof(unique), GRND_NONBLOCK) < 0)
 		unique = (uintptr_t)greeter;
-	hidden = text_of("%s/.%d-%08x", directory, getpid(), unique);
-	path = text_of("%s/" GREETING_SOCKET_PREFIX "%d-%08x", directory,
-		       getpid(), unique);
+	hidden = new_string("%s/.%d-%08x", directory, getpid(), unique);
+	path = new_string("%s/" GREETING_SOCKET_PREFIX "%d-%08x", directory,
+			  getpid(), unique);
 	ret = listen_at(greeter, hidden);
 	if (!ret && rename(hidden, path))
 		ret = -errno;
@@ -167,7 +152,7 @@ static int listen_where_programs_look(struct greeter *greeter,
 
 	if (!listen_in(greeter, GREETING_SYSTEM_DIR, 0755))
 		return 0;
-	directory = text_of(GREETING_USER_DIR "%u", geteuid());
+	directory = new_string(GREETING_USER_DIR "%u", geteuid());
 	ret = listen_in(greeter, directory, 0700);
 	if (ret)
 		error_set(err, ret,
@@ -187,8 +172,8 @@ static int listen_everywhere(struct greeter *greeter, struct error *err)
 	if (!named || !*named) {
 		if (!usual)
 			greeter->environment =
-				text_of(GREETING_VARIABLE "=%s",
-					greeter->listeners.at[0].path);
+				new_string(GREETING_VARIABLE "=%s",
+					   greeter->listeners.at[0].path);
 		return usual;
 	}
 	remove_if_stale(named);

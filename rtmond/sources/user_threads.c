@@ -125,7 +125,8 @@ static void note_thread(struct pool *pool, const struct lane_cursor *lane,
 	task->cpu = UNKNOWN_16;
 	task->policy = UNKNOWN_8;
 	memcpy(task->comm, lane->comm, sizeof(task->comm) - 1);
-	if (alive && pool->lookups++ < LOOKUP_LIMIT)
+	/* A leader names itself, and by now may be another program. */
+	if (alive && task->tid != task->pid && pool->lookups++ < LOOKUP_LIMIT)
 		read_name(task);
 }
 

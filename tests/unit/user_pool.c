@@ -257,6 +257,22 @@ Test(user_pool, an_event_under_way_at_the_start_is_no_loss)
 	end_with(5, 0);
 }
 
+Test(user_pool, events_are_kept_after_a_resume_restarts_the_counter)
+{
+	struct writer writer = {};
+	u64 now;
+
+	recording.clock = RTMON_CLOCK_COUNTER;
+	begin();
+	pool->earliest.on[RTMON_CLOCK_COUNTER] += 1ULL << 50;
+	pool->now = pool->drained = pool->earliest;
+	now = clock_now(RTMON_CLOCK_COUNTER);
+	rtmon_writer_prepare(&writer, RTMON_CLOCK_COUNTER, now, 0);
+	writer.epoch = record_epoch(now);
+	add_at(&writer, now);
+	end_with(1, 0);
+}
+
 Test(user_pool, another_processs_tid_is_not_believed)
 {
 	struct writer writer = {};

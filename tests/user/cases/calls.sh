@@ -14,7 +14,7 @@ expect_every_call() {
 		'ev("USER_MARK") | map(.args | [.name, .value])' \
 		'[["here", "0x7"], ["", "0x8"], ["n" * 127, "0x9"], ["\u001b[2J\ufffd", "0xa"]]' \
 		'ev("USER_MARK") | distinct([.pid, .tid, .comm])' "[[fact.pid, fact.pid, \"$2\"]]"
-	shown "$1" 'user event 19999 .* every_call\+0x'
+	shown "$1" 'user event 19999 .* <every_call\+0x'
 }
 
 test_every_call_is_logged_with_its_caller() {
@@ -68,7 +68,7 @@ test_code_loaded_late_is_named_after_the_program_is_gone() {
 	stop a
 	expect a 'ev("USER_MARK") | distinct(.args.address) | length' 2
 	shown a .
-	(($(grep -c 'from plugin_work+0x' a.dump) == 4))
+	(($(grep -c '<plugin_work+0x' a.dump) == 4))
 }
 
 test_no_system_call_after_the_first_event() {

@@ -50,7 +50,7 @@ test_fork_without_exec() {
 test_exec_gives_a_pid_new_code() {
 	record a steps log=1 exec cxx
 	expect a 'ev("USER_EVENT") | map([.pid, .args.id])' '[[fact.pid, 1], [fact.pid, 7]]'
-	shown a 'user event 1 .* from log_' 'user event 7 .* from main\+'
+	shown a 'steps: user event 1 .* <log_' 'cxx: user event 7 .* <main\+'
 }
 
 test_a_daemon_that_closes_every_descriptor() {
@@ -68,7 +68,7 @@ test_the_events_before_a_crash_are_kept() {
 	if steps log=100 fault-inside; then false; fi
 	stop a
 	expect_counts a 107 0
-	shown a 'user event 1 .* from log_'
+	shown a 'user event 1 .* <log_'
 }
 
 holds_no_pool() {

@@ -38,7 +38,7 @@ test_the_program_first() {
 	finish
 	expect_counts a 100 0
 	expect a 'ev("USER_EVENT") | [.[0].args.qual[0], .[0].comm]' '["0xa", "steps"]'
-	shown a 'user event 1 .* from log_'
+	shown a 'user event 1 .* <log_'
 }
 
 test_either_first_with_no_privilege() {
@@ -112,6 +112,23 @@ test_a_program_that_cannot_make_a_pool_runs_on_and_is_reported() {
 	expect_counts b 10 0
 }
 
+test_a_program_turned_away_by_a_full_queue_is_reported_and_found() {
+	# With no privilege, ulimit -n bounds the descriptors that wait in queues.
+	unshare --map-root-user bash -ec '
+		mkfifo ready
+		rtmond --source none -o a.rtm --ready-fd 3 3> ready 2> a.txt & recorder=$!
+		read -r < ready
+		kill -STOP $recorder
+		prlimit --nofile=32 steps short-programs=40 log=1 pause & late=$!
+		until grep -q "^State:.T" /proc/$late/status; do sleep 0.01; done
+		kill -CONT $recorder
+		pool=$(stat -Lc %i "$(find /proc/$late/fd -lname "/memfd:rtmon*")")
+		until grep -q " $pool " /proc/$recorder/maps; do sleep 0.01; done
+		kill $recorder
+		wait $recorder'
+	contains a.txt 'are missing: it could not make or send its pool: Too many references'
+}
+
 test_a_loss_has_its_exact_count_and_place() {
 	export RTMON_POOL_SIZE=128K
 	start a
@@ -169,7 +186,7 @@ test_the_next_recorder_cleans_up_after_one_that_was_killed() {
 }
 
 test_a_recording_without_the_class_leaves_programs_idle() {
-	start a -m task
+	start a -m framesched
 	launch steps log=10 pause
 	if is_logging; then false; fi
 	stop a
@@ -185,7 +202,7 @@ test_each_impostor_is_named_and_harms_nobody() {
 
 	for how in "${!complaint[@]}"; do
 		record "$how" sh -c 'impostor "$RTMON_SOCKET" "$0" && steps log=10' "$how"
-		contains "$how.txt" "pid [0-9]+: .*${complaint[$how]}"
+		contains "$how.txt" "pid [0-9]+ .*: .*${complaint[$how]}"
 		expect_counts "$how" 10 0
 	done
 }
