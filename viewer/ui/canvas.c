@@ -237,3 +237,11 @@ void pen_newline(struct pen *pen)
 	pen->x = 0;
 	pen->y++;
 }
+
+void pen_clear(const struct pen *pen)
+{
+	struct pen eraser = { .canvas = pen->canvas, .clip = pen->clip };
+
+	for (; eraser.y < eraser.clip.height; pen_newline(&eraser))
+		pen_fill(&eraser, L' ', eraser.clip.width);
+}

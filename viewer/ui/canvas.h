@@ -82,6 +82,8 @@ void pen_wrap(struct pen *pen, const char *text);
 /* Repeats @glyph up to column @x. */
 void pen_fill(struct pen *pen, wchar_t glyph, int x);
 void pen_newline(struct pen *pen);
+/* Blanks all of the clip. */
+void pen_clear(const struct pen *pen);
 
 int text_columns(const char *text);
 wchar_t text_first_glyph(const char *text);

@@ -132,6 +132,8 @@ static void show_tile(const struct tile *tile, int x, int y)
 
 void terminal_show(const struct canvas *canvas)
 {
+	if (!screen)
+		return;
 	erase();
 	for (int y = 0; y < canvas->height; y++)
 		for (int x = 0; x < canvas->width; x++)
@@ -140,28 +142,32 @@ void terminal_show(const struct canvas *canvas)
 	refresh();
 }
 
-static struct input read_mouse(void)
+static enum key button_of(const MEVENT *event)
 {
-	static const struct {
-		mmask_t mask;
-		enum key key;
-	} buttons[] = {
-		{ BUTTON1_PRESSED, K_PRESS },
-		{ BUTTON1_RELEASED, K_RELEASE },
-		{ BUTTON4_PRESSED, K_WHEEL_UP },
-		{ BUTTON5_PRESSED, K_WHEEL_DOWN },
-	};
-	MEVENT event;
-
-	if (getmouse(&event) == OK)
-		for (size_t i = 0; i < ARRAY_SIZE(buttons); i++)
-			if (event.bstate & buttons[i].mask)
-				return (struct input){ buttons[i].key, event.x,
-						       event.y };
-	return (struct input){ .key = K_NONE };
+	if (event->bstate & BUTTON1_PRESSED)
+		return K_PRESS;
+	if (event->bstate & BUTTON1_RELEASED)
+		return K_RELEASE;
+	if (event->bstate & BUTTON4_PRESSED)
+		return K_WHEEL_UP;
+	return event->bstate & BUTTON5_PRESSED ? K_WHEEL_DOWN : K_NONE;
 }
 
-static struct input function_key(int code)
+/* ncurses gathers the reports that come together, and gives the last first. */
+static void queue_mouse(void)
+{
+	struct input input;
+	MEVENT event;
+
+	if (getmouse(&event) != OK)
+		return;
+	input = (struct input){ button_of(&event), event.x, event.y };
+	queue_mouse();
+	if (input.key != K_NONE)
+		*array_push(&typed_ahead) = input;
+}
+
+static int function_key(int code)
 {
 	static const enum key keys[KEY_MAX] = {
 		[KEY_LEFT] = K_LEFT,	 [KEY_RIGHT] = K_RIGHT,
@@ -173,8 +179,8 @@ static struct input function_key(int code)
 	};
 
 	if (code == KEY_MOUSE)
-		return read_mouse();
-	return (struct input){ .key = code < KEY_MAX ? keys[code] : K_NONE };
+		queue_mouse();
+	return code < KEY_MAX ? keys[code] : K_NONE;
 }
 
 static bool hung_up(void)
@@ -184,32 +190,37 @@ static bool hung_up(void)
 	return poll(&input, 1, 0) > 0;
 }
 
-static struct input read_input(int timeout_ms)
+/* Adds what comes in time to the queue; false if nothing did. */
+static bool queue_input(int timeout_ms)
 {
+	int kind, key = K_NONE;
 	wint_t code;
-	int kind;
 
 	timeout(timeout_ms);
 	kind = interrupted ? ERR : get_wch(&code);
 	if (kind == KEY_CODE_YES)
-		return function_key(code);
-	if (kind == OK && code == CONTROL('L'))
+		key = function_key(code);
+	else if (kind == OK && code == CONTROL('L'))
 		clearok(curscr, true);
 	else if (kind == OK)
-		return (struct input){ .key = code == '\b' ? K_BACKSPACE :
-							     code };
-	if (!interrupted && !hung_up())
-		return (struct input){ .key = K_NONE };
-	interrupted = false;
-	return (struct input){ .key = CONTROL('C') };
+		key = code == '\b' ? K_BACKSPACE : code;
+	else if (interrupted || hung_up())
+		key = CONTROL('C');
+	if (key == CONTROL('C'))
+		interrupted = false;
+	if (key != K_NONE)
+		*array_push(&typed_ahead) = (struct input){ .key = key };
+	return kind != ERR;
 }
 
 struct input terminal_read(int timeout_ms)
 {
-	struct input first;
+	struct input first = { .key = K_NONE };
 
 	if (!typed_ahead.count)
-		return read_input(timeout_ms);
+		queue_input(timeout_ms);
+	if (!typed_ahead.count)
+		return first;
 	first = typed_ahead.at[0];
 	memmove(typed_ahead.at, typed_ahead.at + 1,
 		--typed_ahead.count * sizeof(first));
@@ -218,14 +229,12 @@ struct input terminal_read(int timeout_ms)
 
 bool terminal_cancelled(void)
 {
-	struct input input;
-
-	while ((input = read_input(0)).key != K_NONE) {
-		if (input.key == K_ESCAPE || input.key == CONTROL('C')) {
+	while (screen && queue_input(0))
+		continue;
+	array_for_each(input, &typed_ahead)
+		if (input->key == K_ESCAPE || input->key == CONTROL('C')) {
 			typed_ahead.count = 0;
 			return true;
 		}
-		*array_push(&typed_ahead) = input;
-	}
 	return false;
 }

@@ -28,17 +28,18 @@ int theme_colour(enum ink ink, int colours)
 	return colours >= 256 ? palette[ink].of_256 : palette[ink].of_8;
 }
 
-/* No state shares its character with another, or with an event shown at first. */
+/* No state shares its character with another. */
 static const struct {
 	const wchar_t *glyphs;
 	char ascii;
 } stand_ins[] = {
-	{ L"█", '#' },	{ L"▆▇", 'O' }, { L"▃▄▅", 'o' }, { L"▁▂", ',' },
-	{ L"·", '.' },	{ L"░", ':' },	{ L"▓", '%' },	 { L"▒", '&' },
-	{ L"─–", '-' }, { L"≈…", '~' }, { L"┅", '"' },	 { L"╱", '/' },
-	{ L"╳", 'X' },	{ L"│┊", '|' }, { L"━", '=' },	 { L"┬├┤└", '+' },
-	{ L"←", '<' },	{ L"→▸", '>' }, { L"↑", '^' },	 { L"↓▾▼", 'v' },
-	{ L"µ", 'u' },	{ L"•", '*' },
+	{ L"█", '#' }, { L"▆▇", 'O' }, { L"▃▄▅", 'o' },	   { L"▁▂", ',' },
+	{ L"·", '.' }, { L"░", ':' },  { L"▓", '%' },	   { L"▒", '&' },
+	{ L"▚", '@' }, { L"─–", '-' }, { L"…", '~' },	   { L"┅", '"' },
+	{ L"╱", '/' }, { L"╳", 'X' },  { L"│┊▏▐├┤", '|' }, { L"━", '=' },
+	{ L"▲", 'A' }, { L"←", '<' },  { L"→", '>' },	   { L"▸", '+' },
+	{ L"▾", '-' }, { L"↑", '^' },  { L"↓▼", 'v' },	   { L"µ", 'u' },
+	{ L"•", '*' },
 };
 
 wchar_t theme_ascii(wchar_t glyph)

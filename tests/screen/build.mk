@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: MIT
+VIEWER_PARTS = $(call objects,$(filter-out %/main.c,$(VIEWER_SOURCES))) $(BUILD)/obj/lib.a
+
+$(BUILD)/tests/keytable: $(call objects,tests/screen/keytable.c) $(VIEWER_PARTS)
+	$(link) $(VIEWER_LIBS) $(LIB_LIBS)
+
+$(BUILD)/tests/bench-keys: $(call objects,tests/bench/keys.c) $(VIEWER_PARTS)
+	$(link) $(VIEWER_LIBS) $(LIB_LIBS)
+
+# ONLY=PATTERN picks tests.
+.PHONY: test-screen
+test-screen: all $(BUILD)/tests/mklog $(BUILD)/tests/keytable
+	tests/screen/run.sh $(BUILD) '$(ONLY)'

@@ -1,0 +1,164 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# The logs that the tests browse, as scripts for mklog.  Times are microseconds.
+
+# at TIME LINE...
+at() {
+	echo "$1us ${*:2}"
+}
+
+# task TID PID NAME [FIELD=VALUE]...
+task() {
+	at 0 note task "tid=$1 pid=$2 ns_tid=$1 comm=$3 state=sleeping" "${@:4}"
+}
+
+# interrupt TIME CPU intrentry|tick LABEL LENGTH
+interrupt() {
+	at "$1" "cpu$2 $3 name=$4"
+	at $(($1 + $5)) "cpu$2 intrexit name=$4"
+}
+
+# runs TIME CPU TID PRIO STATE: a switch that leaves the last task in STATE.
+runs() {
+	at "$1" "cpu$2 switch next=$3 next_prio=$4 prev_state=$5"
+}
+
+# wakes TIME CPU TID PRIO [BY]
+wakes() {
+	at "$1" "cpu$2 waking target=$3 prio=$4 target_cpu=$2 by=${5:-task}"
+}
+
+in_time_order() {
+	sort -s -n -k1,1
+}
+
+# cycle DUE START NUMBER: the timer wakes victim, which works for 2 ms.
+cycle() {
+	at "$1" cpu1 tick name=1
+	wakes $(($1 + 5)) 1 101 50 hardirq
+	at $(($1 + 10)) cpu1 intrexit name=1
+	runs "$2" 1 101 50 "$([[ $2 == 70000 ]] && echo sleeping || echo runnable)"
+	at $(($2 + 100)) user100.101 span_begin cpu=1 name=step
+	at $(($2 + 500)) user100.101 user cpu=1 id=7 "qual=$3,0x41424344,8,0"
+	at $(($2 + 600)) user100.101 counter cpu=1 name=backlog "value=$(($3 * $3))"
+	at $(($2 + 1900)) user100.101 span_end cpu=1
+	runs $(($2 + 2000)) 1 0 121 sleeping
+}
+
+story_of_cpu1() {
+	local n
+
+	for n in 1 2 3 8 9; do
+		cycle $((n * 10000)) $((n * 10000 + 50)) "$n"
+	done
+	wakes 38000 1 200 20
+	runs 38010 1 200 20 runnable
+	cycle 40000 70000 4
+}
+
+story_of_cpu0() {
+	local time
+
+	for ((time = 2500; time < 100000; time += 5000)); do
+		interrupt "$time" 0 tick 1 10
+	done
+	interrupt 34000 0 intrentry 2 400
+	wakes 3000 0 300 121
+	runs 3010 0 300 121 runnable
+	at 5000 cpu0 fork child=301 ns_tid=301 comm=bash
+	wakes 5010 0 301 121
+	at 6000 cpu0 syscall_begin nr=61 args=1,2
+	runs 14000 0 301 121 sleeping
+	at 15000 cpu0 rename target=301 comm=true
+	at 20000 cpu0 exit code=3
+	wakes 24000 0 300 121
+	at 24010 cpu0 sigsend sig=17 target=300
+	runs 25000 0 300 121 zombie
+	at 25500 cpu0 syscall_end nr=61 ret=301
+	at 26000 cpu0 sigrecv sig=17 handler=0x401000 action=handler
+	at 30000 cpu0 sigreturn
+	runs 31000 0 0 121 sleeping
+	wakes 44000 0 400 121
+	runs 44010 0 400 121 runnable
+	runs 46000 0 0 121 io
+	wakes 54000 0 30 121
+	runs 54010 0 30 121 runnable
+	wakes 73000 0 400 121
+	runs 74000 0 400 121 idle
+	runs 76000 0 0 121 stopped
+}
+
+# A hog makes one of victim's cycles 30 ms late, while CPU 0 has a bit of all.
+scene_story() {
+	echo fact cpus 0-1
+	at 0 note label label=1 kind=tick level=6 name=timer
+	at 0 note label label=2 kind=device level=12 irq=24 name=eth0
+	task 30 30 kworker/0:1 kernel=1
+	task 100 100 loop
+	task 101 100 victim policy=fifo prio=50
+	task 200 200 hog policy=fifo prio=20
+	task 300 300 bash
+	task 400 400 dd
+	task 600 600 sleeper
+	at 0 cpu0 context tid=0
+	at 0 cpu1 context tid=0
+	{ story_of_cpu0 && story_of_cpu1; } | in_time_order
+	at 100000 end
+}
+
+# 256 CPUs and 10,000 tasks.
+scene_crowd() {
+	echo fact cpus 0-255
+	awk 'BEGIN {
+		for (n = 0; n < 10000; n++)
+			print 0, "note task tid=" 1000 + n, "pid=" 1000 + n,
+				"comm=job" n, "state=sleeping"
+		for (n = 0; n < 256; n++)
+			print 0, "cpu" n, "context tid=0"
+		for (n = 0; n < 10000; n++)
+			print n + 1 "us cpu" n % 256, "switch next=" 1000 + n,
+				"next_prio=121 prev_state=sleeping"
+	}'
+}
+
+# One signal, one user event, one long interrupt and one loss, in 300,000 events.
+scene_haystack() {
+	at 0 note label label=1 kind=tick level=6 name=timer
+	task 10 10 ping
+	task 11 11 pong
+	at 0 cpu0 context tid=10 pid=10 comm=ping
+	awk 'BEGIN {
+		for (n = 1; n <= 100000; n++) {
+			t = n * 100
+			print t "us cpu0 tick name=1"
+			print t + (n == 20000 ? 50 : 2) "us cpu0 intrexit name=1"
+			print t + 60 "us cpu0 switch next=" 10 + n % 2,
+				"next_prio=121 prev_state=runnable"
+			if (n == 40000)
+				print t + 70 "us cpu0 sigsend sig=10 target=11"
+			if (n == 60000)
+				print t + 70 "us user10.10 user cpu=0 id=9"
+			if (n == 80000)
+				print t + 70 "us cpu0 dropped count=12 to_ns=" t + 90 "us"
+		}
+	}'
+}
+
+# Names that would take over a terminal, and a loss of 20 ms.
+scene_odd() {
+	task 10 10 '\x1b[2J\x1b]0;own\x07'
+	task 11 11 'bad\xff\xc2\x9b'
+	task 12 12 '制御ループ'
+	at 0 cpu0 context tid=0
+	runs 1000 0 10 121 runnable
+	runs 20000 0 11 121 sleeping
+	runs 40000 0 12 121 sleeping
+	at 60000 cpu0 dropped count=1234 to_ns=80ms
+	at 80000 cpu0 context tid=12 pid=12 'comm=制御ループ'
+	runs 90000 0 0 121 sleeping
+	at 100000 end
+}
+
+scene_empty() {
+	at 0 end
+}

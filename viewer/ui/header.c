@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/ui/header.h"
+
+#include "viewer/ui/bar.h"
+#include "viewer/ui/window.h"
+
+#define PROGRESS_WIDTH 10
+#define ALARM STYLE(INK_ALARM, BOLD)
+
+static struct pen line_pen(struct view *view, struct rect columns, int y)
+{
+	return pen_in(&view->canvas,
+		      (struct rect){ columns.x, y, columns.width, 1 });
+}
+
+static void draw_progress(struct pen *pen, unsigned int percent)
+{
+	int start;
+
+	pen_text(pen, "indexing ");
+	start = pen->x;
+	pen->style = STYLE(INK_ACCENT, 0);
+	pen_fill(pen, L'█', start + percent * PROGRESS_WIDTH / 100);
+	pen_fill(pen, L'░', start + PROGRESS_WIDTH);
+	pen_printf(pen, " %u%%", percent);
+}
+
+static void draw_health(const struct view *view, struct pen *pen)
+{
+	const struct index_status *status = &view->status;
+
+	if (status->dropped)
+		pen_styled(pen, ALARM, "%s dropped", GROUPED(status->dropped));
+	else
+		pen_text(pen, "none dropped");
+	if (status->damaged_chunks)
+		pen_styled(pen, ALARM, " · %u damaged chunk%s",
+			   status->damaged_chunks,
+			   status->damaged_chunks == 1 ? "" : "s");
+	if (view_is_live(view))
+		pen_styled(pen, STYLE(INK_RUNNING, BOLD), " · live%s",
+			   view->tailing ? "" : ", paused");
+	else if (log_status(model_log(view->model)).cut)
+		pen_styled(pen, ALARM, " · cut short");
+}
+
+static void draw_window_facts(struct view *view, struct pen *pen)
+{
+	struct interval shown = window_interval(&view->window);
+	int decimals = decimals_for(view->window.cell_ns * 4);
+	struct text *text = view_text(view);
+	const char *facts;
+	size_t scale;
+
+	text_printf(
+		text, "%s–%s s · ", SECONDS(MAX(shown.from_ns, 0), decimals),
+		SECONDS(MIN(shown.to_ns, model_end_ns(view->model)), decimals));
+	scale = text->count;
+	text_printf(text, "%s/col ", DURATION(view->window.cell_ns));
+	facts = text_string(text);
+	if (pen->x + 2 + text_columns(facts) > pen->clip.width)
+		facts += scale;
+	pen->x = MAX(pen->clip.width - text_columns(facts), pen->x + 2);
+	pen_styled(pen, PLAIN, "%s", facts);
+}
+
+static void draw_title(struct view *view)
+{
+	struct rect all = { .width = view->canvas.width };
+	struct pen pen = line_pen(view, all, TITLE_LINE);
+	const char *name = basename(view->options->path);
+	int cpus = CPU_COUNT(model_cpus(view->model));
+	u64 events = view->status.events;
+
+	pen.x = 1;
+	pen.style = STRONG;
+	pen_fit(&pen, name, MIN(text_columns(name), all.width / 4));
+	pen.style = PLAIN;
+	if (cpus)
+		pen_printf(&pen, " · %d CPU%s", cpus, cpus == 1 ? "" : "s");
+	pen_printf(&pen, " · %s event%s · ", GROUPED(events),
+		   events == 1 ? "" : "s");
+	if (view->status.done || view->status.percent > 98)
+		draw_health(view, &pen);
+	else
+		draw_progress(&pen, view->status.percent);
+	draw_window_facts(view, &pen);
+}
+
+static wchar_t overview_glyph(const struct cell *cell)
+{
+	const s64 *ns = cell->ns;
+	s64 busy = ns[ACT_RUNNING] + ns[ACT_KERNEL] + ns[ACT_INTERRUPT];
+
+	if (ns[ACT_LOST] || kinds_has(&cell->kinds, EV_DROPPED))
+		return look_of(ACT_LOST)->glyph;
+	if (busy || cell->events)
+		return block_glyph(busy, busy + ns[ACT_IDLE] + 1);
+	return ns[ACT_IDLE] || ns[ACT_UNKNOWN] ? look_of(ACT_IDLE)->glyph :
+						 L' ';
+}
+
+/* A bracket stands beside the window, unless it would hide a loss. */
+static void draw_bracket(struct pen *pen, int x, wchar_t glyph)
+{
+	const struct tile *tile;
+
+	pen->x = MAX(MIN(x, pen->clip.width - 1), 0);
+	tile = pen_tile(pen, pen->x);
+	pen->style = tile && tile->style.ink == INK_ALARM ?
+			     STYLE(INK_ALARM, BOLD | REVERSE) :
+			     HEADING;
+	pen_glyph(pen, glyph);
+}
+
+static void draw_overview(struct view *view)
+{
+	struct pen label = line_pen(view, view->layout.labels, OVERVIEW_LINE);
+	struct pen pen = pen_in(&view->canvas, view->layout.overview);
+	struct interval shown = window_interval(&view->window);
+	struct window log = window_of_log(view);
+	int first = window_column(&log, shown.from_ns);
+	int last = window_column(&log, shown.to_ns - 1);
+	const struct cell *cells = cells_get(view, &view->sheet.overview, &log,
+					     &(struct row){ .kind = ROW_ALL },
+					     1);
+
+	pen_styled(&label, FAINT, " load, all %s",
+		   DURATION(model_end_ns(view->model)));
+	for (int x = 0; x < log.columns; x++) {
+		wchar_t glyph = overview_glyph(&cells[x]);
+
+		pen.style = glyph == look_of(ACT_LOST)->glyph ? ALARM :
+			    x >= first && x <= last ? STYLE(INK_ACCENT, 0) :
+						      FAINT;
+		pen_glyph(&pen, glyph);
+	}
+	if (view->whole)
+		return;
+	draw_bracket(&pen, first - 1, L'[');
+	draw_bracket(&pen, last + 1, L']');
+}
+
+/* The least 1, 2 or 5 times a power of ten that leaves room for a label. */
+static s64 ruler_step(const struct window *window)
+{
+	static const int multiples[] = { 1, 2, 5 };
+	s64 end_ns = window_interval(window).to_ns;
+
+	for (s64 power = 1;; power *= 10)
+		for (size_t i = 0; i < ARRAY_SIZE(multiples); i++) {
+			s64 step = power * multiples[i];
+
+			if (step / window->cell_ns >=
+			    strlen(SECONDS(end_ns, decimals_for(step))) + 5)
+				return step;
+		}
+}
+
+static void draw_ruler(struct view *view)
+{
+	struct pen label = line_pen(view, view->layout.labels, RULER_LINE);
+	struct pen pen = line_pen(view, view->layout.bars, RULER_LINE);
+	struct interval shown = window_interval(&view->window);
+	s64 step = ruler_step(&view->window);
+
+	pen_styled(&label, STRONG, " %s",
+		   perspective_name(view->rows.perspective));
+	pen.style = FAINT;
+	for (s64 ns = (MAX(shown.from_ns, 0) + step - 1) / step * step;
+	     ns < shown.to_ns; ns += step) {
+		struct word time = seconds_word(ns, decimals_for(step));
+
+		pen.x = window_column(&view->window, ns);
+		pen_glyph(&pen, L'▏');
+		if (pen.x + strlen(time.text) + 2 <= pen.clip.width)
+			pen_printf(&pen, "%s s", time.text);
+	}
+}
+
+static void draw_selection(struct view *view, struct interval selection,
+			   struct pen *pen)
+{
+	int last = window_column(&view->window, selection.to_ns);
+
+	pen->x = window_column(&view->window, selection.from_ns);
+	pen->style = STYLE(INK_ACCENT, 0);
+	pen_glyph(pen, L'├');
+	pen_fill(pen, L'━', last);
+	pen->x = last;
+	pen_glyph(pen, L'┤');
+}
+
+static void draw_cursor_line(struct view *view)
+{
+	struct pen label = line_pen(view, view->layout.labels, CURSOR_LINE);
+	struct pen pen = line_pen(view, view->layout.bars, CURSOR_LINE);
+	int column = window_column(&view->window, view->cursor.ns);
+	int decimals = MAX(decimals_for(view->window.cell_ns), 6);
+	struct word time = seconds_word(view->cursor.ns, decimals);
+	int width = strlen(time.text) + 4;
+	bool leftward = column + width >= pen.clip.width;
+	struct interval selection;
+
+	if (view->rows.lines.count)
+		pen_styled(&label, FAINT, " row %d of %zu",
+			   rows_selected_line(view) + 1,
+			   view->rows.lines.count);
+	if (selection_get(view, &selection)) {
+		draw_selection(view, selection, &pen);
+		leftward |= view->cursor.ns == selection.from_ns &&
+			    column >= width;
+	}
+	pen.style = HEADING;
+	pen.x = leftward ? column - width : column;
+	pen_printf(&pen, leftward ? " %s s ▼" : "▼ %s s ", time.text);
+}
+
+void header_draw(struct view *view)
+{
+	draw_title(view);
+	draw_overview(view);
+	draw_ruler(view);
+	draw_cursor_line(view);
+}

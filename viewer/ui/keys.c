@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/ui/keys.h"
+
+struct word key_name(int key)
+{
+	static const struct {
+		int key;
+		const char *name;
+	} names[] = {
+		{ ' ', "Space" },	 { K_TAB, "Tab" },
+		{ K_ENTER, "Enter" },	 { K_ESCAPE, "Esc" },
+		{ K_LEFT, "←" },	 { K_RIGHT, "→" },
+		{ K_UP, "↑" },		 { K_DOWN, "↓" },
+		{ K_PAGE_UP, "PgUp" },	 { K_PAGE_DOWN, "PgDn" },
+		{ K_HOME, "Home" },	 { K_END, "End" },
+		{ K_BACKSPACE, "Bksp" },
+	};
+	struct word word = { { key } };
+
+	if (key < ' ')
+		word = (struct word){ { '^', key + '@' } };
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (names[i].key == key)
+			snprintf(word.text, sizeof(word.text), "%s",
+				 names[i].name);
+	return word;
+}
+
+static void add_keys(struct text *text, const int *keys, int most)
+{
+	for (int i = 0; i < most && keys[i]; i++)
+		text_printf(text, i ? " %s" : "%s", key_name(keys[i]).text);
+}
+
+struct word binding_keys(const struct binding *binding, bool brief)
+{
+	int most = brief ? 1 : KEY_CHOICES;
+	struct text text = { 0 };
+
+	/* Arrows need no stroke between them, and read best as they point. */
+	if (brief && binding->keys[0] >= K_LEFT && binding->keys[0] <= K_DOWN) {
+		add_keys(&text, binding->opposite, 1);
+		add_keys(&text, binding->keys, 1);
+		return word_from(&text);
+	}
+	add_keys(&text, binding->keys, most);
+	if (binding->opposite[0])
+		text_add(&text, brief ? "/" : " / ");
+	add_keys(&text, binding->opposite, most);
+	return word_from(&text);
+}
+
+enum urgency binding_urgency(const struct binding *binding, struct view *view)
+{
+	return binding->hint ? binding->urgency(view) : HINT_NEVER;
+}
+
+struct word pane_key(const struct pane *pane)
+{
+	const struct binding *binding = bindings;
+
+	while (binding->pane != pane)
+		binding++;
+	return binding_keys(binding, true);
+}
+
+static int direction_of(const struct binding *binding, int key)
+{
+	for (int i = 0; i < KEY_CHOICES; i++) {
+		if (binding->keys[i] == key)
+			return 1;
+		if (binding->opposite[i] == key)
+			return -1;
+	}
+	return 0;
+}
+
+static void run_key(struct view *view, int key)
+{
+	for (size_t i = 0; i < binding_count; i++) {
+		int direction = direction_of(&bindings[i], key);
+
+		if (!direction)
+			continue;
+		if (bindings[i].pane)
+			pane_toggle(view, bindings[i].pane);
+		else
+			bindings[i].run(view, direction);
+		return;
+	}
+	view_say(view, "That key does nothing; %s lists the keys",
+		 pane_key(&help_pane).text);
+}
+
+static void answer_key(struct view *view, int key)
+{
+	const struct question *question = view->question;
+	char text[PROMPT_BYTES];
+
+	if (key != K_ENTER && key != K_ESCAPE) {
+		prompt_edit(&view->prompt, key);
+		return;
+	}
+	prompt_get(&view->prompt, text);
+	view->question = NULL;
+	if (key == K_ENTER && question->answer(view, text, &view->message) < 0)
+		view->question = question;
+}
+
+void keys_dispatch(struct view *view, struct input input)
+{
+	if (input.key == K_NONE)
+		return;
+	if (input.key != K_RELEASE)
+		view->message.text[0] = '\0';
+	view->wanted_thread = NULL;
+	if (input.key == CONTROL('C'))
+		view->quit = true;
+	else if (view->question)
+		answer_key(view, input.key);
+	else if (input.key >= K_PRESS)
+		mouse_dispatch(view, input);
+	else
+		run_key(view, input.key);
+}

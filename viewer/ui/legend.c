@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: MIT
+/* The legend of states and glyphs, and the same list as switches. */
+#include "viewer/ui/bar.h"
+#include "viewer/ui/marks.h"
+
+#define NAME_COLUMNS 17
+
+/* The display pane's items: an event's id, or one of these plus a number. */
+enum { STATE_ITEM = RECORD_IDS, CLASS_ITEM = 2 * RECORD_IDS };
+
+static void draw_entry(struct pen *pen, enum ink ink, wchar_t glyph,
+		       const char *name, const char *text)
+{
+	pen_styled(pen, STYLE(ink, 0), "%lc ", (wint_t)glyph);
+	pen_fit(pen, name, NAME_COLUMNS);
+	pen->style = FAINT;
+	pen_fit(pen, text ?: "", pen->clip.width - pen->x);
+	pen->style = PLAIN;
+	pen_newline(pen);
+}
+
+static void draw_state(enum activity activity, struct pen *pen)
+{
+	const struct look *look = look_of(activity);
+
+	draw_entry(pen, look->ink, look->glyph, look->name, look->text);
+}
+
+static void draw_kind(const struct view *view, u8 id, struct pen *pen)
+{
+	const struct dictionary *dictionary = model_dictionary(view->model);
+
+	draw_entry(pen, kind_ink(dictionary, id),
+		   kind_glyph(dictionary, id, view->canvas.ascii),
+		   kind_tag(dictionary, id), dictionary->records[id].summary);
+}
+
+static bool is_in_class(const struct view *view, u8 id, enum record_class class)
+{
+	const struct record_def *def =
+		&model_dictionary(view->model)->records[id];
+
+	return def->name && def->is_event && def->class == class;
+}
+
+static bool is_recorded(const struct view *view, enum record_class class)
+{
+	return class == CLASS_META || model_has_class(view->model, class);
+}
+
+static void draw_legend(struct view *view, struct pen *pen)
+{
+	for (int activity = ACT_COUNT - 1; activity > ACT_NONE; activity--)
+		draw_state(activity, pen);
+	draw_entry(pen, INK_RUNNING, L'▃', "partly",
+		   "the height is the share of the column that was busy");
+	draw_entry(pen, INK_RUNNING, L'+', "after a name",
+		   "it had most of the time, and others had much too");
+	draw_entry(pen, INK_ALARM, LONG_GLYPH, "long interrupt",
+		   "over 8 times as long as is usual in its row");
+	draw_entry(pen, INK_PLAIN, L' ', "before a bar",
+		   "a glyph there is too frequent to draw: zoom in");
+	for (int class = 0; class < CLASS_COUNT; class ++)
+		for (int id = 0; id < RECORD_IDS; id++)
+			if (is_recorded(view, class) &&
+			    is_in_class(view, id, class))
+				draw_kind(view, id, pen);
+}
+
+const struct pane legend_pane = { .title = "Legend",
+				  .draw = draw_legend,
+				  .takes_focus = true };
+
+static void draw_switch(struct view *view, u64 item, bool on, struct pen *pen)
+{
+	*array_push(&view->panes.items) = item;
+	pen_styled(pen, on ? STRONG : FAINT, "[%c] ", on ? 'x' : ' ');
+}
+
+static bool shows_class(const struct view *view, enum record_class class)
+{
+	for (int id = 0; id < RECORD_IDS; id++)
+		if (is_in_class(view, id, class) && kinds_has(&view->shown, id))
+			return true;
+	return false;
+}
+
+static void draw_class(struct view *view, enum record_class class,
+		       struct pen *pen)
+{
+	bool headed = false;
+
+	for (int id = 0; id < RECORD_IDS; id++) {
+		if (!is_in_class(view, id, class))
+			continue;
+		if (!headed) {
+			draw_switch(view, CLASS_ITEM + class,
+				    shows_class(view, class), pen);
+			pen_styled(pen, HEADING, "%s events",
+				   class_name(class));
+			pen_newline(pen);
+			headed = true;
+		}
+		pen->x = 2;
+		draw_switch(view, id, kinds_has(&view->shown, id), pen);
+		draw_kind(view, id, pen);
+	}
+}
+
+/* Lost and unknown time cannot be hidden: the rest would mislead. */
+static void draw_display(struct view *view, struct pen *pen)
+{
+	view->panes.items.count = 0;
+	for (int class = 0; class < CLASS_COUNT; class ++)
+		if (is_recorded(view, class))
+			draw_class(view, class, pen);
+	for (int activity = ACT_IDLE; activity < ACT_COUNT; activity++) {
+		draw_switch(view, STATE_ITEM + activity,
+			    !(view->hidden_activities & BIT(activity)), pen);
+		draw_state(activity, pen);
+	}
+}
+
+static void flip_kind(struct view *view, u8 id)
+{
+	view->shown.words[id / 64] ^= 1ULL << id % 64;
+}
+
+static void flip_class(struct view *view, enum record_class class)
+{
+	bool was_on = shows_class(view, class);
+
+	for (int id = 0; id < RECORD_IDS; id++)
+		if (is_in_class(view, id, class) &&
+		    kinds_has(&view->shown, id) == was_on)
+			flip_kind(view, id);
+}
+
+static void flip(struct view *view, int line)
+{
+	u64 item;
+
+	if (line >= view->panes.items.count)
+		return;
+	item = view->panes.items.at[line];
+	if (item >= CLASS_ITEM)
+		flip_class(view, item - CLASS_ITEM);
+	else if (item >= STATE_ITEM)
+		view->hidden_activities ^= BIT(item - STATE_ITEM);
+	else
+		flip_kind(view, item);
+}
+
+const struct pane display_pane = { .title = "Display",
+				   .draw = draw_display,
+				   .choose = flip,
+				   .takes_focus = true };

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: MIT
+/* Keeps a node for each of the model's rows, with its totals. */
+#include "viewer/ui/view.h"
+
+int rows_init(struct rows *rows, const char *cpus, struct error *err)
+{
+	memset(rows->cpu_nodes, 0xff, sizeof(rows->cpu_nodes));
+	memset(&rows->cpus, 0xff, sizeof(rows->cpus));
+	return cpus ? cpulist_parse(cpus, &rows->cpus, err) : 0;
+}
+
+void rows_free(struct rows *rows)
+{
+	free(rows->nodes.at);
+	free(rows->task_nodes.at);
+	free(rows->sorted.at);
+	free(rows->lines.at);
+}
+
+static struct kinds event_lane_kinds(void)
+{
+	struct kinds kinds = { 0 };
+
+	kinds_add(&kinds, EV_USER);
+	kinds_add(&kinds, EV_MARK);
+	kinds_add(&kinds, EV_UNDEFINED_DAEMON);
+	return kinds;
+}
+
+struct kinds node_kinds(const struct view *view, const struct node *node)
+{
+	struct kinds kinds = event_lane_kinds();
+
+	if (!node->is_event_lane)
+		return view->shown;
+	for (size_t i = 0; i < ARRAY_SIZE(kinds.words); i++)
+		kinds.words[i] &= view->shown.words[i];
+	return kinds;
+}
+
+/* The first row that is found of a CPU or a task is its own. */
+static u32 claim_owner(struct rows *rows, struct row row, u32 node)
+{
+	u32 *owner;
+
+	if (row.kind == ROW_IRQ)
+		return node;
+	while (row.kind >= ROW_TASK && rows->task_nodes.count <= row.id)
+		*array_push(&rows->task_nodes) = NO_NODE;
+	owner = row.kind >= ROW_TASK ? &rows->task_nodes.at[row.id] :
+				       &rows->cpu_nodes[row.id];
+	if (*owner == NO_NODE)
+		*owner = node;
+	return *owner;
+}
+
+static struct node *add_node(struct rows *rows, struct row row)
+{
+	u32 owner = claim_owner(rows, row, rows->nodes.count);
+	struct node *node = array_push(&rows->nodes);
+
+	*node = (struct node){ .row = row, .owner = owner, .leader = owner };
+	return node;
+}
+
+static bool adopt_new_rows(struct view *view)
+{
+	struct rows *rows = &view->rows;
+	size_t before = rows->nodes.count;
+
+	while (rows->adopted < model_row_count(view->model)) {
+		struct row row = model_row(view->model, rows->adopted++);
+
+		if (row.kind != ROW_ALL)
+			add_node(rows, row);
+	}
+	return rows->nodes.count > before;
+}
+
+static void take_totals(struct rows *rows, u32 number, const struct cell *cell)
+{
+	struct node *node = &rows->nodes.at[number];
+	struct kinds user = event_lane_kinds();
+	bool is_task = node->row.kind == ROW_TASK;
+
+	node->run_ns =
+		cell->ns[ACT_RUNNING] + (is_task ? 0 : cell->ns[ACT_INTERRUPT]);
+	node->ready_ns =
+		cell->ns[ACT_READY] + (is_task ? cell->ns[ACT_INTERRUPT] : 0);
+	node->events = cell->events;
+	if (is_task && !node->has_event_lane && !node->is_event_lane &&
+	    kinds_meet(&cell->kinds, &user)) {
+		node->has_event_lane = true;
+		add_node(rows, node->row)->is_event_lane = true;
+	}
+}
+
+static void measure(struct view *view)
+{
+	struct rows *rows = &view->rows;
+	struct window all = { 0, view->status.indexed_ns + 1, 1 };
+	size_t count = rows->nodes.count;
+	struct row *wanted = new_zeroed(struct row, count + 1);
+	struct cell *cells = new_zeroed(struct cell, count + 1);
+
+	for (size_t i = 0; i < count; i++)
+		wanted[i] = rows->nodes.at[i].row;
+	index_cells(view->index, &all, wanted, count, cells);
+	for (size_t i = 0; i < count; i++)
+		take_totals(rows, i, &cells[i]);
+	rows->measured_ns = view->status.indexed_ns;
+	free(cells);
+	free(wanted);
+}
+
+static u32 find_leader(const struct view *view, const struct node *node)
+{
+	const struct rows *rows = &view->rows;
+	const struct task *task = model_task(view->model, node->row.id);
+	u32 leader;
+
+	if (task->pid == NO_TID || task->pid == task->tid)
+		return node->owner;
+	leader = model_find_task(view->model, task->pid, task->first_ns);
+	if (leader >= rows->task_nodes.count ||
+	    rows->task_nodes.at[leader] == NO_NODE ||
+	    model_task(view->model, leader)->pid != task->pid)
+		return node->owner;
+	return rows->task_nodes.at[leader];
+}
+
+static void link_families(struct view *view)
+{
+	struct node *nodes = view->rows.nodes.at;
+
+	array_for_each(node, &view->rows.nodes) {
+		if (node->row.kind >= ROW_TASK)
+			node->leader = find_leader(view, node);
+		nodes[node->owner].has_parts |= &nodes[node->owner] != node;
+		nodes[node->leader].has_parts |= &nodes[node->leader] != node;
+	}
+}
+
+void rows_update(struct view *view)
+{
+	const struct index_status *status = &view->status;
+	s64 measured_ns = view->rows.measured_ns;
+	bool changed = adopt_new_rows(view);
+
+	/* Rows that changed places all the time could not be read. */
+	if (view->settled ||
+	    status->indexed_ns > measured_ns + measured_ns / 2) {
+		measure(view);
+		changed = true;
+	}
+	if (!changed)
+		return;
+	link_families(view);
+	rows_sort(view);
+}

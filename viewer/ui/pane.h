@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/* The panes under the timeline.  A new one needs a line in pane.c's tabs. */
+#ifndef UI_PANE_H
+#define UI_PANE_H
+
+#include "lib/base/alloc.h"
+#include "viewer/ui/canvas.h"
+
+struct view;
+
+struct pane {
+	const char *title;
+	/*
+	 * Draws all its lines, and leaves the pen below the last.  The pen
+	 * starts above its clip when the pane has been scrolled.
+	 */
+	void (*draw)(struct view *view, struct pen *pen);
+	/* Or NULL.  Acts on a line, which the user can then pick. */
+	void (*choose)(struct view *view, int line);
+	/* Or NULL.  Takes the place of scrolling and picking. */
+	void (*move)(struct view *view, int lines);
+	bool takes_focus;
+};
+
+struct panes {
+	const struct pane *shown; /* or NULL */
+	const struct pane *under_help;
+	bool focused; /* the up and down keys and Enter go to it */
+	int scroll;
+	int line; /* the picked one */
+	int length; /* as last drawn */
+	ARRAY(u64) items; /* the shown pane's own: what each line stands for */
+};
+
+extern const struct pane inspector_pane, events_pane, summary_pane, legend_pane,
+	display_pane, help_pane;
+
+void panes_draw(struct view *view);
+void panes_free(struct panes *panes);
+
+/* Closes @pane if it is the one shown. */
+void pane_toggle(struct view *view, const struct pane *pane);
+/* NULL unless its tab is in column @x. */
+const struct pane *pane_of_tab(int x);
+void pane_move(struct view *view, int lines);
+void pane_choose(struct view *view, int line);
+/* Gives the keys back to the timeline. */
+void pane_leave(struct view *view);
+
+/* Whether the pen's line is on the screen, and so worth the work. */
+static inline bool pen_on_screen(const struct pen *pen)
+{
+	return pen->y >= 0 && pen->y < pen->clip.height;
+}
+
+/* For the key table. */
+void pane_focus(struct view *view, int unused);
+void inspector_next_radix(struct view *view, int unused);
+
+#endif

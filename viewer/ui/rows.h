@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: MIT */
+/* Which rows the timeline has, in what order, and which the cursor is on. */
+#ifndef UI_ROWS_H
+#define UI_ROWS_H
+
+#include "lib/base/alloc.h"
+#include "viewer/model/index.h"
+#include "viewer/ui/prompt.h"
+
+#define NO_NODE UINT32_MAX
+#define LOWEST_RT_PRIO RECORD_PRIO(99)
+
+struct view;
+
+enum perspective { SHOW_BOTH, SHOW_CPUS, SHOW_CONTEXTS, PERSPECTIVE_COUNT };
+
+enum order {
+	BY_RELEVANCE,
+	BY_RUN_TIME,
+	BY_READY_TIME,
+	BY_PRIORITY,
+	BY_NAME,
+	BY_NUMBER,
+	ORDER_COUNT
+};
+
+/* A row that could be shown.  Nodes are only added, so their numbers last. */
+struct node {
+	struct row row;
+	u32 owner; /* the CPU or task that it is a part of, or itself */
+	u32 leader; /* its process's main thread, or the owner */
+	/* Over the whole log. */
+	s64 run_ns;
+	s64 ready_ns;
+	u64 events;
+	bool is_event_lane; /* a task's user events, and not its states */
+	bool has_event_lane;
+	bool has_parts;
+	bool pinned;
+	bool hidden;
+	bool toggled; /* a CPU that is open, or a task that is closed */
+	bool listed; /* it is among the lines */
+};
+
+struct rows {
+	ARRAY(struct node) nodes;
+	ARRAY(u32) task_nodes;
+	u32 cpu_nodes[MAX_CPUS];
+	u32 adopted; /* how many of the model's rows have nodes */
+	s64 measured_ns; /* the totals reach this far */
+
+	ARRAY(u32) sorted; /* every node */
+	ARRAY(u32) lines; /* those that are shown */
+	int pinned_lines;
+	int hidden_count;
+	int scroll; /* lines that have gone under the pinned ones */
+
+	enum perspective perspective;
+	enum order order;
+	cpu_set_t cpus;
+	char filter[PROMPT_BYTES];
+};
+
+static inline bool row_is_of_cpu(struct row row)
+{
+	return row.kind >= ROW_CPU && row.kind <= ROW_LEVEL;
+}
+
+static inline bool row_is_interrupts(struct row row)
+{
+	return row.kind >= ROW_INTERRUPTS && row.kind <= ROW_IRQ;
+}
+
+static inline bool node_is_open(const struct node *node)
+{
+	return node->toggled == (node->row.kind == ROW_CPU);
+}
+
+/* nodes.c */
+int rows_init(struct rows *rows, const char *cpus, struct error *err);
+void rows_free(struct rows *rows);
+/* Takes in what the index has found. */
+void rows_update(struct view *view);
+/* The kinds of event that are shown in @node. */
+struct kinds node_kinds(const struct view *view, const struct node *node);
+
+/* order.c */
+void rows_sort(struct view *view);
+const char *order_name(enum order order);
+
+/* lines.c */
+void rows_list(struct view *view);
+const char *perspective_name(enum perspective perspective);
+/* The line that is @y down the screen, or -1. */
+int rows_line_at(const struct view *view, int y);
+/* Scrolls to the cursor's line. */
+void rows_scroll(struct view *view);
+
+/* rows.c */
+struct node *rows_selected(const struct view *view);
+int rows_selected_line(const struct view *view);
+bool rows_select_node(struct view *view, u32 node);
+/* Changes the perspective, the filter or the folds, if they hide the row. */
+void rows_reveal(struct view *view, u32 node);
+bool rows_select_thread(struct view *view, const char *thread);
+/* To the row of the task or interrupt that did @event, if that is shown. */
+void rows_select_actor(struct view *view, const struct event *event);
+/* Stays on the cursor's row, or else its kind of row, if that has @event. */
+void rows_follow_event(struct view *view, const struct event *event);
+
+/* For the key table. */
+void rows_move(struct view *view, int lines);
+void rows_toggle(struct view *view, int unused);
+void rows_next_perspective(struct view *view, int unused);
+void rows_next_order(struct view *view, int direction);
+void rows_pin(struct view *view, int unused);
+void rows_hide(struct view *view, int unused);
+void rows_unhide(struct view *view, int unused);
+void rows_ask_filter(struct view *view, int unused);
+
+#endif

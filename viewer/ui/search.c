@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/ui/search.h"
+
+#include "viewer/ui/query.h"
+#include "viewer/ui/status.h"
+#include "viewer/ui/terminal.h"
+#include "viewer/ui/travel.h"
+
+#define SLICE_NS (25 * NSEC_PER_MSEC)
+
+static bool cancelled(struct view *view, u64 seq)
+{
+	bool cancel = terminal_cancelled();
+
+	view_say(view, "Searching at event %s of %s; Esc cancels", GROUPED(seq),
+		 GROUPED(index_status(view->index).events));
+	status_draw(view);
+	terminal_show(&view->canvas);
+	view_say(view, "%s", cancel ? "Search cancelled" : "");
+	return cancel;
+}
+
+/* What is not indexed yet may have a match, so a search indexes on. */
+static bool index_further(struct view *view, struct search *search)
+{
+	struct index_status status = index_status(view->index);
+
+	if (search->backward || status.done)
+		return false;
+	search->seq = MAX(search->seq, status.events);
+	if (index_work(view->index, SLICE_NS, &view->message) <= 0)
+		return false;
+	view_update(view, &view->message);
+	return true;
+}
+
+enum search_result search_run(struct view *view, struct search *search)
+{
+	for (;;) {
+		enum search_result result =
+			index_search(view->index, search, SLICE_NS);
+
+		if (result == SEARCH_FOUND ||
+		    (result == SEARCH_NONE && !index_further(view, search)))
+			return result;
+		if (cancelled(view, search->seq))
+			return SEARCH_UNFINISHED;
+	}
+}
+
+static enum search_result wrap_round(struct view *view, struct search *search)
+{
+	enum search_result result;
+
+	search->seq = search->backward ? view->status.events - 1 : 0;
+	result = view->status.events ? search_run(view, search) : SEARCH_NONE;
+	if (result == SEARCH_FOUND)
+		view_say(view, "The search went on from the log's %s",
+			 search->backward ? "end" : "start");
+	return result;
+}
+
+void search_again(struct view *view, int direction)
+{
+	struct search search = query_search(view->query);
+	enum search_result result = SEARCH_NONE;
+
+	if (travel_search_from(view, direction, &search))
+		result = search_run(view, &search);
+	if (result == SEARCH_NONE)
+		result = wrap_round(view, &search);
+	if (result == SEARCH_NONE)
+		view_say(view, "No event matches %s", query_text(view->query));
+	if (result != SEARCH_FOUND)
+		return;
+	travel_remember(view);
+	travel_to_event(view, search.seq);
+}
+
+static int go_to_number(struct view *view, u64 seq)
+{
+	struct search search = { .seq = seq };
+	enum search_result result = search_run(view, &search);
+
+	if (result == SEARCH_NONE)
+		view_say(view, "The log has only %s events, counted from 0",
+			 GROUPED(index_status(view->index).events));
+	if (result == SEARCH_FOUND) {
+		travel_remember(view);
+		travel_to_event(view, seq);
+	}
+	return 0;
+}
+
+static int start_search(struct view *view, const char *text, struct error *err)
+{
+	struct query *query = NULL;
+	int length = 0, ret = 0;
+	u64 seq;
+
+	if (sscanf(text, " #%" SCNu64 " %n", &seq, &length) == 1 &&
+	    !text[length])
+		return go_to_number(view, seq);
+	if (text[strspn(text, " ")])
+		ret = query_parse(view->model, text, &query, err);
+	if (ret < 0)
+		return ret;
+	query_free(view->query);
+	view->query = query;
+	if (query)
+		search_again(view, 1);
+	return 0;
+}
+
+void search_ask(struct view *view, int unused)
+{
+	static const struct question question = {
+		"Search", "sigsend   victim   #48211   id=7 cpu=1   >5ms",
+		start_search
+	};
+
+	view_ask(view, &question, "");
+}

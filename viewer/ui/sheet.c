@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/ui/marks.h"
+#include "viewer/ui/view.h"
+
+static bool cache_has(const struct cell_cache *cache,
+		      const struct window *window, const struct row *rows,
+		      size_t count)
+{
+	return cache->window.from_ns == window->from_ns &&
+	       cache->window.cell_ns == window->cell_ns &&
+	       cache->window.columns == window->columns &&
+	       cache->rows.count == count &&
+	       !memcmp(cache->rows.at, rows, count * sizeof(*rows));
+}
+
+const struct cell *cells_get(struct view *view, struct cell_cache *cache,
+			     const struct window *window,
+			     const struct row *rows, size_t count)
+{
+	if (!count || (cache->revision == view->revision &&
+		       cache_has(cache, window, rows, count)))
+		return cache->cells.at;
+	cache->window = *window;
+	cache->revision = view->revision;
+	cache->rows.count = 0;
+	for (size_t i = 0; i < count; i++)
+		*array_push(&cache->rows) = rows[i];
+	array_reserve(&cache->cells, count * window->columns);
+	index_cells(view->index, window, rows, count, cache->cells.at);
+	return cache->cells.at;
+}
+
+static size_t want(struct sheet *sheet, struct row row)
+{
+	for (size_t i = 0; i < sheet->wanted.count; i++)
+		if (!memcmp(&sheet->wanted.at[i], &row, sizeof(row)))
+			return i;
+	*array_push(&sheet->wanted) = row;
+	return sheet->wanted.count - 1;
+}
+
+static struct row interrupts_of(struct row cpu)
+{
+	return (struct row){ .kind = ROW_INTERRUPTS, .id = cpu.id };
+}
+
+static void list_strips(struct view *view)
+{
+	struct sheet *sheet = &view->sheet;
+	const struct rows *rows = &view->rows;
+	int line;
+
+	sheet->strips.count = sheet->wanted.count = 0;
+	for (int y = 0; y < view->layout.bars.height &&
+			(line = rows_line_at(view, y)) >= 0;
+	     y++) {
+		const struct node *node = &rows->nodes.at[rows->lines.at[line]];
+
+		*array_push(&sheet->strips) = (struct strip){ .node = node };
+		want(sheet, node->row);
+		if (node->row.kind == ROW_CPU)
+			want(sheet, interrupts_of(node->row));
+	}
+}
+
+/* A strip draws what the one below it would, when that one is not there. */
+static void share_work(struct view *view, struct strip *strip,
+		       const struct cell *cells)
+{
+	struct sheet *sheet = &view->sheet;
+	const struct node *node = strip->node, *below = NULL;
+	size_t columns = view->window.columns;
+
+	if (strip + 1 < sheet->strips.at + sheet->strips.count &&
+	    strip[1].node->owner == node->owner)
+		below = strip[1].node;
+	strip->cells = cells + want(sheet, node->row) * columns;
+	strip->lane_below = below && below->is_event_lane;
+	if (row_is_interrupts(node->row))
+		strip->interrupts = strip->cells;
+	else if (node->row.kind == ROW_CPU &&
+		 !(below && below->row.kind == ROW_INTERRUPTS))
+		strip->interrupts =
+			cells + want(sheet, interrupts_of(node->row)) * columns;
+}
+
+void sheet_fill(struct view *view)
+{
+	struct sheet *sheet = &view->sheet;
+	size_t columns = view->window.columns;
+	const struct cell *cells;
+
+	rows_scroll(view);
+	list_strips(view);
+	cells = cells_get(view, &sheet->timeline, &view->window,
+			  sheet->wanted.at, sheet->wanted.count);
+	array_reserve(&sheet->marks, sheet->strips.count * columns);
+	array_for_each(strip, &sheet->strips) {
+		strip->marks =
+			sheet->marks.at + (strip - sheet->strips.at) * columns;
+		share_work(view, strip, cells);
+		marks_choose(view, strip);
+	}
+}
+
+const struct strip *sheet_selected(struct view *view)
+{
+	sheet_fill(view);
+	array_for_each(strip, &view->sheet.strips)
+		if (strip->node == rows_selected(view))
+			return strip;
+	return NULL;
+}
+
+static void cache_free(struct cell_cache *cache)
+{
+	free(cache->rows.at);
+	free(cache->cells.at);
+}
+
+void sheet_free(struct sheet *sheet)
+{
+	free(sheet->strips.at);
+	free(sheet->marks.at);
+	free(sheet->wanted.at);
+	cache_free(&sheet->timeline);
+	cache_free(&sheet->overview);
+	cache_free(&sheet->summary);
+}

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/ui/timeline.h"
+
+#include "viewer/ui/bar.h"
+#include "viewer/ui/marks.h"
+#include "viewer/ui/window.h"
+
+/* Labels at least this wide have room for a priority. */
+#define WIDE_LABELS 26
+
+static void draw_branch(const struct view *view, const struct node *node,
+			struct pen *pen)
+{
+	const struct node *nodes = view->rows.nodes.at;
+	const struct node *owner = &nodes[node->owner];
+	bool in_family = node->leader != node->owner &&
+			 nodes[node->leader].listed && !owner->pinned &&
+			 !nodes[node->leader].pinned;
+
+	if (node != owner)
+		pen_text(pen, in_family ? "│ " : " ");
+	else if (in_family)
+		pen_text(pen, "├");
+	if (node == owner && node->has_parts)
+		pen_glyph(pen, node_is_open(node) ? L'▾' : L'▸');
+	else
+		pen_glyph(pen, L' ');
+}
+
+/* The tid is never cut: it may be all that tells two rows apart. */
+static void draw_task_label(struct view *view, u32 id, struct pen *pen)
+{
+	const struct task *task = model_task(view->model, id);
+	struct text *text = view_text(view);
+	int room = pen->clip.width - pen->x;
+	char number[24];
+
+	if (task->idle_cpu != NO_CPU)
+		snprintf(number, sizeof(number), " CPU %d", task->idle_cpu);
+	else
+		snprintf(number, sizeof(number), " %u", task->tid);
+	text_task_name(text, view->model, id, END_OF_TIME);
+	pen_fit(pen, text_string(text),
+		MIN(text_columns(text_string(text)),
+		    room - (int)strlen(number)));
+	pen_styled(pen, FAINT, "%s", number);
+
+	if (pen->clip.width < WIDE_LABELS - 1 || task->prio > LOWEST_RT_PRIO)
+		return;
+	text_prio(view_text(view), task->prio);
+	if (pen->x + (int)text->count < pen->clip.width) {
+		pen->x = pen->clip.width - text->count;
+		pen_styled(pen, STYLE(INK_READY, 0), "%s", text_string(text));
+	}
+}
+
+static void draw_label(struct view *view, const struct node *node,
+		       struct pen *pen)
+{
+	bool is_owner = node == &view->rows.nodes.at[node->owner];
+	struct text *text;
+
+	pen->style = HEADING;
+	pen_glyph(pen, node == rows_selected(view) ? L'>' :
+		       node->pinned		   ? L'•' :
+						     L' ');
+	pen->style = FAINT;
+	draw_branch(view, node, pen);
+	if (is_owner)
+		pen->style = node->row.kind == ROW_CPU ? STRONG : PLAIN;
+	if (node == rows_selected(view))
+		pen->style = HEADING;
+	if (node->is_event_lane) {
+		pen_fit(pen, "user events", pen->clip.width - pen->x);
+	} else if (node->row.kind == ROW_TASK) {
+		draw_task_label(view, node->row.id, pen);
+	} else {
+		text = view_text(view);
+		text_row(text, view->model, node->row);
+		pen_fit(pen, text_string(text), pen->clip.width - pen->x);
+	}
+}
+
+static void draw_crowd(struct view *view, u8 id, struct pen *pen)
+{
+	const struct dictionary *dictionary = model_dictionary(view->model);
+
+	kinds_add(&view->sheet.drawn_kinds, id);
+	pen->style = STYLE(kind_ink(dictionary, id), UNDERLINE);
+	pen_glyph(pen, kind_glyph(dictionary, id, view->canvas.ascii));
+}
+
+/* A guide line passes behind all that has something to say. */
+static void draw_guide(struct view *view, s64 ns, wchar_t glyph)
+{
+	struct pen pen = pen_in(&view->canvas, view->layout.bars);
+	int column = window_column(&view->window, ns);
+
+	pen.style = STYLE(INK_ACCENT, 0);
+	for (; pen.y < view->sheet.strips.count; pen.y++) {
+		const struct tile *tile = pen_tile(&pen, column);
+
+		pen.x = column;
+		if (tile && (tile->glyph == L' ' ?
+				     !tile->style.emphasis :
+				     tile->style.ink == INK_FAINT &&
+					     wcschr(L"·─.-", tile->glyph)))
+			pen_glyph(&pen, glyph);
+	}
+}
+
+static void draw_cursor(struct view *view, const struct strip *strip)
+{
+	struct pen pen = pen_in(&view->canvas, view->layout.bars);
+	const struct event *event = view_event(view);
+	wchar_t glyph = L'│';
+
+	if (event && row_has_event(view->model, strip->node->row, event)) {
+		glyph = kind_glyph(model_dictionary(view->model),
+				   event->record.id, view->canvas.ascii);
+		kinds_add(&view->sheet.drawn_kinds, event->record.id);
+	}
+	pen.x = window_column(&view->window, view->cursor.ns);
+	pen.y = strip - view->sheet.strips.at;
+	pen.style = STYLE(INK_PLAIN, BOLD | REVERSE);
+	pen_glyph(&pen, glyph);
+}
+
+static void key_item(struct pen *pen, enum ink ink, wchar_t glyph,
+		     const char *name)
+{
+	if (pen->x + 3 + text_columns(name) > pen->clip.width)
+		return;
+	pen_styled(pen, STYLE(ink, 0), " %lc", (wint_t)glyph);
+	pen_styled(pen, FAINT, " %s ", name);
+}
+
+/* Explains what is on the screen now, as far as one line goes. */
+static void draw_key(struct view *view)
+{
+	const struct dictionary *dictionary = model_dictionary(view->model);
+	struct pen pen = pen_in(&view->canvas, view->layout.key);
+	const struct sheet *sheet = &view->sheet;
+	static const enum activity first[] = {
+		ACT_LOST,   ACT_RUNNING,   ACT_READY,	ACT_BLOCKED, ACT_IO,
+		ACT_KERNEL, ACT_INTERRUPT, ACT_STOPPED, ACT_UNKNOWN, ACT_IDLE,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(first); i++) {
+		const struct look *look = look_of(first[i]);
+
+		if (sheet->drawn_activities & BIT(first[i]))
+			key_item(&pen, look->ink, look->glyph, look->name);
+		if (first[i] == ACT_RUNNING && sheet->drew_part)
+			key_item(&pen, look->ink, L'▃', "partly");
+	}
+	if (sheet->drew_long)
+		key_item(&pen, INK_ALARM, LONG_GLYPH, "long interrupt");
+	for (int id = RECORD_IDS - 1; id; id--)
+		if (kinds_has(&sheet->drawn_kinds, id))
+			key_item(&pen, kind_ink(dictionary, id),
+				 kind_glyph(dictionary, id, view->canvas.ascii),
+				 kind_tag(dictionary, id));
+}
+
+static void draw_strip(struct view *view, const struct strip *strip)
+{
+	struct pen labels = pen_in(&view->canvas, view->layout.labels);
+	struct pen bars = pen_in(&view->canvas, view->layout.bars);
+	struct pen label;
+
+	labels.y = bars.y = strip - view->sheet.strips.at;
+	label = pen_span(&labels, 0, labels.clip.width - 1);
+	draw_label(view, strip->node, &label);
+	labels.x = label.clip.width;
+	if (strip->crowded)
+		draw_crowd(view, strip->crowded, &labels);
+	bar_draw(view, strip, &bars);
+}
+
+static const char *why_no_rows(const struct view *view)
+{
+	if (*view->rows.filter)
+		return "No row passes the filter";
+	if (view->rows.hidden_count)
+		return "Every row is hidden";
+	if (!view->settled)
+		return "Waiting for events";
+	return view->status.events ? "This view has no rows" :
+				     "The log has no events";
+}
+
+void timeline_draw(struct view *view)
+{
+	const struct strip *selected = sheet_selected(view);
+	struct pen pen = pen_in(&view->canvas, view->layout.bars);
+	struct sheet *sheet = &view->sheet;
+	struct interval selection;
+
+	sheet->drawn_activities = sheet->drew_long = sheet->drew_part = 0;
+	sheet->drawn_kinds = (struct kinds){ 0 };
+	array_for_each(strip, &sheet->strips)
+		draw_strip(view, strip);
+	if (!view->rows.lines.count)
+		pen_styled(&pen, FAINT, "%s", why_no_rows(view));
+	draw_guide(view, view->cursor.ns, L'│');
+	if (selection_get(view, &selection)) {
+		draw_guide(view, selection.from_ns, L'┊');
+		draw_guide(view, selection.to_ns, L'┊');
+	}
+	if (selected)
+		draw_cursor(view, selected);
+	draw_key(view);
+}

@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/ui/travel.h"
+
+#include <errno.h>
+
+#include "viewer/ui/marks.h"
+#include "viewer/ui/search.h"
+#include "viewer/ui/window.h"
+
+static void place(struct view *view, s64 ns, u64 seq)
+{
+	view->cursor.ns = MAX(MIN(ns, model_end_ns(view->model)), 0);
+	view->cursor.seq = seq;
+	view->tailing = false;
+	window_reveal(view, view->cursor.ns);
+}
+
+void travel_to_time(struct view *view, s64 ns)
+{
+	place(view, ns, NO_SEQ);
+}
+
+static void place_on_event(struct view *view, u64 seq)
+{
+	const struct event *event = index_event(view->index, seq);
+
+	if (event)
+		place(view, event->record.ns, seq);
+}
+
+void travel_to_event(struct view *view, u64 seq)
+{
+	const struct event *event = index_event(view->index, seq);
+
+	if (!event)
+		return;
+	rows_follow_event(view, event);
+	place_on_event(view, seq);
+}
+
+static bool lasted(const struct event *event, void *duration_ns)
+{
+	return event->duration_ns == *(s64 *)duration_ns;
+}
+
+void travel_to_column(struct view *view, int column)
+{
+	s64 ns = window_time(&view->window, column);
+	struct search search = { .seq = index_seq_at(view->index, ns) };
+	const struct strip *strip;
+	struct kinds kinds = { 0 };
+	struct row row;
+	s64 longest;
+
+	travel_to_time(view, ns);
+	strip = sheet_selected(view);
+	if (!strip || view->cursor.ns != ns)
+		return;
+	if (strip->marks[column] == MARK_LONG) {
+		longest = strip->interrupts[column].high;
+		kinds_add(&kinds, EV_INTREXIT);
+		search.accept = lasted;
+		search.arg = &longest;
+	} else if (strip->marks[column]) {
+		kinds_add(&kinds, strip->marks[column]);
+	} else {
+		kinds = node_kinds(view, strip->node);
+		if (!kinds_meet(&kinds, &strip->cells[column].kinds))
+			return;
+	}
+	row = strip->node->row;
+	search.row = &row;
+	search.kinds = &kinds;
+	if (search_run(view, &search) == SEARCH_FOUND)
+		place_on_event(view, search.seq);
+}
+
+void travel_start_at(struct view *view, s64 ns)
+{
+	const struct node *node = rows_selected(view);
+	struct search search = {
+		.seq = index_seq_at(view->index, ns),
+		.row = node ? &node->row : NULL,
+		.kinds = &view->shown,
+	};
+	const struct event *event = NULL;
+
+	travel_to_time(view, ns);
+	if (index_search(view->index, &search, NSEC_PER_SEC / 4) ==
+	    SEARCH_FOUND)
+		event = index_event(view->index, search.seq);
+	if (event && event->record.ns < window_interval(&view->window).to_ns)
+		place_on_event(view, search.seq);
+}
+
+void travel_into_window(struct view *view)
+{
+	const struct window *window = &view->window;
+	int column = window_column(window, view->cursor.ns);
+
+	if (column < 0 || column >= window->columns)
+		travel_to_time(view, window_time(window, window->columns / 2));
+}
+
+void travel_tail(struct view *view)
+{
+	u64 events = view->status.events;
+
+	place(view, view->status.indexed_ns, events ? events - 1 : NO_SEQ);
+	view->tailing = true;
+}
+
+void travel_column(struct view *view, int direction)
+{
+	const struct window *window = &view->window;
+	int column = window_column(window, view->cursor.ns) + direction;
+	s64 ns = window_time(window, column);
+
+	if (ns + window->cell_ns <= 0 || ns > model_end_ns(view->model))
+		return;
+	if (column < 0 || column >= window->columns)
+		window_shift(view, direction * (1 + (int)window->columns / 8));
+	travel_to_column(view, window_column(window, ns));
+}
+
+void travel_pan(struct view *view, int direction)
+{
+	s64 before = view->window.from_ns;
+
+	window_shift(view, direction * (1 + (int)view->window.columns / 2));
+	if (view->window.from_ns != before)
+		travel_to_time(view,
+			       view->cursor.ns + view->window.from_ns - before);
+	else if (view->whole)
+		view_say(view, "The whole log is in view: zoom in first");
+	else
+		view_say(view, "At the log's %s",
+			 direction > 0 ? "end" : "start");
+}
+
+void travel_remember(struct view *view)
+{
+	*array_push(&view->trail) = view->cursor;
+}
+
+void travel_back(struct view *view, int unused)
+{
+	struct cursor before;
+
+	if (!view->trail.count) {
+		view_say(view, "No jump to go back from");
+		return;
+	}
+	before = view->trail.at[--view->trail.count];
+	rows_select_node(view, before.node);
+	place(view, before.ns, before.seq);
+}
+
+void travel_end(struct view *view, int direction)
+{
+	travel_remember(view);
+	if (direction > 0 && view_is_live(view))
+		travel_tail(view);
+	else
+		travel_to_time(view, direction > 0 ? END_OF_TIME : 0);
+}
+
+static int go_to_time(struct view *view, const char *text, struct error *err)
+{
+	s64 end_ns = model_end_ns(view->model);
+	s64 ns;
+	int ret = model_parse_time(view->model, text, &ns, err);
+
+	if (ret < 0)
+		return ret;
+	if (ns < 0 || ns > end_ns)
+		return error_set(err, -ERANGE, "the log runs from 0 to %s s",
+				 SECONDS(end_ns, 6));
+	travel_remember(view);
+	travel_to_time(view, ns);
+	return 0;
+}
+
+void travel_ask_time(struct view *view, int unused)
+{
+	static const struct question question = {
+		"Go to time", "seconds, or @seconds of CLOCK_MONOTONIC",
+		go_to_time
+	};
+
+	view_ask(view, &question, "");
+}
+
+bool travel_search_from(struct view *view, int direction, struct search *search)
+{
+	u64 seq = view->cursor.seq;
+
+	if (seq == NO_SEQ)
+		seq = index_seq_at(view->index, view->cursor.ns);
+	else if (direction > 0)
+		seq++;
+	search->backward = direction < 0;
+	search->seq = seq - search->backward;
+	return seq || !search->backward;
+}
+
+static void step(struct view *view, int direction, struct search *search,
+		 const char *what)
+{
+	enum search_result result = SEARCH_NONE;
+
+	if (travel_search_from(view, direction, search))
+		result = search_run(view, search);
+	if (result == SEARCH_FOUND)
+		travel_to_event(view, search->seq);
+	else if (result == SEARCH_NONE)
+		view_say(view, "No %s %s", direction > 0 ? "later" : "earlier",
+			 what);
+}
+
+void travel_in_row(struct view *view, int direction)
+{
+	const struct node *node = rows_selected(view);
+	struct kinds kinds;
+	struct row row;
+
+	if (view->query) {
+		search_again(view, direction);
+	} else if (node) {
+		row = node->row;
+		kinds = node_kinds(view, node);
+		step(view, direction,
+		     &(struct search){ .row = &row, .kinds = &kinds },
+		     "event in this row");
+	}
+}
+
+static const struct event *need_event(struct view *view)
+{
+	const struct event *event = view_event(view);
+
+	if (!event)
+		view_say(view, "The cursor is not on an event");
+	return event;
+}
+
+void travel_same_kind(struct view *view, int direction)
+{
+	const struct event *event = need_event(view);
+	struct kinds kinds = { 0 };
+
+	if (!event)
+		return;
+	kinds_add(&kinds, event->record.id);
+	step(view, direction, &(struct search){ .kinds = &kinds },
+	     "event of this kind");
+}
+
+void travel_anywhere(struct view *view, int direction)
+{
+	step(view, direction, &(struct search){ .kinds = &view->shown },
+	     "event");
+}
+
+void travel_link(struct view *view, int direction)
+{
+	const char *what = direction > 0 ? "effect" : "cause";
+	enum search_result result;
+	struct search search;
+
+	if (!need_event(view))
+		return;
+	if (!index_link(view->index, view->cursor.seq, direction > 0,
+			&search)) {
+		view_say(view, "This event has no %s to follow", what);
+		return;
+	}
+	result = search_run(view, &search);
+	if (result == SEARCH_NONE)
+		view_say(view, "Its %s is not in the log", what);
+	if (result != SEARCH_FOUND)
+		return;
+	travel_remember(view);
+	place_on_event(view, search.seq);
+	rows_select_actor(view, view_event(view));
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/ui/view.h"
+
+#include <errno.h>
+#include <stdarg.h>
+
+#include "viewer/ui/frame.h"
+#include "viewer/ui/query.h"
+#include "viewer/ui/travel.h"
+#include "viewer/ui/window.h"
+
+static void show_usual_events(struct view *view)
+{
+	for (int id = 0; id < RECORD_IDS; id++)
+		if (id != EV_INTREXIT)
+			kinds_add(&view->shown, id);
+}
+
+int view_open(struct view *view, const struct ui_options *options,
+	      struct error *err)
+{
+	int ret;
+
+	*view = (struct view){
+		.options = options,
+		.whole = true,
+		.tailing = options->follow,
+		.cursor = { .seq = NO_SEQ, .node = NO_NODE },
+		.selection = { NO_TIME, NO_TIME },
+		.panes.shown = &inspector_pane,
+		.drag_column = -1,
+	};
+	view->canvas.ascii = !canvas_set_locale() || options->ascii;
+	view->scratch.ascii = view->canvas.ascii;
+	show_usual_events(view);
+	ret = rows_init(&view->rows, options->cpus, err);
+	if (ret < 0)
+		return ret;
+	ret = model_open(options->path, options->follow, &view->model, err);
+	if (ret < 0)
+		return ret;
+	ret = index_open(view->model, &view->index, err);
+	if (ret < 0)
+		model_close(view->model);
+	return ret;
+}
+
+void view_close(struct view *view)
+{
+	query_free(view->query);
+	panes_free(&view->panes);
+	sheet_free(&view->sheet);
+	rows_free(&view->rows);
+	canvas_free(&view->canvas);
+	text_free(&view->scratch);
+	free(view->intervals.at);
+	free(view->trail.at);
+	index_close(view->index);
+	model_close(view->model);
+}
+
+static int seek_wanted_thread(struct view *view, struct error *err)
+{
+	const char *thread = view->wanted_thread;
+
+	if (!thread || rows_select_thread(view, thread)) {
+		view->wanted_thread = NULL;
+		return 0;
+	}
+	if (!view->settled)
+		return 0;
+	view->wanted_thread = NULL;
+	return error_set(err, -ESRCH, "no thread \"%s\" in %s", thread,
+			 view->options->path);
+}
+
+int view_update(struct view *view, struct error *err)
+{
+	struct index_status status = index_status(view->index);
+	bool grew = status.events != view->status.events ||
+		    status.indexed_ns != view->status.indexed_ns;
+
+	view->status = status;
+	view->settled = status.done && !view_is_live(view);
+	view->revision += grew || !view->revision;
+	rows_update(view);
+	frame_lay_out(view);
+	window_refit(view);
+	if (view->tailing)
+		travel_tail(view);
+	return seek_wanted_thread(view, err);
+}
+
+static int parse_end(struct view *view, const char *text, s64 *ns,
+		     struct error *err)
+{
+	return text ? model_parse_time(view->model, text, ns, err) : 0;
+}
+
+int view_start(struct view *view, struct error *err)
+{
+	const struct ui_options *options = view->options;
+	s64 end_ns = model_end_ns(view->model);
+	struct interval first = { 0, end_ns };
+	int ret;
+
+	ret = parse_end(view, options->from, &first.from_ns, err) ?:
+		      parse_end(view, options->to, &first.to_ns, err);
+	if (ret < 0)
+		return ret;
+	if (first.from_ns > end_ns)
+		return error_set(err, -ERANGE,
+				 "--from %s is after the log's end, at %s s",
+				 options->from, SECONDS(end_ns, 6));
+	if (first.from_ns > first.to_ns)
+		return error_set(err, -ERANGE, "--to %s is before %s",
+				 options->to,
+				 options->from ? "--from" : "the log's start");
+
+	view->wanted_thread = options->thread;
+	ret = view_update(view, err);
+	if (options->from || options->to) {
+		view->tailing = false;
+		window_show(view, first);
+	}
+	if (view->tailing)
+		travel_tail(view);
+	else
+		travel_start_at(view, MAX(first.from_ns, 0));
+	return ret;
+}
+
+void view_say(struct view *view, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(view->message.text, sizeof(view->message.text), format, args);
+	va_end(args);
+}
+
+void view_ask(struct view *view, const struct question *question,
+	      const char *text)
+{
+	view->question = question;
+	prompt_set(&view->prompt, text);
+}
+
+struct text *view_text(struct view *view)
+{
+	text_clear(&view->scratch);
+	return &view->scratch;
+}
+
+const struct event *view_event(struct view *view)
+{
+	if (view->cursor.seq == NO_SEQ)
+		return NULL;
+	return index_event(view->index, view->cursor.seq);
+}
+
+bool view_is_live(const struct view *view)
+{
+	return view->options->follow && log_status(model_log(view->model)).cut;
+}

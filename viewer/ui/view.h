@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+/* All that the screen remembers between one key and the next. */
+#ifndef UI_VIEW_H
+#define UI_VIEW_H
+
+#include "viewer/ui/pane.h"
+#include "viewer/ui/prompt.h"
+#include "viewer/ui/rows.h"
+#include "viewer/ui/sheet.h"
+#include "viewer/ui/ui.h"
+#include "viewer/ui/words.h"
+
+struct interval {
+	s64 from_ns;
+	s64 to_ns;
+};
+
+struct cursor {
+	s64 ns;
+	u64 seq; /* or NO_SEQ, between events */
+	u32 node; /* the row; or NO_NODE, if none is shown */
+};
+
+/* Runs from the anchor to the cursor, until it is ended. */
+struct selection {
+	s64 anchor_ns; /* or NO_TIME */
+	s64 end_ns; /* or NO_TIME */
+};
+
+/* Where each part of the frame lies. */
+struct layout {
+	struct rect overview;
+	struct rect labels;
+	struct rect bars;
+	struct rect key;
+	struct rect tabs;
+	struct rect inspector; /* when it stands beside another pane */
+	struct rect pane;
+};
+
+/* A question on the status line. */
+struct question {
+	const char *label;
+	const char *example;
+	/* On failure the question stays, with the error beside it. */
+	int (*answer)(struct view *view, const char *text, struct error *err);
+};
+
+enum radix { RADIX_HEX, RADIX_DECIMAL, RADIX_OCTAL, RADIX_ASCII, RADIX_COUNT };
+
+struct view {
+	const struct ui_options *options;
+	struct model *model;
+	struct index *index;
+	struct index_status status;
+	unsigned int revision; /* of the index: what is cached expires with it */
+	bool settled; /* the index has all that the log will ever have */
+
+	struct window window;
+	bool whole; /* the window is the whole log, however that grows */
+	bool tailing; /* the cursor keeps to the end of a growing log */
+	struct cursor cursor;
+	struct selection selection;
+	ARRAY(struct interval) intervals;
+	ARRAY(struct cursor) trail; /* where each jump came from */
+	const char *wanted_thread; /* to go to, when the index finds it */
+
+	struct rows rows;
+	struct kinds shown;
+	u32 hidden_activities;
+	enum radix radix;
+	struct query *query;
+
+	struct canvas canvas;
+	struct layout layout;
+	struct sheet sheet;
+	struct panes panes;
+	const struct question *question;
+	struct prompt prompt;
+	struct error message; /* shown until the next key */
+	struct text scratch;
+	int drag_column; /* where the mouse went down, or -1 */
+	bool quit;
+};
+
+int view_open(struct view *view, const struct ui_options *options,
+	      struct error *err);
+void view_close(struct view *view);
+
+/* Takes in what the index has found.  Fails if the wanted thread is not there. */
+int view_update(struct view *view, struct error *err);
+
+/* Goes where the command line says.  The canvas must have its size. */
+int view_start(struct view *view, struct error *err);
+
+void view_say(struct view *view, const char *format, ...) __printf(2, 3);
+void view_ask(struct view *view, const struct question *question,
+	      const char *text);
+
+/* An empty text, good until the next call. */
+struct text *view_text(struct view *view);
+
+/* The event under the cursor, or NULL; good until the index is next used. */
+const struct event *view_event(struct view *view);
+
+bool view_is_live(const struct view *view);
+
+#endif

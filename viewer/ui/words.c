@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/ui/words.h"
+
+struct word word_from(struct text *text)
+{
+	struct word word;
+
+	snprintf(word.text, sizeof(word.text), "%s", text_string(text));
+	text_free(text);
+	return word;
+}
+
+struct word duration_word(s64 ns)
+{
+	struct text text = { 0 };
+
+	text_duration(&text, ns);
+	return word_from(&text);
+}
+
+struct word seconds_word(s64 ns, int decimals)
+{
+	struct text text = { 0 };
+
+	text_seconds(&text, ns, decimals);
+	return word_from(&text);
+}
+
+struct word grouped_word(u64 number)
+{
+	struct text text = { 0 };
+
+	text_grouped(&text, number);
+	return word_from(&text);
+}
+
+int decimals_for(s64 step_ns)
+{
+	int decimals = 9;
+
+	for (; step_ns >= 10 && decimals; step_ns /= 10)
+		decimals--;
+	return decimals;
+}
+
+const char *kind_tag(const struct dictionary *dictionary, u8 id)
+{
+	static const char *const tags[RECORD_IDS] = {
+#define EVENT(id, TAG, tag, ...) [id] = #tag,
+#include <rtmon/expand.h>
+	};
+
+	return tags[id] ?: dictionary->records[id].name ?: "unknown";
+}
+
+wchar_t kind_glyph(const struct dictionary *dictionary, u8 id, bool ascii)
+{
+	const struct record_def *def = &dictionary->records[id];
+	wchar_t glyph = ascii || !def->glyph ? def->ascii :
+					       text_first_glyph(def->glyph);
+
+	/* A log's own dictionary may hold anything. */
+	return wcwidth(glyph) == 1 ? glyph : L'?';
+}
+
+enum ink kind_ink(const struct dictionary *dictionary, u8 id)
+{
+	switch (dictionary->records[id].class) {
+	case CLASS_META:
+		return id == EV_FLUSH ? INK_FAINT : INK_ALARM;
+	case CLASS_INTR:
+		return INK_INTERRUPT;
+	case CLASS_SIGNAL:
+		return INK_SIGNAL;
+	case CLASS_USER:
+	case CLASS_FRAMESCHED:
+		return INK_USER;
+	case CLASS_DISK:
+	case CLASS_NET:
+		return INK_IO;
+	default:
+		return INK_PLAIN;
+	}
+}
