@@ -189,8 +189,7 @@ static void draw_event(struct view *view, const struct event *event,
 		draw_line(pen, "causes", def->causes);
 	if (def->effect)
 		draw_line(pen, "effect", def->effect);
-	for (size_t i = 0;
-	     (notice = symbols_notice(model_symbols(view->model), i)); i++)
+	for (size_t i = 0; (notice = model_symbol_notice(view->model, i)); i++)
 		draw_line(pen, i ? "" : "symbols", notice);
 }
 

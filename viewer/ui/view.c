@@ -39,6 +39,8 @@ int view_open(struct view *view, const struct ui_options *options,
 	ret = model_open(options->path, options->follow, &view->model, err);
 	if (ret < 0)
 		return ret;
+	if (options->sysroot)
+		model_open_symbols(view->model, options->sysroot);
 	ret = index_open(view->model, &view->index, err);
 	if (ret < 0)
 		model_close(view->model);
