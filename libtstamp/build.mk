@@ -8,6 +8,11 @@ all: $(TSTAMP_LIBRARIES)
 # Lazy binding would run the dynamic linker in the middle of an event.
 $(BUILD)/obj/libtstamp/%.o: ALL_CFLAGS += -fPIC -fno-plt
 
+# Skylake's microcode slows a jump across 32 bytes: up to a fifth of an event.
+PAD_JUMPS := -Wa,-mbranches-within-32B-boundaries
+$(BUILD)/obj/libtstamp/log.o: ALL_CFLAGS += \
+	$(shell $(CC) $(PAD_JUMPS) -c -xc /dev/null -o /dev/null 2>/dev/null && echo $(PAD_JUMPS))
+
 $(BUILD)/lib/librtmon.a $(BUILD)/lib/librtmon.so.1: $(call objects,$(TSTAMP_SOURCES))
 $(BUILD)/lib/librtmonstubs.a $(BUILD)/lib/librtmonstubs.so.1: $(call objects,libtstamp/stubs.c)
 

@@ -192,19 +192,19 @@ static void start_over(struct follower *follower)
 	scan(follower);
 }
 
-static void drain(struct follower *follower, struct perf_cpu *cpu)
+static void drain(struct follower *follower, struct perf_lane *lane)
 {
 	size_t size = follower->perf.ring_size, held;
 
-	follower->cpu = cpu->number;
+	follower->cpu = lane->cpu;
 	follower->last_record = follower->drained;
-	held = perf_ring_drain(&cpu->ring, take_record, follower);
+	held = perf_ring_drain(&lane->ring, take_record, follower);
 	follower->source.fill = MAX(follower->source.fill, held * 100 / size);
 
 	/* The kernel reports a loss only with the next record, which may wait. */
 	if (held + LARGEST_RECORD > size) {
 		miss(follower, follower->last_record);
-		CPU_SET(cpu->number, &follower->overflowed);
+		CPU_SET(lane->cpu, &follower->overflowed);
 	}
 }
 
@@ -215,10 +215,10 @@ static void mapping_poll(struct source *source)
 	u64 now = clock_now(RTMON_CLOCK_MONOTONIC);
 
 	source->fill = 0;
-	array_for_each(cpu, &follower->perf.cpus)
-		drain(follower, cpu);
+	array_for_each(lane, &follower->perf.lanes)
+		drain(follower, lane);
 	follower->drained = now;
-	if (follower->perf.cpus.count)
+	if (follower->perf.lanes.count)
 		miss(follower, perf_set_revive(&follower->perf));
 	if (follower->missed_since)
 		start_over(follower);
@@ -296,12 +296,12 @@ static int mapping_start(struct source *source, struct error *err)
 	if (ret < 0)
 		return ret;
 	follower->drained = clock_now(RTMON_CLOCK_MONOTONIC);
-	array_for_each(cpu, &follower->perf.cpus)
-		perf_ring_drain(&cpu->ring, ignore_record, NULL);
+	array_for_each(lane, &follower->perf.lanes)
+		perf_ring_drain(&lane->ring, ignore_record, NULL);
 	if (profile)
 		add_vdso(follower);
 	scan(follower);
-	source->poll_ns = follower->perf.cpus.count ? POLL_NS : 0;
+	source->poll_ns = follower->perf.lanes.count ? POLL_NS : 0;
 	return 0;
 }
 

@@ -11,7 +11,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "lib/base/sorted.h"
 #include "rtmond/machine.h"
 
 struct perf_event_attr perf_attr(u32 type, u64 config)
@@ -120,23 +119,20 @@ static ino_t cpu_life(int cpu)
 	return stat(path, &status) ? 0 : status.st_ino;
 }
 
-static int join_ring(struct perf_set *set, struct perf_cpu *cpu, int fd,
+static int join_ring(struct perf_set *set, struct perf_lane *lane, int fd,
 		     struct error *err)
 {
-	int ret;
+	int ret = 0;
 
-	if (cpu->ring.page)
-		ret = ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT,
-			    cpu->events.at[0].fd) ?
-			      -errno :
-			      0;
-	else
-		ret = perf_ring_map(&cpu->ring, fd, set->ring_size);
+	if (!lane->ring.page)
+		ret = perf_ring_map(&lane->ring, fd, set->ring_size);
+	else if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, lane->fds.at[0]))
+		ret = -errno;
 	if (ret < 0)
 		return error_set(
 			err, ret,
 			"cannot map %zu KiB of perf buffer for CPU %d: %m; try a smaller -b, or raise ulimit -l",
-			set->ring_size / 1024, cpu->number);
+			set->ring_size / 1024, lane->cpu);
 	return 0;
 }
 
@@ -148,7 +144,13 @@ static int explain(int code, const struct place *place, struct error *err)
 		cure = "; each thread needs a descriptor on each CPU: raise ulimit -n";
 	else if (code == -EACCES || code == -EPERM)
 		cure = "; run as root, or lower kernel.perf_event_paranoid";
-	if (place->pid < 0 || place->flags)
+	else if (code == -ENOENT && place->flags)
+		cure = "; it lacks the perf_event controller, which comes with any other in its parent's cgroup.subtree_control, unless cgroup v1 has it";
+	if (place->flags)
+		return error_set(err, code,
+				 "cannot open perf events on the cgroup: %m%s",
+				 cure);
+	if (place->pid < 0)
 		return error_set(err, code,
 				 "cannot open perf events on CPU %d: %m%s",
 				 place->cpu, cure);
@@ -156,39 +158,31 @@ static int explain(int code, const struct place *place, struct error *err)
 			 place->pid, cure);
 }
 
-static int open_place(struct perf_set *set, struct perf_cpu *cpu,
+static int open_place(struct perf_set *set, struct perf_lane *lane,
 		      const struct place *place, struct error *err)
 {
-	array_for_each(group, &set->groups) {
-		int fds[PERF_GROUP_MAX] = {};
-		size_t failed;
-		int ret = open_group(group, place, fds, &failed);
+	const struct perf_group *group = &set->groups.at[lane->group];
+	int fds[PERF_GROUP_MAX] = {};
+	size_t failed;
+	int ret = open_group(group, place, fds, &failed);
 
-		/* The task has exited, or the CPU is offline. */
-		if (ret == -ESRCH || ret == -ENODEV)
-			return 0;
-		if (ret < 0)
-			return explain(ret, place, err);
-		for (size_t i = 0; i < group->count; i++) {
-			struct perf_event *event = array_push(&cpu->events);
-
-			event->fd = fds[i];
-			event->group = i ? -1 : (int)(group - set->groups.at);
-			ioctl(fds[i], PERF_EVENT_IOC_ID, &event->id);
-		}
-		ret = join_ring(set, cpu, fds[0], err);
-		if (ret < 0)
-			return ret;
-		if (group->attrs[0].disabled)
-			ioctl(fds[0], PERF_EVENT_IOC_ENABLE, 0);
-	}
-	return 0;
+	/* The task has exited, or the CPU is offline. */
+	if (ret == -ESRCH || ret == -ENODEV)
+		return 0;
+	if (ret < 0)
+		return explain(ret, place, err);
+	for (size_t i = 0; i < group->count; i++)
+		*array_push(&lane->fds) = fds[i];
+	ret = join_ring(set, lane, fds[0], err);
+	if (!ret && group->attrs[0].disabled)
+		ioctl(fds[0], PERF_EVENT_IOC_ENABLE, 0);
+	return ret;
 }
 
-static int open_cgroup(struct perf_set *set, struct perf_cpu *cpu,
+static int open_cgroup(struct perf_set *set, struct perf_lane *lane,
 		       struct error *err)
 {
-	struct place place = { .cpu = cpu->number,
+	struct place place = { .cpu = lane->cpu,
 			       .flags = PERF_FLAG_PID_CGROUP };
 	int ret;
 
@@ -196,58 +190,73 @@ static int open_cgroup(struct perf_set *set, struct perf_cpu *cpu,
 	if (place.pid < 0)
 		return error_set(err, -errno, "cannot open %s: %m",
 				 set->cgroup);
-	ret = open_place(set, cpu, &place, err);
+	ret = open_place(set, lane, &place, err);
 	close(place.pid);
 	return ret;
 }
 
-static int open_cpu(struct perf_set *set, struct perf_cpu *cpu,
-		    struct error *err)
+static int open_lane(struct perf_set *set, struct perf_lane *lane,
+		     struct error *err)
 {
-	struct place place = { .pid = -1, .cpu = cpu->number };
+	struct place place = { .pid = -1, .cpu = lane->cpu };
 	int ret = 0;
 
-	cpu->life = cpu_life(cpu->number);
+	lane->life = cpu_life(lane->cpu);
 	if (set->cgroup)
-		return open_cgroup(set, cpu, err);
+		return open_cgroup(set, lane, err);
 	if (!set->tasks.count)
-		return open_place(set, cpu, &place, err);
+		return open_place(set, lane, &place, err);
 	for (size_t i = 0; !ret && i < set->tasks.count; i++) {
 		place.pid = set->tasks.at[i].tid;
 		place.inherit = set->tasks.at[i].inherit;
-		ret = open_place(set, cpu, &place, err);
+		ret = open_place(set, lane, &place, err);
 	}
 	return ret;
 }
 
-static void close_cpu(struct perf_cpu *cpu)
+static void close_lane(struct perf_lane *lane)
 {
-	perf_ring_unmap(&cpu->ring);
-	array_for_each(event, &cpu->events)
-		close(event->fd);
-	free(cpu->events.at);
-	*cpu = (struct perf_cpu){ .number = cpu->number };
+	perf_ring_unmap(&lane->ring);
+	array_for_each(fd, &lane->fds)
+		close(*fd);
+	free(lane->fds.at);
+	*lane = (struct perf_lane){ .cpu = lane->cpu, .group = lane->group };
 }
 
 int perf_set_open(struct perf_set *set, const cpu_set_t *cpus,
 		  struct error *err)
 {
-	cpu_set_t present = machine_cpus("present");
+	cpu_set_t chosen = cpus ? *cpus : machine_cpus("present");
 	int ret = 0;
 
 	set->checked = clock_now(RTMON_CLOCK_MONOTONIC);
-	for (int number = 0; !ret && number < MAX_CPUS; number++) {
-		struct perf_cpu *cpu;
+	for_each_cpu(cpu, &chosen) {
+		for (size_t i = 0; !ret && i < set->groups.count; i++) {
+			struct perf_lane *lane = array_push(&set->lanes);
 
-		if (!CPU_ISSET(number, cpus ?: &present))
-			continue;
-		cpu = array_push(&set->cpus);
-		*cpu = (struct perf_cpu){ .number = number };
-		ret = open_cpu(set, cpu, err);
+			*lane = (struct perf_lane){ .cpu = cpu, .group = i };
+			ret = open_lane(set, lane, err);
+		}
 	}
-	if (!ret && !set->cpus.count)
+	if (!ret && !set->lanes.count)
 		return error_set(err, -ENOENT,
 				 "cannot list the CPUs: is /sys mounted?");
+	return ret;
+}
+
+int perf_try_cgroup(const char *cgroup, struct error *err)
+{
+	struct perf_set set = { .cgroup = cgroup };
+	cpu_set_t here = {};
+	int ret;
+
+	*array_push(&set.groups) = (struct perf_group){
+		{ perf_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY) },
+		.count = 1
+	};
+	CPU_SET(sched_getcpu(), &here);
+	ret = perf_set_open(&set, &here, err);
+	perf_set_close(&set);
 	return ret;
 }
 
@@ -258,13 +267,13 @@ u64 perf_set_revive(struct perf_set *set)
 
 	if (set->tasks.count || now - set->checked < NSEC_PER_SEC)
 		return 0;
-	array_for_each(cpu, &set->cpus) {
-		if (cpu_life(cpu->number) == cpu->life)
+	array_for_each(lane, &set->lanes) {
+		if (cpu_life(lane->cpu) == lane->life)
 			continue;
-		close_cpu(cpu);
+		close_lane(lane);
 		/* One that is still on its way up is tried again. */
-		if (open_cpu(set, cpu, &ignored) || !cpu->ring.page)
-			close_cpu(cpu);
+		if (open_lane(set, lane, &ignored) || !lane->ring.page)
+			close_lane(lane);
 		since = set->checked;
 	}
 	set->checked = now;
@@ -273,33 +282,18 @@ u64 perf_set_revive(struct perf_set *set)
 
 void perf_set_disable(struct perf_set *set)
 {
-	array_for_each(cpu, &set->cpus)
-		array_for_each(event, &cpu->events)
-			if (event->group >= 0)
-				ioctl(event->fd, PERF_EVENT_IOC_DISABLE, 0);
+	array_for_each(lane, &set->lanes)
+		for (size_t i = 0; i < lane->fds.count;
+		     i += set->groups.at[lane->group].count)
+			ioctl(lane->fds.at[i], PERF_EVENT_IOC_DISABLE, 0);
 }
 
 void perf_set_close(struct perf_set *set)
 {
-	array_for_each(cpu, &set->cpus)
-		close_cpu(cpu);
-	free(set->cpus.at);
+	array_for_each(lane, &set->lanes)
+		close_lane(lane);
+	free(set->lanes.at);
 	free(set->tasks.at);
 	free(set->groups.at);
 	*set = (struct perf_set){};
-}
-
-static int compare_ids(const void *id, const void *event)
-{
-	return COMPARE(*(const u64 *)id,
-		       ((const struct perf_event *)event)->id);
-}
-
-int perf_cpu_group(const struct perf_cpu *cpu, u64 id)
-{
-	const struct perf_event *event = bsearch(&id, cpu->events.at,
-						 cpu->events.count,
-						 sizeof(*event), compare_ids);
-
-	return event ? event->group : -1;
 }

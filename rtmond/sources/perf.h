@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* perf_event_open's events, over CPUs and tasks, with one ring for each CPU. */
+/* perf_event_open's events, over CPUs and tasks. */
 #ifndef RTMOND_SOURCES_PERF_H
 #define RTMOND_SOURCES_PERF_H
 
@@ -16,22 +16,21 @@ struct perf_group {
 	bool no_inherit; /* whatever the task asks */
 };
 
-struct perf_event {
-	u64 id;
-	int fd;
-	int group; /* which one it leads, or -1 */
-};
-
 struct perf_ring {
 	struct perf_event_mmap_page *page; /* NULL if the CPU has no events */
 	size_t size;
 };
 
-struct perf_cpu {
-	int number;
-	ino_t life; /* changes when it comes online; 0 while it is not */
+/*
+ * One group on one CPU.  Groups share no ring: on Linux 6.12, a software
+ * event's sample may carry the id of another event that took the same one.
+ */
+struct perf_lane {
+	int cpu;
+	size_t group;
+	ino_t life; /* changes when the CPU comes online; 0 while it is not */
 	struct perf_ring ring;
-	ARRAY(struct perf_event) events; /* in order of id */
+	ARRAY(int) fds; /* all of the group's, for each task in turn */
 };
 
 struct perf_task {
@@ -39,14 +38,14 @@ struct perf_task {
 	bool inherit; /* its later threads and children too */
 };
 
-/* The caller fills the part before @cpus; with no tasks, whole CPUs count. */
+/* The caller fills the part before @lanes; with no tasks, whole CPUs count. */
 struct perf_set {
 	ARRAY(struct perf_group) groups;
 	ARRAY(struct perf_task) tasks;
 	const char *cgroup;
 	size_t ring_size;
 
-	ARRAY(struct perf_cpu) cpus;
+	ARRAY(struct perf_lane) lanes;
 	u64 checked; /* when every CPU's events were last known to be alive */
 };
 
@@ -57,6 +56,9 @@ int perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu,
 	      int leader, unsigned long flags);
 /* Opens and closes @group on the calling thread.  Returns 0 or -errno. */
 int perf_try(const struct perf_group *group, bool inherit, size_t *failed);
+
+/* Whether the kernel can count for @cgroup's tasks. */
+int perf_try_cgroup(const char *cgroup, struct error *err);
 
 /* Adds each thread that @pid's process has now. */
 void perf_set_add_process(struct perf_set *set, pid_t pid, bool inherit);
@@ -74,9 +76,6 @@ void perf_set_close(struct perf_set *set);
  * Returns since when records may be missing, or 0.
  */
 u64 perf_set_revive(struct perf_set *set);
-
-/* The group that @id leads, or -1. */
-int perf_cpu_group(const struct perf_cpu *cpu, u64 id);
 
 typedef void perf_record_fn(const struct perf_event_header *record, void *arg);
 

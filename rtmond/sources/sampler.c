@@ -17,7 +17,7 @@ struct lost_record {
 	u64 count;
 };
 
-/* One CPU's samples on their way to the log. */
+/* One ring's samples on their way to the log. */
 struct lane {
 	struct run_builder run;
 	u64 last; /* the last sample's time, or the start */
@@ -34,7 +34,7 @@ struct stream {
 struct sampler {
 	struct source source;
 	struct sampler_plan plan;
-	struct lane *lanes; /* one for each of the plan's CPUs */
+	struct lane *lanes; /* one for each of the plan's */
 	size_t in_hand;
 	struct stack_store stacks;
 	void *streams;
@@ -51,8 +51,8 @@ static struct sampler *sampler_of(struct source *source)
 static struct origin lane_origin(const struct sampler *sampler, size_t index)
 {
 	return (struct origin){ ORIGIN_SAMPLER, RTMON_CLOCK_MONOTONIC,
-				sampler->plan.perf.cpus.at[index].number,
-				NO_TID, NO_TID };
+				sampler->plan.perf.lanes.at[index].cpu, NO_TID,
+				NO_TID };
 }
 
 static void write_lane(struct sampler *sampler, size_t index)
@@ -119,7 +119,7 @@ static void name_kernel_code(struct sampler *sampler,
 }
 
 static void add_sample(struct sampler *sampler, const struct sample_head *head,
-		       int group, struct lane *lane)
+		       size_t group, struct lane *lane)
 {
 	const struct recording_config *config =
 		sampler->source.recording->config;
@@ -131,7 +131,8 @@ static void add_sample(struct sampler *sampler, const struct sample_head *head,
 
 	sample_decode(head, sampler->plan.perf.groups.at[group].attrs, &sample);
 	if (sample.total_count)
-		find_gains(sampler, head->stream, &sample, gains);
+		find_gains(sampler, head->stream * MAX_SAMPLERS + group,
+			   &sample, gains);
 	name_kernel_code(sampler, head, mode == PERF_RECORD_MISC_KERNEL,
 			 &sample);
 
@@ -153,13 +154,9 @@ static void take_sample(struct sampler *sampler, const struct sample_head *head)
 {
 	size_t index = sampler->in_hand;
 	struct lane *lane = &sampler->lanes[index];
-	int group =
-		perf_cpu_group(&sampler->plan.perf.cpus.at[index], head->id);
-	/* One sampler's interrupt can come in the middle of another's. */
+	size_t group = sampler->plan.perf.lanes.at[index].group;
 	u64 time = MAX(head->time, lane->last), began;
 
-	if (group < 0)
-		return;
 	write_loss(sampler, index, time);
 	lane->last = time;
 	began = clock_now(RTMON_CLOCK_MONOTONIC);
@@ -189,11 +186,11 @@ static void drain(struct sampler *sampler)
 	struct perf_set *perf = &sampler->plan.perf;
 
 	sampler->source.fill = 0;
-	for (size_t i = 0; i < perf->cpus.count; i++) {
+	for (size_t i = 0; i < perf->lanes.count; i++) {
 		size_t held;
 
 		sampler->in_hand = i;
-		held = perf_ring_drain(&perf->cpus.at[i].ring, take_record,
+		held = perf_ring_drain(&perf->lanes.at[i].ring, take_record,
 				       sampler);
 		sampler->source.fill =
 			MAX(sampler->source.fill, held * 100 / perf->ring_size);
@@ -214,7 +211,7 @@ static void sampler_flush(struct source *source)
 {
 	struct sampler *sampler = sampler_of(source);
 
-	for (size_t i = 0; i < sampler->plan.perf.cpus.count; i++)
+	for (size_t i = 0; i < sampler->plan.perf.lanes.count; i++)
 		write_lane(sampler, i);
 }
 
@@ -222,13 +219,13 @@ static void sampler_flush(struct source *source)
 static void write_last_loss(struct sampler *sampler, size_t index, u64 now)
 {
 	const struct perf_set *perf = &sampler->plan.perf;
+	const struct perf_lane *from = &perf->lanes.at[index];
+	const struct perf_group *group = &perf->groups.at[from->group];
 	struct lane *lane = &sampler->lanes[index];
 	u64 lost = 0;
 
-	array_for_each(event, &perf->cpus.at[index].events)
-		if (event->group >= 0)
-			lost += sample_read_lost(
-				event->fd, perf->groups.at[event->group].attrs);
+	for (size_t i = 0; i < from->fds.count; i += group->count)
+		lost += sample_read_lost(from->fds.at[i], group->attrs);
 	lane->lost = MAX(lane->lost, lost);
 	write_loss(sampler, index, now);
 }
@@ -261,7 +258,7 @@ static void sampler_stop(struct source *source)
 	perf_set_disable(&sampler->plan.perf);
 	now = clock_now(RTMON_CLOCK_MONOTONIC);
 	drain(sampler);
-	for (size_t i = 0; i < sampler->plan.perf.cpus.count; i++)
+	for (size_t i = 0; i < sampler->plan.perf.lanes.count; i++)
 		write_last_loss(sampler, i, now);
 
 	total = run_add(&sampler->stacks.notes, EV_SAMPLER_TOTAL, now);
@@ -282,8 +279,8 @@ static int sampler_start(struct source *source, struct error *err)
 	u64 now = clock_now(RTMON_CLOCK_MONOTONIC);
 	int ret = sampler_plan_start(plan, source->recording->config, err);
 
-	sampler->lanes = new_zeroed(struct lane, plan->perf.cpus.count + 1);
-	for (size_t i = 0; i < plan->perf.cpus.count; i++)
+	sampler->lanes = new_zeroed(struct lane, plan->perf.lanes.count + 1);
+	for (size_t i = 0; i < plan->perf.lanes.count; i++)
 		sampler->lanes[i].last = now;
 	sampler_plan_note(plan, &sampler->stacks.notes, now);
 	source->poll_ns = plan->poll_ns;
@@ -294,7 +291,7 @@ static void sampler_close(struct source *source)
 {
 	struct sampler *sampler = sampler_of(source);
 
-	for (size_t i = 0; i < sampler->plan.perf.cpus.count; i++)
+	for (size_t i = 0; i < sampler->plan.perf.lanes.count; i++)
 		run_free(&sampler->lanes[i].run);
 	free(sampler->lanes);
 	perf_set_close(&sampler->plan.perf);

@@ -75,9 +75,8 @@ static void request_counters(const struct sampler_config *config,
 					    config->counters[i].config);
 	leader->disabled = 1;
 	leader->sample_period = config->period;
-	leader->sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP |
-			      PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-			      PERF_SAMPLE_STREAM_ID;
+	leader->sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+			      PERF_SAMPLE_TIME | PERF_SAMPLE_STREAM_ID;
 	leader->read_format = FORMAT_LOST;
 	if (group->count > 1) {
 		leader->sample_type |= PERF_SAMPLE_READ;

@@ -15,7 +15,6 @@
 /* How every sample begins. */
 struct sample_head {
 	struct perf_event_header header;
-	u64 id;
 	u64 ip;
 	u32 pid, tid;
 	u64 time;

@@ -37,19 +37,22 @@ static int check_targets(const struct recording_config *config,
 		return error_set(
 			err, -EINVAL,
 			"with --source none, sampling needs a command, --pid, --tid or --cgroup");
-	return 0;
+	return config->targets.cgroup ?
+		       perf_try_cgroup(config->targets.cgroup, err) :
+		       0;
 }
 
 static size_t choose_ring_size(const struct sampler_plan *plan, size_t size)
 {
-	u64 cpus = sysconf(_SC_NPROCESSORS_CONF);
+	size_t groups = plan->perf.groups.count;
+	u64 rings = groups * sysconf(_SC_NPROCESSORS_CONF);
 	struct rlimit locked;
 
 	getrlimit(RLIMIT_MEMLOCK, &locked);
-	while (geteuid() && size > FREE_RING_SIZE &&
-	       size * cpus > locked.rlim_cur)
+	while (geteuid() && size * groups > FREE_RING_SIZE &&
+	       size * rings > locked.rlim_cur)
 		size /= 2;
-	for (size_t i = 0; i < plan->perf.groups.count; i++)
+	for (size_t i = 0; i < groups; i++)
 		while (size < 2UL * (plan->configs[i].copy_size + SAMPLE_SIZE))
 			size *= 2;
 	return size;
@@ -66,8 +69,9 @@ static s64 choose_poll_ns(const struct sampler_plan *plan)
 				     config->period :
 				     GUESSED_PERIOD_NS;
 
-		bytes_per_ns +=
-			(SAMPLE_SIZE + config->copy_size) / (double)period;
+		bytes_per_ns =
+			MAX(bytes_per_ns,
+			    (SAMPLE_SIZE + config->copy_size) / (double)period);
 	}
 	ns = (double)plan->perf.ring_size / 4 / bytes_per_ns;
 	return MAX((s64)MIN(ns, MAX_POLL_NS), MIN_POLL_NS);

@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: MIT
 # Samples: where the time goes, by each kind of stack, target and counter.
 
+# The guest's time must not depend on the host's load.
+machine=-i
+
 # Every fault is a sample, while rtmond is stopped and again up to the stop.
 lose_samples() {
 	local pid
@@ -34,27 +37,30 @@ drained() {
 narrow() {
 	local inside outside
 
-	mkdir -p /tmp/cgroups
-	mount -t cgroup2 none /tmp/cgroups
-	mkdir /tmp/cgroups/profiled
+	mkdir -p /cgroup
+	mount -t cgroup2 none /cgroup
+	mkdir /cgroup/bare
+	attempt bare rtmond -o refused.rtm -m profile --cgroup /cgroup/bare
+	echo +memory > /cgroup/cgroup.subtree_control
+	mkdir /cgroup/profiled
 	spin-i386 &
 	inside=$!
 	split 100000 > /dev/null &
 	outside=$!
-	echo "$inside" > /tmp/cgroups/profiled/cgroup.procs
-	rtmond -o cgroup.rtm -t 0.5 -m profile --cgroup /tmp/cgroups/profiled
-	rtmond -o tid.rtm -t 0.5 --source none --tid "$inside" --sample ns,stack=dwarf
-	rtmond -o everyone.rtm -t 0.5 -m +profile
+	echo "$inside" > /cgroup/profiled/cgroup.procs
+	rtmond -o cgroup.rtm -t 0.1 -m profile --cgroup /cgroup/profiled
+	rtmond -o tid.rtm -t 0.1 --source none --tid "$inside" --sample ns,stack=dwarf
+	rtmond -o everyone.rtm -t 0.1 -m +profile
 	kill "$inside" "$outside"
 	wait "$inside" "$outside" || true
-	rmdir /tmp/cgroups/profiled
-	umount /tmp/cgroups
+	rmdir /cgroup/profiled
+	umount /cgroup
 }
 
 in_guest() {
-	record fp -m +profile -- split 1500 2> fp.said
-	record dwarf --sample ns,stack=dwarf -- split-no-frames 1500
-	record two --sample ns,period=2000000,stack=none \
+	record fp --sample ns,period=200003 -- split 300 2> fp.said
+	record dwarf --sample ns,period=200003,stack=dwarf -- split-no-frames 300
+	record two --sample ns,period=100000,stack=none \
 		--sample page-faults,period=10,read=page-faults+ns -- touches 10000
 	lose_samples
 	narrow
@@ -154,5 +160,6 @@ check_refusals_give_the_reason() {
 	contains cycles.said 'cannot sample with cycles.*lacks that counter' 'status 125'
 	contains lbr.said 'only with a hardware counter' 'status 125'
 	contains shadow.said 'no way to read a program.s shadow stack' 'status 125'
+	contains bare.said 'lacks the perf_event controller'
 	[[ ! -e refused.rtm ]]
 }

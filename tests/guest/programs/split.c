@@ -5,7 +5,7 @@
  */
 #include "workload.h"
 
-#define UNIT 100000
+#define UNIT 50000
 #define OWN_FRAME __attribute__((noipa))
 
 /* The variable gives even a leaf a frame. */
@@ -33,6 +33,8 @@ static OWN_FRAME void cycle(void)
 {
 	seventy();
 	thirty();
+	/* Not a tail call: this function must stay on the stack. */
+	__asm__ __volatile__("");
 }
 
 static long long cpu_time(void)
