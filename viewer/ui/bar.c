@@ -20,7 +20,7 @@ static const struct look looks[ACT_COUNT] = {
 			"wants a CPU that another task or an interrupt has" },
 	[ACT_BLOCKED] = { L'─', INK_FAINT, "blocked",
 			  "asleep, or waiting for a lock or another task" },
-	[ACT_IO] = { L'▒', INK_IO, "I/O", "blocked until I/O completes" },
+	[ACT_IO] = { L'≈', INK_IO, "I/O", "blocked until I/O completes" },
 	[ACT_STOPPED] = { L'┅', INK_SIGNAL, "stopped",
 			  "by a signal or a debugger" },
 	[ACT_IDLE] = { L'·', INK_FAINT, "idle", "the CPU has nothing to run" },
@@ -111,6 +111,11 @@ static struct face cpu_face(const struct cell *cell, const s64 *ns, s64 cell_ns)
 static struct face task_face(const struct cell *cell, const s64 *ns,
 			     s64 cell_ns)
 {
+	struct face mixed = plain_face(ACT_READY);
+
+	mixed.glyph = MIXED_GLYPH;
+	if (MIN(ns[ACT_READY], ns[ACT_RUNNING]) > cell_ns / 4)
+		return mixed;
 	if (ns[ACT_READY] > ns[ACT_RUNNING] &&
 	    (ns[ACT_READY] >= cell_ns / 8 || !ns[ACT_RUNNING]))
 		return plain_face(ACT_READY);
@@ -218,6 +223,8 @@ static void draw_column(struct view *view, const struct strip *strip,
 	}
 	if (face.glyph == looks[face.activity].glyph)
 		sheet->drawn_activities |= BIT(face.activity);
+	else if (face.glyph == MIXED_GLYPH)
+		sheet->drew_mixed = true;
 	else if (face.activity != ACT_NONE)
 		sheet->drew_part = true;
 	pen->style = STYLE(face.ink, 0);
@@ -243,6 +250,8 @@ static const char *name_of(struct view *view, const struct strip *strip,
 			 window_time(&view->window, (run->from + run->to) / 2));
 		text_add(name, kernel ? "]" : "");
 		text_add(name, face->shared ? "+" : "");
+	} else if (face->glyph == MIXED_GLYPH) {
+		text_add(name, MIXED_NAME);
 	} else if (face->activity != ACT_NONE && face->activity != ACT_IDLE &&
 		   face->activity != ACT_BLOCKED &&
 		   face->activity != ACT_RUNNING) {
@@ -289,7 +298,8 @@ static void draw_name(struct view *view, const struct strip *strip,
 static bool continues(const struct face *a, const struct face *b)
 {
 	return a->activity == b->activity && a->who == b->who &&
-	       a->solid == b->solid;
+	       a->solid == b->solid &&
+	       (a->glyph == MIXED_GLYPH) == (b->glyph == MIXED_GLYPH);
 }
 
 static void draw_names(struct view *view, const struct strip *strip,
@@ -310,6 +320,15 @@ static void draw_names(struct view *view, const struct strip *strip,
 	}
 }
 
+/* Where two bars touch, and only colour would part them. */
+static bool is_seam(const struct face *faces, int x, int columns)
+{
+	return x && x + 1 < columns && faces[x].glyph == FULL_BLOCK &&
+	       faces[x - 1].solid && !faces[x].shared &&
+	       faces[x].who != faces[x - 1].who &&
+	       continues(&faces[x], &faces[x + 1]);
+}
+
 void bar_draw(struct view *view, const struct strip *strip, struct pen *pen)
 {
 	int columns = view->window.columns;
@@ -322,9 +341,7 @@ void bar_draw(struct view *view, const struct strip *strip, struct pen *pen)
 	for (int x = 0; x < columns; x++) {
 		struct face face = faces[x];
 
-		/* Without it, only colour would part two bars that touch. */
-		if (x && face.glyph == FULL_BLOCK && faces[x - 1].solid &&
-		    face.who != faces[x - 1].who)
+		if (is_seam(faces, x, columns))
 			face.glyph = L'▐';
 		draw_column(view, strip, face, pen);
 	}

@@ -5,6 +5,10 @@
 
 #include "viewer/ui/view.h"
 
+/* A column in which a task spent over a quarter of the time in each. */
+#define MIXED_GLYPH L'▒'
+#define MIXED_NAME "ran and waited"
+
 /* How a state is drawn, and what the legend says of it. */
 struct look {
 	wchar_t glyph;

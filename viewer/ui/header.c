@@ -125,7 +125,7 @@ static void draw_overview(struct view *view)
 					     &(struct row){ .kind = ROW_ALL },
 					     1);
 
-	pen_styled(&label, FAINT, " load, all %s",
+	pen_styled(&label, FAINT, " whole log %s",
 		   DURATION(model_end_ns(view->model)));
 	for (int x = 0; x < log.columns; x++) {
 		wchar_t glyph = overview_glyph(&cells[x]);

@@ -50,9 +50,11 @@ static bool is_recorded(const struct view *view, enum record_class class)
 
 static void draw_legend(struct view *view, struct pen *pen)
 {
-	for (int activity = ACT_COUNT - 1; activity > ACT_NONE; activity--)
+	for (int activity = ACT_NONE + 1; activity < ACT_COUNT; activity++)
 		draw_state(activity, pen);
-	draw_entry(pen, INK_RUNNING, L'▃', "partly",
+	draw_entry(pen, INK_READY, MIXED_GLYPH, MIXED_NAME,
+		   "running and ready, each for over a quarter of the column");
+	draw_entry(pen, INK_RUNNING, L'▃', "partly busy",
 		   "the height is the share of the column that was busy");
 	draw_entry(pen, INK_RUNNING, L'+', "after a name",
 		   "it had most of the time, and others had much too");

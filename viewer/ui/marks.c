@@ -61,10 +61,12 @@ static enum standing standing_of(const struct view *view,
 	case CLASS_USER:
 		return standing_of_user(strip, id);
 	case CLASS_SIGNAL:
+	case CLASS_FRAMESCHED:
 		return NOTABLE;
 	case CLASS_SYSCALL:
 		return IMPLIED;
 	case CLASS_TIMER:
+	case CLASS_ALLOC:
 	case CLASS_PROFILE:
 		return ROUTINE;
 	default:
@@ -76,9 +78,10 @@ static enum standing standing_of(const struct view *view,
 static bool in_crowd(const struct view *view, const struct strip *strip,
 		     const struct census *census, int column, u8 id)
 {
+	bool notable = kind_is_notable(model_dictionary(view->model), id);
 	int columns = view->window.columns;
 
-	if (census->columns[id] <= columns / 4)
+	if (census->columns[id] <= columns / (notable ? 4 : 10))
 		return false;
 	return (column && kinds_has(&strip->cells[column - 1].kinds, id)) ||
 	       (column + 1 < columns &&

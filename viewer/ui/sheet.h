@@ -32,6 +32,7 @@ struct sheet {
 	struct kinds drawn_kinds;
 	bool drew_long;
 	bool drew_part;
+	bool drew_mixed;
 	struct cell_cache timeline;
 	struct cell_cache overview;
 	struct cell_cache summary;

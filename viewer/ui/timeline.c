@@ -135,32 +135,45 @@ static void key_item(struct pen *pen, enum ink ink, wchar_t glyph,
 	pen_styled(pen, FAINT, " %s ", name);
 }
 
+static void key_states(const struct sheet *sheet, u32 activities,
+		       struct pen *pen)
+{
+	for (int i = ACT_NONE + 1; i < ACT_COUNT; i++)
+		if (sheet->drawn_activities & activities & BIT(i))
+			key_item(pen, look_of(i)->ink, look_of(i)->glyph,
+				 look_of(i)->name);
+}
+
+static void key_kinds(const struct view *view, bool notable, struct pen *pen)
+{
+	const struct dictionary *dictionary = model_dictionary(view->model);
+
+	for (int id = 0; id < RECORD_IDS; id++)
+		if (kinds_has(&view->sheet.drawn_kinds, id) &&
+		    kind_is_notable(dictionary, id) == notable)
+			key_item(pen, kind_ink(dictionary, id),
+				 kind_glyph(dictionary, id, view->canvas.ascii),
+				 kind_tag(dictionary, id));
+}
+
 /* Explains what is on the screen now, as far as one line goes. */
 static void draw_key(struct view *view)
 {
-	const struct dictionary *dictionary = model_dictionary(view->model);
 	struct pen pen = pen_in(&view->canvas, view->layout.key);
 	const struct sheet *sheet = &view->sheet;
-	static const enum activity first[] = {
-		ACT_LOST,   ACT_RUNNING,   ACT_READY,	ACT_BLOCKED, ACT_IO,
-		ACT_KERNEL, ACT_INTERRUPT, ACT_STOPPED, ACT_UNKNOWN, ACT_IDLE,
-	};
+	u32 first = BIT(ACT_LOST) | BIT(ACT_RUNNING) | BIT(ACT_READY) |
+		    BIT(ACT_BLOCKED);
 
-	for (size_t i = 0; i < ARRAY_SIZE(first); i++) {
-		const struct look *look = look_of(first[i]);
-
-		if (sheet->drawn_activities & BIT(first[i]))
-			key_item(&pen, look->ink, look->glyph, look->name);
-		if (first[i] == ACT_RUNNING && sheet->drew_part)
-			key_item(&pen, look->ink, L'▃', "partly");
-	}
+	key_states(sheet, first, &pen);
+	if (sheet->drew_part)
+		key_item(&pen, INK_RUNNING, L'▃', "partly busy");
+	if (sheet->drew_mixed)
+		key_item(&pen, INK_READY, MIXED_GLYPH, MIXED_NAME);
 	if (sheet->drew_long)
 		key_item(&pen, INK_ALARM, LONG_GLYPH, "long interrupt");
-	for (int id = RECORD_IDS - 1; id; id--)
-		if (kinds_has(&sheet->drawn_kinds, id))
-			key_item(&pen, kind_ink(dictionary, id),
-				 kind_glyph(dictionary, id, view->canvas.ascii),
-				 kind_tag(dictionary, id));
+	key_kinds(view, true, &pen);
+	key_kinds(view, false, &pen);
+	key_states(sheet, ~first, &pen);
 }
 
 static void draw_strip(struct view *view, const struct strip *strip)
@@ -197,7 +210,8 @@ void timeline_draw(struct view *view)
 	struct sheet *sheet = &view->sheet;
 	struct interval selection;
 
-	sheet->drawn_activities = sheet->drew_long = sheet->drew_part = 0;
+	sheet->drawn_activities = 0;
+	sheet->drew_long = sheet->drew_part = sheet->drew_mixed = false;
 	sheet->drawn_kinds = (struct kinds){ 0 };
 	array_for_each(strip, &sheet->strips)
 		draw_strip(view, strip);

@@ -82,3 +82,11 @@ enum ink kind_ink(const struct dictionary *dictionary, u8 id)
 		return INK_PLAIN;
 	}
 }
+
+bool kind_is_notable(const struct dictionary *dictionary, u8 id)
+{
+	enum record_class class = dictionary->records[id].class;
+
+	return class == CLASS_SIGNAL || class == CLASS_USER ||
+	       class == CLASS_FRAMESCHED;
+}

@@ -28,5 +28,7 @@ int decimals_for(s64 step_ns);
 const char *kind_tag(const struct dictionary *dictionary, u8 id);
 wchar_t kind_glyph(const struct dictionary *dictionary, u8 id, bool ascii);
 enum ink kind_ink(const struct dictionary *dictionary, u8 id);
+/* Signals and the program's own events. */
+bool kind_is_notable(const struct dictionary *dictionary, u8 id);
 
 #endif
