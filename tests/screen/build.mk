@@ -4,10 +4,8 @@ VIEWER_PARTS = $(call objects,$(filter-out %/main.c,$(VIEWER_SOURCES))) $(BUILD)
 $(BUILD)/tests/keytable: $(call objects,tests/screen/keytable.c) $(VIEWER_PARTS)
 	$(link) $(VIEWER_LIBS) $(LIB_LIBS)
 
-$(BUILD)/tests/bench-keys: $(call objects,tests/bench/keys.c) $(VIEWER_PARTS)
-	$(link) $(VIEWER_LIBS) $(LIB_LIBS)
-
 # ONLY=PATTERN picks tests.
 .PHONY: test-screen
-test-screen: all $(BUILD)/tests/mklog $(BUILD)/tests/keytable
+test-screen: all $(addprefix $(BUILD)/,tests/mklog tests/keytable tests/bench-log \
+		examples/control-loop)
 	tests/screen/run.sh $(BUILD) '$(ONLY)'

@@ -25,6 +25,7 @@ term start-server \; set -g exit-empty off \; set -g status off || exit
 for scene in $(compgen -A function scene_); do
 	"$scene" | mklog "${scene#scene_}.rtm" || exit
 done
+bench-log long.rtm 2000000 4 40 >/dev/null || exit
 
 passed=0
 failed=0

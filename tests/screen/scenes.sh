@@ -20,7 +20,7 @@ interrupt() {
 
 # runs TIME CPU TID PRIO STATE: a switch that leaves the last task in STATE.
 runs() {
-	at "$1" "cpu$2 switch next=$3 next_prio=$4 prev_state=$5"
+	at "$1" "cpu$2 switch next=$3 next_prio=$4 prev_state=$5 prev_prio=255"
 }
 
 # wakes TIME CPU TID PRIO [BY]
@@ -157,6 +157,19 @@ scene_odd() {
 	at 80000 cpu0 context tid=12 pid=12 'comm=制御ループ'
 	runs 90000 0 0 121 sleeping
 	at 100000 end
+}
+
+# Short runs, but for one where the task's name would be written.
+scene_peak() {
+	local time
+
+	task 10 10 steady
+	at 0 cpu0 context tid=0
+	for ((time = 0; time < 77000; time += 1000)); do
+		runs $((time + 100)) 0 10 121 runnable
+		runs $((time + (time == 3000 ? 850 : 200))) 0 0 121 sleeping
+	done
+	at 76999 end
 }
 
 scene_empty() {

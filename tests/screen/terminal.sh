@@ -47,8 +47,9 @@ view() {
 	see_no 'indexing'
 }
 
+# press [-N TIMES] KEY...
 press() {
-	term send-keys -t "$TEST" -- "$@"
+	term send-keys -t "$TEST" "$@"
 }
 
 # enter TEXT: types it, and Enter.
@@ -57,9 +58,33 @@ enter() {
 	press Enter
 }
 
-# mouse BUTTON COLUMN LINE M|m: a press (M) or release (m), counting from 1.
+# mouse BUTTON COLUMN LINE M|m: a press (M) or release (m), counting from 1, in
+# the encoding that the program has asked for.
 mouse() {
-	term send-keys -t "$TEST" -l "$(printf '\033[<%d;%d;%d%s' "$@")"
+	local button=$1 bytes
+
+	if has_state '#{mouse_sgr_flag}' 1; then
+		press -l "$(printf '\033[<%d;%d;%d%s' "$@")"
+		return
+	fi
+	[[ $4 == M ]] || button=3
+	read -ra bytes < <(printf '%x ' $((button + 32)) $(($2 + 32)) $(($3 + 32)))
+	press -H 1b 5b 4d "${bytes[@]}"
+}
+
+click() {
+	mouse 0 "$1" "$2" M
+	mouse 0 "$1" "$2" m
+}
+
+go_to() {
+	press g
+	enter "$1"
+}
+
+search() {
+	press /
+	enter "$1"
 }
 
 resize() {

@@ -69,6 +69,8 @@ static void set_priority(struct replay *replay, u32 id, u8 prio, u8 policy)
 
 	if (policy == UNKNOWN_8)
 		policy = task->policy;
+	if (unlikely(prio == UNKNOWN_8))
+		prio = task->prio;
 	if (likely(task->prio == prio && task->policy == policy))
 		return;
 	task->prio = prio;

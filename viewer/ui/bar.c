@@ -144,9 +144,8 @@ static struct face lane_face(const struct cell *cell, const s64 *ns,
 }
 
 static struct face face_of(const struct view *view, const struct node *node,
-			   const struct cell *cell)
+			   const struct cell *cell, s64 cell_ns)
 {
-	s64 cell_ns = view->window.cell_ns;
 	s64 ns[ACT_COUNT] = { 0 };
 
 	for (int i = ACT_NONE + 1; i < ACT_COUNT; i++)
@@ -164,6 +163,14 @@ static struct face face_of(const struct view *view, const struct node *node,
 	if (node->row.kind == ROW_TASK)
 		return task_face(cell, ns, cell_ns);
 	return lane_face(cell, ns, cell_ns, node->row.kind);
+}
+
+/* The column in which the log ends is shorter than the others. */
+static s64 column_length(const struct view *view, int x)
+{
+	s64 left = view->status.indexed_ns - window_time(&view->window, x);
+
+	return MAX(MIN(left, view->window.cell_ns), 1);
 }
 
 static bool has_value(const struct cell *cell)
@@ -235,6 +242,7 @@ static void draw_column(struct view *view, const struct strip *strip,
 struct run_of_faces {
 	int from, to;
 	struct face face;
+	const struct face *faces; /* of the whole row */
 };
 
 static const char *name_of(struct view *view, const struct strip *strip,
@@ -245,6 +253,7 @@ static const char *name_of(struct view *view, const struct strip *strip,
 	bool kernel = face->activity == ACT_KERNEL;
 
 	if (face->who != NO_WHO) {
+		text_add(name, strip->node->row.kind == ROW_TASK ? "on " : "");
 		text_add(name, kernel ? "[" : "");
 		text_who(name, view->model, strip->node->row, face->who,
 			 window_time(&view->window, (run->from + run->to) / 2));
@@ -260,13 +269,22 @@ static const char *name_of(struct view *view, const struct strip *strip,
 	return text_string(name);
 }
 
-/* The first stretch without glyphs that holds @width, else the longest. */
-static int find_gap(const u16 *marks, int *from, int to, int width)
+/* A name must cover neither a glyph nor a peak. */
+static bool stands_out(const struct strip *strip,
+		       const struct run_of_faces *run, int x)
+{
+	return strip->marks[x] ||
+	       abs(run->faces[x].glyph - run->face.glyph) > 1;
+}
+
+/* The first plain stretch that holds @width, else the longest. */
+static int find_gap(const struct strip *strip, const struct run_of_faces *run,
+		    int *from, int width)
 {
 	int best = 0;
 
-	for (int start = *from, x = start; x < to && best < width; x++)
-		if (marks[x]) {
+	for (int start = *from, x = start; x < run->to && best < width; x++)
+		if (stands_out(strip, run, x)) {
 			start = x + 1;
 		} else if (x + 1 - start > best) {
 			best = x + 1 - start;
@@ -280,13 +298,17 @@ static void draw_name(struct view *view, const struct strip *strip,
 		      const struct run_of_faces *run, struct pen *pen)
 {
 	int length = run->to - run->from, at = run->from + 1, width, room;
+	bool is_place = strip->node->row.kind == ROW_TASK &&
+			run->face.who != NO_WHO;
 	const char *name;
 
-	if (length <= SHORTEST_NAME)
+	if (length <= SHORTEST_NAME || (is_place && !run->face.solid))
 		return;
 	name = name_of(view, strip, run);
 	width = text_columns(name);
-	room = find_gap(strip->marks, &at, run->to, width);
+	room = find_gap(strip, run, &at, width);
+	if (is_place && room < width)
+		return;
 	if (run->face.solid ? room < MIN(width, SHORTEST_NAME) :
 			      room < width || length < 2 * width + 2)
 		return;
@@ -305,7 +327,7 @@ static bool continues(const struct face *a, const struct face *b)
 static void draw_names(struct view *view, const struct strip *strip,
 		       const struct face *faces, struct pen *pen)
 {
-	struct run_of_faces run = { 0 };
+	struct run_of_faces run = { .faces = faces };
 
 	for (; run.from < view->window.columns; run.from = run.to) {
 		int shared = 0;
@@ -335,7 +357,8 @@ void bar_draw(struct view *view, const struct strip *strip, struct pen *pen)
 	struct face *faces = new_zeroed(struct face, columns);
 
 	for (int x = 0; x < columns; x++)
-		faces[x] = face_of(view, strip->node, &strip->cells[x]);
+		faces[x] = face_of(view, strip->node, &strip->cells[x],
+				   column_length(view, x));
 	if (strip->node->row.kind == ROW_COUNTER)
 		plot_counter(strip->cells, faces, columns);
 	for (int x = 0; x < columns; x++) {

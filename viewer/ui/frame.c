@@ -10,8 +10,10 @@
 #define LEAST_HEIGHT 12
 /* From here on the inspector stays, with another pane beside it. */
 #define TWO_PANE_WIDTH 120
-/* The key, the tabs and the status line. */
-#define FOOTER_LINES 3
+/* From here on the key has a second line. */
+#define TALL_HEIGHT 32
+/* The tabs and the status line. */
+#define FOOTER_LINES 2
 
 /* The rows get what they need, but leave a third for the pane. */
 static int pane_height(const struct view *view, int room)
@@ -49,7 +51,8 @@ void frame_lay_out(struct view *view)
 	int width = MAX(view->canvas.width, LEAST_WIDTH);
 	int height = MAX(view->canvas.height, LEAST_HEIGHT);
 	int labels = MIN(MAX(width / 5 + 3, 12), 30);
-	int room = height - HEADER_LINES - FOOTER_LINES;
+	int key = height >= TALL_HEIGHT ? 2 : 1;
+	int room = height - HEADER_LINES - key - FOOTER_LINES;
 	int pane = pane_height(view, room);
 	int key_y = HEADER_LINES + room - pane;
 
@@ -57,10 +60,10 @@ void frame_lay_out(struct view *view)
 		.overview = { labels, OVERVIEW_LINE, width - labels, 1 },
 		.labels = { 0, HEADER_LINES, labels, room - pane },
 		.bars = { labels, HEADER_LINES, width - labels, room - pane },
-		.key = { 0, key_y, width, 1 },
-		.tabs = { 0, key_y + 1, width, 1 },
+		.key = { 0, key_y, width, key },
+		.tabs = { 0, key_y + key, width, 1 },
 	};
-	lay_out_panes(view, (struct rect){ 0, key_y + 2, width, pane });
+	lay_out_panes(view, (struct rect){ 0, key_y + key + 1, width, pane });
 	window_resize(view, width - labels);
 }
 

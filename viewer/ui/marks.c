@@ -9,7 +9,7 @@ enum standing {
 	URGENT, /* nothing */
 	NOTABLE, /* that it does not bury the bar */
 	ORDINARY, /* the same, and that nothing notable is there */
-	FILLER, /* that the cell has no bar to speak of, or no other event */
+	FILLER, /* that it is not all over the row, and the cell is nearly empty */
 	ROUTINE, /* that the cell has no other event */
 	IMPLIED, /* never: a bar's edge or another row shows it */
 };
@@ -110,6 +110,9 @@ static u8 choose(const struct view *view, struct strip *strip,
 
 		if (!kinds_has(&census->shown, id) ||
 		    !has_room(view, cell, standing))
+			continue;
+		if (standing == FILLER &&
+		    census->columns[id] > view->window.columns * 2 / 3)
 			continue;
 		if (standing != URGENT && standing != FILLER &&
 		    in_crowd(view, strip, census, column, id)) {

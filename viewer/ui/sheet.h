@@ -30,6 +30,7 @@ struct sheet {
 	/* What the frame has drawn, for its key. */
 	u32 drawn_activities;
 	struct kinds drawn_kinds;
+	u8 drawn_crowd;
 	bool drew_long;
 	bool drew_part;
 	bool drew_mixed;

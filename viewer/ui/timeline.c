@@ -39,7 +39,10 @@ static void draw_task_label(struct view *view, u32 id, struct pen *pen)
 		snprintf(number, sizeof(number), " CPU %d", task->idle_cpu);
 	else
 		snprintf(number, sizeof(number), " %u", task->tid);
-	text_task_name(text, view->model, id, END_OF_TIME);
+	if (model_task_name(view->model, id, END_OF_TIME))
+		text_task_name(text, view->model, id, END_OF_TIME);
+	else
+		text_add(text, "tid");
 	pen_fit(pen, text_string(text),
 		MIN(text_columns(text_string(text)),
 		    room - (int)strlen(number)));
@@ -86,6 +89,7 @@ static void draw_crowd(struct view *view, u8 id, struct pen *pen)
 	const struct dictionary *dictionary = model_dictionary(view->model);
 
 	kinds_add(&view->sheet.drawn_kinds, id);
+	view->sheet.drawn_crowd = id;
 	pen->style = STYLE(kind_ink(dictionary, id), UNDERLINE);
 	pen_glyph(pen, kind_glyph(dictionary, id, view->canvas.ascii));
 }
@@ -129,8 +133,11 @@ static void draw_cursor(struct view *view, const struct strip *strip)
 static void key_item(struct pen *pen, enum ink ink, wchar_t glyph,
 		     const char *name)
 {
-	if (pen->x + 3 + text_columns(name) > pen->clip.width)
-		return;
+	if (pen->x + 3 + text_columns(name) > pen->clip.width) {
+		if (pen->y + 1 >= pen->clip.height)
+			return;
+		pen_newline(pen);
+	}
 	pen_styled(pen, STYLE(ink, 0), " %lc", (wint_t)glyph);
 	pen_styled(pen, FAINT, " %s ", name);
 }
@@ -156,7 +163,16 @@ static void key_kinds(const struct view *view, bool notable, struct pen *pen)
 				 kind_tag(dictionary, id));
 }
 
-/* Explains what is on the screen now, as far as one line goes. */
+static void key_crowd(const struct view *view, u8 id, struct pen *pen)
+{
+	const struct dictionary *dictionary = model_dictionary(view->model);
+
+	key_item(pen, kind_ink(dictionary, id),
+		 kind_glyph(dictionary, id, view->canvas.ascii),
+		 "before a row: too many to draw");
+}
+
+/* Explains what is on the screen now, as far as there is room. */
 static void draw_key(struct view *view)
 {
 	struct pen pen = pen_in(&view->canvas, view->layout.key);
@@ -174,6 +190,8 @@ static void draw_key(struct view *view)
 	key_kinds(view, true, &pen);
 	key_kinds(view, false, &pen);
 	key_states(sheet, ~first, &pen);
+	if (sheet->drawn_crowd)
+		key_crowd(view, sheet->drawn_crowd, &pen);
 }
 
 static void draw_strip(struct view *view, const struct strip *strip)
@@ -210,7 +228,7 @@ void timeline_draw(struct view *view)
 	struct sheet *sheet = &view->sheet;
 	struct interval selection;
 
-	sheet->drawn_activities = 0;
+	sheet->drawn_activities = sheet->drawn_crowd = 0;
 	sheet->drew_long = sheet->drew_part = sheet->drew_mixed = false;
 	sheet->drawn_kinds = (struct kinds){ 0 };
 	array_for_each(strip, &sheet->strips)

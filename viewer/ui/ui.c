@@ -93,6 +93,8 @@ static int print_frame(struct view *view, struct error *err)
 		return ret;
 	frame_draw(view);
 	canvas_print(&view->canvas, stdout);
+	if (fflush(stdout) || ferror(stdout))
+		return error_set(err, -errno, "cannot print the frame: %m");
 	return 0;
 }
 

@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: MIT
+$(BUILD)/tests/bench-log: $(call objects,tests/bench/viewer_log.c) $(BUILD)/obj/lib.a
+	$(link) $(LIB_LIBS)
+
+$(BUILD)/tests/bench-keys: $(call objects,tests/bench/keys.c \
+		$(filter-out %/main.c,$(VIEWER_SOURCES))) $(BUILD)/obj/lib.a
+	$(link) $(VIEWER_LIBS) $(LIB_LIBS)
+
+.PHONY: bench-viewer
+bench-viewer: all guest-programs $(BUILD)/tests/bench-log $(BUILD)/tests/bench-keys
+	@BUILD=$(BUILD) tests/bench/viewer

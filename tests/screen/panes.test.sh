@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# The inspector, event list, summary, legend, switches, help and hints.
+
+test_inspector_gives_fields_causes_and_effects() {
+	SIZE=100x50 view story.rtm
+	search sigrecv
+	see_order 'TSTAMP_EV_SIGRECV' 'event +#\d+ ' 'sig +SIGCHLD' 'handler +0x401000' \
+		'causes +\w' 'effect +\w'
+}
+
+test_inspector_changes_radix() {
+	view story.rtm
+	search event=user
+	see 'qual .*0x41424344'
+	press r
+	see 'qual +1 1094861636 8 0'
+	press r
+	see 'qual +01 010120441504 010 0'
+	press r
+	see 'qual +"\." "ABCD" "\." ""'
+}
+
+test_inspector_gives_symbol_and_source_line() {
+	rtmond --source none -o real.rtm -- "$BUILD/examples/control-loop" &>/dev/null
+	SIZE=160x50 view real.rtm
+	search span_begin
+	see 'address .*<\w+\+0x[0-9a-f]+>' 'source .*control-loop.c:\d+'
+}
+
+test_inspector_grows_and_scrolls() {
+	SIZE=80x24 view story.rtm
+	see '\d+ more ↓' 'Tab more'
+	press Tab NPage
+	see 'effect +The running task is ready'
+	press Escape 1
+	see 'hog 200' '─ 1 Inspector'
+}
+
+test_event_list_shares_the_cursor() {
+	SIZE=140x40 view story.rtm
+	press 2
+	search sigsend
+	see 'TSTAMP_EV_SIGSEND' '│>0.024010000 \[0\] true .*sent signal'
+	press Tab Down
+	see '▼ 0.025000 s' 'TSTAMP_EV_SWITCH' '│>0.025000000'
+}
+
+test_summary_adds_up_the_selection() {
+	view story.rtm
+	go_to 0.04
+	press m
+	go_to 0.05
+	press m 3 Tab
+	see 'The selection: 10.0 ms' 'hog 200 +9.99 ms +10.0 us' 'victim 101 +- +(9.99|10.0) ms' \
+		'dd 400 +1.99 ms +10.0 us +4.00 ms +4.00 ms' 'CPU 1 +9.99 ms +- +10.0 us'
+	press Down Down Enter
+	see '> hog 200'
+}
+
+test_legend_lists_states_and_glyphs() {
+	SIZE=100x70 view story.rtm
+	press 4
+	see '░ ready +wants a CPU' '╳ lost' '▶ sigrecv'
+}
+
+test_interrupt_exits_are_hidden_until_switched_on() {
+	SIZE=100x70 view story.rtm
+	press .
+	see 'WAKING 0.003000S'
+	press , 5
+	see '\[x\] . intrentry' '\[ \] . intrexit'
+	click 5 "$(screen | grep -n '\] . intrexit' | cut -d: -f1)"
+	press 1 .
+	see 'INTREXIT 0.002510S'
+}
+
+test_states_can_be_switched_off() {
+	view story.rtm --thread victim
+	press 5 NPage NPage NPage NPage NPage NPage Up Up Up Space
+	see '> *\[ \] ░ ready'
+	press 1
+	see 'victim 101 .*↗ {15}'
+}
+
+test_help_lists_every_binding() {
+	local help
+
+	SIZE=170x50 view story.rtm
+	press '?'
+	see 'Mouse'
+	while read -r help; do
+		see "\\Q$help\\E"
+	done < <(keytable | sed -n 's/^| `.* | \(.*\) |$/\1/p')
+	press q
+	see 'CPUs and tasks'
+}
+
+test_hints_follow_the_situation() {
+	SIZE=80x24 view story.rtm
+	see '\+/- zoom .* \? help'
+	press m l
+	see 'z zoom to it' 'Esc done'
+	press '~'
+	see 'That key does nothing; \? lists the keys'
+}
+
+test_manual_has_the_table_of_keys() {
+	keytable | diff - <(sed -n '/^| keys |/,/^$/{/./p}' "$HERE/../../doc/viewer.md") ||
+		fail "doc/viewer.md is stale: paste in what build/tests/keytable prints"
+}
