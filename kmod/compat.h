@@ -23,15 +23,9 @@ static __always_inline u8 syscall_abi(void)
 	return in_ia32_syscall() ? ABI_I386 : ABI_X86_64;
 }
 
-static __always_inline void
-syscall_get_two_arguments(const struct pt_regs *regs,
-			  struct rec_syscall_begin *event)
-{
-	bool narrow = in_ia32_syscall();
-
-	event->args[0] = narrow ? regs->bx : regs->di;
-	event->args[1] = narrow ? regs->cx : regs->si;
-}
+#define NATIVE_ABI ABI_X86_64
+#define native_first_argument(regs) ((regs)->di)
+#define native_second_argument(regs) ((regs)->si)
 
 /* The CPU's own vectors have tracepoints of their own. */
 static inline u8 irq_kind(const struct irqaction *action)
@@ -50,13 +44,9 @@ static __always_inline u8 syscall_abi(void)
 	return is_compat_task() ? ABI_ARM : ABI_AARCH64;
 }
 
-static __always_inline void
-syscall_get_two_arguments(const struct pt_regs *regs,
-			  struct rec_syscall_begin *event)
-{
-	event->args[0] = regs->orig_x0;
-	event->args[1] = regs->regs[1];
-}
+#define NATIVE_ABI ABI_AARCH64
+#define native_first_argument(regs) ((regs)->orig_x0)
+#define native_second_argument(regs) ((regs)->regs[1])
 
 /* The timer and IPIs are ordinary per-CPU interrupts, known only by name. */
 static inline u8 irq_kind(const struct irqaction *action)

@@ -42,7 +42,12 @@ static inline bool task_is_kernel(const struct task_struct *task)
 
 static __always_inline u8 cpu_nesting(void)
 {
-	return interrupt_context_level();
+	u8 level = interrupt_context_level();
+
+	/* PREEMPT_RT counts softirqs in the task, not in preempt_count. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && !level && in_serving_softirq())
+		return NESTING_SOFTIRQ;
+	return level;
 }
 
 static inline void cpu_describe(struct rec_context *context)

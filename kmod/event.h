@@ -43,27 +43,39 @@ void event_undefined(struct recording *recording, u8 id, u32 value);
 	}                                                           \
 	static __always_inline bool name##_body(bool quick, proto)
 
+struct hot_event {
+	void *record; /* NULL if there is none to fill and commit */
+	struct ring *ring;
+};
+
 /* event_reserve() for the body of a HOT_PROBE. */
-static __always_inline void *
+static __always_inline struct hot_event
 hot_event_reserve(bool quick, struct recording *recording,
 		  const struct ring_request *request)
 {
-	struct ring *ring;
-	void *record;
+	struct hot_event event;
 
-	if (!quick)
-		return event_reserve(recording, request);
+	if (!quick) {
+		event.record = event_reserve(recording, request);
+		event.ring = raw_cpu_ptr(recording->rings);
+		return event;
+	}
 	preempt_disable_notrace();
-	ring = this_cpu_ptr(recording->rings);
-	if (likely(READ_ONCE(ring->quick) &&
-		   ring_try(ring, request, &record))) {
+	event.ring = this_cpu_ptr(recording->rings);
+	if (likely(ring_try(event.ring, request, &event.record))) {
 		/* Spares the caller's test. */
-		if (!record)
+		if (!event.record)
 			__builtin_unreachable();
-		return record;
+		return event;
 	}
 	preempt_enable_notrace();
-	return NULL;
+	return (struct hot_event){};
+}
+
+static __always_inline void hot_event_commit(struct hot_event event)
+{
+	ring_commit(event.ring);
+	preempt_enable_notrace();
 }
 
 #endif

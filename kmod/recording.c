@@ -147,12 +147,8 @@ void recording_switch(struct recording *recording, bool on)
 {
 	unsigned int cpu;
 
-	for_each_cpu(cpu, recording->cpus) {
-		struct ring *ring = per_cpu_ptr(recording->rings, cpu);
-
-		WRITE_ONCE(ring->on, on);
-		WRITE_ONCE(ring->quick, on && ring->use_counter);
-	}
+	for_each_cpu(cpu, recording->cpus)
+		ring_switch(per_cpu_ptr(recording->rings, cpu), on);
 }
 
 int recording_poll(struct recording *recording, struct rtmon_ring_state *state)

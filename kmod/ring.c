@@ -135,7 +135,7 @@ void *ring_reserve(struct ring *ring, const struct ring_request *request)
 	void *record;
 
 	ring_enter(ring);
-	while (!ring_claim(ring, request, ring->use_counter, &record)) {
+	while (!ring_claim(ring, request, false, &record)) {
 		if (!prepare(ring, request->size, request->early)) {
 			ring_commit(ring);
 			return NULL;

@@ -13,6 +13,8 @@
 
 #include "cpu.h"
 
+#define EPOCH_TICKS (RECORD_TIME_MASK + 1)
+
 struct ring {
 	/*
 	 *  63            32 31             0
@@ -32,7 +34,7 @@ struct ring {
 	u32 mask;
 	bool use_counter;
 	bool on;
-	bool quick; /* both of those, for one test */
+	u64 quick_span; /* an epoch's length if both are set, else 0 */
 
 	u32 tail;
 	local64_t drops; /* trails the head's count, and gives its high bits */
@@ -64,17 +66,22 @@ static __always_inline void ring_commit(struct ring *ring)
 	local64_inc(&ring->left);
 }
 
-/* Fails if the record needs anything before it, or on being interrupted. */
+/*
+ * Fails if the record needs anything before it, or on being interrupted.  If
+ * @quick, the epoch's test also finds a ring that is off or has another clock.
+ */
 static __always_inline bool ring_claim(struct ring *ring,
 				       const struct ring_request *request,
-				       bool use_counter, void **record)
+				       bool quick, void **record)
 {
 	u64 head = local64_read(&ring->head), clock;
 
 	barrier();
-	clock = cpu_read_clock(use_counter) - request->early;
+	clock = cpu_read_clock(quick || ring->use_counter) - request->early;
 	if (unlikely(!ring_fits(head, request->size) ||
-		     record_epoch(clock ^ ring->epoch) ||
+		     (clock ^ ring->epoch) >=
+			     (quick ? data_race(ring->quick_span) :
+				      EPOCH_TICKS) ||
 		     cpu_task_key() != ring->task))
 		return false;
 	/* First, so that an NMI after the claim names its own task. */
@@ -104,6 +111,12 @@ ring_try(struct ring *ring, const struct ring_request *request, void **record)
 		return true;
 	local64_dec(&ring->entered);
 	return false;
+}
+
+static inline void ring_switch(struct ring *ring, bool on)
+{
+	WRITE_ONCE(ring->on, on);
+	WRITE_ONCE(ring->quick_span, on && ring->use_counter ? EPOCH_TICKS : 0);
 }
 
 void ring_poll(struct ring *ring, struct rtmon_ring_state *state);

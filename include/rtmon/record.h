@@ -21,6 +21,7 @@
 #define RECORD_IDS 256
 #define RECORD_COMM_SIZE 16
 #define RECORD_BUILD_ID_SIZE 20
+#define BRIEF_NR_LIMIT 4096
 
 /* An OPTIONAL field that is not known. */
 #define UNKNOWN_8 0xffU

@@ -10,13 +10,13 @@ HOT_PROBE(record_interrupt,
 	  TP_ARGS(recording, id, label))
 {
 	struct ring_request request = { id, sizeof(struct rec_intrentry) };
-	struct rec_intrentry *event =
-		hot_event_reserve(quick, recording, &request);
+	struct hot_event hot = hot_event_reserve(quick, recording, &request);
+	struct rec_intrentry *event = hot.record;
 
 	if (!event)
 		return false;
 	event->name = label;
-	event_commit(recording);
+	hot_event_commit(hot);
 	return true;
 }
 

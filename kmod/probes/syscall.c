@@ -10,66 +10,86 @@
 
 static_assert(sizeof(unsigned long) == sizeof(u64));
 
-static __always_inline void *reserve(bool quick, struct recording *recording,
-				     u8 id, unsigned int size)
+static noinline void record_begin(struct recording *recording,
+				  struct pt_regs *regs, long nr,
+				  unsigned int count)
 {
-	const struct targets *targets = &recording->targets;
-
-	if (quick ? !targets_include_process(targets) :
-		    !targets_include_current(targets))
-		return NULL;
-	return hot_event_reserve(quick, recording,
-				 &(struct ring_request){ id, size });
-}
-
-static __always_inline bool record_begin(bool quick,
-					 struct recording *recording,
-					 struct pt_regs *regs, long nr,
-					 unsigned int count)
-{
+	unsigned int size = count * sizeof(u64);
 	struct rec_syscall_begin *event;
+	unsigned long args[ALL_ARGS];
 
-	event = reserve(quick, recording, EV_SYSCALL_BEGIN,
-			sizeof(*event) + count * sizeof(u64));
+	event = target_event_begin(recording, EV_SYSCALL_BEGIN,
+				   sizeof(*event) + size);
 	if (!event)
-		return false;
+		return;
+	syscall_get_arguments(current, regs, args);
 	event->nr = nr;
 	event->abi = syscall_abi();
-	event->args_size = count * sizeof(u64);
-	if (count == ALL_ARGS)
-		syscall_get_arguments(current, regs, (void *)event->args);
-	else
-		syscall_get_two_arguments(regs, event);
+	event->args_size = size;
+	memcpy(event->args, args, size);
 	event_commit(recording);
-	return true;
 }
 
-HOT_PROBE(on_enter, TP_PROTO(void *data, struct pt_regs *regs, long nr),
-	  TP_ARGS(data, regs, nr))
-{
-	return record_begin(quick, data, regs, nr, FIRST_ARGS);
-}
-
-HOT_PROBE(on_enter_all_args,
-	  TP_PROTO(void *data, struct pt_regs *regs, long nr),
-	  TP_ARGS(data, regs, nr))
-{
-	return record_begin(quick, data, regs, nr, ALL_ARGS);
-}
-
-HOT_PROBE(on_exit, TP_PROTO(void *data, struct pt_regs *regs, long ret),
-	  TP_ARGS(data, regs, ret))
+static noinline void record_end(struct recording *recording,
+				struct pt_regs *regs, long ret)
 {
 	struct rec_syscall_end *event;
 
-	event = reserve(quick, data, EV_SYSCALL_END, sizeof(*event));
+	event = target_event_begin(recording, EV_SYSCALL_END, sizeof(*event));
 	if (!event)
-		return false;
+		return;
 	event->nr = syscall_get_nr(current, regs);
 	event->abi = syscall_abi();
 	event->ret = ret;
-	event_commit(data);
-	return true;
+	event_commit(recording);
+}
+
+/* The brief records are for the usual call, and only by the quick path. */
+static __always_inline struct hot_event
+reserve_brief(struct recording *recording, unsigned int nr, u8 id,
+	      unsigned int size)
+{
+	if (unlikely(nr >= BRIEF_NR_LIMIT || syscall_abi() != NATIVE_ABI ||
+		     !targets_include_process(&recording->targets)))
+		return (struct hot_event){};
+	return hot_event_reserve(true, recording,
+				 &(struct ring_request){ id, size });
+}
+
+static void on_enter(void *data, struct pt_regs *regs, long nr)
+{
+	struct rec_brief_begin *event;
+	struct hot_event hot;
+
+	hot = reserve_brief(data, nr, EV_BRIEF_BEGIN, sizeof(*event));
+	event = hot.record;
+	if (unlikely(!event))
+		return record_begin(data, regs, nr, FIRST_ARGS);
+	event->call = nr + NATIVE_ABI * BRIEF_NR_LIMIT;
+	event->args[0] = native_first_argument(regs);
+	event->args[1] = native_second_argument(regs);
+	hot_event_commit(hot);
+}
+
+static void on_enter_all_args(void *data, struct pt_regs *regs, long nr)
+{
+	record_begin(data, regs, nr, ALL_ARGS);
+}
+
+static void on_exit(void *data, struct pt_regs *regs, long ret)
+{
+	unsigned int nr = syscall_get_nr(current, regs);
+	struct rec_brief_end *event;
+	struct hot_event hot = {};
+
+	if (likely(ret == (s32)ret))
+		hot = reserve_brief(data, nr, EV_BRIEF_END, sizeof(*event));
+	event = hot.record;
+	if (unlikely(!event))
+		return record_end(data, regs, ret);
+	event->call = nr + NATIVE_ABI * BRIEF_NR_LIMIT;
+	event->ret = ret;
+	hot_event_commit(hot);
 }
 
 const struct probe_set syscall_probes = {

@@ -26,7 +26,8 @@ HOT_PROBE(on_switch,
 {
 	struct ring_request request = { EV_SWITCH, sizeof(struct rec_switch),
 					.next_task = next };
-	struct rec_switch *event = hot_event_reserve(quick, data, &request);
+	struct hot_event hot = hot_event_reserve(quick, data, &request);
+	struct rec_switch *event = hot.record;
 
 	if (!event)
 		return false;
@@ -36,7 +37,7 @@ HOT_PROBE(on_switch,
 	event->prev_prio = RECORD_PRIO(prev->prio);
 	event->next_prio = RECORD_PRIO(next->prio);
 	event->next_policy = next->policy;
-	event_commit(data);
+	hot_event_commit(hot);
 	return true;
 }
 
@@ -44,7 +45,8 @@ HOT_PROBE(on_waking, TP_PROTO(void *data, struct task_struct *task),
 	  TP_ARGS(data, task))
 {
 	struct ring_request request = { EV_WAKING, sizeof(struct rec_waking) };
-	struct rec_waking *event = hot_event_reserve(quick, data, &request);
+	struct hot_event hot = hot_event_reserve(quick, data, &request);
+	struct rec_waking *event = hot.record;
 
 	if (!event)
 		return false;
@@ -52,7 +54,7 @@ HOT_PROBE(on_waking, TP_PROTO(void *data, struct task_struct *task),
 	event->prio = RECORD_PRIO(task->prio);
 	event->target_cpu = task_cpu(task);
 	event->by = cpu_nesting();
-	event_commit(data);
+	hot_event_commit(hot);
 	return true;
 }
 

@@ -201,7 +201,7 @@ void log_cursor_free(struct log_cursor *cursor)
 		return;
 	log_seek(cursor, NULL);
 	array_for_each(stream, &cursor->spare) {
-		free((*stream)->payload.at);
+		stream_release(*stream);
 		free(*stream);
 	}
 	free(cursor->heap.at);

@@ -3,7 +3,12 @@
 #ifndef LOG_FORMAT_H
 #define LOG_FORMAT_H
 
+#ifdef __x86_64__
+/* The same sums, by the widest vectors that the CPU has. */
+#include <xxh_x86dispatch.h>
+#else
 #include <xxhash.h>
+#endif
 
 #include "lib/base/base.h"
 

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "lib/log/stream.h"
 
+/* No event is more than this many times as long as its brief record. */
+#define WIDENING 2
+
 struct stream_place stream_start(const struct log *log, u32 number)
 {
 	const struct chunk *chunk = &log->chunks.at[number];
@@ -29,6 +32,47 @@ void stream_find_line(struct stream *stream, const struct log *log)
 
 	stream->line = clocks_line(&log->clocks, chunk->header.clock,
 				   chunk->lines_seen, stream->walker.clock);
+}
+
+static size_t widen_begin(struct rec_syscall_begin *event,
+			  const struct rec_brief_begin *brief)
+{
+	record_stamp(event, EV_SYSCALL_BEGIN, brief->head.time);
+	event->nr = brief->call % BRIEF_NR_LIMIT;
+	event->abi = brief->call / BRIEF_NR_LIMIT;
+	event->args_size = sizeof(brief->args);
+	memcpy(event->args, brief->args, sizeof(brief->args));
+	return sizeof(*event) + sizeof(brief->args);
+}
+
+static size_t widen_end(struct rec_syscall_end *event,
+			const struct rec_brief_end *brief)
+{
+	record_stamp(event, EV_SYSCALL_END, brief->head.time);
+	event->nr = brief->call % BRIEF_NR_LIMIT;
+	event->abi = brief->call / BRIEF_NR_LIMIT;
+	event->ret = brief->ret;
+	return sizeof(*event);
+}
+
+/* The room was reserved at the opening, so earlier records do not move. */
+void stream_widen(struct stream *stream)
+{
+	u8 *event = stream->widened.at + stream->widened.count;
+	struct log_record *next = &stream->next;
+
+	stream->widened.count +=
+		next->id == EV_BRIEF_BEGIN ?
+			widen_begin((void *)event, next->data) :
+			widen_end((void *)event, next->data);
+	next->data = event;
+	next->id = *event;
+}
+
+void stream_release(struct stream *stream)
+{
+	free(stream->payload.at);
+	free(stream->widened.at);
 }
 
 /* Gives a record of the reader's own making, in place of the chunk's rest. */
@@ -101,6 +145,9 @@ bool stream_open(struct stream *stream, const struct log *log,
 	if (place->is_gap || place->offset > chunk->header.raw_size ||
 	    !load(stream, log, loader, place->chunk))
 		return give_gap(stream, GAP_DAMAGED);
+	stream->widened.count = 0;
+	array_reserve(&stream->widened,
+		      WIDENING * (size_t)chunk->header.raw_size);
 	stream->at = stream->payload.at + place->offset;
 	stream->end = stream->payload.at + chunk->header.raw_size;
 	stream_find_line(stream, log);
@@ -125,7 +172,7 @@ u32 log_for_each_note(const struct log *log, u32 from, log_note_fn *fn,
 			stream.next.ns = 0;
 		}
 	}
-	free(stream.payload.at);
+	stream_release(&stream);
 	loader_free(&loader);
 	return from;
 }
@@ -148,6 +195,6 @@ void log_for_each_opening(const struct log *log, log_note_fn *fn, void *arg)
 		CPU_SET(header->cpu, &seen);
 		fn(&stream.next, arg);
 	}
-	free(stream.payload.at);
+	stream_release(&stream);
 	loader_free(&loader);
 }

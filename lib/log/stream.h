@@ -17,6 +17,7 @@ struct stream {
 
 	u32 loaded; /* which chunk @payload holds, plus one */
 	ARRAY(u8) payload;
+	ARRAY(u8) widened; /* the events that brief records stood for */
 	struct rec_unknown unknown;
 	struct rec_gap gap;
 };
@@ -41,6 +42,8 @@ bool stream_at_undefined(struct stream *stream, const struct log *log);
 bool stream_at_end(struct stream *stream);
 
 void stream_find_line(struct stream *stream, const struct log *log);
+void stream_widen(struct stream *stream);
+void stream_release(struct stream *stream);
 
 static inline s16 record_cpu(const u8 *record)
 {
@@ -80,6 +83,8 @@ static inline bool stream_advance(struct stream *stream, const struct log *log)
 	next->cpu = stream->cpu;
 	if (dictionary->shapes[*record].has_cpu)
 		next->cpu = record_cpu(record);
+	if (*record == EV_BRIEF_BEGIN || *record == EV_BRIEF_END)
+		stream_widen(stream);
 	if (unlikely(*record == EV_CONTEXT))
 		next->tid = stream->walker.tid;
 	if (unlikely(*record == EV_SAMPLE_KERNEL ||

@@ -485,3 +485,48 @@ Test(log, the_first_failure_to_write_is_kept)
 	cr_assert_eq(log_writer_bytes(writer), 0);
 	log_writer_free(writer);
 }
+
+Test(log, brief_records_are_read_as_their_events)
+{
+	enum { CALLS = 300 };
+	static struct log_record records[2 * CALLS + 1];
+	struct sample sample = sample_begin(true);
+	struct run_builder builder = {};
+	struct log_cursor *cursor;
+	struct log *log;
+
+	for (int i = 0; i < CALLS; i++) {
+		struct rec_brief_begin *begin =
+			run_add(&builder, EV_BRIEF_BEGIN, START + i);
+		struct rec_brief_end *end;
+
+		begin->call = i + ABI_AARCH64 * BRIEF_NR_LIMIT;
+		begin->args[1] = ~(u64)i;
+		end = run_add(&builder, EV_BRIEF_END, START + i);
+		end->call = i + ABI_AARCH64 * BRIEF_NR_LIMIT;
+		end->ret = -i;
+	}
+	write_built(sample.writer, 0, RTMON_CLOCK_MONOTONIC, &builder);
+	sync_at(sample.writer, 0, ROUND_NS, 0);
+	log_write_end(sample.writer);
+
+	log = scratch_open(&sample.file);
+	cursor = log_cursor_new(log);
+	cr_assert_eq(log_read(cursor, records, ARRAY_SIZE(records)), 2 * CALLS);
+	for (size_t i = 0; i < CALLS; i++) {
+		const struct rec_syscall_begin *begin = records[2 * i].data;
+		const struct rec_syscall_end *end = records[2 * i + 1].data;
+
+		check(records[2 * i].id == EV_SYSCALL_BEGIN &&
+			      records[2 * i].ns == i && begin->nr == i &&
+			      begin->abi == ABI_AARCH64 &&
+			      begin->args_size == 16 && begin->args[1] == ~i,
+		      "begin %zu", i);
+		check(records[2 * i + 1].id == EV_SYSCALL_END && end->nr == i &&
+			      end->abi == ABI_AARCH64 && end->ret == -(s64)i,
+		      "end %zu", i);
+	}
+	log_cursor_free(cursor);
+	log_close(log);
+	sample_free(&sample);
+}

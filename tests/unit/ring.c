@@ -171,8 +171,10 @@ static void set_up(const struct scene *scene, u64 start)
 		.drops = { scene->drops },
 		.tail = scene->position,
 		.data = memset(must(malloc(scene->size)), 0xee, scene->size),
-		.mask = scene->size - 1
+		.mask = scene->size - 1,
+		.use_counter = true,
 	};
+	cpu.ring.quick_span = EPOCH_TICKS;
 }
 
 static struct rtmon_ring_state record(const struct scene *scene, int fd)

@@ -39,6 +39,7 @@ static inline u64 task_key(const struct task_struct *task)
 #define smp_store_release(to, value) \
 	__atomic_store_n(to, value, __ATOMIC_RELEASE)
 #define WRITE_ONCE(to, value) (maybe_interrupt(), (to) = (value))
+#define data_race(from) READ_ONCE(from)
 #define READ_ONCE(from) (maybe_interrupt(), (from))
 #define cpu_relax() ((void)0)
 

@@ -160,6 +160,11 @@ static int take_frame(Dwfl_Frame *frame, void *arg)
 
 	if (!dwfl_frame_pc(frame, &pc, NULL))
 		return DWARF_CB_ABORT;
+	/* A hand-written entry point does not say that it has no caller. */
+	if (unwinder->count &&
+	    !spaces_find(unwinder->spaces, unwinder->session->pid, unwinder->ns,
+			 pc))
+		return DWARF_CB_ABORT;
 	*taken = (struct unwound){ pc, unwinder->count > 0 };
 	/* Without the file, libdw would guess that there is a frame pointer. */
 	if (++unwinder->count == unwinder->max || !has_file_for(unwinder, pc))

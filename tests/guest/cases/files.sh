@@ -2,7 +2,7 @@
 # The log as a file: its owner, its predecessor, and recordings that end badly.
 
 holds_signals() {
-	[[ $(rtview stats --json "$1" 2> /dev/null) =~ SIGRECV\":\ ?102 ]]
+	(($(rtview dump "$1" 2> /dev/null | grep -c "SIGRECV.*SIGUSR1") == 101))
 }
 
 in_guest() {

@@ -23,7 +23,7 @@ in_guest() {
 }
 
 check_a_wait_and_its_end() {
-	expect locks 'by(fact.second) | (ev("LOCK_WAIT") | having({kind: "mutex"})[-1]) as $wait
+	expect locks 'by(fact.second) | (ev("LOCK_WAIT") | map(select(.args.kind | test("^(rt_)?mutex$")))[-1]) as $wait
 		| ev("LOCK_DONE") | having({lock: $wait.args.lock})
 		| map([.seq > $wait.seq, .args.duration_ns > 0])' '[[true, true]]'
 }

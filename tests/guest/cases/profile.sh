@@ -2,7 +2,7 @@
 # Samples: where the time goes, by each kind of stack, target and counter.
 
 # The guest's time must not depend on the host's load.
-machine=-i
+machine='-i -c 1'
 
 # Every fault is a sample, while rtmond is stopped and again up to the stop.
 lose_samples() {

@@ -28,10 +28,11 @@ check_every_round_is_there_compressed() {
 	(($(stat -c %s packed.rtm) < $(stat -c %s pingpong.rtm)))
 }
 
+# JSON has the kernel's numbers, in which real-time priority P is 99 - P.
 check_a_switch_has_priorities() {
 	expect pingpong 'phase("rounds") | ev("SWITCH")
 		| having({prev: fact.parent, next: fact.child})
-		| distinct(.args | [.prev_prio, .next_prio, .next_policy])' '[[60, 60, "fifo"]]'
+		| distinct(.args | [.prev_prio, .next_prio, .next_policy])' '[[39, 39, "fifo"]]'
 }
 
 check_switches_form_a_chain() {
@@ -42,7 +43,7 @@ check_switches_form_a_chain() {
 check_a_boost_and_its_end() {
 	expect inherit 'ev("BOOST") | having({target: fact.holder})
 		| map(select(.args.old_prio != .args.new_prio) | .args | [.old_prio, .new_prio, .donor])
-		| unique' '[[10, 50, fact.waiter], [50, 10, null]]'
+		| unique' '[[49, 89, null], [89, 49, fact.waiter]]'
 }
 
 check_flushes_are_logged() {
