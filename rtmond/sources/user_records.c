@@ -218,13 +218,6 @@ static bool read_records(struct pool *pool, struct lane_cursor *lane,
 	return true;
 }
 
-/* Without the counter, a log has nothing to tie a program's counter to. */
-static bool clock_is_usable(const struct pool *pool, u8 clock)
-{
-	return clock == RTMON_CLOCK_MONOTONIC ||
-	       clock == pool->source->recording->clock;
-}
-
 void lane_read_chunk(struct pool *pool, struct lane_cursor *lane,
 		     const struct pool_chunk *chunk)
 {
@@ -235,7 +228,7 @@ void lane_read_chunk(struct pool *pool, struct lane_cursor *lane,
 		lane->walker = (struct run_walker){ .tid = NO_TID };
 	}
 	lane->readable = lane->readable &&
-			 clock_is_usable(pool, chunk->clock) &&
+			 chunk->clock <= RTMON_CLOCK_COUNTER &&
 			 read_records(pool, lane, chunk);
 	lane->fill = chunk->fill;
 }

@@ -4,4 +4,4 @@ $(BUILD)/tests/bench-user: $(call objects,tests/bench/user.c) $(BUILD)/lib/librt
 
 .PHONY: bench-user
 bench-user: all $(BUILD)/tests/bench-user
-	@BUILD=$(BUILD) tests/user/sandbox tests/bench/user
+	@BUILD=$(BUILD) tests/host/sandbox tests/bench/user

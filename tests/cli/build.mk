@@ -2,3 +2,7 @@
 $(BUILD)/tests/mklog: $(call objects,tests/cli/mklog.c tests/unit/script.c) \
 		$(BUILD)/obj/lib.a
 	$(link) -lm $(LIB_LIBS)
+
+.PHONY: test-cli
+test-cli: all $(BUILD)/tests/mklog $(BUILD)/tools/events-page
+	@BUILD=$(BUILD) tests/host/run cli '$(ONLY)'

@@ -273,6 +273,20 @@ Test(user_pool, events_are_kept_after_a_resume_restarts_the_counter)
 	end_with(1, 0);
 }
 
+/* As it does during the boot, between rtmond's look at it and the program's. */
+Test(user_pool, the_clocksource_may_become_the_counter)
+{
+	struct writer writer = {};
+	u64 now;
+
+	begin();
+	now = clock_now(RTMON_CLOCK_COUNTER);
+	rtmon_writer_prepare(&writer, RTMON_CLOCK_COUNTER, now, 0);
+	writer.epoch = record_epoch(now);
+	add_at(&writer, now);
+	end_with(1, 0);
+}
+
 Test(user_pool, another_processs_tid_is_not_believed)
 {
 	struct writer writer = {};

@@ -27,4 +27,4 @@ $(USER_BIN)/cxx: tests/user/programs/cxx.cc include/sys/rtmon.h $(BUILD)/lib/lib
 # ONLY='PATTERN' picks tests by name.
 .PHONY: test-user
 test-user: all $(USER_PROGRAMS)
-	@BUILD=$(BUILD) tests/user/run '$(ONLY)'
+	@BUILD=$(BUILD) tests/host/run user '$(ONLY)'

@@ -7,7 +7,7 @@
 suite=$top/tests/guest
 # shellcheck source=tests/guest/checks.sh
 . "$top/tests/guest/checks.sh"
-PATH=$build/tests/user:$PATH
+PATH=$build/tests:$build/tests/user:$PATH
 
 declare -A recorder
 # What the recorder is run through: a case may set it.
@@ -103,4 +103,24 @@ shown() {
 skip() {
 	echo "$@"
 	exit 77
+}
+
+# exits STATUS COMMAND...: keeps what it prints in the files "out" and "said".
+exits() {
+	local status=0
+
+	"${@:2}" > out 2> said || status=$?
+	((status == $1)) || fail "status $status, not $1, from ${*:2}:" "$(< said)"
+}
+
+# refuses STATUS REGEX COMMAND...: with one message, which matches.
+refuses() {
+	exits "$1" "${@:3}"
+	contains said "$2"
+	(($(grep -c '^[a-z-]*: ' said) == 1)) || fail "not one message:" "$(< said)"
+}
+
+# equal ACTUAL EXPECTED
+equal() {
+	[[ $1 == "$2" ]] || fail "is  $1" "not $2"
 }
