@@ -20,7 +20,7 @@ in_guest() {
 
 	mark undisturbed
 	before=$(ipis)
-	pingpong 2000 > /dev/null
+	taskset -c 0 pingpong 2000 > /dev/null
 	sleep 1
 	fact quiet ipis $(($(ipis) - before))
 	mark end

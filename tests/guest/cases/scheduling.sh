@@ -7,14 +7,15 @@ in_guest() {
 	record pingpong -- taskset -c 1 chrt -f 60 pingpong 500
 	record packed -z -- taskset -c 1 chrt -f 60 pingpong 500
 	record inherit -- inherit
+	record idle -t 0.5
 }
 
 rounds_are_exact() {
 	expect "$1" \
 		'phase("rounds") | ev("SWITCH") | having({prev_state: "sleeping"})
 		 | [by(fact.parent), by(fact.child)] | map(length)' '[500, 500]' \
-		'phase("rounds") | ev("WAKING") | by(fact.parent) | having({by: "task"})
-		 | tally(.args | [.target, .target_cpu])' '[[[fact.child, 1], 500]]' \
+		'phase("rounds") | ev("WAKING") | by(fact.parent) | having({target: fact.child})
+		 | tally(.args | [.by, .target_cpu])' '[[["task", 1], 500]]' \
 		'phase("rounds") | ev("WAKING") | having({target: fact.parent})
 		 | tally([.tid, .pid, .comm, .cpu])' '[[[fact.child, fact.child, "pingpong", 1], 500]]'
 }
@@ -47,6 +48,6 @@ check_a_boost_and_its_end() {
 }
 
 check_flushes_are_logged() {
-	expect pingpong 'ev("FLUSH") | distinct([.comm, .args.duration_ns > 0, .args.bytes > 0])' \
+	expect idle 'ev("FLUSH") | distinct([.comm, .args.duration_ns > 0, .args.bytes > 0])' \
 		'[["rtmond", true, true]]'
 }
