@@ -5,11 +5,22 @@
  */
 #include "lib/log/stream.h"
 
+#define FINAL 1
+
+struct entrant {
+	s64 ns;
+	struct stream *stream;
+};
+
 struct log_cursor {
 	const struct log *log;
 	u32 opened; /* how many of log->order */
 	u64 progress;
-	ARRAY(struct stream *) heap; /* earliest first */
+	/*
+	 * A tournament: seat n has the earlier of seats 2n and 2n + 1.  Unlike a
+	 * heap's, its path is known beforehand, so no branch is mispredicted.
+	 */
+	ARRAY(struct entrant) bracket;
 	ARRAY(struct stream *) spent; /* the caller may still be reading these */
 	ARRAY(struct stream *) spare;
 	struct loader loader;
@@ -22,40 +33,69 @@ struct log_mark {
 	struct stream_place places[];
 };
 
-/* Ties go by place in the file, which keeps each CPU's records in order. */
-static inline bool precedes(const struct stream *a, const struct stream *b)
+static size_t open_count(const struct log_cursor *cursor)
 {
-	if (a->next.ns != b->next.ns)
-		return a->next.ns < b->next.ns;
-	return a->next.chunk < b->next.chunk;
+	return cursor->bracket.count / 2;
 }
 
-static inline void sift_down(struct stream **heap, size_t count)
+/* The streams are the last half of the bracket. */
+static struct stream *open_stream(const struct log_cursor *cursor, size_t i)
 {
-	struct stream *moved = heap[0];
-	size_t at = 0;
+	return cursor->bracket.at[open_count(cursor) + i].stream;
+}
 
-	for (size_t child = 1; child < count; child = 2 * at + 1) {
-		if (child + 1 < count && precedes(heap[child + 1], heap[child]))
-			child++;
-		if (!precedes(heap[child], moved))
-			break;
-		heap[at] = heap[child];
-		at = child;
+/*
+ * Puts @stream in @seat, and plays each round from there to the final.  Ties go
+ * by place in the file, which keeps each CPU's records in order.
+ */
+static inline void play(struct entrant *bracket, size_t seat,
+			struct stream *stream)
+{
+	struct entrant best = { stream->next.ns, stream };
+
+	stream->seat = seat;
+	for (; bracket[seat] = best, seat > FINAL; seat /= 2) {
+		struct entrant rival = bracket[seat ^ 1];
+		struct stream *choice[] = { best.stream, rival.stream };
+		bool beaten = rival.ns < best.ns;
+
+		if (unlikely(rival.ns == best.ns))
+			beaten = rival.stream->next.chunk <
+				 best.stream->next.chunk;
+		best.stream = choice[beaten];
+		best.ns = MIN(best.ns, rival.ns);
 	}
-	heap[at] = moved;
 }
 
-static void heap_add(struct log_cursor *cursor, struct stream *stream)
+/* The first stream moves down a round, to meet the new one. */
+static void enter(struct log_cursor *cursor, struct stream *stream)
 {
-	size_t at = cursor->heap.count;
-	struct stream **heap;
+	size_t count = open_count(cursor);
+	struct entrant *bracket;
 
-	*array_push(&cursor->heap) = stream;
-	heap = cursor->heap.at;
-	for (; at && precedes(stream, heap[(at - 1) / 2]); at = (at - 1) / 2)
-		heap[at] = heap[(at - 1) / 2];
-	heap[at] = stream;
+	array_reserve(&cursor->bracket, 2);
+	cursor->bracket.count += 2;
+	bracket = cursor->bracket.at;
+	if (count) {
+		bracket[2 * count] = bracket[count];
+		bracket[2 * count].stream->seat = 2 * count;
+	}
+	play(bracket, 2 * count + 1, stream);
+}
+
+/* The last stream takes its seat, and the last but one moves up a round. */
+static void retire(struct log_cursor *cursor, struct stream *stream)
+{
+	struct entrant *bracket = cursor->bracket.at;
+	size_t last = cursor->bracket.count - 1;
+
+	*array_push(&cursor->spent) = stream;
+	cursor->bracket.count -= 2;
+	if (last == FINAL)
+		return;
+	play(bracket, last / 2, bracket[last - 1].stream);
+	if (stream != bracket[last].stream)
+		play(bracket, stream->seat, bracket[last].stream);
 }
 
 /* Prefers one that still holds @chunk: a viewer seeks to and fro in one place. */
@@ -80,7 +120,7 @@ static void open_at(struct log_cursor *cursor, const struct stream_place *place)
 	struct stream *stream = take_spare(cursor, place->chunk);
 
 	if (stream_open(stream, cursor->log, &cursor->loader, place))
-		heap_add(cursor, stream);
+		enter(cursor, stream);
 	else
 		*array_push(&cursor->spare) = stream;
 }
@@ -96,8 +136,8 @@ static s64 open_due_chunks(struct log_cursor *cursor)
 
 		if (place.ns >= log->limit_ns)
 			break;
-		if (cursor->heap.count &&
-		    cursor->heap.at[0]->next.ns < place.ns)
+		if (open_count(cursor) &&
+		    cursor->bracket.at[FINAL].ns < place.ns)
 			return place.ns;
 		open_at(cursor, &place);
 		cursor->progress += log->chunks.at[place.chunk].header.raw_size;
@@ -109,18 +149,18 @@ static size_t merge(struct log_cursor *cursor, struct log_record *records,
 		    size_t max, s64 until)
 {
 	const struct log *log = cursor->log;
-	struct stream **heap = cursor->heap.at;
-	size_t count = cursor->heap.count, given = 0;
+	struct entrant *bracket = cursor->bracket.at;
+	size_t given = 0;
 
-	while (given < max && count && heap[0]->next.ns < until) {
-		records[given++] = heap[0]->next;
-		if (unlikely(!stream_advance(heap[0], log))) {
-			*array_push(&cursor->spent) = heap[0];
-			heap[0] = heap[--count];
-		}
-		sift_down(heap, count);
+	while (given < max && open_count(cursor) && bracket[FINAL].ns < until) {
+		struct stream *stream = bracket[FINAL].stream;
+
+		records[given++] = stream->next;
+		if (likely(stream_advance(stream, log)))
+			play(bracket, stream->seat, stream);
+		else
+			retire(cursor, stream);
 	}
-	cursor->heap.count = count;
 	return given;
 }
 
@@ -158,13 +198,13 @@ static size_t mark_size(size_t count)
 
 struct log_mark *log_mark(const struct log_cursor *cursor)
 {
-	struct log_mark *mark = must(malloc(mark_size(cursor->heap.count)));
+	struct log_mark *mark = must(malloc(mark_size(open_count(cursor))));
 
 	mark->opened = cursor->opened;
-	mark->count = cursor->heap.count;
+	mark->count = open_count(cursor);
 	mark->progress = cursor->progress;
 	for (u32 i = 0; i < mark->count; i++)
-		mark->places[i] = stream_place(cursor->heap.at[i]);
+		mark->places[i] = stream_place(open_stream(cursor, i));
 	return mark;
 }
 
@@ -175,9 +215,9 @@ size_t log_mark_size(const struct log_mark *mark)
 
 void log_seek(struct log_cursor *cursor, const struct log_mark *mark)
 {
-	array_for_each(stream, &cursor->heap)
-		*array_push(&cursor->spent) = *stream;
-	cursor->heap.count = 0;
+	for (size_t i = 0; i < open_count(cursor); i++)
+		*array_push(&cursor->spent) = open_stream(cursor, i);
+	cursor->bracket.count = 0;
 	recycle_spent(cursor);
 
 	cursor->opened = mark ? mark->opened : 0;
@@ -204,7 +244,7 @@ void log_cursor_free(struct log_cursor *cursor)
 		stream_release(*stream);
 		free(*stream);
 	}
-	free(cursor->heap.at);
+	free(cursor->bracket.at);
 	free(cursor->spent.at);
 	free(cursor->spare.at);
 	loader_free(&cursor->loader);

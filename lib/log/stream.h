@@ -15,6 +15,7 @@ struct stream {
 	s16 cpu;
 	bool gap_follows;
 
+	u32 seat; /* the cursor's */
 	u32 loaded; /* which chunk @payload holds, plus one */
 	ARRAY(u8) payload;
 	ARRAY(u8) widened; /* the events that brief records stood for */

@@ -66,8 +66,11 @@ static wchar_t next_glyph(const char **text, size_t room)
 	return wcwidth(glyph) > 0 ? glyph : REPLACEMENT;
 }
 
+/* Nearly all of a frame is ASCII, lines and blocks, which are narrow. */
 static int glyph_columns(wchar_t glyph)
 {
+	if (likely(glyph <= L'·' || (glyph >= L'─' && glyph <= L'◇')))
+		return 1;
 	return wcwidth(glyph) == 2 ? 2 : 1;
 }
 
@@ -133,13 +136,14 @@ static void put_tile(struct pen *pen, wchar_t glyph)
 
 void pen_glyph(struct pen *pen, wchar_t glyph)
 {
-	struct tile *first = pen_tile(pen, pen->x);
-	struct tile *second = pen_tile(pen, pen->x + 1);
+	struct tile *first, *second;
 
 	if (glyph_columns(glyph) == 1) {
 		put_tile(pen, pen->canvas->ascii ? theme_ascii(glyph) : glyph);
 		return;
 	}
+	first = pen_tile(pen, pen->x);
+	second = pen_tile(pen, pen->x + 1);
 	put_tile(pen, L'?');
 	put_tile(pen, L'?');
 	if (first && second && !pen->canvas->ascii) {

@@ -84,7 +84,7 @@ static void share_work(struct view *view, struct strip *strip,
 			cells + want(sheet, interrupts_of(node->row)) * columns;
 }
 
-void sheet_fill(struct view *view)
+static void make_strips(struct view *view)
 {
 	struct sheet *sheet = &view->sheet;
 	size_t columns = view->window.columns;
@@ -99,16 +99,24 @@ void sheet_fill(struct view *view)
 		strip->marks =
 			sheet->marks.at + (strip - sheet->strips.at) * columns;
 		share_work(view, strip, cells);
-		marks_choose(view, strip);
 	}
+}
+
+void sheet_fill(struct view *view)
+{
+	make_strips(view);
+	array_for_each(strip, &view->sheet.strips)
+		marks_choose(view, strip);
 }
 
 const struct strip *sheet_selected(struct view *view)
 {
-	sheet_fill(view);
+	make_strips(view);
 	array_for_each(strip, &view->sheet.strips)
-		if (strip->node == rows_selected(view))
+		if (strip->node == rows_selected(view)) {
+			marks_choose(view, strip);
 			return strip;
+		}
 	return NULL;
 }
 

@@ -46,7 +46,7 @@ const struct cell *cells_get(struct view *view, struct cell_cache *cache,
 
 /* Makes a strip for each line on the screen. */
 void sheet_fill(struct view *view);
-/* Fills the sheet, and gives the cursor's strip, or NULL. */
+/* The cursor's strip, or NULL.  The others are left without their marks. */
 const struct strip *sheet_selected(struct view *view);
 void sheet_free(struct sheet *sheet);
 

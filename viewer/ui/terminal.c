@@ -114,31 +114,41 @@ void terminal_fit(struct canvas *canvas)
 	canvas_reset(canvas, COLS, LINES);
 }
 
-static void show_tile(const struct tile *tile, int x, int y)
+static void convert(const struct tile *tile, cchar_t *character)
 {
 	const wchar_t text[] = { tile->glyph, L'\0' };
 	int emphasis = tile->style.emphasis;
 	attr_t attributes = (emphasis & BOLD ? A_BOLD : 0) |
 			    (emphasis & REVERSE ? A_REVERSE : 0) |
 			    (emphasis & UNDERLINE ? A_UNDERLINE : 0);
-	cchar_t character;
 
 	if (tile->style.ink == INK_FAINT && !(coloured && COLORS >= 256))
 		attributes |= A_DIM;
-	setcchar(&character, text, attributes, coloured ? tile->style.ink : 0,
+	setcchar(character, text, attributes, coloured ? tile->style.ink : 0,
 		 NULL);
-	mvadd_wch(y, x, &character);
+}
+
+static void show_line(const struct canvas *canvas, int y, cchar_t *characters)
+{
+	const struct tile *tile = canvas_tile(canvas, 0, y);
+	int count = 0;
+
+	for (int x = 0; x < canvas->width; x++, tile++)
+		if (tile->glyph != TILE_CONTINUED)
+			convert(tile, &characters[count++]);
+	mvadd_wchnstr(y, 0, characters, count);
 }
 
 void terminal_show(const struct canvas *canvas)
 {
+	cchar_t *characters;
+
 	if (!screen)
 		return;
-	erase();
+	characters = new_zeroed(cchar_t, canvas->width + 1);
 	for (int y = 0; y < canvas->height; y++)
-		for (int x = 0; x < canvas->width; x++)
-			if (canvas_tile(canvas, x, y)->glyph != TILE_CONTINUED)
-				show_tile(canvas_tile(canvas, x, y), x, y);
+		show_line(canvas, y, characters);
+	free(characters);
 	refresh();
 }
 

@@ -231,6 +231,7 @@ void timeline_draw(struct view *view)
 	sheet->drawn_activities = sheet->drawn_crowd = 0;
 	sheet->drew_long = sheet->drew_part = sheet->drew_mixed = false;
 	sheet->drawn_kinds = (struct kinds){ 0 };
+	sheet_fill(view);
 	array_for_each(strip, &sheet->strips)
 		draw_strip(view, strip);
 	if (!view->rows.lines.count)

@@ -136,7 +136,7 @@ static u8 *pack_sheet(struct sheet *sheet, struct node *node)
 		}
 	}
 	sheet->tallies.count = 0;
-	return to;
+	return memset(to, 0, PACKED_SLACK) + PACKED_SLACK;
 }
 
 /* Stores the sheet as a node, and returns a copy to make its parent from. */
@@ -148,7 +148,8 @@ static struct node *finish_node(struct builder *builder, struct node head,
 
 	head.slot_count = builder->sheet.tallies.count;
 	array_reserve(&builder->packed,
-		      sizeof(head) + head.child_count * sizeof(u64) +
+		      sizeof(head) + PACKED_SLACK +
+			      head.child_count * sizeof(u64) +
 			      head.slot_count *
 				      (sizeof(struct slot) + MAX_PACKED_TALLY));
 	node = memcpy(builder->packed.at, &head, sizeof(head));

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/model/index/tally.h"
 
+#include <endian.h>
+#include <string.h>
+
 #define UNCHANGED ACT_COUNT
 /* In the mask of activities, whose own bit is never needed. */
 #define HAS_RANGE BIT(ACT_NONE)
@@ -26,26 +29,37 @@ void shares_contest(struct shares *shares, s64 who, s64 ns)
 	}
 }
 
-/* LEB128. */
+/*
+ * Seven bits to a byte as in LEB128, but with the length at the front, as that
+ * many bits 0...01, so that no loop is needed.  A zero byte leads a whole u64.
+ */
 static inline u8 *put(u8 *to, u64 number)
 {
-	for (; number >= 0x80; number >>= 7)
-		*to++ = number | 0x80;
-	*to++ = number;
-	return to;
+	unsigned int extra = (63 - __builtin_clzll(number | 1)) / 7;
+	u64 word = htole64((2 * number + 1) << extra);
+
+	if (unlikely(extra >= sizeof(word))) {
+		*to++ = 0;
+		return mempcpy(to, &number, sizeof(number));
+	}
+	memcpy(to, &word, sizeof(word));
+	return to + extra + 1;
 }
 
 static inline u64 get(const u8 **from)
 {
-	u64 number = 0;
+	unsigned int size;
+	u64 word;
 
-	for (unsigned int shift = 0;; shift += 7) {
-		u8 byte = *(*from)++;
-
-		number |= (u64)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return number;
+	if (unlikely(!**from)) {
+		memcpy(&word, *from + 1, sizeof(word));
+		*from += 1 + sizeof(word);
+		return word;
 	}
+	memcpy(&word, *from, sizeof(word));
+	size = __builtin_ctz(**from) + 1;
+	*from += size;
+	return le64toh(word) << (64 - 8 * size) >> (64 - 7 * size);
 }
 
 /* NO_WHO is common, and takes one byte so. */
@@ -61,9 +75,9 @@ static inline s64 get_who(const u8 **from)
 
 static u8 *pack_edges(u8 *to, const struct edges *edges, s64 base_ns)
 {
+	*to++ = edges->first_ns == NO_TIME ? UNCHANGED : edges->last.activity;
 	if (edges->first_ns == NO_TIME)
-		return put(to, UNCHANGED);
-	to = put(to, edges->last.activity);
+		return to;
 	to = put(to, edges->first_ns - base_ns);
 	to = put(to, edges->last.since_ns - edges->first_ns);
 	return put_who(to, edges->last.who);
@@ -96,6 +110,7 @@ u8 *tally_pack(u8 *to, const struct tally *tally, s64 base_ns)
 	const struct cell *cell = &tally->cell;
 	unsigned long mask = cell->low <= cell->high ? HAS_RANGE : 0;
 
+#pragma GCC unroll 16
 	for (int activity = ACT_NONE + 1; activity < ACT_COUNT; activity++)
 		mask |= (unsigned long)!!cell->ns[activity] << activity;
 	to = put(pack_edges(to, &tally->edges, base_ns), mask);
@@ -103,7 +118,7 @@ u8 *tally_pack(u8 *to, const struct tally *tally, s64 base_ns)
 		to = put(put(to, cell->low), cell->high);
 	for (mask &= ~HAS_RANGE; mask; mask &= mask - 1)
 		to = put(to, cell->ns[__builtin_ctzl(mask)]);
-	to = put(to, tally->shares.count);
+	*to++ = tally->shares.count;
 	for (unsigned int i = 0; i < tally->shares.count; i++)
 		to = put(put_who(to, tally->shares.who[i]),
 			 tally->shares.ns[i]);

@@ -8,6 +8,8 @@
 
 #define MAX_SHARES 4
 #define MAX_PACKED_TALLY 640
+/* Unpacking reads this far past the last tally. */
+#define PACKED_SLACK 8
 
 /*
  * Who had the time: a Misra-Gries summary.  It never overstates a share, and
