@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
  * Usage: bench-keys LOG
- * Times each key up to its frame, ncurses included, on a 250x70 terminal whose
- * output is thrown away.  Each key is pressed at every zoom, from the whole log
- * to a nanosecond a column, at three places in the log.
+ * Times each key up to its frame, ncurses included, on a terminal of $COLUMNS by
+ * $LINES whose output is thrown away.  Each key is pressed at every zoom, from
+ * the whole log to a nanosecond a column, at three places in the log.
  */
 #include <err.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -25,6 +26,7 @@ static struct trial {
 	{ .name = "pan", .keys = "LLHH" },
 	{ .name = "move the cursor", .keys = "lh" },
 	{ .name = "change row", .keys = "jk" },
+	{ .name = "page the rows", .keys = "\006\002" },
 	{ .name = "next event", .keys = ".,np" },
 	{ .name = "change view", .keys = "vvv" },
 	{ .name = "event list", .keys = "22" },
@@ -70,6 +72,8 @@ static int compare_times(const void *a, const void *b)
 
 static void report(FILE *out)
 {
+	struct rusage usage;
+
 	fprintf(out, "%-18s %7s %9s %9s %9s\n", "key to frame, ms", "presses",
 		"median", "99th", "worst");
 	for (size_t i = 0; i < ARRAY_SIZE(trials); i++) {
@@ -83,6 +87,8 @@ static void report(FILE *out)
 			count, ms[count / 2], ms[count * 99 / 100],
 			ms[count - 1]);
 	}
+	getrusage(RUSAGE_SELF, &usage);
+	fprintf(out, "peak resident memory %ld MiB\n", usage.ru_maxrss / 1024);
 }
 
 static int open_all(struct view *view, const struct ui_options *options,
@@ -114,8 +120,6 @@ int main(int argc, char **argv)
 	must(freopen("/dev/null", "r", stdin));
 	setenv("TERM", "xterm-256color", true);
 	setenv("LC_ALL", "C.UTF-8", true);
-	setenv("COLUMNS", "250", true);
-	setenv("LINES", "70", true);
 	if (open_all(&view, &options, &error) < 0)
 		errx(EXIT_FAILURE, "%s", error.text);
 	for (int place = 1; place <= PLACES; place++)

@@ -33,6 +33,21 @@ test_pan_stops_at_the_ends() {
 	see '▼ 0.000000 s'
 }
 
+# Going round the views throws the kept columns away.
+test_pan_shows_what_a_fresh_frame_does() {
+	local panned
+
+	view story.rtm --from 0.03 --to 0.05
+	press L L H '~'
+	see 'That key does nothing'
+	panned=$(screen)
+	press v v v 2
+	see '\[2 Events\]'
+	press 1 '~'
+	see 'That key does nothing'
+	[[ $(screen | sed -n 7,19p) == "$(sed -n 7,19p <<<"$panned")" ]] || fail "after a pan: $panned"
+}
+
 test_go_to_time() {
 	view story.rtm --thread victim
 	go_to 7

@@ -113,16 +113,18 @@ static size_t add_unusual(struct text *text, const char *bytes, size_t size)
 
 void text_untrusted(struct text *text, const char *bytes, size_t size)
 {
-	for (size_t at = 0; at < size && bytes[at];) {
-		if (likely(bytes[at] >= ' ' && bytes[at] <= '~'))
-			text_char(text, bytes[at++]);
-		else
-			at += add_unusual(text, bytes + at, size - at);
+	for (size_t from = 0, at = 0;; from = at) {
+		while (at < size && bytes[at] >= ' ' && bytes[at] <= '~')
+			at++;
+		text_bytes(text, bytes + from, at - from);
+		if (likely(at == size || !bytes[at]))
+			return;
+		at += add_unusual(text, bytes + at, size - at);
 	}
 }
 
 /* Not printf, which would take most of the time of a dump. */
-static void add_digits(struct text *text, u64 number, unsigned int count)
+static inline void add_digits(struct text *text, u64 number, unsigned int count)
 {
 	static const char pairs[] =
 		"0001020304050607080910111213141516171819202122232425262728293031323334353637383940414243444546474849"

@@ -1,25 +1,59 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/ui/marks.h"
-#include "viewer/ui/view.h"
+#include "viewer/ui/window.h"
 
-static bool cache_has(const struct cell_cache *cache,
-		      const struct window *window, const struct row *rows,
-		      size_t count)
+/* Whether @cache has these rows on this grid, if perhaps at another time. */
+static bool cache_suits(const struct cell_cache *cache,
+			const struct window *window, const struct row *rows,
+			size_t count)
 {
-	return cache->window.from_ns == window->from_ns &&
-	       cache->window.cell_ns == window->cell_ns &&
+	return cache->window.cell_ns == window->cell_ns &&
 	       cache->window.columns == window->columns &&
+	       !((window->from_ns - cache->window.from_ns) % window->cell_ns) &&
 	       cache->rows.count == count &&
 	       !memcmp(cache->rows.at, rows, count * sizeof(*rows));
+}
+
+/* Keeps the columns that a pan leaves in view. */
+static void cache_shift(struct view *view, struct cell_cache *cache, int shift)
+{
+	struct window *window = &cache->window;
+	int added = abs(shift), kept = window->columns - added;
+	struct window strip = {
+		window_time(window, shift > 0 ? (int)window->columns : shift),
+		window->cell_ns, added
+	};
+	struct cell *fresh = new_zeroed(struct cell, cache->rows.count * added);
+
+	index_cells(view->index, &strip, cache->rows.at, cache->rows.count,
+		    fresh);
+	for (size_t i = 0; i < cache->rows.count; i++) {
+		struct cell *line = cache->cells.at + i * window->columns;
+
+		memmove(line + MAX(-shift, 0), line + MAX(shift, 0),
+			kept * sizeof(*line));
+		memcpy(line + (shift > 0 ? kept : 0), fresh + i * added,
+		       added * sizeof(*line));
+	}
+	window->from_ns = window_time(window, shift);
+	free(fresh);
 }
 
 const struct cell *cells_get(struct view *view, struct cell_cache *cache,
 			     const struct window *window,
 			     const struct row *rows, size_t count)
 {
-	if (!count || (cache->revision == view->revision &&
-		       cache_has(cache, window, rows, count)))
+	s64 shift = (window->from_ns - cache->window.from_ns) / window->cell_ns;
+
+	if (!count)
+		return NULL;
+	if (cache->revision == view->revision &&
+	    llabs(shift) < window->columns &&
+	    cache_suits(cache, window, rows, count)) {
+		if (shift)
+			cache_shift(view, cache, shift);
 		return cache->cells.at;
+	}
 	cache->window = *window;
 	cache->revision = view->revision;
 	cache->rows.count = 0;

@@ -3,6 +3,7 @@
 
 #include "viewer/model/catalog.h"
 
+#define FEW_TALLIES 128
 #define CHILDREN 4
 /* A group ends anywhere once it is this many times its usual size. */
 #define OVERSIZE 4
@@ -237,11 +238,17 @@ void builder_flush(struct builder *builder)
 	add_node(builder, leaf, offset);
 }
 
+static inline size_t full_leaf(const struct builder *builder)
+{
+	return builder->sheet.tallies.count <= FEW_TALLIES ? LEAF_EVENTS / 2 :
+							     LEAF_EVENTS;
+}
+
 static inline void move_to(struct builder *builder, s64 ns)
 {
 	if (ns == builder->leaf.last_ns && likely(builder->leaf.open))
 		return;
-	if (unlikely(ends_before(&builder->leaf, ns, LEAF_EVENTS)))
+	if (unlikely(ends_before(&builder->leaf, ns, full_leaf(builder))))
 		builder_flush(builder);
 	extend(&builder->leaf, ns, ns);
 }

@@ -209,21 +209,41 @@ static void paint_tally(struct painting *painting, struct source *source,
 	}
 }
 
+/*
+ * A node is seldom in the CPU's cache.  Asking for a few tallies before any is
+ * read lets the misses overlap.
+ */
+static void paint_few(struct painting *painting, const struct node *node)
+{
+	const struct slot *slots = node_slots(node);
+
+	array_for_each(source, &painting->sources->all) {
+		/* Neighbouring nodes tend to have the same tracks. */
+		if (source->slot >= node->slot_count ||
+		    slots[source->slot].track != source->track)
+			source->slot = node_slot(node, source->track) - slots;
+		__builtin_prefetch((const u8 *)node +
+				   slots[source->slot].offset);
+	}
+	array_for_each(source, &painting->sources->all)
+		if (slots[source->slot].track == source->track)
+			paint_tally(painting, source, node,
+				    (const u8 *)node +
+					    slots[source->slot].offset);
+}
+
 /* Looks each of the shorter list up in the longer. */
 static void paint_whole(struct painting *painting, const struct node *node)
 {
 	struct store *store = &painting->index->store;
 	const struct slot *slots = node_slots(node);
-	const u8 *tally;
 
-	if (node->slot_count > 8 * painting->sources->all.count) {
-		array_for_each(source, &painting->sources->all)
-			if ((tally = node_tally(store, node, source->track)))
-				paint_tally(painting, source, node, tally);
-		return;
-	}
 	store_at(store, (const u8 *)node - store->map,
 		 slots[node->slot_count - 1].offset);
+	if (node->slot_count > 4 * painting->sources->all.count) {
+		paint_few(painting, node);
+		return;
+	}
 	for (u32 i = 0; i < node->slot_count; i++)
 		for_each_source(source, painting, slots[i].track)
 			paint_tally(painting, source, node,

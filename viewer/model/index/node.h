@@ -13,7 +13,11 @@
 #include "viewer/model/index/store.h"
 #include "viewer/model/index/tally.h"
 
-/* A leaf ends at the next round time after this many events. */
+/*
+ * A leaf ends at the next round time after this many events, or half as many if
+ * its tallies are few.  A frame replays at most half a leaf for each column, so
+ * smaller leaves make for quicker frames, and a larger index.
+ */
 #define LEAF_EVENTS 1024
 
 struct node {
@@ -43,17 +47,26 @@ static inline const struct node *node_at(struct store *store, u64 offset)
 	return store_at(store, offset, sizeof(struct node));
 }
 
+/* The slot of @track, or else some other. */
+static inline const struct slot *node_slot(const struct node *node, u32 track)
+{
+	const struct slot *slot = node_slots(node);
+
+	for (u32 left = node->slot_count; left > 1; left -= left / 2)
+		slot += slot[left / 2].track <= track ? left / 2 : 0;
+	return slot;
+}
+
 /* The packed tally of @track, or NULL. */
 static inline const u8 *node_tally(struct store *store, const struct node *node,
 				   u32 track)
 {
-	const struct slot *slot = node_slots(node);
+	const struct slot *slot = node_slot(node, track);
 	u64 offset = (const u8 *)node - store->map;
 
 	store_at(store, offset,
-		 (const u8 *)(slot + node->slot_count) - (const u8 *)node);
-	for (u32 left = node->slot_count; left > 1; left -= left / 2)
-		slot += slot[left / 2].track <= track ? left / 2 : 0;
+		 (const u8 *)(node_slots(node) + node->slot_count) -
+			 (const u8 *)node);
 	return slot->track == track ?
 		       store_at(store, offset + slot->offset, 0) :
 		       NULL;

@@ -91,6 +91,7 @@ struct source {
 	u32 track;
 	u32 row; /* which of those asked for */
 	u32 next; /* the next source of the same track, plus one; or 0 */
+	u32 slot; /* where the last node had it */
 	bool losses_only;
 	struct state state;
 };
