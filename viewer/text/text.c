@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #define MAX_DIGITS 20
+#define PLAIN_AT_ONCE 64
 
 /* Controls, and what is invisible or changes the direction of text. */
 static const struct {
@@ -111,15 +112,29 @@ static size_t add_unusual(struct text *text, const char *bytes, size_t size)
 	return MAX(length, 1);
 }
 
+/* Returns how many bytes were printable ASCII. */
+static inline size_t add_plain(struct text *text, const char *bytes,
+			       size_t size)
+{
+	size_t count = 0;
+	char *to;
+
+	array_reserve(text, size);
+	to = text->at + text->count;
+	for (; count < size && bytes[count] >= ' ' && bytes[count] <= '~';
+	     count++)
+		to[count] = bytes[count];
+	text->count += count;
+	return count;
+}
+
 void text_untrusted(struct text *text, const char *bytes, size_t size)
 {
-	for (size_t from = 0, at = 0;; from = at) {
-		while (at < size && bytes[at] >= ' ' && bytes[at] <= '~')
-			at++;
-		text_bytes(text, bytes + from, at - from);
-		if (likely(at == size || !bytes[at]))
-			return;
-		at += add_unusual(text, bytes + at, size - at);
+	for (size_t at = 0; at < size && bytes[at];) {
+		size_t plain = add_plain(text, bytes + at,
+					 MIN(size - at, PLAIN_AT_ONCE));
+
+		at += plain ?: add_unusual(text, bytes + at, size - at);
 	}
 }
 
@@ -145,6 +160,10 @@ void text_unsigned(struct text *text, u64 number)
 	/* 1233 / 4096 is the logarithm of 2. */
 	unsigned int count = (64 - __builtin_clzll(number | 1)) * 1233 >> 12;
 
+	if (number < 10) {
+		text_char(text, (char)('0' + number));
+		return;
+	}
 	add_digits(text, number,
 		   count + ((number | 1) >= powers_of_ten[count]));
 }
@@ -196,6 +215,11 @@ void text_seconds(struct text *text, s64 ns, int decimals)
 	if (decimals <= 0)
 		return;
 	text_char(text, '.');
+	/* A dump has one of these for each event. */
+	if (likely(decimals == 6)) {
+		add_digits(text, size % NSEC_PER_SEC / NSEC_PER_USEC, 6);
+		return;
+	}
 	add_digits(text, size % NSEC_PER_SEC, 9);
 	text->count -= 9 - MIN(decimals, 9);
 }

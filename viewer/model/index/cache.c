@@ -18,6 +18,8 @@
 /* A smaller log is indexed in a blink. */
 #define WORTH_KEEPING (4UL * 1024 * 1024)
 #define FILES_KEPT 8
+/* Beside the newest. */
+#define BYTES_KEPT (4ULL << 30)
 
 struct extent {
 	u64 offset;
@@ -188,13 +190,19 @@ static int newer_first(const void *left, const void *right)
 static void make_room(const char *directory)
 {
 	char *pattern = join(directory, "????????????????.index");
+	struct stat file;
 	glob_t files;
+	u64 bytes = 0;
 
 	if (!glob(pattern, GLOB_NOSORT | GLOB_NOESCAPE, NULL, &files)) {
 		qsort(files.gl_pathv, files.gl_pathc, sizeof(char *),
 		      newer_first);
-		for (size_t i = FILES_KEPT - 1; i < files.gl_pathc; i++)
-			unlink(files.gl_pathv[i]);
+		for (size_t i = 0; i < files.gl_pathc; i++) {
+			bytes += stat(files.gl_pathv[i], &file) ? 0 :
+								  file.st_size;
+			if (i >= FILES_KEPT - 1 || bytes > BYTES_KEPT)
+				unlink(files.gl_pathv[i]);
+		}
 		globfree(&files);
 	}
 	free(pattern);
