@@ -1,15 +1,18 @@
 // SPDX-License-Identifier: MIT
 /* Scheduling, and the lives of tasks. */
+#include <asm/syscall.h>
 #include <linux/binfmts.h>
 #include <linux/sched/signal.h>
 #include <trace/events/power.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
 
+#include "compat.h"
 #include "task_facts.h"
 #include "probe.h"
 
 #define PATH_LIMIT 255
+#define WAIT_ARGS 3
 #define EXIT_SIGNAL_MASK 0x7f
 
 /* One store for a u24, not three.  The byte after it is set afterwards. */
@@ -19,6 +22,42 @@ static __always_inline void set_leading_tid(void *record, u32 tid)
 	memcpy(record + sizeof(struct rec_head), &tid, sizeof(tid));
 }
 
+/*
+ * Reads and writes are left to the syscall class: they are the busiest sleeps,
+ * and the wake-up says nearly all that there is to know of them.
+ */
+static __always_inline bool waits_in_call(struct task_struct *task,
+					  unsigned int state)
+{
+	long nr;
+
+	if (likely(task->prio >= MAX_RT_PRIO) || task_is_kernel(task))
+		return false;
+	nr = syscall_get_nr(task, task_pt_regs(task));
+	if (!(state & TASK_INTERRUPTIBLE))
+		return task->policy == SCHED_DEADLINE && nr == __NR_sched_yield;
+	return nr >= 0 && nr != __NR_read && nr != __NR_write;
+}
+
+static void record_wait(struct recording *recording, struct task_struct *task)
+{
+	struct pt_regs *regs = task_pt_regs(task);
+	struct rec_wait *event;
+	unsigned long args[6];
+
+	event = event_begin(recording, EV_WAIT,
+			    sizeof(*event) + WAIT_ARGS * sizeof(u64));
+	if (!event)
+		return;
+	syscall_get_arguments(task, regs, args);
+	event->nr = syscall_get_nr(task, regs);
+	event->abi = syscall_abi();
+	event->allowed_cpus = task->nr_cpus_allowed;
+	event->args_size = WAIT_ARGS * sizeof(u64);
+	memcpy(event->args, args, WAIT_ARGS * sizeof(u64));
+	event_commit(recording);
+}
+
 HOT_PROBE(on_switch,
 	  TP_PROTO(void *data, bool preempt, struct task_struct *prev,
 		   struct task_struct *next, unsigned int prev_state),
@@ -26,9 +65,16 @@ HOT_PROBE(on_switch,
 {
 	struct ring_request request = { EV_SWITCH, sizeof(struct rec_switch),
 					.next_task = next };
-	struct hot_event hot = hot_event_reserve(quick, data, &request);
-	struct rec_switch *event = hot.record;
+	struct rec_switch *event;
+	struct hot_event hot;
 
+	if (unlikely(waits_in_call(prev, prev_state)) && !preempt) {
+		if (quick)
+			return false;
+		record_wait(data, prev);
+	}
+	hot = hot_event_reserve(quick, data, &request);
+	event = hot.record;
 	if (!event)
 		return false;
 	set_leading_tid(event, next->pid);

@@ -147,9 +147,15 @@ static void end_fault(struct replay *replay, const struct rec_fault_end *record)
 
 void on_kernel_lane_event(struct replay *replay)
 {
-	const struct event *event = &replay->step.event;
+	struct event *event = &replay->step.event;
 	const void *data = event->record.data;
 	const struct rec_syscall_begin *call = data;
+	const struct rec_wait *wait = data;
+
+	if (event->record.id == EV_WAIT) {
+		event->who = call_of(wait->nr, wait->abi);
+		return;
+	}
 
 	/* A task that gets this far was not on its way off the CPU. */
 	if (event->nesting == NESTING_TASK)
