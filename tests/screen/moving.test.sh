@@ -159,7 +159,7 @@ test_search_by_event_task_number_field_and_duration() {
 	finds 7 'USER_EVENT 0.010550S'
 	finds 'value>=64' 'COUNTER 0.080650S'
 	finds sig=SIGCHLD 'SIGSEND 0.024010S'
-	finds 'switch >20ms' 'SWITCH 0.070000S'
+	finds 'switch >20ms' 'at 0.070000000 s in hog 200; next was ready for 30.0 ms'
 	finds 'intrexit >100us cpu=0' 'INTREXIT 0.034400S'
 	finds '#3' 'event +#3 '
 	finds K22 'SYSCALL_BEGIN 0.006000S'
@@ -186,7 +186,8 @@ test_search_explains_a_bad_query() {
 }
 
 test_long_search_is_cancelled() {
-	view long.rtm
+	start rtview wide.rtm
+	see ' events'
 	search 'found-nowhere'
 	see 'Searching at event [\d,]+ of [\d,]+; Esc cancels'
 	press Escape

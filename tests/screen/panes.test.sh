@@ -28,6 +28,11 @@ test_inspector_gives_symbol_and_source_line() {
 	see 'address .*<\w+\+0x[0-9a-f]+>' 'source .*control-loop.c:\d+'
 }
 
+test_inspector_gives_the_stack() {
+	SIZE=100x50 view sample.rtm
+	see_order 'TSTAMP_EV_PROF_KERNEL' 'stack +vfs_read\+0x10' ' ksys_read\+0x20'
+}
+
 test_inspector_grows_and_scrolls() {
 	SIZE=80x24 view story.rtm
 	see '\d+ more ↓' 'Tab more'

@@ -26,6 +26,7 @@ for scene in $(compgen -A function scene_); do
 	"$scene" | mklog "${scene#scene_}.rtm" || exit
 done
 bench-log long.rtm 2000000 4 40 >/dev/null || exit
+bench-log wide.rtm 1 256 10240 >/dev/null || exit
 
 passed=0
 failed=0

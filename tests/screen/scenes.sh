@@ -172,6 +172,17 @@ scene_peak() {
 	at 76999 end
 }
 
+scene_sample() {
+	task 10 10 reader
+	at 0 note kernel_object object=0 name=kernel
+	at 0 note kernel_symbol start=0xffffffff81000000 size=256 name=vfs_read
+	at 0 note kernel_symbol start=0xffffffff81000100 size=256 name=ksys_read
+	at 0 note stack stack=1 kernel_frames=2 frames=0xffffffff81000010,0xffffffff81000120
+	at 0 cpu0 context tid=10 pid=10 comm=reader
+	at 500 cpu0 sample_kernel tid=10 pid=10 address=0xffffffff81000010 stack=1
+	at 1000 end
+}
+
 scene_empty() {
 	at 0 end
 }

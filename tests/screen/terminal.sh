@@ -30,7 +30,7 @@ start() {
 
 	term kill-session -t "$TEST" 2>/dev/null
 	term new-session -d -s "$TEST" -c "$WORK" -x "${size%x*}" -y "${size#*x}" \
-		sh -c '"$@"; echo "status $?"; exec cat' sh \
+		sh -c 'trap : INT; "$@"; echo "status $?"; exec cat' sh \
 		env -u NO_COLOR TERM=tmux-256color LC_ALL=C.UTF-8 "$@"
 }
 
@@ -43,7 +43,7 @@ view() {
 		shift
 	done
 	start "${settings[@]}" rtview "$@"
-	see ' events'
+	see '\d events?'
 	see_no 'indexing'
 }
 

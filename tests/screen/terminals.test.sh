@@ -165,6 +165,36 @@ test_other_file_is_refused() {
 	see 'rtview: /etc/passwd' 'status 1'
 }
 
+test_keys_work_while_indexing() {
+	rm -rf rtview
+	start rtview wide.rtm
+	see 'indexing [█░]{10} \d+%' 'CPU 0 +[^ ]'
+	press j
+	see 'indexing' 'row 2 of'
+}
+
+test_random_keys_do_no_harm() {
+	local keys=(+ + + - h l L H a End Home n p s S . ',' e c b m z '[' ']' "\\" j j k NPage PPage
+		Enter v o P x X 1 2 3 4 5 Tab r '?') log pressed
+
+	RANDOM=${SEED:-1}
+	for log in story odd haystack crowd; do
+		view "$log.rtm"
+		for _ in {1..5}; do
+			pressed=()
+			for _ in {1..60}; do
+				pressed+=("${keys[RANDOM % ${#keys[@]}]}")
+			done
+			press "${pressed[@]}" '~'
+			resize $((40 + RANDOM % 200)) $((12 + RANDOM % 60))
+		done
+		press g
+		see 'Go to time'
+		press C-c
+		see 'status 0'
+	done
+}
+
 test_index_is_kept_for_the_next_time() {
 	local first
 

@@ -178,19 +178,28 @@ static bool has_value(const struct cell *cell)
 	return cell->ns[ACT_RUNNING] || cell->events;
 }
 
+bool counter_range(const struct cell *cells, int count, s64 *low, s64 *high)
+{
+	*low = INT64_MAX;
+	*high = INT64_MIN;
+	for (int i = 0; i < count; i++)
+		if (has_value(&cells[i])) {
+			*low = MIN(*low, cells[i].low);
+			*high = MAX(*high, cells[i].high);
+		}
+	return *low <= *high;
+}
+
 /* A column shows its highest value, on the scale of those in the window. */
 static void plot_counter(const struct cell *cells, struct face *faces,
 			 int count)
 {
-	double low = INFINITY, high = -INFINITY;
+	s64 low, high;
 
-	for (int i = 0; i < count; i++)
-		if (has_value(&cells[i])) {
-			low = fmin(low, cells[i].low);
-			high = fmax(high, cells[i].high);
-		}
+	counter_range(cells, count, &low, &high);
 	for (int i = 0; i < count; i++) {
-		double height = (cells[i].high - low) / fmax(high - low, 1);
+		double height = ((double)cells[i].high - low) /
+				fmax((double)high - low, 1);
 
 		if (!has_value(&cells[i]) || faces[i].activity == ACT_LOST)
 			continue;
@@ -302,7 +311,12 @@ static void draw_name(struct view *view, const struct strip *strip,
 			run->face.who != NO_WHO;
 	const char *name;
 
-	if (length <= SHORTEST_NAME || (is_place && !run->face.solid))
+	if (length <= SHORTEST_NAME)
+		return;
+	/* Beside a mark, the usual interrupt's name would seem to be the mark's. */
+	if (!run->face.solid &&
+	    (is_place || row_is_interrupts(strip->node->row)) &&
+	    run->face.who != NO_WHO)
 		return;
 	name = name_of(view, strip, run);
 	width = text_columns(name);

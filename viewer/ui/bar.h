@@ -26,6 +26,8 @@ enum activity activity_shown(struct row row, enum activity activity);
 /* A block as high as @part is of @whole: never empty, and full only if nearly. */
 wchar_t block_glyph(double part, double whole);
 
+/* False if the counter has no value in any of the cells. */
+bool counter_range(const struct cell *cells, int count, s64 *low, s64 *high);
 /* @pen is at the strip's first column. */
 void bar_draw(struct view *view, const struct strip *strip, struct pen *pen);
 

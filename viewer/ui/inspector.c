@@ -169,7 +169,11 @@ static void draw_identity(struct view *view, const struct event *event,
 	    event->record.pid != event->record.tid)
 		text_printf(text, " of process %u", event->record.pid);
 	if (event->duration_ns != NO_TIME)
-		text_printf(text, ", after %s", DURATION(event->duration_ns));
+		text_printf(text,
+			    event->record.id == EV_SWITCH ?
+				    "; next was ready for %s" :
+				    ", after %s",
+			    DURATION(event->duration_ns));
 	draw_line(pen, "event", text_string(text));
 }
 

@@ -80,8 +80,28 @@ static void draw_label(struct view *view, const struct node *node,
 	} else {
 		text = view_text(view);
 		text_row(text, view->model, node->row);
-		pen_fit(pen, text_string(text), pen->clip.width - pen->x);
+		pen_fit(pen, text_string(text),
+			MIN(text_columns(text_string(text)),
+			    pen->clip.width - pen->x));
 	}
+}
+
+/* What the lowest and the highest block stand for, if the name leaves room. */
+static void draw_scale(struct view *view, const struct strip *strip,
+		       struct pen *pen)
+{
+	struct text *text = view_text(view);
+	s64 low, high;
+
+	if (!counter_range(strip->cells, view->window.columns, &low, &high))
+		return;
+	text_signed(text, low);
+	if (high != low)
+		text_printf(text, "..%" PRId64, high);
+	if (pen->x + (int)text->count >= pen->clip.width)
+		return;
+	pen->x = pen->clip.width - text->count;
+	pen_styled(pen, STYLE(INK_USER, 0), "%s", text_string(text));
 }
 
 static void draw_crowd(struct view *view, u8 id, struct pen *pen)
@@ -203,6 +223,8 @@ static void draw_strip(struct view *view, const struct strip *strip)
 	labels.y = bars.y = strip - view->sheet.strips.at;
 	label = pen_span(&labels, 0, labels.clip.width - 1);
 	draw_label(view, strip->node, &label);
+	if (strip->node->row.kind == ROW_COUNTER)
+		draw_scale(view, strip, &label);
 	labels.x = label.clip.width;
 	if (strip->crowded)
 		draw_crowd(view, strip->crowded, &labels);
