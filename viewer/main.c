@@ -8,8 +8,9 @@
 #include "viewer/report/report.h"
 #include "viewer/ui/ui.h"
 
+#define MOST_WORST 1000
 #define BROWSE "browsing"
-#define REPORTS "dump stats check profile"
+#define REPORTS "dump stats why check profile"
 
 struct command {
 	const char *name;
@@ -29,6 +30,7 @@ static const struct command commands[] = {
 	{ "dump", report_dump, "print each event" },
 	{ "stats", report_stats,
 	  "count events, and the time of CPUs, threads and calls" },
+	{ "why", report_why, "explain a thread's worst cycle, or an interval" },
 	{ "check", report_check,
 	  "verify that the log is whole and accounts for every event" },
 	{ "profile", report_profile,
@@ -46,6 +48,12 @@ static const struct flag flags[] = {
 	{ "sysroot", "DIR", IN(sysroot), NULL,
 	  "find the recorded machine's programs under DIR" },
 	{ "json", NULL, IN(json), REPORTS, "print JSON" },
+	{ "worst", "N", IN(worst), "why", "explain the N worst cycles (1)" },
+	{ "deadline", "TIME", IN(deadline), "why",
+	  "explain the cycles that took longer, such as 250us" },
+	{ "span", "NAME", IN(span), "why", "take these spans for the cycles" },
+	{ "between", "A,B", IN(between), "why",
+	  "or the time from user event A to B" },
 	{ "folded", NULL, IN(folded), "profile",
 	  "print a profile as stacks, for a flame graph" },
 	{ "lines", NULL, IN(lines), "profile",
@@ -161,6 +169,22 @@ static s64 check_time(const char *flag, const char *text)
 	return ns;
 }
 
+static void check_why(const struct request *request)
+{
+	unsigned long worst = strtoul(request->worst ?: "1", NULL, 10);
+	s64 ns;
+
+	if (!worst || worst > MOST_WORST)
+		refuse("--worst takes 1 to %d, not %s", MOST_WORST,
+		       request->worst);
+	if (request->deadline &&
+	    (!parse_duration(request->deadline, &ns) || !ns))
+		refuse("--deadline takes a time above 0, such as 250us, 2ms or 0.5 (seconds), not '%s'",
+		       request->deadline);
+	if (request->span && request->between)
+		refuse("--span and --between each say what a cycle is: give one");
+}
+
 static void check_request(struct request *request, const char *command)
 {
 	s64 from = check_time("from", request->from),
@@ -188,6 +212,7 @@ static void check_request(struct request *request, const char *command)
 		       request->to);
 	if (request->folded && (request->json || request->top))
 		refuse("--folded prints every stack, as text: it takes no --json or --top");
+	check_why(request);
 	if (request->cpus && cpulist_parse(request->cpus, &cpus, &err) < 0)
 		refuse("--cpu: %s", err.text);
 }

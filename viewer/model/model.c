@@ -269,6 +269,20 @@ bool parse_seconds(const char *text, s64 *ns)
 	return true;
 }
 
+bool parse_duration(const char *text, s64 *ns)
+{
+	static const char *const units[] = { "s", "ms", "us", "ns" };
+	size_t size = strspn(text, "0123456789."), unit = 0;
+	char *number = must(strndup(text, size));
+	bool valid = parse_seconds(number, ns);
+
+	free(number);
+	for (; valid && text[size] && strcmp(text + size, units[unit]) != 0;
+	     *ns /= 1000)
+		valid = ++unit < ARRAY_SIZE(units);
+	return valid;
+}
+
 int model_parse_time(const struct model *model, const char *text, s64 *ns,
 		     struct error *err)
 {

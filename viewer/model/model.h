@@ -82,6 +82,8 @@ const struct label *model_label(const struct model *model, u32 label);
 const char *model_string(const struct model *model, u32 string);
 
 bool parse_seconds(const char *text, s64 *ns);
+/* The same, unless it ends in ns, us or ms. */
+bool parse_duration(const char *text, s64 *ns);
 /* Seconds from the log's start, or @seconds of CLOCK_MONOTONIC. */
 int model_parse_time(const struct model *model, const char *text, s64 *ns,
 		     struct error *err);

@@ -69,16 +69,14 @@ static bool choose_tasks(struct report *report, bool by_last_name)
 	return any;
 }
 
-/* A thread may get its name late, so this takes a pass of its own. */
-static int select_thread(struct report *report, struct error *err)
+int report_choose_thread(struct report *report, struct error *err)
 {
 	const char *thread = report->request->thread;
-	bool is_number = !thread[strspn(thread, "0123456789")];
-	struct replay *replay = replay_new(report->model);
+	bool is_number;
 
-	while (replay_next(replay))
-		;
-	replay_free(replay);
+	if (!thread)
+		return 0;
+	is_number = !thread[strspn(thread, "0123456789")];
 	report->tasks = new_zeroed(bool, model_task_count(report->model) + 1);
 	if ((!is_number && choose_tasks(report, true)) ||
 	    choose_tasks(report, false))
@@ -86,6 +84,17 @@ static int select_thread(struct report *report, struct error *err)
 	return error_set(err, -ESRCH,
 			 "%s has no thread '%s': `rtview stats` lists them",
 			 report->request->path, thread);
+}
+
+/* A thread may get its name late, so this takes a pass of its own. */
+static int select_thread(struct report *report, struct error *err)
+{
+	struct replay *replay = replay_new(report->model);
+
+	while (replay_next(replay))
+		;
+	replay_free(replay);
+	return report_choose_thread(report, err);
 }
 
 static int make_selection(struct report *report, struct error *err)
@@ -103,8 +112,6 @@ static int make_selection(struct report *report, struct error *err)
 				       &report->to_ns, err);
 	if (!ret && request->cpus)
 		ret = cpulist_parse(request->cpus, &report->cpus, err);
-	if (!ret && request->thread)
-		ret = select_thread(report, err);
 	return ret;
 }
 
@@ -159,6 +166,8 @@ int report_run(const struct request *request, report_fn *command,
 	if (request->sysroot)
 		model_open_symbols(report.model, request->sysroot);
 	ret = make_selection(&report, err);
+	if (!ret && request->thread && command != report_why)
+		ret = select_thread(&report, err);
 	if (!ret)
 		ret = command(&report, err);
 	if (ret >= 0)

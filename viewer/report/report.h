@@ -22,6 +22,10 @@ struct request {
 	const char *lines;
 	const char *top;
 	const char *sampler;
+	const char *worst;
+	const char *deadline;
+	const char *span;
+	const char *between;
 };
 
 struct report {
@@ -43,11 +47,14 @@ struct report {
  */
 typedef int report_fn(struct report *report, struct error *err);
 
-report_fn report_dump, report_stats, report_check, report_profile;
+report_fn report_dump, report_stats, report_check, report_profile, report_why;
 
 /* Opens the log, runs @command, and warns of what is amiss with the log. */
 int report_run(const struct request *request, report_fn *command,
 	       struct error *err);
+
+/* Fills report->tasks, for a command that has itself been through the log. */
+int report_choose_thread(struct report *report, struct error *err);
 
 /* Prints report->out, once it is large enough to be worth a system call. */
 int report_drain(struct report *report, struct error *err);

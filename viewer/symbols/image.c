@@ -279,6 +279,18 @@ static void load_units(struct image *image)
 	array_sort(&image->units, compare_ranges);
 }
 
+const char *image_variable(struct image *image, u64 address, u64 *offset)
+{
+	GElf_Sym symbol;
+	const char *name = dwfl_module_addrinfo(image->module, address, offset,
+						&symbol, NULL, NULL, NULL);
+
+	return name && GELF_ST_TYPE(symbol.st_info) == STT_OBJECT &&
+			       *offset < symbol.st_size ?
+		       name :
+		       NULL;
+}
+
 const char *image_line(struct image *image, u64 address, unsigned int *line)
 {
 	struct unit *unit;

@@ -43,6 +43,9 @@ struct function *image_function_named(struct image *image, const char *symbol,
 				      u64 loaded_at);
 const char *function_name(struct function *function);
 
+/* NULL unless a variable is there. */
+const char *image_variable(struct image *image, u64 address, u64 *offset);
+
 /* The source file, or NULL. */
 const char *image_line(struct image *image, u64 address, unsigned int *line);
 

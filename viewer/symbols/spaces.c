@@ -163,6 +163,32 @@ const struct region *spaces_find(struct spaces *spaces, u32 pid, s64 ns,
 	return change && change->region.object ? &change->region : NULL;
 }
 
+const struct region *spaces_find_below(struct spaces *spaces, u32 pid, s64 ns,
+				       u64 address)
+{
+	struct process *process = find_process(spaces, pid);
+	const struct region *best = NULL;
+
+	for (int i = 0; process && i < MAX_ANCESTORS; i++) {
+		u32 parent = NO_TID;
+
+		count_until(process, ns);
+		for (size_t at = 0; at < process->changes.count; at++) {
+			struct change change = process->changes.at[at];
+			u64 start = change.region.start;
+
+			if (!change.region.object && change.ns <= ns)
+				parent = change.parent;
+			else if (start < address &&
+				 (!best || start > best->start))
+				best = spaces_find(spaces, pid, ns, start) ?:
+									     best;
+		}
+		process = find_process(spaces, parent);
+	}
+	return best;
+}
+
 static void free_process(void *node)
 {
 	struct process *process = node;

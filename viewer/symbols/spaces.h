@@ -35,6 +35,9 @@ void spaces_forget(struct spaces *spaces, s64 from, s64 to);
 /* NULL if nothing is known there.  Good until the next addition. */
 const struct region *spaces_find(struct spaces *spaces, u32 pid, s64 ns,
 				 u64 address);
+/* The same for the nearest region that starts below @address. */
+const struct region *spaces_find_below(struct spaces *spaces, u32 pid, s64 ns,
+				       u64 address);
 void spaces_free(struct spaces *spaces);
 
 #endif

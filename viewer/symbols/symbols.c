@@ -156,6 +156,25 @@ struct location symbols_user(struct symbols *symbols, u32 pid, s64 ns,
 	return found;
 }
 
+/* Only code's mappings are logged, but a file's data lies above its code. */
+const char *symbols_variable(struct symbols *symbols, u32 pid, s64 ns,
+			     u64 address, u64 *offset)
+{
+	const struct region *region =
+		spaces_find_below(&symbols->spaces, pid, ns, address);
+	struct image *image =
+		region ? objects_image(&symbols->objects, region->object) :
+			 NULL;
+	u64 own;
+
+	if (!image ||
+	    !image_address(image, region->offset + region->size / 2, &own))
+		return NULL;
+	return image_variable(image,
+			      own + address - region->start - region->size / 2,
+			      offset);
+}
+
 struct location symbols_kernel(struct symbols *symbols, u64 address,
 			       unsigned int flags)
 {

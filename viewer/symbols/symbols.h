@@ -46,6 +46,10 @@ struct location symbols_user(struct symbols *symbols, u32 pid, s64 ns,
 struct location symbols_kernel(struct symbols *symbols, u64 address,
 			       unsigned int flags);
 
+/* The global variable at @address, and how far into it that is; or NULL. */
+const char *symbols_variable(struct symbols *symbols, u32 pid, s64 ns,
+			     u64 address, u64 *offset);
+
 /*
  * A USER_CODE or KERNEL_CODE @field of @record, an event of process @pid.  It
  * knows which fields are return addresses, so @flags is 0 or LOOKUP_LINE.

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds one thread's cycles in its sleeps, or in its user events. */
+#ifndef ANALYSIS_CYCLES_H
+#define ANALYSIS_CYCLES_H
+
+#include "viewer/analysis/rhythm.h"
+
+/* All zeros but for the options is a new one. */
+struct cycler {
+	const struct cycle_options *options;
+	ARRAY(struct rhythm) rhythms; /* once settled, the loop alone */
+	s64 overrun_ns; /* no open cycle has overrun before this */
+	bool is_new; /* the thread was born in the log */
+	bool settled;
+};
+
+/* A sleep that has ended, and what became of the thread then. */
+struct resumption {
+	const struct sleep *sleep;
+	s64 ran_ns; /* or NO_TIME */
+	s16 cpu;
+	u8 prio;
+	u8 policy;
+};
+
+void cycler_resume(struct cycler *cycler, const struct resumption *resumption);
+/* The thread has returned from @call, which it made at @began_ns. */
+void cycler_return(struct cycler *cycler, const struct call *call, s64 began_ns,
+		   s64 ns);
+void cycler_user_event(struct cycler *cycler, const struct model *model,
+		       const struct event *event);
+/* Events of the thread may have been lost. */
+void cycler_lose(struct cycler *cycler);
+/* It has become another program. */
+void cycler_restart(struct cycler *cycler);
+
+/* Ends the thread by its exit. */
+void cycler_exit(struct cycler *cycler);
+/* Or by the end of the log, at @ns, in @sleep unless that is NULL. */
+void cycler_cut(struct cycler *cycler, const struct sleep *sleep, s64 ns);
+void cycler_free(struct cycler *cycler);
+
+#endif

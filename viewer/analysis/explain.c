@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: MIT
+/* Sets an interval beside the median cycle, and picks what made the difference. */
+#include "viewer/analysis/explain.h"
+
+/* doc/why.md gives these rules. */
+#define ALWAYS_NOTABLE_NS (10 * NSEC_PER_MSEC)
+#define NEVER_NOTABLE_NS (50 * NSEC_PER_USEC)
+#define OUTLIER_FACTOR 20
+/* A second cause is named if it made this share of the difference, or more. */
+#define SECOND_CAUSE_SHARE 5
+/* In an interval that is no cycle, the thread's own sleep counts for less. */
+#define SLEEP_DISCOUNT 8
+
+s64 loop_lateness_ns(const struct rhythm *loop)
+{
+	return cycle_ns(loop->worst.at) - cycle_ns(&loop->usual);
+}
+
+bool loop_is_realtime(const struct rhythm *loop)
+{
+	return 2 * loop->realtime_wakes > loop->wakes;
+}
+
+bool cycle_is_unusual(const struct rhythm *loop, const struct cycle *cycle,
+		      s64 deadline_ns)
+{
+	s64 usual_ns = cycle_ns(&loop->usual);
+	s64 excess_ns = cycle_ns(cycle) - usual_ns;
+
+	if (deadline_ns)
+		return cycle_ns(cycle) > deadline_ns;
+	if (rhythm_is_timed(loop) && loop->period_ns &&
+	    cycle_ns(cycle) > loop->period_ns)
+		return true;
+	if (excess_ns < MAX(NEVER_NOTABLE_NS, usual_ns / 4))
+		return false;
+	return excess_ns > MIN(loop->period_ns / 2, ALWAYS_NOTABLE_NS) ||
+	       excess_ns / OUTLIER_FACTOR > usual_ns;
+}
+
+static s64 own_sleep_ns(const struct parts *parts, const struct part *part)
+{
+	s64 ns = 0;
+
+	if (part->finding.is.reason > FOR_CAUSE)
+		return part->finding.is.reason == FOR_SLEEP ? part->ns : 0;
+	for (size_t i = 0; i < part->children.count; i++)
+		ns += own_sleep_ns(parts, part_child(parts, part, i));
+	return ns;
+}
+
+/* How much of the answer lies in @part, and with @culprit unless that is NULL. */
+static s64 weigh(const struct explanation *explanation, const struct part *part,
+		 const u32 *culprit)
+{
+	const struct parts *parts = &explanation->parts;
+	s64 ns = 0;
+
+	if (culprit && part->children.count) {
+		for (size_t i = 0; i < part->children.count; i++)
+			ns += weigh(explanation, part_child(parts, part, i),
+				    culprit);
+		return ns;
+	}
+	if (culprit && part->culprit != *culprit)
+		return 0;
+	ns = part->ns;
+	if (explanation->compared)
+		ns -= parts_like(&explanation->usual, part);
+	else if (!explanation->is_cycle)
+		ns -= own_sleep_ns(parts, part) / SLEEP_DISCOUNT *
+		      (SLEEP_DISCOUNT - 1);
+	return MAX(ns, 0);
+}
+
+/* Of equals the longer, since they come in that order.  NULL if none is left. */
+static const struct part *heaviest(const struct explanation *explanation,
+				   const struct part *parent,
+				   const u32 *culprit,
+				   const struct part *except)
+{
+	const struct part *best = NULL;
+	s64 best_ns = -1;
+
+	for (size_t i = 0; i < parent->children.count; i++) {
+		const struct part *part =
+			part_child(&explanation->parts, parent, i);
+		s64 ns = part == except ? -1 :
+					  weigh(explanation, part, culprit);
+
+		if (ns > best_ns) {
+			best = part;
+			best_ns = ns;
+		}
+	}
+	return best;
+}
+
+static void tally_blame(const struct explanation *explanation,
+			const struct part *part, s64 *blame)
+{
+	/* NO_TASK wraps round to the first place. */
+	if (!part->children.count)
+		blame[part->culprit + 1] += weigh(explanation, part, NULL) + 1;
+	for (size_t i = 0; i < part->children.count; i++)
+		tally_blame(explanation,
+			    part_child(&explanation->parts, part, i), blame);
+}
+
+/* Returns the task with most of the blame for @cause, and the way to it. */
+static u32 trace_cause(const struct explanation *explanation,
+		       const struct part *cause, struct chain *chain)
+{
+	u32 count = model_task_count(explanation->model) + 1, worst = 0;
+	s64 *blame = new_zeroed(s64, count);
+
+	tally_blame(explanation, cause, blame);
+	for (u32 i = 1; i < count; i++)
+		if (blame[i] > blame[worst])
+			worst = i;
+	free(blame);
+	worst--;
+	while ((cause = heaviest(explanation, cause, &worst, NULL)))
+		chain->links[chain->count++] = cause;
+	return worst;
+}
+
+static void judge(struct explanation *explanation)
+{
+	const struct part *root = explanation->parts.all.at, *first, *second;
+
+	first = heaviest(explanation, root, NULL, NULL);
+	second = heaviest(explanation, root, NULL, first);
+	explanation->cause = first->finding.is.cause;
+	explanation->culprit =
+		trace_cause(explanation, first, &explanation->chains[0]);
+	if (second &&
+	    weigh(explanation, second, NULL) >
+		    weigh(explanation, root, NULL) / SECOND_CAUSE_SHARE)
+		trace_cause(explanation, second, &explanation->chains[1]);
+}
+
+static s64 idle_ns(const struct cpu_history *cpu, struct piece whole)
+{
+	struct piece piece;
+	s64 ns = 0;
+
+	for_each_piece(turn, piece, &cpu->turns, whole)
+		if (turn->activity == ACT_IDLE)
+			ns += piece_ns(piece);
+	return ns;
+}
+
+/* While the end of the main chain waited for its own CPU. */
+static void find_idle_cpu(struct explanation *explanation,
+			  struct history *history)
+{
+	const struct chain *chain = &explanation->chains[0];
+	const struct part *leaf = chain->links[chain->count - 1];
+
+	explanation->idle_cpu = NO_CPU;
+	if (leaf->finding.is.reason != FOR_RIVAL)
+		return;
+	history_load(history, leaf->longest.from_ns, leaf->longest.to_ns);
+	for (size_t cpu = history->cpus.count; cpu--;)
+		if (idle_ns(&history->cpus.at[cpu],
+			    (struct piece){ history->from_ns,
+					    history->to_ns }) >
+		    (history->to_ns - history->from_ns) / 2)
+			explanation->idle_cpu = (s16)cpu;
+}
+
+static void attribute_afresh(const struct survey *survey, u32 task,
+			     struct piece time, struct parts *parts)
+{
+	struct history history;
+
+	history_init(&history, survey);
+	attribute(&history, task, time, parts);
+	history_free(&history);
+}
+
+/* An interval that holds the loop's sleep is more than a cycle. */
+static bool is_comparable(const struct explanation *explanation)
+{
+	const struct parts *parts = &explanation->parts;
+
+	if (!explanation->loop || explanation->is_cycle)
+		return explanation->loop;
+	return piece_ns(explanation->time) >=
+		       cycle_ns(&explanation->loop->usual) &&
+	       own_sleep_ns(parts, parts->all.at) <
+		       piece_ns(explanation->time) / 10;
+}
+
+static void explain(struct explanation *explanation,
+		    const struct survey *survey, u32 task, struct piece time)
+{
+	const struct rhythm *loop = survey_loop(survey, task);
+	struct history history;
+
+	explanation->survey = survey;
+	explanation->model = survey_model(survey);
+	explanation->task = task;
+	explanation->time = time;
+	explanation->loop = loop;
+	attribute_afresh(survey, task, time, &explanation->parts);
+	explanation->compared = is_comparable(explanation);
+	if (explanation->compared)
+		attribute_afresh(survey, task,
+				 (struct piece){ loop->usual.from_ns,
+						 loop->usual.to_ns },
+				 &explanation->usual);
+	judge(explanation);
+	history_init(&history, survey);
+	find_idle_cpu(explanation, &history);
+	history_free(&history);
+	write_verdict(explanation);
+	write_lines(explanation);
+	write_notes(explanation);
+}
+
+void explain_cycle(struct explanation *explanation, const struct survey *survey,
+		   u32 task, const struct cycle *cycle)
+{
+	explanation->is_cycle = true;
+	explanation->cycle = *cycle;
+	explanation->unusual =
+		cycle_is_unusual(survey_loop(survey, task), cycle,
+				 survey_options(survey)->deadline_ns);
+	explain(explanation, survey, task,
+		(struct piece){ cycle->from_ns, cycle->to_ns });
+}
+
+void explain_interval(struct explanation *explanation,
+		      const struct survey *survey, u32 task, struct piece time)
+{
+	explanation->unusual = true;
+	explain(explanation, survey, task, time);
+}
+
+void explanation_free(struct explanation *explanation)
+{
+	array_for_each(line, &explanation->lines)
+		free(line->text);
+	array_for_each(note, &explanation->notes)
+		free(*note);
+	free(explanation->lines.at);
+	free(explanation->notes.at);
+	free(explanation->verdict);
+	parts_free(&explanation->parts);
+	parts_free(&explanation->usual);
+}

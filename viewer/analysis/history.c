@@ -1,0 +1,510 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/analysis/history.h"
+
+/* Phases and turns in one slice: about 30 MB. */
+#define SLICE_ITEMS 500000
+/* Long enough to see throttling begin, with the kernel's default settings. */
+#define LOOK_BACK_NS (100 * NSEC_PER_MSEC)
+#define BUDGET_PERIOD_NS NSEC_PER_SEC
+/* A handler that has slept so often has left by siglongjmp. */
+#define HANDLER_SLEEPS 2
+
+void history_init(struct history *history, const struct survey *survey)
+{
+	*history = (struct history){ survey, survey_model(survey) };
+}
+
+static void clear(struct history *history)
+{
+	array_for_each(task, &history->tasks) {
+		free(task->phases.at);
+		free(task->samples.at);
+		*task = (struct task_history){ .long_sleep = task->long_sleep };
+	}
+	array_for_each(cpu, &history->cpus) {
+		free(cpu->turns.at);
+		cpu->turns = (typeof(cpu->turns)){};
+	}
+	history->sleeps.count = history->handlers.count = history->size = 0;
+	map_free(&history->senders);
+	history->senders = (struct map){};
+	sleeps_free(&history->follower);
+	replay_free(history->replay);
+}
+
+void history_free(struct history *history)
+{
+	clear(history);
+	free(history->tasks.at);
+	free(history->cpus.at);
+	free(history->sleeps.at);
+	free(history->handlers.at);
+}
+
+size_t history_find(const void *items, size_t count, size_t size, s64 ns)
+{
+	size_t at = 0;
+
+	for (; count > 1; count -= count / 2)
+		if (*(const s64 *)(items + (at + count / 2) * size) <= ns)
+			at += count / 2;
+	return at;
+}
+
+#define last_of(array) (&(array)->at[(array)->count - 1])
+
+/* The item to change at @ns.  Before the slice, there is only the present. */
+#define item_at(history, array, ns)                                 \
+	({                                                          \
+		typeof(*(array)->at) last = *last_of(array);        \
+                                                                    \
+		if ((ns) > MAX(last.from_ns, (history)->from_ns)) { \
+			last.from_ns = (ns);                        \
+			*array_push(array) = last;                  \
+			(history)->size++;                          \
+		}                                                   \
+		last_of(array);                                     \
+	})
+
+static struct phase *phase_at(struct history *history, u32 task, s64 ns)
+{
+	return item_at(history, &history->tasks.at[task].phases, ns);
+}
+
+static struct turn *turn_at(struct history *history, u32 cpu, s64 ns)
+{
+	return item_at(history, &history->cpus.at[cpu].turns, ns);
+}
+
+static void take_priority(struct history *history, u32 task, u8 *prio,
+			  u8 *policy)
+{
+	*prio = replay_prio(history->replay, task);
+	*policy = replay_policy(history->replay, task);
+}
+
+static void enter_handler(struct history *history, struct phase *phase,
+			  const struct change *change)
+{
+	phase->handler = NO_INDEX;
+	if (change->activity != ACT_RUNNING)
+		return;
+	phase->handler = history->handlers.count;
+	*array_push(&history->handlers) =
+		(struct handler){ change->ns, NO_CODE, NO_TASK, change->who };
+}
+
+static void change_task(struct history *history, const struct track *track,
+			const struct change *change)
+{
+	static const u8 stalls[] = { [TRACK_FAULT] = STALL_FAULT,
+				     [TRACK_RECLAIM] = STALL_RECLAIM,
+				     [TRACK_COMPACT] = STALL_COMPACT,
+				     [TRACK_LOCK] = STALL_LOCK };
+	struct phase *phase = phase_at(history, track->id, change->ns);
+	bool in_use = change->activity == ACT_RUNNING;
+
+	if (track->kind == TRACK_TASK) {
+		phase->activity = change->activity;
+		phase->cpu = (s16)change->who;
+		if (change->activity == ACT_UNKNOWN)
+			phase->sleep = NO_INDEX;
+		take_priority(history, track->id, &phase->prio, &phase->policy);
+	} else if (track->kind == TRACK_SYSCALL) {
+		phase->call = in_use ? change->who : UNKNOWN_32;
+	} else if (track->kind == TRACK_HANDLER) {
+		enter_handler(history, phase, change);
+	} else if (in_use) {
+		phase->stalls |= stalls[track->kind];
+	} else {
+		phase->stalls &= ~stalls[track->kind];
+	}
+	if (track->kind == TRACK_FAULT)
+		phase->fault =
+			(struct fault){ change->ns, change->who, NO_CODE };
+}
+
+static void change_cpu(struct history *history, const struct track *track,
+		       const struct change *change)
+{
+	struct turn *turn = turn_at(history, track->id, change->ns);
+
+	if (track->kind == TRACK_IRQ) {
+		if (change->activity == ACT_INTERRUPT)
+			turn->label = track->sub;
+		else if (turn->label == track->sub)
+			turn->label = NO_LABEL;
+		return;
+	}
+	turn->activity = change->activity;
+	if (change->activity == ACT_INTERRUPT)
+		return;
+	turn->task = change->who;
+	turn->began_ns = history->cpus.at[track->id].switched_ns;
+	take_priority(history, turn->task, &turn->prio, &turn->policy);
+	if (turn->task == NO_TASK)
+		turn->passed_over = NO_TASK;
+}
+
+static void take_change(struct history *history, const struct change *change)
+{
+	const struct track *track = model_track(history->model, change->track);
+
+	if (track->kind == TRACK_CPU || track->kind == TRACK_IRQ)
+		change_cpu(history, track, change);
+	else if (track->kind >= TRACK_TASK && track->kind != TRACK_SPAN &&
+		 track->kind != TRACK_COUNTER && !track->sub)
+		change_task(history, track, change);
+}
+
+/* The survey has been through the log, so the model knows all there will be. */
+static void start(struct history *history, s64 ns)
+{
+	const struct model *model = history->model;
+	u32 cpus = 0;
+
+	for (u32 track = 0; track < model_track_count(model); track++)
+		if (model_track(model, track)->kind == TRACK_CPU)
+			cpus = MAX(cpus, model_track(model, track)->id + 1);
+	while (history->cpus.count < cpus)
+		*array_push(&history->cpus) =
+			(struct cpu_history){ .budget_asked_ns = NO_TIME };
+	while (history->tasks.count < model_task_count(model))
+		*array_push(&history->tasks) = (struct task_history){};
+	array_for_each(task, &history->tasks)
+		*array_push(&task->phases) =
+			(struct phase){ .handler = NO_INDEX,
+					.sleep = NO_INDEX,
+					.call = UNKNOWN_32,
+					.cpu = NO_CPU };
+	array_for_each(cpu, &history->cpus)
+		*array_push(&cpu->turns) =
+			(struct turn){ .task = NO_TASK,
+				       .passed_over = NO_TASK,
+				       .label = NO_LABEL,
+				       .activity = ACT_UNKNOWN };
+
+	history->replay = survey_replay(history->survey, ns);
+	sleeps_init(&history->follower, model, history->replay);
+	for (u32 track = 0; track < model_track_count(model); track++) {
+		struct state state = replay_state(history->replay, track);
+
+		if (state.activity != ACT_NONE)
+			take_change(history,
+				    &(struct change){ {},
+						      state.since_ns,
+						      state.who,
+						      track,
+						      state.activity });
+	}
+}
+
+/* Deadline, real-time, normal, idle. */
+static int class_of(const struct history *history, u32 task)
+{
+	u8 prio = replay_prio(history->replay, task);
+
+	if (model_task(history->model, task)->idle_cpu != NO_CPU)
+		return 3;
+	return prio == DEADLINE_PRIO ? 0 : prio_is_realtime(prio) ? 1 : 2;
+}
+
+/* No event says when a running task raises its priority; its switch shows it. */
+static void raise_last_turns(struct cpu_history *cpu, u32 task, u8 prio)
+{
+	for (size_t i = cpu->turns.count; i--;) {
+		struct turn *turn = &cpu->turns.at[i];
+
+		if (turn->task != task || turn->prio <= prio)
+			return;
+		turn->prio = prio;
+		turn->policy = UNKNOWN_8;
+	}
+}
+
+static void take_switch(struct history *history, const struct event *event)
+{
+	const struct rec_switch *record = event->record.data;
+	struct cpu_history *cpu = &history->cpus.at[event->record.cpu];
+	bool runnable = record->prev_state == STATE_RUNNABLE ||
+			record->prev_state == STATE_PREEMPTED;
+	struct turn *turn;
+
+	if (event->task == NO_TASK || event->other == NO_TASK)
+		return;
+	raise_last_turns(cpu, event->task, record->prev_prio);
+	turn = turn_at(history, event->record.cpu, event->record.ns);
+	turn->began_ns = cpu->switched_ns = event->record.ns;
+	turn->task = event->other;
+	take_priority(history, turn->task, &turn->prio, &turn->policy);
+	if (turn->passed_over == event->other)
+		turn->passed_over = NO_TASK;
+	if (runnable && !sleeps_of(&history->follower, event->task)->asleep &&
+	    class_of(history, event->other) > class_of(history, event->task))
+		turn->passed_over = event->task;
+}
+
+static void take_migration(struct history *history, const struct event *event)
+{
+	const struct rec_migrate *record = event->record.data;
+
+	if (record->from_cpu < history->cpus.count &&
+	    last_of(&history->cpus.at[record->from_cpu].turns)->passed_over ==
+		    event->other)
+		turn_at(history, record->from_cpu, event->record.ns)
+			->passed_over = NO_TASK;
+}
+
+static void take_boost(struct history *history, const struct event *event)
+{
+	struct phase *phase = phase_at(history, event->other, event->record.ns);
+	struct turn *turn;
+
+	take_priority(history, event->other, &phase->prio, &phase->policy);
+	if (phase->activity != ACT_RUNNING && phase->activity != ACT_INTERRUPT)
+		return;
+	turn = turn_at(history, phase->cpu, event->record.ns);
+	turn->prio = phase->prio;
+}
+
+static void take_interrupt(struct history *history, const struct event *event)
+{
+	struct cpu_history *cpu = &history->cpus.at[event->record.cpu];
+	struct turn *turn = last_of(&cpu->turns);
+
+	if (event->record.id != EV_INTREXIT)
+		cpu->entered_ns[event->nesting] = event->record.ns;
+	if (turn->activity != ACT_INTERRUPT)
+		return;
+	turn = turn_at(history, event->record.cpu, event->record.ns);
+	/* Only a softirq is often interrupted. */
+	turn->began_ns = event->record.id == EV_INTREXIT ?
+				 cpu->entered_ns[NESTING_SOFTIRQ] :
+				 event->record.ns;
+	turn->task_raised =
+		history->follower.cpus.at[event->record.cpu].task_raised;
+}
+
+static u64 sender_key(const struct history *history, u32 task, u8 signal)
+{
+	return (u64)model_task(history->model, task)->pid << 8 | signal;
+}
+
+static void take_own_event(struct history *history, const struct event *event)
+{
+	struct task_history *task = &history->tasks.at[event->task];
+	const struct rec_sample_user *sample = event->record.data;
+	const struct rec_sigrecv *signal = event->record.data;
+	const struct rec_fault *fault = event->record.data;
+	struct phase *phase = last_of(&task->phases);
+	u8 id = event->record.id;
+
+	if (id == EV_FAULT) {
+		phase->fault.code = fault->code;
+	} else if (id == EV_SIGRECV && phase->handler != NO_INDEX) {
+		struct handler *handler = &history->handlers.at[phase->handler];
+
+		if (handler->from_ns != event->record.ns)
+			return;
+		handler->code = signal->handler;
+		handler->sender =
+			map_get(&history->senders,
+				sender_key(history, event->task, signal->sig));
+	} else if ((id == EV_SAMPLE_USER || id == EV_SAMPLE_KERNEL) &&
+		   event->record.ns >= history->from_ns) {
+		*array_push(&task->samples) =
+			(struct sample){ event->record.ns, sample->address,
+					 id == EV_SAMPLE_KERNEL };
+		history->size++;
+	}
+}
+
+static void take_event(struct history *history, const struct event *event)
+{
+	const struct rec_sigsend *send = event->record.data;
+	bool of_cpu = event->record.origin == ORIGIN_CPU &&
+		      event->record.cpu != NO_CPU;
+	u8 id = event->record.id;
+
+	if (of_cpu &&
+	    (id == EV_TICK || id == EV_INTRENTRY || id == EV_INTREXIT))
+		take_interrupt(history, event);
+	else if (id == EV_MIGRATE && event->other != NO_TASK)
+		take_migration(history, event);
+	else if (id == EV_BOOST && event->other != NO_TASK)
+		take_boost(history, event);
+	else if (id == EV_SIGSEND && event->other != NO_TASK)
+		map_put(&history->senders,
+			sender_key(history, event->other, send->sig),
+			event->nesting ? NO_TASK : event->task);
+	else if (event->task != NO_TASK)
+		take_own_event(history, event);
+}
+
+static void keep_sleep(struct history *history, u32 task, struct phase *phase,
+		       bool is_new)
+{
+	/* Before the slice a task needs one, however often it sleeps. */
+	if (phase->sleep == NO_INDEX ||
+	    (is_new && phase->from_ns > history->from_ns)) {
+		phase->sleep = history->sleeps.count;
+		array_push(&history->sleeps);
+		history->size += 2;
+	}
+	history->sleeps.at[phase->sleep] =
+		sleeps_of(&history->follower, task)->sleep;
+}
+
+/* @ns is within the slice, or is END_OF_TIME. */
+static void take_wake(struct history *history, u32 task, s64 ns)
+{
+	const struct sleep *sleep = &sleeps_of(&history->follower, task)->sleep;
+	struct task_history *own = &history->tasks.at[task];
+	struct phase *phase = last_of(&own->phases);
+
+	if (sleep->state == STATE_RUNNABLE ||
+	    (phase->sleep != NO_INDEX &&
+	     history->sleeps.at[phase->sleep].from_ns != sleep->from_ns))
+		return;
+	keep_sleep(history, task, phase, false);
+	/* It may have been asleep since before the replay began. */
+	for (size_t i = own->phases.count;
+	     sleep->from_ns == NO_TIME && i-- &&
+	     own->phases.at[i].activity != ACT_UNKNOWN;)
+		own->phases.at[i].sleep = phase->sleep;
+	if (ns != END_OF_TIME && phase->handler != NO_INDEX &&
+	    sleep->by == BY_TIMER && !sleep->signal &&
+	    ++history->handlers.at[phase->handler].timer_sleeps >=
+		    HANDLER_SLEEPS)
+		phase_at(history, task, ns)->handler = NO_INDEX;
+}
+
+static void take_step(struct history *history, const struct event *event)
+{
+	struct sleep_news news = { NO_TASK, NO_TASK, NO_TASK };
+	const struct step *step = replay_step(history->replay);
+	bool inside = event && event->record.ns <= history->to_ns;
+	s64 ns = inside ? event->record.ns : END_OF_TIME;
+
+	if (event)
+		news = sleeps_take(&history->follower, event);
+	if (news.woken != NO_TASK)
+		take_wake(history, news.woken, ns);
+	if (inside && event->record.id == EV_SWITCH &&
+	    event->record.origin == ORIGIN_CPU && event->record.cpu != NO_CPU)
+		take_switch(history, event);
+	array_for_each(change, &step->changes)
+		if (change->ns <= history->to_ns)
+			take_change(history, change);
+	if (!inside)
+		return;
+	if (news.slept != NO_TASK)
+		keep_sleep(history, news.slept,
+			   phase_at(history, news.slept, ns), true);
+	take_event(history, event);
+}
+
+void history_load(struct history *history, s64 from_ns, s64 to_ns)
+{
+	const struct event *event;
+
+	clear(history);
+	history->from_ns = from_ns;
+	history->to_ns = to_ns;
+	start(history, from_ns - LOOK_BACK_NS);
+	do {
+		event = replay_next(history->replay);
+		if (event && event->record.ns <= from_ns)
+			history->size = 0;
+		else if (event && history->size > SLICE_ITEMS)
+			history->to_ns = MIN(history->to_ns, event->record.ns);
+		take_step(history, event);
+	} while (event && event->record.ns <= history->to_ns);
+}
+
+/* Reads on past the slice, until @task is woken or is lost sight of. */
+static void await_wake(struct history *history, u32 task,
+		       const struct phase *phase)
+{
+	u32 track = model_task(history->model, task)->track;
+	const struct event *event;
+
+	while ((phase->sleep == NO_INDEX ||
+		history->sleeps.at[phase->sleep].by == BY_NOTHING_YET) &&
+	       replay_state(history->replay, track).activity >= ACT_READY &&
+	       (event = replay_next(history->replay)))
+		take_step(history, event);
+}
+
+struct sleep history_sleep(struct history *history, u32 task,
+			   const struct phase *phase)
+{
+	struct task_history *own = &history->tasks.at[task];
+	struct sleep *last = &own->long_sleep;
+
+	if (phase->sleep != NO_INDEX &&
+	    history->sleeps.at[phase->sleep].by != BY_NOTHING_YET)
+		return history->sleeps.at[phase->sleep];
+	if (phase->from_ns <= history->from_ns &&
+	    last->woken_ns > history->from_ns)
+		return *last;
+	if (phase == last_of(&own->phases))
+		await_wake(history, task, phase);
+	if (phase->sleep == NO_INDEX)
+		return sleep_unseen;
+	if (phase != last_of(&own->phases))
+		return history->sleeps.at[phase->sleep];
+	*last = history->sleeps.at[phase->sleep];
+	return *last;
+}
+
+static void add_run_times(struct replay *replay, u32 track, struct piece period,
+			  s64 *ran_ns)
+{
+	const struct event *event;
+
+	do {
+		event = replay_next(replay);
+		array_for_each(change, &replay_step(replay)->changes)
+			if (change->track == track &&
+			    change->before.who != NO_WHO)
+				ran_ns[change->before.who] +=
+					MAX(MIN(change->ns, period.to_ns) -
+						    MAX(change->before.since_ns,
+							period.from_ns),
+					    0);
+	} while (event && event->record.ns <= period.to_ns);
+}
+
+u32 history_budget(struct history *history, int number, s64 ns, s64 *ran_ns)
+{
+	struct cpu_history *cpu = &history->cpus.at[number];
+	struct piece period = { ns - BUDGET_PERIOD_NS, ns };
+	struct replay *replay;
+	s64 *times;
+
+	/* One throttling is asked about in many pieces. */
+	if (cpu->budget_asked_ns < ns - LOOK_BACK_NS ||
+	    cpu->budget_asked_ns > ns + LOOK_BACK_NS) {
+		replay = survey_replay(history->survey, period.from_ns);
+		times = new_zeroed(s64, history->tasks.count);
+		add_run_times(replay,
+			      model_find_track(history->model, TRACK_CPU,
+					       number, 0),
+			      period, times);
+		cpu->budget_asked_ns = ns;
+		cpu->budget_task = NO_TASK;
+		cpu->budget_ns = 0;
+		for (u32 task = 0; task < history->tasks.count; task++) {
+			if (times[task] <= cpu->budget_ns ||
+			    !prio_is_realtime(replay_prio(replay, task)))
+				continue;
+			cpu->budget_task = task;
+			cpu->budget_ns = times[task];
+		}
+		free(times);
+		replay_free(replay);
+	}
+	*ran_ns = cpu->budget_ns;
+	return cpu->budget_task;
+}

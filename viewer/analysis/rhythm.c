@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/analysis/rhythm.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/base/sorted.h"
+
+#define SAMPLE_SIZE 255
+#define FEWEST_CYCLES 2
+
+static void keep_if_bad(struct rhythm *rhythm, const struct cycle *cycle,
+			unsigned int limit)
+{
+	size_t at = rhythm->worst.count;
+
+	while (at && cycle_ns(&rhythm->worst.at[at - 1]) < cycle_ns(cycle))
+		at--;
+	if (at >= limit)
+		return;
+	if (rhythm->worst.count < limit)
+		array_push(&rhythm->worst);
+	memmove(rhythm->worst.at + at + 1, rhythm->worst.at + at,
+		(rhythm->worst.count - at - 1) * sizeof(*cycle));
+	rhythm->worst.at[at] = *cycle;
+}
+
+static void end_episode(struct rhythm *rhythm,
+			const struct cycle_options *options)
+{
+	if (cycle_ns(&rhythm->episode))
+		keep_if_bad(rhythm, &rhythm->episode, options->worst);
+	rhythm->episode = (struct cycle){};
+}
+
+/* A reservoir, with a hash for its dice so that every run gives one answer. */
+static void sample(struct rhythm *rhythm, const struct cycle *cycle)
+{
+	u64 dice = ++rhythm->sampled * 0x9e3779b97f4a7c15, place;
+
+	dice = (dice ^ dice >> 32) * 0xbf58476d1ce4e5b9;
+	place = (dice >> 32) * rhythm->sampled >> 32;
+	if (rhythm->sample.count < SAMPLE_SIZE)
+		*array_push(&rhythm->sample) = *cycle;
+	else if (place < SAMPLE_SIZE)
+		rhythm->sample.at[place] = *cycle;
+}
+
+static s64 distance(const struct cycle *cycle, s64 ns)
+{
+	return MAX(MAX(cycle->from_ns - ns, ns - cycle->to_ns), 0);
+}
+
+static bool is_chosen(const struct cycle_options *options,
+		      const struct cycle *cycle)
+{
+	return cycle->from_ns >= options->from_ns &&
+	       cycle->from_ns <= options->to_ns &&
+	       (!options->cpus ||
+		(cycle->cpu != NO_CPU && CPU_ISSET(cycle->cpu, options->cpus)));
+}
+
+/* A new thread's first cycle runs cold, and may hold all of its setting up. */
+static bool survives_start_up(struct rhythm *rhythm, struct cycle *cycle)
+{
+	bool is_first = !cycle_ns(&rhythm->first);
+
+	if (!is_first && !cycle->behind) {
+		rhythm->starting = false;
+		return true;
+	}
+	if (is_first)
+		rhythm->first = *cycle;
+	if (cycle->behind || cycle->ran_ns == NO_TIME)
+		return false;
+	cycle->to_ns = MIN(cycle->to_ns, cycle->ran_ns);
+	cycle->end = ENDS_AT_FIRST_RUN;
+	return true;
+}
+
+void rhythm_add(struct rhythm *rhythm, const struct cycle_options *options,
+		struct cycle cycle)
+{
+	if (cycle_ns(&cycle) <= 0)
+		return;
+	if (unlikely(options->near_ns) &&
+	    (!cycle_ns(&rhythm->nearest) ||
+	     distance(&cycle, options->near_ns) <
+		     distance(&rhythm->nearest, options->near_ns)))
+		rhythm->nearest = cycle;
+	if ((unlikely(rhythm->starting) &&
+	     !survives_start_up(rhythm, &cycle)) ||
+	    !is_chosen(options, &cycle))
+		return;
+
+	rhythm->cycles++;
+	rhythm->missed += options->deadline_ns &&
+			  cycle_ns(&cycle) > options->deadline_ns;
+	if (cycle.gap_ns > rhythm->longest_gap.gap_ns && !cycle.behind &&
+	    cycle.idle_ns > cycle.gap_ns / 2)
+		rhythm->longest_gap = cycle;
+	if (cycle.behind && cycle_ns(&rhythm->episode)) {
+		cycle.followers = ++rhythm->episode.followers;
+		if (cycle_ns(&cycle) > cycle_ns(&rhythm->episode))
+			rhythm->episode = cycle;
+		return;
+	}
+	end_episode(rhythm, options);
+	rhythm->episode = cycle;
+	if (cycle.end == ENDS_ASLEEP)
+		sample(rhythm, &cycle);
+}
+
+static int by_length(const void *a, const void *b)
+{
+	return COMPARE(cycle_ns(a), cycle_ns(b));
+}
+
+static int by_gap(const void *left, const void *right)
+{
+	const struct cycle *a = left, *b = right;
+
+	return COMPARE(a->gap_ns, b->gap_ns);
+}
+
+static int by_idle(const void *left, const void *right)
+{
+	const struct cycle *a = left, *b = right;
+
+	return COMPARE(a->idle_ns, b->idle_ns);
+}
+
+static struct cycle *sort_sample(struct rhythm *rhythm,
+				 int (*compare)(const void *, const void *))
+{
+	qsort(rhythm->sample.at, rhythm->sample.count, sizeof(struct cycle),
+	      compare);
+	return rhythm->sample.at;
+}
+
+/* Without the longest, so that a wait for the start signal counts for little. */
+static double mean_idle_ns(struct rhythm *rhythm)
+{
+	const struct cycle *cycles = sort_sample(rhythm, by_idle);
+	size_t count = MAX(rhythm->sample.count * 9 / 10, 1);
+	double sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += (double)cycles[i].idle_ns;
+	return sum / (double)count;
+}
+
+/* Whoever sets a timer by the clock means to be periodic; nobody locks to be. */
+static double weight_of(const struct rhythm *rhythm)
+{
+	if (rhythm->beat >= BEAT_SPAN)
+		return 1e-9;
+	if (rhythm->beat == BEAT_ANY)
+		return 0.5;
+	if (rhythm->beat == BEAT_KERNEL || call_is_lock(&rhythm->call))
+		return 0.02;
+	if (2 * rhythm->timed_wakes < rhythm->wakes)
+		return 1;
+	return rhythm->call.kind == CALL_SLEEP_FOR ? 3 : 20;
+}
+
+double rhythm_settle(struct rhythm *rhythm, const struct cycle_options *options)
+{
+	size_t count = rhythm->sample.count;
+	bool chosen = options->span || options->begin;
+	double cycles = (double)rhythm->sampled;
+
+	end_episode(rhythm, options);
+	if (options->only)
+		return rhythm->beat == options->only->beat &&
+		       rhythm->key == options->only->key &&
+		       cycle_ns(&rhythm->nearest);
+	if (!count || (!chosen && rhythm->cycles < FEWEST_CYCLES))
+		return 0;
+	rhythm->usual = sort_sample(rhythm, by_length)[(count - 1) / 2];
+	rhythm->period_ns = sort_sample(rhythm, by_gap)[count / 2].gap_ns;
+	/* A loop spends most of its sleep waiting for its next cycle. */
+	return weight_of(rhythm) * (mean_idle_ns(rhythm) + 1) * cycles *
+	       log2(cycles + 1);
+}
+
+void rhythm_free(struct rhythm *rhythm)
+{
+	free(rhythm->worst.at);
+	free(rhythm->sample.at);
+}

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: MIT */
+/* Follows each task's sleeps: what it slept in, and what ended the sleep. */
+#ifndef ANALYSIS_SLEEPS_H
+#define ANALYSIS_SLEEPS_H
+
+#include "viewer/analysis/calls.h"
+#include "viewer/model/replay.h"
+
+enum waker { BY_NOTHING_YET, BY_TASK, BY_INTERRUPT, BY_TIMER };
+
+struct disk_wait {
+	s64 done_ns; /* NO_TIME if no request is known */
+	s64 latency_ns; /* or NO_TIME */
+	u64 sector;
+	u32 bytes;
+	u16 device;
+	u8 direction;
+};
+
+/* A wake-up that comes before its target has left the CPU makes one too. */
+struct sleep {
+	s64 from_ns; /* NO_TIME if that was not seen */
+	s64 woken_ns;
+	s64 due_ns; /* the programmed time, if BY_TIMER */
+	struct call call;
+	struct disk_wait disk;
+	enum waker by;
+	/* The waker, or the thread that did an interrupt's work; or NO_TASK. */
+	u32 task;
+	u32 slack_ns; /* how late the timer was allowed to be */
+	u32 boosted; /* the task that inherited its priority, or NO_TASK */
+	u16 label; /* the interrupt, or the timer's function */
+	u16 allowed_cpus; /* 0 if unknown */
+	s16 cpu; /* of the wake-up */
+	u8 boosted_from;
+	u8 boosted_to;
+	u8 state; /* STATE_*; STATE_RUNNABLE if it kept its CPU */
+	u8 signal; /* that the wake-up was for, or 0 */
+	bool kernel_lock;
+};
+
+extern const struct sleep sleep_unseen;
+
+struct sleeper {
+	struct sleep sleep; /* its last */
+	u64 args[CALL_ARGS];
+	u32 call; /* that it is in, or UNKNOWN_32 */
+	u32 boosted;
+	u16 allowed_cpus;
+	u8 boosted_from;
+	u8 boosted_to;
+	bool saw_begin; /* so the call's end will be seen too */
+	bool asleep;
+	bool waking; /* it has been woken, and has not run since */
+};
+
+struct firing {
+	s64 due_ns; /* NO_TIME once the timer's function is over */
+	u32 task;
+	u32 slack_ns;
+	u16 function;
+};
+
+struct waking_cpu {
+	struct firing firings[NESTING_NMI + 1];
+	struct disk_wait disk;
+	s64 deadline_due_ns; /* of the last SCHED_DEADLINE timer */
+	s64 interrupt_end_ns;
+	u32 woken; /* by the last event, or NO_TASK */
+	bool task_raised; /* the softirq, so no interrupt did */
+};
+
+struct sleeps {
+	const struct model *model;
+	const struct replay *replay;
+	ARRAY(struct sleeper) tasks;
+	ARRAY(struct waking_cpu) cpus;
+	ARRAY(u8) timer_kinds; /* by label */
+	bool nests; /* interrupts were recorded */
+};
+
+/* What an event did.  Each is a task, or NO_TASK. */
+struct sleep_news {
+	u32 slept;
+	u32 woken; /* or more is now known of its wake-up */
+	u32 resumed; /* it runs for the first time since its wake-up */
+};
+
+void sleeps_init(struct sleeps *sleeps, const struct model *model,
+		 const struct replay *replay);
+void sleeps_free(struct sleeps *sleeps);
+
+/* Takes each event of the replay. */
+struct sleep_news sleeps_take(struct sleeps *sleeps, const struct event *event);
+
+/* Good until the next call with another task. */
+struct sleeper *sleeps_of(struct sleeps *sleeps, u32 task);
+
+static inline bool prio_is_realtime(u8 prio)
+{
+	return prio <= RECORD_PRIO(99);
+}
+
+#define DEADLINE_PRIO RECORD_PRIO(-1)
+
+#endif

@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/analysis/survey.h"
+
+#include "viewer/analysis/cycles.h"
+
+/* At either limit every other checkpoint goes, and they come half as often. */
+#define MAX_CHECKPOINTS 1024
+#define MAX_CHECKPOINT_BYTES (16 << 20)
+#define FIRST_STRIDE 65536
+
+struct checkpoint {
+	s64 ns;
+	size_t size;
+	void *saved;
+};
+
+struct survey {
+	struct model *model;
+	struct cycle_options options;
+	struct replay *replay;
+	struct sleeps sleeps;
+	ARRAY(struct cycler) cyclers; /* by task */
+	struct kinds seen;
+	s64 until_ns;
+	bool by_sleeps;
+	bool done;
+
+	ARRAY(struct checkpoint) checkpoints;
+	size_t checkpoint_bytes;
+	u64 stride;
+	u64 next_seq;
+};
+
+static struct survey *survey_from(struct model *model, struct replay *replay,
+				  const struct cycle_options *options)
+{
+	struct survey *survey = new_zeroed(struct survey, 1);
+
+	survey->model = model;
+	survey->options = *options;
+	survey->replay = replay;
+	survey->by_sleeps = !options->span && !options->begin;
+	survey->until_ns = END_OF_TIME;
+	survey->next_seq = survey->stride = FIRST_STRIDE;
+	sleeps_init(&survey->sleeps, model, replay);
+	return survey;
+}
+
+struct survey *survey_new(struct model *model,
+			  const struct cycle_options *options)
+{
+	return survey_from(model, replay_new(model), options);
+}
+
+void survey_free(struct survey *survey)
+{
+	if (!survey)
+		return;
+	array_for_each(cycler, &survey->cyclers)
+		cycler_free(cycler);
+	array_for_each(checkpoint, &survey->checkpoints)
+		free(checkpoint->saved);
+	free(survey->cyclers.at);
+	free(survey->checkpoints.at);
+	sleeps_free(&survey->sleeps);
+	replay_free(survey->replay);
+	free(survey);
+}
+
+static void thin_checkpoints(struct survey *survey)
+{
+	struct checkpoint *all = survey->checkpoints.at;
+
+	for (size_t i = 0; i < survey->checkpoints.count; i++) {
+		if (i % 2) {
+			all[i / 2] = all[i];
+		} else {
+			survey->checkpoint_bytes -= all[i].size;
+			free(all[i].saved);
+		}
+	}
+	survey->checkpoints.count /= 2;
+	survey->stride *= 2;
+}
+
+static void try_checkpoint(struct survey *survey, const struct event *event)
+{
+	struct checkpoint checkpoint = { event->record.ns };
+
+	checkpoint.saved = replay_save(survey->replay, &checkpoint.size);
+	if (!checkpoint.saved)
+		return;
+	*array_push(&survey->checkpoints) = checkpoint;
+	survey->checkpoint_bytes += checkpoint.size;
+	if (survey->checkpoints.count == MAX_CHECKPOINTS ||
+	    survey->checkpoint_bytes > MAX_CHECKPOINT_BYTES)
+		thin_checkpoints(survey);
+	survey->next_seq = event->seq + survey->stride;
+}
+
+struct replay *survey_replay(const struct survey *survey, s64 ns)
+{
+	struct replay *replay = replay_new(survey->model);
+	const void *saved = NULL;
+
+	array_for_each(checkpoint, &survey->checkpoints)
+		if (checkpoint->ns < ns)
+			saved = checkpoint->saved;
+	if (saved)
+		replay_restore(replay, saved);
+	return replay;
+}
+
+static struct cycler *cycler_of(struct survey *survey, u32 task)
+{
+	while (unlikely(survey->cyclers.count <= task)) {
+		const struct task *added =
+			model_task(survey->model, survey->cyclers.count);
+
+		*array_push(&survey->cyclers) =
+			(struct cycler){ &survey->options,
+					 .overrun_ns = END_OF_TIME,
+					 .is_new = added->parent != NO_TASK };
+	}
+	return &survey->cyclers.at[task];
+}
+
+static void resume(struct survey *survey, u32 task, s64 ns, s16 cpu)
+{
+	struct resumption resumption = {
+		&sleeps_of(&survey->sleeps, task)->sleep,
+		ns,
+		cpu,
+		replay_prio(survey->replay, task),
+		replay_policy(survey->replay, task),
+	};
+
+	cycler_resume(cycler_of(survey, task), &resumption);
+}
+
+/* Before the sleeps take the event, and forget the call. */
+static void take_return(struct survey *survey, const struct event *event)
+{
+	const struct rec_syscall_end *end = event->record.data;
+	struct cycler *cycler = cycler_of(survey, event->task);
+	const struct sleeper *sleeper;
+	struct call call;
+
+	if (likely(event->record.ns < cycler->overrun_ns) || end->ret < 0 ||
+	    event->duration_ns == NO_TIME || cycler->settled)
+		return;
+	sleeper = sleeps_of(&survey->sleeps, event->task);
+	call = call_classify(sleeper->call, sleeper->args);
+	cycler_return(cycler, &call, event->record.ns - event->duration_ns,
+		      event->record.ns);
+}
+
+static void take_losses(struct survey *survey, const struct step *step)
+{
+	array_for_each(change, &step->changes) {
+		const struct track *track;
+
+		if (likely(change->activity != ACT_UNKNOWN))
+			continue;
+		track = model_track(survey->model, change->track);
+		if (track->kind != TRACK_TASK)
+			continue;
+		cycler_lose(cycler_of(survey, track->id));
+		sleeps_of(&survey->sleeps, track->id)->asleep = false;
+		sleeps_of(&survey->sleeps, track->id)->waking = false;
+	}
+}
+
+static void take_own_event(struct survey *survey, const struct event *event)
+{
+	switch (event->record.id) {
+	case EV_SYSCALL_END:
+		take_return(survey, event);
+		break;
+	case EV_USER:
+	case EV_MARK:
+	case EV_SPAN_END:
+		cycler_user_event(cycler_of(survey, event->task), survey->model,
+				  event);
+		break;
+	case EV_EXEC:
+		cycler_restart(cycler_of(survey, event->task));
+		break;
+	case EV_EXIT:
+		cycler_exit(cycler_of(survey, event->task));
+		break;
+	default:
+		break;
+	}
+}
+
+static void take_event(struct survey *survey, const struct event *event)
+{
+	struct sleep_news news;
+
+	kinds_add(&survey->seen, event->record.id);
+	if (event->task != NO_TASK)
+		take_own_event(survey, event);
+	if (!survey->by_sleeps)
+		return;
+	news = sleeps_take(&survey->sleeps, event);
+	if (news.resumed != NO_TASK)
+		resume(survey, news.resumed, event->record.ns,
+		       event->record.cpu);
+}
+
+static void finish(struct survey *survey)
+{
+	s64 end_ns = MIN(model_end_ns(survey->model), survey->until_ns);
+
+	for (u32 task = 0; task < model_task_count(survey->model); task++) {
+		const struct sleeper *sleeper =
+			sleeps_of(&survey->sleeps, task);
+
+		if (sleeper->waking)
+			resume(survey, task, NO_TIME, sleeper->sleep.cpu);
+		cycler_cut(cycler_of(survey, task),
+			   sleeper->asleep ? &sleeper->sleep : NULL, end_ns);
+	}
+	survey->done = true;
+}
+
+bool survey_work(struct survey *survey, u64 events)
+{
+	const struct step *step = replay_step(survey->replay);
+
+	while (!survey->done && events--) {
+		const struct event *event = replay_next(survey->replay);
+
+		if (unlikely(!event || event->record.ns > survey->until_ns)) {
+			finish(survey);
+			break;
+		}
+		take_losses(survey, step);
+		take_event(survey, event);
+		if (unlikely(event->seq >= survey->next_seq))
+			try_checkpoint(survey, event);
+	}
+	return survey->done;
+}
+
+unsigned int survey_percent(const struct survey *survey)
+{
+	return replay_percent(survey->replay);
+}
+
+struct model *survey_model(const struct survey *survey)
+{
+	return survey->model;
+}
+
+const struct cycle_options *survey_options(const struct survey *survey)
+{
+	return &survey->options;
+}
+
+bool survey_saw(const struct survey *survey, u8 event_id)
+{
+	return kinds_has(&survey->seen, event_id);
+}
+
+const struct rhythm *survey_loop(const struct survey *survey, u32 task)
+{
+	return task < survey->cyclers.count ?
+		       survey->cyclers.at[task].rhythms.at :
+		       NULL;
+}
+
+bool survey_cycle_at(const struct survey *survey, u32 task, s64 ns,
+		     struct cycle *cycle)
+{
+	const struct rhythm *loop = survey_loop(survey, task), *found;
+	struct cycle_options options = survey->options;
+	s64 reach_ns = cycle_ns(loop->worst.at) + 4 * loop->period_ns;
+	struct survey *near;
+
+	options.near_ns = MAX(ns, 1);
+	options.only = loop;
+	near = survey_from(survey->model, survey_replay(survey, ns - reach_ns),
+			   &options);
+	near->until_ns = ns + reach_ns;
+	near->next_seq = NO_SEQ;
+	survey_work(near, UINT64_MAX);
+	found = survey_loop(near, task);
+	if (found)
+		*cycle = found->nearest;
+	survey_free(near);
+	return found;
+}

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: MIT
+/* rtview why: chooses the threads and the cycles to explain. */
+#include "viewer/report/why.h"
+
+#include <errno.h>
+
+#include "lib/base/sorted.h"
+
+#define MISSES_LISTED 10
+/* Each costs two more looks at the log. */
+#define THREADS_EXPLAINED 10
+
+static int latest_first(const void *left, const void *right)
+{
+	const struct ranked *a = left, *b = right;
+
+	return COMPARE(!!b->loop->missed, !!a->loop->missed) ?:
+		       COMPARE(loop_lateness_ns(b->loop), loop_lateness_ns(a->loop)) ?:
+		       COMPARE(a->task, b->task);
+}
+
+static void rank(struct why *why, bool realtime_only)
+{
+	const struct report *report = why->report;
+
+	for (u32 task = 0; task < model_task_count(report->model); task++) {
+		const struct rhythm *loop = survey_loop(why->survey, task);
+
+		if (!loop || !report_has_task(report, task) ||
+		    (!report->tasks &&
+		     model_task(report->model, task)->kernel) ||
+		    (realtime_only && !loop_is_realtime(loop)))
+			continue;
+		*array_push(&why->threads) = (struct ranked){ task, loop };
+	}
+	array_sort(&why->threads, latest_first);
+}
+
+static struct explanation *new_answer(struct why *why)
+{
+	return memset(array_push(&why->answers), 0, sizeof(struct explanation));
+}
+
+static void explain_worst(struct why *why)
+{
+	const struct ranked *thread = why->threads.at;
+	s64 deadline_ns = survey_options(why->survey)->deadline_ns;
+
+	array_for_each(cycle, &thread->loop->worst)
+		if (!why->answers.count || cycle_ns(cycle) > deadline_ns)
+			explain_cycle(new_answer(why), why->survey,
+				      thread->task, cycle);
+}
+
+static void explain_ranking(struct why *why)
+{
+	for (size_t i = 0; i < MIN(why->threads.count, THREADS_EXPLAINED);
+	     i++) {
+		struct ranked *thread = &why->threads.at[i];
+		const struct explanation *answer = why->answers.at;
+		struct explanation other = {};
+
+		if (i) {
+			explain_cycle(&other, why->survey, thread->task,
+				      thread->loop->worst.at);
+			answer = &other;
+		}
+		thread->explained = answer->unusual;
+		thread->cause = answer->cause;
+		thread->culprit = answer->culprit;
+		explanation_free(&other);
+	}
+}
+
+static struct piece life_in_selection(const struct report *report, u32 id)
+{
+	const struct task *task = model_task(report->model, id);
+
+	return (struct piece){
+		MAX(report->from_ns,
+		    task->parent == NO_TASK ? 0 : task->first_ns),
+		MIN(MIN(report->to_ns, model_end_ns(report->model)),
+		    task->gone_ns),
+	};
+}
+
+/* Of threads with one name, the one that lived longest in the selection. */
+static int explain_selection(struct why *why, struct error *err)
+{
+	const struct report *report = why->report;
+	const struct request *request = report->request;
+	struct piece time = {};
+	u32 chosen = NO_TASK, count = 0;
+
+	for (u32 task = 0; task < model_task_count(report->model); task++) {
+		struct piece life = life_in_selection(report, task);
+
+		if (!report->tasks[task] || life.to_ns <= life.from_ns)
+			continue;
+		count++;
+		if (piece_ns(life) > piece_ns(time)) {
+			chosen = task;
+			time = life;
+		}
+	}
+	if (chosen == NO_TASK)
+		return error_set(err, -ERANGE,
+				 "%s has no time of '%s' in that interval",
+				 request->path, request->thread);
+	if (count > 1)
+		why->remark =
+			"Several threads have that name: give a tid to choose another.";
+	if (request->from)
+		time.from_ns = MAX(report->from_ns, 0);
+	if (request->to)
+		time.to_ns = report->to_ns;
+	explain_interval(new_answer(why), why->survey, chosen, time);
+	return 0;
+}
+
+static int explain_without_cycles(struct why *why, struct error *err)
+{
+	const struct request *request = why->report->request;
+
+	if (request->span)
+		return error_set(
+			err, -ESRCH,
+			"%s has no whole span named '%s' there: `rtview stats` lists them",
+			request->path, request->span);
+	if (request->between)
+		return error_set(
+			err, -ESRCH,
+			"%s has no thread that logs the user events %s there",
+			request->path, request->between);
+	if (!request->thread)
+		return error_set(
+			err, -ESRCH,
+			"%s has no thread that runs in cycles: name one with --thread",
+			request->path);
+	why->remark =
+		"It has no cycles there, so this is all of its time. --from and --to, --span or --between choose a part.";
+	return explain_selection(why, err);
+}
+
+static int find_answers(struct why *why, struct error *err)
+{
+	const struct request *request = why->report->request;
+	bool by_user = request->span || request->between;
+
+	if (request->thread && (request->from || request->to) && !by_user &&
+	    !request->worst && !request->deadline)
+		return explain_selection(why, err);
+	rank(why, !request->thread && !by_user);
+	if (!why->threads.count && !request->thread && !by_user) {
+		why->remark =
+			"No real-time thread runs in cycles, so these are the normal ones.";
+		rank(why, false);
+	}
+	if (!why->threads.count)
+		return explain_without_cycles(why, err);
+	explain_worst(why);
+	explain_ranking(why);
+	return 0;
+}
+
+static struct cycle_options options_of(const struct report *report, char *pair)
+{
+	const struct request *request = report->request;
+	struct cycle_options options = {
+		.from_ns = report->from_ns,
+		.to_ns = report->to_ns,
+		.cpus = report->all_cpus ? NULL : &report->cpus,
+		.worst = request->deadline ? MISSES_LISTED : 1,
+		.span = request->span,
+	};
+
+	if (request->worst)
+		options.worst = strtoul(request->worst, NULL, 10);
+	if (request->deadline)
+		parse_duration(request->deadline, &options.deadline_ns);
+	options.begin = strsep(&pair, ",");
+	options.end = pair ?: options.begin;
+	/* An interval is compared with all of the thread's cycles. */
+	if (request->thread && !request->worst && !request->deadline &&
+	    !options.span && !options.begin) {
+		options.from_ns = 0;
+		options.to_ns = END_OF_TIME;
+	}
+	return options;
+}
+
+int report_why(struct report *report, struct error *err)
+{
+	const char *between = report->request->between;
+	char *pair = between ? must(strdup(between)) : NULL;
+	struct cycle_options options = options_of(report, pair);
+	struct why why = { report, survey_new(report->model, &options) };
+	int ret;
+
+	survey_work(why.survey, UINT64_MAX);
+	ret = report_choose_thread(report, err) ?: find_answers(&why, err);
+	if (!ret && report->request->json)
+		why_put_json(&why);
+	else if (!ret)
+		why_put_text(&why);
+	array_for_each(answer, &why.answers)
+		explanation_free(answer);
+	free(why.answers.at);
+	free(why.threads.at);
+	survey_free(why.survey);
+	free(pair);
+	return ret;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* The answers of `rtview why`, between finding and printing. */
+#ifndef REPORT_WHY_H
+#define REPORT_WHY_H
+
+#include "viewer/analysis/explain.h"
+#include "viewer/report/report.h"
+
+struct ranked {
+	u32 task;
+	const struct rhythm *loop;
+	bool explained; /* so the rest is known */
+	enum cause cause;
+	u32 culprit;
+};
+
+struct why {
+	struct report *report;
+	struct survey *survey;
+	ARRAY(struct ranked) threads; /* latest first */
+	ARRAY(struct explanation) answers; /* of the first thread; worst first */
+	const char *remark; /* on what was chosen, or NULL */
+};
+
+void why_put_text(struct why *why);
+void why_put_json(struct why *why);
+
+#endif

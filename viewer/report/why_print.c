@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: MIT
+/* Prints what `rtview why` has found. */
+#include "viewer/report/why.h"
+
+#include "viewer/report/table.h"
+
+static void json_task(struct text *out, const char *key,
+		      const struct model *model, u32 task, s64 ns)
+{
+	if (task == NO_TASK) {
+		json_null(out, key);
+		return;
+	}
+	json_open(out, key, '{');
+	json_unsigned(out, "tid", model_task(model, task)->tid);
+	json_string(out, "comm", model_task_name(model, task, ns));
+	json_close(out, '}');
+}
+
+static void json_line(struct text *out, const struct explanation *answer,
+		      const struct line *line)
+{
+	const struct part *part = line->part;
+	s64 ns = answer->time.to_ns;
+
+	json_string(out, "cause", cause_name(line->cause));
+	json_signed(out, "ns", line->ns);
+	json_optional(out, "median_ns", line->usual_ns, NO_TIME);
+	json_string(out, "text", line->text);
+	json_task(out, "thread", answer->model,
+		  part ? part->finding.is.task : NO_TASK, ns);
+	json_task(out, "other", answer->model,
+		  part ? part->finding.is.other : NO_TASK, ns);
+	json_optional(out, "at_ns", part ? part->longest.from_ns : NO_TIME,
+		      NO_TIME);
+	json_bool(out, "inferred", part && part->finding.inferred);
+}
+
+/* Returns the first line after those at @depth and their children. */
+static size_t json_parts(struct text *out, const struct explanation *answer,
+			 size_t at, int depth)
+{
+	const struct line *lines = answer->lines.at;
+	size_t count = answer->lines.count;
+
+	json_open(out, "parts", '[');
+	while (at < count && lines[at].depth == depth) {
+		const struct line *line = &lines[at++];
+
+		if (!line->ns)
+			continue;
+		json_open(out, NULL, '{');
+		json_line(out, answer, line);
+		if (at < count && lines[at].depth > depth)
+			at = json_parts(out, answer, at, depth + 1);
+		json_close(out, '}');
+	}
+	json_close(out, ']');
+	return at;
+}
+
+static void json_answer(struct text *out, const struct explanation *answer)
+{
+	s64 ns = answer->time.to_ns;
+
+	json_task(out, "thread", answer->model, answer->task, ns);
+	json_signed(out, "from_ns", answer->time.from_ns);
+	json_signed(out, "to_ns", ns);
+	json_string(out, "verdict", answer->verdict);
+	if (answer->is_cycle)
+		json_bool(out, "unusual", answer->unusual);
+	else
+		json_null(out, "unusual");
+	json_string(out, "cause", cause_name(answer->cause));
+	json_task(out, "culprit", answer->model, answer->culprit, ns);
+	json_optional(out, "median_ns",
+		      answer->compared ? cycle_ns(&answer->loop->usual) :
+					 NO_TIME,
+		      NO_TIME);
+	json_parts(out, answer, 0, 0);
+	json_open(out, "notes", '[');
+	array_for_each(note, &answer->notes)
+		json_string(out, NULL, *note);
+	json_close(out, ']');
+}
+
+static void json_ranked(struct text *out, const struct why *why,
+			const struct ranked *thread)
+{
+	const struct model *model = why->report->model;
+	const struct rhythm *loop = thread->loop;
+	s64 ns = loop->worst.at->to_ns;
+
+	json_open(out, NULL, '{');
+	json_unsigned(out, "tid", model_task(model, thread->task)->tid);
+	json_string(out, "comm", model_task_name(model, thread->task, ns));
+	json_unsigned(out, "cycles", loop->cycles);
+	json_optional(out, "period_ns", loop->period_ns, 0);
+	json_signed(out, "median_ns", cycle_ns(&loop->usual));
+	json_signed(out, "worst_ns", cycle_ns(loop->worst.at));
+	json_signed(out, "worst_at_ns", loop->worst.at->from_ns);
+	json_optional(out, "missed",
+		      why->report->request->deadline ? (s64)loop->missed : -1,
+		      -1);
+	json_string(out, "cause",
+		    thread->explained ? cause_name(thread->cause) : NULL);
+	json_task(out, "culprit", model,
+		  thread->explained ? thread->culprit : NO_TASK, ns);
+	json_close(out, '}');
+}
+
+void why_put_json(struct why *why)
+{
+	struct text *out = &why->report->out;
+
+	json_open(out, NULL, '{');
+	json_answer(out, why->answers.at);
+	json_string(out, "remark", why->remark);
+	json_open(out, "next_worst", '[');
+	for (size_t i = 1; i < why->answers.count; i++) {
+		json_open(out, NULL, '{');
+		json_answer(out, &why->answers.at[i]);
+		json_close(out, '}');
+	}
+	json_close(out, ']');
+	json_open(out, "threads", '[');
+	array_for_each(thread, &why->threads)
+		json_ranked(out, why, thread);
+	json_close(out, ']');
+	json_close(out, '}');
+	json_finish(out);
+}
+
+static void text_answer(struct text *out, const struct explanation *answer,
+			const struct explanation *first)
+{
+	bool any = false;
+
+	text_printf(out, "%s\n\n", answer->verdict);
+	for (size_t row = 0; row < explanation_rows(answer); row++) {
+		text_explanation_row(out, answer, row);
+		text_char(out, '\n');
+	}
+	array_for_each(note, &answer->notes) {
+		bool said = false;
+
+		array_for_each(earlier, &first->notes)
+			said |= answer != first && !strcmp(*earlier, *note);
+		if (!said)
+			text_printf(out, "%s%s\n", any ? "" : "\n", *note);
+		any |= !said;
+	}
+}
+
+static void table_ranked(struct table *table, const struct why *why,
+			 const struct ranked *thread)
+{
+	const struct model *model = why->report->model;
+	const struct rhythm *loop = thread->loop;
+	const struct cycle *worst = loop->worst.at;
+	s64 deadline_ns = survey_options(why->survey)->deadline_ns;
+
+	text_task(table_row(table), model, thread->task, worst->to_ns);
+	if (loop->beat < BEAT_SPAN)
+		text_policy(table_cell(table), loop->policy, loop->prio);
+	else
+		text_char(table_cell(table), '-');
+	text_grouped(table_cell(table), loop->cycles);
+	if (deadline_ns)
+		text_grouped(table_cell(table), loop->missed);
+	else
+		text_char(table_cell(table), '-');
+	table_duration(table, loop->period_ns ?: NO_TIME);
+	table_duration(table, cycle_ns(&loop->usual));
+	table_duration(table, cycle_ns(worst));
+	text_add(table_cell(table),
+		 thread->explained ? cause_name(thread->cause) :
+		 cycle_is_unusual(loop, worst, deadline_ns) ? "-" :
+							      "none");
+	if (thread->explained && thread->culprit != NO_TASK)
+		text_task(table_cell(table), model, thread->culprit,
+			  worst->to_ns);
+	else
+		text_char(table_cell(table), '-');
+}
+
+void why_put_text(struct why *why)
+{
+	struct text *out = &why->report->out;
+	struct table table = {};
+
+	array_for_each(answer, &why->answers) {
+		if (answer != why->answers.at)
+			text_char(out, '\n');
+		text_answer(out, answer, why->answers.at);
+	}
+	if (why->remark)
+		text_printf(out, "\n%s\n", why->remark);
+	if (why->threads.count < 2 && why->report->request->thread)
+		return;
+	table_titles(&table, "thread", "priority", "cycles", "missed", "period",
+		     "median", "worst", "cause", "culprit", NULL);
+	array_for_each(thread, &why->threads)
+		table_ranked(&table, why, thread);
+	table_print(&table, out);
+}
