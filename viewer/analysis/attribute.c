@@ -60,17 +60,6 @@ static void follow(struct trail *trail, u32 task, struct piece piece)
 	trail->depth--;
 }
 
-static bool serves_interrupts(const struct trail *trail, u32 task)
-{
-	const char *name =
-		model_task_name(trail->history->model, task, END_OF_TIME);
-
-	return name && task_of(trail, task)->kernel &&
-	       (!strncmp(name, "irq/", strlen("irq/")) ||
-		!strncmp(name, "ksoftirqd/", strlen("ksoftirqd/")) ||
-		!strncmp(name, "ktimers/", strlen("ktimers/")));
-}
-
 static void give_to_interrupt(struct trail *trail, u32 task, s16 cpu,
 			      const struct turn *turn, struct piece piece)
 {
@@ -82,7 +71,7 @@ static void give_to_interrupt(struct trail *trail, u32 task, s16 cpu,
 	finding->began_ns = turn->began_ns;
 	finding->cpu = cpu;
 	if (label->kind == LABEL_SOFTIRQ && !is_idle(trail, turn->task) &&
-	    (serves_interrupts(trail, turn->task) ||
+	    (task_serves_interrupts(trail->history->model, turn->task) ||
 	     (turn->task_raised && label->level == LEVEL_NETWORK)))
 		finding->is.other = turn->task;
 	trail_end(trail, piece);
@@ -129,11 +118,8 @@ static bool is_throttled(const struct trail *trail, u32 task,
 		return idle || phase->prio == DEADLINE_PRIO ||
 		       (prio_is_realtime(phase->prio) &&
 			!prio_is_realtime(turn->prio));
-	if (turn->passed_over != NO_TASK && phase->prio != DEADLINE_PRIO &&
-	    prio_is_realtime(phase->prio) &&
-	    prio_is_realtime(task_of(trail, turn->passed_over)->prio) &&
-	    task_of(trail, turn->passed_over)->prio != DEADLINE_PRIO)
-		return idle || !prio_is_realtime(turn->prio);
+	if (turn->realtime_passed_over && phase->prio != DEADLINE_PRIO)
+		return prio_is_realtime(phase->prio);
 	return idle && stays_idle(cpu_of(trail, phase->cpu), phase, turn);
 }
 
@@ -154,7 +140,7 @@ static enum reason why_not_running(const struct trail *trail, u32 task,
 						      FOR_QUOTA;
 	if (is_idle(trail, turn->task))
 		return FOR_IDLE_EXIT;
-	if (serves_interrupts(trail, turn->task))
+	if (task_serves_interrupts(trail->history->model, turn->task))
 		return FOR_IRQ_THREAD;
 	return outranked ? FOR_RIVAL : FOR_LOWER_RIVAL;
 }
@@ -225,7 +211,7 @@ static struct finding *push_sleep(struct trail *trail, enum reason reason,
 	return finding;
 }
 
-/* Its timer was due.  Other interrupts held it up, or it just did not come. */
+/* Its timer was due.  Interrupts held it up, or its own did not come. */
 static void share_late_timer(struct trail *trail, u32 task,
 			     const struct sleep *sleep, struct piece whole)
 {
@@ -239,17 +225,14 @@ static void share_late_timer(struct trail *trail, u32 task,
 		return;
 	}
 	for_each_piece(turn, piece, &cpu->turns, whole) {
-		bool interrupt = turn->activity == ACT_INTERRUPT;
 		struct finding *finding;
 
-		if (interrupt && (!is_timer_interrupt(trail, turn->label) ||
-				  turn->began_ns < sleep->due_ns)) {
+		if (turn->activity == ACT_INTERRUPT) {
 			give_to_interrupt(trail, task, sleep->cpu, turn, piece);
 			continue;
 		}
 		finding = push_sleep(trail, FOR_LATE_TIMER, task, sleep);
-		finding->is.id = interrupt;
-		if (!interrupt && !is_idle(trail, turn->task))
+		if (!is_idle(trail, turn->task))
 			finding->is.other = turn->task;
 		finding->inferred = finding->is.other != NO_TASK;
 		trail_end(trail, piece);
@@ -308,7 +291,8 @@ static void share_sleep(struct trail *trail, u32 task,
 		return;
 	}
 	/* A timer's thread sleeps until the interrupt that it is waiting for. */
-	if (reason == FOR_SLEEP && serves_interrupts(trail, task) &&
+	if (reason == FOR_SLEEP &&
+	    task_serves_interrupts(trail->history->model, task) &&
 	    trail->path[trail->depth - 1].is.reason == FOR_TIMER_THREAD)
 		reason = FOR_LATE_TIMER;
 	finding = push_sleep(trail, reason, task, &sleep);

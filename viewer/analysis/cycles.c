@@ -136,7 +136,7 @@ static void allow_for_signal(struct cycler *cycler, struct rhythm *rhythm,
 {
 	s64 due_ns = rhythm->last_from_ns + rhythm->pace_ns;
 
-	if (sleep->call.kind == CALL_SLEEP_FOR) {
+	if (rhythm->call.kind == CALL_SLEEP_FOR) {
 		next->from_ns -= sleep->from_ns - rhythm->signalled_ns;
 		next->inferred = true;
 	} else if (rhythm->pace_ns && due_ns < sleep->from_ns &&

@@ -10,6 +10,7 @@
 #define SECOND_CAUSE_SHARE 5
 /* In an interval that is no cycle, the thread's own sleep counts for less. */
 #define SLEEP_DISCOUNT 8
+#define STORM_GAP_NS (100 * NSEC_PER_USEC)
 
 s64 loop_lateness_ns(const struct rhythm *loop)
 {
@@ -65,7 +66,7 @@ static s64 weigh(const struct explanation *explanation, const struct part *part,
 	if (culprit && part->culprit != *culprit)
 		return 0;
 	ns = part->ns;
-	if (explanation->compared)
+	if (explanation->by_excess)
 		ns -= parts_like(&explanation->usual, part);
 	else if (!explanation->is_cycle)
 		ns -= own_sleep_ns(parts, part) / SLEEP_DISCOUNT *
@@ -125,12 +126,34 @@ static u32 trace_cause(const struct explanation *explanation,
 	return worst;
 }
 
+/* The way into and out of a fault or an interrupt is seen as running. */
+static bool inflates_running(const struct explanation *explanation,
+			     const struct part *running,
+			     const struct part *cause)
+{
+	const struct part *main = part_child(&explanation->parts, cause, 0);
+	s64 running_ns = weigh(explanation, running, NULL);
+
+	return running->finding.is.cause == CAUSE_RUNNING &&
+	       (main->finding.is.reason == FOR_FAULT ||
+		main->finding.is.reason == FOR_INTERRUPT) &&
+	       weigh(explanation, cause, NULL) > running_ns / 3 &&
+	       running_ns / (s64)main->count < STORM_GAP_NS;
+}
+
 static void judge(struct explanation *explanation)
 {
 	const struct part *root = explanation->parts.all.at, *first, *second;
 
 	first = heaviest(explanation, root, NULL, NULL);
 	second = heaviest(explanation, root, NULL, first);
+	if (second && explanation->by_excess &&
+	    inflates_running(explanation, first, second)) {
+		const struct part *running = first;
+
+		first = second;
+		second = running;
+	}
 	explanation->cause = first->finding.is.cause;
 	explanation->culprit =
 		trace_cause(explanation, first, &explanation->chains[0]);
@@ -211,6 +234,10 @@ static void explain(struct explanation *explanation,
 				 (struct piece){ loop->usual.from_ns,
 						 loop->usual.to_ns },
 				 &explanation->usual);
+	explanation->by_excess = explanation->compared &&
+				 explanation->unusual &&
+				 piece_ns(time) - cycle_ns(&loop->usual) >=
+					 cycle_ns(&loop->usual) / 4;
 	judge(explanation);
 	history_init(&history, survey);
 	find_idle_cpu(explanation, &history);

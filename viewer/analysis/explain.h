@@ -29,6 +29,7 @@ struct explanation {
 	bool is_cycle;
 	bool compared; /* with the median cycle */
 	bool unusual;
+	bool by_excess; /* causes are weighed by what they added to it */
 
 	struct parts parts;
 	struct parts usual;

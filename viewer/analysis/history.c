@@ -3,9 +3,6 @@
 
 /* Phases and turns in one slice: about 30 MB. */
 #define SLICE_ITEMS 500000
-/* Long enough to see throttling begin, with the kernel's default settings. */
-#define LOOK_BACK_NS (100 * NSEC_PER_MSEC)
-#define BUDGET_PERIOD_NS NSEC_PER_SEC
 /* A handler that has slept so often has left by siglongjmp. */
 #define HANDLER_SLEEPS 2
 
@@ -23,7 +20,9 @@ static void clear(struct history *history)
 	}
 	array_for_each(cpu, &history->cpus) {
 		free(cpu->turns.at);
+		free(cpu->preempted.at);
 		cpu->turns = (typeof(cpu->turns)){};
+		cpu->preempted = (typeof(cpu->preempted)){};
 	}
 	history->sleeps.count = history->handlers.count = history->size = 0;
 	map_free(&history->senders);
@@ -142,8 +141,10 @@ static void change_cpu(struct history *history, const struct track *track,
 	turn->task = change->who;
 	turn->began_ns = history->cpus.at[track->id].switched_ns;
 	take_priority(history, turn->task, &turn->prio, &turn->policy);
-	if (turn->task == NO_TASK)
+	if (turn->task == NO_TASK) {
 		turn->passed_over = NO_TASK;
+		turn->realtime_passed_over = false;
+	}
 }
 
 static void take_change(struct history *history, const struct change *change)
@@ -199,14 +200,17 @@ static void start(struct history *history, s64 ns)
 	}
 }
 
-/* Deadline, real-time, normal, idle. */
-static int class_of(const struct history *history, u32 task)
+enum sched_class { DEADLINE_CLASS, REALTIME_CLASS, NORMAL_CLASS, IDLE_CLASS };
+
+static enum sched_class class_of(const struct history *history, u32 task)
 {
 	u8 prio = replay_prio(history->replay, task);
 
 	if (model_task(history->model, task)->idle_cpu != NO_CPU)
-		return 3;
-	return prio == DEADLINE_PRIO ? 0 : prio_is_realtime(prio) ? 1 : 2;
+		return IDLE_CLASS;
+	if (prio == DEADLINE_PRIO)
+		return DEADLINE_CLASS;
+	return prio_is_realtime(prio) ? REALTIME_CLASS : NORMAL_CLASS;
 }
 
 /* No event says when a running task raises its priority; its switch shows it. */
@@ -220,6 +224,25 @@ static void raise_last_turns(struct cpu_history *cpu, u32 task, u8 prio)
 		turn->prio = prio;
 		turn->policy = UNKNOWN_8;
 	}
+}
+
+/* Returns whether any real-time task that lost the CPU still waits for it. */
+static bool prune_preempted(struct history *history, int number)
+{
+	struct cpu_history *cpu = &history->cpus.at[number];
+	size_t kept = 0;
+
+	array_for_each(task, &cpu->preempted) {
+		struct state state =
+			replay_state(history->replay,
+				     model_task(history->model, *task)->track);
+
+		if (state.activity == ACT_READY && state.who == number &&
+		    class_of(history, *task) == REALTIME_CLASS)
+			cpu->preempted.at[kept++] = *task;
+	}
+	cpu->preempted.count = kept;
+	return kept;
 }
 
 static void take_switch(struct history *history, const struct event *event)
@@ -242,17 +265,26 @@ static void take_switch(struct history *history, const struct event *event)
 	if (runnable && !sleeps_of(&history->follower, event->task)->asleep &&
 	    class_of(history, event->other) > class_of(history, event->task))
 		turn->passed_over = event->task;
+	if (runnable)
+		*array_push(&cpu->preempted) = event->task;
+	turn->realtime_passed_over =
+		prune_preempted(history, event->record.cpu) &&
+		class_of(history, event->other) > REALTIME_CLASS;
 }
 
 static void take_migration(struct history *history, const struct event *event)
 {
 	const struct rec_migrate *record = event->record.data;
 
-	if (record->from_cpu < history->cpus.count &&
-	    last_of(&history->cpus.at[record->from_cpu].turns)->passed_over ==
-		    event->other)
-		turn_at(history, record->from_cpu, event->record.ns)
-			->passed_over = NO_TASK;
+	struct turn *turn;
+
+	if (record->from_cpu >= history->cpus.count)
+		return;
+	turn = turn_at(history, record->from_cpu, event->record.ns);
+	turn->realtime_passed_over &=
+		prune_preempted(history, record->from_cpu);
+	if (turn->passed_over == event->other)
+		turn->passed_over = NO_TASK;
 }
 
 static void take_boost(struct history *history, const struct event *event)
@@ -272,15 +304,15 @@ static void take_interrupt(struct history *history, const struct event *event)
 	struct cpu_history *cpu = &history->cpus.at[event->record.cpu];
 	struct turn *turn = last_of(&cpu->turns);
 
-	if (event->record.id != EV_INTREXIT)
-		cpu->entered_ns[event->nesting] = event->record.ns;
+	if (event->record.id != EV_INTREXIT &&
+	    event->nesting == NESTING_SOFTIRQ)
+		cpu->softirq_ns = event->record.ns;
 	if (turn->activity != ACT_INTERRUPT)
 		return;
 	turn = turn_at(history, event->record.cpu, event->record.ns);
 	/* Only a softirq is often interrupted. */
-	turn->began_ns = event->record.id == EV_INTREXIT ?
-				 cpu->entered_ns[NESTING_SOFTIRQ] :
-				 event->record.ns;
+	turn->began_ns = event->record.id == EV_INTREXIT ? cpu->softirq_ns :
+							   event->record.ns;
 	turn->task_raised =
 		history->follower.cpus.at[event->record.cpu].task_raised;
 }
@@ -456,55 +488,4 @@ struct sleep history_sleep(struct history *history, u32 task,
 		return history->sleeps.at[phase->sleep];
 	*last = history->sleeps.at[phase->sleep];
 	return *last;
-}
-
-static void add_run_times(struct replay *replay, u32 track, struct piece period,
-			  s64 *ran_ns)
-{
-	const struct event *event;
-
-	do {
-		event = replay_next(replay);
-		array_for_each(change, &replay_step(replay)->changes)
-			if (change->track == track &&
-			    change->before.who != NO_WHO)
-				ran_ns[change->before.who] +=
-					MAX(MIN(change->ns, period.to_ns) -
-						    MAX(change->before.since_ns,
-							period.from_ns),
-					    0);
-	} while (event && event->record.ns <= period.to_ns);
-}
-
-u32 history_budget(struct history *history, int number, s64 ns, s64 *ran_ns)
-{
-	struct cpu_history *cpu = &history->cpus.at[number];
-	struct piece period = { ns - BUDGET_PERIOD_NS, ns };
-	struct replay *replay;
-	s64 *times;
-
-	/* One throttling is asked about in many pieces. */
-	if (cpu->budget_asked_ns < ns - LOOK_BACK_NS ||
-	    cpu->budget_asked_ns > ns + LOOK_BACK_NS) {
-		replay = survey_replay(history->survey, period.from_ns);
-		times = new_zeroed(s64, history->tasks.count);
-		add_run_times(replay,
-			      model_find_track(history->model, TRACK_CPU,
-					       number, 0),
-			      period, times);
-		cpu->budget_asked_ns = ns;
-		cpu->budget_task = NO_TASK;
-		cpu->budget_ns = 0;
-		for (u32 task = 0; task < history->tasks.count; task++) {
-			if (times[task] <= cpu->budget_ns ||
-			    !prio_is_realtime(replay_prio(replay, task)))
-				continue;
-			cpu->budget_task = task;
-			cpu->budget_ns = times[task];
-		}
-		free(times);
-		replay_free(replay);
-	}
-	*ran_ns = cpu->budget_ns;
-	return cpu->budget_task;
 }

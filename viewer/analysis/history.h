@@ -8,6 +8,8 @@
 
 #define NO_INDEX UINT32_MAX
 #define NO_CODE UINT64_MAX
+/* Long enough to see throttling begin, with the kernel's default settings. */
+#define LOOK_BACK_NS (100 * NSEC_PER_MSEC)
 
 enum stall {
 	STALL_FAULT = 1,
@@ -56,6 +58,7 @@ struct turn {
 	u8 prio;
 	u8 policy;
 	bool task_raised;
+	bool realtime_passed_over;
 };
 
 struct sample {
@@ -72,7 +75,8 @@ struct task_history {
 
 struct cpu_history {
 	ARRAY(struct turn) turns;
-	s64 entered_ns[NESTING_NMI + 1];
+	ARRAY(u32) preempted; /* real-time tasks that have lost it */
+	s64 softirq_ns; /* when the last began */
 	s64 switched_ns;
 	/* The last answer of history_budget(). */
 	s64 budget_asked_ns;

@@ -3,7 +3,7 @@
 #include "viewer/analysis/explain.h"
 
 /* Parts of parts that are under this share of the whole are put together. */
-#define DETAIL_SHARE 50
+#define DETAIL_SHARE 25
 #define DIGITS 1000
 
 struct unit {
@@ -32,12 +32,14 @@ static bool says_it_all(const struct parts *parts, const struct part *part)
 {
 	const struct part *child;
 
-	if (part->children.count != 1)
-		return !part->children.count;
+	if (!part->children.count)
+		return true;
 	child = part_child(parts, part, 0);
 	if (child->finding.is.reason == FOR_CALL)
-		return child->finding.is.id == UNKNOWN_32;
-	return child->finding.is.reason == FOR_RUNNING &&
+		return child->finding.is.id == UNKNOWN_32 &&
+		       child->ns >= part->ns - part->ns / 10;
+	return part->children.count == 1 &&
+	       child->finding.is.reason == FOR_RUNNING &&
 	       child->finding.is.task == part->finding.is.task &&
 	       !child->places.count;
 }

@@ -198,8 +198,9 @@ static void note_loop(struct text *text, const struct explanation *explanation)
 	const struct rhythm *loop = explanation->loop;
 	s64 deadline_ns = survey_options(explanation->survey)->deadline_ns;
 
-	text_add(text, "Of its cycles the log has ");
+	text_add(text, "The log has ");
 	text_grouped(text, loop->cycles);
+	text_add(text, " of its cycles");
 	if (loop->period_ns) {
 		text_add(text, ", usually ");
 		text_duration(text, loop->period_ns);

@@ -51,7 +51,8 @@ static struct waking_cpu *cpu_of(struct sleeps *sleeps, int number)
 		struct waking_cpu *cpu = array_push(&sleeps->cpus);
 
 		*cpu = (struct waking_cpu){ .disk.done_ns = NO_TIME,
-					    .woken = NO_TASK };
+					    .woken = NO_TASK,
+					    .left = NO_LABEL };
 		for (size_t i = 0; i < ARRAY_SIZE(cpu->firings); i++)
 			cpu->firings[i].due_ns = NO_TIME;
 	}
@@ -218,6 +219,17 @@ static u32 task_behind(const struct sleeps *sleeps,
 		       NO_TASK;
 }
 
+bool task_serves_interrupts(const struct model *model, u32 task)
+{
+	const char *name = model_task(model, task)->kernel ?
+				   model_task_name(model, task, END_OF_TIME) :
+				   NULL;
+
+	return name && (!strncmp(name, "irq/", strlen("irq/")) ||
+			!strncmp(name, "ksoftirqd/", strlen("ksoftirqd/")) ||
+			!strncmp(name, "ktimers/", strlen("ktimers/")));
+}
+
 static void name_waker(struct sleeps *sleeps, struct waking_cpu *cpu,
 		       const struct event *event, struct sleep *sleep)
 {
@@ -228,6 +240,14 @@ static void name_waker(struct sleeps *sleeps, struct waking_cpu *cpu,
 	sleep->task = task_behind(sleeps, cpu, event);
 	sleep->by = event->nesting ? BY_INTERRUPT : BY_TASK;
 	sleep->label = event->label;
+	/* These are woken after the exit, some as if by the interrupted task. */
+	if (cpu->left != NO_LABEL && event->label == NO_LABEL &&
+	    (event->nesting ||
+	     task_serves_interrupts(sleeps->model, event->other))) {
+		sleep->task = NO_TASK;
+		sleep->by = BY_INTERRUPT;
+		sleep->label = cpu->left;
+	}
 	if (firing->due_ns != NO_TIME && firing->task == event->task &&
 	    event->nesting) {
 		sleep->by = BY_TIMER;
@@ -350,6 +370,7 @@ struct sleep_news sleeps_take(struct sleeps *sleeps, const struct event *event)
 	case EV_SWITCH:
 		take_switch(sleeps, event, &news);
 		cpu->interrupt_end_ns = 0;
+		cpu->left = NO_LABEL;
 		break;
 	case EV_WAKING:
 		if (event->other != NO_TASK)
@@ -375,6 +396,7 @@ struct sleep_news sleeps_take(struct sleeps *sleeps, const struct event *event)
 		break;
 	case EV_INTREXIT:
 		cpu->firings[event->nesting].due_ns = NO_TIME;
+		cpu->left = event->label;
 		if (event->nesting != NESTING_SOFTIRQ || !cpu->task_raised)
 			cpu->interrupt_end_ns = event->record.ns;
 		break;
@@ -382,6 +404,7 @@ struct sleep_news sleeps_take(struct sleeps *sleeps, const struct event *event)
 		take_disk(sleeps, cpu, event);
 		break;
 	default:
+		cpu->left = NO_LABEL;
 		if (event->task != NO_TASK)
 			take_own_event(sleeps, event);
 	}

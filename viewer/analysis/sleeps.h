@@ -67,6 +67,7 @@ struct waking_cpu {
 	s64 deadline_due_ns; /* of the last SCHED_DEADLINE timer */
 	s64 interrupt_end_ns;
 	u32 woken; /* by the last event, or NO_TASK */
+	u16 left; /* the interrupt that has just ended, or NO_LABEL */
 	bool task_raised; /* the softirq, so no interrupt did */
 };
 
@@ -95,6 +96,9 @@ struct sleep_news sleeps_take(struct sleeps *sleeps, const struct event *event);
 
 /* Good until the next call with another task. */
 struct sleeper *sleeps_of(struct sleeps *sleeps, u32 task);
+
+/* Whether it is a kernel thread that does the work of interrupts. */
+bool task_serves_interrupts(const struct model *model, u32 task);
 
 static inline bool prio_is_realtime(u8 prio)
 {

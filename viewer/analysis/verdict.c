@@ -11,12 +11,14 @@ static s64 excess_ns(const struct explanation *explanation,
 	return part->ns - parts_like(&explanation->usual, part);
 }
 
-/* Running in a handler or a fault says no more than being in it. */
+/* Running in a handler says no more than being in it; nor does a disk's thread. */
 static bool adds_to(const struct part *link, const struct part *last)
 {
 	const struct finding *finding = &link->finding;
 
-	if (finding->is.reason == FOR_CALL)
+	if (finding->is.reason == FOR_CALL ||
+	    (last && last->finding.is.reason == FOR_DISK &&
+	     finding->is.cause == CAUSE_IO))
 		return false;
 	return !last || finding->is.reason != FOR_RUNNING ||
 	       finding->is.task != last->finding.is.task;
@@ -94,6 +96,14 @@ static void text_all_is_well(struct text *text,
 		text_add(text, "This cycle");
 	}
 	text_length(text, explanation);
+	/* What happens every time is not unusual, but may still be news. */
+	if (explanation->cause != CAUSE_RUNNING &&
+	    parts_like(&explanation->usual, explanation->chains[0].links[0]) >
+		    MAX(loop->period_ns / NEGLIGIBLE_SHARE,
+			cycle_ns(&loop->usual) / 2)) {
+		text_add(text, ". Much as usual, it ");
+		text_chain(text, explanation, &explanation->chains[0]);
+	}
 }
 
 static void text_blame(struct text *text, const struct explanation *explanation)
@@ -106,14 +116,14 @@ static void text_blame(struct text *text, const struct explanation *explanation)
 			       ": it ");
 	text_chain(text, explanation, &chains[0]);
 	if (chains[1].count) {
-		text_add(text, ". It also ");
+		text_add(text, ". Besides that, it ");
 		text_chain(text, explanation, &chains[1]);
 	} else if (explanation->cause == CAUSE_RUNNING &&
 		   explanation->compared &&
 		   excess_ns(explanation, root) -
 				   excess_ns(explanation, chains[0].links[0]) <
 			   excess_ns(explanation, root) / NEGLIGIBLE_SHARE) {
-		text_add(text, "; nothing else is to blame");
+		text_add(text, "; nothing else in the log is to blame");
 	}
 }
 

@@ -29,13 +29,18 @@ void text_policy(struct text *text, u8 policy, u8 prio)
 		text_prio(text, prio);
 }
 
+static void duration(const struct phrase *phrase, const char *before)
+{
+	if (phrase->ns == NO_TIME)
+		return;
+	text_add(phrase->text, before);
+	text_duration(phrase->text, phrase->ns);
+}
+
 static void verb(const struct phrase *phrase, const char *words)
 {
 	text_add(phrase->text, words);
-	if (phrase->ns == NO_TIME)
-		return;
-	text_add(phrase->text, " for ");
-	text_duration(phrase->text, phrase->ns);
+	duration(phrase, " for ");
 }
 
 static void other(const struct phrase *phrase, const char *before)
@@ -55,7 +60,9 @@ static void on_cpu(const struct phrase *phrase)
 
 static void times(const struct phrase *phrase)
 {
-	if (phrase->part->count < 2)
+	if (phrase->part->count == 2)
+		text_add(phrase->text, ", twice");
+	if (phrase->part->count <= 2)
 		return;
 	text_add(phrase->text, ", ");
 	text_grouped(phrase->text, phrase->part->count);
@@ -93,7 +100,7 @@ static void rival(const struct phrase *phrase)
 	on_cpu(phrase);
 	times(phrase);
 	if (finding->is.reason == FOR_LOWER_RIVAL)
-		text_add(text, ", which was not preempted at once");
+		text_add(text, ", until that could be preempted");
 }
 
 static void throttled(const struct phrase *phrase, const char *mechanism)
@@ -168,10 +175,7 @@ static void waiting(const struct phrase *phrase)
 	const struct sleep *sleep = &phrase->finding->sleep;
 
 	text_add(phrase->text, "waited");
-	if (phrase->ns != NO_TIME) {
-		text_char(phrase->text, ' ');
-		text_duration(phrase->text, phrase->ns);
-	}
+	duration(phrase, " ");
 	in_call(phrase);
 	if (phrase->part->count > 1) {
 		times(phrase);
@@ -184,6 +188,16 @@ static void waiting(const struct phrase *phrase)
 	}
 }
 
+static void named_interrupt(struct text *text, const struct model *model,
+			    u32 label)
+{
+	text_add(text, "the ");
+	text_label(text, model, label);
+	text_add(text, model_label(model, label)->kind == LABEL_SOFTIRQ ?
+			       " softirq" :
+			       " interrupt");
+}
+
 static void interrupt(const struct phrase *phrase)
 {
 	u32 label = phrase->finding->is.id;
@@ -193,9 +207,11 @@ static void interrupt(const struct phrase *phrase)
 		text_add(phrase->text, "an interrupt");
 	else if (model_label(model, label)->kind == LABEL_TICK)
 		text_add(phrase->text, "the local timer's interrupt");
-	else
+	else if (model_label(model, label)->irq != UNKNOWN_32)
 		text_row(phrase->text, model,
 			 (struct row){ ROW_IRQ, label, 0 });
+	else
+		named_interrupt(phrase->text, model, label);
 }
 
 static void disk(const struct phrase *phrase)
@@ -248,36 +264,33 @@ static void faults(const struct phrase *phrase)
 
 static void handler(const struct phrase *phrase)
 {
-	verb(phrase, "was");
-	text_add(phrase->text, " in its ");
-	text_signal(phrase->text, phrase->finding->is.id);
-	text_add(phrase->text, " handler");
+	struct text *text = phrase->text;
+
+	text_add(text, phrase->ns == NO_TIME ? "was" : "spent");
+	duration(phrase, " ");
+	text_add(text, " in ");
 	if (phrase->finding->code != NO_CODE) {
-		text_char(phrase->text, ' ');
-		text_code(phrase->text, phrase->explanation->model,
-			  phrase->part, phrase->finding->code);
+		text_code(text, phrase->explanation->model, phrase->part,
+			  phrase->finding->code);
+		text_add(text, ", ");
 	}
+	text_add(text, "its handler for ");
+	text_signal(text, phrase->finding->is.id);
+	other(phrase, " from ");
 	times(phrase);
-	other(phrase, ", for a signal from ");
 }
 
 static void late_timer(const struct phrase *phrase)
 {
-	const struct finding *finding = phrase->finding;
-
-	waiting(&(struct phrase){
-		phrase->text, phrase->explanation, phrase->part,
-		&(struct finding){ .sleep = sleep_unseen }, phrase->ns });
-	if (finding->is.reason == FOR_TIMER_THREAD) {
-		other(phrase, "its overdue timer to be run by ");
-	} else if (finding->is.id) {
-		text_add(phrase->text,
-			 "the timer interrupt to get to its timer");
-	} else {
-		text_add(phrase->text, "an overdue timer interrupt");
-		on_cpu(phrase);
-		other(phrase, ", held off by ");
+	text_add(phrase->text, "waited");
+	duration(phrase, " ");
+	if (phrase->finding->is.reason == FOR_TIMER_THREAD) {
+		other(phrase, " for its overdue timer to be run by ");
+		return;
 	}
+	text_add(phrase->text, " for an overdue timer interrupt");
+	on_cpu(phrase);
+	other(phrase, ", perhaps masked by ");
 }
 
 static void running(const struct phrase *phrase)
@@ -308,7 +321,7 @@ static const char *const cause_phrases[] = {
 	[CAUSE_THROTTLED] = "was throttled",
 	[CAUSE_RUNNING] = "ran",
 	[CAUSE_INTERRUPT] = "was held up by interrupts",
-	[CAUSE_TIMER] = "waited for timers",
+	[CAUSE_TIMER] = "waited for its timer",
 	[CAUSE_IO] = "waited for devices",
 	[CAUSE_UNKNOWN] = "is not accounted for",
 };

@@ -5,17 +5,17 @@
  * each CAUSE costs tens of milliseconds.  It starts and ends slowly, too.
  */
 #include <fcntl.h>
-#include <linux/perf_event.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #include "late.h"
 
 #define PLANTED 8
 #define DELAY (90 * MILLISECOND)
 #define BLOCK 4096
+#define STORM_TIMERS 12000L
 
 struct helper {
 	const char *name;
@@ -152,21 +152,18 @@ static void send_usr1(void)
 	pthread_kill(victim, SIGUSR1);
 }
 
-/* A sampler's timer fires in the interrupt itself, on PREEMPT_RT too. */
-static void open_sampler(void)
+/* They all expire in the planted cycle, on its CPU. */
+static void arm_timers(void)
 {
-	struct perf_event_attr attr = { PERF_TYPE_SOFTWARE, sizeof(attr),
-					PERF_COUNT_SW_CPU_CLOCK,
-					.sample_period = 10000, .disabled = 1 };
+	struct rlimit files = { 2 * STORM_TIMERS, 2 * STORM_TIMERS };
+	struct itimerspec once = {};
 
-	device = MUST(syscall(SYS_perf_event_open, &attr, -1, 1, -1, 0));
-}
-
-static void storm(void)
-{
-	MUST(ioctl(device, PERF_EVENT_IOC_ENABLE, 0));
-	work(DELAY);
-	MUST(ioctl(device, PERF_EVENT_IOC_DISABLE, 0));
+	start += 2 * SECOND;
+	once.it_value = timespec_of(start + PLANTED * PERIOD + MILLISECOND / 2);
+	MUST(setrlimit(RLIMIT_NOFILE, &files));
+	for (int i = 0; i < STORM_TIMERS; i++)
+		MUST(timerfd_settime(MUST(timerfd_create(CLOCK_MONOTONIC, 0)),
+				     TFD_TIMER_ABSTIME, &once, NULL));
 }
 
 static void open_disk(void)
@@ -222,7 +219,7 @@ static const struct cause causes[] = {
 	  .helpers = { { "burner", 1, 40, READY, burn },
 		       { "starved", 1, 0, READY, burn } } },
 	{ "compute", NULL, overwork },
-	{ "storm", open_sampler, storm },
+	{ "storm", arm_timers },
 	{ "disk", open_disk, read_disk },
 	{ "nap", NULL, nap },
 	{ "slack", become_normal, allow_slack },
