@@ -60,6 +60,23 @@ static inline u8 irq_kind(const struct irqaction *action)
 
 #endif
 
+/* i386 and Arm agree on these. */
+enum { NR32_read = 3, NR32_write = 4, NR32_sched_yield = 158 };
+
+/* The call's number for the current task. */
+#define SYSCALL_NR(name) \
+	(syscall_abi() == NATIVE_ABI ? __NR_##name : NR32_##name)
+
+#ifndef PF_USER_WORKER
+#define PF_USER_WORKER 0
+#endif
+
+/* io_uring's and vhost's threads have only a stale copy of their creator's. */
+static inline bool task_has_user_regs(const struct task_struct *task)
+{
+	return !(task->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER));
+}
+
 static inline bool task_is_on_cpu(const struct task_struct *task)
 {
 #ifdef CONFIG_SMP

@@ -9,6 +9,7 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
+#include "compat.h"
 #include "probe.h"
 
 static const u64 counter_ids[] = {
@@ -33,7 +34,7 @@ static u64 program_address(struct pt_regs *regs)
 {
 	if (user_mode(regs))
 		return instruction_pointer(regs);
-	if (task_is_kernel(current))
+	if (!task_has_user_regs(current))
 		return U64_MAX;
 	return instruction_pointer(task_pt_regs(current));
 }

@@ -31,12 +31,13 @@ static __always_inline bool waits_in_call(struct task_struct *task,
 {
 	long nr;
 
-	if (likely(task->prio >= MAX_RT_PRIO) || task_is_kernel(task))
+	if (likely(task->prio >= MAX_RT_PRIO) || !task_has_user_regs(task))
 		return false;
 	nr = syscall_get_nr(task, task_pt_regs(task));
 	if (!(state & TASK_INTERRUPTIBLE))
-		return task->policy == SCHED_DEADLINE && nr == __NR_sched_yield;
-	return nr >= 0 && nr != __NR_read && nr != __NR_write;
+		return task->policy == SCHED_DEADLINE &&
+		       nr == SYSCALL_NR(sched_yield);
+	return nr >= 0 && nr != SYSCALL_NR(read) && nr != SYSCALL_NR(write);
 }
 
 static void record_wait(struct recording *recording, struct task_struct *task)
@@ -68,6 +69,9 @@ HOT_PROBE(on_switch,
 	struct rec_switch *event;
 	struct hot_event hot;
 
+	/* Older kernels report a sleep that a pending signal has called off. */
+	if (unlikely(task_is_running(prev)))
+		prev_state = TASK_RUNNING;
 	if (unlikely(waits_in_call(prev, prev_state)) && !preempt) {
 		if (quick)
 			return false;
