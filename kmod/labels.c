@@ -2,6 +2,7 @@
 #include <linux/hash.h>
 #include <linux/kallsyms.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "compat.h"
 #include "labels.h"
@@ -58,15 +59,19 @@ u16 label_find(struct labels *labels, u8 kind, u32 number, u64 key0, u64 key1,
 	return UNKNOWN_16;
 }
 
-/* @name has room for KSYM_SYMBOL_LEN bytes. */
-static void look_up_name(const struct label *label, char *name)
+static char *look_up_name(const struct label *label)
 {
+	char *name = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL);
+
+	if (!name)
+		return NULL;
 	if (label->kind == LABEL_FUNCTION || label->kind == LABEL_NMI)
 		sprint_symbol_no_offset(name, label->key[0]);
 	else if (label->kind == LABEL_REASON)
 		name_drop_reason(name, KSYM_SYMBOL_LEN, label->number);
 	else
 		strscpy(name, label->name, KSYM_SYMBOL_LEN);
+	return name;
 }
 
 static void describe(const struct label *label, u16 id, const char *name,
@@ -88,20 +93,25 @@ static void describe(const struct label *label, u16 id, const char *name,
 	memcpy(note->name, name, length);
 }
 
-int labels_describe(const struct labels *labels, struct notes *notes)
+int labels_describe(struct labels *labels, struct notes *notes)
 {
-	char *name = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL);
-
-	if (!name)
-		return -ENOMEM;
-	for (u16 id = 0; id < ARRAY_SIZE(labels->table); id++) {
+	for (u16 id = 0; id < LABEL_COUNT; id++) {
 		const struct label *label = &labels->table[id];
 
 		if (atomic_read_acquire(&label->state) != LABEL_READY)
 			continue;
-		look_up_name(label, name);
-		describe(label, id, name, notes);
+		if (!labels->names[id])
+			labels->names[id] = look_up_name(label);
+		if (!labels->names[id])
+			return -ENOMEM;
+		describe(label, id, labels->names[id], notes);
 	}
-	kfree(name);
 	return 0;
+}
+
+void labels_free(struct labels *labels)
+{
+	for (u16 id = 0; labels && id < LABEL_COUNT; id++)
+		kfree(labels->names[id]);
+	vfree(labels);
 }

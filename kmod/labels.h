@@ -15,6 +15,7 @@
 #define SOFTIRQ_LABEL(number) (256 + (number))
 #define FIXED_LABELS SOFTIRQ_LABEL(32)
 #define HASHED_LABEL_BITS 12
+#define LABEL_COUNT (FIXED_LABELS + BIT(HASHED_LABEL_BITS))
 
 struct label {
 	u64 key[2]; /* a function's address comes first */
@@ -25,9 +26,13 @@ struct label {
 };
 
 struct labels {
-	struct label table[FIXED_LABELS + BIT(HASHED_LABEL_BITS)];
+	struct label table[LABEL_COUNT];
 	atomic_t count;
+	/* Looked up once: a module may go, and another take its addresses. */
+	char *names[LABEL_COUNT];
 };
+
+void labels_free(struct labels *labels);
 
 /* Only before the probes that use @label are attached. */
 void label_define(struct labels *labels, u16 label, u8 kind, u32 number,

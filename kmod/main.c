@@ -8,8 +8,8 @@
 #include <linux/security.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
+#include <linux/vmalloc.h>
 
-#include "notes.h"
 #include "probe.h"
 
 #define NOTES_LIMIT (256U << 20)
@@ -87,32 +87,54 @@ static long ioctl_poll(struct recording *recording,
 			&argument->labels);
 }
 
+/*
+ * The buffer is kept for the next call.  Finding contiguous pages, or unmapping
+ * scattered ones, can interrupt every CPU, the isolated ones too.
+ */
+static int begin_notes(struct notes *notes, size_t size)
+{
+	notes->wanted = 0;
+	if (size <= notes->size)
+		return 0;
+	vfree(notes->records);
+	notes->records = vmalloc(size);
+	notes->size = notes->records ? size : 0;
+	return notes->records ? 0 : -ENOMEM;
+}
+
+static long fetch_notes(struct recording *recording, unsigned int command,
+			const struct rtmon_notes *request)
+{
+	struct notes *notes = &recording->notes;
+	int ret = begin_notes(notes, request->size);
+
+	if (ret)
+		return ret;
+	if (command == RTMON_IOC_LABELS)
+		ret = labels_describe(recording->labels, notes);
+	else
+		tasks_describe(notes);
+	if (!ret && notes->wanted <= request->size &&
+	    copy_to_user(u64_to_user_ptr(request->records), notes->records,
+			 notes->wanted))
+		ret = -EFAULT;
+	return ret ?: notes->wanted;
+}
+
 static long ioctl_notes(struct recording *recording, unsigned int command,
 			void __user *argument)
 {
 	struct rtmon_notes request;
-	struct notes notes = {};
-	long ret = 0;
+	long ret;
 
 	if (copy_from_user(&request, argument, sizeof(request)))
 		return -EFAULT;
 	if (request.size > NOTES_LIMIT)
 		return -E2BIG;
-	notes.size = request.size;
-	notes.records = kvzalloc(notes.size, GFP_KERNEL);
-	if (!notes.records)
-		return -ENOMEM;
-
-	if (command == RTMON_IOC_LABELS)
-		ret = labels_describe(recording->labels, &notes);
-	else
-		tasks_describe(&notes);
-	if (!ret && notes.wanted <= notes.size &&
-	    copy_to_user(u64_to_user_ptr(request.records), notes.records,
-			 notes.wanted))
-		ret = -EFAULT;
-	kvfree(notes.records);
-	return ret ?: notes.wanted;
+	mutex_lock(&recording->notes_lock);
+	ret = fetch_notes(recording, command, &request);
+	mutex_unlock(&recording->notes_lock);
+	return ret;
 }
 
 static long rtmon_ioctl(struct file *file, unsigned int command,

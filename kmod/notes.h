@@ -3,17 +3,18 @@
 #ifndef RTMON_NOTES_H
 #define RTMON_NOTES_H
 
+#include <linux/string.h>
 #include <rtmon/record.h>
 
 struct labels;
 
 struct notes {
-	u8 *records; /* zeroed */
+	u8 *records;
 	size_t size;
 	size_t wanted;
 };
 
-/* Returns NULL once the buffer is full, and goes on counting. */
+/* Returns a zeroed record, or NULL once the buffer is full; and counts on. */
 static inline void *notes_add(struct notes *notes, u8 id, size_t size)
 {
 	size_t offset = notes->wanted;
@@ -21,11 +22,13 @@ static inline void *notes_add(struct notes *notes, u8 id, size_t size)
 	notes->wanted += size;
 	if (notes->wanted > notes->size)
 		return NULL;
+	memset(notes->records + offset, 0, size);
 	record_stamp(notes->records + offset, id, 0);
 	return notes->records + offset;
 }
 
-int labels_describe(const struct labels *labels, struct notes *notes);
+/* Calls for one recording do not overlap. */
+int labels_describe(struct labels *labels, struct notes *notes);
 void tasks_describe(struct notes *notes);
 
 #endif

@@ -63,7 +63,8 @@ static void recording_free(struct recording *recording)
 		if (recording->rings)
 			vfree(per_cpu_ptr(recording->rings, cpu)->data);
 	targets_free(&recording->targets);
-	vfree(recording->labels);
+	labels_free(recording->labels);
+	vfree(recording->notes.records);
 	free_percpu(recording->rings);
 	free_cpumask_var(recording->cpus);
 	kfree(recording);
@@ -84,6 +85,7 @@ struct recording *recording_create(struct rtmon_setup *setup)
 		return ERR_PTR(-ENOMEM);
 	}
 
+	mutex_init(&recording->notes_lock);
 	recording->features = setup->features | RTMON_CLASS(CLASS_META);
 	recording->ring_size = setup->ring_size;
 	recording->rings = alloc_percpu(struct ring);

@@ -8,6 +8,7 @@
 #include <linux/percpu.h>
 
 #include "labels.h"
+#include "notes.h"
 #include "ring.h"
 #include "targets.h"
 
@@ -26,6 +27,9 @@ struct recording {
 	struct list_head attachments;
 	struct fault_counters *fault_counters;
 	struct sigreturn_probes *sigreturn_probes;
+
+	struct mutex notes_lock;
+	struct notes notes;
 };
 
 struct recording *recording_create(struct rtmon_setup *setup);
