@@ -22,6 +22,7 @@ struct fault_counters {
 	struct recording *recording;
 	struct hlist_node hotplug;
 	struct work_struct rearm;
+	struct mutex lock; /* for the counters */
 	struct {
 		struct perf_event *counters[ARRAY_SIZE(counter_ids)];
 		atomic_t stale;
@@ -89,30 +90,37 @@ static int arm(struct fault_counters *faults, unsigned int cpu)
 		attr.config = counter_ids[i];
 		counter = perf_event_create_kernel_counter(
 			&attr, cpu, NULL, on_fault, faults->recording);
-		/* An offline CPU is armed when it comes back. */
+		/* A CPU that perf counts as offline is armed when it is back. */
 		if (IS_ERR(counter))
-			return cpu_online(cpu) ? PTR_ERR(counter) : 0;
+			return counter == ERR_PTR(-ENODEV) ? 0 :
+							     PTR_ERR(counter);
 		faults->cpus[cpu].counters[i] = counter;
 		probes_count(1);
 	}
 	return 0;
 }
 
-/* perf drops a CPU's counters for good when the CPU goes offline. */
-static void rearm(struct work_struct *work)
+static int arm_stale(struct fault_counters *faults)
 {
-	struct fault_counters *faults =
-		container_of(work, struct fault_counters, rearm);
 	unsigned int cpu;
+	int ret = 0;
 
+	mutex_lock(&faults->lock);
 	for_each_cpu(cpu, faults->recording->cpus) {
 		if (!atomic_xchg(&faults->cpus[cpu].stale, false))
 			continue;
 		disarm(faults, cpu);
-		if (arm(faults, cpu))
-			pr_warn("rtmon: cannot record CPU %u's page faults\n",
-				cpu);
+		ret = arm(faults, cpu) ?: ret;
 	}
+	mutex_unlock(&faults->lock);
+	return ret;
+}
+
+/* perf drops a CPU's counters for good when the CPU goes offline. */
+static void rearm(struct work_struct *work)
+{
+	if (arm_stale(container_of(work, struct fault_counters, rearm)))
+		pr_warn("rtmon: cannot record a returning CPU's page faults\n");
 }
 
 /* Making a software counter takes the hotplug lock, which is held here. */
@@ -130,20 +138,23 @@ static int attach_faults(struct recording *recording)
 {
 	struct fault_counters *faults;
 	unsigned int cpu;
-	int ret = 0;
+	int ret;
 
 	faults = kzalloc(struct_size(faults, cpus, nr_cpu_ids), GFP_KERNEL);
 	if (!faults)
 		return -ENOMEM;
 	recording->fault_counters = faults;
 	faults->recording = recording;
+	mutex_init(&faults->lock);
 	INIT_WORK(&faults->rearm, rearm);
 
+	/* First, so that a CPU that comes online meanwhile is not missed. */
+	ret = cpuhp_state_add_instance_nocalls(hotplug_state, &faults->hotplug);
+	if (ret)
+		return ret;
 	for_each_cpu(cpu, recording->cpus)
-		ret = ret ?: arm(faults, cpu);
-	return ret   ?:
-		       cpuhp_state_add_instance_nocalls(hotplug_state,
-							&faults->hotplug);
+		atomic_set(&faults->cpus[cpu].stale, true);
+	return arm_stale(faults);
 }
 
 static void detach_faults(struct recording *recording)

@@ -23,7 +23,7 @@ in_guest() {
 	stop "$first"
 
 	online 1 0
-	start hotplug
+	start hotplug -m +vm
 	flood_each 0 2
 	online 1 1
 	online 2 0
@@ -31,6 +31,7 @@ in_guest() {
 	online 2 1
 	flood_each 2
 	online 1 0
+	taskset -c 2 mark back
 	stop
 	online 1 1
 }
@@ -49,4 +50,9 @@ check_a_recording_outlives_another() {
 
 check_cpus_go_off_and_on() {
 	expect hotplug "$floods" '[[[0, "flood"], 100], [[1, "flood"], 101], [[2, "flood"], 204]]'
+}
+
+check_faults_on_a_cpu_that_came_back() {
+	expect hotplug 'ev("FAULT_END") | map(select(.cpu > 0 and .comm == "mark" or .cpu == 1 and .comm == "flood"))
+		| distinct(.cpu)' '[1, 2]'
 }
