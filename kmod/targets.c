@@ -2,6 +2,7 @@
 #include <linux/cgroup.h>
 #include <linux/sched/signal.h>
 #include <linux/vmalloc.h>
+#include <trace/events/sched.h>
 #include <trace/events/task.h>
 
 #include "probe.h"
@@ -90,7 +91,20 @@ static void on_new_task(void *data, struct task_struct *task,
 			   test_bit(PROCESS_BIT(current->tgid), ids));
 }
 
+/* A thread that execs takes its leader's id, and is a target as before. */
+static void on_exec(void *data, struct task_struct *task, pid_t old_tid,
+		    struct linux_binprm *program)
+{
+	struct recording *recording = data;
+	unsigned long *ids = READ_ONCE(recording->targets.ids);
+
+	if (ids)
+		assign_bit(THREAD_BIT(task->pid), ids,
+			   test_bit(THREAD_BIT(old_tid), ids));
+}
+
 const struct probe_set target_probes = {
-	.probes =
-		(const struct probe[]){ PROBE(task_newtask, on_new_task), {} },
+	.probes = (const struct probe[]){ PROBE(task_newtask, on_new_task),
+					  PROBE(sched_process_exec, on_exec),
+					  {} },
 };

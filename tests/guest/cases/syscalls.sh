@@ -29,6 +29,11 @@ in_guest() {
 	hold tid
 	record_held tid --tid "$held"
 
+	syscalls late > exec.facts &
+	held=$!
+	await grep -q stopped "/proc/$held/status"
+	record_held exec --tid "$(basename -a "/proc/$held"/task/* | grep -vx "$held")"
+
 	mkdir -p /cgroup
 	mount -t cgroup2 none /cgroup
 	mkdir -p /cgroup/target/inner
@@ -90,6 +95,10 @@ check_a_process() {
 
 check_a_thread() {
 	expect tid "$getppids | tally(.tid)" '[[fact.main, 300]]'
+}
+
+check_a_thread_whose_exec_changes_its_tid() {
+	expect exec "$getppids | tally(.tid)" '[[fact.main, 300]]'
 }
 
 check_a_cgroup() {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Calls getppid 300 times, and 50 more in a thread; then one of each oddity. */
+/*
+ * Calls getppid 300 times, and 50 more in a thread; then one of each oddity.
+ * `syscalls late` first stops, with a second thread, which then execs it.
+ */
 #include <sys/syscall.h>
 #include "workload.h"
 
@@ -16,10 +19,19 @@ static void on_signal(int number)
 {
 }
 
-int main(void)
+static void *exec_late(void *program)
+{
+	raise(SIGSTOP);
+	execl("/proc/self/exe", program, NULL);
+	err(1, "exec");
+}
+
+int main(int argc, char **argv)
 {
 	long number = I386_GETPID;
 
+	if (argc > 1)
+		pthread_join(spawn(exec_late, argv[0]), NULL);
 	fact("main", getpid());
 	rtmon_mark("getppid", 0);
 	call_getppid((void *)299);
