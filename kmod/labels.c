@@ -95,7 +95,7 @@ static void describe(const struct label *label, u16 id, const char *name,
 
 int labels_describe(struct labels *labels, struct notes *notes)
 {
-	for (u16 id = 0; id < LABEL_COUNT; id++) {
+	for (size_t id = 0; id < LABEL_COUNT; id++) {
 		const struct label *label = &labels->table[id];
 
 		if (atomic_read_acquire(&label->state) != LABEL_READY)
@@ -111,7 +111,7 @@ int labels_describe(struct labels *labels, struct notes *notes)
 
 void labels_free(struct labels *labels)
 {
-	for (u16 id = 0; labels && id < LABEL_COUNT; id++)
+	for (size_t id = 0; labels && id < LABEL_COUNT; id++)
 		kfree(labels->names[id]);
 	vfree(labels);
 }
