@@ -48,6 +48,8 @@ static const struct flag flags[] = {
 	{ "sysroot", "DIR", IN(sysroot), NULL,
 	  "find the recorded machine's programs under DIR" },
 	{ "json", NULL, IN(json), REPORTS, "print JSON" },
+	{ "histograms", NULL, IN(histograms), "stats",
+	  "draw a histogram for every row of timings" },
 	{ "worst", "N", IN(worst), "why", "explain the N worst cycles (1)" },
 	{ "deadline", "TIME", IN(deadline), "why",
 	  "explain the cycles that took longer, such as 250us" },

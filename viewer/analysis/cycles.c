@@ -4,21 +4,34 @@
 #include <string.h>
 
 #define MAX_RHYTHMS 8
+#define NEWCOMERS 61
 
-static struct rhythm *rhythm_for(struct cycler *cycler, enum beat beat, u64 key)
+/* Of equals the oldest, so that a newcomer has time to grow. */
+static struct rhythm *rarest_rhythm(struct cycler *cycler)
 {
-	struct rhythm *rarest = NULL;
+	struct rhythm *rarest = cycler->rhythms.at;
 
-	array_for_each(rhythm, &cycler->rhythms) {
-		if (rhythm->key == key && rhythm->beat == beat)
-			return rhythm;
-		/* Of equals the oldest goes, so that a newcomer can grow. */
-		if (!rarest || rhythm->wakes < rarest->wakes ||
+	array_for_each(rhythm, &cycler->rhythms)
+		if (rhythm->wakes < rarest->wakes ||
 		    (rhythm->wakes == rarest->wakes &&
 		     rhythm->last_from_ns < rarest->last_from_ns))
 			rarest = rhythm;
-	}
+	return rarest;
+}
+
+/* NULL if a thread with ever new wakers must wait to get another. */
+static struct rhythm *rhythm_for(struct cycler *cycler, enum beat beat, u64 key)
+{
+	struct rhythm *rarest;
+
+	array_for_each(rhythm, &cycler->rhythms)
+		if (rhythm->key == key && rhythm->beat == beat)
+			return rhythm;
 	if (cycler->rhythms.count == MAX_RHYTHMS) {
+		if (++cycler->newcomers > NEWCOMERS &&
+		    cycler->newcomers % NEWCOMERS && beat < BEAT_ANY)
+			return NULL;
+		rarest = rarest_rhythm(cycler);
 		rhythm_free(rarest);
 	} else {
 		/* Most threads have one or two, and there may be very many. */
@@ -117,11 +130,11 @@ static void open_cycle(struct cycler *cycler, struct rhythm *rhythm,
 		cycle.gap_ns = MAX(cycle.from_ns - rhythm->last_from_ns, 0);
 	if (!cycle.behind && !rhythm->open.behind)
 		rhythm->pace_ns = MIN(cycle.gap_ns, last_gap_ns);
-	if (rhythm->pace_ns)
+	if (rhythm->pace_ns && rhythm->beat == BEAT_CALL)
 		cycler->overrun_ns = MIN(cycler->overrun_ns,
 					 cycle.from_ns + rhythm->pace_ns);
 	rhythm->last_from_ns = cycle.from_ns;
-	rhythm->slept_ns = NO_TIME;
+	rhythm->has_slept = false;
 	rhythm->open = cycle;
 	rhythm->is_open = true;
 }
@@ -214,18 +227,20 @@ static void break_off(struct cycler *cycler, const struct sleep *sleep)
 void cycler_resume(struct cycler *cycler, const struct resumption *resumption)
 {
 	const struct sleep *sleep = resumption->sleep;
+	struct rhythm *own;
 
 	if (cycler->settled)
 		return;
 	if (sleep->from_ns != NO_TIME && !is_uninterruptible(sleep) &&
 	    !call_is_lock(&sleep->call)) {
 		array_for_each(rhythm, &cycler->rhythms)
-			if (rhythm->slept_ns == NO_TIME)
-				rhythm->slept_ns = sleep->from_ns;
+			rhythm->has_slept = true;
 		if (unlikely(was_broken_off(sleep)))
 			break_off(cycler, sleep);
 	}
-	release(cycler, rhythm_of(cycler, sleep), resumption);
+	own = rhythm_of(cycler, sleep);
+	if (own)
+		release(cycler, own, resumption);
 	/* For a thread with many wakers, and no call to know its sleep by. */
 	if (sleep->call.kind == CALL_UNSEEN && !is_uninterruptible(sleep))
 		release(cycler, rhythm_for(cycler, BEAT_ANY, 0), resumption);
@@ -242,8 +257,8 @@ void cycler_return(struct cycler *cycler, const struct call *call, s64 began_ns,
 		struct cycle next = { began_ns, .ran_ns = ns, .behind = true,
 				      .cpu = rhythm->open.cpu };
 
-		if (!rhythm->is_open || !rhythm->pace_ns ||
-		    rhythm->beat != BEAT_CALL || call_is_lock(&rhythm->call))
+		if (rhythm->beat != BEAT_CALL || !rhythm->is_open ||
+		    !rhythm->pace_ns || call_is_lock(&rhythm->call))
 			continue;
 		if (rhythm->key == signature &&
 		    began_ns > rhythm->open.ran_ns &&
@@ -380,11 +395,10 @@ void cycler_cut(struct cycler *cycler, const struct sleep *sleep, s64 ns)
 	array_for_each(rhythm, &cycler->rhythms) {
 		if (rhythm->beat >= BEAT_SPAN)
 			continue;
-		if (sleep && rhythm->slept_ns == NO_TIME &&
-		    may_be_own(rhythm, sleep))
+		if (sleep && !rhythm->has_slept && may_be_own(rhythm, sleep))
 			close_cycle(cycler, rhythm, sleep->from_ns,
 				    ENDS_ASLEEP);
-		else if (stuck && rhythm->slept_ns == NO_TIME)
+		else if (stuck && !rhythm->has_slept)
 			close_cycle(cycler, rhythm, ns, ENDS_WITH_LOG);
 		else
 			close_cycle(cycler, rhythm, rhythm->open.ran_ns,

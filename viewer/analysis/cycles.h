@@ -10,6 +10,7 @@ struct cycler {
 	const struct cycle_options *options;
 	ARRAY(struct rhythm) rhythms; /* once settled, the loop alone */
 	s64 overrun_ns; /* no open cycle has overrun before this */
+	unsigned int newcomers; /* rhythms that found no free place */
 	bool is_new; /* the thread was born in the log */
 	bool settled;
 };

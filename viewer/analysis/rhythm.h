@@ -57,6 +57,7 @@ enum beat {
 
 struct rhythm {
 	enum beat beat;
+	bool has_slept; /* in the open cycle, and not on a lock */
 	u64 key; /* a call's signature, a label, a task or a string */
 	/* Of the last sleep that began a cycle. */
 	struct call call;
@@ -88,7 +89,6 @@ struct rhythm {
 	s64 last_to_ns;
 	s64 pace_ns; /* the shorter of the last two gaps */
 	s64 signalled_ns; /* when a signal broke into the loop's sleep */
-	s64 slept_ns; /* the open cycle's first sleep of any kind */
 	bool is_open;
 	bool starting;
 };

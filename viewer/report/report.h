@@ -26,6 +26,7 @@ struct request {
 	const char *deadline;
 	const char *span;
 	const char *between;
+	const char *histograms;
 };
 
 struct report {

@@ -2,6 +2,8 @@
 /* rtview stats: adds up the events and the states of a selection. */
 #include "viewer/report/stats.h"
 
+#include "viewer/report/latencies.h"
+
 static void cover(struct stats *stats)
 {
 	const struct model *model = stats->report->model;
@@ -67,8 +69,10 @@ static void gather(struct stats *stats)
 {
 	struct replay *replay = replay_new(stats->report->model);
 	const struct step *step = replay_step(replay);
+	struct latencies latencies;
 	const struct event *event;
 
+	latencies_init(&latencies, &stats->timings, replay);
 	do {
 		event = replay_next(replay);
 		array_for_each(change, &step->changes)
@@ -81,6 +85,7 @@ static void gather(struct stats *stats)
 			     stats->threads.count))
 			cover(stats);
 		add_event(stats, event);
+		latencies_add(&latencies, event);
 	} while (true);
 
 	cover(stats);
@@ -89,6 +94,7 @@ static void gather(struct stats *stats)
 
 		add_stretch(stats, track, &state, stats->to_ns);
 	}
+	latencies_free(&latencies);
 	replay_free(replay);
 }
 

@@ -3,13 +3,17 @@
 #ifndef REPORT_TIMINGS_H
 #define REPORT_TIMINGS_H
 
+#include "viewer/analysis/histogram.h"
 #include "viewer/model/map.h"
 #include "viewer/report/report.h"
 
 enum timing_group {
 	/* Group		   subject */
+	TIMING_WAKE_UP, /*	   a task */
+	TIMING_TIMER, /*	   a task */
 	TIMING_INTERRUPT, /*	   a label */
 	TIMING_SYSCALL, /*	   a CALL() */
+	TIMING_DELIVERY, /*	   a signal */
 	TIMING_HANDLER, /*	   a signal */
 	TIMING_SPAN, /*		   a string */
 	TIMING_KERNEL, /*	   a stall: fault, reclaim, compaction or lock */
@@ -17,11 +21,13 @@ enum timing_group {
 	TIMING_GROUPS
 };
 
+enum timed_stall { MINOR_FAULT, MAJOR_FAULT, RECLAIM, COMPACTION, LOCK };
+
 struct timing {
 	enum timing_group group;
 	u32 subject;
 	u64 count; /* that ended in the selection */
-	u64 timed; /* those of them whose start is known */
+	struct histogram timed; /* those of them whose start is known */
 	u64 errors;
 	s64 total_ns;
 	s64 max_ns;
@@ -36,6 +42,9 @@ struct timings {
 
 /* Takes any event, and counts those that end something. */
 void timings_add(struct timings *timings, const struct event *event);
+/* Counts one that ended at @ns, and took @duration_ns or NO_TIME. */
+struct timing *timings_count(struct timings *timings, enum timing_group group,
+			     u32 subject, s64 ns, s64 duration_ns);
 /* Ends the adding. */
 void timings_rank(struct timings *timings);
 void timings_put_json(struct timings *timings);

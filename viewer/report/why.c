@@ -113,7 +113,7 @@ static int explain_selection(struct why *why, struct error *err)
 	if (request->from)
 		time.from_ns = MAX(report->from_ns, 0);
 	if (request->to)
-		time.to_ns = report->to_ns;
+		time.to_ns = MIN(report->to_ns, model_end_ns(report->model));
 	explain_interval(new_answer(why), why->survey, chosen, time);
 	return 0;
 }

@@ -7,6 +7,8 @@
 
 /* A system call that fails returns -1 to minus this. */
 #define MAX_ERRNO 4095
+/* The kernel's, which the C library's SIGRTMIN is not. */
+#define FIRST_REALTIME_SIGNAL 32
 
 /* @call is a CALL(). */
 const char *syscall_name(u32 call);

@@ -3,8 +3,6 @@
 #include "viewer/text/describe.h"
 #include "viewer/text/names.h"
 
-/* The kernel's, which the C library's SIGRTMIN is not. */
-#define FIRST_REALTIME_SIGNAL 32
 #define RECORD_PRIO_NICE_0 RECORD_PRIO(120)
 #define RECORD_PRIO_RT_0 RECORD_PRIO(99)
 

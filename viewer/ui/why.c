@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/ui/why.h"
+
+#include "viewer/analysis/explain.h"
+#include "viewer/ui/travel.h"
+#include "viewer/ui/window.h"
+
+#define WORST_KEPT 100
+#define EVENTS_AT_A_TIME 20000
+/* The window shows this share of a cycle's length on each side of it. */
+#define MARGIN_SHARE 8
+#define NO_LINE UINT64_MAX
+
+struct inquiry {
+	struct survey *survey;
+	s64 surveyed_ns;
+	bool surveyed;
+	/* What was asked, until the survey is done. */
+	void (*question)(struct view *view, int direction);
+	int direction;
+
+	struct explanation answer; /* if it has a verdict */
+	int rank; /* of its cycle among the thread's worst, or -1 */
+};
+
+static const struct explanation *answer_of(const struct view *view)
+{
+	return view->why && view->why->answer.verdict ? &view->why->answer : NULL;
+}
+
+static struct explanation *new_answer(struct view *view)
+{
+	explanation_free(&view->why->answer);
+	view->why->answer = (struct explanation){ .ascii = view->canvas.ascii };
+	view->why->rank = -1;
+	return &view->why->answer;
+}
+
+void why_close(struct view *view)
+{
+	if (!view->why)
+		return;
+	explanation_free(&view->why->answer);
+	survey_free(view->why->survey);
+	free(view->why);
+	view->why = NULL;
+}
+
+static u32 node_of(const struct view *view, u32 task)
+{
+	return task < view->rows.task_nodes.count ? view->rows.task_nodes.at[task] : NO_NODE;
+}
+
+static void select_task(struct view *view, u32 task)
+{
+	if (node_of(view, task) == NO_NODE)
+		return;
+	rows_reveal(view, node_of(view, task));
+	rows_select_node(view, node_of(view, task));
+}
+
+/* The task of the cursor's row; on a CPU's, none. */
+static u32 task_at_cursor(const struct view *view)
+{
+	const struct node *node = rows_selected(view);
+
+	return node && node->row.kind >= ROW_TASK ? node->row.id : NO_TASK;
+}
+
+/* Real-time threads come first. */
+static u32 latest_task(const struct view *view)
+{
+	const struct rhythm *best = NULL;
+	u32 latest = NO_TASK;
+
+	for (u32 task = 0; task < model_task_count(view->model); task++) {
+		const struct rhythm *loop = survey_loop(view->why->survey, task);
+
+		if (!loop || model_task(view->model, task)->kernel)
+			continue;
+		if (!best || (loop_is_realtime(loop) == loop_is_realtime(best) ?
+				      loop_lateness_ns(loop) > loop_lateness_ns(best) :
+				      loop_is_realtime(loop))) {
+			best = loop;
+			latest = task;
+		}
+	}
+	return latest;
+}
+
+static void show_cycle(struct view *view, u32 task, struct cycle cycle)
+{
+	const struct rhythm *loop = survey_loop(view->why->survey, task);
+	s64 margin_ns = cycle_ns(&cycle) / MARGIN_SHARE;
+	int rank = -1;
+
+	/* Only the list of the worst knows how many cycles followed each. */
+	array_for_each(worst, &loop->worst) {
+		if (worst->from_ns == cycle.from_ns && worst->to_ns == cycle.to_ns) {
+			cycle = *worst;
+			rank = (int)(worst - loop->worst.at);
+		}
+	}
+	explain_cycle(new_answer(view), view->why->survey, task, &cycle);
+	view->why->rank = rank;
+	travel_remember(view);
+	window_show(view, (struct interval){ MAX(cycle.from_ns - margin_ns, 0), cycle.to_ns + margin_ns });
+	select_task(view, task);
+	travel_to_time(view, cycle.from_ns);
+}
+
+static void step(struct view *view, int direction)
+{
+	const struct explanation *answer = answer_of(view);
+	u32 task = task_at_cursor(view);
+	const struct rhythm *loop;
+	int rank = 0;
+
+	/* The cursor may only have followed the last answer to its evidence. */
+	if (answer && answer->loop &&
+	    (!survey_loop(view->why->survey, task) ||
+	     map_get(&answer->parts.last_links, task) != MAP_NONE))
+		task = answer->task;
+	if (!survey_loop(view->why->survey, task))
+		task = latest_task(view);
+	loop = survey_loop(view->why->survey, task);
+	if (!loop) {
+		view_say(view, "No thread runs in cycles: select an interval on a task's row");
+		return;
+	}
+	if (answer && answer->task == task && view->why->rank >= 0)
+		rank = view->why->rank + direction;
+	if (rank < 0)
+		view_say(view, "That was the worst cycle");
+	else if (rank >= loop->worst.count)
+		view_say(view, "That was the last of its %d worst cycles", rank);
+	else
+		show_cycle(view, task, loop->worst.at[rank]);
+}
+
+static void explain_here(struct view *view, int unused)
+{
+	const struct survey *survey = view->why->survey;
+	struct interval interval = window_interval(&view->window);
+	bool selected = selection_get(view, &interval);
+	u32 task = task_at_cursor(view);
+	struct cycle cycle;
+
+	interval.from_ns = MAX(interval.from_ns, 0);
+	interval.to_ns = MIN(interval.to_ns, view->why->surveyed_ns);
+	if (task == NO_TASK && selected) {
+		view_say(view, "Move to a task's row to explain the selection");
+	} else if (task == NO_TASK) {
+		new_answer(view);
+		step(view, 1);
+	} else if (!selected && survey_loop(survey, task) &&
+		   survey_cycle_at(survey, task, view->cursor.ns, &cycle)) {
+		show_cycle(view, task, cycle);
+	} else if (interval.to_ns <= interval.from_ns) {
+		view_say(view, "The selection is empty");
+	} else {
+		explain_interval(new_answer(view), survey, task,
+				 (struct piece){ interval.from_ns, interval.to_ns });
+	}
+}
+
+bool why_is_busy(const struct view *view)
+{
+	return view->why && view->why->question;
+}
+
+void why_work(struct view *view)
+{
+	struct inquiry *why = view->why;
+	void (*question)(struct view *, int) = why->question;
+
+	/* The rows to go to come from the index. */
+	if (!survey_work(why->survey, EVENTS_AT_A_TIME) ||
+	    view->status.indexed_ns < why->surveyed_ns && !view->status.done)
+		return;
+	why->question = NULL;
+	question(view, why->direction);
+	view->panes.scroll = view->panes.line = 0;
+}
+
+static void ask(struct view *view, void (*question)(struct view *, int), int direction)
+{
+	static const struct cycle_options options = { .to_ns = END_OF_TIME, .worst = WORST_KEPT };
+
+	/* A live log's newer part needs a new survey; stepping keeps to the old. */
+	if (view->why && question == explain_here && view->why->surveyed_ns < model_end_ns(view->model))
+		why_close(view);
+	if (!view->why) {
+		view->why = new_zeroed(struct inquiry, 1);
+		view->why->survey = survey_new(view->model, &options);
+		view->why->surveyed_ns = model_end_ns(view->model);
+	}
+	view->why->question = question;
+	view->why->direction = direction;
+	if (view->panes.shown != &why_pane)
+		pane_toggle(view, &why_pane);
+	why_work(view);
+}
+
+void why_explain(struct view *view, int unused)
+{
+	ask(view, explain_here, 0);
+}
+
+void why_step(struct view *view, int direction)
+{
+	ask(view, step, direction);
+}
+
+static void highlight(struct view *view, int y, struct piece time)
+{
+	struct pen pen = pen_in(&view->canvas, view->layout.bars);
+	int last = window_column(&view->window, time.to_ns - 1);
+
+	pen.y = y;
+	for (int x = window_column(&view->window, time.from_ns); x <= last; x++) {
+		struct tile *tile = pen_tile(&pen, x);
+
+		if (tile)
+			tile->style = STYLE(INK_ALARM, tile->style.emphasis | UNDERLINE);
+	}
+}
+
+void why_draw_chain(struct view *view)
+{
+	const struct explanation *answer = answer_of(view);
+
+	if (!answer || view->panes.shown != &why_pane)
+		return;
+	array_for_each(strip, &view->sheet.strips) {
+		if (strip->node->row.kind != ROW_TASK || strip->node->is_event_lane)
+			continue;
+		array_for_each(link, &answer->parts.links)
+			if (link->task == strip->node->row.id)
+				highlight(view, (int)(strip - view->sheet.strips.at), link->time);
+	}
+}
+
+/* Each line on the screen remembers the line of the answer that it shows. */
+static void draw_text(struct view *view, struct pen *pen, const char *text, u64 line)
+{
+	int y = pen->y;
+
+	pen_wrap(pen, text);
+	pen_newline(pen);
+	for (; y < pen->y; y++)
+		*array_push(&view->panes.items) = line;
+}
+
+static void draw_row(struct view *view, struct pen *pen, size_t row)
+{
+	const struct explanation *answer = answer_of(view);
+	bool is_line = row && row <= answer->lines.count;
+	struct text *text = view_text(view);
+	const char *words = text_explanation_row(text, answer, row);
+
+	pen->style = is_line ? PLAIN : STYLE(INK_ACCENT, 0);
+	pen_text(pen, text_string(text));
+	draw_text(view, pen, words, is_line ? row - 1 : NO_LINE);
+}
+
+static void draw(struct view *view, struct pen *pen)
+{
+	const struct explanation *answer = answer_of(view);
+
+	view->panes.items.count = 0;
+	if (why_is_busy(view)) {
+		pen_styled(pen, FAINT, "Finding cycles: %u%%", survey_percent(view->why->survey));
+		pen_newline(pen);
+		return;
+	}
+	if (!answer) {
+		pen->style = FAINT;
+		draw_text(view, pen, "w explains the cycle or the selection at the cursor, and W the worst cycle.", NO_LINE);
+		return;
+	}
+	pen->style = STRONG;
+	draw_text(view, pen, answer->verdict, 0);
+	for (size_t row = 0; row < explanation_rows(answer); row++)
+		draw_row(view, pen, row);
+	pen->style = FAINT;
+	array_for_each(note, &answer->notes)
+		draw_text(view, pen, *note, NO_LINE);
+}
+
+/* A wait is proved by its wake-up, and all else by how it began. */
+static void go_to_evidence(struct view *view, const struct part *part)
+{
+	const struct finding *finding = &part->finding;
+	enum reason reason = finding->is.reason;
+	bool woken = (reason == FOR_LOCK || reason == FOR_TASK || reason == FOR_DISK || reason == FOR_DEVICE) &&
+		     finding->sleep.by != BY_NOTHING_YET;
+	bool of_other = finding->is.other != NO_TASK && reason != FOR_HANDLER;
+	s64 ns = woken ? finding->sleep.woken_ns : part->longest.from_ns;
+	const struct event *event = index_event(view->index, index_seq_at(view->index, ns));
+
+	travel_remember(view);
+	if (event && event->record.ns == ns)
+		travel_to_event(view, event->seq);
+	else
+		travel_to_time(view, ns);
+	if (reason != FOR_INTERRUPT)
+		select_task(view, of_other ? finding->is.other : finding->is.task);
+}
+
+static void choose(struct view *view, int at)
+{
+	const struct explanation *answer = answer_of(view);
+	u64 line = at < view->panes.items.count ? view->panes.items.at[at] : NO_LINE;
+	const struct part *part = answer && line != NO_LINE ? answer->lines.at[line].part : NULL;
+
+	if (!part)
+		return;
+	if (part->finding.is.reason == FOR_CAUSE)
+		part = part_child(&answer->parts, part, 0);
+	go_to_evidence(view, part);
+}
+
+const struct pane why_pane = { "Why", draw, choose };
