@@ -40,8 +40,8 @@ static struct rhythm *rhythm_for(struct cycler *cycler, enum beat beat, u64 key)
 						       sizeof(*rarest)));
 		rarest = &cycler->rhythms.at[cycler->rhythms.count - 1];
 	}
-	*rarest = (struct rhythm){ beat,
-				   key,
+	*rarest = (struct rhythm){ .beat = beat,
+				   .key = key,
 				   .last_from_ns = NO_TIME,
 				   .last_to_ns = NO_TIME,
 				   .signalled_ns = NO_TIME,

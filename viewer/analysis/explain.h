@@ -75,9 +75,13 @@ void write_verdict(struct explanation *explanation);
 void write_lines(struct explanation *explanation);
 void write_notes(struct explanation *explanation);
 
-/* The breakdown as a table: row 0 has the titles, and the last row the sums. */
+/*
+ * The breakdown as a table: row 0 has the titles, and the last row the sums.
+ * A row's columns are added to @text, and the words that follow are returned.
+ */
 size_t explanation_rows(const struct explanation *explanation);
-void text_explanation_row(struct text *text,
-			  const struct explanation *explanation, size_t row);
+const char *text_explanation_row(struct text *text,
+				 const struct explanation *explanation,
+				 size_t row);
 
 #endif

@@ -420,7 +420,8 @@ static void take_step(struct history *history, const struct event *event)
 
 	if (event)
 		news = sleeps_take(&history->follower, event);
-	if (news.woken != NO_TASK)
+	/* Past the slice, a live log can bring new tasks. */
+	if (news.woken < history->tasks.count)
 		take_wake(history, news.woken, ns);
 	if (inside && event->record.id == EV_SWITCH &&
 	    event->record.origin == ORIGIN_CPU && event->record.cpu != NO_CPU)

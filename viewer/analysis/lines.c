@@ -180,24 +180,28 @@ static void text_sums(struct text *text, const struct explanation *explanation)
 		sums.usual_shown += line->depth ? 0 : line->usual_shown;
 	}
 	text_times(text, explanation, &sums);
-	text_add(text, "  in all");
 }
 
-void text_explanation_row(struct text *text,
-			  const struct explanation *explanation, size_t row)
+const char *text_explanation_row(struct text *text,
+				 const struct explanation *explanation,
+				 size_t row)
 {
 	const struct line *line;
 
 	if (!row) {
-		text_printf(text, "%9s%s  cause", unit_of(explanation).name,
-			    explanation->compared ? "   median" : "");
-	} else if (row > explanation->lines.count) {
-		text_sums(text, explanation);
-	} else {
-		line = &explanation->lines.at[row - 1];
-		text_times(text, explanation, line);
-		text_printf(text, "  %-10s %*s%s",
-			    line->depth ? "" : cause_name(line->cause),
-			    2 * line->depth, "", line->text);
+		text_printf(text, "%9s%s", unit_of(explanation).name,
+			    explanation->compared ? "   median  " : "  ");
+		return "cause";
 	}
+	if (row > explanation->lines.count) {
+		text_sums(text, explanation);
+		text_add(text, "  ");
+		return "in all";
+	}
+	line = &explanation->lines.at[row - 1];
+	text_times(text, explanation, line);
+	text_printf(text, "  %-10s %*s",
+		    line->depth ? "" : cause_name(line->cause), 2 * line->depth,
+		    "");
+	return line->text;
 }

@@ -138,8 +138,9 @@ static void text_answer(struct text *out, const struct explanation *answer,
 
 	text_printf(out, "%s\n\n", answer->verdict);
 	for (size_t row = 0; row < explanation_rows(answer); row++) {
-		text_explanation_row(out, answer, row);
-		text_char(out, '\n');
+		const char *words = text_explanation_row(out, answer, row);
+
+		text_printf(out, "%s\n", words);
 	}
 	array_for_each(note, &answer->notes) {
 		bool said = false;

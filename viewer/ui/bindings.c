@@ -3,6 +3,7 @@
 #include "viewer/ui/query.h"
 #include "viewer/ui/search.h"
 #include "viewer/ui/travel.h"
+#include "viewer/ui/why.h"
 #include "viewer/ui/window.h"
 
 static void move(struct view *view, int lines)
@@ -128,6 +129,11 @@ static enum urgency if_linked(struct view *view)
 		    usually(view));
 }
 
+static enum urgency if_explaining(struct view *view)
+{
+	return when(view->panes.shown == &why_pane, HINT_NOW);
+}
+
 static enum urgency if_jumped(struct view *view)
 {
 	return when(view->trail.count, if_room(view));
@@ -205,6 +211,12 @@ const struct binding bindings[] = {
 	{ "Go back to before the last jump",
 	  { 'b', K_BACKSPACE }, .run = travel_back, HINT("back", if_jumped) },
 
+	GROUP("Why"),
+	{ "Explain the selection, or the cycle at the cursor",
+	  { 'w' }, .run = why_explain, HINT("why", usually) },
+	{ "Explain the next-worst cycle / the one before",
+	  { 'W' }, { 'E' }, why_step, HINT("worst", if_explaining) },
+
 	GROUP("Intervals"),
 	{ "Start or end a selection",
 	  { 'm', ' ' }, .run = mark, HINT("mark", if_selecting) },
@@ -249,6 +261,8 @@ const struct binding bindings[] = {
 	  { '4' }, .pane = &legend_pane },
 	{ "Choose the events and states to display",
 	  { '5' }, .pane = &display_pane },
+	{ "The last explanation",
+	  { '6' }, .pane = &why_pane },
 	{ "Enlarge the pane and move in it, or leave it",
 	  { K_TAB }, .run = pane_focus, HINT("more", if_longer) },
 	{ "Show qualifiers in hex, decimal, octal or ASCII",

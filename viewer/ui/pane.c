@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/ui/keys.h"
+#include "viewer/ui/why.h"
 
 #define TAB_TRIM 5 /* "─ 1 " before a title, and a space after */
 
 static const struct pane *const tabs[] = {
 	&inspector_pane, &events_pane,	&summary_pane,
-	&legend_pane,	 &display_pane,
+	&legend_pane,	 &display_pane, &why_pane,
 };
 
 void panes_free(struct panes *panes)

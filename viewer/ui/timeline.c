@@ -3,6 +3,7 @@
 
 #include "viewer/ui/bar.h"
 #include "viewer/ui/marks.h"
+#include "viewer/ui/why.h"
 #include "viewer/ui/window.h"
 
 /* Labels at least this wide have room for a priority. */
@@ -258,6 +259,7 @@ void timeline_draw(struct view *view)
 		draw_strip(view, strip);
 	if (!view->rows.lines.count)
 		pen_styled(&pen, FAINT, "%s", why_no_rows(view));
+	why_draw_chain(view);
 	draw_guide(view, view->cursor.ns, L'│');
 	if (selection_get(view, &selection)) {
 		draw_guide(view, selection.from_ns, L'┊');

@@ -8,6 +8,7 @@
 #include "viewer/ui/frame.h"
 #include "viewer/ui/keys.h"
 #include "viewer/ui/terminal.h"
+#include "viewer/ui/why.h"
 
 /* Enough for most logs, which then never show a progress bar. */
 #define FIRST_WORK_NS (200 * NSEC_PER_MSEC)
@@ -25,6 +26,17 @@ static s64 now_ms(void)
 	return now.tv_sec * 1000 + now.tv_nsec / NSEC_PER_MSEC;
 }
 
+static struct input lend_time_to_why(struct view *view, s64 due)
+{
+	struct input input = { .key = K_NONE };
+
+	while (input.key == K_NONE && why_is_busy(view) && now_ms() < due) {
+		why_work(view);
+		input = terminal_read(0);
+	}
+	return input;
+}
+
 /* Lends the index all the time until a key comes or a frame is due. */
 static struct input wait_for_input(struct view *view, bool *failed)
 {
@@ -33,6 +45,8 @@ static struct input wait_for_input(struct view *view, bool *failed)
 	bool grew = false;
 	int ret = 0;
 
+	if (why_is_busy(view) && (view->status.done || *failed))
+		return lend_time_to_why(view, due);
 	if (*failed || view->settled)
 		return terminal_read(WAIT_FOREVER);
 	while (input.key == K_NONE && ret >= 0 && now_ms() < due) {

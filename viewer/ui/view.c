@@ -7,6 +7,7 @@
 #include "viewer/ui/frame.h"
 #include "viewer/ui/query.h"
 #include "viewer/ui/travel.h"
+#include "viewer/ui/why.h"
 #include "viewer/ui/window.h"
 
 static void show_usual_events(struct view *view)
@@ -49,6 +50,7 @@ int view_open(struct view *view, const struct ui_options *options,
 
 void view_close(struct view *view)
 {
+	why_close(view);
 	query_free(view->query);
 	panes_free(&view->panes);
 	sheet_free(&view->sheet);

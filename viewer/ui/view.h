@@ -70,6 +70,7 @@ struct view {
 	u32 hidden_activities;
 	enum radix radix;
 	struct query *query;
+	struct inquiry *why;
 
 	struct canvas canvas;
 	struct layout layout;

@@ -9,27 +9,34 @@
 #define EVENTS_AT_A_TIME 20000
 /* The window shows this share of a cycle's length on each side of it. */
 #define MARGIN_SHARE 8
+#define MOST_PINNED 4
 #define NO_LINE UINT64_MAX
 
 struct inquiry {
 	struct survey *survey;
 	s64 surveyed_ns;
-	bool surveyed;
+
 	/* What was asked, until the survey is done. */
 	void (*question)(struct view *view, int direction);
 	int direction;
 
 	struct explanation answer; /* if it has a verdict */
 	int rank; /* of its cycle among the thread's worst, or -1 */
+	ARRAY(u32) pinned; /* the nodes that were pinned for it */
 };
 
 static const struct explanation *answer_of(const struct view *view)
 {
-	return view->why && view->why->answer.verdict ? &view->why->answer : NULL;
+	return view->why && view->why->answer.verdict ? &view->why->answer :
+							NULL;
 }
 
 static struct explanation *new_answer(struct view *view)
 {
+	array_for_each(node, &view->why->pinned)
+		view->rows.nodes.at[*node].pinned = false;
+	view->why->pinned.count = 0;
+	rows_list(view);
 	explanation_free(&view->why->answer);
 	view->why->answer = (struct explanation){ .ascii = view->canvas.ascii };
 	view->why->rank = -1;
@@ -40,7 +47,8 @@ void why_close(struct view *view)
 {
 	if (!view->why)
 		return;
-	explanation_free(&view->why->answer);
+	new_answer(view);
+	free(view->why->pinned.at);
 	survey_free(view->why->survey);
 	free(view->why);
 	view->why = NULL;
@@ -48,7 +56,9 @@ void why_close(struct view *view)
 
 static u32 node_of(const struct view *view, u32 task)
 {
-	return task < view->rows.task_nodes.count ? view->rows.task_nodes.at[task] : NO_NODE;
+	return task < view->rows.task_nodes.count ?
+		       view->rows.task_nodes.at[task] :
+		       NO_NODE;
 }
 
 static void select_task(struct view *view, u32 task)
@@ -57,6 +67,30 @@ static void select_task(struct view *view, u32 task)
 		return;
 	rows_reveal(view, node_of(view, task));
 	rows_select_node(view, node_of(view, task));
+}
+
+static void pin(struct view *view, u32 task)
+{
+	u32 node = node_of(view, task);
+
+	if (node == NO_NODE || view->rows.nodes.at[node].pinned ||
+	    view->why->pinned.count == MOST_PINNED)
+		return;
+	rows_reveal(view, node);
+	view->rows.nodes.at[node].pinned = true;
+	*array_push(&view->why->pinned) = node;
+}
+
+/* Brings the rows of the verdict's tasks together. */
+static void pin_chain(struct view *view)
+{
+	const struct explanation *answer = &view->why->answer;
+
+	pin(view, answer->task);
+	pin(view, answer->culprit);
+	for (size_t i = 0; i < answer->chains[0].count; i++)
+		pin(view, answer->chains[0].links[i]->finding.is.task);
+	rows_list(view);
 }
 
 /* The task of the cursor's row; on a CPU's, none. */
@@ -74,13 +108,15 @@ static u32 latest_task(const struct view *view)
 	u32 latest = NO_TASK;
 
 	for (u32 task = 0; task < model_task_count(view->model); task++) {
-		const struct rhythm *loop = survey_loop(view->why->survey, task);
+		const struct rhythm *loop =
+			survey_loop(view->why->survey, task);
 
 		if (!loop || model_task(view->model, task)->kernel)
 			continue;
-		if (!best || (loop_is_realtime(loop) == loop_is_realtime(best) ?
-				      loop_lateness_ns(loop) > loop_lateness_ns(best) :
-				      loop_is_realtime(loop))) {
+		if (!best ||
+		    (loop_is_realtime(loop) == loop_is_realtime(best) ?
+			     loop_lateness_ns(loop) > loop_lateness_ns(best) :
+			     loop_is_realtime(loop))) {
 			best = loop;
 			latest = task;
 		}
@@ -96,15 +132,18 @@ static void show_cycle(struct view *view, u32 task, struct cycle cycle)
 
 	/* Only the list of the worst knows how many cycles followed each. */
 	array_for_each(worst, &loop->worst) {
-		if (worst->from_ns == cycle.from_ns && worst->to_ns == cycle.to_ns) {
+		if (worst->from_ns == cycle.from_ns &&
+		    worst->to_ns == cycle.to_ns) {
 			cycle = *worst;
 			rank = (int)(worst - loop->worst.at);
 		}
 	}
 	explain_cycle(new_answer(view), view->why->survey, task, &cycle);
 	view->why->rank = rank;
+	pin_chain(view);
 	travel_remember(view);
-	window_show(view, (struct interval){ MAX(cycle.from_ns - margin_ns, 0), cycle.to_ns + margin_ns });
+	window_show(view, (struct interval){ MAX(cycle.from_ns - margin_ns, 0),
+					     cycle.to_ns + margin_ns });
 	select_task(view, task);
 	travel_to_time(view, cycle.from_ns);
 }
@@ -125,7 +164,9 @@ static void step(struct view *view, int direction)
 		task = latest_task(view);
 	loop = survey_loop(view->why->survey, task);
 	if (!loop) {
-		view_say(view, "No thread runs in cycles: select an interval on a task's row");
+		view_say(
+			view,
+			"No thread runs in cycles: select an interval on a task's row");
 		return;
 	}
 	if (answer && answer->task == task && view->why->rank >= 0)
@@ -133,7 +174,8 @@ static void step(struct view *view, int direction)
 	if (rank < 0)
 		view_say(view, "That was the worst cycle");
 	else if (rank >= loop->worst.count)
-		view_say(view, "That was the last of its %d worst cycles", rank);
+		view_say(view, "That was the last of its %d worst cycles",
+			 rank);
 	else
 		show_cycle(view, task, loop->worst.at[rank]);
 }
@@ -160,7 +202,9 @@ static void explain_here(struct view *view, int unused)
 		view_say(view, "The selection is empty");
 	} else {
 		explain_interval(new_answer(view), survey, task,
-				 (struct piece){ interval.from_ns, interval.to_ns });
+				 (struct piece){ interval.from_ns,
+						 interval.to_ns });
+		pin_chain(view);
 	}
 }
 
@@ -176,19 +220,22 @@ void why_work(struct view *view)
 
 	/* The rows to go to come from the index. */
 	if (!survey_work(why->survey, EVENTS_AT_A_TIME) ||
-	    view->status.indexed_ns < why->surveyed_ns && !view->status.done)
+	    (view->status.indexed_ns < why->surveyed_ns && !view->status.done))
 		return;
 	why->question = NULL;
 	question(view, why->direction);
 	view->panes.scroll = view->panes.line = 0;
 }
 
-static void ask(struct view *view, void (*question)(struct view *, int), int direction)
+static void ask(struct view *view, void (*question)(struct view *, int),
+		int direction)
 {
-	static const struct cycle_options options = { .to_ns = END_OF_TIME, .worst = WORST_KEPT };
+	static const struct cycle_options options = { .to_ns = END_OF_TIME,
+						      .worst = WORST_KEPT };
 
 	/* A live log's newer part needs a new survey; stepping keeps to the old. */
-	if (view->why && question == explain_here && view->why->surveyed_ns < model_end_ns(view->model))
+	if (view->why && question == explain_here &&
+	    view->why->surveyed_ns < model_end_ns(view->model))
 		why_close(view);
 	if (!view->why) {
 		view->why = new_zeroed(struct inquiry, 1);
@@ -218,11 +265,13 @@ static void highlight(struct view *view, int y, struct piece time)
 	int last = window_column(&view->window, time.to_ns - 1);
 
 	pen.y = y;
-	for (int x = window_column(&view->window, time.from_ns); x <= last; x++) {
+	for (int x = window_column(&view->window, time.from_ns); x <= last;
+	     x++) {
 		struct tile *tile = pen_tile(&pen, x);
 
 		if (tile)
-			tile->style = STYLE(INK_ALARM, tile->style.emphasis | UNDERLINE);
+			tile->style = STYLE(INK_ALARM,
+					    tile->style.emphasis | UNDERLINE);
 	}
 }
 
@@ -233,16 +282,20 @@ void why_draw_chain(struct view *view)
 	if (!answer || view->panes.shown != &why_pane)
 		return;
 	array_for_each(strip, &view->sheet.strips) {
-		if (strip->node->row.kind != ROW_TASK || strip->node->is_event_lane)
+		if (strip->node->row.kind != ROW_TASK ||
+		    strip->node->is_event_lane)
 			continue;
 		array_for_each(link, &answer->parts.links)
 			if (link->task == strip->node->row.id)
-				highlight(view, (int)(strip - view->sheet.strips.at), link->time);
+				highlight(view,
+					  (int)(strip - view->sheet.strips.at),
+					  link->time);
 	}
 }
 
 /* Each line on the screen remembers the line of the answer that it shows. */
-static void draw_text(struct view *view, struct pen *pen, const char *text, u64 line)
+static void draw_text(struct view *view, struct pen *pen, const char *text,
+		      u64 line)
 {
 	int y = pen->y;
 
@@ -270,13 +323,17 @@ static void draw(struct view *view, struct pen *pen)
 
 	view->panes.items.count = 0;
 	if (why_is_busy(view)) {
-		pen_styled(pen, FAINT, "Finding cycles: %u%%", survey_percent(view->why->survey));
+		pen_styled(pen, FAINT, "Finding cycles: %u%%",
+			   survey_percent(view->why->survey));
 		pen_newline(pen);
 		return;
 	}
 	if (!answer) {
 		pen->style = FAINT;
-		draw_text(view, pen, "w explains the cycle or the selection at the cursor, and W the worst cycle.", NO_LINE);
+		draw_text(
+			view, pen,
+			"w explains the cycle or the selection at the cursor, and W the worst cycle.",
+			NO_LINE);
 		return;
 	}
 	pen->style = STRONG;
@@ -293,11 +350,13 @@ static void go_to_evidence(struct view *view, const struct part *part)
 {
 	const struct finding *finding = &part->finding;
 	enum reason reason = finding->is.reason;
-	bool woken = (reason == FOR_LOCK || reason == FOR_TASK || reason == FOR_DISK || reason == FOR_DEVICE) &&
+	bool woken = (reason == FOR_LOCK || reason == FOR_TASK ||
+		      reason == FOR_DISK || reason == FOR_DEVICE) &&
 		     finding->sleep.by != BY_NOTHING_YET;
 	bool of_other = finding->is.other != NO_TASK && reason != FOR_HANDLER;
 	s64 ns = woken ? finding->sleep.woken_ns : part->longest.from_ns;
-	const struct event *event = index_event(view->index, index_seq_at(view->index, ns));
+	const struct event *event =
+		index_event(view->index, index_seq_at(view->index, ns));
 
 	travel_remember(view);
 	if (event && event->record.ns == ns)
@@ -305,14 +364,17 @@ static void go_to_evidence(struct view *view, const struct part *part)
 	else
 		travel_to_time(view, ns);
 	if (reason != FOR_INTERRUPT)
-		select_task(view, of_other ? finding->is.other : finding->is.task);
+		select_task(view,
+			    of_other ? finding->is.other : finding->is.task);
 }
 
 static void choose(struct view *view, int at)
 {
 	const struct explanation *answer = answer_of(view);
-	u64 line = at < view->panes.items.count ? view->panes.items.at[at] : NO_LINE;
-	const struct part *part = answer && line != NO_LINE ? answer->lines.at[line].part : NULL;
+	u64 line = at < view->panes.items.count ? view->panes.items.at[at] :
+						  NO_LINE;
+	const struct part *part =
+		answer && line != NO_LINE ? answer->lines.at[line].part : NULL;
 
 	if (!part)
 		return;

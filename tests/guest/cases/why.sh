@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: MIT
+# rtview why finds each planted cause, and the task to fix.
+
+qemu='-drive driver=null-co,latency-ns=90000000,read-zeroes=on,if=virtio'
+
+rhythms=(relative timerfd epoll poll sigwait pipe semaphore)
+
+plant_without_classes() {
+	local cause rhythm ktimers
+
+	for cause in hog inversion pi peer signal compute nap throttle; do
+		late "v-$cause" absolute "$cause"
+	done
+	# Only on PREEMPT_RT is a timer run by a thread, which can be starved.
+	if ktimers=$(grep -lx ktimers/1 /proc/[0-9]*/comm | cut -d/ -f3); then
+		late v-timer timerfd spinner
+		chrt -fp 90 "$ktimers"
+		late v-storm absolute storm
+		chrt -fp 1 "$ktimers"
+	else
+		late v-timer absolute slack
+		late v-storm absolute storm
+	fi
+	late v-deadline deadline compute
+	late v-healthy absolute
+	for rhythm in "${rhythms[@]}"; do
+		late "v-$rhythm" "$rhythm" signal
+	done
+}
+
+plant_with_all_classes() {
+	local cause
+
+	for cause in inversion peer faults compute disk; do
+		late "v-$cause" absolute "$cause"
+	done
+	late v-mixed timerfd pi nap
+}
+
+in_guest() {
+	export SLOW_DISK
+	SLOW_DISK=/dev/$(grep -lx $((1 << 21)) /sys/block/vd*/size | cut -d/ -f4)
+	start default
+	plant_without_classes
+	stop
+	start all -m all -b 16M
+	plant_with_all_classes
+	stop
+}
+
+# The host can stall a guest for longer than any planted delay, so the planted
+# cycle need only be among the three worst.
+# blames LOG THREAD CAUSE CULPRIT [REGEX...]
+blames() {
+	rtview why --json --worst 3 "$1.rtm" --thread "v-$2" |
+		jq -r '., .next_worst[] | select(.unusual)
+			| "\(.cause) \(.culprit.comm) \(.verdict) \(.notes | join(" "))"' > "$1-$2.why"
+	grep -E "^$3 $4 " "$1-$2.why" > "$1-$2.found" || fail "not $3 by $4:" "$(< "$1-$2.why")"
+	contains "$1-$2.found" "${@:5}"
+}
+
+check_a_hog() {
+	blames default hog preempted hog 'behind hog [0-9]+ \(FIFO 80 > 50\) on CPU 1' \
+		'Affinity kept v-hog [0-9]+ on CPU 1'
+}
+
+check_an_inversion() {
+	local log
+
+	for log in default all; do
+		blames "$log" inversion inversion medium \
+			'plain futex 0x[0-9a-f]+ \(state_lock\), held by holder' PTHREAD_PRIO_INHERIT
+	done
+}
+
+check_a_long_hold_of_a_pi_mutex() {
+	blames default pi lock holder 'PI futex .* \(boosted from RT 10 to 50\), which ran'
+}
+
+check_a_slow_peer() {
+	blames default peer waiting server 'for middle .* for server .* on CPU 0' '-m \+syscall'
+	blames all peer waiting server 'in read\([0-9]+\) for middle'
+}
+
+check_page_faults() {
+	blames all faults faults v-faults '[0-9] page faults over 0x[0-9a-f]+-0x[0-9a-f]+, from touch_pages'
+}
+
+check_a_signal_handler_in_each_kind_of_loop() {
+	local name
+
+	for name in signal "${rhythms[@]}"; do
+		blames default "$name" signal "v-$name" 'in on_usr1, its handler for SIGUSR1 from sender'
+	done
+}
+
+check_throttling() {
+	local knob=sched_rt_runtime_us
+
+	[[ $kernel != 6.12* ]] || knob=fair_server/cpu1/runtime
+	blames default throttle throttled burner "$knob" '\(inferred\)'
+}
+
+check_a_deadline_tasks_overrun() {
+	blames default deadline '(running|throttled)' v-deadline 'SCHED_DEADLINE runtime'
+}
+
+check_its_own_computing() {
+	blames default compute running v-compute 'against the usual' '-m \+profile'
+	blames all compute running v-compute 'sampled in work'
+}
+
+check_a_storm() {
+	blames default storm interrupt '(null|ktimers/1)' "local timer's interrupt|HRTIMER softirq"
+}
+
+check_a_slow_disk() {
+	blames all disk io v-disk 'for vd. \(a read of 4,096 bytes at sector 80 that took'
+}
+
+check_a_late_timer() {
+	if [[ $kernel == *-rt ]]; then
+		blames default timer timer spinner 'run by ktimers/1 [0-9]+, which was ready .* behind spinner'
+	else
+		blames default timer timer v-timer 'timer slack of 90'
+	fi
+}
+
+check_a_sleep_inside_the_cycle() {
+	blames default nap timer v-nap 'slept for [0-9.]+ ms in clock_nanosleep'
+}
+
+check_two_causes_at_once() {
+	blames all mixed '(lock|timer)' '(holder|v-mixed)' 'held by holder' slept Besides
+}
+
+# Its start and its end each compute for 130 ms.
+check_start_up_and_exit_are_no_cycles() {
+	rtview why --json --deadline 120ms default.rtm --thread v-healthy |
+		jq -r '"\(.threads[0].cycles) \(.threads[0].period_ns / 1e6 | round) \(.verdict)"' > healthy
+	contains healthy '^20 20 .*nothing unusual'
+}
+
+check_real_time_threads_are_ranked() {
+	rtview why all.rtm > ranking
+	contains ranking '^v-peer [0-9]+ +FIFO 50 +20 +20.0 ms' '^v-disk '
+}

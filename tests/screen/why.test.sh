@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# The pane that explains a cycle.
+
+test_why_goes_to_the_worst_cycle_and_the_next() {
+	view story.rtm
+	press W
+	see 'victim 101 took 32.0 ms at 0.040005 s' 'preempted +was ready behind hog 200' \
+		'^>.victim 101' '^•.hog 200'
+	press W
+	see 'victim 101: nothing unusual'
+	see_no '^•.hog 200'
+	press E
+	see 'took 32.0 ms'
+	press E
+	see 'That was the worst cycle'
+}
+
+test_why_highlights_the_chain() {
+	view story.rtm
+	press W
+	see_painted 'hog.*\e\[4m.*█'
+	press 1
+	see 'Inspector\]'
+	eventually 'no highlight' lacks painted 'hog.*\e\[4m.*█'
+}
+
+test_why_explains_the_cycle_at_the_cursor() {
+	view story.rtm --thread victim
+	go_to 0.021
+	press w
+	see 'nothing unusual\. .* at 0\.020005 s'
+	go_to 0.06
+	press w
+	see 'took 32.0 ms'
+}
+
+test_why_explains_a_selection() {
+	view story.rtm --thread dd
+	go_to 0.047
+	press m
+	go_to 0.07
+	press m w
+	see 'dd 400, in the 23.0 ms from 0.047000 s: it waited 23.0 ms for I/O'
+}
+
+test_why_jumps_from_a_line_to_its_evidence() {
+	view story.rtm
+	press W Tab Enter
+	see '^>.hog 200'
+	press Escape b
+	see '^>.victim 101'
+}
+
+test_why_answers_once_a_long_log_is_surveyed() {
+	view long.rtm
+	press W
+	see 'worker-\d+ \d+.* usually' 'in all|more ↓'
+}

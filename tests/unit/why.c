@@ -1,0 +1,499 @@
+// SPDX-License-Identifier: MIT
+/* Cycles and their explanations, in scripted logs and in random ones. */
+#include "tests/unit/chaos.h"
+#include "tests/unit/scene.h"
+#include "viewer/analysis/explain.h"
+#include "viewer/analysis/histogram.h"
+
+#define VICTIM 10
+#define PERIOD (10 * MS)
+#define AT "%" PRId64
+
+static struct survey *survey;
+static struct explanation answer;
+
+static void forget(void)
+{
+	explanation_free(&answer);
+	answer = (struct explanation){};
+}
+
+static void why_fini(void)
+{
+	forget();
+	survey_free(survey);
+	scene_fini();
+}
+
+TestSuite(why, .init = scene_init, .fini = why_fini);
+
+static void begin(const char *facts)
+{
+	script_add(
+		scene.script,
+		"fact cpus 0-1\n%s\n"
+		"0 note label label=1 kind=tick level=6 name=timer\n"
+		"0 note label label=2 kind=function name=hrtimer_wakeup\n"
+		"0 note label label=3 kind=device irq=9 name=card\n"
+		"0 note task tid=10 pid=10 state=sleeping comm=victim\n"
+		"0 note task tid=11 pid=11 state=sleeping comm=other\n"
+		"0 note task tid=12 pid=12 state=sleeping comm=third\n"
+		"0 note task tid=13 pid=13 state=sleeping kernel comm=irq/9-card\n"
+		"0 cpu0 context tid=0\n0 cpu1 context tid=0",
+		facts);
+}
+
+static void timer_wakes(s64 ns, s64 late_ns)
+{
+	script_add(scene.script,
+		   AT " cpu0 tick name=1\n" AT
+		      " cpu0 timer function=2 late_ns=" AT "\n" AT
+		      " cpu0 waking target=10 prio=50 by=hardirq\n" AT
+		      " cpu0 intrexit name=1",
+		   ns, ns, late_ns, ns, ns);
+}
+
+static void card_wakes(s64 ns, s64 unused)
+{
+	script_add(scene.script,
+		   AT " cpu0 intrentry name=3\n" AT
+		      " cpu0 waking target=10 prio=50 by=hardirq\n" AT
+		      " cpu0 intrexit name=3",
+		   ns, ns, ns);
+}
+
+/* Cycles @first to @last, in each of which the victim runs for 1 ms. */
+static void punctual(void (*wake)(s64, s64), int first, int last)
+{
+	for (s64 ns = first * PERIOD; ns <= last * PERIOD; ns += PERIOD) {
+		wake(ns, 0);
+		script_add(
+			scene.script,
+			AT
+			" cpu0 switch next=10 next_prio=50 prev_prio=121\n" AT
+			" cpu0 switch next=0 next_prio=121 prev_prio=50 prev_state=sleeping",
+			ns, ns + MS);
+	}
+}
+
+static u32 task_with(u32 tid)
+{
+	return model_find_task(scene.model, tid, END_OF_TIME);
+}
+
+static void run_survey(struct cycle_options options)
+{
+	options.to_ns = END_OF_TIME;
+	options.worst = 5;
+	scene_play("");
+	survey = survey_new(scene.model, &options);
+	cr_assert(survey_work(survey, UINT64_MAX));
+}
+
+static const struct rhythm *explain_worst(struct cycle_options options)
+{
+	const struct rhythm *loop;
+
+	run_survey(options);
+	loop = survey_loop(survey, task_with(VICTIM));
+	cr_assert(loop);
+	explain_cycle(&answer, survey, task_with(VICTIM), loop->worst.at);
+	return loop;
+}
+
+/* Puts @lines, which begin at 50 ms, among punctual cycles up to 200 ms. */
+static const struct rhythm *explain_incident(const char *lines)
+{
+	punctual(timer_wakes, 1, 4);
+	script_add(scene.script, "%s", lines);
+	punctual(timer_wakes, 10, 20);
+	return explain_worst((struct cycle_options){});
+}
+
+static void expect(enum cause cause, u32 culprit, s64 from_ns, s64 to_ns,
+		   const char *words)
+{
+	cr_expect_eq(answer.cause, cause, "%s", answer.verdict);
+	cr_expect_eq(answer.culprit, culprit ? task_with(culprit) : NO_TASK,
+		     "%s", answer.verdict);
+	cr_expect_eq(answer.time.from_ns, from_ns, "%s", answer.verdict);
+	cr_expect_eq(answer.time.to_ns, to_ns, "%s", answer.verdict);
+	cr_expect(strstr(answer.verdict, words), "%s", answer.verdict);
+}
+
+#define WOKEN                                             \
+	"50ms cpu0 tick name=1\n"                         \
+	"50ms cpu0 timer function=2\n"                    \
+	"50ms cpu0 waking target=10 prio=50 by=hardirq\n" \
+	"50ms cpu0 intrexit name=1\n"
+#define RUNS WOKEN "50ms cpu0 switch next=10 next_prio=50 prev_prio=121\n"
+#define SLEEPS \
+	" cpu0 switch next=0 next_prio=121 prev_prio=50 prev_state=sleeping\n"
+
+Test(why, a_punctual_thread_is_nothing_unusual)
+{
+	begin("");
+	punctual(timer_wakes, 1, 20);
+	cr_expect_eq(explain_worst((struct cycle_options){})->cycles, 20);
+	cr_expect_eq(answer.loop->period_ns, PERIOD);
+	cr_expect(!answer.unusual && strstr(answer.verdict, "nothing unusual"));
+}
+
+Test(why, a_hog_that_raised_its_own_priority_outranks)
+{
+	begin("");
+	explain_incident(
+		"45ms cpu0 switch next=11 next_prio=121 prev_prio=121\n" WOKEN
+		"80ms cpu0 switch next=10 next_prio=50 prev_prio=20 prev_state=sleeping\n"
+		"81ms" SLEEPS);
+	expect(CAUSE_PREEMPTED, 11, 50 * MS, 81 * MS,
+	       "30.0 ms behind other 11 (RT 80 > 50)");
+}
+
+Test(why, the_cause_is_what_grew_and_not_what_is_largest)
+{
+	begin("");
+	for (int n = 1; n < 10; n++) {
+		s64 ns = 100 * MS * n;
+
+		timer_wakes(ns + (n == 5 ? 20 * MS : 0), n == 5 ? 20 * MS : 0);
+		ns += n == 5 ? 20 * MS : 0;
+		script_add(scene.script,
+			   AT " cpu0 switch next=10 next_prio=50\n" AT SLEEPS,
+			   ns, ns + 40 * MS);
+	}
+	explain_worst((struct cycle_options){});
+	expect(CAUSE_TIMER, 0, 500 * MS, 560 * MS, "overdue timer");
+}
+
+Test(why, sleeps_that_do_not_block_are_one_overrun)
+{
+	const struct rhythm *loop;
+
+	begin("");
+	punctual(timer_wakes, 1, 4);
+	script_add(scene.script, RUNS);
+	timer_wakes(75 * MS, 15 * MS);
+	timer_wakes(76 * MS, 6 * MS);
+	script_add(scene.script, "77ms" SLEEPS);
+	punctual(timer_wakes, 8, 20);
+	loop = explain_worst((struct cycle_options){ .deadline_ns = 5 * MS });
+	expect(CAUSE_RUNNING, VICTIM, 50 * MS, 75 * MS,
+	       "against the usual 1.00 ms");
+	cr_expect_eq(loop->cycles, 20);
+	cr_expect_eq(loop->missed, 3);
+	cr_expect_eq(answer.cycle.followers, 2);
+	cr_expect_eq(cycle_ns(&loop->worst.at[1]), MS);
+}
+
+Test(why, a_wake_up_in_an_interrupt_is_not_the_interrupted_tasks)
+{
+	begin("");
+	explain_incident(
+		RUNS
+		"51ms cpu0 switch next=11 next_prio=121 prev_prio=50 prev_state=sleeping\n"
+		"80ms cpu0 intrentry name=3\n"
+		"80ms cpu0 waking target=10 prio=50 by=hardirq\n"
+		"80ms cpu0 intrexit name=3\n"
+		"80ms cpu0 switch next=10 next_prio=50 prev_prio=121\n"
+		"81ms" SLEEPS);
+	expect(CAUSE_IO, 0, 50 * MS, 81 * MS, "for irq 9 card");
+}
+
+Test(why, a_starved_interrupt_thread_leads_to_who_starved_it)
+{
+	begin("");
+	explain_incident(
+		RUNS
+		"51ms" SLEEPS "51ms cpu1 switch next=12 next_prio=30\n"
+		"52ms cpu1 intrentry name=3\n52ms cpu1 intrexit name=3\n"
+		"52ms cpu1 waking target=13 prio=50 target_cpu=1 by=hardirq\n"
+		"80ms cpu1 switch next=13 next_prio=50 prev_prio=30 prev_state=sleeping\n"
+		"80ms cpu1 waking target=10 prio=50\n"
+		"80ms cpu1 switch next=0 prev_prio=50 prev_state=sleeping\n"
+		"80ms cpu0 switch next=10 next_prio=50\n81ms" SLEEPS);
+	expect(CAUSE_WAITING, 12, 50 * MS, 81 * MS, "behind third 12");
+}
+
+Test(why, a_wake_up_before_the_switch_out_is_no_sleep)
+{
+	begin("");
+	explain_incident(
+		RUNS
+		"51ms cpu1 waking target=10 prio=50 by=hardirq\n"
+		"51.01ms cpu0 switch next=11 next_prio=20 prev_prio=50 prev_state=sleeping\n"
+		"80ms cpu0 switch next=10 next_prio=50 prev_prio=20 prev_state=sleeping\n"
+		"81ms" SLEEPS);
+	expect(CAUSE_PREEMPTED, 11, 50 * MS, 81 * MS, "behind other");
+}
+
+Test(why, throttling_can_begin_as_the_thread_sleeps)
+{
+	begin("fact kernel 6.1.0");
+	explain_incident(
+		"42ms cpu0 switch next=11 next_prio=60\n"
+		"45ms cpu0 switch next=12 next_prio=20 prev_prio=60\n"
+		"46ms cpu0 switch next=0 next_prio=121 prev_prio=20 prev_state=sleeping\n" WOKEN
+		"80ms cpu0 switch next=10 next_prio=50 prev_prio=121\n"
+		"81ms cpu0 switch next=11 next_prio=60 prev_prio=50 prev_state=sleeping\n"
+		"82ms" SLEEPS);
+	cr_expect_eq(answer.cause, CAUSE_THROTTLED, "%s", answer.verdict);
+	cr_expect(strstr(answer.verdict, "bandwidth limit") &&
+		  strstr(answer.verdict, "(inferred)"));
+}
+
+Test(why, a_lower_task_that_lingers_is_not_throttling)
+{
+	begin("");
+	explain_incident(
+		"45ms cpu0 switch next=11 next_prio=121\n" WOKEN
+		"80ms cpu0 switch next=10 next_prio=50 prev_prio=121 prev_state=preempted\n"
+		"81ms" SLEEPS);
+	expect(CAUSE_PREEMPTED, 11, 50 * MS, 81 * MS,
+	       "until that could be preempted");
+}
+
+Test(why, faults_without_ends_are_inferred)
+{
+	begin("");
+	punctual(timer_wakes, 1, 4);
+	script_add(scene.script, RUNS);
+	for (int n = 0; n < 1000; n++)
+		script_add(scene.script, AT " cpu0 fault address=%d",
+			   50 * MS + 20 * US * n, 4096 * n);
+	script_add(scene.script, "71ms" SLEEPS);
+	punctual(timer_wakes, 10, 20);
+	explain_worst((struct cycle_options){});
+	expect(CAUSE_FAULTS, VICTIM, 50 * MS, 71 * MS,
+	       "1,000 page faults over 0x0-0x3e7000 (inferred)");
+}
+
+Test(why, an_interrupt_can_set_the_pace)
+{
+	begin("");
+	punctual(card_wakes, 1, 4);
+	card_wakes(50 * MS, 0);
+	script_add(scene.script,
+		   "50ms cpu0 switch next=10 next_prio=50\n58ms" SLEEPS);
+	punctual(card_wakes, 6, 20);
+	cr_expect_eq(explain_worst((struct cycle_options){})->cycles, 20);
+	expect(CAUSE_RUNNING, VICTIM, 50 * MS, 58 * MS, "ran for 8.00 ms");
+}
+
+Test(why, a_thread_that_never_runs_again_is_late_to_the_end)
+{
+	begin("");
+	punctual(timer_wakes, 1, 4);
+	script_add(scene.script,
+		   "45ms cpu0 switch next=11 next_prio=20\n" WOKEN "90ms end");
+	explain_worst((struct cycle_options){});
+	expect(CAUSE_PREEMPTED, 11, 50 * MS, 90 * MS, "at least 40.0 ms");
+}
+
+Test(why, lost_time_is_unknown_and_makes_no_cycle)
+{
+	const struct rhythm *loop;
+
+	begin("");
+	loop = explain_incident(RUNS "51ms cpu0 dropped count=99 to_ns=95ms\n"
+				     "95ms cpu0 context tid=0");
+	cr_expect_eq(loop->lost, 1);
+	cr_expect(!answer.unusual, "%s", answer.verdict);
+	forget();
+	explain_interval(&answer, survey, task_with(VICTIM),
+			 (struct piece){ 50 * MS, 95 * MS });
+	expect(CAUSE_UNKNOWN, 0, 50 * MS, 95 * MS, "44.0 ms");
+}
+
+static void add_user_cycles(void)
+{
+	begin("");
+	script_add(scene.script, "0 cpu0 switch next=10 next_prio=50");
+	for (s64 ns = PERIOD; ns < 10 * PERIOD; ns += PERIOD)
+		script_add(scene.script,
+			   AT " user10.10 user id=1\n" AT
+			      " user10.10 span_begin name=step\n" AT
+			      " user10.10 span_end\n" AT
+			      " user10.10 mark name=done",
+			   ns, ns + MS, ns + (ns == 5 * PERIOD ? 8 : 2) * MS,
+			   ns + (ns == 7 * PERIOD ? 9 : 8) * MS);
+}
+
+Test(why, spans_are_the_cycles_of_a_thread_that_never_sleeps)
+{
+	add_user_cycles();
+	explain_worst((struct cycle_options){});
+	expect(CAUSE_RUNNING, VICTIM, 51 * MS, 58 * MS, "usually 1.00 ms");
+}
+
+Test(why, a_pair_of_user_events_bounds_a_cycle)
+{
+	add_user_cycles();
+	explain_worst((struct cycle_options){
+		.begin = "1", .end = "done", .deadline_ns = 8 * MS });
+	expect(CAUSE_RUNNING, VICTIM, 70 * MS, 79 * MS, "usually 8.00 ms");
+}
+
+/* More than one slice of history, and than one stride of checkpoints. */
+Test(why, a_long_wait_is_followed_across_slices)
+{
+	const s64 interrupts = 300000, end_ns = 51 * MS + interrupts * 10 * US;
+
+	begin("");
+	punctual(timer_wakes, 1, 4);
+	script_add(scene.script,
+		   RUNS "51ms" SLEEPS "51ms cpu1 switch next=11 next_prio=121");
+	for (s64 ns = 51 * MS; ns < end_ns; ns += 10 * US)
+		script_add(scene.script,
+			   AT " cpu1 intrentry name=3\n" AT
+			      " cpu1 intrexit name=3",
+			   ns, ns + US);
+	script_add(scene.script,
+		   AT " cpu1 waking target=10 prio=50\n" AT
+		      " cpu0 switch next=10 next_prio=50\n" AT SLEEPS,
+		   end_ns, end_ns, end_ns + MS);
+	punctual(timer_wakes, 400, 410);
+	explain_worst((struct cycle_options){});
+	expect(CAUSE_WAITING, 11, 50 * MS, end_ns + MS,
+	       "waited 3.00 s for other 11, which ran for 2.70 s");
+	cr_expect(strstr(answer.lines.at[2].text, "300,000 times"), "%s",
+		  answer.lines.at[2].text);
+}
+
+static void expect_parts_to_add_up(const struct parts *parts, s64 whole_ns)
+{
+	cr_assert_eq(parts->all.at->ns, whole_ns);
+	array_for_each(part, &parts->all) {
+		s64 ns = 0;
+
+		for (size_t i = 0; i < part->children.count; i++)
+			ns += part_child(parts, part, i)->ns;
+		if (part->ns <= 0 || (part->children.count && ns != part->ns))
+			cr_assert_fail("%s", answer.verdict);
+	}
+}
+
+/* Returns the sums of the lines at @depth from *@at on, exact and as shown. */
+static struct line add_lines(size_t *at, int depth)
+{
+	struct line sum = {};
+
+	while (*at < answer.lines.count &&
+	       answer.lines.at[*at].depth == depth) {
+		const struct line *line = &answer.lines.at[(*at)++];
+		struct line inner = add_lines(at, depth + 1);
+
+		if (inner.ns &&
+		    (inner.ns != line->ns || inner.shown != line->shown))
+			cr_assert_fail("%s", line->text);
+		sum.ns += line->ns;
+		sum.shown += line->shown;
+	}
+	return sum;
+}
+
+static void expect_all_to_add_up(void)
+{
+	size_t at = 0;
+
+	expect_parts_to_add_up(&answer.parts, piece_ns(answer.time));
+	cr_assert_eq(add_lines(&at, 0).ns, piece_ns(answer.time));
+	cr_assert_eq(at, answer.lines.count);
+	if (answer.compared)
+		expect_parts_to_add_up(&answer.usual,
+				       cycle_ns(&answer.loop->usual));
+	forget();
+}
+
+/* Chaos has no timers, and no calls that sleep. */
+static void add_chaotic_timers(struct chaos *chaos)
+{
+	script_add(scene.script,
+		   AT " cpu0 timer late_ns=%d slack_ns=%d\n" AT
+		      " cpu0 waking target=%d by=hardirq\n" AT
+		      " cpu1 wait nr=%d args=8,%d,2",
+		   chaos->ns, (int)chaos_below(chaos, 99 * chaos->pace_ns),
+		   (int)chaos_below(chaos, 9 * chaos->pace_ns), chaos->ns,
+		   1 + (int)chaos_below(chaos, 24), chaos->ns,
+		   (int[]){ 202, 230, 24, 7 }[chaos_below(chaos, 4)],
+		   (int)chaos_below(chaos, 10));
+}
+
+static void parts_add_up(u64 seed, const char *classes)
+{
+	struct chaos chaos = { seed };
+	int cycles = 0;
+
+	chaos_begin(&chaos, scene.script, classes);
+	for (int i = 0; i < 400; i++) {
+		chaos_add(&chaos, scene.script, 20);
+		add_chaotic_timers(&chaos);
+	}
+	run_survey((struct cycle_options){});
+	for (u32 task = 0; task < model_task_count(scene.model); task++) {
+		const struct rhythm *loop = survey_loop(survey, task);
+		s64 from_ns = (s64)chaos_below(&chaos, chaos.ns);
+
+		if (loop) {
+			explain_cycle(&answer, survey, task, loop->worst.at);
+			expect_all_to_add_up();
+			cycles++;
+		}
+		explain_interval(
+			&answer, survey, task,
+			(struct piece){
+				from_ns,
+				from_ns + 1 +
+					(s64)chaos_below(&chaos, chaos.ns) });
+		expect_all_to_add_up();
+	}
+	cr_expect_gt(cycles, 0);
+}
+
+Test(why, parts_add_up_whatever_the_log)
+{
+	static const char *const classes[] = { "intr,task,timer,syscall,vm",
+					       "task", "intr,user" };
+
+	for (u64 seed = 1; seed <= 9; seed++) {
+		parts_add_up(seed, classes[seed % ARRAY_SIZE(classes)]);
+		why_fini();
+		survey = NULL;
+		scene_init();
+	}
+}
+
+static int compare_times(const void *a, const void *b)
+{
+	return (*(const s64 *)a > *(const s64 *)b) -
+	       (*(const s64 *)a < *(const s64 *)b);
+}
+
+Test(histogram, percentiles_are_close_to_those_of_a_sort)
+{
+	static s64 values[100000];
+	struct chaos chaos = { 1 };
+
+	for (size_t count = 1; count <= ARRAY_SIZE(values); count *= 10) {
+		struct histogram histogram = {};
+
+		for (size_t i = 0; i < count; i++) {
+			values[i] = (s64)chaos_below(
+				&chaos, 1ULL << chaos_below(&chaos, 63));
+			histogram_add(&histogram, values[i]);
+		}
+		qsort(values, count, sizeof(*values), compare_times);
+		for (unsigned int per_mille = 1; per_mille <= 1000;
+		     per_mille++) {
+			s64 exact =
+				values[(count * per_mille + 999) / 1000 - 1];
+
+			cr_assert_leq(llabs(histogram_percentile(&histogram,
+								 per_mille) -
+					    exact),
+				      count <= 100 ? 0 : exact / 125);
+		}
+		cr_expect_leq(histogram.size * sizeof(u64), 30 << 10);
+		histogram_free(&histogram);
+	}
+}
