@@ -41,10 +41,10 @@ test_no_colour_loses_no_character() {
 	local coloured
 
 	view story.rtm
-	see 'q quit'
+	see '\? help'
 	coloured=$(screen)
 	view NO_COLOR=1 story.rtm
-	see 'q quit'
+	see '\? help'
 	[[ $(screen) == "$coloured" ]] || fail "the text differs"
 	lacks painted '\e\[([\d;]*;)?3[0-8]' || fail "there is colour"
 }

@@ -6,6 +6,9 @@
 /* A softirq that starts later than this after an interrupt is not its tail. */
 #define INTERRUPT_TAIL_NS (100 * NSEC_PER_USEC)
 
+/* With coarse or unequal clocks, a wake-up can seem to follow its switch. */
+#define CLOCK_SKEW_NS (5 * NSEC_PER_USEC)
+
 enum timer_kind { TIMER_NEW, TIMER_OWN, TIMER_DEADLINE, TIMER_HOUSEKEEPING };
 
 const struct sleep sleep_unseen = {
@@ -152,6 +155,7 @@ static bool switch_out(struct sleeps *sleeps, const struct event *event)
 	else
 		sleeper->asleep = state_of(sleeps, event->task).activity >
 				  ACT_READY;
+	sleeper->waking &= !sleeper->asleep;
 	if (sleeper->asleep)
 		begin_sleep(sleeper, event->record.ns,
 			    state == STATE_RUNNABLE ? STATE_SLEEPING : state);
@@ -195,6 +199,7 @@ static void take_switch(struct sleeps *sleeps, const struct event *event,
 	}
 	if (next->waking)
 		news->resumed = event->other;
+	next->unwoken_ns = next->asleep && !next->waking ? event->record.ns : 0;
 	next->asleep = next->waking = false;
 }
 
@@ -269,7 +274,11 @@ static void take_waking(struct sleeps *sleeps, struct waking_cpu *cpu,
 	struct sleeper *sleeper = sleeps_of(sleeps, event->other);
 	bool running = false;
 
-	if (unlikely(!sleeper->asleep)) {
+	if (unlikely(sleeper->unwoken_ns) && !sleeper->asleep &&
+	    event->record.ns <= sleeper->unwoken_ns + CLOCK_SKEW_NS) {
+		running = true;
+		sleeper->unwoken_ns = 0;
+	} else if (unlikely(!sleeper->asleep)) {
 		struct state state = state_of(sleeps, event->other);
 
 		running = state.activity == ACT_RUNNING ||

@@ -43,6 +43,7 @@ extern const struct sleep sleep_unseen;
 
 struct sleeper {
 	struct sleep sleep; /* its last */
+	s64 unwoken_ns; /* when it last got a CPU with no wake-up, or 0 */
 	u64 args[CALL_ARGS];
 	u32 call; /* that it is in, or UNKNOWN_32 */
 	u32 boosted;

@@ -154,9 +154,9 @@ static enum urgency if_hidden(struct view *view)
 
 static enum urgency if_longer(struct view *view)
 {
-	return when(view->panes.shown &&
+	return when(view->panes.shown && !view->panes.focused &&
 			    view->panes.length > view->layout.pane.height,
-		    usually(view));
+		    HINT_NOW);
 }
 
 static enum urgency if_qualified(struct view *view)
@@ -197,6 +197,12 @@ const struct binding bindings[] = {
 	{ "Go to a time",
 	  { 'g' }, .run = travel_ask_time },
 
+	GROUP("Why"),
+	{ "Explain the selection, or the cycle at the cursor",
+	  { 'w' }, .run = why_explain, HINT("why", usually) },
+	{ "Explain the next-worst cycle / the one before",
+	  { 'W' }, { 'E' }, why_step, HINT("worst", if_explaining) },
+
 	GROUP("Events"),
 	{ "Next / previous event in the row, or match of the search",
 	  { 'n' }, { 'p', 'N' }, travel_in_row, HINT("event", if_searching) },
@@ -210,12 +216,6 @@ const struct binding bindings[] = {
 	  { 'e' }, { 'c' }, travel_link, HINT("effect/cause", if_linked) },
 	{ "Go back to before the last jump",
 	  { 'b', K_BACKSPACE }, .run = travel_back, HINT("back", if_jumped) },
-
-	GROUP("Why"),
-	{ "Explain the selection, or the cycle at the cursor",
-	  { 'w' }, .run = why_explain, HINT("why", usually) },
-	{ "Explain the next-worst cycle / the one before",
-	  { 'W' }, { 'E' }, why_step, HINT("worst", if_explaining) },
 
 	GROUP("Intervals"),
 	{ "Start or end a selection",
