@@ -9,7 +9,7 @@
 #define WRITE_SIZE (256 * 1024UL)
 /* A fault maps this much of a cached file. */
 #define REGION_SIZE (64 * 1024UL)
-#define RESIDENT_LIMIT (64UL * 1024 * 1024 / REGION_SIZE)
+#define RESIDENT_LIMIT (128UL * 1024 * 1024 / REGION_SIZE)
 
 void store_init(struct store *store, int fd, u64 size)
 {
