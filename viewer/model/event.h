@@ -9,7 +9,7 @@
 #define NO_TRACK UINT32_MAX
 
 struct event {
-	struct log_record record; /* ns, id, cpu, data; tid and pid are resolved */
+	struct log_record record; /* with tid and pid resolved */
 	u64 seq; /* its place among the log's events, from 0 */
 	/*
 	 * Of the interrupt, system call, handler, span, fault or request that

@@ -20,7 +20,7 @@ static bool name_passes(struct view *view, const struct node *node)
 {
 	struct text *name = view_text(view);
 	char filter[PROMPT_BYTES];
-	char *rest = strcpy(filter, view->rows.filter);
+	char *rest = memcpy(filter, view->rows.filter, sizeof(filter));
 	const char *part;
 
 	text_row(name, view->model, node->row);

@@ -1,168 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/ui/query.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 
+#include "viewer/ui/terms.h"
 #include "viewer/ui/words.h"
 
 #define OPERATORS "=!<>"
-
-/* A set of the outcomes of comparing an event's value with the term's. */
-enum { LESS = 1, EQUAL = 2, GREATER = 4, UNEQUAL = LESS | GREATER };
-
-struct query;
-
-struct term {
-	bool (*test)(struct query *query, const struct term *term,
-		     const struct event *event);
-	const char *value;
-	u64 number;
-	bool is_number;
-	int outcomes;
-	struct kinds kinds;
-	const struct field_def *fields[RECORD_IDS];
-};
-
-struct query {
-	const struct model *model;
-	char *text;
-	char *words; /* the text, cut up */
-	struct kinds kinds; /* all that can match: the index skips the rest */
-	ARRAY(struct term) terms;
-	struct text scratch;
-};
-
-static bool compare(const struct term *term, u64 number, bool is_signed)
-{
-	bool less = is_signed ? (s64)number < (s64)term->number :
-				number < term->number;
-
-	if (number == term->number)
-		return term->outcomes & EQUAL;
-	return term->outcomes & (less ? LESS : GREATER);
-}
-
-static bool agrees(const struct term *term, bool equal)
-{
-	return equal == !!(term->outcomes & EQUAL);
-}
-
-static bool in_word(char c)
-{
-	return isalnum((unsigned char)c) || c == '_';
-}
-
-static bool has_word(const char *text, const char *word)
-{
-	for (const char *at = text; (at = strcasestr(at, word)); at++)
-		if ((at == text || !in_word(at[-1])) &&
-		    !in_word(at[strlen(word)]))
-			return true;
-	return false;
-}
-
-static bool task_is(struct query *query, const struct term *term, u32 task,
-		    s64 ns)
-{
-	const char *name;
-
-	if (task == NO_TASK)
-		return false;
-	if (term->is_number)
-		return model_task(query->model, task)->tid == term->number;
-	name = model_task_name(query->model, task, ns);
-	return name && strcasestr(name, term->value);
-}
-
-static bool test_task(struct query *query, const struct term *term,
-		      const struct event *event)
-{
-	s64 ns = event->record.ns;
-
-	return agrees(term, task_is(query, term, event->task, ns) ||
-				    task_is(query, term, event->other, ns));
-}
-
-static bool test_kind(struct query *query, const struct term *term,
-		      const struct event *event)
-{
-	return agrees(term, kinds_has(&term->kinds, event->record.id));
-}
-
-static bool test_kind_or_task(struct query *query, const struct term *term,
-			      const struct event *event)
-{
-	return test_kind(query, term, event) || test_task(query, term, event);
-}
-
-static bool test_number(struct query *query, const struct term *term,
-			const struct event *event)
-{
-	const struct rec_user *user = event->record.data;
-
-	return (event->record.id == EV_USER && user->id == term->number) ||
-	       test_task(query, term, event);
-}
-
-static bool test_text(struct query *query, const struct term *term,
-		      const struct event *event)
-{
-	text_clear(&query->scratch);
-	text_event(&query->scratch, query->model, event);
-	return strcasestr(text_string(&query->scratch), term->value);
-}
-
-static bool test_tid(struct query *query, const struct term *term,
-		     const struct event *event)
-{
-	return event->record.tid != NO_TID &&
-	       compare(term, event->record.tid, false);
-}
-
-static bool test_pid(struct query *query, const struct term *term,
-		     const struct event *event)
-{
-	return event->record.pid != NO_TID &&
-	       compare(term, event->record.pid, false);
-}
-
-static bool test_cpu(struct query *query, const struct term *term,
-		     const struct event *event)
-{
-	return event->record.cpu != NO_CPU &&
-	       compare(term, event->record.cpu, false);
-}
-
-static bool test_field(struct query *query, const struct term *term,
-		       const struct event *event)
-{
-	const struct field_def *field = term->fields[event->record.id];
-	unsigned int index = 0;
-	u64 number;
-
-	if (!field)
-		return false;
-	while (term->is_number &&
-	       event_number(query->model, event, field, index++, &number))
-		if (compare(term, number, field->type->is_signed))
-			return true;
-	if (index > 1 || (term->outcomes != EQUAL && term->outcomes != UNEQUAL))
-		return false;
-	text_clear(&query->scratch);
-	text_field(&query->scratch, query->model, event, field);
-	return agrees(term,
-		      has_word(text_string(&query->scratch), term->value));
-}
-
-static bool test_duration(struct query *query, const struct term *term,
-			  const struct event *event)
-{
-	if (event->duration_ns == NO_TIME)
-		return test_field(query, term, event);
-	return compare(term, event->duration_ns, true);
-}
 
 static bool accept(const struct event *event, void *arg)
 {
@@ -276,7 +121,7 @@ static int parse_named(struct query *query, struct term *term, const char *name,
 {
 	static const struct {
 		const char *name;
-		typeof(test_cpu) *test;
+		term_test *test;
 	} figures[] = {
 		{ "tid", test_tid },	       { "pid", test_pid },
 		{ "cpu", test_cpu },	       { "", test_duration },

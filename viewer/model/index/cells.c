@@ -5,11 +5,6 @@
  */
 #include "viewer/model/index/private.h"
 
-/* A window with fewer events than this is quick to paint on any grid. */
-#define FEW_EVENTS 65536
-/* A column is made of at most twice this many units of the grid. */
-#define GRID_FINENESS 8
-
 struct painting {
 	struct index *index;
 	struct window window;
@@ -43,40 +38,6 @@ static inline struct source *first_source(const struct painting *painting,
 	return source_number(painting, track < painting->track_count ?
 					       painting->first_sources[track] :
 					       0);
-}
-
-static void add_source(struct sources *sources, u32 track, u32 row,
-		       bool losses_only)
-{
-	if (track != NO_TRACK)
-		*array_push(&sources->all) =
-			(struct source){ .track = track,
-					 .row = row,
-					 .losses_only = losses_only,
-					 .state.who = NO_WHO };
-}
-
-void sources_add(struct sources *sources, const struct model *model,
-		 struct row row, u32 number)
-{
-	if (row.kind == ROW_ALL) {
-		add_source(sources, 0, number, false);
-		for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-			add_source(sources, model->cpu_tracks[cpu] ?: NO_TRACK,
-				   number, false);
-	} else if (row.kind == ROW_INTERRUPTS || row.kind == ROW_LEVEL ||
-		   row.kind == ROW_IRQ) {
-		array_for_each(track, &model->irq_tracks)
-			if (row_has_track(model, row, *track))
-				add_source(sources, *track, number, false);
-		if (row.kind != ROW_IRQ)
-			add_source(sources,
-				   model_find_track(model, TRACK_CPU, row.id,
-						    0),
-				   number, true);
-	} else {
-		add_source(sources, row_own_track(model, row), number, false);
-	}
 }
 
 static inline void move_to(struct painting *painting, s64 ns)
@@ -356,38 +317,4 @@ void index_cells(struct index *index, const struct window *window,
 				    rows[row].kind);
 	free(painting.shares);
 	free(sources.all.at);
-}
-
-static u64 seq_near(struct index *index, s64 ns)
-{
-	const struct node *leaf = leaf_at(index, ns);
-
-	return leaf ? leaf->first_seq : index->status.events;
-}
-
-static s64 power_of_two_below(s64 number)
-{
-	return 1LL << (63 - __builtin_clzll(number | 1));
-}
-
-void index_snap(struct index *index, struct window *window)
-{
-	s64 from_ns = MAX(window->from_ns, 0);
-	s64 to_ns = window->from_ns + window->cell_ns * window->columns;
-	s64 indexed_ns = MIN(to_ns, index->status.indexed_ns) - from_ns;
-	u64 events = seq_near(index, to_ns) - seq_near(index, from_ns);
-	s64 unit = power_of_two_below(window->cell_ns) / GRID_FINENESS;
-
-	/* What is still to be indexed may be dense. */
-	if (events < FEW_EVENTS &&
-	    (index->status.done || to_ns <= index->status.indexed_ns))
-		return;
-	/* No finer than the leaves, with a margin for those in a lull. */
-	if (events >= FEW_EVENTS)
-		unit = MAX(unit, power_of_two_below(
-					 indexed_ns /
-					 (s64)(events / (3UL * LEAF_EVENTS))));
-	unit = MIN(MAX(unit, 1), power_of_two_below(2 * window->cell_ns - 1));
-	window->cell_ns = roundup(window->cell_ns, unit);
-	window->from_ns &= -unit;
 }

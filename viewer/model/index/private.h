@@ -86,7 +86,7 @@ void walk_leaf(struct index *index, const struct node *leaf,
 /* The leaf that holds @ns, else the first after it, else NULL. */
 const struct node *leaf_at(struct index *index, s64 ns);
 
-/* cells.c */
+/* sources.c, and cells.c for sources_settle() */
 struct source {
 	u32 track;
 	u32 row; /* which of those asked for */
