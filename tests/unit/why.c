@@ -356,6 +356,7 @@ Test(why, a_long_wait_is_followed_across_slices)
 	explain_worst((struct cycle_options){});
 	expect(CAUSE_WAITING, 11, 50 * MS, end_ns + MS,
 	       "waited 3.00 s for other 11, which ran for 2.70 s");
+	cr_assert_gt(answer.lines.count, 2);
 	cr_expect(strstr(answer.lines.at[2].text, "300,000 times"), "%s",
 		  answer.lines.at[2].text);
 }

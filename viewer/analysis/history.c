@@ -460,13 +460,19 @@ static void await_wake(struct history *history, u32 task,
 		       const struct phase *phase)
 {
 	u32 track = model_task(history->model, task)->track;
-	const struct event *event;
+	const struct event *event = &replay_step(history->replay)->event;
 
-	while ((phase->sleep == NO_INDEX ||
-		history->sleeps.at[phase->sleep].by == BY_NOTHING_YET) &&
-	       replay_state(history->replay, track).activity >= ACT_READY &&
-	       (event = replay_next(history->replay)))
+	while (event &&
+	       (phase->sleep == NO_INDEX ||
+		history->sleeps.at[phase->sleep].by == BY_NOTHING_YET)) {
+		struct state state = replay_state(history->replay, track);
+
+		if (state.activity < ACT_READY &&
+		    event->record.ns > state.since_ns + CLOCK_SKEW_NS)
+			return;
+		event = replay_next(history->replay);
 		take_step(history, event);
+	}
 }
 
 struct sleep history_sleep(struct history *history, u32 task,

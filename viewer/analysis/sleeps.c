@@ -6,9 +6,6 @@
 /* A softirq that starts later than this after an interrupt is not its tail. */
 #define INTERRUPT_TAIL_NS (100 * NSEC_PER_USEC)
 
-/* With coarse or unequal clocks, a wake-up can seem to follow its switch. */
-#define CLOCK_SKEW_NS (5 * NSEC_PER_USEC)
-
 enum timer_kind { TIMER_NEW, TIMER_OWN, TIMER_DEADLINE, TIMER_HOUSEKEEPING };
 
 const struct sleep sleep_unseen = {

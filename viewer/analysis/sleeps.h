@@ -6,6 +6,9 @@
 #include "viewer/analysis/calls.h"
 #include "viewer/model/replay.h"
 
+/* With coarse or unequal clocks, a wake-up can seem to follow its switch. */
+#define CLOCK_SKEW_NS (5 * NSEC_PER_USEC)
+
 enum waker { BY_NOTHING_YET, BY_TASK, BY_INTERRUPT, BY_TIMER };
 
 struct disk_wait {

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 # rtview why finds each planted cause, and the task to fix.
 
+programs=chrt
 qemu='-drive driver=null-co,latency-ns=90000000,read-zeroes=on,if=virtio'
 
 rhythms=(relative timerfd epoll poll sigwait pipe semaphore)

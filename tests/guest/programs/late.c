@@ -14,6 +14,8 @@
 
 #define PLANTED 8
 #define DELAY (90 * MILLISECOND)
+#define EARLY (PERIOD / 2)
+#define READY (4 * PERIOD)
 #define BLOCK 4096
 #define STORM_TIMERS 12000L
 
@@ -58,19 +60,24 @@ static void outlast_burner(void)
 	cycles = 2200 * MILLISECOND / PERIOD;
 }
 
-static void hold(void)
+/* The lock is taken well ahead, in case the host stalls the guest. */
+static void hold_for(long long duration)
 {
 	pthread_mutex_lock(&state_lock);
-	work(DELAY);
+	sleep_until(start + PLANTED * PERIOD - EARLY);
+	work(duration);
 	pthread_mutex_unlock(&state_lock);
+}
+
+static void hold(void)
+{
+	hold_for(DELAY);
 }
 
 /* With nothing in its way, it would let go soon after the cycle begins. */
 static void hold_briefly(void)
 {
-	pthread_mutex_lock(&state_lock);
-	work(PERIOD);
-	pthread_mutex_unlock(&state_lock);
+	hold_for(PERIOD);
 }
 
 static void take_lock(void)
@@ -193,20 +200,17 @@ static void allow_slack(void)
 	MUST(prctl(PR_SET_TIMERSLACK, DELAY));
 }
 
-#define EARLY (PERIOD / 2)
-#define READY (4 * PERIOD)
-
 static const struct cause causes[] = {
 	{ "hog", .helpers = { { "hog", 1, 80, EARLY, overwork } } },
 	{ "inversion",
 	  NULL,
 	  take_lock,
-	  { { "holder", 1, 10, EARLY, hold_briefly },
+	  { { "holder", 1, 10, READY, hold_briefly },
 	    { "medium", 1, 30, 0, overwork } } },
 	{ "pi",
 	  make_lock_inherit,
 	  take_lock,
-	  { { "holder", 1, 10, EARLY, hold } } },
+	  { { "holder", 1, 10, READY, hold } } },
 	{ "peer",
 	  make_pipes,
 	  ask_middle,
