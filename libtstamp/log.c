@@ -348,3 +348,16 @@ void rtmon_counter(const char *name, long long value)
 	if (!is_idle() && !log_counter(IN_A_HURRY, name, value))
 		log_counter_in_full(name, value);
 }
+
+void rtmon_trigger(void)
+{
+	struct rec_user_trigger *record;
+	struct slot slot;
+
+	if (is_idle() ||
+	    !reserve(IN_FULL, &slot, EV_USER_TRIGGER, sizeof(*record)))
+		return;
+	record = slot.record;
+	record->address = caller();
+	commit(&slot, sizeof(*record));
+}

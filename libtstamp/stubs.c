@@ -23,3 +23,7 @@ void rtmon_span_end(void)
 void rtmon_counter(const char *name, long long value)
 {
 }
+
+void rtmon_trigger(void)
+{
+}

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "rtmond/machine.h"
 
+#include <fnmatch.h>
 #include <limits.h>
+#include <rtmon/record.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -24,6 +26,22 @@ char *machine_clocksource(void)
 {
 	return machine_read_line(
 		"/sys/devices/system/clocksource/clocksource0/current_clocksource");
+}
+
+char *machine_task_name(u32 tid)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%u/comm", tid);
+	return machine_read_line(path);
+}
+
+bool name_matches(const char *pattern, const char *name)
+{
+	size_t longest = RECORD_COMM_SIZE - 1;
+
+	return !fnmatch(pattern, name, 0) ||
+	       (strlen(name) == longest && !strncmp(pattern, name, longest));
 }
 
 cpu_set_t machine_cpus(const char *list)

@@ -9,6 +9,11 @@
 char *machine_read_line(const char *path);
 char *machine_clocksource(void);
 
+/* To free; empty if there is no such task. */
+char *machine_task_name(u32 tid);
+/* As fnmatch; but a name that the kernel has cut short matches its whole. */
+bool name_matches(const char *pattern, const char *name);
+
 /* @list is "online", "present" or another list of the kernel's. */
 cpu_set_t machine_cpus(const char *list);
 /* Those in isolcpus= or nohz_full=. */

@@ -3,18 +3,24 @@
 #ifndef RTMOND_OPTIONS_H
 #define RTMOND_OPTIONS_H
 
-#include "rtmond/recording.h"
+#include "rtmond/logs/files.h"
+#include "rtmond/settings.h"
 
 struct options {
-	struct recording_config config;
-	const char *path; /* "-" is standard output */
-	s64 duration_ns; /* 0 for no limit */
-	bool compress;
+	struct settings settings;
+	struct file_options files;
 	bool quiet;
-	bool all_tasks; /* the command is not a target */
 	int ready_fd; /* or -1 */
 	char **command; /* or NULL */
 	char **argv;
+
+	bool serve;
+	const char *socket;
+
+	bool help;
+	bool version;
+	const char
+		*for_one_recording; /* such an option that was given, or NULL */
 };
 
 /* Exits after --help and --version.  An error is one of usage. */

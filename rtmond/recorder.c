@@ -25,6 +25,8 @@ static void note_missing(struct recorder *recorder, const struct source *source)
 	recorder->missing = new_string("%s%s%s", before ?: "",
 				       before ? "; " : "", source->missing);
 	free(before);
+	if (recorder->outlet)
+		recorder->outlet->missing = recorder->missing;
 	report("%s", source->missing);
 }
 
@@ -39,8 +41,19 @@ static int add_source(struct recorder *recorder, source_open_fn *open_source,
 	recorder->sources[recorder->count++] = source;
 	note_missing(recorder, source);
 	if (open_source == user_source_open)
-		recorder->environment = user_source_environment(source);
+		recorder->user = source;
 	return 0;
+}
+
+/* A flight recorder forgets a flush at a time, so it must hold several. */
+static unsigned int flush_fill(const struct recording_config *config)
+{
+	u64 buffers = (u64)config->buffer_size * CPU_COUNT(&config->cpus);
+
+	if (!config->flight.size)
+		return FLUSH_FILL_PERCENT;
+	return MAX(1, MIN(config->flight.size * FLUSH_FILL_PERCENT / buffers,
+			  FLUSH_FILL_PERCENT));
 }
 
 int recorder_open(struct recorder *recorder,
@@ -49,7 +62,8 @@ int recorder_open(struct recorder *recorder,
 	int ret = 0;
 
 	*recorder = (struct recorder){
-		.recording = { .config = config, .clock = clock_choose() }
+		.recording = { .config = config, .clock = clock_choose() },
+		.flush_fill = flush_fill(config),
 	};
 	if (config->kernel)
 		ret = add_source(recorder, module_source_open, err);
@@ -64,10 +78,35 @@ int recorder_open(struct recorder *recorder,
 	return ret;
 }
 
-int recorder_start(struct recorder *recorder, struct log_writer *writer,
-		   struct error *err)
+int recorder_open_logs(struct recorder *recorder, struct outlet *outlet,
+		       struct error *err)
 {
-	recording_begin(&recorder->recording, writer);
+	const struct recording_config *config = recorder->recording.config;
+
+	outlet->config = config;
+	outlet->missing = recorder->missing;
+	recorder->outlet = outlet;
+	if (config->flight.size)
+		recorder->recording.sink = flight_sink_new(outlet);
+	else if (config_rotates(config))
+		recorder->recording.sink = rotating_sink_new(outlet);
+	else
+		recorder->recording.sink = whole_sink_new(outlet);
+	return recorder_check(recorder, err);
+}
+
+int recorder_check(const struct recorder *recorder, struct error *err)
+{
+	if (recorder->outlet->error)
+		*err = recorder->outlet->cause;
+	return recorder->outlet->error;
+}
+
+int recorder_start(struct recorder *recorder, struct error *err)
+{
+	s64 duration = recorder->recording.config->duration_ns;
+
+	recording_begin(&recorder->recording, recorder->recording.sink);
 	recorder->flushed_at = recorder->recording.horizon;
 	recorder->polled_at = recorder->flushed_at;
 	for_each_source(source, recorder) {
@@ -76,10 +115,13 @@ int recorder_start(struct recorder *recorder, struct log_writer *writer,
 		if (ret < 0)
 			return ret;
 	}
-	return 0;
+	recorder->deadline =
+		duration ? clock_now(RTMON_CLOCK_MONOTONIC) + duration :
+			   UINT64_MAX;
+	return recorder_check(recorder, err);
 }
 
-static unsigned int fullest(const struct recorder *recorder)
+unsigned int recorder_fill(const struct recorder *recorder)
 {
 	unsigned int fill = 0;
 
@@ -92,10 +134,10 @@ static void flush(struct recorder *recorder)
 {
 	struct recording *recording = &recorder->recording;
 	u64 began = clock_now(RTMON_CLOCK_MONOTONIC);
-	u64 bytes = log_writer_bytes(recording->writer);
+	u64 bytes = recording->bytes;
 	u64 horizon = recorder->polled_at;
 
-	recorder->flushed_fill = fullest(recorder);
+	recorder->flushed_fill = recorder_fill(recorder);
 	for_each_source(source, recorder) {
 		source->ops->flush(source);
 		if (source->complete_until)
@@ -104,7 +146,10 @@ static void flush(struct recorder *recorder)
 	recording->horizon = MAX(recording->horizon, horizon);
 	recorder->flushed_at = clock_now(RTMON_CLOCK_MONOTONIC);
 	recording_write_flush(recording, recorder->flushed_at - began,
-			      log_writer_bytes(recording->writer) - bytes);
+			      recording->bytes - bytes);
+	if (recording->sink->ops->flushed)
+		recording->sink->ops->flushed(recording->sink,
+					      recording->horizon);
 }
 
 static void poll_sources(struct recorder *recorder)
@@ -114,17 +159,27 @@ static void poll_sources(struct recorder *recorder)
 		source->ops->poll(source);
 }
 
-static bool wait_for_work(const struct recorder *recorder, int fd, u64 deadline)
+static void tend_sources(struct recorder *recorder)
+{
+	recorder->flushed_at = recorder->polled_at =
+		clock_now(RTMON_CLOCK_MONOTONIC);
+	for_each_source(source, recorder)
+		if (source->ops->tend)
+			source->ops->tend(source);
+}
+
+static bool wait_for_work(const struct recorder *recorder, int fd)
 {
 	struct pollfd fds[MAX_SOURCES + 1] = { { fd, POLLIN, 0 } };
 	u64 now = clock_now(RTMON_CLOCK_MONOTONIC);
+	u64 deadline =
+		MIN(recorder->deadline, recorder->flushed_at + FLUSH_PERIOD_NS);
 	nfds_t count = 1;
 	s64 ns;
 
-	deadline = MIN(deadline, recorder->flushed_at + FLUSH_PERIOD_NS);
 	for_each_source(source, recorder) {
 		fds[count++] = (struct pollfd){ source->fd, POLLIN, 0 };
-		if (source->poll_ns)
+		if (source->poll_ns && !recorder->recording.held_up)
 			deadline = MIN(deadline,
 				       recorder->polled_at + source->poll_ns);
 	}
@@ -134,15 +189,42 @@ static bool wait_for_work(const struct recorder *recorder, int fd, u64 deadline)
 	return fds[0].revents;
 }
 
-bool recorder_step(struct recorder *recorder, int fd, u64 deadline)
+static bool flush_is_due(const struct recorder *recorder)
 {
-	bool readable = wait_for_work(recorder, fd, deadline);
+	return recorder_fill(recorder) >= recorder->flush_fill ||
+	       recorder->polled_at >= recorder->flushed_at + FLUSH_PERIOD_NS;
+}
 
+bool recorder_step(struct recorder *recorder, int fd)
+{
+	bool readable = wait_for_work(recorder, fd);
+
+	if (recorder->recording.held_up) {
+		tend_sources(recorder);
+		return readable;
+	}
 	poll_sources(recorder);
-	if (fullest(recorder) >= FLUSH_FILL_PERCENT ||
-	    recorder->polled_at >= recorder->flushed_at + FLUSH_PERIOD_NS)
+	if (flush_is_due(recorder))
 		flush(recorder);
 	return readable;
+}
+
+void recorder_flush(struct recorder *recorder)
+{
+	recorder->recording.held_up = false;
+	poll_sources(recorder);
+	flush(recorder);
+	/* Only a sync tells a reader how far the log is complete. */
+	recording_sync(&recorder->recording);
+}
+
+bool recorder_trigger(struct recorder *recorder, u8 cause)
+{
+	struct sink *sink = recorder->recording.sink;
+
+	if (sink->ops->trigger)
+		sink->ops->trigger(sink, cause);
+	return sink->ops->trigger;
 }
 
 struct progress recorder_progress(const struct recorder *recorder)
@@ -151,7 +233,7 @@ struct progress recorder_progress(const struct recorder *recorder)
 	struct progress progress = {
 		.elapsed_ns = (s64)(recorder->polled_at -
 				    recording->start[RTMON_CLOCK_MONOTONIC]),
-		.bytes = log_writer_bytes(recording->writer),
+		.bytes = recorder->outlet->bytes,
 		.events = recording->own_events,
 		.fill = recorder->flushed_fill,
 	};
@@ -166,16 +248,22 @@ struct progress recorder_progress(const struct recorder *recorder)
 /* The kernel's source stops last, so that every other event has its context. */
 void recorder_stop(struct recorder *recorder)
 {
+	struct recording *recording = &recorder->recording;
+
+	recording->held_up = false;
 	poll_sources(recorder);
 	for (size_t i = recorder->count; i--;)
 		recorder->sources[i]->ops->stop(recorder->sources[i]);
-	recording_sync(&recorder->recording);
+	recording_sync(recording);
 	/* Not logged: nothing records what this one disturbs. */
 	for_each_source(source, recorder) {
 		source->ops->flush(source);
 		note_missing(recorder, source);
 	}
-	log_write_end(recorder->recording.writer);
+	recording->sink->ops->finish(recording->sink);
+	recording->sink = NULL;
+	if (clock_choose() < recording->clock)
+		report("the kernel has stopped trusting the cycle counter, so the log's times may be wrong");
 }
 
 void recorder_summarize(const struct recorder *recorder)
@@ -187,9 +275,12 @@ void recorder_summarize(const struct recorder *recorder)
 
 void recorder_close(struct recorder *recorder)
 {
+	struct sink *sink = recorder->recording.sink;
+
+	if (sink)
+		sink->ops->finish(sink);
 	for_each_source(source, recorder)
 		source->ops->close(source);
 	free(recorder->missing);
-	recorder->count = 0;
-	recorder->missing = NULL;
+	*recorder = (struct recorder){};
 }

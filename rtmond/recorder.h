@@ -12,25 +12,45 @@ struct recorder {
 	struct recording recording;
 	struct source *sources[MAX_SOURCES];
 	size_t count;
-	const char *environment; /* for a command, or NULL */
+	struct source *user; /* or NULL */
+	struct outlet *outlet;
 	char *missing; /* what the sources cannot record, or NULL */
 	u64 polled_at; /* on CLOCK_MONOTONIC */
 	u64 flushed_at;
+	u64 deadline;
+	unsigned int flush_fill; /* in percent */
 	unsigned int flushed_fill;
 };
 
 /* recorder_close() follows, whether or not this succeeds. */
 int recorder_open(struct recorder *recorder,
 		  const struct recording_config *config, struct error *err);
-int recorder_start(struct recorder *recorder, struct log_writer *writer,
-		   struct error *err);
+int recorder_open_logs(struct recorder *recorder, struct outlet *outlet,
+		       struct error *err);
+int recorder_start(struct recorder *recorder, struct error *err);
 
 /*
- * Sleeps until the sources need attention, @fd is readable or CLOCK_MONOTONIC
- * reaches @deadline, and attends to them.  Returns whether @fd is readable.
+ * Sleeps until the sources need attention, @fd is readable or the time is up,
+ * and attends to them.  Returns whether @fd is readable.
  */
-bool recorder_step(struct recorder *recorder, int fd, u64 deadline);
+bool recorder_step(struct recorder *recorder, int fd);
 
+/* Writes everything up to now. */
+void recorder_flush(struct recorder *recorder);
+/* Returns false unless it is a flight recorder. */
+bool recorder_trigger(struct recorder *recorder, u8 cause);
+
+/* Gives the outlet's failure, if it has had one. */
+int recorder_check(const struct recorder *recorder, struct error *err);
+
+static inline bool recorder_is_done(const struct recorder *recorder)
+{
+	return recorder->polled_at >= recorder->deadline ||
+	       recorder->outlet->error;
+}
+
+/* Of the fullest buffer at the last poll, in percent. */
+unsigned int recorder_fill(const struct recorder *recorder);
 struct progress recorder_progress(const struct recorder *recorder);
 
 /* Writes all that is left, and the end mark. */

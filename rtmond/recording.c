@@ -11,14 +11,14 @@ void recording_sync(struct recording *recording)
 	struct rec_sync sync = clock_read_all();
 
 	sync.horizon = recording->horizon;
-	log_write_sync(recording->writer, &sync);
+	recording->sink->ops->sync(recording->sink, &sync);
 	recording->synced[RTMON_CLOCK_MONOTONIC] = sync.monotonic;
 	recording->synced[RTMON_CLOCK_COUNTER] = sync.counter;
 }
 
-void recording_begin(struct recording *recording, struct log_writer *writer)
+void recording_begin(struct recording *recording, struct sink *sink)
 {
-	recording->writer = writer;
+	recording->sink = sink;
 	recording_sync(recording);
 	memcpy(recording->start, recording->synced, sizeof(recording->start));
 	recording->horizon = recording->start[RTMON_CLOCK_MONOTONIC];
@@ -48,7 +48,8 @@ void recording_write(struct recording *recording, const struct origin *origin,
 	/* A suspend may have reset the counter, so that the run seems early. */
 	if (run->last >= synced || clock_now(origin->clock) < synced)
 		recording_sync(recording);
-	log_write_run(recording->writer, origin, run);
+	recording->bytes += run->size;
+	recording->sink->ops->run(recording->sink, origin, run);
 }
 
 static void write_built(struct recording *recording,

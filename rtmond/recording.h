@@ -3,41 +3,19 @@
 #ifndef RTMOND_RECORDING_H
 #define RTMOND_RECORDING_H
 
-#include "lib/base/cpulist.h"
-#include "lib/log/writer.h"
-#include "rtmond/sources/sampler_config.h"
-
-/* Narrow the classes from syscall on.  With none, every task is a target. */
-struct targets {
-	ARRAY(pid_t) processes; /* and their later children; COMMAND is one */
-	ARRAY(pid_t) threads;
-	const char *cgroup; /* a directory of cgroup v2, or NULL */
-	bool command; /* COMMAND will join the processes */
-};
-
-struct recording_config {
-	u32 classes; /* BIT(CLASS_*) */
-	bool all_args; /* of system calls */
-	bool locks;
-	struct targets
-		targets; /* complete by the sources' start, not their open */
-	struct sampler_config
-		samplers[MAX_SAMPLERS]; /* none is the default one */
-	unsigned int sampler_count;
-	cpu_set_t cpus;
-	bool cpus_named; /* by -p */
-	size_t buffer_size; /* for each CPU; a power of two */
-	bool kernel; /* a kernel source records too, so tasks have names */
-};
+#include "rtmond/config.h"
+#include "rtmond/logs/sink.h"
 
 struct recording {
 	const struct recording_config *config;
 	enum rtmon_clock clock; /* of the kernel's events, and best for others */
-	struct log_writer *writer;
+	struct sink *sink;
+	bool held_up; /* its reader is behind: write as little as may be */
 	u64 start[2]; /* by enum rtmon_clock */
 	u64 synced[2]; /* the last sync written */
 	u64 horizon;
 	struct kallsyms *kallsyms; /* or NULL */
+	u64 bytes; /* of records */
 	u64 own_events; /* flushes and losses written */
 };
 
@@ -51,10 +29,10 @@ enum rtmon_clock clock_choose(void);
 struct rec_sync clock_read_all(void);
 
 /* Makes this moment the log's start. */
-void recording_begin(struct recording *recording, struct log_writer *writer);
+void recording_begin(struct recording *recording, struct sink *sink);
 void recording_sync(struct recording *recording);
 
-/* These cannot fail: the recorder asks the writer after every round. */
+/* These cannot fail: the recorder asks the outlet after every round. */
 void recording_write(struct recording *recording, const struct origin *origin,
 		     const struct run *run);
 /* Writes @notes, which are stamped with @clock, and clears them. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "rtmond/report.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,6 +16,8 @@
 struct figure {
 	char text[32];
 };
+
+void (*report_elsewhere)(const char *line);
 
 static bool status_shown;
 
@@ -58,10 +61,12 @@ void report(const char *format, ...)
 	va_start(args, format);
 	vsnprintf(line, sizeof(line), format, args);
 	va_end(args);
-	for (char *at = line; *at; at++)
-		if (is_control_character(at))
-			*at = '?';
-	fprintf(stderr, "%srtmond: %s\n", status_shown ? ERASE_LINE : "", line);
+	hide_control_characters(line);
+	if (report_elsewhere)
+		report_elsewhere(line);
+	else
+		fprintf(stderr, "%s%s: %s\n", status_shown ? ERASE_LINE : "",
+			program_invocation_short_name, line);
 	status_shown = false;
 }
 
@@ -77,21 +82,12 @@ void report_progress(const struct progress *progress)
 	status_shown = true;
 }
 
-void report_summary(const struct progress *progress, const char *path)
+void report_summary(const struct progress *progress, const char *where)
 {
 	report("%s events in %.1f s, %s dropped; %s written to %s",
 	       grouped(progress->events).text, in_seconds(progress->elapsed_ns),
 	       progress->dropped ? grouped(progress->dropped).text : "none",
-	       in_bytes(progress->bytes).text,
-	       strcmp(path, "-") != 0 ? path : "standard output");
+	       in_bytes(progress->bytes).text, where);
 	if (progress->dropped)
 		report("to lose none, give a larger -b, fewer classes, or rtmond a CPU of its own");
-}
-
-void report_how_to_view(const char *path)
-{
-	char *quoted = shell_quote(path);
-
-	report("view it with: rtview %s%s", path[0] == '-' ? "./" : "", quoted);
-	free(quoted);
 }

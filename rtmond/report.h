@@ -16,9 +16,11 @@ struct progress {
 /* One line, with control characters made visible. */
 void report(const char *format, ...) __printf(1, 2);
 
+/* If set, it gets those lines instead. */
+extern void (*report_elsewhere)(const char *line);
+
 /* Redraws the status line, if rtmond has the terminal. */
 void report_progress(const struct progress *progress);
-void report_summary(const struct progress *progress, const char *path);
-void report_how_to_view(const char *path);
+void report_summary(const struct progress *progress, const char *where);
 
 #endif

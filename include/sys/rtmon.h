@@ -45,6 +45,9 @@ RTMON_CALL void rtmon_span_end(void);
 /* The counter called @name has @value from now on. */
 RTMON_CALL void rtmon_counter(const char *name, long long value);
 
+/* Has each flight recorder (rtmond --ring) save the time around this call. */
+RTMON_CALL void rtmon_trigger(void);
+
 #undef RTMON_CALL
 
 #ifdef __cplusplus

@@ -4,6 +4,7 @@
 #define BASE_ALLOC_H
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/base/base.h"
 
@@ -36,6 +37,12 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size);
 /* Returns the place of a new, uninitialized, last item. */
 #define array_push(array) \
 	(array_reserve(array, 1), &(array)->at[(array)->count++])
+
+/* For an array of bytes. */
+#define array_append(array, bytes, size)                    \
+	(array_reserve(array, (size) + 1),                  \
+	 memcpy((array)->at + (array)->count, bytes, size), \
+	 (array)->count += (size))
 
 #define array_for_each(item, array)                    \
 	for (typeof(&*(array)->at) item = (array)->at; \

@@ -62,3 +62,10 @@ char *shell_quote(const char *word)
 {
 	return shell_join((const char *[]){ word, NULL });
 }
+
+void hide_control_characters(char *text)
+{
+	for (; *text; text++)
+		if (is_control_character(text))
+			*text = '?';
+}

@@ -8,6 +8,9 @@
 /* Whether @text starts with one of ASCII's, or a C1 control in UTF-8. */
 bool is_control_character(const char *text);
 
+/* Replaces each of those with '?'. */
+void hide_control_characters(char *text);
+
 /* Both return a string to free.  @words ends with NULL. */
 char *shell_quote(const char *word);
 char *shell_join(const char *const *words);

@@ -97,4 +97,44 @@ static inline void run_step(struct run_walker *walker, const void *record)
 		walker->tid = ((const struct rec_context *)record)->tid;
 }
 
+/* A place in a run whose records this build defines. */
+struct run_place {
+	const void *record;
+	size_t size;
+	u32 tid; /* whose the record is */
+	struct run_walker walker; /* past the record, so with its clock */
+	const void *end;
+};
+
+static inline bool run_place_next(struct run_place *place)
+{
+	place->record += place->size;
+	if (place->record == place->end)
+		return false;
+	place->size = record_size(dictionary_builtin(), place->record,
+				  place->end - place->record);
+	if (!place->size)
+		return false;
+	place->tid = place->walker.tid;
+	run_step(&place->walker, place->record);
+	return true;
+}
+
+static inline struct run_place run_start(const struct origin *origin,
+					 const struct run *run)
+{
+	return (struct run_place){ .record = run->records,
+				   .walker = { run->first, origin->tid },
+				   .end = run->records + run->size };
+}
+
+#define for_each_record(place, origin, run)                   \
+	for (struct run_place place = run_start(origin, run); \
+	     run_place_next(&(place));)
+
+static inline u8 record_id(const void *record)
+{
+	return *(const u8 *)record;
+}
+
 #endif

@@ -2,10 +2,10 @@
 #include "lib/log/writer.h"
 
 #include <errno.h>
-#include <sys/uio.h>
 #include <zstd.h>
 
 #include "lib/base/cpulist.h"
+#include "lib/base/io.h"
 #include "lib/log/format.h"
 #include "lib/log/planes.h"
 #include "lib/log/preamble.h"
@@ -14,7 +14,8 @@
 #define COMPRESSION_LEVEL 1
 
 struct log_writer {
-	int fd;
+	log_output_fn *output;
+	void *arg;
 	int error;
 	u64 offset;
 	u64 start;
@@ -30,24 +31,16 @@ struct log_writer {
 	ARRAY(u8) packed;
 };
 
-static void write_parts(struct log_writer *writer, struct iovec *parts,
-			int count)
+static void write_parts(struct log_writer *writer, const void *head,
+			size_t head_size, const void *rest, size_t rest_size)
 {
-	while (count && !writer->error) {
-		ssize_t done = writev(writer->fd, parts, count);
+	const struct iovec parts[] = { { (void *)head, head_size },
+				       { (void *)rest, rest_size } };
 
-		if (done < 0) {
-			writer->error = errno == EINTR ? 0 : -errno;
-			continue;
-		}
-		writer->offset += done;
-		for (; count && done >= parts->iov_len; parts++, count--)
-			done -= (ssize_t)parts->iov_len;
-		if (count) {
-			parts->iov_base += done;
-			parts->iov_len -= done;
-		}
-	}
+	if (!writer->error)
+		writer->error = writer->output(writer->arg, parts);
+	if (!writer->error)
+		writer->offset += head_size + rest_size;
 }
 
 /* Gives each plane a zstd block, and so a Huffman code, of its own. */
@@ -106,10 +99,7 @@ static void put_chunk(struct log_writer *writer, struct chunk_header *header,
 	header->size = size;
 	header->payload_sum = checksum(payload, size);
 	header->header_sum = header_checksum(header);
-	write_parts(writer,
-		    (struct iovec[]){ { header, sizeof(*header) },
-				      { (void *)payload, size } },
-		    2);
+	write_parts(writer, header, sizeof(*header), payload, size);
 }
 
 static void put_index(struct log_writer *writer)
@@ -132,8 +122,9 @@ static void put_indexed(struct log_writer *writer, struct chunk_header *header,
 	writer->index[writer->index_count++] = *header;
 }
 
-struct log_writer *log_writer_new(int fd, const struct log_fact *facts,
-				  bool compress)
+struct log_writer *log_writer_new_through(log_output_fn *output, void *arg,
+					  const struct log_fact *facts,
+					  bool compress)
 {
 	struct log_writer *writer = new_zeroed(struct log_writer, 1);
 	struct file_header header = { FILE_MAGIC, FILE_BYTE_ORDER,
@@ -141,8 +132,9 @@ struct log_writer *log_writer_new(int fd, const struct log_fact *facts,
 	size_t size;
 	char *preamble = preamble_format(facts, compress, &size);
 
-	writer->fd = fd;
-	write_parts(writer, &(struct iovec){ &header, sizeof(header) }, 1);
+	writer->output = output;
+	writer->arg = arg;
+	write_parts(writer, &header, sizeof(header), "", 0);
 	/* Never compressed: it is what says that compression is in use. */
 	put_indexed(writer, &(struct chunk_header){ .type = CHUNK_PREAMBLE },
 		    preamble, size);
@@ -153,6 +145,18 @@ struct log_writer *log_writer_new(int fd, const struct log_fact *facts,
 				       COMPRESSION_LEVEL);
 	}
 	return writer;
+}
+
+static int to_descriptor(void *fd, const struct iovec parts[2])
+{
+	return write_both((int)(intptr_t)fd, parts);
+}
+
+struct log_writer *log_writer_new(int fd, const struct log_fact *facts,
+				  bool compress)
+{
+	return log_writer_new_through(to_descriptor, (void *)(intptr_t)fd,
+				      facts, compress);
 }
 
 void log_write_sync(struct log_writer *writer, const struct rec_sync *sync)
@@ -189,6 +193,29 @@ void log_write_run(struct log_writer *writer, const struct origin *origin,
 	if (origin->kind == ORIGIN_CPU)
 		header.sequence = writer->sequences[origin->cpu]++;
 	put_indexed(writer, &header, run->records, run->size);
+}
+
+void log_write_notes(struct log_writer *writer, enum rtmon_clock clock,
+		     struct run_builder *notes, size_t least)
+{
+	struct origin origin = { ORIGIN_NOTES, clock, NO_CPU, NO_TID, NO_TID };
+	struct run run = run_built(notes);
+
+	if (run.size < least)
+		return;
+	log_write_run(writer, &origin, &run);
+	run_clear(notes);
+}
+
+void log_write_hole(struct log_writer *writer, int cpu, u64 monotonic)
+{
+	struct origin origin = { ORIGIN_CPU, RTMON_CLOCK_MONOTONIC, cpu, NO_TID,
+				 NO_TID };
+	u8 padding = EV_PADDING;
+
+	writer->sequences[cpu]++;
+	log_write_run(writer, &origin,
+		      &(struct run){ &padding, 1, monotonic, monotonic });
 }
 
 void log_write_end(struct log_writer *writer)

@@ -3,6 +3,8 @@
 #ifndef LOG_WRITER_H
 #define LOG_WRITER_H
 
+#include <sys/uio.h>
+
 #include "lib/log/run.h"
 
 struct log_writer;
@@ -17,6 +19,13 @@ struct log_fact {
 struct log_writer *log_writer_new(int fd, const struct log_fact *facts,
 				  bool compress);
 
+/* Takes all of both parts of a chunk, or returns a negative errno. */
+typedef int log_output_fn(void *arg, const struct iovec parts[2]);
+
+struct log_writer *log_writer_new_through(log_output_fn *output, void *arg,
+					  const struct log_fact *facts,
+					  bool compress);
+
 /*
  * The first sync is the log's start, and comes before any run.  A run should
  * follow a sync that is later than its last record: its times then stay the
@@ -27,6 +36,13 @@ void log_write_sync(struct log_writer *writer, const struct rec_sync *sync);
 /* Writes one chunk, or nothing for an empty run. */
 void log_write_run(struct log_writer *writer, const struct origin *origin,
 		   const struct run *run);
+
+/* Writes and clears @notes, if they have at least @least bytes. */
+void log_write_notes(struct log_writer *writer, enum rtmon_clock clock,
+		     struct run_builder *notes, size_t least);
+
+/* Shows that some of @cpu's chunks are missing, up to @monotonic. */
+void log_write_hole(struct log_writer *writer, int cpu, u64 monotonic);
 
 /* Writes the index and the end mark.  Without them, the log counts as cut. */
 void log_write_end(struct log_writer *writer);

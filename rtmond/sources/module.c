@@ -35,6 +35,8 @@ struct module_source {
 	u32 labels_written;
 	u64 snapshot_at; /* on CLOCK_MONOTONIC */
 	u64 snapshot_dropped;
+	unsigned int task_era; /* the sink's, at the last snapshot */
+	u64 polled_at; /* on the recording's clock */
 	u64 stopped_at; /* on the recording's clock, or 0 */
 };
 
@@ -52,6 +54,7 @@ static bool poll_rings(struct module_source *module)
 	bool settled = true;
 
 	ioctl(module->device, RTMON_IOC_POLL, &poll);
+	module->polled_at = clock_now(source->recording->clock);
 	module->labels = poll.labels;
 	source->fill = source->events = source->dropped = 0;
 	for (int i = 0; i < module->count; i++) {
@@ -76,6 +79,7 @@ static void write_snapshot(struct module_source *module)
 {
 	module->snapshot_at = clock_now(RTMON_CLOCK_MONOTONIC);
 	module->snapshot_dropped = module->source.dropped;
+	module->task_era = module->source.recording->sink->task_era;
 	module_notes_write_tasks(&module->notes, module->device,
 				 module->source.recording);
 }
@@ -131,6 +135,11 @@ static bool drain_rings(struct module_source *module)
 			freed = *state;
 			ioctl(module->device, RTMON_IOC_POLL,
 			      &(struct rtmon_poll){ (uintptr_t)&freed, 1, 0 });
+		} else if (state->settled) {
+			/* It has had room since, but no event to end the loss. */
+			ring_report_loss(&module->readers[i], (int)state->cpu,
+					 state->dropped, module->polled_at,
+					 module->source.recording);
 		}
 		complete &= state->settled &&
 			    state->dropped == module->readers[i].dropped;
@@ -149,6 +158,8 @@ static void module_flush(struct source *source)
 		module_notes_write_labels(&module->notes, module->device, last,
 					  recording);
 	module->labels_written = module->labels;
+	if (module->task_era != recording->sink->task_era)
+		write_snapshot(module);
 	source->complete_until = drain_rings(module) ? 0 : recording->horizon;
 
 	/* A loss may have taken forks and names with it. */
@@ -191,6 +202,7 @@ static const struct source_ops module_ops = {
 	.flush = module_flush,
 	.stop = module_stop,
 	.close = module_close,
+	.tend = module_poll,
 };
 
 static int map_rings(struct module_source *module,

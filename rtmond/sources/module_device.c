@@ -110,16 +110,33 @@ static int set_up(int fd, const struct recording *recording,
 			 "the module cannot attach its probes: %m");
 }
 
-int module_device_open(const struct recording *recording,
-		       struct rtmon_setup *setup, struct error *err)
+static int open_device(struct error *err)
 {
 	int fd = open(RTMON_DEVICE, O_RDONLY | O_CLOEXEC);
 	int ret;
 
 	if (fd < 0)
 		return refuse_open(errno, err);
-	ret = check_version(fd, err) ?: set_up(fd, recording, setup, err);
+	ret = check_version(fd, err);
 	if (ret < 0)
+		close(fd);
+	return ret ?: fd;
+}
+
+int module_device_check(struct error *err)
+{
+	int fd = open_device(err);
+
+	return fd < 0 ? fd : close(fd);
+}
+
+int module_device_open(const struct recording *recording,
+		       struct rtmon_setup *setup, struct error *err)
+{
+	int fd = open_device(err);
+	int ret = fd < 0 ? fd : set_up(fd, recording, setup, err);
+
+	if (ret < 0 && fd >= 0)
 		close(fd);
 	return ret ?: fd;
 }

@@ -13,4 +13,7 @@ int module_device_open(const struct recording *recording,
 int module_device_add_targets(int fd, const struct targets *targets,
 			      struct error *err);
 
+/* Whether it could be opened.  Attaches no probe. */
+int module_device_check(struct error *err);
+
 #endif

@@ -185,6 +185,8 @@ static void drain(struct sampler *sampler)
 {
 	struct perf_set *perf = &sampler->plan.perf;
 
+	stack_store_set_era(&sampler->stacks,
+			    sampler->source.recording->sink->stack_era);
 	sampler->source.fill = 0;
 	for (size_t i = 0; i < perf->lanes.count; i++) {
 		size_t held;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "rtmond/machine.h"
+#include "rtmond/sources/source.h"
 
 /* Any user may lock this much for each CPU, beside the mappings' ring. */
 #define FREE_RING_SIZE (256 * 1024UL)
@@ -168,4 +169,17 @@ void sampler_plan_note(const struct sampler_plan *plan,
 		note->period = config->period;
 		note->call_graph = config->call_graph;
 	}
+}
+
+int sampler_source_check(struct error *err)
+{
+	struct perf_group group = { { perf_attr(PERF_TYPE_SOFTWARE,
+						PERF_COUNT_SW_CPU_CLOCK) },
+				    .count = 1 };
+	size_t failed;
+	int ret;
+
+	group.attrs[0].exclude_kernel = 1;
+	ret = perf_try(&group, false, &failed);
+	return ret < 0 ? error_set(err, ret, "cannot open perf events: %m") : 0;
 }

@@ -109,6 +109,13 @@ u32 stack_store_add(struct stack_store *store, const struct sample *sample,
 	return keep_if_new(store, undo, note);
 }
 
+void stack_store_set_era(struct stack_store *store, unsigned int era)
+{
+	if (era != store->era)
+		forget(store);
+	store->era = era;
+}
+
 void stack_store_free(struct stack_store *store)
 {
 	forget(store);

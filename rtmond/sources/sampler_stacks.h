@@ -11,11 +11,14 @@ struct stack_store {
 	void *known;
 	size_t known_count;
 	u32 next_number;
+	unsigned int era;
 };
 
 /* The number of @sample's STACK note, or UNKNOWN_32 if it has no stack. */
 u32 stack_store_add(struct stack_store *store, const struct sample *sample,
 		    u64 clock);
+/* In another era, every stack is written again. */
+void stack_store_set_era(struct stack_store *store, unsigned int era);
 void stack_store_free(struct stack_store *store);
 
 #endif

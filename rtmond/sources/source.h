@@ -27,6 +27,11 @@ struct source_ops {
 	/* Makes the next flush the last, with any loss that is still open. */
 	void (*stop)(struct source *source);
 	void (*close)(struct source *source);
+	/*
+	 * Optional.  In place of poll and flush while the recording is held up,
+	 * for what would harm others if it waited.
+	 */
+	void (*tend)(struct source *source);
 };
 
 struct source {
@@ -52,6 +57,12 @@ source_open_fn user_source_open; /* programs' pools */
 source_open_fn mapping_source_open; /* every process's code, for symbols */
 source_open_fn sampler_source_open; /* profile samples */
 source_open_fn kallsyms_source_open; /* names for the kernel's addresses */
+
+/* Whether this kernel lets us take samples at all. */
+int sampler_source_check(struct error *err);
+
+/* Takes up the programs that a grown list of producers names. */
+void user_source_widen(struct source *source);
 
 /* Environment for a command that rtmond runs, or NULL: "NAME=value". */
 const char *user_source_environment(const struct source *source);

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "rtmond/machine.h"
 #include "rtmond/sources/user_pool.h"
 
 /* A thread that does nothing but log laps a default pool in about 4 ms. */
@@ -28,6 +29,7 @@ struct user_source {
 	ARRAY(struct pool *) pools;
 	struct chunk_copies copies;
 	bool started;
+	bool widening;
 	bool stopped;
 	u64 busy_until;
 	u64 next_rescan;
@@ -148,7 +150,7 @@ static int admit(struct user_source *user, struct pool *pool, bool greeted,
 		return ret;
 	pool_read_clocks(pool);
 	/* Any pool that comes later is ours from its birth. */
-	if (!user->started)
+	if (!user->started || user->widening)
 		pool_skip_history(pool, &user->copies);
 	ret = pool_enable(pool, err);
 	if (ret || greeted)
@@ -158,13 +160,33 @@ static int admit(struct user_source *user, struct pool *pool, bool greeted,
 	return 0;
 }
 
+/* A program that has already gone is known only by what it logged. */
+static bool is_wanted(struct user_source *user, struct pool *pool)
+{
+	const struct recording_config *config = user->source.recording->config;
+	char claimed[RECORD_COMM_SIZE], *name;
+	bool wanted = false;
+
+	if (!config->producers.count)
+		return config->classes & BIT(CLASS_USER);
+	name = machine_task_name(pool->pid);
+	if (!pool_owner_lives(pool)) {
+		pool_claimed_name(pool, &user->copies, claimed);
+		free(name);
+		name = must(strdup(claimed));
+	}
+	array_for_each(pattern, &config->producers)
+		wanted |= name_matches(*pattern, name);
+	free(name);
+	return wanted;
+}
+
 /* Returns whether @pool is now the source's to read. */
 static bool take_pool(struct user_source *user, struct pool *pool, bool greeted)
 {
 	struct error err;
 
-	if (!(user->source.recording->config->classes & BIT(CLASS_USER)) ||
-	    is_known(user, pool))
+	if (is_known(user, pool) || !is_wanted(user, pool))
 		return false;
 	if (admit(user, pool, greeted, &err)) {
 		report(user, pool->pid, err.text);
@@ -266,6 +288,26 @@ static void user_flush(struct source *source)
 		pool_flush(*pool);
 }
 
+/* Greetings that wait hold their senders' descriptors, and dead pools memory. */
+static void user_tend(struct source *source)
+{
+	struct user_source *user = to_user(source);
+
+	greeter_receive(&user->greeter, take_offer, user);
+	retire_finished(user);
+}
+
+void user_source_widen(struct source *source)
+{
+	struct user_source *user = to_user(source);
+
+	greeter_receive(&user->greeter, take_offer, user);
+	user->widening = true;
+	scan_for_pools(take_offer, user);
+	user->widening = false;
+	set_pace(user, true);
+}
+
 static void user_stop(struct source *source)
 {
 	struct user_source *user = to_user(source);
@@ -297,7 +339,7 @@ int user_source_open(struct recording *recording, struct source **source,
 {
 	static const struct source_ops ops = { user_start, user_poll,
 					       user_flush, user_stop,
-					       user_close };
+					       user_close, user_tend };
 	struct user_source *user = new_zeroed(struct user_source, 1);
 	int ret = greeter_open(&user->greeter, err);
 

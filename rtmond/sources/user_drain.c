@@ -111,7 +111,11 @@ static void drain_lane(struct pool *pool, u32 index,
 	if (!newest)
 		return;
 	produced = events_so_far(newest);
-	copy_older(pool, lane, newest, copies);
+	/* The pool must be let go, and there is nowhere to put its events. */
+	if (pool->source->recording->held_up)
+		copies->bytes.count = 0;
+	else
+		copy_older(pool, lane, newest, copies);
 	pool_read_clocks(pool);
 	for (size_t at = copies->bytes.count; at && !pool->corrupt;) {
 		at -= pool->layout.chunk_size;
@@ -142,6 +146,25 @@ static void count_refusals(struct pool *pool)
 	pool->dropped_seen = dropped;
 }
 
+void pool_claimed_name(struct pool *pool, struct chunk_copies *copies,
+		       char name[RECORD_COMM_SIZE])
+{
+	const struct pool_chunk *newest =
+		pool->layout.lane_count ? copy_newest(pool, 0, copies) : NULL;
+	struct run run = {};
+
+	memset(name, 0, RECORD_COMM_SIZE);
+	if (!newest)
+		return;
+	run.records = newest->records;
+	run.size = POOL_FILL_BYTES(newest->fill);
+	for_each_record(place, &(struct origin){}, &run)
+		if (record_id(place.record) == EV_CONTEXT)
+			memcpy(name,
+			       ((const struct rec_context *)place.record)->comm,
+			       RECORD_COMM_SIZE - 1);
+}
+
 void pool_skip_history(struct pool *pool, struct chunk_copies *copies)
 {
 	pool->dropped_seen = load_relaxed(&pool->shared->dropped[CLASS_USER]);
@@ -169,7 +192,8 @@ unsigned int pool_drain(struct pool *pool, struct chunk_copies *copies)
 	copies->budget = budget;
 	pool->aliases_fresh = false;
 	pool->lookups = 0;
-	pool_read_mappings(pool);
+	if (!pool->source->recording->held_up)
+		pool_read_mappings(pool);
 	add_new_lanes(pool);
 	for (u32 i = 0; i < pool->lanes.count && !pool->corrupt; i++)
 		if (has_news(pool, i))

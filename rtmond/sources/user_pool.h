@@ -11,11 +11,6 @@
 #include "rtmond/sources/source.h"
 #include "rtmond/sources/user_socket.h"
 
-/* A moment, by enum rtmon_clock. */
-struct moment {
-	u64 on[2];
-};
-
 /* How far a lane has been read. */
 struct lane_cursor {
 	u64 ticket;
@@ -98,6 +93,9 @@ struct chunk_copies {
 
 /* user_drain.c: leaves out all that the pool holds so far. */
 void pool_skip_history(struct pool *pool, struct chunk_copies *copies);
+/* What its first thread called itself; empty if it has logged nothing. */
+void pool_claimed_name(struct pool *pool, struct chunk_copies *copies,
+		       char name[RECORD_COMM_SIZE]);
 /* Takes what is new, and returns how much of the pool that was, in percent. */
 unsigned int pool_drain(struct pool *pool, struct chunk_copies *copies);
 void pool_flush(struct pool *pool);

@@ -108,6 +108,9 @@ static bool is_user_event(const void *record, u64 *address)
 	case EV_SPAN_BEGIN:
 		*address = ADDRESS_IN(struct rec_span_begin, record);
 		return NAME_FITS(struct rec_span_begin, record);
+	case EV_USER_TRIGGER:
+		*address = ADDRESS_IN(struct rec_user_trigger, record);
+		return true;
 	case EV_COUNTER:
 		return NAME_FITS(struct rec_counter, record);
 	case EV_SPAN_END:

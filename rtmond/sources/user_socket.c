@@ -11,42 +11,9 @@
 #include <sys/epoll.h>
 #include <sys/random.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
-#define SOCKET_TYPE (SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC)
-
-static bool address_of(const char *path, struct sockaddr_un *address)
-{
-	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
-	errno = ENAMETOOLONG;
-	return snprintf(address->sun_path, sizeof(address->sun_path), "%s",
-			path) < sizeof(address->sun_path);
-}
-
-static bool is_socket(const char *path)
-{
-	struct stat status;
-
-	return !lstat(path, &status) && S_ISSOCK(status.st_mode);
-}
-
-/* What a recorder that was killed leaves behind. */
-static void remove_if_stale(const char *path)
-{
-	struct sockaddr_un address;
-	int fd;
-
-	if (!is_socket(path) || !address_of(path, &address))
-		return;
-	fd = socket(AF_UNIX, SOCKET_TYPE, 0);
-	if (fd < 0)
-		return;
-	if (connect(fd, (void *)&address, sizeof(address)) &&
-	    errno == ECONNREFUSED)
-		unlink(path);
-	close(fd);
-}
+#include "rtmond/sockets.h"
 
 void greeter_watch(struct greeter *greeter, int fd)
 {
@@ -57,24 +24,10 @@ void greeter_watch(struct greeter *greeter, int fd)
 /* Anyone may produce events: the directory decides who can reach the socket. */
 static int listen_at(struct greeter *greeter, const char *path)
 {
-	struct sockaddr_un address;
-	int fd, ret = 0;
-	mode_t mask;
+	int fd = socket_listen(path, SOCK_SEQPACKET, GREETER_BACKLOG);
 
-	if (!address_of(path, &address))
-		return -errno;
-	fd = socket(AF_UNIX, SOCKET_TYPE, 0);
 	if (fd < 0)
-		return -errno;
-	mask = umask(0111);
-	if (bind(fd, (void *)&address, sizeof(address)) ||
-	    listen(fd, GREETER_BACKLOG))
-		ret = -errno;
-	umask(mask);
-	if (ret) {
-		close(fd);
-		return ret;
-	}
+		return fd;
 	greeter_watch(greeter, fd);
 	*array_push(&greeter->listeners) =
 		(struct listener){ fd, must(strdup(path)) };
@@ -107,7 +60,7 @@ static void remove_stale_sockets(const char *directory)
 
 	if (!glob(pattern, GLOB_NOSORT, NULL, &found))
 		for (size_t i = 0; i < found.gl_pathc; i++)
-			remove_if_stale(found.gl_pathv[i]);
+			socket_remove_stale(found.gl_pathv[i]);
 	globfree(&found);
 	free(pattern);
 }
@@ -176,7 +129,7 @@ static int listen_everywhere(struct greeter *greeter, struct error *err)
 					   greeter->listeners.at[0].path);
 		return usual;
 	}
-	remove_if_stale(named);
+	socket_remove_stale(named);
 	ret = listen_at(greeter, named);
 	/* It is the recorder's that started us: programs will find us both. */
 	if (!ret || (ret == -EADDRINUSE && !usual && is_socket(named)))

@@ -10,6 +10,7 @@
 
 #include "kmod/ring.c" /* NOLINT(bugprone-suspicious-include) */
 #include "rtmond/sources/module_ring.h"
+#include "tests/unit/plain_sink.h"
 #include "tests/unit/scratch.h"
 
 #define EVENTS 60000
@@ -188,7 +189,7 @@ static struct rtmon_ring_state record(const struct scene *scene, int fd)
 	pthread_t thread;
 	bool last;
 
-	recording_begin(&recording, log_writer_new(fd, NULL, false));
+	recording_begin(&recording, plain_sink(fd));
 	set_up(scene, recording.start[RTMON_CLOCK_MONOTONIC]);
 	reader.data = cpu.ring.data;
 	pthread_create(&thread, NULL, run_cpu, NULL);
@@ -202,8 +203,7 @@ static struct rtmon_ring_state record(const struct scene *scene, int fd)
 
 	cr_assert(state.settled);
 	ring_report_loss(&reader, 0, state.dropped, cpu.clock, &recording);
-	log_write_end(recording.writer);
-	log_writer_free(recording.writer);
+	recording.sink->ops->finish(recording.sink);
 	return state;
 }
 

@@ -10,6 +10,7 @@
 #include "lib/log/reader.h"
 #include "libtstamp/lanes.c"
 #include "rtmond/sources/user_pool.h"
+#include "tests/unit/plain_sink.h"
 
 #define CHUNKS 32
 #define LANES 8
@@ -74,11 +75,9 @@ static int open_pool(struct pool **opened)
 
 static void begin(void)
 {
-	static const struct log_fact no_facts[1];
-
 	memset(&config.cpus, 0xff, sizeof(config.cpus));
 	log_fd = memfd_create("log", 0);
-	recording_begin(&recording, log_writer_new(log_fd, no_facts, false));
+	recording_begin(&recording, plain_sink(log_fd));
 	source.events = source.dropped = 0;
 	make_pool();
 	cr_assert(!open_pool(&pool));
@@ -129,8 +128,7 @@ static void end(void)
 	pool_flush(pool);
 	pool_close(pool);
 	recording_sync(&recording);
-	log_write_end(recording.writer);
-	log_writer_free(recording.writer);
+	recording.sink->ops->finish(recording.sink);
 	read_back();
 	close(log_fd);
 	munmap(producer.pool, POOL_SIZE_MIN);

@@ -10,7 +10,7 @@ misuse() {
 
 test_a_bad_value_is_named() {
 	misuse '-t: "soon" is not' -t soon
-	misuse '-t: "0" is not' -t 0
+	misuse '-t: "0" is not a positive' -t 0
 	misuse '-t: "nan" is not' -t nan
 	misuse '"1K" is not a size from 64K to 1G' -b 1K
 	misuse '"8Q" is not a size' -b 8Q

@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: MIT
-#include "rtmond/output.h"
+#include "rtmond/logs/create.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
-#include "lib/base/quote.h"
-#include "rtmond/classes.h"
-#include "rtmond/machine.h"
 #include "rtmond/report.h"
 
 #define LOG_MODE 0600
@@ -73,7 +72,7 @@ static int take_stdout(struct error *err)
 	return STDOUT_FILENO;
 }
 
-int output_open(const char *path, struct error *err)
+int create_log(const char *path, struct error *err)
 {
 	struct stat status;
 	int fd;
@@ -90,43 +89,4 @@ int output_open(const char *path, struct error *err)
 	if (fd < 0)
 		return error_set(err, -errno, "cannot write to %s: %m", path);
 	return fd;
-}
-
-struct log_writer *output_begin(int fd, const struct options *options,
-				const char *missing)
-{
-	const struct recording_config *config = &options->config;
-	cpu_set_t isolated = machine_isolated_cpus();
-	cpu_set_t online = machine_cpus("online");
-	struct log_writer *writer;
-	struct utsname system;
-	char *made[] = {
-		shell_join((const char *const *)options->argv),
-		machine_clocksource(),
-		cpulist_format(&isolated),
-		cpulist_format(&online),
-		config->kernel ? cpulist_format(&config->cpus) : NULL,
-		classes_format(config->classes),
-	};
-	const struct log_fact facts[] = {
-		{ "recorder", "rtmond " RTMON_VERSION },
-		{ "host", system.nodename },
-		{ "kernel", system.release },
-		{ "arch", system.machine },
-		{ "command", made[0] },
-		{ "clocksource", made[1] },
-		{ "isolated", made[2] },
-		{ "online", made[3] },
-		{ "cpus", made[4] },
-		{ "classes", made[5] },
-		{ "source", config->kernel ? "module" : "none" },
-		{ "missing", missing },
-		{},
-	};
-
-	uname(&system);
-	writer = log_writer_new(fd, facts, options->compress);
-	for (size_t i = 0; i < ARRAY_SIZE(made); i++)
-		free(made[i]);
-	return writer;
 }

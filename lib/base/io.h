@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef BASE_IO_H
+#define BASE_IO_H
+
+#include <sys/uio.h>
+
+/* These write everything, or return a negative errno. */
+int write_both(int fd, const struct iovec parts[2]);
+int write_all(int fd, const void *bytes, size_t size);
+
+/* Copies up to the end of @from.  Returns 0 or a negative errno. */
+int copy_all(int from, int to);
+
+#endif

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: MIT
+#include "rtmond/client/options.h"
+
+#include <errno.h>
+
+#include "rtmond/service/protocol.h"
+#include "rtmond/settings.h"
+
+#define LONGEST_VALUE (PROTOCOL_LINE_MAX - 64)
+
+static const char usage[] =
+	"Usage: rtmon-client [OPTION]...\n"
+	"Record through `rtmond --serve` until the time is up or Ctrl-C comes.\n"
+	"\n"
+	"  -f, --output LOG       the log (rtmon.rtm); - is standard output\n"
+	"  -h, --host HOST        use the service on HOST, through ssh\n"
+	"  -v, --verbose          show events, bytes, buffer use and drops as it runs\n"
+	"  -q, --quiet            no summary\n"
+	"      --list             only list the service's sources and programs\n"
+	"      --trigger          only trigger the service's flight recorders\n"
+	"      --relay            only connect standard input and output to the service\n"
+	"      --socket PATH      where the service is (" SERVICE_SOCKET ")\n"
+	"      --remote-program PATH  where rtmon-client is on HOST\n"
+	"      --ready-fd FD      write a newline to FD once recording\n"
+	"      --help, --version\n"
+	"\n";
+
+#define IN(member) offsetof(struct client_options, member)
+
+static const struct flag flags[] = {
+	{ "output", 'f', parse_word, IN(files.path) },
+	{ "keep", 0, parse_count, IN(files.keep) },
+	{ "hold", 0, parse_log_size, IN(files.hold) },
+	{ "host", 'h', parse_word, IN(host) },
+	{ "verbose", 'v', parse_switch, IN(verbose) },
+	{ "quiet", 'q', parse_switch, IN(quiet) },
+	{ "list", 0, parse_switch, IN(list) },
+	{ "trigger", 0, parse_switch, IN(trigger) },
+	{ "relay", 0, parse_switch, IN(relay) },
+	{ "socket", 0, parse_word, IN(socket) },
+	{ "remote-program", 0, parse_word, IN(remote_program) },
+	{ "ready-fd", 0, parse_ready_fd, IN(ready_fd) },
+	{ "help", 0, parse_switch, IN(help) },
+	{ "version", 0, parse_switch, IN(version) },
+	{},
+};
+
+static int pass_on(void *owner, const struct flag *flag, const char *text,
+		   struct error *err)
+{
+	struct client_options *options = owner;
+
+	if (text && (strpbrk(text, "\r\n") || strlen(text) > LONGEST_VALUE))
+		return error_set(err, -EINVAL,
+				 "a value must be one line of at most %d bytes",
+				 LONGEST_VALUE);
+	options->per_cpu |= !strcmp(flag->name, "per-cpu");
+	options->numbered |= !strcmp(flag->name, "ring") ||
+			     strstr(flag->name, "rotate");
+	*array_push(&options->requests) = new_string(
+		"set %s%s%s", flag->name, text ? " " : "", text ?: "");
+	return 0;
+}
+
+static int check(const struct client_options *options, const char *rest,
+		 struct error *err)
+{
+	int errands = options->list + options->trigger + options->relay;
+
+	if (rest)
+		return error_set(
+			err, -EINVAL,
+			"unexpected \"%s\": put -f before a log's name", rest);
+	if (errands > 1 || (errands && options->requests.count))
+		return error_set(
+			err, -EINVAL,
+			"choose one of --list, --trigger, --relay and a recording");
+	return file_options_check(&options->files, options->per_cpu,
+				  options->numbered, err);
+}
+
+int client_options_parse(int argc, char **argv, struct client_options *options,
+			 struct error *err)
+{
+	const struct flag_group groups[] = { { flags, flag_set, options },
+					     { setting_flags, pass_on,
+					       options } };
+	bool dashes;
+	int rest;
+
+	*options = (struct client_options){ .files.path = DEFAULT_LOG,
+					    .remote_program = "rtmon-client",
+					    .ready_fd = -1 };
+	rest = flags_parse(argc, argv, groups, &dashes, err);
+	if (rest < 0)
+		return rest;
+	settings_answer_help(options->help, options->version, usage);
+	return check(options, argv[rest], err);
+}

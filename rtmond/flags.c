@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: MIT
+#include "rtmond/flags.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LONGEST_NS 1e18
+#define SMALLEST_LOG (64 * 1024)
+#define LARGEST_LOG 1e15
+#define MAX_FLAGS 48
+/* getopt's number for an option that has no letter. */
+#define FIRST_LONG 256
+
+int parse_switch(void *member, const char *text, struct error *err)
+{
+	*(bool *)member = true;
+	return 0;
+}
+
+int parse_word(void *member, const char *text, struct error *err)
+{
+	*(const char **)member = text;
+	return 0;
+}
+
+int take_number(const char **text)
+{
+	char *end;
+	long number = strtol(*text, &end, 10);
+
+	if (!isdigit(**text) || number > INT32_MAX)
+		return -1;
+	*text = end;
+	return (int)number;
+}
+
+int parse_count(void *member, const char *text, struct error *err)
+{
+	const char *end = text;
+	int count = take_number(&end);
+
+	if (*end || count < 1)
+		return error_set(err, -EINVAL,
+				 "\"%s\" is not a positive whole number", text);
+	*(unsigned int *)member = count;
+	return 0;
+}
+
+int parse_time(void *member, const char *text, struct error *err)
+{
+	static const struct {
+		const char *name;
+		double ns;
+	} units[] = { { "", 1e9 },    { "s", 1e9 }, { "ms", 1e6 },
+		      { "us", 1e3 },  { "ns", 1 },  { "min", 60e9 },
+		      { "h", 3600e9 } };
+	char *unit;
+	double number = strtod(text, &unit);
+
+	for (size_t i = 0; unit != text && i < ARRAY_SIZE(units); i++) {
+		double ns = number * units[i].ns;
+
+		if (!strcmp(unit, units[i].name) && ns >= 0 &&
+		    ns <= LONGEST_NS) {
+			*(s64 *)member = (s64)(ns + 0.5);
+			return 0;
+		}
+	}
+	return error_set(
+		err, -EINVAL,
+		"\"%s\" is not a time, such as 1.5 (seconds), 20ms, 50us or 2h",
+		text);
+}
+
+int parse_duration(void *member, const char *text, struct error *err)
+{
+	s64 ns = 0;
+	int ret = parse_time(&ns, text, err);
+
+	if (ret < 0)
+		return ret;
+	if (!ns)
+		return error_set(err, -EINVAL, "\"%s\" is not a positive time",
+				 text);
+	*(s64 *)member = ns;
+	return 0;
+}
+
+bool read_size(const char *text, double *bytes)
+{
+	static const char units[] = "KMGT";
+	const char *unit;
+	char *end;
+
+	*bytes = strtod(text, &end);
+	unit = *end ? strchr(units, toupper(*end)) : NULL;
+	if (unit)
+		*bytes *= (double)(1ULL << 10 * (unit - units + 1));
+	return !end[unit != NULL];
+}
+
+int parse_log_size(void *member, const char *text, struct error *err)
+{
+	double bytes;
+
+	if (!read_size(text, &bytes) ||
+	    !(bytes >= SMALLEST_LOG && bytes <= LARGEST_LOG))
+		return error_set(
+			err, -EINVAL,
+			"\"%s\" is not a size of 64K or more, such as 100M",
+			text);
+	*(u64 *)member = (u64)bytes;
+	return 0;
+}
+
+int parse_ready_fd(void *member, const char *text, struct error *err)
+{
+	const char *end = text;
+	int fd = take_number(&end), flags = fcntl(fd, F_GETFL);
+
+	if (*end || flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
+		return error_set(err, -EINVAL,
+				 "\"%s\" is not a descriptor open for writing",
+				 text);
+	*(int *)member = fd;
+	return 0;
+}
+
+const struct flag *flag_find(const struct flag *table, const char *name)
+{
+	for (; table->name; table++)
+		if (!strcmp(table->name, name))
+			return table;
+	return NULL;
+}
+
+int flag_set(void *owner, const struct flag *flag, const char *text,
+	     struct error *err)
+{
+	return flag->parse(owner + flag->offset, text, err);
+}
+
+struct syntax {
+	struct option options[MAX_FLAGS + 1];
+	char letters[2 * MAX_FLAGS + 3];
+	const struct flag *flags[MAX_FLAGS];
+	const struct flag_group *groups[MAX_FLAGS];
+	int count;
+};
+
+static void add_group(struct syntax *syntax, const struct flag_group *group)
+{
+	for (const struct flag *flag = group->table;
+	     flag->name && syntax->count < MAX_FLAGS; flag++) {
+		char *end = strchr(syntax->letters, '\0');
+		bool has_value = flag->parse != parse_switch;
+		int at = syntax->count++;
+
+		syntax->options[at] =
+			(struct option){ flag->name, has_value, NULL,
+					 flag->letter ?: FIRST_LONG + at };
+		syntax->flags[at] = flag;
+		syntax->groups[at] = group;
+		end[0] = flag->letter;
+		end[1] = flag->letter && has_value ? ':' : '\0';
+	}
+}
+
+static int take_option(const struct syntax *syntax, int option,
+		       const char *word, struct error *err)
+{
+	struct error cause;
+	int at = 0;
+
+	if (option == '?')
+		return error_set(err, -EINVAL, "unknown option %s", word);
+	if (option == ':' || (optarg && !*optarg))
+		return error_set(err, -EINVAL, "%s needs a value", word);
+	while (syntax->options[at].val != option)
+		at++;
+	if (syntax->groups[at]->take(syntax->groups[at]->owner,
+				     syntax->flags[at], optarg, &cause) < 0)
+		return error_set(err, -EINVAL, "%.*s: %s",
+				 (int)strcspn(word, "="), word, cause.text);
+	return 0;
+}
+
+int flags_parse(int argc, char **argv, const struct flag_group groups[2],
+		bool *dashes, struct error *err)
+{
+	struct syntax syntax = { .letters = "+:" };
+	const char *last_value = NULL;
+
+	add_group(&syntax, &groups[0]);
+	add_group(&syntax, &groups[1]);
+	for (optind = 0;;) {
+		const char *word = argv[MAX(optind, 1)];
+		int option = getopt_long(argc, argv, syntax.letters,
+					 syntax.options, NULL);
+
+		if (option == -1)
+			break;
+		last_value = optarg;
+		if (take_option(&syntax, option, word, err) < 0)
+			return -EINVAL;
+	}
+	*dashes = !strcmp(argv[optind - 1], "--") &&
+		  argv[optind - 1] != last_value;
+	return optind;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/* A log of the records from one sync up to another. */
+#ifndef RTMOND_LOGS_CUTOUT_H
+#define RTMOND_LOGS_CUTOUT_H
+
+#include "rtmond/logs/ledger.h"
+
+struct cutout {
+	struct outgoing log;
+	const struct ledger *ledger;
+	struct moment from;
+	struct moment to; /* all ones until it is known */
+	u64 due; /* it ends at the first sync to come from this CLOCK_MONOTONIC on */
+	cpu_set_t introduced; /* the CPUs whose first task it has named */
+};
+
+/* @ledger is at @start's moment. */
+void cutout_begin(struct cutout *cutout, struct outlet *outlet, int which,
+		  const char *trigger, const struct ledger *ledger,
+		  const struct rec_sync *start);
+void cutout_sync(struct cutout *cutout, const struct rec_sync *sync);
+void cutout_run(struct cutout *cutout, const struct origin *origin,
+		const struct run *run);
+void cutout_restart_counter(struct cutout *cutout);
+void cutout_end(struct cutout *cutout);
+
+#endif

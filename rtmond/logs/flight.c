@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: MIT
+/* The flight recorder: saves the time around each trigger. */
+#include <stdio.h>
+
+#include "rtmond/logs/history.h"
+#include "rtmond/logs/watch.h"
+#include "rtmond/recording.h"
+#include "rtmond/report.h"
+
+struct flight {
+	struct history history;
+	const struct flight_config *config;
+	struct watch watch;
+	u64 quiet_until; /* no trigger but a person's counts before this */
+	u64 size_limit; /* of the open snapshot */
+	u64 ignored;
+};
+
+static struct flight *flight_of(struct sink *sink)
+{
+	return container_of(sink, struct flight, history.sink);
+}
+
+static void flight_sync(struct sink *sink, const struct rec_sync *sync)
+{
+	history_sync(sink, sync);
+	watch_sync(&flight_of(sink)->watch, sync);
+}
+
+static void flight_run(struct sink *sink, const struct origin *origin,
+		       const struct run *run)
+{
+	history_run(sink, origin, run);
+	watch_run(&flight_of(sink)->watch, origin, run);
+}
+
+static void begin_snapshot(struct flight *flight, u64 at)
+{
+	const struct flight_config *config = flight->config;
+	struct history *history = &flight->history;
+	char fact[32];
+
+	if (at > config->before_ns)
+		history_forget_until(history, at - config->before_ns);
+	if (history_start(history) > at)
+		report("the ring is too small to have kept the trigger's moment: give a larger --ring");
+	snprintf(fact, sizeof(fact), "%" PRIu64,
+		 MAX(at, history_start(history)));
+	history_begin_log(history, LOG_NUMBERED, fact);
+	history->cutout.due = at + config->after_ns;
+	flight->size_limit =
+		log_writer_bytes(history->cutout.log.writer) + config->size;
+	flight->quiet_until = at + config->holdoff_ns;
+}
+
+static void write_trigger(struct flight *flight, const struct trigger *trigger)
+{
+	struct origin origin = { ORIGIN_DAEMON, RTMON_CLOCK_MONOTONIC, NO_CPU,
+				 NO_TID, NO_TID };
+	struct rec_trigger event = { .cause = trigger->cause,
+				     .target = trigger->tid,
+				     .limit_ns = trigger->limit_ns ?:
+								     UINT64_MAX };
+
+	record_stamp(&event, EV_TRIGGER, trigger->at);
+	history_run(&flight->history.sink, &origin,
+		    &(struct run){ &event, sizeof(event), trigger->at,
+				   trigger->at });
+}
+
+static bool is_by_hand(const struct trigger *trigger)
+{
+	return trigger->cause == TRIGGER_SIGNAL ||
+	       trigger->cause == TRIGGER_CLIENT;
+}
+
+/* Returns false if it must wait for the open snapshot to end. */
+static bool take_trigger(struct flight *flight, const struct trigger *trigger)
+{
+	struct history *history = &flight->history;
+
+	if (!is_by_hand(trigger) && trigger->at < flight->quiet_until) {
+		flight->ignored++;
+		return true;
+	}
+	if (!history_is_writing(history))
+		begin_snapshot(flight, trigger->at);
+	else if (trigger->at >= history->cutout.to.on[RTMON_CLOCK_MONOTONIC])
+		return false;
+	flight->quiet_until = MAX(flight->quiet_until,
+				  trigger->at + flight->config->holdoff_ns);
+	write_trigger(flight, trigger);
+	return true;
+}
+
+static void take_triggers(struct flight *flight, u64 horizon)
+{
+	struct watch *watch = &flight->watch;
+	size_t kept = 0;
+
+	watch_until(watch, horizon);
+	array_for_each(trigger, &watch->triggers)
+		if (trigger->at > horizon || !take_trigger(flight, trigger))
+			watch->triggers.at[kept++] = *trigger;
+	watch->triggers.count = kept;
+}
+
+static void flight_flushed(struct sink *sink, u64 horizon)
+{
+	struct flight *flight = flight_of(sink);
+	struct history *history = &flight->history;
+
+	history_flushed(history, horizon);
+	take_triggers(flight, horizon);
+	if (history_is_writing(history) &&
+	    log_writer_bytes(history->cutout.log.writer) >= flight->size_limit)
+		history->cutout.due = 0;
+	history_shrink(history, flight->config->size);
+}
+
+static void flight_trigger(struct sink *sink, u8 cause)
+{
+	watch_add(&flight_of(sink)->watch,
+		  (struct trigger){ clock_now(RTMON_CLOCK_MONOTONIC), 0, NO_TID,
+				    cause });
+}
+
+static void flight_finish(struct sink *sink)
+{
+	struct flight *flight = flight_of(sink);
+	struct history *history = &flight->history;
+
+	/* Twice, for any trigger that came too late for the open snapshot. */
+	for (int i = 0; i < 2; i++) {
+		take_triggers(flight, history->latest.monotonic);
+		history_end_log(history);
+	}
+	if (history->latest.monotonic) {
+		history_begin_log(history, LOG_WHOLE, NULL);
+		history_end_log(history);
+	}
+	flight->ignored += flight->watch.overflow;
+	if (flight->ignored)
+		report("%" PRIu64
+		       " more triggers came within --holdoff of another, and saved nothing",
+		       flight->ignored);
+	watch_free(&flight->watch);
+	history_free(history);
+	free(flight);
+}
+
+struct sink *flight_sink_new(struct outlet *outlet)
+{
+	static const struct sink_ops ops = { flight_sync, flight_run,
+					     flight_flushed, flight_trigger,
+					     flight_finish };
+	struct flight *flight = new_zeroed(struct flight, 1);
+
+	flight->config = flight->watch.config = &outlet->config->flight;
+	history_init(&flight->history, &ops, outlet);
+	return &flight->history.sink;
+}

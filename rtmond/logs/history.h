@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A recording's recent past, in memory, and the log that is being cut from it.
+ * Such a log runs from one sync to a later one, and stands alone.
+ */
+#ifndef RTMOND_LOGS_HISTORY_H
+#define RTMOND_LOGS_HISTORY_H
+
+#include <sys/queue.h>
+
+#include "rtmond/logs/cutout.h"
+
+struct history {
+	struct sink sink;
+	struct outlet *outlet;
+	struct ledger ledger;
+	/* Syncs and runs as they came.  The first is a sync, at the ledger's moment. */
+	STAILQ_HEAD(, entry) entries;
+	size_t bytes;
+	struct rec_sync latest;
+	struct cutout cutout; /* while it is open, it gets all that comes */
+};
+
+void history_init(struct history *history, const struct sink_ops *ops,
+		  struct outlet *outlet);
+void history_sync(struct sink *sink, const struct rec_sync *sync);
+void history_run(struct sink *sink, const struct origin *origin,
+		 const struct run *run);
+
+/* Between flushes.  Returns whether that has completed the open log. */
+bool history_flushed(struct history *history, u64 horizon);
+
+/* These forget up to a sync: the last by @monotonic, or the first that fits. */
+void history_forget_until(struct history *history, u64 monotonic);
+void history_shrink(struct history *history, u64 bytes);
+
+/* The CLOCK_MONOTONIC from which it is whole. */
+static inline u64 history_start(const struct history *history)
+{
+	return history->ledger.at.on[RTMON_CLOCK_MONOTONIC];
+}
+
+static inline bool history_is_writing(const struct history *history)
+{
+	return history->cutout.log.writer;
+}
+
+/* Opens a log with all that is remembered.  Its end is the cutout's to set. */
+void history_begin_log(struct history *history, int which, const char *trigger);
+/* Ends any open log with all that has come. */
+void history_end_log(struct history *history);
+void history_free(struct history *history);
+
+#endif

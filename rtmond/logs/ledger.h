@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Keeps the notes that a log would need if it began in mid-recording: the
+ * roster as of one moment, each later change to it, and what has no time.
+ */
+#ifndef RTMOND_LOGS_LEDGER_H
+#define RTMOND_LOGS_LEDGER_H
+
+#include "lib/base/cpulist.h"
+#include "rtmond/logs/roster.h"
+#include "rtmond/logs/sink.h"
+
+struct ledger {
+	struct roster roster;
+	struct moment at; /* the roster's */
+	u64 swept_at;
+	ARRAY(struct change) changes;
+	size_t change_bytes;
+	u64 arrivals;
+
+	struct run_builder lasting; /* labels, kernel symbols and the like */
+	struct run_builder stacks;
+	struct run_builder old_stacks; /* no sample after @old_until has them */
+	u64 old_until;
+
+	u32 running[MAX_CPUS]; /* after each CPU's last record, or NO_TID */
+};
+
+void ledger_init(struct ledger *ledger);
+void ledger_add(struct ledger *ledger, const struct origin *origin,
+		const struct run *run);
+
+/* Moves the roster on to @moment.  No log can begin earlier after this. */
+void ledger_advance(struct ledger *ledger, struct moment moment);
+
+/* Takes all that is on the counter as past, since it has started again. */
+void ledger_restart_counter(struct ledger *ledger);
+
+/* Between flushes.  If true, later samples must have stacks written anew. */
+bool ledger_retire_stacks(struct ledger *ledger);
+
+/* The memory that ledger_advance() can give back. */
+size_t ledger_bytes(const struct ledger *ledger);
+
+/* Writes the notes for a log that begins at the roster's moment. */
+void ledger_write(const struct ledger *ledger, struct log_writer *writer);
+void ledger_free(struct ledger *ledger);
+
+#endif

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+/* Where a recording's logs go: to files, or to a client of the service. */
+#ifndef RTMOND_LOGS_OUTLET_H
+#define RTMOND_LOGS_OUTLET_H
+
+#include "lib/log/writer.h"
+
+struct outlet;
+struct recording_config;
+
+/* Which of a recording's logs: one of these, or a CPU's number. */
+enum { LOG_WHOLE = -1, LOG_NUMBERED = -2 };
+
+/* A failure is a negative errno, with its cause in the outlet. */
+struct outlet_ops {
+	/* No two logs that are open at once have the same @which. */
+	int (*open)(struct outlet *outlet, int which);
+	int (*write)(struct outlet *outlet, int which,
+		     const struct iovec parts[2]);
+	int (*close)(struct outlet *outlet, int which);
+};
+
+struct outlet {
+	const struct outlet_ops *ops;
+	u64 bytes;
+	int error; /* the first; nothing is written after it */
+	struct error cause;
+
+	/* For each log's provenance */
+	const struct recording_config *config;
+	const char *command;
+	const char *missing;
+};
+
+/* A log that is being written. */
+struct outgoing {
+	struct outlet *outlet;
+	int which;
+	struct log_writer *writer;
+};
+
+/* @trigger is the value of that fact, or NULL.  @log must not move. */
+void outgoing_begin(struct outgoing *log, struct outlet *outlet, int which,
+		    const char *trigger);
+void outgoing_end(struct outgoing *log);
+
+#endif

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: MIT
+/* A session's loop.  It never waits for its client. */
+#include "rtmond/service/session.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+/* When the service ends, a client has this long to read the rest. */
+#define FAREWELL_NS (5 * NSEC_PER_SEC)
+
+/* A recording that is held up still counts each program that comes and goes. */
+#define HOPELESS_BYTES (64UL << 20)
+
+static struct session session;
+
+static void notify(const char *line)
+{
+	outbox_line(&session.outbox, "notice %s", line);
+}
+
+static bool is_behind(void)
+{
+	return outbox_waiting(&session.outbox) > session.outbox_limit;
+}
+
+/* Requests wait while the client is behind, since each adds an answer. */
+static void answer_lines(void)
+{
+	char *end;
+
+	while (!is_behind() &&
+	       (end = memchr(session.input, '\n', session.input_size))) {
+		size_t size = end + 1 - session.input;
+
+		end[end > session.input && end[-1] == '\r' ? -1 : 0] = '\0';
+		session_answer(&session, session.input);
+		session.input_size -= size;
+		memmove(session.input, end + 1, session.input_size);
+	}
+	if (session.input_size == sizeof(session.input) && !is_behind()) {
+		outbox_line(&session.outbox,
+			    "error request a line is longer than %d bytes",
+			    PROTOCOL_LINE_MAX);
+		session.leaving = true;
+	}
+}
+
+static bool wants_input(void)
+{
+	return !session.input_ended && !is_behind() &&
+	       session.input_size < sizeof(session.input);
+}
+
+static void read_input(void)
+{
+	ssize_t size = read(session.outbox.fd,
+			    session.input + session.input_size,
+			    sizeof(session.input) - session.input_size);
+
+	if (size > 0)
+		session.input_size += size;
+	else if (!size || errno != EAGAIN)
+		session.input_ended = true;
+}
+
+static void take_signal(void)
+{
+	struct signalfd_siginfo info;
+
+	if (read(session.signal_fd, &info, sizeof(info)) != sizeof(info))
+		return;
+	if (info.ssi_signo != SIGUSR1) {
+		report("the service is ending");
+		session.leaving = true;
+	} else if (session.state == RECORDING) {
+		recorder_trigger(&session.recorder,
+				 seats_has_session(session.seats,
+						   (pid_t)info.ssi_pid) ?
+					 TRIGGER_CLIENT :
+					 TRIGGER_SIGNAL);
+	}
+}
+
+static void attend(int timeout)
+{
+	struct epoll_event events[2];
+	int count = epoll_wait(session.epoll_fd, events, ARRAY_SIZE(events),
+			       timeout);
+
+	for (int i = 0; i < count; i++) {
+		if (events[i].data.fd == session.signal_fd)
+			take_signal();
+		else if (events[i].events & (EPOLLHUP | EPOLLERR))
+			session.leaving = true;
+		else if (events[i].events & EPOLLIN)
+			read_input();
+	}
+}
+
+static void watch(int operation, int fd, u32 events)
+{
+	epoll_ctl(session.epoll_fd, operation, fd,
+		  &(struct epoll_event){ events, { .fd = fd } });
+}
+
+static void record_a_while(void)
+{
+	struct recorder *recorder = &session.recorder;
+
+	recorder->recording.held_up = is_behind();
+	if (recorder_step(recorder, session.epoll_fd))
+		attend(0);
+	if (outbox_waiting(&session.outbox) >
+	    session.seat->memory + HOPELESS_BYTES) {
+		report("the recording was stopped, because its client did not read it");
+		session_stop(&session);
+	} else if (recorder_is_done(recorder)) {
+		session_stop(&session);
+	}
+}
+
+/* A client that has said all that it will still gets its recording. */
+static bool is_over(void)
+{
+	return session.leaving || session.outbox.broken ||
+	       (session.input_ended && session.state != RECORDING &&
+		!outbox_waiting(&session.outbox));
+}
+
+static void say_farewell(void)
+{
+	u64 deadline = clock_now(RTMON_CLOCK_MONOTONIC) + FAREWELL_NS;
+	struct pollfd client = { session.outbox.fd, POLLOUT };
+
+	if (session.state == RECORDING)
+		session_stop(&session);
+	do
+		outbox_send(&session.outbox);
+	while (outbox_waiting(&session.outbox) &&
+	       clock_now(RTMON_CLOCK_MONOTONIC) < deadline &&
+	       poll(&client, 1, 100) >= 0);
+}
+
+void session_run(int fd, int signal_fd, struct seats *seats, struct seat *seat,
+		 bool has_module)
+{
+	session = (struct session){ .seats = seats,
+				    .seat = seat,
+				    .has_module = has_module,
+				    .signal_fd = signal_fd,
+				    .epoll_fd = epoll_create1(EPOLL_CLOEXEC) };
+	if (session.epoll_fd < 0)
+		return;
+	outbox_init(&session.outbox, fd);
+	report_elsewhere = notify;
+	session_reset(&session);
+	watch(EPOLL_CTL_ADD, signal_fd, EPOLLIN);
+	watch(EPOLL_CTL_ADD, fd, 0);
+	outbox_line(&session.outbox, "rtmon %d " RTMON_VERSION,
+		    PROTOCOL_VERSION);
+
+	for (;;) {
+		outbox_send(&session.outbox);
+		answer_lines();
+		if (is_over())
+			break;
+		watch(EPOLL_CTL_MOD, fd,
+		      (wants_input() ? EPOLLIN : 0) |
+			      (outbox_waiting(&session.outbox) ? EPOLLOUT : 0));
+		if (session.state == RECORDING)
+			record_a_while();
+		else
+			attend(-1);
+	}
+	say_farewell();
+}
