@@ -22,7 +22,7 @@ sanitized = $(patsubst %.c,$(BUILD)/sanitized/%.o,$(1))
 quiet = @mkdir -p $(@D); $(if $(V),set -x,printf '  %-7s %s\n' $(1) $@);
 link = $(call quiet,LD) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^)
 
-.PHONY: all kmod clean
+.PHONY: all kmod install clean
 .DELETE_ON_ERROR:
 all:
 
@@ -36,6 +36,15 @@ kmod:
 	@test -d $(KDIR) || { echo "No kernel headers in $(KDIR): install" \
 		"linux-headers-$$(uname -r), or give KDIR=DIR." >&2; exit 1; }
 	$(MAKE) -C $(KDIR) M=$(CURDIR)/kmod modules
+
+PREFIX ?= /usr/local
+install: all
+	install -Dt $(DESTDIR)$(PREFIX)/bin $(BUILD)/bin/*
+	install -Dm644 -t $(DESTDIR)$(PREFIX)/include/sys include/sys/*.h
+	install -d $(DESTDIR)$(PREFIX)/lib/systemd/system
+	cp -P $(BUILD)/lib/* $(DESTDIR)$(PREFIX)/lib
+	sed 's|/usr/local|$(PREFIX)|' rtmond/rtmond.service \
+		> $(DESTDIR)$(PREFIX)/lib/systemd/system/rtmond.service
 
 clean:
 	$(RM) -r $(BUILD)

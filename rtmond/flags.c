@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LONGEST_NS 1e18
+#include "lib/base/times.h"
+
 #define SMALLEST_LOG (64 * 1024)
 #define LARGEST_LOG 1e15
 #define MAX_FLAGS 48
@@ -52,31 +53,18 @@ int parse_count(void *member, const char *text, struct error *err)
 
 int parse_time(void *member, const char *text, struct error *err)
 {
-	static const struct {
-		const char *name;
-		double ns;
-	} units[] = { { "", 1e9 },    { "s", 1e9 }, { "ms", 1e6 },
-		      { "us", 1e3 },  { "ns", 1 },  { "min", 60e9 },
-		      { "h", 3600e9 } };
-	char *unit;
-	double number = strtod(text, &unit);
+	s64 ns;
 
-	for (size_t i = 0; unit != text && i < ARRAY_SIZE(units); i++) {
-		double ns = number * units[i].ns;
-
-		if (!strcmp(unit, units[i].name) && ns >= 0 &&
-		    ns <= LONGEST_NS) {
-			*(s64 *)member = (s64)(ns + 0.5);
-			return 0;
-		}
-	}
-	return error_set(
-		err, -EINVAL,
-		"\"%s\" is not a time, such as 1.5 (seconds), 20ms, 50us or 2h",
-		text);
+	if (!parse_duration(text, &ns))
+		return error_set(
+			err, -EINVAL,
+			"\"%s\" is not a time, such as 1.5 (seconds), 20ms, 50us or 2h",
+			text);
+	*(s64 *)member = ns;
+	return 0;
 }
 
-int parse_duration(void *member, const char *text, struct error *err)
+int parse_length(void *member, const char *text, struct error *err)
 {
 	s64 ns = 0;
 	int ret = parse_time(&ns, text, err);

@@ -19,7 +19,7 @@ parse_fn parse_switch; /* bool; the only kind that takes no value */
 parse_fn parse_word; /* const char *, which is not copied */
 parse_fn parse_count; /* unsigned int, from 1 */
 parse_fn parse_time; /* s64 nanoseconds, from "2", "1.5s", "20ms" or "50us" */
-parse_fn parse_duration; /* the same, but not 0 */
+parse_fn parse_length; /* the same, but not 0 */
 parse_fn parse_log_size; /* u64, from 64K */
 parse_fn parse_ready_fd; /* int */
 

@@ -177,7 +177,7 @@ static int parse_limit(void *member, const char *text, struct error *err)
 	const char *equals = strrchr(text, '=');
 	struct limits *limits = member;
 	struct limit limit = {};
-	int ret = parse_duration(&limit.ns, equals ? equals + 1 : text, err);
+	int ret = parse_length(&limit.ns, equals ? equals + 1 : text, err);
 
 	if (ret < 0)
 		return ret;
@@ -194,7 +194,7 @@ static int parse_limit(void *member, const char *text, struct error *err)
 #define IN(member) offsetof(struct settings, config.member)
 
 const struct flag setting_flags[] = {
-	{ "time", 't', parse_duration, IN(duration_ns) },
+	{ "time", 't', parse_length, IN(duration_ns) },
 	{ "classes", 'm', parse_classes, 0 },
 	{ "cpus", 'p', parse_cpus, WHOLE },
 	{ "buffer", 'b', parse_buffer_size, IN(buffer_size) },
@@ -215,7 +215,7 @@ const struct flag setting_flags[] = {
 	{ "compress", 'z', parse_switch, IN(compress) },
 	{ "per-cpu", 'O', parse_switch, IN(per_cpu) },
 	{ "rotate-size", 0, parse_log_size, IN(rotate_bytes) },
-	{ "rotate-time", 0, parse_duration, IN(rotate_ns) },
+	{ "rotate-time", 0, parse_length, IN(rotate_ns) },
 	{},
 };
 

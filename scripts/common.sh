@@ -34,3 +34,30 @@ as_root() {
 		sudo "$@"
 	fi
 }
+
+# apt_here apt-get|apt-cache ARGUMENT...: with package lists in this directory, since
+# the machine's own may be stale, and only root can renew them.
+apt_here() {
+	"$1" -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD/lists" \
+		-o "APT::Sandbox::User=$(id -un)" "${@:2}"
+}
+
+# cached NAME FUNCTION: prints the cache's directory NAME, which FUNCTION fills once.
+cached() (
+	tree=${XDG_CACHE_HOME:-$HOME/.cache}/rtmon/$1
+	mkdir -p "${tree%/*}"
+	exec {lock}> "$tree.lock"
+	flock "$lock"
+	if [[ ! -d $tree ]]; then
+		rm -rf "$tree.new"
+		mkdir -p "$tree.new/lists/partial"
+		(
+			cd "$tree.new"
+			apt_here apt-get -qq update
+			"$2"
+		) >&2
+		rm -r "$tree.new/lists"
+		mv "$tree.new" "$tree"
+	fi
+	echo "$tree"
+)

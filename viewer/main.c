@@ -4,13 +4,15 @@
 #include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
-#include "viewer/report/report.h"
+#include "viewer/input.h"
 #include "viewer/ui/ui.h"
 
 #define MOST_WORST 1000
 #define BROWSE "browsing"
 #define REPORTS "dump stats why check profile"
+#define READERS REPORTS " " BROWSE
 
 struct command {
 	const char *name;
@@ -22,7 +24,7 @@ struct flag {
 	const char *name;
 	const char *value; /* what it takes, or NULL */
 	size_t member; /* of struct request */
-	const char *commands; /* that take it; NULL for all */
+	const char *commands; /* that take it */
 	const char *help;
 };
 
@@ -35,17 +37,19 @@ static const struct command commands[] = {
 	  "verify that the log is whole and accounts for every event" },
 	{ "profile", report_profile,
 	  "rank the functions that samples were in" },
+	{ "convert", report_convert,
+	  "write the log anew, redacted or compressed" },
 };
 
 #define IN(member) offsetof(struct request, member)
 
 static const struct flag flags[] = {
-	{ "from", "S", IN(from), NULL,
+	{ "from", "S", IN(from), READERS,
 	  "start S seconds into the log, or at CLOCK_MONOTONIC @S" },
-	{ "to", "S", IN(to), NULL, "end there" },
-	{ "thread", "NAME|TID", IN(thread), NULL, "only this thread" },
-	{ "cpu", "CPUS", IN(cpus), NULL, "only these CPUs, such as 0,2-3" },
-	{ "sysroot", "DIR", IN(sysroot), NULL,
+	{ "to", "S", IN(to), READERS, "end there" },
+	{ "thread", "NAME|TID", IN(thread), READERS, "only this thread" },
+	{ "cpu", "CPUS", IN(cpus), READERS, "only these CPUs, such as 0,2-3" },
+	{ "sysroot", "DIR", IN(sysroot), READERS,
 	  "find the recorded machine's programs under DIR" },
 	{ "json", NULL, IN(json), REPORTS, "print JSON" },
 	{ "histograms", NULL, IN(histograms), "stats",
@@ -64,6 +68,12 @@ static const struct flag flags[] = {
 	  "show N functions of a profile (25)" },
 	{ "sampler", "N", IN(sampler), "profile",
 	  "profile by rtmond's Nth --sample, from 0" },
+	{ "output", "OUT", IN(output), "convert",
+	  "or -o: the new log; - is standard output" },
+	{ "format", "FORMAT", IN(format), "convert", "its format: rtm" },
+	{ "redact", NULL, IN(redact), "convert",
+	  "leave out names, addresses and arguments" },
+	{ "compress", NULL, IN(compress), "convert", "or -z: compress it" },
 	{ "follow", NULL, IN(follow), BROWSE,
 	  "browse a log that is still being written" },
 	{ "ascii", NULL, IN(ascii), BROWSE, "draw in ASCII only" },
@@ -72,7 +82,8 @@ static const struct flag flags[] = {
 static void print_help(void)
 {
 	puts("usage: rtview [OPTION]... LOG          browse the log; ? lists the keys\n"
-	     "       rtview COMMAND [OPTION]... LOG\n\nCommands:");
+	     "       rtview COMMAND [OPTION]... LOG\n"
+	     "LOG may be - for standard input, or all the files of one --per-cpu.\n\nCommands:");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %-20s%s\n", commands[i].name, commands[i].help);
 	puts("\nOptions:");
@@ -125,8 +136,17 @@ static void parse_flags(int argc, char **argv, struct request *request)
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
 		options[i] = (struct option){ .name = flags[i].name,
 					      .has_arg = !!flags[i].value };
-	while (!(letter = getopt_long(argc, argv, ":hV", options, &index)))
-		*value_of(request, &flags[index]) = optarg ?: "";
+	for (;;) {
+		letter = getopt_long(argc, argv, ":hVo:z", options, &index);
+		if (!letter)
+			*value_of(request, &flags[index]) = optarg ?: "";
+		else if (letter == 'o')
+			request->output = optarg;
+		else if (letter == 'z')
+			request->compress = "";
+		else
+			break;
+	}
 	if (letter == ':')
 		refuse("%s needs a value", argv[optind - 1]);
 	if (letter == '?' && optopt)
@@ -142,7 +162,7 @@ static void parse_flags(int argc, char **argv, struct request *request)
 }
 
 /* Returns NULL to browse. */
-static const struct command *parse_words(char **words, struct request *request)
+static const struct command *parse_words(char **words)
 {
 	const struct command *command = NULL;
 
@@ -152,12 +172,9 @@ static const struct command *parse_words(char **words, struct request *request)
 	words += !!command;
 	if (!words[0])
 		refuse("name a log, such as rtmon.rtm");
-	if (words[1] && command)
-		refuse("%s reads one log, but '%s' follows it", command->name,
-		       words[1]);
-	if (words[1])
+	if (words[1] && !command && access(words[0], F_OK) < 0 &&
+	    !strchr(words[0], '.'))
 		refuse("unknown command '%s'", words[0]);
-	request->path = words[0];
 	return command;
 }
 
@@ -198,7 +215,7 @@ static void check_request(struct request *request, const char *command)
 	     flag++) {
 		const char *value = *value_of(request, flag);
 
-		if (value && flag->commands && !strstr(flag->commands, command))
+		if (value && !strstr(flag->commands, command))
 			refuse("--%s is only for: %s", flag->name,
 			       flag->commands);
 		if (value && flag->value && !*value)
@@ -215,6 +232,11 @@ static void check_request(struct request *request, const char *command)
 	if (request->folded && (request->json || request->top))
 		refuse("--folded prints every stack, as text: it takes no --json or --top");
 	check_why(request);
+	if (!strcmp(command, "convert") && !request->output)
+		refuse("convert needs -o OUT");
+	if (request->format && strcmp(request->format, "rtm") != 0)
+		refuse("this version writes the format rtm, not '%s'",
+		       request->format);
 	if (request->cpus && cpulist_parse(request->cpus, &cpus, &err) < 0)
 		refuse("--cpu: %s", err.text);
 }
@@ -223,6 +245,8 @@ static int browse(const struct request *request, struct error *err)
 {
 	struct ui_options options = {
 		.path = request->path,
+		.file = request->file,
+		.keys_from_tty = request->took_input,
 		.follow = request->follow,
 		.ascii = request->ascii,
 		.from = request->from,
@@ -244,10 +268,13 @@ int main(int argc, char **argv)
 
 	setlocale(LC_CTYPE, "");
 	parse_flags(argc, argv, &request);
-	command = parse_words(argv + optind, &request);
+	command = parse_words(argv + optind);
 	check_request(&request, command ? command->name : BROWSE);
-	ret = command ? report_run(&request, command->run, &err) :
-			browse(&request, &err);
+	ret = input_prepare(&request, argv + optind + !!command,
+			    !command && isatty(STDOUT_FILENO), &err);
+	if (!ret)
+		ret = command ? report_run(&request, command->run, &err) :
+				browse(&request, &err);
 	if (ret >= 0)
 		return ret;
 	print_error(err.text);

@@ -21,7 +21,7 @@ bool is_control_character(const char *text)
 static bool needs_escapes(const char *word)
 {
 	for (const char *at = word; *at; at++)
-		if (is_control_character(at) || *at == '\'')
+		if (is_control_character(at))
 			return true;
 	return false;
 }
@@ -38,6 +38,15 @@ static void put_escaped(FILE *out, const char *word)
 	fputc('\'', out);
 }
 
+/* In the way that every shell reads, which $'...' is not. */
+static void put_quoted(FILE *out, const char *word)
+{
+	fputc('\'', out);
+	for (; *word; word++)
+		fprintf(out, *word == '\'' ? "'\\%c'" : "%c", *word);
+	fputc('\'', out);
+}
+
 char *shell_join(const char *const *words)
 {
 	size_t size;
@@ -50,7 +59,7 @@ char *shell_join(const char *const *words)
 		else if (needs_escapes(*words))
 			put_escaped(out, *words);
 		else
-			fprintf(out, "'%s'", *words);
+			put_quoted(out, *words);
 		if (words[1])
 			fputc(' ', out);
 	}

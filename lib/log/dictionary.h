@@ -53,6 +53,7 @@ enum field_flag {
 	FIELD_SAFE = 1,
 	FIELD_OPTIONAL = 2,
 	FIELD_HIDDEN = 4,
+	FIELD_REDACTED = 8, /* never stored: the reader sets it */
 };
 
 struct field_type {

@@ -15,6 +15,7 @@
 /* A chunk of records; or, at offset 0, a hole where some are missing. */
 struct chunk {
 	struct chunk_header header;
+	u32 syncs_seen;
 	u32 lines_seen; /* for clocks_line() */
 	u64 offset;
 	s64 first_ns;
@@ -53,6 +54,7 @@ struct log {
 	struct loader loader;
 	struct damage *damage; /* cursors, which hold the log const, add to it */
 
+	ARRAY(struct rec_sync) syncs;
 	ARRAY(struct chunk) chunks; /* in file order */
 	ARRAY(u32) order; /* those that are merged, by first_ns */
 	u64 unreadable_offset; /* the last place where no header was found */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "lib/log/format.h"
+#include "lib/log/redact.h"
 
 #define NAME_LETTERS \
 	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
@@ -61,6 +62,11 @@ const char *preamble_fact(const struct preamble *preamble, const char *key)
 			return value;
 	}
 	return NULL;
+}
+
+bool preamble_is_fact(const char *key)
+{
+	return strcmp(key, "record") != 0 && strcmp(key, "requires") != 0;
 }
 
 /* The dictionary's words go to terminals and into JSON as they are. */
@@ -173,6 +179,7 @@ static int check_feature(const char *feature, struct error *err)
 
 int preamble_parse(struct preamble *preamble, struct error *err)
 {
+	bool redacted = preamble_fact(preamble, FACT_REDACTED);
 	size_t length;
 	int ret = 0;
 
@@ -187,5 +194,7 @@ int preamble_parse(struct preamble *preamble, struct error *err)
 		else if (record)
 			ret = learn_record(&preamble->dictionary, record, err);
 	}
+	if (redacted)
+		redact_dictionary(&preamble->dictionary);
 	return ret;
 }

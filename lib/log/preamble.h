@@ -19,5 +19,7 @@ char *preamble_format(const struct log_fact *facts, bool compressed,
 int preamble_parse(struct preamble *preamble, struct error *err);
 
 const char *preamble_fact(const struct preamble *preamble, const char *key);
+/* False for the keys that the writer adds by itself. */
+bool preamble_is_fact(const char *key);
 
 #endif

@@ -124,6 +124,7 @@ void log_close(struct log *log)
 	loader_free(&log->loader);
 	free(log->preamble.strings);
 	free(log->clocks.lines.at);
+	free(log->syncs.at);
 	free(log->chunks.at);
 	free(log->order.at);
 	free(log->damage);

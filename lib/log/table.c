@@ -44,6 +44,7 @@ static void add_sync(struct log *log, u64 offset,
 	struct rec_sync *sync = load_whole(log, offset, header);
 
 	if (sync && header->raw_size >= sizeof(*sync)) {
+		*array_push(&log->syncs) = *sync;
 		clocks_add_sync(&log->clocks, header->first, sync);
 		log->end_ns =
 			MAX(log->end_ns, monotonic_ns(log, sync->monotonic));
@@ -65,6 +66,7 @@ static void add_records(struct log *log, u64 offset,
 	*array_push(&log->chunks) = (struct chunk){
 		.header = *header,
 		.offset = offset,
+		.syncs_seen = log->syncs.count,
 		.lines_seen = log->clocks.lines.count,
 	};
 }
@@ -197,6 +199,7 @@ void table_finish(struct log *log, size_t first_new)
 
 void table_reset(struct log *log)
 {
+	log->syncs.count = 0;
 	log->chunks.count = 0;
 	log->order.count = 0;
 	log->record_bytes = 0;

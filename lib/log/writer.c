@@ -159,14 +159,19 @@ struct log_writer *log_writer_new(int fd, const struct log_fact *facts,
 				      facts, compress);
 }
 
+void log_writer_start_at(struct log_writer *writer, u64 monotonic)
+{
+	writer->start = monotonic;
+	writer->started = true;
+}
+
 void log_write_sync(struct log_writer *writer, const struct rec_sync *sync)
 {
 	struct chunk_header header = { .type = CHUNK_SYNC };
 	struct rec_sync record = *sync;
 
 	if (!writer->started)
-		writer->start = sync->monotonic;
-	writer->started = true;
+		log_writer_start_at(writer, sync->monotonic);
 	header.first = writer->start;
 	record_stamp(&record, EV_SYNC, sync->monotonic);
 	put_indexed(writer, &header, &record, sizeof(record));

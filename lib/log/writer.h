@@ -33,6 +33,9 @@ struct log_writer *log_writer_new_through(log_output_fn *output, void *arg,
  */
 void log_write_sync(struct log_writer *writer, const struct rec_sync *sync);
 
+/* For a copy of a log that may have lost its first sync. */
+void log_writer_start_at(struct log_writer *writer, u64 monotonic);
+
 /* Writes one chunk, or nothing for an empty run. */
 void log_write_run(struct log_writer *writer, const struct origin *origin,
 		   const struct run *run);

@@ -110,7 +110,7 @@ static int open_all(struct view *view, const struct ui_options *options,
 int main(int argc, char **argv)
 {
 	FILE *out = must(fdopen(dup(STDOUT_FILENO), "w"));
-	struct ui_options options = { .path = argv[1] };
+	struct ui_options options = { .path = argv[1], .file = argv[1] };
 	struct error error;
 	struct view view;
 

@@ -3,6 +3,7 @@
  * Decides which task a tid means.  A decision must come out the same in every
  * replay, so it never rests on what the catalog has learnt from later on.
  */
+#include "lib/log/redact.h"
 #include "viewer/model/machine.h"
 
 static u64 ns_key(u32 pid, u32 ns_tid)
@@ -137,7 +138,8 @@ static u32 last_holder(const struct replay *replay, u32 tid)
 
 void task_rename(struct replay *replay, u32 task, const char *comm)
 {
-	if (task != NO_TASK && replay_leads(replay))
+	if (task != NO_TASK && replay_leads(replay) &&
+	    (comm[0] || !log_fact(replay->model->log, FACT_REDACTED)))
 		catalog_name_task(replay->model, task, comm, replay->at.ns);
 }
 

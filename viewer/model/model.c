@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Opens a log, and keeps its facts and notes. */
-#include <ctype.h>
 #include <errno.h>
 
 #include "viewer/model/catalog.h"
@@ -24,7 +23,9 @@ static void take_label(struct model *model, const struct rec_label *record)
 	label = &model->labels.at[record->label];
 	free(label->name);
 	*label = (struct label){
-		.name = must(strndup(record->name, record->name_size)),
+		.name = record->name_size ?
+				must(strndup(record->name, record->name_size)) :
+				NULL,
 		.irq = record->irq,
 		.vector = record->vector,
 		.kind = record->kind,
@@ -252,37 +253,6 @@ const struct label *model_label(const struct model *model, u32 label)
 }
 
 /* Not strtod(): a double cannot hold an uptime to the nanosecond. */
-bool parse_seconds(const char *text, s64 *ns)
-{
-	const s64 most_seconds = INT64_MAX / NSEC_PER_SEC / 4;
-	s64 seconds = 0, place = NSEC_PER_SEC, fraction = 0;
-	bool digits = false;
-
-	for (; isdigit((u8)*text) && seconds <= most_seconds; digits = true)
-		seconds = 10 * seconds + (*text++ - '0');
-	if (*text == '.')
-		for (text++; isdigit((u8)*text); digits = true)
-			fraction += (place /= 10) * (*text++ - '0');
-	if (!digits || *text || seconds > most_seconds)
-		return false;
-	*ns = seconds * NSEC_PER_SEC + fraction;
-	return true;
-}
-
-bool parse_duration(const char *text, s64 *ns)
-{
-	static const char *const units[] = { "s", "ms", "us", "ns" };
-	size_t size = strspn(text, "0123456789."), unit = 0;
-	char *number = must(strndup(text, size));
-	bool valid = parse_seconds(number, ns);
-
-	free(number);
-	for (; valid && text[size] && strcmp(text + size, units[unit]) != 0;
-	     *ns /= 1000)
-		valid = ++unit < ARRAY_SIZE(units);
-	return valid;
-}
-
 int model_parse_time(const struct model *model, const char *text, s64 *ns,
 		     struct error *err)
 {

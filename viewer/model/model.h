@@ -8,6 +8,7 @@
 #define MODEL_MODEL_H
 
 #include "lib/base/cpulist.h"
+#include "lib/base/times.h"
 #include "lib/log/reader.h"
 
 #define NO_TASK UINT32_MAX
@@ -81,9 +82,6 @@ const struct label *model_label(const struct model *model, u32 label);
 /* The name of a span or a counter; not safe to print. */
 const char *model_string(const struct model *model, u32 string);
 
-bool parse_seconds(const char *text, s64 *ns);
-/* The same, unless it ends in ns, us or ms. */
-bool parse_duration(const char *text, s64 *ns);
 /* Seconds from the log's start, or @seconds of CLOCK_MONOTONIC. */
 int model_parse_time(const struct model *model, const char *text, s64 *ns,
 		     struct error *err);

@@ -63,6 +63,8 @@ static void judge(struct check *check, const struct log_status *status)
 			status->damaged_chunks,
 			status->damaged_chunks == 1 ? "" : "s",
 			status->first_damage_offset);
+	if (check->report->request->damaged)
+		text_add(problem(check), "one of its files is damaged");
 	if (check->undecodable)
 		text_printf(
 			problem(check),
@@ -73,6 +75,7 @@ static void judge(struct check *check, const struct log_status *status)
 		const struct account *account = &check->cpus[cpu];
 
 		if (account->has_total &&
+		    CPU_ISSET(cpu, model_cpus(check->report->model)) &&
 		    (account->events + account->dropped !=
 			     account->total.produced ||
 		     account->dropped != account->total.dropped))

@@ -66,8 +66,10 @@ static void put_value(struct dump *dump, const struct event *event,
 	const char *data = event->record.data;
 	u64 number;
 
-	if (event_number(dump->model, event, field, 0, &number) &&
-	    !field_is_list(field)) {
+	if (field->flags & FIELD_REDACTED) {
+		json_null(dump->out, NULL);
+	} else if (event_number(dump->model, event, field, 0, &number) &&
+		   !field_is_list(field)) {
 		put_number(dump, field, number);
 	} else if (field_is_list(field)) {
 		json_open(dump->out, NULL, '[');

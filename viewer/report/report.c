@@ -126,24 +126,28 @@ static void warn(const char *path, const char *what)
 	text_free(&line);
 }
 
-static void warn_of_log(const struct report *report)
+void report_damage(const char *path, const struct log *log)
 {
-	struct log_status status = log_status(model_log(report->model));
+	struct log_status status = log_status(log);
 	struct text what = {};
 
-	if (status.cut)
+	if (!status.damaged_chunks)
+		return;
+	text_printf(
+		&what,
+		" is damaged: skipped %u chunk%s, the first at byte %" PRIu64,
+		status.damaged_chunks, status.damaged_chunks == 1 ? "" : "s",
+		status.first_damage_offset);
+	warn(path, text_string(&what));
+	text_free(&what);
+}
+
+static void warn_of_log(const struct report *report)
+{
+	if (log_status(model_log(report->model)).cut)
 		warn(report->request->path,
 		     " is cut short, or is still being written");
-	if (status.damaged_chunks) {
-		text_printf(
-			&what,
-			" is damaged: skipped %u chunk%s, the first at byte %" PRIu64,
-			status.damaged_chunks,
-			status.damaged_chunks == 1 ? "" : "s",
-			status.first_damage_offset);
-		warn(report->request->path, text_string(&what));
-	}
-	text_free(&what);
+	report_damage(report->request->path, model_log(report->model));
 }
 
 static void warn_of_symbols(const struct report *report)
@@ -159,7 +163,7 @@ int report_run(const struct request *request, report_fn *command,
 	       struct error *err)
 {
 	struct report report = { .request = request };
-	int ret = model_open(request->path, false, &report.model, err);
+	int ret = model_open(request->file, false, &report.model, err);
 
 	if (ret < 0)
 		return ret;

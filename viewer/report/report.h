@@ -9,7 +9,11 @@
 
 /* The command line, as typed.  An option that was not given is NULL. */
 struct request {
-	const char *path;
+	const char *path; /* for messages */
+	const char *file; /* to open */
+	bool took_input; /* it is, or was copied from, standard input */
+	bool damaged; /* it was joined from several, of which one is */
+
 	const char *from;
 	const char *to;
 	const char *thread;
@@ -27,6 +31,10 @@ struct request {
 	const char *span;
 	const char *between;
 	const char *histograms;
+	const char *output;
+	const char *format;
+	const char *redact;
+	const char *compress;
 };
 
 struct report {
@@ -48,7 +56,11 @@ struct report {
  */
 typedef int report_fn(struct report *report, struct error *err);
 
-report_fn report_dump, report_stats, report_check, report_profile, report_why;
+report_fn report_dump, report_stats, report_check, report_profile, report_why,
+	report_convert;
+
+/* Warns of it, if there is any. */
+void report_damage(const char *path, const struct log *log);
 
 /* Opens the log, runs @command, and warns of what is amiss with the log. */
 int report_run(const struct request *request, report_fn *command,

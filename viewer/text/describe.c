@@ -134,6 +134,8 @@ static bool add_field(struct text *text, const struct model *model,
 {
 	u64 number;
 
+	if (field->flags & FIELD_REDACTED)
+		return false;
 	if (field_is_string(field)) {
 		add_string(text, event, field);
 		return true;

@@ -98,6 +98,8 @@ bool event_number(const struct model *model, const struct event *event,
 {
 	const void *data = event->record.data;
 
+	if (field->flags & FIELD_REDACTED)
+		return false;
 	if (!field->type->size)
 		return !index && derive(model, event, field->meaning, number);
 	if (field->type->count == 1 ?

@@ -119,7 +119,11 @@ int ui_run(const struct ui_options *options, struct error *err)
 
 	if (ret < 0)
 		return ret;
-	if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
+	if (options->keys_from_tty && isatty(STDOUT_FILENO) &&
+	    !freopen("/dev/tty", "re", stdin))
+		ret = error_set(err, -errno,
+				"cannot read keys from /dev/tty: %m");
+	else if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
 		ret = browse(&view, err);
 	else
 		ret = print_frame(&view, err);

@@ -6,7 +6,9 @@
 #include "lib/base/error.h"
 
 struct ui_options {
-	const char *path;
+	const char *path; /* to show */
+	const char *file; /* to open */
+	bool keys_from_tty; /* since standard input has brought the log */
 	bool follow; /* the log is still being written */
 	bool ascii; /* even in a UTF-8 locale */
 	/* The first window, as typed: seconds, or @seconds.  NULL for an end. */

@@ -10,6 +10,8 @@
 #include "viewer/ui/why.h"
 #include "viewer/ui/window.h"
 
+#define AROUND_TRIGGER_NS (100 * NSEC_PER_MSEC)
+
 static void show_usual_events(struct view *view)
 {
 	for (int id = 0; id < RECORD_IDS; id++)
@@ -37,7 +39,7 @@ int view_open(struct view *view, const struct ui_options *options,
 	ret = rows_init(&view->rows, options->cpus, err);
 	if (ret < 0)
 		return ret;
-	ret = model_open(options->path, options->follow, &view->model, err);
+	ret = model_open(options->file, options->follow, &view->model, err);
 	if (ret < 0)
 		return ret;
 	if (options->sysroot)
@@ -101,9 +103,32 @@ static int parse_end(struct view *view, const char *text, s64 *ns,
 	return text ? model_parse_time(view->model, text, ns, err) : 0;
 }
 
+/* A flight recorder's snapshot opens on the moments around its trigger. */
+static int start_at_trigger(struct view *view, const char *monotonic,
+			    struct error *err)
+{
+	u64 start = log_status(model_log(view->model)).start_monotonic_ns;
+	s64 ns = (s64)MIN(strtoull(monotonic, NULL, 10) - start,
+			  (u64)model_end_ns(view->model));
+	int ret = 1;
+
+	while (ret > 0 &&
+	       index_status(view->index).indexed_ns <= ns + AROUND_TRIGGER_NS &&
+	       !index_status(view->index).done)
+		ret = index_work(view->index, AROUND_TRIGGER_NS, err);
+	if (ret < 0)
+		return ret;
+	ret = view_update(view, err);
+	window_show(view, (struct interval){ ns - AROUND_TRIGGER_NS,
+					     ns + AROUND_TRIGGER_NS });
+	travel_start_at(view, ns);
+	return ret;
+}
+
 int view_start(struct view *view, struct error *err)
 {
 	const struct ui_options *options = view->options;
+	const char *trigger = log_fact(model_log(view->model), "trigger");
 	s64 end_ns = model_end_ns(view->model);
 	struct interval first = { 0, end_ns };
 	int ret;
@@ -122,6 +147,8 @@ int view_start(struct view *view, struct error *err)
 				 options->from ? "--from" : "the log's start");
 
 	view->wanted_thread = options->thread;
+	if (trigger && !options->from && !options->to && !view->tailing)
+		return start_at_trigger(view, trigger, err);
 	ret = view_update(view, err);
 	if (options->from || options->to) {
 		view->tailing = false;

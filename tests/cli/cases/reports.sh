@@ -138,6 +138,7 @@ test_misuse_is_named() {
 	refuses 2 'unknown option --frob' rtview dump --frob story.rtm
 	refuses 2 "not 'noon'" rtview dump --from noon story.rtm
 	refuses 2 'is after' rtview dump --from 2 --to 1 story.rtm
+	refuses 2 'convert needs -o' rtview convert story.rtm
 	refuses 2 '--cpu' rtview dump --cpu x story.rtm
 	refuses 1 "no thread 'zsh'" rtview dump --thread zsh story.rtm
 }
@@ -145,4 +146,11 @@ test_misuse_is_named() {
 test_output_that_cannot_be_written_fails() {
 	story
 	refuses 1 'No space left' sh -c 'rtview dump story.rtm > /dev/full'
+}
+
+test_a_log_comes_down_a_pipe() {
+	story
+	equal "$(rtview dump - < <(cat story.rtm))" "$(rtview dump story.rtm)"
+	equal "$(rtview dump - < story.rtm)" "$(rtview dump story.rtm)"
+	refuses 1 'stdin is empty' rtview dump - < <(:)
 }

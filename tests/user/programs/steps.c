@@ -31,6 +31,15 @@ void log_sequence(long count)
 	log_as(gettid(), count);
 }
 
+/* Slowly enough that a recorder which is running can keep up. */
+static void log_at_a_pace(long thousands)
+{
+	while (thousands--) {
+		log_sequence(1000);
+		usleep(200);
+	}
+}
+
 static void every_call(long unused)
 {
 	char name[2 * RTMON_NAME_MAX] = "";
@@ -60,6 +69,11 @@ static void begin_span(long unused)
 static void end_span(long unused)
 {
 	rtmon_span_end();
+}
+
+static void trigger(long unused)
+{
+	rtmon_trigger();
 }
 
 static void pause_here(long unused)
@@ -160,6 +174,8 @@ static const struct step logging_steps[] = {
 	{ "every-call", every_call },
 	{ "begin", begin_span },
 	{ "end", end_span },
+	{ "trigger", trigger },
+	{ "paced", log_at_a_pace },
 	{ "pause", pause_here },
 	{ "sleep", sleep_ms },
 	{ "clock", log_clock },

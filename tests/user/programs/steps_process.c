@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -183,6 +184,30 @@ static void fork_with_descriptors(long count)
 	_exit(0);
 }
 
+/* Overwrites its own pool with noise, again and again. */
+static void scribble(long rounds)
+{
+	FILE *maps = fopen("/proc/self/maps", "re");
+	unsigned short seed[3] = { 1 };
+	char line[512] = "", *rest;
+	unsigned int *pool;
+
+	while (!strstr(line, "rtmon-pool"))
+		require(fgets(line, sizeof(line), maps));
+	fclose(maps);
+	pool = (void *)strtoul(line, &rest, 16);
+	while (rounds--) {
+		size_t words = (strtoul(rest + 1, NULL, 16) - (size_t)pool) /
+			       sizeof(*pool);
+
+		for (int i = 0; i < 2000; i++)
+			pool[nrand48(seed) % (i % 2 ? words : 65536)] =
+				jrand48(seed) >> i % 32;
+		usleep(1000);
+	}
+	_exit(0);
+}
+
 static void die(long signal)
 {
 	raise((int)signal);
@@ -201,6 +226,7 @@ const struct step process_steps[] = {
 	{ "short-programs", short_programs },
 	{ "close-all", close_all },
 	{ "reopen", reopen },
+	{ "scribble", scribble },
 	{ "die", die },
 	{},
 };

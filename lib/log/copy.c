@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: MIT
+#include "lib/log/copy.h"
+
+#include <errno.h>
+
+#include "lib/log/log.h"
+#include "lib/log/redact.h"
+
+struct original {
+	struct log *log;
+	size_t next; /* of its chunks */
+};
+
+struct copier {
+	const struct copy_options *options;
+	struct original *originals;
+	size_t count;
+	struct log *leader; /* has the most syncs; the notes are taken from it */
+	cpu_set_t cpus;
+	struct log_writer *writer;
+	u16 sequences[MAX_CPUS];
+	struct loader loader;
+	ARRAY(u8) payload;
+};
+
+static int admit(struct copier *copier, struct log *log, struct error *err)
+{
+	const struct log *leader = copier->leader ?: log;
+	cpu_set_t both;
+
+	for (int id = 0; id < RECORD_IDS; id++)
+		if (log_dictionary(log)->records[id].name &&
+		    !dictionary_builtin()->records[id].name)
+			return error_set(
+				err, -ENOTSUP,
+				"the log has records of a later version of rtmon: use that version");
+	if (log->clocks.start_monotonic != leader->clocks.start_monotonic ||
+	    log->clocks.start_realtime != leader->clocks.start_realtime)
+		return error_set(
+			err, -EINVAL,
+			"the logs are of different recordings: only those of one --per-cpu open together");
+	CPU_AND(&both, &copier->cpus, &log->recorded);
+	if (copier->leader && (CPU_COUNT(&both) || !CPU_COUNT(&log->recorded)))
+		return error_set(err, -EINVAL,
+				 "two of the logs have the same events");
+	CPU_OR(&copier->cpus, &copier->cpus, &log->recorded);
+	if (!copier->leader || log->syncs.count > leader->syncs.count)
+		copier->leader = log;
+	return 0;
+}
+
+static void begin(struct copier *copier, int fd)
+{
+	const struct preamble *preamble = &copier->leader->preamble;
+	char *cpus = cpulist_format(&copier->cpus);
+	char *strings = new_zeroed(char, preamble->size + 1);
+	ARRAY(struct log_fact) facts = {};
+
+	if (preamble->size)
+		memcpy(strings, preamble->strings, preamble->size);
+	for (char *at = strings, *next; at < strings + preamble->size;
+	     at = next) {
+		const char *key;
+
+		next = at + strlen(at) + 1;
+		key = strsep(&at, "=");
+		if (preamble_is_fact(key) &&
+		    (!copier->options->redact || fact_is_safe(key)))
+			*array_push(&facts) = (struct log_fact){
+				key, strcmp(key, "cpus") ? at : cpus
+			};
+	}
+	if (copier->options->redact)
+		*array_push(&facts) = (struct log_fact){ FACT_REDACTED, "yes" };
+	*array_push(&facts) = (struct log_fact){};
+	copier->writer =
+		log_writer_new(fd, facts.at, copier->options->compress);
+	free(facts.at);
+	free(strings);
+	free(cpus);
+}
+
+static void write_hole(struct copier *copier, int cpu, s64 until_ns)
+{
+	log_write_hole(copier->writer, cpu,
+		       copier->leader->clocks.start_monotonic + until_ns);
+}
+
+static void copy_chunk(struct copier *copier, struct log *log,
+		       struct chunk *chunk)
+{
+	const struct chunk_header *header = &chunk->header;
+	struct origin origin = { header->origin, header->clock, header->cpu,
+				 header->pid, header->tid };
+	struct run run = { NULL, header->raw_size, header->first,
+			   header->last };
+
+	if (origin.kind == ORIGIN_CPU) {
+		if (header->sequence != copier->sequences[origin.cpu])
+			write_hole(copier, origin.cpu, chunk->first_ns);
+		copier->sequences[origin.cpu] = header->sequence + 1;
+	}
+	array_reserve(&copier->payload, run.size + 1);
+	run.records = copier->payload.at;
+	if (!load_chunk(log, &copier->loader, chunk, copier->payload.at)) {
+		if (origin.kind == ORIGIN_CPU)
+			write_hole(copier, origin.cpu, chunk->last_ns);
+		return;
+	}
+	if (copier->options->redact)
+		run.size = redact(copier->payload.at, run.size);
+	log_write_run(copier->writer, &origin, &run);
+}
+
+/* Each chunk keeps its place among the syncs, which tells a suspend's two sides. */
+static void copy_before_sync(struct copier *copier, struct original *original,
+			     size_t sync)
+{
+	struct log *log = original->log;
+
+	for (; original->next < log->chunks.count; original->next++) {
+		struct chunk *chunk = &log->chunks.at[original->next];
+
+		if (!chunk->offset)
+			continue;
+		if (chunk->syncs_seen > sync)
+			return;
+		if (chunk->header.origin != ORIGIN_NOTES ||
+		    log == copier->leader)
+			copy_chunk(copier, log, chunk);
+	}
+}
+
+/* Returns whether the log was whole to its end. */
+static bool copy_end(struct copier *copier, const struct log *log)
+{
+	for_each_cpu(cpu, &log->recorded)
+		if (log->unreadable_offset > log->cpus[cpu].offset ||
+		    (!log->ended && log != copier->leader))
+			write_hole(copier, cpu, copier->leader->end_ns);
+	return log->ended;
+}
+
+static void copy_all_chunks(struct copier *copier)
+{
+	const struct log *leader = copier->leader;
+	bool ended = true;
+
+	for (size_t sync = 0; sync <= leader->syncs.count; sync++) {
+		for (size_t i = 0; i < copier->count; i++)
+			copy_before_sync(copier, &copier->originals[i], sync);
+		if (sync < leader->syncs.count)
+			log_write_sync(copier->writer, &leader->syncs.at[sync]);
+	}
+	for (size_t i = 0; i < copier->count; i++)
+		ended &= copy_end(copier, copier->originals[i].log);
+	if (ended)
+		log_write_end(copier->writer);
+}
+
+int log_copy(struct log *const *logs, size_t count, int fd,
+	     const struct copy_options *options, struct error *err)
+{
+	struct copier copier = { options, new_zeroed(struct original, count),
+				 count };
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < count; i++) {
+		copier.originals[i].log = logs[i];
+		ret = admit(&copier, logs[i], err);
+	}
+	if (!ret) {
+		begin(&copier, fd);
+		log_writer_start_at(copier.writer,
+				    copier.leader->clocks.start_monotonic);
+		copy_all_chunks(&copier);
+		ret = log_writer_error(copier.writer);
+		if (ret < 0)
+			error_set(err, ret, "cannot write the copy: %m");
+		log_writer_free(copier.writer);
+	}
+	loader_free(&copier.loader);
+	free(copier.payload.at);
+	free(copier.originals);
+	return ret;
+}

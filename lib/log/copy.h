@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* Writes logs anew, with every time the same. */
+#ifndef LOG_COPY_H
+#define LOG_COPY_H
+
+#include "lib/log/reader.h"
+
+struct copy_options {
+	bool compress;
+	bool redact; /* keep only what events.def marks safe */
+};
+
+/*
+ * Writes one log to @fd.  Several @logs must be one recording's, a CPU to each.
+ * What they lack stays unknown in the copy, and if one is cut, so is the copy.
+ */
+int log_copy(struct log *const *logs, size_t count, int fd,
+	     const struct copy_options *options, struct error *err);
+
+#endif

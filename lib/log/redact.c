@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT
+#include "lib/log/redact.h"
+
+/* A key that is not listed, such as a later version's, is left out. */
+bool fact_is_safe(const char *key)
+{
+	static const char *const safe[] = { "recorder",	   "kernel",   "arch",
+					    "clocksource", "isolated", "online",
+					    "cpus",	   "classes",  "source",
+					    "trigger" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(safe); i++)
+		if (!strcmp(key, safe[i]))
+			return true;
+	return false;
+}
+
+/* With their addresses gone, these would only mislead. */
+static bool is_about_code(u8 id)
+{
+	return id == EV_MAPPING || id == EV_VDSO || id == EV_KERNEL_OBJECT ||
+	       id == EV_KERNEL_SYMBOL || id == EV_STACK ||
+	       id == EV_STACK_COPY || id == EV_STACK_BLOCK;
+}
+
+/* Returns the record's new size. */
+static size_t redact_record(u8 *record, size_t size)
+{
+	const struct record_def *def = &dictionary_builtin()->records[*record];
+
+	for (const struct field_def *field = def->fields;
+	     field < def->fields + def->field_count; field++) {
+		if (field->flags & FIELD_SAFE || !field->type->size)
+			continue;
+		if (field->type->count) {
+			memset(record + field->offset, 0,
+			       (size_t)field->type->size * field->type->count);
+		} else {
+			size = field->offset;
+			memset(record + size - sizeof(u16), 0, sizeof(u16));
+		}
+	}
+	return size;
+}
+
+size_t redact(u8 *records, size_t size)
+{
+	size_t kept = 0;
+
+	for (size_t at = 0, step; at < size; at += step) {
+		step = record_size(dictionary_builtin(), records + at,
+				   size - at);
+		/* Only its id is kept, so that the reader still says what it cannot read. */
+		if (!step) {
+			records[kept] = records[at];
+			return kept + 1;
+		}
+		if (records[at] != EV_PADDING && !is_about_code(records[at]))
+			kept += redact_record(memmove(records + kept,
+						      records + at, step),
+					      step);
+	}
+	/* A CPU's chunks are counted, so none may vanish. */
+	if (!kept)
+		records[kept++] = EV_PADDING;
+	return kept;
+}
+
+void redact_dictionary(struct dictionary *dictionary)
+{
+	for (int id = 0; id < RECORD_IDS; id++) {
+		struct record_def *def = &dictionary->records[id];
+
+		for (unsigned int i = 0; i < def->field_count; i++)
+			if (!(def->fields[i].flags & FIELD_SAFE) ||
+			    def->fields[i].meaning == MEANS_ERRNO_OF_RET)
+				def->fields[i].flags |= FIELD_REDACTED;
+	}
+}

@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: MIT
+# The flight recorder, rotation and the service, with the kernel's events.
+
+# attach NAME [OPTION...]: returns once the client, $client, is recording.
+attach() {
+	mkfifo /tmp/attached
+	rtmon-client -f "$1.rtm" --ready-fd 3 "${@:2}" 3> /tmp/attached &
+	client=$!
+	read -r < /tmp/attached
+	rm /tmp/attached
+}
+
+clients() {
+	local service whole split stuck
+
+	rtmond --serve &
+	service=$!
+	await test -S /run/rtmon.sock
+	rtmon-client --list > listed
+	probes > probes_with_no_client
+
+	attach stuck -m signal -b 64K
+	stuck=$client
+	kill -STOP "$stuck"
+	attach whole -m signal,user,task -b 32M
+	whole=$client
+	attach split -m signal,task -b 32M -O
+	split=$client
+	taskset -c 1 flood 20000
+	unshare --pid --fork threads > whole.facts
+	kill -TERM "$whole" "$split"
+	wait "$whole" "$split"
+	kill -KILL "$stuck"
+	await no_probes
+	mv stuck.rtm stuck.cut.rtm
+	stop "$service"
+}
+
+in_guest() {
+	local sleeper
+
+	# Its names, and its handler's code, are older than any snapshot.
+	sleep 1000 &
+	sleeper=$!
+	record hog --ring 16M --before 0.3 --after 0.3 --trigger-latency victim=50ms \
+		-- late victim absolute hog
+	start old --ring 16M --before 0.1 --after 0 -m +profile
+	cp /bin/bash /tmp/veteran
+	mkfifo /tmp/wake
+	/tmp/veteran -c 'trap : USR2; read -r < /tmp/wake; kill -USR2 $$' &
+	sleep 1.5
+	echo > /tmp/wake
+	wait $!
+	kill -USR1 "$recorder"
+	await test -s old-0001.rtm
+	stop
+	kill "$sleeper"
+
+	record turn --rotate-size 64K --keep 1000 -- sh -c 'flood 5000; sleep 0.5; flood 5000; sleep 0.5'
+	clients
+}
+
+check_why_names_the_planted_cause_from_a_snapshot() {
+	expect hog-0001 'ev("TRIGGER")[0].args | [.cause, .limit_ns]' '["latency", 50000000]' \
+		'ev("FORK") | length' 0
+	rtview why --json --thread victim hog-0001.rtm | jq -e '[.cause, .culprit.comm] == ["preempted", "hog"]'
+}
+
+check_a_snapshot_knows_what_began_long_before() {
+	expect old-0001 'ev("EXEC") | having({path: "/tmp/veteran"})' '[]' \
+		'ev("SIGRECV") | having({sig: 12}) | map(.comm)' '["veteran"]' \
+		'map(select(.tid and .comm == null))' '[]' \
+		'ev("CPUCOUNTER_INTR") | distinct(.args.level)' '[6]' \
+		'ev("PROF_KERNEL") | length > 0 and all(.args.symbol)' true
+	rtview stats --json old-0001.rtm | jq -e 'all(.cpus[]; .unknown_ns == 0)'
+}
+
+check_rotated_logs_have_each_event_once() {
+	local log
+
+	[[ -e turn-0003.rtm ]]
+	for log in turn-*.rtm; do rtview dump --json "$log"; done |
+		jq -es 'map(select(.args.sig == 28).comm) | [length, unique] == [10000, ["flood"]]'
+}
+
+check_no_client_no_probe() {
+	contains probes_with_no_client '^0$'
+	contains listed '^source=module .*ready=yes'
+}
+
+check_clients_are_exact_beside_a_stopped_one() {
+	expect whole 'having({sig: 28}) | length' 20000 'ev("DROPPED")' '[]'
+	rtview check split-cpu*.rtm
+	rtview dump --json split-cpu*.rtm > split.json
+	expect split 'having({sig: 28}) | tally([.cpu, .comm])' '[[[1, "flood"], 20000]]' \
+		'ev("SWITCH") | distinct(.cpu) | length > 1' true
+	expect split-cpu1 'distinct(.cpu)' '[1]'
+}
+
+check_a_namespaces_threads_land_on_the_right_tids() {
+	expect whole 'ev("USER_EVENT") | length > 0 and all(.tid > 100 and .comm != null)' true
+}

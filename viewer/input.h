@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* Makes one file, which can be read in any order, of what the user named. */
+#ifndef VIEWER_INPUT_H
+#define VIEWER_INPUT_H
+
+#include "viewer/report/report.h"
+
+/*
+ * Sets the request's path and file from @names, which end with NULL.  If @live,
+ * it does not wait for a pipe to end, and has the log followed instead.
+ */
+int input_prepare(struct request *request, char *const *names, bool live,
+		  struct error *err);
+
+#endif
