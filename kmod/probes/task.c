@@ -2,7 +2,9 @@
 /* Scheduling, and the lives of tasks. */
 #include <asm/syscall.h>
 #include <linux/binfmts.h>
+#include <linux/cpuhotplug.h>
 #include <linux/sched/signal.h>
+#include <trace/events/cpuhp.h>
 #include <trace/events/power.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
@@ -217,6 +219,21 @@ static void on_idle(void *data, unsigned int state, unsigned int cpu)
 	event_commit(data);
 }
 
+/* On the CPU that asked, once the other is dead. */
+static void on_hotplug_step(void *data, unsigned int cpu, int state, int step,
+			    int ret)
+{
+	struct rec_cpu_offline *event;
+
+	if (step != CPUHP_TEARDOWN_CPU || cpu_online(cpu))
+		return;
+	event = event_begin(data, EV_CPU_OFFLINE, sizeof(*event));
+	if (!event)
+		return;
+	event->target_cpu = cpu;
+	event_commit(data);
+}
+
 static const struct probe probes[] = {
 	PROBE(sched_switch, on_switch),
 	PROBE(sched_waking, on_waking),
@@ -228,6 +245,7 @@ static const struct probe probes[] = {
 	PROBE(task_rename, on_rename),
 	PROBE_EITHER(sched_process_exit, on_exit, on_group_exit),
 	PROBE(cpu_idle, on_idle),
+	PROBE(cpuhp_exit, on_hotplug_step),
 	{},
 };
 

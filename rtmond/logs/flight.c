@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The flight recorder: saves the time around each trigger. */
 #include <stdio.h>
+#include <unistd.h>
 
 #include "rtmond/logs/history.h"
 #include "rtmond/logs/watch.h"
@@ -55,8 +56,10 @@ static void begin_snapshot(struct flight *flight, u64 at)
 
 static void write_trigger(struct flight *flight, const struct trigger *trigger)
 {
+	/* So that it is shown on some thread's row. */
+	u32 tid = trigger->tid == NO_TID ? getpid() : trigger->tid;
 	struct origin origin = { ORIGIN_DAEMON, RTMON_CLOCK_MONOTONIC, NO_CPU,
-				 NO_TID, NO_TID };
+				 NO_TID, tid };
 	struct rec_trigger event = { .cause = trigger->cause,
 				     .target = trigger->tid,
 				     .limit_ns = trigger->limit_ns ?:

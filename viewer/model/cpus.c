@@ -230,6 +230,20 @@ void cpu_lose(struct replay *replay, struct cpu_state *cpu, s64 until_ns)
 	}
 }
 
+void on_cpu_offline(struct replay *replay)
+{
+	const struct rec_cpu_offline *event = replay->step.event.record.data;
+	struct cpu_state *cpu;
+
+	if (event->target_cpu >= replay->cpus.count ||
+	    !replay->cpus.at[event->target_cpu].track)
+		return;
+	cpu = &replay->cpus.at[event->target_cpu];
+	cpu->depth = 0;
+	drop_task(replay, cpu);
+	cpu_show(replay, cpu);
+}
+
 /* A CPU that never speaks never switches. */
 static u32 task_of_silent_cpu(struct replay *replay,
 			      const struct cpu_state *cpu)

@@ -168,6 +168,7 @@ void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
 		      const struct rec_context *context);
 u32 cpu_take_tid(struct replay *replay, struct cpu_state *cpu,
 		 const struct log_record *record);
+void on_cpu_offline(struct replay *replay);
 void cpu_lose(struct replay *replay, struct cpu_state *cpu, s64 until_ns);
 
 static inline s16 cpu_number(const struct replay *replay,

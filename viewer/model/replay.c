@@ -119,6 +119,9 @@ static void take_rare_event(struct replay *replay, struct cpu_state *cpu,
 	case EV_BOOST:
 		on_boost(replay);
 		break;
+	case EV_CPU_OFFLINE:
+		on_cpu_offline(replay);
+		break;
 	case EV_SIGSEND:
 		take_nesting(replay, cpu, sigsend->by);
 		event->other = task_living_or_dead(replay, sigsend->target);

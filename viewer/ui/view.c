@@ -110,6 +110,8 @@ static int start_at_trigger(struct view *view, const char *monotonic,
 	u64 start = log_status(model_log(view->model)).start_monotonic_ns;
 	s64 ns = (s64)MIN(strtoull(monotonic, NULL, 10) - start,
 			  (u64)model_end_ns(view->model));
+	struct kinds triggers = {};
+	struct search search = { .kinds = &triggers };
 	int ret = 1;
 
 	while (ret > 0 &&
@@ -121,7 +123,11 @@ static int start_at_trigger(struct view *view, const char *monotonic,
 	ret = view_update(view, err);
 	window_show(view, (struct interval){ ns - AROUND_TRIGGER_NS,
 					     ns + AROUND_TRIGGER_NS });
-	travel_start_at(view, ns);
+	travel_to_time(view, ns);
+	search.seq = index_seq_at(view->index, ns);
+	kinds_add(&triggers, EV_TRIGGER);
+	if (index_search(view->index, &search, NSEC_PER_SEC) == SEARCH_FOUND)
+		travel_to_event(view, search.seq);
 	return ret;
 }
 

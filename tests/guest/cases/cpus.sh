@@ -52,6 +52,15 @@ check_cpus_go_off_and_on() {
 	expect hotplug "$floods" '[[[0, "flood"], 100], [[1, "flood"], 101], [[2, "flood"], 204]]'
 }
 
+check_nothing_runs_on_a_cpu_that_is_off() {
+	local from
+
+	expect hotplug 'ev("CPU_OFFLINE") | map(.args.target_cpu)' '[2, 1]'
+	from=$(query hotplug 'ev("CPU_OFFLINE")[-1].ns / 1e9')
+	rtview stats --json --from "$from" hotplug.rtm |
+		jq -e '.cpus[1] | .unknown_ns > 0 and .kernel_thread_ns < 1000'
+}
+
 check_faults_on_a_cpu_that_came_back() {
 	expect hotplug 'ev("FAULT_END") | map(select(.cpu > 0 and .comm == "mark" or .cpu == 1 and .comm == "flood"))
 		| distinct(.cpu)' '[1, 2]'
