@@ -63,6 +63,14 @@ test_summary_adds_up_the_selection() {
 	see '> hog 200'
 }
 
+test_summary_never_cuts_a_figure() {
+	SIZE=132x32 view haystack.rtm
+	press 3
+	see 'blocked +I/O +unknown$' 'ping 10 .* (-|[\d.]+ [mun]?s)$'
+	resize 160 32
+	see 'unknown +events$' 'ping 10 .* 100,00\d$'
+}
+
 test_legend_lists_states_and_glyphs() {
 	SIZE=100x70 view story.rtm
 	press 4

@@ -16,7 +16,7 @@ test_task_rows_show_each_state() {
 test_lanes_lie_under_their_thread() {
 	view story.rtm
 	see_order 'loop 100' '├▾victim 101' 'user events +│( +◆){6}' 'spans' \
-		'backlog +1\.\.81 +│ +▁+▂+▇+█+' 'bash 300' 'system calls .*wait4' 'signal handlers .*█'
+		'backlog +1\.\.81 +│ +▁+▂+▆+▇+' 'bash 300' 'system calls .*wait4' 'signal handlers .*█'
 	view story.rtm --from 0.0095 --to 0.0305
 	see 'spans .*█step' 'signal handlers .*█SIGCHLD█'
 }

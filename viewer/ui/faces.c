@@ -176,7 +176,10 @@ bool counter_range(const struct cell *cells, int count, s64 *low, s64 *high)
 	return *low <= *high;
 }
 
-/* A column shows its highest value, on the scale of those in the window. */
+/*
+ * A column shows its highest value, on the scale of those in the window.
+ * The tallest leaves a gap under the row above.
+ */
 static void plot_counter(const struct cell *cells, struct face *faces,
 			 int count)
 {
@@ -190,7 +193,7 @@ static void plot_counter(const struct cell *cells, struct face *faces,
 		if (!has_value(&cells[i]) || faces[i].activity == ACT_LOST)
 			continue;
 		faces[i] = plain_face(ACT_NONE);
-		faces[i].glyph = block_glyph(1 + 7 * height, 8);
+		faces[i].glyph = block_glyph(1 + 6 * height, 8);
 		faces[i].ink = INK_USER;
 	}
 }

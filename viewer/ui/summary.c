@@ -103,7 +103,7 @@ static struct entry *sum_up(struct view *view, struct interval interval,
 static int name_columns(const struct pen *pen)
 {
 	return MAX(MIN(pen->clip.width - (FIGURES + 1) * FIGURE_COLUMNS, 28),
-		   12);
+		   14);
 }
 
 static void end_line(struct view *view, u32 node, struct pen *pen)
@@ -112,22 +112,30 @@ static void end_line(struct view *view, u32 node, struct pen *pen)
 	pen_newline(pen);
 }
 
+/* Whole or not at all: a part of a number is another number. */
+static void draw_figure(struct pen *pen, struct style style, const char *figure)
+{
+	int width = MAX(FIGURE_COLUMNS, 1 + text_columns(figure));
+
+	if (pen->x + width <= pen->clip.width)
+		pen_styled(pen, style, "%*s", width, figure);
+}
+
 static void draw_heading(const struct table *table, struct pen *pen)
 {
 	pen->style = STYLE(INK_ACCENT, 0);
 	pen_fit(pen, table->title, name_columns(pen));
 	for (int i = 0; i < FIGURES && table->figures[i].title; i++)
-		pen_printf(pen, "%*s", FIGURE_COLUMNS, table->figures[i].title);
+		draw_figure(pen, pen->style, table->figures[i].title);
 	if (table->kind == ROW_IRQ)
-		pen_printf(pen, "%*s", FIGURE_COLUMNS, "longest");
-	pen_printf(pen, "%*s", FIGURE_COLUMNS, "events");
+		draw_figure(pen, pen->style, "longest");
+	draw_figure(pen, pen->style, "events");
 	pen->style = PLAIN;
 }
 
 static void draw_time(s64 ns, struct pen *pen)
 {
-	pen_styled(pen, ns ? PLAIN : FAINT, "%*s", FIGURE_COLUMNS,
-		   ns ? DURATION(ns) : "-");
+	draw_figure(pen, ns ? PLAIN : FAINT, ns ? DURATION(ns) : "-");
 }
 
 static void draw_entry(struct view *view, const struct table *table,
@@ -142,8 +150,7 @@ static void draw_entry(struct view *view, const struct table *table,
 			  pen);
 	if (table->kind == ROW_IRQ)
 		draw_time(entry->cell->high, pen);
-	pen_printf(pen, " %*s", FIGURE_COLUMNS - 1,
-		   GROUPED(entry->cell->events));
+	draw_figure(pen, PLAIN, GROUPED(entry->cell->events));
 }
 
 static void draw_table(struct view *view, const struct table *table,
