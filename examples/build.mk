@@ -2,6 +2,9 @@
 $(BUILD)/examples/control-loop: $(call objects,examples/control-loop.c) $(BUILD)/lib/librtmon.a
 	$(link)
 
+$(BUILD)/examples/servo: $(call objects,examples/servo.c)
+	$(link) -pthread
+
 # The packages come first, since the build needs them.
 .PHONY: demo
 demo:

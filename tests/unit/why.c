@@ -280,6 +280,45 @@ Test(why, an_interrupt_can_set_the_pace)
 	expect(CAUSE_RUNNING, VICTIM, 50 * MS, 58 * MS, "ran for 8.00 ms");
 }
 
+Test(why, a_wake_up_that_breaks_a_steady_pace_is_late)
+{
+	begin("");
+	punctual(card_wakes, 1, 10);
+	punctual(card_wakes, 15, 20);
+	explain_worst((struct cycle_options){});
+	expect(CAUSE_IO, 0, 110 * MS, 151 * MS, "waited 40.0 ms for irq 9");
+}
+
+static void start_victim(void)
+{
+	begin("");
+	script_add(
+		scene.script,
+		"1ms cpu1 switch next=11\n1ms cpu1 fork child=10 comm=victim\n1ms cpu1 switch next=0 prev_state=sleeping\n"
+		"1ms cpu0 waking target=10\n1ms cpu0 switch next=10 next_prio=50");
+}
+
+Test(why, a_backlog_from_start_up_is_left_out)
+{
+	start_victim();
+	for (s64 n = 1; n <= 4; n++)
+		timer_wakes((44 + n) * MS, (44 + n) * MS - n * PERIOD);
+	script_add(scene.script, "49ms" SLEEPS);
+	punctual(timer_wakes, 5, 20);
+	explain_worst((struct cycle_options){});
+	cr_expect(!answer.unusual, "%s", answer.verdict);
+}
+
+Test(why, a_backlog_that_grows_is_an_overload)
+{
+	start_victim();
+	for (s64 n = 1; n <= 10; n++)
+		timer_wakes(12 * MS * n, 2 * MS * n);
+	script_add(scene.script, "132ms" SLEEPS);
+	explain_worst((struct cycle_options){});
+	expect(CAUSE_RUNNING, VICTIM, 100 * MS, 132 * MS, "ran for 32.0 ms");
+}
+
 Test(why, a_thread_that_never_runs_again_is_late_to_the_end)
 {
 	begin("");

@@ -2,42 +2,17 @@
 /* Sets an interval beside the median cycle, and picks what made the difference. */
 #include "viewer/analysis/explain.h"
 
-/* doc/why.md gives these rules. */
-#define ALWAYS_NOTABLE_NS (10 * NSEC_PER_MSEC)
-#define NEVER_NOTABLE_NS (50 * NSEC_PER_USEC)
-#define OUTLIER_FACTOR 20
 /* A second cause is named if it made this share of the difference, or more. */
 #define SECOND_CAUSE_SHARE 5
 /* In an interval that is no cycle, the thread's own sleep counts for less. */
 #define SLEEP_DISCOUNT 8
 #define STORM_GAP_NS (100 * NSEC_PER_USEC)
 
-s64 loop_lateness_ns(const struct rhythm *loop)
-{
-	return cycle_ns(loop->worst.at) - cycle_ns(&loop->usual);
-}
-
-bool loop_is_realtime(const struct rhythm *loop)
-{
-	return 2 * loop->realtime_wakes > loop->wakes;
-}
-
-bool cycle_is_unusual(const struct rhythm *loop, const struct cycle *cycle,
-		      s64 deadline_ns)
-{
-	s64 usual_ns = cycle_ns(&loop->usual);
-	s64 excess_ns = cycle_ns(cycle) - usual_ns;
-
-	if (deadline_ns)
-		return cycle_ns(cycle) > deadline_ns;
-	if (rhythm_is_timed(loop) && loop->period_ns &&
-	    cycle_ns(cycle) > loop->period_ns)
-		return true;
-	if (excess_ns < MAX(NEVER_NOTABLE_NS, usual_ns / 4))
-		return false;
-	return excess_ns > MIN(loop->period_ns / 2, ALWAYS_NOTABLE_NS) ||
-	       excess_ns / OUTLIER_FACTOR > usual_ns;
-}
+struct suspect {
+	const struct part *cause;
+	s64 ns;
+	u32 task;
+};
 
 static s64 own_sleep_ns(const struct parts *parts, const struct part *part)
 {
@@ -108,22 +83,28 @@ static void tally_blame(const struct explanation *explanation,
 			    part_child(&explanation->parts, part, i), blame);
 }
 
-/* Returns the task with most of the blame for @cause, and the way to it. */
-static u32 trace_cause(const struct explanation *explanation,
-		       const struct part *cause, struct chain *chain)
+/* The task with most of the blame for @cause, but for @except if that is set. */
+static struct suspect accuse(const struct explanation *explanation,
+			     const struct part *cause, const u32 *except)
 {
-	u32 count = model_task_count(explanation->model) + 1, worst = 0;
+	u32 count = model_task_count(explanation->model) + 1;
 	s64 *blame = new_zeroed(s64, count);
+	struct suspect worst = { cause };
 
 	tally_blame(explanation, cause, blame);
-	for (u32 i = 1; i < count; i++)
-		if (blame[i] > blame[worst])
-			worst = i;
+	for (u32 i = 0; i < count; i++)
+		if (blame[i] > worst.ns && (!except || i - 1 != *except))
+			worst = (struct suspect){ cause, blame[i], i - 1 };
 	free(blame);
-	worst--;
-	while ((cause = heaviest(explanation, cause, &worst, NULL)))
-		chain->links[chain->count++] = cause;
 	return worst;
+}
+
+static void trace(const struct explanation *explanation,
+		  const struct suspect *suspect, struct chain *chain)
+{
+	for (const struct part *part = suspect->cause;
+	     (part = heaviest(explanation, part, &suspect->task, NULL));)
+		chain->links[chain->count++] = part;
 }
 
 /* The way into and out of a fault or an interrupt is seen as running. */
@@ -131,19 +112,20 @@ static bool inflates_running(const struct explanation *explanation,
 			     const struct part *running,
 			     const struct part *cause)
 {
-	const struct part *main = part_child(&explanation->parts, cause, 0);
+	const struct part *chief = part_child(&explanation->parts, cause, 0);
 	s64 running_ns = weigh(explanation, running, NULL);
 
 	return running->finding.is.cause == CAUSE_RUNNING &&
-	       (main->finding.is.reason == FOR_FAULT ||
-		main->finding.is.reason == FOR_INTERRUPT) &&
+	       (chief->finding.is.reason == FOR_FAULT ||
+		chief->finding.is.reason == FOR_INTERRUPT) &&
 	       weigh(explanation, cause, NULL) > running_ns / 3 &&
-	       running_ns / (s64)main->count < STORM_GAP_NS;
+	       running_ns / (s64)chief->count < STORM_GAP_NS;
 }
 
 static void judge(struct explanation *explanation)
 {
 	const struct part *root = explanation->parts.all.at, *first, *second;
+	struct suspect chief, next, other = {};
 
 	first = heaviest(explanation, root, NULL, NULL);
 	second = heaviest(explanation, root, NULL, first);
@@ -155,12 +137,17 @@ static void judge(struct explanation *explanation)
 		second = running;
 	}
 	explanation->cause = first->finding.is.cause;
-	explanation->culprit =
-		trace_cause(explanation, first, &explanation->chains[0]);
-	if (second &&
-	    weigh(explanation, second, NULL) >
-		    weigh(explanation, root, NULL) / SECOND_CAUSE_SHARE)
-		trace_cause(explanation, second, &explanation->chains[1]);
+	chief = accuse(explanation, first, NULL);
+	explanation->culprit = chief.task;
+	trace(explanation, &chief, &explanation->chains[0]);
+
+	next = accuse(explanation, first, &chief.task);
+	if (second)
+		other = accuse(explanation, second, NULL);
+	if (other.ns > next.ns)
+		next = other;
+	if (next.ns > 1 + weigh(explanation, root, NULL) / SECOND_CAUSE_SHARE)
+		trace(explanation, &next, &explanation->chains[1]);
 }
 
 static s64 idle_ns(const struct cpu_history *cpu, struct piece whole)

@@ -55,13 +55,6 @@ void explain_interval(struct explanation *explanation,
 		      const struct survey *survey, u32 task, struct piece time);
 void explanation_free(struct explanation *explanation);
 
-/* How much longer than its median the worst cycle is. */
-s64 loop_lateness_ns(const struct rhythm *loop);
-bool loop_is_realtime(const struct rhythm *loop);
-/* Whether it is worth anyone's attention. */
-bool cycle_is_unusual(const struct rhythm *loop, const struct cycle *cycle,
-		      s64 deadline_ns);
-
 /* words.c */
 /* "was ready for 45 ms behind hog", or without the time if @ns is NO_TIME. */
 void text_part(struct text *text, const struct explanation *explanation,

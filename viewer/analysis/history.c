@@ -322,10 +322,30 @@ static u64 sender_key(const struct history *history, u32 task, u8 signal)
 	return (u64)model_task(history->model, task)->pid << 8 | signal;
 }
 
+/* An interrupt takes it, and it tells of the moment before that interrupt. */
+static void take_sample(struct history *history, const struct event *event)
+{
+	const struct rec_sample_user *record = event->record.data;
+	struct task_history *task = &history->tasks.at[event->task];
+	const struct phase *phase = last_of(&task->phases);
+	struct sample sample = { event->record.ns, record->address,
+				 event->record.id == EV_SAMPLE_KERNEL };
+
+	if (phase->activity == ACT_INTERRUPT) {
+		const struct turn *turn =
+			last_of(&history->cpus.at[phase->cpu].turns);
+
+		if (turn->from_ns > phase->from_ns)
+			return;
+		sample.from_ns = phase->from_ns - 1;
+	}
+	*array_push(&task->samples) = sample;
+	history->size++;
+}
+
 static void take_own_event(struct history *history, const struct event *event)
 {
 	struct task_history *task = &history->tasks.at[event->task];
-	const struct rec_sample_user *sample = event->record.data;
 	const struct rec_sigrecv *signal = event->record.data;
 	const struct rec_fault *fault = event->record.data;
 	struct phase *phase = last_of(&task->phases);
@@ -344,10 +364,7 @@ static void take_own_event(struct history *history, const struct event *event)
 				sender_key(history, event->task, signal->sig));
 	} else if ((id == EV_SAMPLE_USER || id == EV_SAMPLE_KERNEL) &&
 		   event->record.ns >= history->from_ns) {
-		*array_push(&task->samples) =
-			(struct sample){ event->record.ns, sample->address,
-					 id == EV_SAMPLE_KERNEL };
-		history->size++;
+		take_sample(history, event);
 	}
 }
 

@@ -237,6 +237,10 @@ static void note_cycle(struct text *text, const struct explanation *explanation)
 		text_add(
 			text,
 			"A signal broke into the loop's sleep, so the time that this cycle was due is inferred. ");
+	if (cycle->woken_late)
+		text_add(
+			text,
+			"Its wake-up was late, so this cycle is counted from one period after the last (inferred). ");
 	if (cycle->end == ENDS_WITH_LOG)
 		text_add(text, "The log ends before this cycle does. ");
 	if (cycle->end == ENDS_AT_FIRST_RUN)
@@ -275,7 +279,8 @@ static void note_gap(struct text *text, const struct explanation *explanation)
 	const struct rhythm *loop = explanation->loop;
 	struct cycle gap = loop->longest_gap;
 
-	if (loop->beat >= BEAT_SPAN || gap.timed || !loop->period_ns ||
+	if (loop->beat >= BEAT_SPAN || gap.timed ||
+	    explanation->cycle.woken_late || !loop->period_ns ||
 	    gap.gap_ns < 2 * loop->period_ns)
 		return;
 	gap.to_ns = gap.from_ns;

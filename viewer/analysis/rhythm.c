@@ -8,6 +8,12 @@
 
 #define SAMPLE_SIZE 255
 #define FEWEST_CYCLES 2
+/* A loop may pause before it gets going. */
+#define SETTLING_CYCLES 3
+/* doc/why.md gives these rules. */
+#define ALWAYS_NOTABLE_NS (10 * NSEC_PER_MSEC)
+#define NEVER_NOTABLE_NS (50 * NSEC_PER_USEC)
+#define OUTLIER_FACTOR 20
 
 static void keep_if_bad(struct rhythm *rhythm, const struct cycle *cycle,
 			unsigned int limit)
@@ -65,10 +71,13 @@ static bool survives_start_up(struct rhythm *rhythm, struct cycle *cycle)
 {
 	bool is_first = !cycle_ns(&rhythm->first);
 
-	if (!is_first && !cycle->behind) {
+	/* A backlog that grows is an overload. */
+	if (!is_first &&
+	    (!cycle->behind || cycle_ns(cycle) > rhythm->backlog_ns)) {
 		rhythm->starting = false;
 		return true;
 	}
+	rhythm->backlog_ns = cycle_ns(cycle);
 	if (is_first)
 		rhythm->first = *cycle;
 	if (cycle->behind || cycle->ran_ns == NO_TIME)
@@ -97,7 +106,8 @@ void rhythm_add(struct rhythm *rhythm, const struct cycle_options *options,
 	rhythm->missed += options->deadline_ns &&
 			  cycle_ns(&cycle) > options->deadline_ns;
 	if (cycle.gap_ns > rhythm->longest_gap.gap_ns && !cycle.behind &&
-	    cycle.idle_ns > cycle.gap_ns / 2)
+	    cycle.idle_ns > cycle.gap_ns / 2 && cycle.end == ENDS_ASLEEP &&
+	    rhythm->cycles > SETTLING_CYCLES)
 		rhythm->longest_gap = cycle;
 	if (cycle.behind && cycle_ns(&rhythm->episode)) {
 		cycle.followers = ++rhythm->episode.followers;
@@ -164,11 +174,59 @@ static double weight_of(const struct rhythm *rhythm)
 	return rhythm->call.kind == CALL_SLEEP_FOR ? 3 : 20;
 }
 
+s64 loop_lateness_ns(const struct rhythm *loop)
+{
+	return cycle_ns(loop->worst.at) - cycle_ns(&loop->usual);
+}
+
+bool loop_is_realtime(const struct rhythm *loop)
+{
+	return 2 * loop->realtime_wakes > loop->wakes;
+}
+
+bool cycle_is_unusual(const struct rhythm *loop, const struct cycle *cycle,
+		      s64 deadline_ns)
+{
+	s64 usual_ns = cycle_ns(&loop->usual);
+	s64 excess_ns = cycle_ns(cycle) - usual_ns;
+
+	if (deadline_ns)
+		return cycle_ns(cycle) > deadline_ns;
+	if (rhythm_is_timed(loop) && loop->period_ns &&
+	    cycle_ns(cycle) > loop->period_ns)
+		return true;
+	if (excess_ns < MAX(NEVER_NOTABLE_NS, usual_ns / 4))
+		return false;
+	return excess_ns > MIN(loop->period_ns / 2, ALWAYS_NOTABLE_NS) ||
+	       excess_ns / OUTLIER_FACTOR > usual_ns;
+}
+
+/*
+ * From its wake-up on, a thread that is woken late looks punctual.  If it is
+ * otherwise woken like clockwork, and nothing else is wrong, that is the news.
+ */
+static void weigh_longest_gap(struct rhythm *rhythm,
+			      const struct cycle_options *options,
+			      s64 spread_ns)
+{
+	struct cycle cycle = rhythm->longest_gap;
+
+	if (cycle.timed || rhythm->beat >= BEAT_SPAN || options->deadline_ns ||
+	    spread_ns >= rhythm->period_ns / 4 ||
+	    cycle.gap_ns < 2 * rhythm->period_ns ||
+	    cycle_is_unusual(rhythm, rhythm->worst.at, 0))
+		return;
+	cycle.from_ns -= cycle.gap_ns - rhythm->period_ns;
+	cycle.woken_late = true;
+	keep_if_bad(rhythm, &cycle, options->worst);
+}
+
 double rhythm_settle(struct rhythm *rhythm, const struct cycle_options *options)
 {
 	size_t count = rhythm->sample.count;
 	bool chosen = options->span || options->begin;
 	double cycles = (double)rhythm->sampled;
+	const struct cycle *sorted;
 
 	end_episode(rhythm, options);
 	if (options->only)
@@ -178,7 +236,11 @@ double rhythm_settle(struct rhythm *rhythm, const struct cycle_options *options)
 	if (!count || (!chosen && rhythm->cycles < FEWEST_CYCLES))
 		return 0;
 	rhythm->usual = sort_sample(rhythm, by_length)[(count - 1) / 2];
-	rhythm->period_ns = sort_sample(rhythm, by_gap)[count / 2].gap_ns;
+	sorted = sort_sample(rhythm, by_gap);
+	rhythm->period_ns = sorted[count / 2].gap_ns;
+	weigh_longest_gap(rhythm, options,
+			  sorted[count * 3 / 4].gap_ns -
+				  sorted[count / 4].gap_ns);
 	/* A loop spends most of its sleep waiting for its next cycle. */
 	return weight_of(rhythm) * (mean_idle_ns(rhythm) + 1) * cycles *
 	       log2(cycles + 1);

@@ -26,6 +26,7 @@ struct cycle {
 	u8 end; /* enum cycle_end */
 	bool timed; /* it starts at a timer's programmed time */
 	bool inferred; /* its start is one period after the last */
+	bool woken_late; /* so its start is inferred */
 	bool behind; /* the last one had overrun when it was due */
 };
 
@@ -88,6 +89,7 @@ struct rhythm {
 	s64 last_from_ns;
 	s64 last_to_ns;
 	s64 pace_ns; /* the shorter of the last two gaps */
+	s64 backlog_ns; /* the last length, while it is starting */
 	s64 signalled_ns; /* when a signal broke into the loop's sleep */
 	bool is_open;
 	bool starting;
@@ -104,6 +106,13 @@ void rhythm_add(struct rhythm *rhythm, const struct cycle_options *options,
 double rhythm_settle(struct rhythm *rhythm,
 		     const struct cycle_options *options);
 void rhythm_free(struct rhythm *rhythm);
+
+/* How much longer than its median the worst cycle is. */
+s64 loop_lateness_ns(const struct rhythm *loop);
+bool loop_is_realtime(const struct rhythm *loop);
+/* Whether it is worth anyone's attention. */
+bool cycle_is_unusual(const struct rhythm *loop, const struct cycle *cycle,
+		      s64 deadline_ns);
 
 static inline bool rhythm_is_timed(const struct rhythm *rhythm)
 {

@@ -94,7 +94,7 @@ static void take_timer(struct sleeps *sleeps, struct waking_cpu *cpu,
 		cpu->deadline_due_ns = due_ns;
 	*firing_of(sleeps, cpu, event) =
 		(struct firing){ kind == TIMER_OWN ? due_ns : NO_TIME,
-				 event->task, timer->slack_ns,
+				 event->task, NO_TASK, timer->slack_ns,
 				 timer->function };
 }
 
@@ -251,7 +251,8 @@ static void name_waker(struct sleeps *sleeps, struct waking_cpu *cpu,
 		sleep->label = cpu->left;
 	}
 	if (firing->due_ns != NO_TIME && firing->task == event->task &&
-	    event->nesting) {
+	    firing->woken != event->other && event->nesting) {
+		firing->woken = event->other;
 		sleep->by = BY_TIMER;
 		sleep->due_ns = firing->due_ns;
 		sleep->slack_ns = firing->slack_ns;

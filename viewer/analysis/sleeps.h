@@ -61,6 +61,7 @@ struct sleeper {
 struct firing {
 	s64 due_ns; /* NO_TIME once the timer's function is over */
 	u32 task;
+	u32 woken; /* by it already, so another wake-up is for a lock */
 	u32 slack_ns;
 	u16 function;
 };

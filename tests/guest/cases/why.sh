@@ -35,7 +35,7 @@ plant_with_all_classes() {
 	for cause in inversion peer faults compute disk; do
 		late "v-$cause" absolute "$cause"
 	done
-	late v-mixed timerfd pi nap
+	late v-mixed absolute pi nap
 }
 
 in_guest() {
