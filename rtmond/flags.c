@@ -164,12 +164,12 @@ static int take_option(const struct syntax *syntax, int option,
 	struct error cause;
 	int at = 0;
 
-	if (option == '?')
-		return error_set(err, -EINVAL, "unknown option %s", word);
-	if (option == ':' || (optarg && !*optarg))
-		return error_set(err, -EINVAL, "%s needs a value", word);
-	while (syntax->options[at].val != option)
+	while (at < syntax->count && syntax->options[at].val != option)
 		at++;
+	if (option != ':' && at == syntax->count)
+		return error_set(err, -EINVAL, "unknown option %s", word);
+	if (at == syntax->count || (optarg && !*optarg))
+		return error_set(err, -EINVAL, "%s needs a value", word);
 	if (syntax->groups[at]->take(syntax->groups[at]->owner,
 				     syntax->flags[at], optarg, &cause) < 0)
 		return error_set(err, -EINVAL, "%.*s: %s",

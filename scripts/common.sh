@@ -44,20 +44,20 @@ apt_here() {
 
 # cached NAME FUNCTION: prints the cache's directory NAME, which FUNCTION fills once.
 cached() (
-	tree=${XDG_CACHE_HOME:-$HOME/.cache}/rtmon/$1
-	mkdir -p "${tree%/*}"
-	exec {lock}> "$tree.lock"
+	place=${XDG_CACHE_HOME:-$HOME/.cache}/rtmon/$1
+	mkdir -p "${place%/*}"
+	exec {lock}> "$place.lock"
 	flock "$lock"
-	if [[ ! -d $tree ]]; then
-		rm -rf "$tree.new"
-		mkdir -p "$tree.new/lists/partial"
+	if [[ ! -d $place ]]; then
+		rm -rf "$place.new"
+		mkdir -p "$place.new/lists/partial"
 		(
-			cd "$tree.new"
+			cd "$place.new"
 			apt_here apt-get -qq update
 			"$2"
 		) >&2
-		rm -r "$tree.new/lists"
-		mv "$tree.new" "$tree"
+		rm -r "$place.new/lists"
+		mv "$place.new" "$place"
 	fi
-	echo "$tree"
+	echo "$place"
 )

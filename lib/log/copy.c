@@ -23,9 +23,10 @@ struct copier {
 	ARRAY(u8) payload;
 };
 
-static int admit(struct copier *copier, struct log *log, struct error *err)
+static int admit(struct copier *copier, struct log *log, bool first,
+		 struct error *err)
 {
-	const struct log *leader = copier->leader ?: log;
+	const struct log *leader = copier->leader;
 	cpu_set_t both;
 
 	for (int id = 0; id < RECORD_IDS; id++)
@@ -40,11 +41,11 @@ static int admit(struct copier *copier, struct log *log, struct error *err)
 			err, -EINVAL,
 			"the logs are of different recordings: only those of one --per-cpu open together");
 	CPU_AND(&both, &copier->cpus, &log->recorded);
-	if (copier->leader && (CPU_COUNT(&both) || !CPU_COUNT(&log->recorded)))
+	if (!first && (CPU_COUNT(&both) || !CPU_COUNT(&log->recorded)))
 		return error_set(err, -EINVAL,
 				 "two of the logs have the same events");
 	CPU_OR(&copier->cpus, &copier->cpus, &log->recorded);
-	if (!copier->leader || log->syncs.count > leader->syncs.count)
+	if (log->syncs.count > leader->syncs.count)
 		copier->leader = log;
 	return 0;
 }
@@ -162,12 +163,12 @@ int log_copy(struct log *const *logs, size_t count, int fd,
 	     const struct copy_options *options, struct error *err)
 {
 	struct copier copier = { options, new_zeroed(struct original, count),
-				 count };
+				 count, logs[0] };
 	int ret = 0;
 
 	for (size_t i = 0; !ret && i < count; i++) {
 		copier.originals[i].log = logs[i];
-		ret = admit(&copier, logs[i], err);
+		ret = admit(&copier, logs[i], !i, err);
 	}
 	if (!ret) {
 		begin(&copier, fd);

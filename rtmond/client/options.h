@@ -10,8 +10,8 @@ struct client_options {
 	const char *host; /* or NULL */
 	const char *socket; /* or NULL */
 	const char *remote_program;
-	ARRAY(char *)
-		requests; /* to set up the recording; the service judges them */
+	/* These set up the recording; the service judges them. */
+	ARRAY(char *) requests;
 	bool per_cpu;
 	bool numbered;
 	int ready_fd; /* or -1 */

@@ -49,21 +49,23 @@ static void add_change(struct ledger *ledger, enum rtmon_clock clock,
 		ledger->running[task->cpu] = task->tid;
 }
 
-static struct run_builder *shelf_for(struct ledger *ledger, u8 id)
+static void shelve(struct ledger *ledger, const void *note, size_t size)
 {
-	switch (id) {
+	switch (record_id(note)) {
 	case EV_STACK:
 	case EV_STACK_COPY:
 	case EV_STACK_BLOCK:
-		return &ledger->stacks;
+		run_add_copy(&ledger->stacks, note, size, 0);
+		break;
 	case EV_LABEL:
 	case EV_SAMPLER:
 	case EV_KERNEL_OBJECT:
 	case EV_KERNEL_SYMBOL:
 	case EV_VDSO:
-		return &ledger->lasting;
+		run_add_copy(&ledger->lasting, note, size, 0);
+		break;
 	default:
-		return NULL;
+		break;
 	}
 }
 
@@ -75,13 +77,10 @@ void ledger_add(struct ledger *ledger, const struct origin *origin,
 	if (origin->kind != ORIGIN_NOTES && origin->kind != ORIGIN_CPU)
 		return;
 	while (run_place_next(&place)) {
-		u8 id = record_id(place.record);
-
-		if (unlikely(roster_follows(id)))
+		if (unlikely(roster_follows(record_id(place.record))))
 			add_change(ledger, origin->clock, &place);
-		else if (origin->kind == ORIGIN_NOTES && shelf_for(ledger, id))
-			run_add_copy(shelf_for(ledger, id), place.record,
-				     place.size, 0);
+		else if (origin->kind == ORIGIN_NOTES)
+			shelve(ledger, place.record, place.size);
 	}
 	if (origin->kind == ORIGIN_CPU)
 		ledger->running[origin->cpu] = place.walker.tid;

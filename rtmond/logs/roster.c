@@ -88,11 +88,13 @@ static void add_mapping(struct member *member, const struct rec_mapping *new)
 	struct rec_mapping *copy = memcpy(must(malloc(size)), new, size);
 	bool full = member->mappings.count == MAX_MAPPINGS;
 
-	array_for_each(old, &member->mappings) {
-		if (covers(new, *old) || (full && old == member->mappings.at))
-			free(*old);
+	for (size_t i = 0; i < member->mappings.count; i++) {
+		struct rec_mapping *old = member->mappings.at[i];
+
+		if (covers(new, old) || (full && !i))
+			free(old);
 		else
-			member->mappings.at[kept++] = *old;
+			member->mappings.at[kept++] = old;
 	}
 	member->mappings.count = kept;
 	copy->pid = member->id;

@@ -106,9 +106,9 @@ static int apply(struct session *session, const struct flag *flag,
 		return error_set(err, -EINVAL,
 				 is_switch ? "takes no value" :
 					     "needs a value");
-	if (!strcmp(flag->name, "cgroup"))
+	if (value && !strcmp(flag->name, "cgroup"))
 		return set_cgroup(session, flag, value, err);
-	if (!strcmp(flag->name, "source") && !session->has_module &&
+	if (value && !strcmp(flag->name, "source") && !session->has_module &&
 	    strcmp(value, "none") != 0)
 		return error_set(err, -EINVAL,
 				 "this service was started with --source none");

@@ -37,6 +37,9 @@ struct module_source {
 	u64 snapshot_dropped;
 	unsigned int task_era; /* the sink's, at the last snapshot */
 	u64 polled_at; /* on the recording's clock */
+	/* On CLOCK_MONOTONIC: the last poll that settled, and as of the last drain. */
+	u64 settled_at;
+	u64 drained_until;
 	u64 stopped_at; /* on the recording's clock, or 0 */
 };
 
@@ -51,6 +54,7 @@ static bool poll_rings(struct module_source *module)
 	struct rtmon_poll poll = { (uintptr_t)module->states, module->count,
 				   0 };
 	struct source *source = &module->source;
+	u64 now = clock_now(RTMON_CLOCK_MONOTONIC);
 	bool settled = true;
 
 	ioctl(module->device, RTMON_IOC_POLL, &poll);
@@ -67,6 +71,8 @@ static bool poll_rings(struct module_source *module)
 		source->dropped += state->dropped;
 		settled &= state->settled;
 	}
+	if (settled)
+		module->settled_at = now;
 	return settled;
 }
 
@@ -119,32 +125,47 @@ static void write_totals(struct module_source *module)
 	run_free(&notes);
 }
 
-/* Returns whether every event up to the last poll is in the log, or in K15. */
-static bool drain_rings(struct module_source *module)
+/*
+ * Returns the CLOCK_MONOTONIC up to which the ring's events are in the log or in
+ * a K15, or 0 if that is the last poll.
+ */
+static u64 drain_ring(struct module_source *module, int index)
 {
-	bool complete = true;
+	struct recording *recording = module->source.recording;
+	struct rtmon_ring_state *state = &module->states[index], freed;
+	struct ring_reader *reader = &module->readers[index];
 
-	for (int i = 0; i < module->count; i++) {
-		struct rtmon_ring_state *state = &module->states[i];
-		struct rtmon_ring_state freed;
-
-		if (state->tail != state->head) {
-			ring_drain(&module->readers[i], state,
-				   module->source.recording);
-			/* At once: the other rings may take long to write. */
-			freed = *state;
-			ioctl(module->device, RTMON_IOC_POLL,
-			      &(struct rtmon_poll){ (uintptr_t)&freed, 1, 0 });
-		} else if (state->settled) {
-			/* It has had room since, but no event to end the loss. */
-			ring_report_loss(&module->readers[i], (int)state->cpu,
-					 state->dropped, module->polled_at,
-					 module->source.recording);
-		}
-		complete &= state->settled &&
-			    state->dropped == module->readers[i].dropped;
+	if (state->tail == state->head) {
+		if (!state->settled)
+			return recording->horizon;
+		/* It has had room since any loss, but no event to end it. */
+		ring_report_loss(reader, (int)state->cpu, state->dropped,
+				 module->polled_at, recording);
+		return 0;
 	}
-	return complete;
+	ring_drain(reader, state, recording);
+	/* At once: the other rings may take long to write. */
+	freed = *state;
+	ioctl(module->device, RTMON_IOC_POLL,
+	      &(struct rtmon_poll){ (uintptr_t)&freed, 1, 0 });
+	if (state->settled && state->dropped == reader->dropped)
+		return 0;
+	/* What is left came after these records, and they after the last drain's. */
+	return MAX(module->drained_until, recording->horizon);
+}
+
+static void drain_rings(struct module_source *module)
+{
+	u64 *complete = &module->source.complete_until;
+
+	*complete = 0;
+	for (int i = 0; i < module->count; i++) {
+		u64 until = drain_ring(module, i);
+
+		if (until && (!*complete || until < *complete))
+			*complete = until;
+	}
+	module->drained_until = module->settled_at;
 }
 
 static void module_flush(struct source *source)
@@ -160,7 +181,7 @@ static void module_flush(struct source *source)
 	module->labels_written = module->labels;
 	if (module->task_era != recording->sink->task_era)
 		write_snapshot(module);
-	source->complete_until = drain_rings(module) ? 0 : recording->horizon;
+	drain_rings(module);
 
 	/* A loss may have taken forks and names with it. */
 	if (source->dropped != module->snapshot_dropped &&

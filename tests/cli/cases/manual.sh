@@ -26,3 +26,12 @@ test_every_link_leads_somewhere() {
 		done < <(grep -oP '\]\(\K[^):#]+(?=[)#])' "$page")
 	done
 }
+
+test_what_is_installed_runs() {
+	make -s -C "$top" BUILD="${build#"$top"/}" DESTDIR="$PWD" PREFIX=/opt install > /dev/null
+	contains opt/lib/systemd/system/rtmond.service '^ExecStart=/opt/bin/rtmond --serve$'
+	echo 'int main(void) { rtmon_trigger(); }' |
+		cc -xc -include sys/rtmon.h -Iopt/include - -Lopt/lib -lrtmon -o program
+	LD_LIBRARY_PATH=opt/lib opt/bin/rtmond --source none -q -- ./program
+	opt/bin/rtview dump rtmon.rtm | grep -q TSTAMP_USER_TRIGGER
+}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154,SC2016 # checks.sh sets these; jq has its own
 # The flight recorder, rotation and --hold, with user events alone.
 
 # fly OPTION... -- STEP...: a flight recording of the program "steps".

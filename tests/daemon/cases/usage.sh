@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # checks.sh sets these
 # rtmond's command line.
 
 # misuse REGEX OPTION...

@@ -36,6 +36,23 @@ clients() {
 	stop "$service"
 }
 
+# Every flush finds a loss that has not ended.
+rotate_while_overloaded() {
+	local flooder
+
+	start lossy -m signal -p 1 -b 64K --rotate-time 0.1 --keep 1000
+	taskset -pc 0 "$recorder"
+	taskset -c 1 flood 1000000000 &
+	flooder=$!
+	until [[ -e lossy-0003.rtm ]]; do
+		kill -STOP "$recorder"
+		sleep 0.3
+		kill -CONT "$recorder"
+	done
+	kill "$flooder"
+	stop
+}
+
 in_guest() {
 	local sleeper
 
@@ -57,6 +74,7 @@ in_guest() {
 	kill "$sleeper"
 
 	record turn --rotate-size 64K --keep 1000 -- sh -c 'flood 5000; sleep 0.5; flood 5000; sleep 0.5'
+	rotate_while_overloaded
 	clients
 }
 
@@ -81,6 +99,10 @@ check_rotated_logs_have_each_event_once() {
 	[[ -e turn-0003.rtm ]]
 	for log in turn-*.rtm; do rtview dump --json "$log"; done |
 		jq -es 'map(select(.args.sig == 28).comm) | [length, unique] == [10000, ["flood"]]'
+}
+
+check_rotation_goes_on_through_losses() {
+	expect lossy-0002 'ev("DROPPED") | length > 0' true
 }
 
 check_no_client_no_probe() {

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # checks.sh sets these
 # The protocol, spoken as a script would speak it.
 
 # ask REQUEST...: the answers, without the logs' bytes.

@@ -16,7 +16,7 @@ start_sshd() {
 	printf '%s\n' 'Host board' 'HostName 127.0.0.1' 'Port 2222' 'BatchMode yes' > /run/home/.ssh/config
 	"$SSHD" -D -e -f /dev/null -h "$PWD/host_key" -p 2222 -o ListenAddress=127.0.0.1 \
 		-o "SetEnv PATH=$PATH" 2> sshd.txt &
-	sshd=$!
+	server=$!
 	await grep -qs listening sshd.txt
 }
 
@@ -47,7 +47,7 @@ test_a_dropped_connection_leaves_a_log_and_no_session() {
 	attach quiet -h board --ring 1M
 	steps log=10
 	await expect_counts a 10 0 > /dev/null 2>&1
-	pkill -KILL -P "$sshd"
+	pkill -KILL -P "$server"
 	wait "${recorder[a]}" || status=$?
 	equal "$status" 1
 	contains a.txt 'connection to board was lost; what had come is saved'
