@@ -20,7 +20,7 @@ static struct rhythm *rarest_rhythm(struct cycler *cycler)
 }
 
 /* NULL if a thread with ever new wakers must wait to get another. */
-static struct rhythm *rhythm_for(struct cycler *cycler, enum beat beat, u64 key)
+struct rhythm *cycler_rhythm(struct cycler *cycler, enum beat beat, u64 key)
 {
 	struct rhythm *rarest;
 
@@ -95,19 +95,20 @@ static struct rhythm *rhythm_of(struct cycler *cycler,
 	struct rhythm *rhythm = NULL;
 
 	if (is_uninterruptible(sleep))
-		return rhythm_for(cycler, BEAT_KERNEL, 0);
+		return cycler_rhythm(cycler, BEAT_KERNEL, 0);
 	if (was_broken_off(sleep))
-		return rhythm_for(cycler, BEAT_SIGNAL, sleep->signal);
+		return cycler_rhythm(cycler, BEAT_SIGNAL, sleep->signal);
 	if (sleep->call.kind != CALL_UNSEEN)
-		return rhythm_for(cycler, BEAT_CALL,
-				  call_signature(&sleep->call));
+		return cycler_rhythm(cycler, BEAT_CALL,
+				     call_signature(&sleep->call));
 	if (sleep->state == STATE_RUNNABLE)
 		rhythm = rhythm_with_waker(cycler, sleep);
-	return rhythm ?: rhythm_for(cycler, beats[sleep->by], waker_of(sleep));
+	return rhythm ?:
+			cycler_rhythm(cycler, beats[sleep->by], waker_of(sleep));
 }
 
-static void close_cycle(struct cycler *cycler, struct rhythm *rhythm, s64 ns,
-			enum cycle_end end)
+void cycler_close(struct cycler *cycler, struct rhythm *rhythm, s64 ns,
+		  enum cycle_end end)
 {
 	if (!rhythm->is_open)
 		return;
@@ -119,8 +120,8 @@ static void close_cycle(struct cycler *cycler, struct rhythm *rhythm, s64 ns,
 	rhythm_add(rhythm, cycler->options, rhythm->open);
 }
 
-static void open_cycle(struct cycler *cycler, struct rhythm *rhythm,
-		       struct cycle cycle)
+void cycler_open(struct cycler *cycler, struct rhythm *rhythm,
+		 struct cycle cycle)
 {
 	s64 last_gap_ns = rhythm->open.gap_ns;
 
@@ -156,11 +157,11 @@ static void allow_for_signal(struct cycler *cycler, struct rhythm *rhythm,
 		   next->from_ns >= sleep->from_ns &&
 		   (sleep->by == BY_TIMER ||
 		    sleep->from_ns - rhythm->signalled_ns > rhythm->pace_ns)) {
-		open_cycle(cycler, rhythm,
-			   (struct cycle){ MAX(due_ns, rhythm->signalled_ns),
-					   .ran_ns = NO_TIME, .cpu = next->cpu,
-					   .inferred = true });
-		close_cycle(cycler, rhythm, sleep->from_ns, ENDS_ASLEEP);
+		cycler_open(cycler, rhythm,
+			    (struct cycle){ MAX(due_ns, rhythm->signalled_ns),
+					    .ran_ns = NO_TIME, .cpu = next->cpu,
+					    .inferred = true });
+		cycler_close(cycler, rhythm, sleep->from_ns, ENDS_ASLEEP);
 	}
 }
 
@@ -177,13 +178,13 @@ static void release(struct cycler *cycler, struct rhythm *rhythm,
 		.timed = timed,
 	};
 
-	close_cycle(cycler, rhythm, sleep->from_ns, ENDS_ASLEEP);
+	cycler_close(cycler, rhythm, sleep->from_ns, ENDS_ASLEEP);
 	if (unlikely(rhythm->signalled_ns != NO_TIME) && seen)
 		allow_for_signal(cycler, rhythm, sleep, &next);
 	else
 		next.behind = next.from_ns < sleep->from_ns;
 	rhythm->signalled_ns = NO_TIME;
-	open_cycle(cycler, rhythm, next);
+	cycler_open(cycler, rhythm, next);
 
 	rhythm->wakes++;
 	rhythm->timed_wakes += timed;
@@ -214,7 +215,7 @@ static void break_off(struct cycler *cycler, const struct sleep *sleep)
 		if (rhythm->beat >= BEAT_SIGNAL || !may_be_own(rhythm, sleep) ||
 		    rhythm->last_from_ns == NO_TIME)
 			continue;
-		close_cycle(cycler, rhythm, sleep->from_ns, ENDS_ASLEEP);
+		cycler_close(cycler, rhythm, sleep->from_ns, ENDS_ASLEEP);
 		/* Several handlers count as one that took as long as all. */
 		rhythm->signalled_ns = rhythm->signalled_ns == NO_TIME ?
 					       sleep->woken_ns :
@@ -243,7 +244,7 @@ void cycler_resume(struct cycler *cycler, const struct resumption *resumption)
 		release(cycler, own, resumption);
 	/* For a thread with many wakers, and no call to know its sleep by. */
 	if (sleep->call.kind == CALL_UNSEEN && !is_uninterruptible(sleep))
-		release(cycler, rhythm_for(cycler, BEAT_ANY, 0), resumption);
+		release(cycler, cycler_rhythm(cycler, BEAT_ANY, 0), resumption);
 }
 
 /* After an overrun the next cycle is waiting, and the loop's call does not. */
@@ -263,62 +264,12 @@ void cycler_return(struct cycler *cycler, const struct call *call, s64 began_ns,
 		if (rhythm->key == signature &&
 		    began_ns > rhythm->open.ran_ns &&
 		    began_ns > rhythm->open.from_ns + rhythm->pace_ns) {
-			close_cycle(cycler, rhythm, began_ns, ENDS_ASLEEP);
-			open_cycle(cycler, rhythm, next);
+			cycler_close(cycler, rhythm, began_ns, ENDS_ASLEEP);
+			cycler_open(cycler, rhythm, next);
 		}
 		cycler->overrun_ns =
 			MIN(cycler->overrun_ns,
 			    rhythm->open.from_ns + rhythm->pace_ns);
-	}
-}
-
-static bool event_is(const struct event *event, const char *name)
-{
-	const struct rec_user *user = event->record.data;
-	const struct rec_mark *mark = event->record.data;
-	char *end;
-
-	if (event->record.id == EV_USER)
-		return strtoul(name, &end, 10) == user->id && *name && !*end;
-	return event->record.id == EV_MARK &&
-	       strnlen(mark->name, mark->name_size) == strlen(name) &&
-	       !memcmp(mark->name, name, strlen(name));
-}
-
-static void begin_at(struct cycler *cycler, struct rhythm *rhythm, s64 ns,
-		     s16 cpu)
-{
-	open_cycle(cycler, rhythm,
-		   (struct cycle){ ns, .ran_ns = NO_TIME, .cpu = cpu });
-	rhythm->wakes++;
-}
-
-void cycler_user_event(struct cycler *cycler, const struct model *model,
-		       const struct event *event)
-{
-	const struct cycle_options *options = cycler->options;
-	const struct rec_span_end *span = event->record.data;
-	s64 ns = event->record.ns;
-	struct rhythm *rhythm;
-
-	if (cycler->settled)
-		return;
-	if (options->begin) {
-		if (event_is(event, options->end))
-			close_cycle(cycler, rhythm_for(cycler, BEAT_EVENTS, 0),
-				    ns, ENDS_ASLEEP);
-		if (event_is(event, options->begin))
-			begin_at(cycler, rhythm_for(cycler, BEAT_EVENTS, 0), ns,
-				 event->record.cpu);
-	} else if (event->record.id == EV_SPAN_END &&
-		   event->duration_ns != NO_TIME &&
-		   (options->span ? !strcmp(model_string(model, event->who),
-					    options->span) :
-				    !span->depth)) {
-		rhythm = rhythm_for(cycler, BEAT_SPAN, event->who);
-		begin_at(cycler, rhythm, ns - event->duration_ns,
-			 event->record.cpu);
-		close_cycle(cycler, rhythm, ns, ENDS_ASLEEP);
 	}
 }
 
@@ -380,8 +331,8 @@ void cycler_exit(struct cycler *cycler)
 	if (cycler->settled)
 		return;
 	array_for_each(rhythm, &cycler->rhythms)
-		close_cycle(cycler, rhythm, rhythm->open.ran_ns,
-			    ENDS_AT_FIRST_RUN);
+		cycler_close(cycler, rhythm, rhythm->open.ran_ns,
+			     ENDS_AT_FIRST_RUN);
 	settle(cycler);
 }
 
@@ -396,13 +347,13 @@ void cycler_cut(struct cycler *cycler, const struct sleep *sleep, s64 ns)
 		if (rhythm->beat >= BEAT_SPAN)
 			continue;
 		if (sleep && !rhythm->has_slept && may_be_own(rhythm, sleep))
-			close_cycle(cycler, rhythm, sleep->from_ns,
-				    ENDS_ASLEEP);
+			cycler_close(cycler, rhythm, sleep->from_ns,
+				     ENDS_ASLEEP);
 		else if (stuck && !rhythm->has_slept)
-			close_cycle(cycler, rhythm, ns, ENDS_WITH_LOG);
+			cycler_close(cycler, rhythm, ns, ENDS_WITH_LOG);
 		else
-			close_cycle(cycler, rhythm, rhythm->open.ran_ns,
-				    ENDS_AT_FIRST_RUN);
+			cycler_close(cycler, rhythm, rhythm->open.ran_ns,
+				     ENDS_AT_FIRST_RUN);
 	}
 	settle(cycler);
 }

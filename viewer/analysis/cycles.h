@@ -41,4 +41,11 @@ void cycler_exit(struct cycler *cycler);
 void cycler_cut(struct cycler *cycler, const struct sleep *sleep, s64 ns);
 void cycler_free(struct cycler *cycler);
 
+/* For user_cycles.c, whose beats always get a rhythm. */
+struct rhythm *cycler_rhythm(struct cycler *cycler, enum beat beat, u64 key);
+void cycler_open(struct cycler *cycler, struct rhythm *rhythm,
+		 struct cycle cycle);
+void cycler_close(struct cycler *cycler, struct rhythm *rhythm, s64 ns,
+		  enum cycle_end end);
+
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/analysis/history.h"
+#include "viewer/analysis/turns.h"
 
 /* Phases and turns in one slice: about 30 MB. */
 #define SLICE_ITEMS 500000
@@ -50,38 +50,6 @@ size_t history_find(const void *items, size_t count, size_t size, s64 ns)
 	return at;
 }
 
-#define last_of(array) (&(array)->at[(array)->count - 1])
-
-/* The item to change at @ns.  Before the slice, there is only the present. */
-#define item_at(history, array, ns)                                 \
-	({                                                          \
-		typeof(*(array)->at) last = *last_of(array);        \
-                                                                    \
-		if ((ns) > MAX(last.from_ns, (history)->from_ns)) { \
-			last.from_ns = (ns);                        \
-			*array_push(array) = last;                  \
-			(history)->size++;                          \
-		}                                                   \
-		last_of(array);                                     \
-	})
-
-static struct phase *phase_at(struct history *history, u32 task, s64 ns)
-{
-	return item_at(history, &history->tasks.at[task].phases, ns);
-}
-
-static struct turn *turn_at(struct history *history, u32 cpu, s64 ns)
-{
-	return item_at(history, &history->cpus.at[cpu].turns, ns);
-}
-
-static void take_priority(struct history *history, u32 task, u8 *prio,
-			  u8 *policy)
-{
-	*prio = replay_prio(history->replay, task);
-	*policy = replay_policy(history->replay, task);
-}
-
 static void enter_handler(struct history *history, struct phase *phase,
 			  const struct change *change)
 {
@@ -123,36 +91,12 @@ static void change_task(struct history *history, const struct track *track,
 			(struct fault){ change->ns, change->who, NO_CODE };
 }
 
-static void change_cpu(struct history *history, const struct track *track,
-		       const struct change *change)
-{
-	struct turn *turn = turn_at(history, track->id, change->ns);
-
-	if (track->kind == TRACK_IRQ) {
-		if (change->activity == ACT_INTERRUPT)
-			turn->label = track->sub;
-		else if (turn->label == track->sub)
-			turn->label = NO_LABEL;
-		return;
-	}
-	turn->activity = change->activity;
-	if (change->activity == ACT_INTERRUPT)
-		return;
-	turn->task = change->who;
-	turn->began_ns = history->cpus.at[track->id].switched_ns;
-	take_priority(history, turn->task, &turn->prio, &turn->policy);
-	if (turn->task == NO_TASK) {
-		turn->passed_over = NO_TASK;
-		turn->realtime_passed_over = false;
-	}
-}
-
 static void take_change(struct history *history, const struct change *change)
 {
 	const struct track *track = model_track(history->model, change->track);
 
 	if (track->kind == TRACK_CPU || track->kind == TRACK_IRQ)
-		change_cpu(history, track, change);
+		turns_change(history, track, change);
 	else if (track->kind >= TRACK_TASK && track->kind != TRACK_SPAN &&
 		 track->kind != TRACK_COUNTER && !track->sub)
 		change_task(history, track, change);
@@ -200,93 +144,6 @@ static void start(struct history *history, s64 ns)
 	}
 }
 
-enum sched_class { DEADLINE_CLASS, REALTIME_CLASS, NORMAL_CLASS, IDLE_CLASS };
-
-static enum sched_class class_of(const struct history *history, u32 task)
-{
-	u8 prio = replay_prio(history->replay, task);
-
-	if (model_task(history->model, task)->idle_cpu != NO_CPU)
-		return IDLE_CLASS;
-	if (prio == DEADLINE_PRIO)
-		return DEADLINE_CLASS;
-	return prio_is_realtime(prio) ? REALTIME_CLASS : NORMAL_CLASS;
-}
-
-/* No event says when a running task raises its priority; its switch shows it. */
-static void raise_last_turns(struct cpu_history *cpu, u32 task, u8 prio)
-{
-	for (size_t i = cpu->turns.count; i--;) {
-		struct turn *turn = &cpu->turns.at[i];
-
-		if (turn->task != task || turn->prio <= prio)
-			return;
-		turn->prio = prio;
-		turn->policy = UNKNOWN_8;
-	}
-}
-
-/* Returns whether any real-time task that lost the CPU still waits for it. */
-static bool prune_preempted(struct history *history, int number)
-{
-	struct cpu_history *cpu = &history->cpus.at[number];
-	size_t kept = 0;
-
-	array_for_each(task, &cpu->preempted) {
-		struct state state =
-			replay_state(history->replay,
-				     model_task(history->model, *task)->track);
-
-		if (state.activity == ACT_READY && state.who == number &&
-		    class_of(history, *task) == REALTIME_CLASS)
-			cpu->preempted.at[kept++] = *task;
-	}
-	cpu->preempted.count = kept;
-	return kept;
-}
-
-static void take_switch(struct history *history, const struct event *event)
-{
-	const struct rec_switch *record = event->record.data;
-	struct cpu_history *cpu = &history->cpus.at[event->record.cpu];
-	bool runnable = record->prev_state == STATE_RUNNABLE ||
-			record->prev_state == STATE_PREEMPTED;
-	struct turn *turn;
-
-	if (event->task == NO_TASK || event->other == NO_TASK)
-		return;
-	raise_last_turns(cpu, event->task, record->prev_prio);
-	turn = turn_at(history, event->record.cpu, event->record.ns);
-	turn->began_ns = cpu->switched_ns = event->record.ns;
-	turn->task = event->other;
-	take_priority(history, turn->task, &turn->prio, &turn->policy);
-	if (turn->passed_over == event->other)
-		turn->passed_over = NO_TASK;
-	if (runnable && !sleeps_of(&history->follower, event->task)->asleep &&
-	    class_of(history, event->other) > class_of(history, event->task))
-		turn->passed_over = event->task;
-	if (runnable)
-		*array_push(&cpu->preempted) = event->task;
-	turn->realtime_passed_over =
-		prune_preempted(history, event->record.cpu) &&
-		class_of(history, event->other) > REALTIME_CLASS;
-}
-
-static void take_migration(struct history *history, const struct event *event)
-{
-	const struct rec_migrate *record = event->record.data;
-
-	struct turn *turn;
-
-	if (record->from_cpu >= history->cpus.count)
-		return;
-	turn = turn_at(history, record->from_cpu, event->record.ns);
-	turn->realtime_passed_over &=
-		prune_preempted(history, record->from_cpu);
-	if (turn->passed_over == event->other)
-		turn->passed_over = NO_TASK;
-}
-
 static void take_boost(struct history *history, const struct event *event)
 {
 	struct phase *phase = phase_at(history, event->other, event->record.ns);
@@ -297,24 +154,6 @@ static void take_boost(struct history *history, const struct event *event)
 		return;
 	turn = turn_at(history, phase->cpu, event->record.ns);
 	turn->prio = phase->prio;
-}
-
-static void take_interrupt(struct history *history, const struct event *event)
-{
-	struct cpu_history *cpu = &history->cpus.at[event->record.cpu];
-	struct turn *turn = last_of(&cpu->turns);
-
-	if (event->record.id != EV_INTREXIT &&
-	    event->nesting == NESTING_SOFTIRQ)
-		cpu->softirq_ns = event->record.ns;
-	if (turn->activity != ACT_INTERRUPT)
-		return;
-	turn = turn_at(history, event->record.cpu, event->record.ns);
-	/* Only a softirq is often interrupted. */
-	turn->began_ns = event->record.id == EV_INTREXIT ? cpu->softirq_ns :
-							   event->record.ns;
-	turn->task_raised =
-		history->follower.cpus.at[event->record.cpu].task_raised;
 }
 
 static u64 sender_key(const struct history *history, u32 task, u8 signal)
@@ -377,9 +216,9 @@ static void take_event(struct history *history, const struct event *event)
 
 	if (of_cpu &&
 	    (id == EV_TICK || id == EV_INTRENTRY || id == EV_INTREXIT))
-		take_interrupt(history, event);
+		turns_interrupt(history, event);
 	else if (id == EV_MIGRATE && event->other != NO_TASK)
-		take_migration(history, event);
+		turns_migration(history, event);
 	else if (id == EV_BOOST && event->other != NO_TASK)
 		take_boost(history, event);
 	else if (id == EV_SIGSEND && event->other != NO_TASK)
@@ -442,7 +281,7 @@ static void take_step(struct history *history, const struct event *event)
 		take_wake(history, news.woken, ns);
 	if (inside && event->record.id == EV_SWITCH &&
 	    event->record.origin == ORIGIN_CPU && event->record.cpu != NO_CPU)
-		take_switch(history, event);
+		turns_switch(history, event);
 	array_for_each(change, &step->changes)
 		if (change->ns <= history->to_ns)
 			take_change(history, change);

@@ -63,7 +63,7 @@ static void note_remedy(struct text *text,
 			text_add(
 				text,
 				finding->is.other != NO_TASK ?
-					"An interrupt is late if interrupts are masked, or if firmware or a hypervisor has the CPU; the log cannot tell which." :
+					"An interrupt is late if the running task has masked interrupts in the kernel, or if firmware or a hypervisor has the CPU; the log cannot tell which." :
 					"An idle CPU is slow to respond if it is in a deep idle state (see /dev/cpu_dma_latency), or if firmware or a hypervisor has it; the log cannot tell which.");
 		break;
 	case FOR_RT_BANDWIDTH:
@@ -190,7 +190,7 @@ static void text_beat(struct text *text, const struct explanation *explanation)
 	if (loop->beat == BEAT_CALL)
 		text_syscall(text, explanation->model, loop->call.number);
 	else
-		text_add(text, "such sleep");
+		text_add(text, "sleep for that");
 }
 
 static void note_loop(struct text *text, const struct explanation *explanation)
@@ -209,13 +209,17 @@ static void note_loop(struct text *text, const struct explanation *explanation)
 	text_add(text, "; ");
 	text_beat(text, explanation);
 	text_char(text, '.');
+	if (rhythm_is_timed(loop) && loop->period_ns &&
+	    cycle_ns(&loop->usual) > loop->period_ns)
+		text_add(text, " Even the median cycle overruns that period.");
 	if (deadline_ns) {
-		text_char(text, ' ');
-		text_grouped(text, loop->missed);
-		text_add(text, " of them missed the deadline of ");
+		text_add(text, " The deadline of ");
 		text_duration(text, deadline_ns);
+		text_add(text, " was missed by ");
+		text_grouped(text, loop->missed);
 		text_char(text, '.');
 	}
+
 	if (!loop->timed_wakes && loop->beat < BEAT_SPAN &&
 	    !model_has_class(explanation->model, CLASS_TIMER))
 		text_add(
@@ -233,6 +237,10 @@ static void note_cycle(struct text *text, const struct explanation *explanation)
 			    " more cycle%s began late in the same overrun. ",
 			    cycle->followers == 1 ? "" : "s");
 	}
+	if (cycle->behind)
+		text_add(
+			text,
+			"It was due before the last had ended, so it includes earlier cycles' work. ");
 	if (cycle->inferred)
 		text_add(
 			text,

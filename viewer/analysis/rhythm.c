@@ -40,16 +40,18 @@ static void end_episode(struct rhythm *rhythm,
 }
 
 /* A reservoir, with a hash for its dice so that every run gives one answer. */
-static void sample(struct rhythm *rhythm, const struct cycle *cycle)
+static void sample(struct rhythm *rhythm, struct cycle cycle, s64 last_to_ns)
 {
 	u64 dice = ++rhythm->sampled * 0x9e3779b97f4a7c15, place;
 
 	dice = (dice ^ dice >> 32) * 0xbf58476d1ce4e5b9;
 	place = (dice >> 32) * rhythm->sampled >> 32;
+	if (last_to_ns < cycle.to_ns)
+		cycle.from_ns = MAX(cycle.from_ns, last_to_ns);
 	if (rhythm->sample.count < SAMPLE_SIZE)
-		*array_push(&rhythm->sample) = *cycle;
+		*array_push(&rhythm->sample) = cycle;
 	else if (place < SAMPLE_SIZE)
-		rhythm->sample.at[place] = *cycle;
+		rhythm->sample.at[place] = cycle;
 }
 
 static s64 distance(const struct cycle *cycle, s64 ns)
@@ -60,7 +62,7 @@ static s64 distance(const struct cycle *cycle, s64 ns)
 static bool is_chosen(const struct cycle_options *options,
 		      const struct cycle *cycle)
 {
-	return cycle->from_ns >= options->from_ns &&
+	return cycle->to_ns > options->from_ns &&
 	       cycle->from_ns <= options->to_ns &&
 	       (!options->cpus ||
 		(cycle->cpu != NO_CPU && CPU_ISSET(cycle->cpu, options->cpus)));
@@ -87,21 +89,9 @@ static bool survives_start_up(struct rhythm *rhythm, struct cycle *cycle)
 	return true;
 }
 
-void rhythm_add(struct rhythm *rhythm, const struct cycle_options *options,
-		struct cycle cycle)
+static void count_cycle(struct rhythm *rhythm,
+			const struct cycle_options *options, struct cycle cycle)
 {
-	if (cycle_ns(&cycle) <= 0)
-		return;
-	if (unlikely(options->near_ns) &&
-	    (!cycle_ns(&rhythm->nearest) ||
-	     distance(&cycle, options->near_ns) <
-		     distance(&rhythm->nearest, options->near_ns)))
-		rhythm->nearest = cycle;
-	if ((unlikely(rhythm->starting) &&
-	     !survives_start_up(rhythm, &cycle)) ||
-	    !is_chosen(options, &cycle))
-		return;
-
 	rhythm->cycles++;
 	rhythm->missed += options->deadline_ns &&
 			  cycle_ns(&cycle) > options->deadline_ns;
@@ -117,8 +107,29 @@ void rhythm_add(struct rhythm *rhythm, const struct cycle_options *options,
 	}
 	end_episode(rhythm, options);
 	rhythm->episode = cycle;
-	if (cycle.end == ENDS_ASLEEP)
-		sample(rhythm, &cycle);
+}
+
+void rhythm_add(struct rhythm *rhythm, const struct cycle_options *options,
+		struct cycle cycle)
+{
+	s64 last_to_ns = rhythm->added_to_ns;
+
+	if (cycle_ns(&cycle) <= 0)
+		return;
+	rhythm->added_to_ns = cycle.to_ns;
+	if (unlikely(options->near_ns) &&
+	    (!cycle_ns(&rhythm->nearest) ||
+	     distance(&cycle, options->near_ns) <
+		     distance(&rhythm->nearest, options->near_ns)))
+		rhythm->nearest = cycle;
+	if (unlikely(rhythm->starting) && !survives_start_up(rhythm, &cycle))
+		return;
+	rhythm->all_cycles++;
+	/* A thread that is never on time has only its own share of a backlog. */
+	if (cycle.end == ENDS_ASLEEP && (!cycle.behind || !rhythm->sampled))
+		sample(rhythm, cycle, last_to_ns);
+	if (is_chosen(options, &cycle))
+		count_cycle(rhythm, options, cycle);
 }
 
 static int by_length(const void *a, const void *b)
@@ -211,8 +222,8 @@ static void weigh_longest_gap(struct rhythm *rhythm,
 {
 	struct cycle cycle = rhythm->longest_gap;
 
-	if (cycle.timed || rhythm->beat >= BEAT_SPAN || options->deadline_ns ||
-	    spread_ns >= rhythm->period_ns / 4 ||
+	if (!rhythm->worst.count || cycle.timed || rhythm->beat >= BEAT_SPAN ||
+	    options->deadline_ns || spread_ns >= rhythm->period_ns / 4 ||
 	    cycle.gap_ns < 2 * rhythm->period_ns ||
 	    cycle_is_unusual(rhythm, rhythm->worst.at, 0))
 		return;
@@ -233,7 +244,7 @@ double rhythm_settle(struct rhythm *rhythm, const struct cycle_options *options)
 		return rhythm->beat == options->only->beat &&
 		       rhythm->key == options->only->key &&
 		       cycle_ns(&rhythm->nearest);
-	if (!count || (!chosen && rhythm->cycles < FEWEST_CYCLES))
+	if (!count || (!chosen && rhythm->all_cycles < FEWEST_CYCLES))
 		return 0;
 	rhythm->usual = sort_sample(rhythm, by_length)[(count - 1) / 2];
 	sorted = sort_sample(rhythm, by_gap);

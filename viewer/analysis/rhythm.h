@@ -31,7 +31,7 @@ struct cycle {
 };
 
 struct cycle_options {
-	s64 from_ns; /* cycles that begin outside these are left out */
+	s64 from_ns; /* cycles outside these count only for the median */
 	s64 to_ns;
 	const cpu_set_t *cpus; /* or NULL for all */
 	s64 deadline_ns; /* or 0 */
@@ -68,7 +68,8 @@ struct rhythm {
 	u64 wakes;
 	u64 timed_wakes;
 	u64 realtime_wakes;
-	u64 cycles;
+	u64 all_cycles;
+	u64 cycles; /* that the options choose */
 	u64 missed; /* the deadline */
 	u64 lost; /* cycles left out, since events were lost in them */
 	u8 prio;
@@ -89,6 +90,7 @@ struct rhythm {
 	s64 last_from_ns;
 	s64 last_to_ns;
 	s64 pace_ns; /* the shorter of the last two gaps */
+	s64 added_to_ns;
 	s64 backlog_ns; /* the last length, while it is starting */
 	s64 signalled_ns; /* when a signal broke into the loop's sleep */
 	bool is_open;

@@ -105,6 +105,13 @@ struct sleeper *sleeps_of(struct sleeps *sleeps, u32 task);
 /* Whether it is a kernel thread that does the work of interrupts. */
 bool task_serves_interrupts(const struct model *model, u32 task);
 
+/* wakers.c, for sleeps.c */
+void wakers_timer(struct sleeps *sleeps, struct waking_cpu *cpu,
+		  const struct event *event);
+void wakers_interrupt(struct waking_cpu *cpu, const struct event *event);
+void wakers_name(struct sleeps *sleeps, struct waking_cpu *cpu,
+		 const struct event *event, struct sleep *sleep);
+
 static inline bool prio_is_realtime(u8 prio)
 {
 	return prio <= RECORD_PRIO(99);

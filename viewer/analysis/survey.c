@@ -266,9 +266,13 @@ bool survey_saw(const struct survey *survey, u8 event_id)
 
 const struct rhythm *survey_loop(const struct survey *survey, u32 task)
 {
-	return task < survey->cyclers.count ?
-		       survey->cyclers.at[task].rhythms.at :
-		       NULL;
+	const struct rhythm *loop =
+		task < survey->cyclers.count ?
+			survey->cyclers.at[task].rhythms.at :
+			NULL;
+
+	return loop && (loop->worst.count || survey->options.only) ? loop :
+								     NULL;
 }
 
 bool survey_cycle_at(const struct survey *survey, u32 task, s64 ns,

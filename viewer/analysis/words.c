@@ -1,17 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What a part's task did, as the predicate of a sentence. */
-#include "viewer/analysis/explain.h"
-#include "viewer/analysis/places.h"
-
-#define RT_PRIO_LIMIT RECORD_PRIO(99)
-
-struct phrase {
-	struct text *text;
-	const struct explanation *explanation;
-	const struct part *part;
-	const struct finding *finding;
-	s64 ns;
-};
+#include "viewer/analysis/phrase.h"
 
 void text_actor(struct text *text, const struct explanation *explanation,
 		u32 task)
@@ -25,56 +14,6 @@ void text_policy(struct text *text, u8 policy, u8 prio)
 	    (policy == POLICY_FIFO || policy == POLICY_RR))
 		text_printf(text, "%s %d", policy == POLICY_RR ? "RR" : "FIFO",
 			    RT_PRIO_LIMIT - prio);
-	else
-		text_prio(text, prio);
-}
-
-static void duration(const struct phrase *phrase, const char *before)
-{
-	if (phrase->ns == NO_TIME)
-		return;
-	text_add(phrase->text, before);
-	text_duration(phrase->text, phrase->ns);
-}
-
-static void verb(const struct phrase *phrase, const char *words)
-{
-	text_add(phrase->text, words);
-	duration(phrase, " for ");
-}
-
-static void other(const struct phrase *phrase, const char *before)
-{
-	if (phrase->finding->is.other == NO_TASK)
-		return;
-	text_add(phrase->text, before);
-	text_actor(phrase->text, phrase->explanation,
-		   phrase->finding->is.other);
-}
-
-static void on_cpu(const struct phrase *phrase)
-{
-	if (phrase->finding->cpu != NO_CPU)
-		text_printf(phrase->text, " on CPU %d", phrase->finding->cpu);
-}
-
-static void times(const struct phrase *phrase)
-{
-	if (phrase->part->count == 2)
-		text_add(phrase->text, ", twice");
-	if (phrase->part->count <= 2)
-		return;
-	text_add(phrase->text, ", ");
-	text_grouped(phrase->text, phrase->part->count);
-	text_add(phrase->text, " times");
-}
-
-/* Between real-time priorities the second needs no unit. */
-static void second_prio(struct text *text, u8 first, u8 prio)
-{
-	if (first != DEADLINE_PRIO && prio != DEADLINE_PRIO &&
-	    prio_is_realtime(first) && prio_is_realtime(prio))
-		text_unsigned(text, RT_PRIO_LIMIT - prio);
 	else
 		text_prio(text, prio);
 }
@@ -119,75 +58,6 @@ static void throttled(const struct phrase *phrase, const char *mechanism)
 	text_add(phrase->text, " of the last second");
 }
 
-static void in_call(const struct phrase *phrase)
-{
-	const struct call *call = &phrase->finding->sleep.call;
-
-	if (call->kind == CALL_UNSEEN)
-		return;
-	text_add(phrase->text, " in ");
-	text_syscall(phrase->text, phrase->explanation->model, call->number);
-	if (call->kind == CALL_DESCRIPTOR || call->kind == CALL_FILE_LOCK) {
-		text_printf(phrase->text, "(%" PRIu64 ")", call->object);
-	} else if (call->kind == CALL_FUTEX) {
-		text_char(phrase->text, ' ');
-		text_data(phrase->text, phrase->explanation->model,
-			  phrase->part, call->object);
-	}
-}
-
-static void lock(const struct phrase *phrase)
-{
-	const struct sleep *sleep = &phrase->finding->sleep;
-	enum call_kind kind = sleep->call.kind;
-	struct text *text = phrase->text;
-
-	verb(phrase, "was blocked");
-	if (sleep->state == STATE_BLOCKED || !call_is_lock(&sleep->call)) {
-		text_add(text, sleep->state == STATE_BLOCKED ?
-				       " on a kernel lock" :
-				       " on a priority-inheriting lock");
-		in_call(phrase);
-	} else if (kind == CALL_FILE_LOCK) {
-		text_add(text, " on a file lock");
-		in_call(phrase);
-	} else {
-		text_add(text, kind == CALL_MUTEX ? " on plain futex " :
-						    " on PI futex ");
-		text_data(text, phrase->explanation->model, phrase->part,
-			  sleep->call.object);
-	}
-	times(phrase);
-	other(phrase, ", held by ");
-	if (sleep->boosted != NO_TASK &&
-	    sleep->boosted == phrase->finding->is.other &&
-	    sleep->boosted_to < sleep->boosted_from) {
-		text_add(text, " (boosted from ");
-		text_prio(text, sleep->boosted_from);
-		text_add(text, " to ");
-		second_prio(text, sleep->boosted_from, sleep->boosted_to);
-		text_char(text, ')');
-	}
-}
-
-static void waiting(const struct phrase *phrase)
-{
-	const struct sleep *sleep = &phrase->finding->sleep;
-
-	text_add(phrase->text, "waited");
-	duration(phrase, " ");
-	in_call(phrase);
-	if (phrase->part->count > 1) {
-		times(phrase);
-		text_char(phrase->text, ',');
-	}
-	text_add(phrase->text, " for ");
-	if (sleep->signal && phrase->finding->is.reason == FOR_TASK) {
-		text_signal(phrase->text, sleep->signal);
-		text_add(phrase->text, " from ");
-	}
-}
-
 static void named_interrupt(struct text *text, const struct model *model,
 			    u32 label)
 {
@@ -212,36 +82,6 @@ static void interrupt(const struct phrase *phrase)
 			 (struct row){ ROW_IRQ, label, 0 });
 	else
 		named_interrupt(phrase->text, model, label);
-}
-
-static void disk(const struct phrase *phrase)
-{
-	const struct disk_wait *request = &phrase->finding->sleep.disk;
-	struct text *text = phrase->text;
-
-	waiting(phrase);
-	if (request->done_ns == NO_TIME) {
-		text_add(text, "I/O");
-		return;
-	}
-	text_label(text, phrase->explanation->model, request->device);
-	text_printf(text, " (%sa %s",
-		    phrase->part->count > 1 ? "at worst " : "",
-		    request->direction == DIRECTION_OTHER	   ? "command" :
-		    enum_name(MEANS_DIRECTION, request->direction) ?:
-								     "command");
-	if (request->bytes) {
-		text_add(text, " of ");
-		text_grouped(text, request->bytes);
-		text_add(text, " bytes");
-	}
-	if (request->bytes && request->sector != UINT64_MAX)
-		text_printf(text, " at sector %" PRIu64, request->sector);
-	if (request->latency_ns != NO_TIME) {
-		text_add(text, " that took ");
-		text_duration(text, request->latency_ns);
-	}
-	text_char(text, ')');
 }
 
 static void faults(const struct phrase *phrase)
@@ -278,19 +118,6 @@ static void handler(const struct phrase *phrase)
 	text_signal(text, phrase->finding->is.id);
 	other(phrase, " from ");
 	times(phrase);
-}
-
-static void late_timer(const struct phrase *phrase)
-{
-	text_add(phrase->text, "waited");
-	duration(phrase, " ");
-	if (phrase->finding->is.reason == FOR_TIMER_THREAD) {
-		other(phrase, " for its overdue timer to be run by ");
-		return;
-	}
-	text_add(phrase->text, " for an overdue timer interrupt");
-	on_cpu(phrase);
-	other(phrase, ", perhaps masked by ");
 }
 
 static void running(const struct phrase *phrase)
@@ -388,22 +215,22 @@ static void say(const struct phrase *phrase)
 		throttled(phrase, "its cgroup's CPU quota");
 		break;
 	case FOR_LOCK:
-		lock(phrase);
+		say_lock(phrase);
 		break;
 	case FOR_TASK:
-		waiting(phrase);
+		say_waiting(phrase);
 		other(phrase, "");
 		break;
 	case FOR_DISK:
-		disk(phrase);
+		say_disk(phrase);
 		break;
 	case FOR_DEVICE:
-		waiting(phrase);
+		say_waiting(phrase);
 		interrupt(phrase);
 		break;
 	case FOR_SLEEP:
 		verb(phrase, "slept");
-		in_call(phrase);
+		say_call(phrase);
 		text_add(text, " on a timer of its own");
 		times(phrase);
 		break;
@@ -414,10 +241,10 @@ static void say(const struct phrase *phrase)
 		break;
 	case FOR_LATE_TIMER:
 	case FOR_TIMER_THREAD:
-		late_timer(phrase);
+		say_late_timer(phrase);
 		break;
 	case FOR_NO_WAKE:
-		waiting(phrase);
+		say_waiting(phrase);
 		text_add(text, "a wake-up that is not in the log");
 		break;
 	case FOR_PARENT:

@@ -164,6 +164,22 @@ bool image_address(const struct image *image, u64 offset, u64 *address)
 	return false;
 }
 
+bool image_code_start(const struct image *image, u64 offset, u64 size,
+		      u64 *address)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(image->elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
+		    segment.p_offset < offset + size &&
+		    offset < segment.p_offset + segment.p_filesz) {
+			*address = segment.p_vaddr + offset - segment.p_offset;
+			return true;
+		}
+	}
+	return false;
+}
+
 /* Prefers read to __read, and either to a local or versioned alias. */
 static int rank_alias(const char *symbol, const GElf_Sym *entry)
 {

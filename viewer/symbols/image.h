@@ -36,6 +36,10 @@ void image_use_debug_file(struct image *image, const char *path);
 /* The address of the code at @offset in the file; false if there is none. */
 bool image_address(const struct image *image, u64 offset, u64 *address);
 
+/* The same for a mapping of code, whose first page may hold something else. */
+bool image_code_start(const struct image *image, u64 offset, u64 size,
+		      u64 *address);
+
 /* NULL between functions. */
 struct function *image_function(struct image *image, u64 address);
 /* NULL unless one has that name, or one of several has that page offset. */

@@ -168,11 +168,9 @@ const char *symbols_variable(struct symbols *symbols, u32 pid, s64 ns,
 	u64 own;
 
 	if (!image ||
-	    !image_address(image, region->offset + region->size / 2, &own))
+	    !image_code_start(image, region->offset, region->size, &own))
 		return NULL;
-	return image_variable(image,
-			      own + address - region->start - region->size / 2,
-			      offset);
+	return image_variable(image, own + address - region->start, offset);
 }
 
 struct location symbols_kernel(struct symbols *symbols, u64 address,

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/ui/why.h"
 
-#include "viewer/analysis/explain.h"
 #include "viewer/ui/travel.h"
 #include "viewer/ui/window.h"
 
@@ -10,7 +9,6 @@
 /* The window shows this share of a cycle's length on each side of it. */
 #define MARGIN_SHARE 8
 #define MOST_PINNED 4
-#define NO_LINE UINT64_MAX
 
 struct inquiry {
 	struct survey *survey;
@@ -25,7 +23,7 @@ struct inquiry {
 	ARRAY(u32) pinned; /* the nodes that were pinned for it */
 };
 
-static const struct explanation *answer_of(const struct view *view)
+const struct explanation *why_answer(const struct view *view)
 {
 	return view->why && view->why->answer.verdict ? &view->why->answer :
 							NULL;
@@ -61,7 +59,7 @@ static u32 node_of(const struct view *view, u32 task)
 		       NO_NODE;
 }
 
-static void select_task(struct view *view, u32 task)
+void why_select_task(struct view *view, u32 task)
 {
 	if (node_of(view, task) == NO_NODE)
 		return;
@@ -144,13 +142,13 @@ static void show_cycle(struct view *view, u32 task, struct cycle cycle)
 	travel_remember(view);
 	window_show(view, (struct interval){ MAX(cycle.from_ns - margin_ns, 0),
 					     cycle.to_ns + margin_ns });
-	select_task(view, task);
+	why_select_task(view, task);
 	travel_to_time(view, cycle.from_ns);
 }
 
 static void step(struct view *view, int direction)
 {
-	const struct explanation *answer = answer_of(view);
+	const struct explanation *answer = why_answer(view);
 	u32 task = task_at_cursor(view);
 	const struct rhythm *loop;
 	int rank = 0;
@@ -213,6 +211,11 @@ bool why_is_busy(const struct view *view)
 	return view->why && view->why->question;
 }
 
+unsigned int why_percent(const struct view *view)
+{
+	return survey_percent(view->why->survey);
+}
+
 void why_work(struct view *view)
 {
 	struct inquiry *why = view->why;
@@ -258,129 +261,3 @@ void why_step(struct view *view, int direction)
 {
 	ask(view, step, direction);
 }
-
-static void highlight(struct view *view, int y, struct piece time)
-{
-	struct pen pen = pen_in(&view->canvas, view->layout.bars);
-	int last = window_column(&view->window, time.to_ns - 1);
-
-	pen.y = y;
-	for (int x = window_column(&view->window, time.from_ns); x <= last;
-	     x++) {
-		struct tile *tile = pen_tile(&pen, x);
-
-		if (tile)
-			tile->style = STYLE(INK_ALARM,
-					    tile->style.emphasis | UNDERLINE);
-	}
-}
-
-void why_draw_chain(struct view *view)
-{
-	const struct explanation *answer = answer_of(view);
-
-	if (!answer || view->panes.shown != &why_pane)
-		return;
-	array_for_each(strip, &view->sheet.strips) {
-		if (strip->node->row.kind != ROW_TASK ||
-		    strip->node->is_event_lane)
-			continue;
-		array_for_each(link, &answer->parts.links)
-			if (link->task == strip->node->row.id)
-				highlight(view,
-					  (int)(strip - view->sheet.strips.at),
-					  link->time);
-	}
-}
-
-/* Each line on the screen remembers the line of the answer that it shows. */
-static void draw_text(struct view *view, struct pen *pen, const char *text,
-		      u64 line)
-{
-	int y = pen->y;
-
-	pen_wrap(pen, text);
-	pen_newline(pen);
-	for (; y < pen->y; y++)
-		*array_push(&view->panes.items) = line;
-}
-
-static void draw_row(struct view *view, struct pen *pen, size_t row)
-{
-	const struct explanation *answer = answer_of(view);
-	bool is_line = row && row <= answer->lines.count;
-	struct text *text = view_text(view);
-	const char *words = text_explanation_row(text, answer, row);
-
-	pen->style = is_line ? PLAIN : STYLE(INK_ACCENT, 0);
-	pen_text(pen, text_string(text));
-	draw_text(view, pen, words, is_line ? row - 1 : NO_LINE);
-}
-
-static void draw(struct view *view, struct pen *pen)
-{
-	const struct explanation *answer = answer_of(view);
-
-	view->panes.items.count = 0;
-	if (why_is_busy(view)) {
-		pen_styled(pen, FAINT, "Finding cycles: %u%%",
-			   survey_percent(view->why->survey));
-		pen_newline(pen);
-		return;
-	}
-	if (!answer) {
-		pen->style = FAINT;
-		draw_text(
-			view, pen,
-			"w explains the cycle or the selection at the cursor, and W the worst cycle.",
-			NO_LINE);
-		return;
-	}
-	pen->style = STRONG;
-	draw_text(view, pen, answer->verdict, 0);
-	for (size_t row = 0; row < explanation_rows(answer); row++)
-		draw_row(view, pen, row);
-	pen->style = FAINT;
-	array_for_each(note, &answer->notes)
-		draw_text(view, pen, *note, NO_LINE);
-}
-
-/* A wait is proved by its wake-up, and all else by how it began. */
-static void go_to_evidence(struct view *view, const struct part *part)
-{
-	const struct finding *finding = &part->finding;
-	enum reason reason = finding->is.reason;
-	bool woken = (reason == FOR_LOCK || reason == FOR_TASK ||
-		      reason == FOR_DISK || reason == FOR_DEVICE) &&
-		     finding->sleep.by != BY_NOTHING_YET;
-	bool of_other = finding->is.other != NO_TASK && reason != FOR_HANDLER;
-	s64 ns = woken ? finding->sleep.woken_ns : part->longest.from_ns;
-	const struct event *event =
-		index_event(view->index, index_seq_at(view->index, ns));
-
-	travel_remember(view);
-	if (event && event->record.ns == ns)
-		travel_to_event(view, event->seq);
-	else
-		travel_to_time(view, ns);
-	if (reason != FOR_INTERRUPT)
-		select_task(view,
-			    of_other ? finding->is.other : finding->is.task);
-}
-
-static void choose(struct view *view, int at)
-{
-	const struct explanation *answer = answer_of(view);
-	u64 line = at < view->panes.items.count ? view->panes.items.at[at] :
-						  NO_LINE;
-	const struct part *part =
-		answer && line != NO_LINE ? answer->lines.at[line].part : NULL;
-
-	if (!part)
-		return;
-	if (part->finding.is.reason == FOR_CAUSE)
-		part = part_child(&answer->parts, part, 0);
-	go_to_evidence(view, part);
-}
-
-const struct pane why_pane = { "Why", draw, choose };

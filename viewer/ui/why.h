@@ -3,6 +3,7 @@
 #ifndef UI_WHY_H
 #define UI_WHY_H
 
+#include "viewer/analysis/explain.h"
 #include "viewer/ui/view.h"
 
 extern const struct pane why_pane;
@@ -14,6 +15,11 @@ void why_work(struct view *view);
 /* Highlights the chain, over the bars. */
 void why_draw_chain(struct view *view);
 void why_close(struct view *view);
+
+/* For the pane.  The answer may be NULL. */
+const struct explanation *why_answer(const struct view *view);
+unsigned int why_percent(const struct view *view);
+void why_select_task(struct view *view, u32 task);
 
 /* For the key table. */
 void why_explain(struct view *view, int unused);

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+/* Draws an explanation, and goes from its lines to their evidence. */
+#include "viewer/ui/travel.h"
+#include "viewer/ui/why.h"
+#include "viewer/ui/window.h"
+
+#define NO_LINE UINT64_MAX
+
+static void highlight(struct view *view, int y, struct piece time)
+{
+	struct pen pen = pen_in(&view->canvas, view->layout.bars);
+	int last = window_column(&view->window, time.to_ns - 1);
+
+	pen.y = y;
+	for (int x = window_column(&view->window, time.from_ns); x <= last;
+	     x++) {
+		struct tile *tile = pen_tile(&pen, x);
+
+		if (tile)
+			tile->style = STYLE(INK_ALARM,
+					    tile->style.emphasis | UNDERLINE);
+	}
+}
+
+void why_draw_chain(struct view *view)
+{
+	const struct explanation *answer = why_answer(view);
+
+	if (!answer || view->panes.shown != &why_pane)
+		return;
+	array_for_each(strip, &view->sheet.strips) {
+		if (strip->node->row.kind != ROW_TASK ||
+		    strip->node->is_event_lane)
+			continue;
+		array_for_each(link, &answer->parts.links)
+			if (link->task == strip->node->row.id)
+				highlight(view,
+					  (int)(strip - view->sheet.strips.at),
+					  link->time);
+	}
+}
+
+/* Each line on the screen remembers the line of the answer that it shows. */
+static void draw_text(struct view *view, struct pen *pen, const char *text,
+		      u64 line)
+{
+	int y = pen->y;
+
+	pen_wrap(pen, text);
+	pen_newline(pen);
+	for (; y < pen->y; y++)
+		*array_push(&view->panes.items) = line;
+}
+
+static void draw_row(struct view *view, struct pen *pen, size_t row)
+{
+	const struct explanation *answer = why_answer(view);
+	bool is_line = row && row <= answer->lines.count;
+	struct text *text = view_text(view);
+	const char *words = text_explanation_row(text, answer, row);
+
+	pen->style = is_line ? PLAIN : STYLE(INK_ACCENT, 0);
+	pen_text(pen, text_string(text));
+	draw_text(view, pen, words, is_line ? row - 1 : NO_LINE);
+}
+
+static void draw(struct view *view, struct pen *pen)
+{
+	const struct explanation *answer = why_answer(view);
+
+	view->panes.items.count = 0;
+	if (why_is_busy(view)) {
+		pen_styled(pen, FAINT, "Finding cycles: %u%%",
+			   why_percent(view));
+		pen_newline(pen);
+		return;
+	}
+	if (!answer) {
+		pen->style = FAINT;
+		draw_text(
+			view, pen,
+			"w explains the cycle or the selection at the cursor, and W the worst cycle.",
+			NO_LINE);
+		return;
+	}
+	pen->style = STRONG;
+	draw_text(view, pen, answer->verdict, 0);
+	for (size_t row = 0; row < explanation_rows(answer); row++)
+		draw_row(view, pen, row);
+	pen->style = FAINT;
+	array_for_each(note, &answer->notes)
+		draw_text(view, pen, *note, NO_LINE);
+}
+
+/* A wait is proved by its wake-up, and all else by how it began. */
+static void go_to_evidence(struct view *view, const struct part *part)
+{
+	const struct finding *finding = &part->finding;
+	enum reason reason = finding->is.reason;
+	bool woken = (reason == FOR_LOCK || reason == FOR_TASK ||
+		      reason == FOR_DISK || reason == FOR_DEVICE) &&
+		     finding->sleep.by != BY_NOTHING_YET;
+	bool of_other = finding->is.other != NO_TASK && reason != FOR_HANDLER;
+	s64 ns = woken ? finding->sleep.woken_ns : part->longest.from_ns;
+	const struct event *event =
+		index_event(view->index, index_seq_at(view->index, ns));
+
+	travel_remember(view);
+	if (event && event->record.ns == ns)
+		travel_to_event(view, event->seq);
+	else
+		travel_to_time(view, ns);
+	if (reason != FOR_INTERRUPT)
+		why_select_task(view, of_other ? finding->is.other :
+						 finding->is.task);
+}
+
+static void choose(struct view *view, int at)
+{
+	const struct explanation *answer = why_answer(view);
+	u64 line = at < view->panes.items.count ? view->panes.items.at[at] :
+						  NO_LINE;
+	const struct part *part =
+		answer && line != NO_LINE ? answer->lines.at[line].part : NULL;
+
+	if (!part)
+		return;
+	if (part->finding.is.reason == FOR_CAUSE)
+		part = part_child(&answer->parts, part, 0);
+	go_to_evidence(view, part);
+}
+
+const struct pane why_pane = { "Why", draw, choose };
