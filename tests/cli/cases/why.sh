@@ -1,0 +1,103 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# why and the latencies of stats, on a loop whose every figure is known.
+
+# cycle DUE START END PREV_PRIO PREV_STATE, in milliseconds: the timer fires 0.1 ms late.
+cycle() {
+	echo "$1.1ms cpu0 tick name=1"
+	echo "$1.1ms cpu0 timer function=2 late_ns=0.1ms"
+	echo "$1.1ms cpu0 waking target=10 prio=50 by=hardirq"
+	echo "$1.1ms cpu0 intrexit name=1"
+	echo "$2.3ms cpu0 switch next=10 next_prio=50 next_policy=fifo prev_prio=$4 prev_state=$5"
+	echo "$3ms cpu0 switch next=0 next_prio=121 prev_prio=50 prev_state=sleeping"
+}
+
+# A hog, with an escape in its name, delays the cycles at 200 and 400 ms.
+loop() {
+	local due
+
+	{
+		echo 0 note label label=1 kind=tick level=6 name=timer
+		echo 0 note label label=2 kind=function name=hrtimer_wakeup
+		echo 0 note task tid=10 pid=10 comm=victim state=sleeping
+		echo '0 note task tid=11 pid=11 comm=h\x1bog state=sleeping'
+		echo 0 cpu0 context tid=0
+		for ((due = 20; due <= 600; due += 20)); do
+			if ((due == 200 || due == 400)); then
+				echo "$((due - 1))ms cpu0 switch next=11 next_prio=20 next_policy=fifo prev_prio=121"
+				cycle "$due" $((due + 10 + due / 100)) $((due + 11 + due / 100)) 20 sleeping
+			else
+				cycle "$due" "$due" $((due + 1)) 121 runnable
+			fi
+		done
+		echo 610ms cpu0 sigsend sig=10 target=10
+		echo 612ms cpu0 switch next=10 next_prio=50 prev_prio=121
+		echo 613ms cpu0 sigrecv sig=10
+		echo 614ms cpu0 exit
+	} | mklog loop.rtm
+}
+
+# gives FILTER VALUE COMMAND [OPTION...]
+gives() {
+	rtview "${@:3}" --json loop.rtm > answer
+	jq -e "($1) == $2" answer > /dev/null || fail "$1 is $(jq -c "$1" answer), not $2"
+}
+
+test_why_keeps_the_json_contract() {
+	loop
+	gives '[.from_ns, .to_ns, .cause, .culprit]' \
+		'[4e8, 4.15e8, "preempted", {tid: 11, comm: "h\u001bog"}]' why --thread victim
+	gives '.parts | map([.cause, .ns])' \
+		'[["preempted", 142e5], ["running", 7e5], ["timer", 1e5]]' why
+}
+
+test_why_prints_a_verdict_and_a_sum() {
+	loop
+	rtview why loop.rtm > said
+	contains said '^victim 10 took 15.0 ms at 0.400000 s, usually 1.00 ms: .* behind h\\x1bog 11 \(FIFO 80 > 50\) on CPU 0\.$' \
+		'^ +15.000 +1.000  in all$' '^victim 10 +FIFO 50 +30 +20.0 ms'
+}
+
+test_why_lists_more_cycles() {
+	loop
+	gives '.next_worst | map([.from_ns, .unusual])' '[[2e8, true], [2e7, false]]' why --worst 3
+	gives '[.threads[0].missed, (.next_worst | length)]' '[2, 1]' why --deadline 1500us
+	gives '[.threads[0].missed, .unusual]' '[0, false]' why --deadline 0.02
+}
+
+test_why_takes_an_interval() {
+	loop
+	gives '[.from_ns, .to_ns, .cause]' '[15e7, 25e7, "preempted"]' \
+		why --thread 10 --from 0.15 --to @1000.25
+	gives '[.from_ns, .median_ns]' '[2e8, 1e6]' why --from 0.2001 --to 0.21
+}
+
+test_why_refuses_what_it_cannot_answer() {
+	local status words pattern
+
+	loop
+	while IFS='|' read -r status words pattern; do
+		# shellcheck disable=SC2086 # several words
+		rtview why loop.rtm $words 2> said || echo "status $?" >> said
+		contains said "$pattern" "^status $status$"
+	done <<- 'END'
+		1|--thread nobody|no thread 'nobody'
+		1|--span step|no whole span named 'step'
+		1|--between 1,2|user events 1,2
+		1|--thread victim --from 5|no time of 'victim'
+		2|--worst 0|takes 1 to 1000
+		2|--deadline 2min|such as 250us
+		2|--span a --between 1,2|give one
+	END
+}
+
+test_stats_gives_latencies_and_histograms() {
+	loop
+	gives '.wakeup_latencies[0] | [.tid, .count, .median_ns, .p99_ns, .max_at_ns]' \
+		'[10, 30, 2e5, 142e5, 4001e5]' stats
+	gives '.timer_latencies[0] | [.median_ns, .histogram]' \
+		'[3e5, [{from_ns: 262144, count: 28}, {from_ns: 8388608, count: 2}]]' stats --histograms
+	gives '.signal_deliveries | map([.sig, .max_ns])' '[[10, 3e6]]' stats
+	rtview stats loop.rtm > said
+	contains said '^  wake-up latency: victim 10$' '^  from +131 us +28 #{40}$'
+}
