@@ -190,7 +190,7 @@ static void text_beat(struct text *text, const struct explanation *explanation)
 	if (loop->beat == BEAT_CALL)
 		text_syscall(text, explanation->model, loop->call.number);
 	else
-		text_add(text, "sleep for that");
+		text_add(text, "sleep of that kind");
 }
 
 static void note_loop(struct text *text, const struct explanation *explanation)
@@ -216,7 +216,10 @@ static void note_loop(struct text *text, const struct explanation *explanation)
 		text_add(text, " The deadline of ");
 		text_duration(text, deadline_ns);
 		text_add(text, " was missed by ");
-		text_grouped(text, loop->missed);
+		if (loop->missed)
+			text_grouped(text, loop->missed);
+		else
+			text_add(text, "none");
 		text_char(text, '.');
 	}
 

@@ -24,8 +24,8 @@ struct stats {
 	u64 dropped;
 	u64 by_event[RECORD_IDS];
 	ARRAY(struct track_times) tracks;
-	ARRAY(struct thread_stats)
-		threads; /* by task; in the end, busiest first */
+	/* By task; in the end, busiest first. */
+	ARRAY(struct thread_stats) threads;
 	struct timings timings;
 };
 

@@ -86,7 +86,7 @@ test_why_refuses_what_it_cannot_answer() {
 		1|--between 1,2|user events 1,2
 		1|--thread victim --from 5|no time of 'victim'
 		2|--worst 0|takes 1 to 1000
-		2|--deadline 2min|such as 250us
+		2|--deadline soon|such as 250us
 		2|--span a --between 1,2|give one
 	END
 }
