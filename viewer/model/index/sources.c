@@ -23,9 +23,11 @@ void sources_add(struct sources *sources, const struct model *model,
 				   number, false);
 	} else if (row.kind == ROW_INTERRUPTS || row.kind == ROW_LEVEL ||
 		   row.kind == ROW_IRQ) {
-		array_for_each(track, &model->irq_tracks)
-			if (row_has_track(model, row, *track))
-				add_source(sources, *track, number, false);
+		const u32 *tracks = model->irq_tracks.at;
+
+		for (size_t i = 0; i < model->irq_tracks.count; i++)
+			if (row_has_track(model, row, tracks[i]))
+				add_source(sources, tracks[i], number, false);
 		if (row.kind != ROW_IRQ)
 			add_source(sources,
 				   model_find_track(model, TRACK_CPU, row.id,
