@@ -45,7 +45,7 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size);
 	 (array)->count += (size))
 
 #define array_for_each(item, array)                    \
-	for (typeof(&*(array)->at) item = (array)->at; \
+	for (typeof(*(array)->at) *item = (array)->at; \
 	     item && item < (array)->at + (array)->count; item++)
 
 #endif
