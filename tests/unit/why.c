@@ -227,6 +227,17 @@ Test(why, a_wake_up_before_the_switch_out_is_no_sleep)
 	expect(CAUSE_PREEMPTED, 11, 50 * MS, 81 * MS, "behind other");
 }
 
+Test(why, spinning_for_a_pi_lock_is_not_running)
+{
+	begin("");
+	explain_incident(
+		"45ms cpu1 switch next=11 next_prio=90\n" RUNS
+		"50.5ms cpu0 boost target=11 old_prio=90 new_prio=50 donor=10\n"
+		"80.5ms cpu1 boost target=11 old_prio=50 new_prio=90\n"
+		"81ms" SLEEPS);
+	expect(CAUSE_LOCK, 11, 50 * MS, 81 * MS, "spun for 30.0 ms");
+}
+
 Test(why, throttling_can_begin_as_the_thread_sleeps)
 {
 	begin("fact kernel 6.1.0");

@@ -38,7 +38,9 @@ static void give_to_running(struct trail *trail, u32 task,
 static void share_own_time(struct trail *trail, u32 task,
 			   const struct phase *phase, struct piece piece)
 {
-	if (phase->activity == ACT_RUNNING)
+	if (phase->activity == ACT_RUNNING && phase->spin != NO_INDEX)
+		share_spin(trail, task, phase, piece);
+	else if (phase->activity == ACT_RUNNING)
 		give_to_running(trail, task, phase, piece);
 	else
 		share_sleep(trail, task, phase, piece);

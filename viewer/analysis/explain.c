@@ -58,7 +58,7 @@ static const struct part *heaviest(const struct explanation *explanation,
 	const struct part *best = NULL;
 	s64 best_ns = -1;
 
-	for (size_t i = 0; i < parent->children.count; i++) {
+	for (size_t i = 0; parent && i < parent->children.count; i++) {
 		const struct part *part =
 			part_child(&explanation->parts, parent, i);
 		s64 ns = part == except ? -1 :

@@ -76,6 +76,9 @@ static void change_task(struct history *history, const struct track *track,
 		phase->cpu = (s16)change->who;
 		if (change->activity == ACT_UNKNOWN)
 			phase->sleep = NO_INDEX;
+		if (change->activity == ACT_UNKNOWN ||
+		    change->activity == ACT_BLOCKED)
+			phase->spin = NO_INDEX;
 		take_priority(history, track->id, &phase->prio, &phase->policy);
 	} else if (track->kind == TRACK_SYSCALL) {
 		phase->call = in_use ? change->who : UNKNOWN_32;
@@ -120,6 +123,7 @@ static void start(struct history *history, s64 ns)
 		*array_push(&task->phases) =
 			(struct phase){ .handler = NO_INDEX,
 					.sleep = NO_INDEX,
+					.spin = NO_INDEX,
 					.call = UNKNOWN_32,
 					.cpu = NO_CPU };
 	array_for_each(cpu, &history->cpus)
@@ -144,10 +148,41 @@ static void start(struct history *history, s64 ns)
 	}
 }
 
+static void end_spin(struct history *history, u32 task, s64 ns)
+{
+	if (last_of(&history->tasks.at[task].phases)->spin != NO_INDEX)
+		phase_at(history, task, ns)->spin = NO_INDEX;
+}
+
+/* A PI lock's waiter does not sleep while the holder runs on another CPU. */
+static void follow_spin(struct history *history, const struct event *event)
+{
+	struct task_history *holder = &history->tasks.at[event->other];
+	s64 ns = event->record.ns;
+	const struct sleeper *waiter;
+
+	if (holder->donor)
+		end_spin(history, holder->donor - 1, ns);
+	holder->donor = 0;
+	if (event->task == NO_TASK)
+		return;
+	waiter = sleeps_of(&history->follower, event->task);
+	if (waiter->boosted != event->other ||
+	    ((const struct rec_boost *)event->record.data)->donor !=
+		    event->record.tid)
+		return;
+	holder->donor = event->task + 1;
+	phase_at(history, event->task, ns)->spin = history->sleeps.count;
+	*array_push(&history->sleeps) = sleep_from(waiter, ns, STATE_RUNNABLE);
+}
+
 static void take_boost(struct history *history, const struct event *event)
 {
-	struct phase *phase = phase_at(history, event->other, event->record.ns);
+	struct phase *phase;
 	struct turn *turn;
+
+	follow_spin(history, event);
+	phase = phase_at(history, event->other, event->record.ns);
 
 	take_priority(history, event->other, &phase->prio, &phase->policy);
 	if (phase->activity != ACT_RUNNING && phase->activity != ACT_INTERRUPT)
@@ -221,6 +256,8 @@ static void take_event(struct history *history, const struct event *event)
 		turns_migration(history, event);
 	else if (id == EV_BOOST && event->other != NO_TASK)
 		take_boost(history, event);
+	else if (id == EV_WAKING && event->other != NO_TASK)
+		end_spin(history, event->other, event->record.ns);
 	else if (id == EV_SIGSEND && event->other != NO_TASK)
 		map_put(&history->senders,
 			sender_key(history, event->other, send->sig),

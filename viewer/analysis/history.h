@@ -38,6 +38,7 @@ struct phase {
 	struct fault fault;
 	u32 handler; /* in the history's, or NO_INDEX */
 	u32 sleep; /* its last, likewise */
+	u32 spin; /* the wait for a lock that it spins in, likewise */
 	u32 call; /* or UNKNOWN_32 */
 	s16 cpu;
 	u8 activity;
@@ -70,6 +71,7 @@ struct sample {
 struct task_history {
 	ARRAY(struct phase) phases; /* the last is the present */
 	ARRAY(struct sample) samples;
+	u32 donor; /* that last lent it a priority, plus one */
 	struct sleep long_sleep; /* that outlasted the last slice */
 };
 

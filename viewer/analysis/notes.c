@@ -319,8 +319,9 @@ static void add_note(struct explanation *explanation, struct text *text)
 {
 	bool is_new = text->count;
 
-	array_for_each(note, &explanation->notes)
-		is_new &= strcmp(*note, text_string(text)) != 0;
+	for (size_t i = 0; i < explanation->notes.count; i++)
+		is_new &= strcmp(explanation->notes.at[i], text_string(text)) !=
+			  0;
 	if (is_new)
 		*array_push(&explanation->notes) =
 			must(strdup(text_string(text)));

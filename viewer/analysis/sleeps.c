@@ -65,18 +65,23 @@ static void take_call(struct sleeper *sleeper, u32 call, const void *args,
 		memcpy(sleeper->args, args, MIN(size, sizeof(sleeper->args)));
 }
 
+struct sleep sleep_from(const struct sleeper *sleeper, s64 ns, u8 state)
+{
+	struct sleep sleep = sleep_unseen;
+
+	sleep.from_ns = ns;
+	sleep.state = state;
+	sleep.call = call_classify(sleeper->call, sleeper->args);
+	sleep.allowed_cpus = sleeper->allowed_cpus;
+	sleep.boosted = sleeper->boosted;
+	sleep.boosted_from = sleeper->boosted_from;
+	sleep.boosted_to = sleeper->boosted_to;
+	return sleep;
+}
+
 static void begin_sleep(struct sleeper *sleeper, s64 ns, u8 state)
 {
-	struct sleep *sleep = &sleeper->sleep;
-
-	*sleep = sleep_unseen;
-	sleep->from_ns = ns;
-	sleep->state = state;
-	sleep->call = call_classify(sleeper->call, sleeper->args);
-	sleep->allowed_cpus = sleeper->allowed_cpus;
-	sleep->boosted = sleeper->boosted;
-	sleep->boosted_from = sleeper->boosted_from;
-	sleep->boosted_to = sleeper->boosted_to;
+	sleeper->sleep = sleep_from(sleeper, ns, state);
 	sleeper->boosted = NO_TASK;
 }
 

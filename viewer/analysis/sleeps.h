@@ -102,6 +102,9 @@ struct sleep_news sleeps_take(struct sleeps *sleeps, const struct event *event);
 /* Good until the next call with another task. */
 struct sleeper *sleeps_of(struct sleeps *sleeps, u32 task);
 
+/* The sleep that it would be in, if it began one at @ns. */
+struct sleep sleep_from(const struct sleeper *sleeper, s64 ns, u8 state);
+
 /* Whether it is a kernel thread that does the work of interrupts. */
 bool task_serves_interrupts(const struct model *model, u32 task);
 

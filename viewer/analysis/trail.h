@@ -65,6 +65,8 @@ void give_to_interrupt(struct trail *trail, u32 task, s16 cpu,
 /* waits.c */
 void share_sleep(struct trail *trail, u32 task, const struct phase *phase,
 		 struct piece piece);
+void share_spin(struct trail *trail, u32 task, const struct phase *phase,
+		struct piece piece);
 struct piece share_yield(struct trail *trail, u32 task,
 			 const struct phase *phase, struct piece piece);
 

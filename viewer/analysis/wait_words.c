@@ -25,7 +25,7 @@ void say_lock(const struct phrase *phrase)
 	enum call_kind kind = sleep->call.kind;
 	struct text *text = phrase->text;
 
-	verb(phrase, "was blocked");
+	verb(phrase, sleep->state == STATE_RUNNABLE ? "spun" : "was blocked");
 	if (sleep->state == STATE_BLOCKED || !call_is_lock(&sleep->call)) {
 		text_add(text, sleep->state == STATE_BLOCKED ?
 				       " on a kernel lock" :

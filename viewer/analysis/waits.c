@@ -127,6 +127,16 @@ void share_sleep(struct trail *trail, u32 task, const struct phase *phase,
 	follow(trail, next, piece);
 }
 
+void share_spin(struct trail *trail, u32 task, const struct phase *phase,
+		struct piece piece)
+{
+	struct finding *finding = push_sleep(
+		trail, FOR_LOCK, task, &trail->history->sleeps.at[phase->spin]);
+
+	finding->is.other = finding->sleep.boosted;
+	follow(trail, finding->is.other, piece);
+}
+
 /* A deadline task that has yielded looks ready.  Returns the rest of @piece. */
 struct piece share_yield(struct trail *trail, u32 task,
 			 const struct phase *phase, struct piece piece)

@@ -20,7 +20,7 @@ loop() {
 		echo 0 note label label=1 kind=tick level=6 name=timer
 		echo 0 note label label=2 kind=function name=hrtimer_wakeup
 		echo 0 note task tid=10 pid=10 comm=victim state=sleeping
-		echo '0 note task tid=11 pid=11 comm=h\x1bog state=sleeping'
+		printf '%s\n' '0 note task tid=11 pid=11 comm=h\x1bog state=sleeping'
 		echo 0 cpu0 context tid=0
 		for ((due = 20; due <= 600; due += 20)); do
 			if ((due == 200 || due == 400)); then

@@ -9,7 +9,7 @@ rhythms=(relative timerfd epoll poll sigwait pipe semaphore)
 plant_without_classes() {
 	local cause rhythm ktimers
 
-	for cause in hog inversion pi peer signal compute nap throttle; do
+	for cause in hog inversion pi far-pi peer signal compute nap throttle; do
 		late "v-$cause" absolute "$cause"
 	done
 	# Only on PREEMPT_RT is a timer run by a thread, which can be starved.
@@ -76,6 +76,11 @@ check_an_inversion() {
 
 check_a_long_hold_of_a_pi_mutex() {
 	blames default pi lock holder 'PI futex .* \(boosted from RT 10 to 50\), which ran'
+}
+
+# The kernel lets a waiter spin while the holder runs.
+check_a_pi_mutex_that_is_held_on_another_cpu() {
+	blames default far-pi lock holder 'held by holder .*, which ran .* on CPU 0'
 }
 
 check_a_slow_peer() {

@@ -175,7 +175,8 @@ static void arm_timers(void)
 
 static void open_disk(void)
 {
-	device = MUST(open(getenv("SLOW_DISK"), O_RDONLY | O_DIRECT));
+	device = MUST(
+		open(getenv("SLOW_DISK") ?: "/dev/vdc", O_RDONLY | O_DIRECT));
 }
 
 static void read_disk(void)
@@ -211,6 +212,10 @@ static const struct cause causes[] = {
 	  make_lock_inherit,
 	  take_lock,
 	  { { "holder", 1, 10, READY, hold } } },
+	{ "far-pi",
+	  make_lock_inherit,
+	  take_lock,
+	  { { "holder", 0, 10, READY, hold } } },
 	{ "peer",
 	  make_pipes,
 	  ask_middle,
