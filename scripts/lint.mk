@@ -16,6 +16,9 @@ lint-format:
 lint-shell:
 	@git grep -lE --untracked '^(#!/.*sh$$|# shellcheck shell=)' | xargs shellcheck -x
 
+# Criterion's assertions expand to such declarations.
+$(BUILD)/lint/tests/unit/%: WARNINGS += -Wno-declaration-after-statement
+
 lint-tidy: $(call stamps,tidy,$(USER_C))
 $(BUILD)/lint/%.tidy: % .clang-tidy
 	$(call quiet,TIDY) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -Werror -MMD -MP -MT $@ -c -o $@.o $<
@@ -26,7 +29,7 @@ $(BUILD)/lint/%.tidy: % .clang-tidy
 lint-sparse: $(call stamps,sparse,$(filter-out tests/% viewer/ui/%,$(USER_C)))
 $(BUILD)/lint/%.sparse: $(BUILD)/lint/%.tidy
 	$(call quiet,SPARSE) cgcc -no-compile -Wsparse-error '-D__builtin_ia32_rdtsc()=0ULL' \
-		$(ALL_CPPFLAGS) $*
+		'-D__builtin_thread_pointer()=((void *)4096)' $(ALL_CPPFLAGS) $*
 	@touch $@
 
 lint-module:

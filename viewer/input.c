@@ -103,7 +103,7 @@ static int join(struct request *request, char *const *names, size_t count,
 int input_prepare(struct request *request, char *const *names, bool live,
 		  struct error *err)
 {
-	size_t count = 0;
+	size_t count = 1;
 
 	while (names[count])
 		count++;

@@ -6,8 +6,8 @@
 #include "viewer/report/report.h"
 
 /*
- * Sets the request's path and file from @names, which end with NULL.  If @live,
- * it does not wait for a pipe to end, and has the log followed instead.
+ * Sets the request's path and file from one or more @names and a NULL.  If
+ * @live, it does not wait for a pipe to end, and has the log followed instead.
  */
 int input_prepare(struct request *request, char *const *names, bool live,
 		  struct error *err);

@@ -24,11 +24,19 @@ char *new_string(const char *format, ...) __printf(1, 2);
 		size_t capacity; \
 	}
 
-void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size);
+void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size)
+	__attribute__((returns_nonnull));
+
+/* The analyzer cannot know that an array with room in it is not NULL. */
+#ifdef __clang_analyzer__
+#define array_lacks(array, n) true
+#else
+#define array_lacks(array, n) ((array)->count + (n) > (array)->capacity)
+#endif
 
 /* Makes room for @n more items. */
 #define array_reserve(array, n)                                                \
-	((array)->count + (n) > (array)->capacity ?                            \
+	(array_lacks(array, n) ?                                               \
 		 (void)((array)->at = array_grow(                              \
 				(array)->at, &(array)->capacity,               \
 				(array)->count + (n), sizeof(*(array)->at))) : \
@@ -44,8 +52,8 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size);
 	 memcpy((array)->at + (array)->count, bytes, size), \
 	 (array)->count += (size))
 
-#define array_for_each(item, array)                    \
-	for (typeof(*(array)->at) *item = (array)->at; \
+#define array_for_each(item, array)                      \
+	for (typeof((array)->at + 0) item = (array)->at; \
 	     item && item < (array)->at + (array)->count; item++)
 
 #endif

@@ -63,21 +63,20 @@ static void put_number(struct dump *dump, const struct field_def *field,
 static void put_value(struct dump *dump, const struct event *event,
 		      const struct field_def *field)
 {
+	bool redacted = field->flags & FIELD_REDACTED;
 	const char *data = event->record.data;
 	u64 number;
 
-	if (field->flags & FIELD_REDACTED) {
-		json_null(dump->out, NULL);
-	} else if (event_number(dump->model, event, field, 0, &number) &&
-		   !field_is_list(field)) {
+	if (event_number(dump->model, event, field, 0, &number) &&
+	    !field_is_list(field)) {
 		put_number(dump, field, number);
-	} else if (field_is_list(field)) {
+	} else if (field_is_list(field) && !redacted) {
 		json_open(dump->out, NULL, '[');
 		for (unsigned int i = 0;
 		     event_number(dump->model, event, field, i, &number); i++)
 			put_number(dump, field, number);
 		json_close(dump->out, ']');
-	} else if (!field_is_string(field)) {
+	} else if (!field_is_string(field) || redacted) {
 		json_null(dump->out, NULL);
 	} else if (field->meaning == MEANS_TEXT) {
 		json_bytes(dump->out, NULL, data + field->offset,
