@@ -17,7 +17,7 @@
 #define EARLY (PERIOD / 2)
 #define READY (4 * PERIOD)
 #define BLOCK 4096
-#define STORM_TIMERS 12000L
+#define STORM_TIMERS 24000L
 
 struct helper {
 	const char *name;
@@ -159,14 +159,14 @@ static void send_usr1(void)
 	pthread_kill(victim, SIGUSR1);
 }
 
-/* They all expire in the planted cycle, on its CPU. */
+/* They all expire just before the planted cycle, on its CPU. */
 static void arm_timers(void)
 {
 	struct rlimit files = { 2 * STORM_TIMERS, 2 * STORM_TIMERS };
 	struct itimerspec once = {};
 
 	start += 2 * SECOND;
-	once.it_value = timespec_of(start + PLANTED * PERIOD + MILLISECOND / 2);
+	once.it_value = timespec_of(start + PLANTED * PERIOD - MILLISECOND / 2);
 	MUST(setrlimit(RLIMIT_NOFILE, &files));
 	for (int i = 0; i < STORM_TIMERS; i++)
 		MUST(timerfd_settime(MUST(timerfd_create(CLOCK_MONOTONIC, 0)),
