@@ -100,7 +100,7 @@ static void text_all_is_well(struct text *text,
 	if (explanation->cause != CAUSE_RUNNING &&
 	    parts_like(&explanation->usual, explanation->chains[0].links[0]) >
 		    MAX(loop->period_ns / NEGLIGIBLE_SHARE,
-			cycle_ns(&loop->usual) / 2)) {
+			piece_ns(explanation->time) / 2)) {
 		text_add(text, ". Much as usual, it ");
 		text_chain(text, explanation, &explanation->chains[0]);
 	}

@@ -224,9 +224,10 @@ static const struct cause causes[] = {
 	{ "faults", NULL, touch_pages },
 	{ "signal", catch_usr1,
 	  .helpers = { { "sender", 1, 60, EARLY, send_usr1 } } },
+	/* On PREEMPT_RT the burner would keep a later timer from waking starved. */
 	{ "throttle", outlast_burner,
 	  .helpers = { { "burner", 1, 40, READY, burn },
-		       { "starved", 1, 0, READY, burn } } },
+		       { "starved", 1, 0, 2 * READY, burn } } },
 	{ "compute", NULL, overwork },
 	{ "storm", arm_timers },
 	{ "disk", open_disk, read_disk },
