@@ -43,7 +43,7 @@ static struct pending_signal *pending(struct latencies *latencies, u32 task,
 {
 	const struct model *model = latencies->timings->report->model;
 	u64 key = (u64)(to_process ? model_task(model, task)->pid : task) << 9 |
-		  (u64)to_process << 8 | signal;
+		  (to_process ? BIT(8) : 0) | signal;
 	u32 number = map_get(&latencies->numbers, key);
 
 	if (number == MAP_NONE) {
