@@ -122,3 +122,26 @@ test_manual_has_the_table_of_keys() {
 	keytable | diff - <(sed -n '/^| keys |/,/^$/{/./p}' "$HERE/../../doc/viewer.md") ||
 		fail "doc/viewer.md is stale: paste in what build/tests/keytable prints"
 }
+
+test_first_screen_hints_at_the_worst_cycle() {
+	SIZE=80x24 view story.rtm
+	see 'W/E worst'
+}
+
+test_status_shows_where_it_cuts_a_search() {
+	view story.rtm
+	search 'switch task=victim >20000us'
+	see '/switch task=victim >20000us$'
+	press Home / C-u
+	enter 'switch task=victim >20000000ns'
+	see '/switch task=victim >20000000…$'
+}
+
+# The states keep their colours: 172 is ready, 35 running and 244 grey.
+test_chain_keeps_its_colours_and_the_rest_fades() {
+	view story.rtm
+	press W
+	see '_ explained below'
+	see_painted 'victim.*;172m(\e\[\d+m)*ready' 'hog.*;244m[^\e]*█.*\e\[4m.*;35m'
+	eventually 'no red' lacks painted ';196m'
+}

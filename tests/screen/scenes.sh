@@ -186,3 +186,14 @@ scene_sample() {
 scene_empty() {
 	at 0 end
 }
+
+# Interrupts notch the bar of a task that never leaves its CPU.
+scene_notched() {
+	echo fact cpus 0
+	at 0 note label label=1 kind=tick level=6 name=timer
+	task 10 10 steady
+	at 0 cpu0 context tid=10 pid=10
+	interrupt 30000 0 tick 1 250
+	interrupt 60000 0 tick 1 250
+	at 100000 end
+}

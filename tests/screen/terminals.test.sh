@@ -246,3 +246,15 @@ test_follow_rtmond() {
 	echo >go
 	see_no 'live'
 }
+
+test_ascii_names_no_key_by_a_stand_in() {
+	view story.rtm --ascii
+	see 'h/l move'
+	press '?'
+	see 'Right l / Left h' 'k/j move'
+}
+
+test_ascii_parts_a_mark_from_a_name() {
+	view story.rtm --ascii --from 0.039 --to 0.072
+	see 'victim 101 .*w:ready:'
+}

@@ -148,5 +148,22 @@ test_many_cpus_and_tasks() {
 test_empty_log() {
 	view empty.rtm
 	press n + - L 2 3 e z v v 1
-	see '0 events' 'Context view' 'No event under the cursor'
+	see '0 events' 'Context view' 'No event at this instant'
+}
+
+test_bar_says_its_cpu_once() {
+	view notched.rtm
+	see 'steady 10 +.on CPU 0█+[▆▇]+█+[▆▇]+█+$'
+}
+
+test_key_line_admits_what_it_leaves_out() {
+	SIZE=60x24 view story.rtm
+	see '^ █ running .*…$'
+	resize 250 70
+	see '^ █ running [^…]*$'
+}
+
+test_title_rounds_the_window() {
+	SIZE=80x24 view haystack.rtm --from 0 --to 2.18
+	see '0\.0–2\.2 s'
 }

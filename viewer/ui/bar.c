@@ -49,6 +49,8 @@ struct run_of_faces {
 	int from, to;
 	struct face face;
 	const struct face *faces; /* of the whole row */
+	bool marks_are_letters;
+	bool placed; /* the task has been on this CPU since its bar said so */
 };
 
 static const char *name_of(struct view *view, const struct strip *strip,
@@ -75,11 +77,12 @@ static const char *name_of(struct view *view, const struct strip *strip,
 	return text_string(name);
 }
 
-/* A name must cover neither a glyph nor a peak. */
+/* A name must cover neither a glyph nor a peak, nor seem to begin with a mark. */
 static bool stands_out(const struct strip *strip,
 		       const struct run_of_faces *run, int x)
 {
 	return strip->marks[x] ||
+	       (run->marks_are_letters && strip->marks[x - 1]) ||
 	       abs(run->faces[x].glyph - run->face.glyph) > 1;
 }
 
@@ -101,14 +104,14 @@ static int find_gap(const struct strip *strip, const struct run_of_faces *run,
 
 /* A name leaves the bar's first column, and most of a bar that is not solid. */
 static void draw_name(struct view *view, const struct strip *strip,
-		      const struct run_of_faces *run, struct pen *pen)
+		      struct run_of_faces *run, struct pen *pen)
 {
 	int length = run->to - run->from, at = run->from + 1, width, room;
 	bool is_place = strip->node->row.kind == ROW_TASK &&
 			run->face.who != NO_WHO;
 	const char *name;
 
-	if (length <= SHORTEST_NAME)
+	if (length <= SHORTEST_NAME || run->placed)
 		return;
 	/* Beside a mark, the usual interrupt's name would seem to be the mark's. */
 	if (!run->face.solid &&
@@ -126,6 +129,7 @@ static void draw_name(struct view *view, const struct strip *strip,
 	pen->x = at;
 	pen->style = STYLE(run->face.ink, run->face.solid ? REVERSE : 0);
 	pen_fit(pen, name, room);
+	run->placed = is_place;
 }
 
 static bool continues(const struct face *a, const struct face *b)
@@ -138,11 +142,14 @@ static bool continues(const struct face *a, const struct face *b)
 static void draw_names(struct view *view, const struct strip *strip,
 		       const struct face *faces, struct pen *pen)
 {
-	struct run_of_faces run = { .faces = faces };
+	struct run_of_faces run = { .faces = faces,
+				    .marks_are_letters = view->canvas.ascii };
 
 	for (; run.from < view->window.columns; run.from = run.to) {
 		int shared = 0;
 
+		run.placed &= faces[run.from].who == run.face.who &&
+			      faces[run.from].activity == run.face.activity;
 		run.face = faces[run.from];
 		for (; run.to < view->window.columns &&
 		       continues(&run.face, &faces[run.to]);

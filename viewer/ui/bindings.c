@@ -131,7 +131,7 @@ static enum urgency if_linked(struct view *view)
 
 static enum urgency if_explaining(struct view *view)
 {
-	return when(view->panes.shown == &why_pane, HINT_NOW);
+	return view->panes.shown == &why_pane ? HINT_NOW : usually(view);
 }
 
 static enum urgency if_jumped(struct view *view)
@@ -274,7 +274,7 @@ const struct binding bindings[] = {
 	{ "Help",
 	  { '?' }, .pane = &help_pane, HINT("help", always) },
 	{ "Quit",
-	  { 'q' }, .run = quit, HINT("quit", if_room) },
+	  { 'q' }, .run = quit, HINT("quit", usually) },
 };
 /* clang-format on */
 

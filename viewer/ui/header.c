@@ -44,17 +44,28 @@ static void draw_health(const struct view *view, struct pen *pen)
 		pen_styled(pen, ALARM, " · cut short");
 }
 
+/* Cut to one decimal, a log of 2.18 s would seem to end at 2.1. */
+static struct word rounded_seconds(s64 ns, int decimals)
+{
+	s64 unit = NSEC_PER_SEC;
+
+	for (int i = 0; i < decimals; i++)
+		unit /= 10;
+	return seconds_word(ns + MIN(unit / 2, INT64_MAX - ns), decimals);
+}
+
 static void draw_window_facts(struct view *view, struct pen *pen)
 {
 	struct interval shown = window_interval(&view->window);
+	s64 to_ns = MIN(shown.to_ns, model_end_ns(view->model));
 	int decimals = decimals_for(view->window.cell_ns * 4);
 	struct text *text = view_text(view);
 	const char *facts;
 	size_t scale;
 
-	text_printf(
-		text, "%s–%s s · ", SECONDS(MAX(shown.from_ns, 0), decimals),
-		SECONDS(MIN(shown.to_ns, model_end_ns(view->model)), decimals));
+	text_printf(text, "%s–%s s · ",
+		    rounded_seconds(MAX(shown.from_ns, 0), decimals).text,
+		    rounded_seconds(to_ns, decimals).text);
 	scale = text->count;
 	text_printf(text, "%s/col ", DURATION(view->window.cell_ns));
 	facts = text_string(text);

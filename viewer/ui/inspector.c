@@ -280,7 +280,8 @@ static void draw_inspector(struct view *view, struct pen *pen)
 	if (event)
 		draw_event(view, event, pen);
 	else
-		pen_styled(pen, FAINT, "No event under the cursor.");
+		pen_styled(pen, FAINT,
+			   "No event at this instant; n and p seek one.");
 }
 
 const struct pane inspector_pane = { .title = "Inspector",

@@ -9,8 +9,8 @@ struct word key_name(int key)
 	} names[] = {
 		{ ' ', "Space" },	 { K_TAB, "Tab" },
 		{ K_ENTER, "Enter" },	 { K_ESCAPE, "Esc" },
-		{ K_LEFT, "←" },	 { K_RIGHT, "→" },
-		{ K_UP, "↑" },		 { K_DOWN, "↓" },
+		{ K_LEFT, "Left" },	 { K_RIGHT, "Right" },
+		{ K_UP, "Up" },		 { K_DOWN, "Down" },
 		{ K_PAGE_UP, "PgUp" },	 { K_PAGE_DOWN, "PgDn" },
 		{ K_HOME, "Home" },	 { K_END, "End" },
 		{ K_BACKSPACE, "Bksp" },
@@ -26,27 +26,35 @@ struct word key_name(int key)
 	return word;
 }
 
-static void add_keys(struct text *text, const int *keys, int most)
+static void add_keys(struct text *text, const int *keys)
 {
-	for (int i = 0; i < most && keys[i]; i++)
+	for (int i = 0; i < KEY_CHOICES && keys[i]; i++)
 		text_printf(text, i ? " %s" : "%s", key_name(keys[i]).text);
 }
 
-struct word binding_keys(const struct binding *binding, bool brief)
+struct word binding_keys(const struct binding *binding)
 {
-	int most = brief ? 1 : KEY_CHOICES;
 	struct text text = { 0 };
 
-	/* Arrows need no stroke between them, and read best as they point. */
-	if (brief && binding->keys[0] >= K_LEFT && binding->keys[0] <= K_DOWN) {
-		add_keys(&text, binding->opposite, 1);
-		add_keys(&text, binding->keys, 1);
-		return word_from(&text);
-	}
-	add_keys(&text, binding->keys, most);
+	add_keys(&text, binding->keys);
 	if (binding->opposite[0])
-		text_add(&text, brief ? "/" : " / ");
-	add_keys(&text, binding->opposite, most);
+		text_add(&text, " / ");
+	add_keys(&text, binding->opposite);
+	return word_from(&text);
+}
+
+struct word hint_keys(const struct binding *binding, bool ascii)
+{
+	struct text text = { 0 };
+
+	/* The stand-ins for arrows, <> and ^v, are keys that do other things. */
+	if (binding->keys[0] == K_RIGHT)
+		return ascii ? (struct word){ "h/l" } : (struct word){ "←→" };
+	if (binding->keys[0] == K_DOWN)
+		return ascii ? (struct word){ "k/j" } : (struct word){ "↑↓" };
+	text_add(&text, key_name(binding->keys[0]).text);
+	if (binding->opposite[0])
+		text_printf(&text, "/%s", key_name(binding->opposite[0]).text);
 	return word_from(&text);
 }
 
@@ -61,7 +69,7 @@ struct word pane_key(const struct pane *pane)
 
 	while (binding->pane != pane)
 		binding++;
-	return binding_keys(binding, true);
+	return key_name(binding->keys[0]);
 }
 
 static int direction_of(const struct binding *binding, int key)

@@ -26,8 +26,8 @@ extern const struct binding bindings[];
 extern const size_t binding_count;
 
 struct word key_name(int key);
-/* "n / p N"; or if @brief, "n/p". */
-struct word binding_keys(const struct binding *binding, bool brief);
+struct word binding_keys(const struct binding *binding); /* "n / p N" */
+struct word hint_keys(const struct binding *binding, bool ascii); /* "n/p" */
 enum urgency binding_urgency(const struct binding *binding, struct view *view);
 struct word pane_key(const struct pane *pane);
 

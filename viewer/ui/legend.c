@@ -60,8 +60,18 @@ static void draw_legend(struct view *view, struct pen *pen)
 		   "it had most of the time, and others had much too");
 	draw_entry(pen, INK_ALARM, LONG_GLYPH, "long interrupt",
 		   "over 8 times as long as is usual in its row");
-	draw_entry(pen, INK_PLAIN, L' ', "before a bar",
-		   "a glyph there is too frequent to draw: zoom in");
+	draw_entry(pen, INK_PLAIN, L' ', "blank",
+		   "the task has not begun or has ended; a lane has nothing");
+	draw_entry(pen, INK_TASK + 3, FULL_BLOCK, "other colours",
+		   "on a CPU's row they only tell one task from the next");
+	draw_entry(pen, INK_PLAIN, L'_', "under a bar",
+		   "the time that the explanation accounts for");
+	draw_entry(pen, INK_PLAIN, L'_', "before a row",
+		   "the underlined event is too frequent to draw: zoom in");
+	draw_entry(pen, INK_ACCENT, L'•', "before a name",
+		   "the row is pinned to the top");
+	draw_entry(pen, INK_FAINT, L'▸', "before a name",
+		   "Enter opens the row");
 	for (int class = 0; class < CLASS_COUNT; class ++)
 		for (int id = 0; id < RECORD_IDS; id++)
 			if (is_recorded(view, class) &&

@@ -6,6 +6,7 @@
 #include "viewer/ui/window.h"
 
 #define NOTICE STYLE(INK_READY, BOLD)
+#define MOST_TYPED 28 /* bytes of a search or filter that are shown */
 
 static void draw_question(struct view *view, struct pen *pen)
 {
@@ -16,6 +17,17 @@ static void draw_question(struct view *view, struct pen *pen)
 			   view->message.text);
 	else if (!*view->prompt.text)
 		pen_styled(pen, FAINT, " %s", view->question->example);
+}
+
+/* A term that is cut must not pass for another: >20ms for >20m. */
+static void add_typed(struct text *text, const char *label, const char *typed)
+{
+	size_t size = strnlen(typed, MOST_TYPED);
+
+	while ((typed[size] & 0xc0) == 0x80)
+		size--;
+	text_printf(text, " %s%.*s%s ", label, (int)size, typed,
+		    typed[size] ? "…" : "");
 }
 
 /* All that makes the screen, or the keys, other than they were at first. */
@@ -29,9 +41,9 @@ static const char *modes(struct view *view)
 		text_printf(text, " selected %s ",
 			    DURATION(selection.to_ns - selection.from_ns));
 	if (view->query)
-		text_printf(text, " /%.24s ", query_text(view->query));
+		add_typed(text, "/", query_text(view->query));
 	if (*rows->filter)
-		text_printf(text, " rows: %.24s ", rows->filter);
+		add_typed(text, "rows: ", rows->filter);
 	if (rows->hidden_count)
 		text_printf(text, " %d hidden ", rows->hidden_count);
 	if (rows->order != BY_RELEVANCE)
@@ -41,15 +53,16 @@ static const char *modes(struct view *view)
 	return text_string(text);
 }
 
-static int hint_width(const struct binding *binding)
+static int hint_width(const struct binding *binding, const struct pen *pen)
 {
-	return text_columns(binding_keys(binding, true).text) +
+	return text_columns(hint_keys(binding, pen->canvas->ascii).text) +
 	       text_columns(binding->hint) + 3;
 }
 
 static void draw_hint(const struct binding *binding, struct pen *pen)
 {
-	pen_styled(pen, HEADING, " %s", binding_keys(binding, true).text);
+	pen_styled(pen, HEADING, " %s",
+		   hint_keys(binding, pen->canvas->ascii).text);
 	pen_printf(pen, " %s ", binding->hint);
 }
 
@@ -65,8 +78,8 @@ static void draw_hints(struct view *view, struct pen *pen)
 		for (size_t i = 0; i < binding_count; i++) {
 			if (urgencies[i] != urgency)
 				continue;
-			if (hint_width(&bindings[i]) <= room)
-				room -= hint_width(&bindings[i]);
+			if (hint_width(&bindings[i], pen) <= room)
+				room -= hint_width(&bindings[i], pen);
 			else
 				urgencies[i] = HINT_NEVER;
 		}

@@ -2,8 +2,8 @@
 #include "viewer/ui/timeline.h"
 
 #include "viewer/ui/bar.h"
+#include "viewer/ui/chain.h"
 #include "viewer/ui/marks.h"
-#include "viewer/ui/why.h"
 #include "viewer/ui/window.h"
 
 /* Labels at least this wide have room for a priority. */
@@ -151,12 +151,17 @@ static void draw_cursor(struct view *view, const struct strip *strip)
 	pen_glyph(&pen, glyph);
 }
 
+/* The key ends in an ellipsis once something has been left out. */
 static void key_item(struct pen *pen, enum ink ink, wchar_t glyph,
 		     const char *name)
 {
-	if (pen->x + 3 + text_columns(name) > pen->clip.width) {
-		if (pen->y + 1 >= pen->clip.height)
+	if (pen->x + 4 + text_columns(name) > pen->clip.width) {
+		if (pen->y + 1 >= pen->clip.height) {
+			struct pen end = pen_span(pen, pen->clip.width - 1, 1);
+
+			pen_styled(&end, FAINT, "…");
 			return;
+		}
 		pen_newline(pen);
 	}
 	pen_styled(pen, STYLE(ink, 0), " %lc", (wint_t)glyph);
@@ -202,6 +207,8 @@ static void draw_key(struct view *view)
 		    BIT(ACT_BLOCKED);
 
 	key_states(sheet, first, &pen);
+	if (sheet->drew_chain)
+		key_item(&pen, INK_PLAIN, L'_', "explained below");
 	if (sheet->drew_part)
 		key_item(&pen, INK_RUNNING, L'▃', "partly busy");
 	if (sheet->drew_mixed)
@@ -230,6 +237,7 @@ static void draw_strip(struct view *view, const struct strip *strip)
 	if (strip->crowded)
 		draw_crowd(view, strip->crowded, &labels);
 	bar_draw(view, strip, &bars);
+	view->sheet.drew_chain |= chain_draw(view, strip, &bars);
 }
 
 static const char *why_no_rows(const struct view *view)
@@ -253,13 +261,13 @@ void timeline_draw(struct view *view)
 
 	sheet->drawn_activities = sheet->drawn_crowd = 0;
 	sheet->drew_long = sheet->drew_part = sheet->drew_mixed = false;
+	sheet->drew_chain = false;
 	sheet->drawn_kinds = (struct kinds){ 0 };
 	sheet_fill(view);
 	array_for_each(strip, &sheet->strips)
 		draw_strip(view, strip);
 	if (!view->rows.lines.count)
 		pen_styled(&pen, FAINT, "%s", why_no_rows(view));
-	why_draw_chain(view);
 	draw_guide(view, view->cursor.ns, L'│');
 	if (selection_get(view, &selection)) {
 		draw_guide(view, selection.from_ns, L'┊');

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The pane that says why a thread was late, and its marks on the timeline. */
+/* The pane that says why a thread was late. */
 #ifndef UI_WHY_H
 #define UI_WHY_H
 
@@ -12,8 +12,6 @@ extern const struct pane why_pane;
 bool why_is_busy(const struct view *view);
 /* Goes on with that for a few milliseconds, and answers if it is done. */
 void why_work(struct view *view);
-/* Highlights the chain, over the bars. */
-void why_draw_chain(struct view *view);
 void why_close(struct view *view);
 
 /* For the pane.  The answer may be NULL. */

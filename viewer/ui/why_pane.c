@@ -6,40 +6,6 @@
 
 #define NO_LINE UINT64_MAX
 
-static void highlight(struct view *view, int y, struct piece time)
-{
-	struct pen pen = pen_in(&view->canvas, view->layout.bars);
-	int last = window_column(&view->window, time.to_ns - 1);
-
-	pen.y = y;
-	for (int x = window_column(&view->window, time.from_ns); x <= last;
-	     x++) {
-		struct tile *tile = pen_tile(&pen, x);
-
-		if (tile)
-			tile->style = STYLE(INK_ALARM,
-					    tile->style.emphasis | UNDERLINE);
-	}
-}
-
-void why_draw_chain(struct view *view)
-{
-	const struct explanation *answer = why_answer(view);
-
-	if (!answer || view->panes.shown != &why_pane)
-		return;
-	array_for_each(strip, &view->sheet.strips) {
-		if (strip->node->row.kind != ROW_TASK ||
-		    strip->node->is_event_lane)
-			continue;
-		array_for_each(link, &answer->parts.links)
-			if (link->task == strip->node->row.id)
-				highlight(view,
-					  (int)(strip - view->sheet.strips.at),
-					  link->time);
-	}
-}
-
 /* Each line on the screen remembers the line of the answer that it shows. */
 static void draw_text(struct view *view, struct pen *pen, const char *text,
 		      u64 line)

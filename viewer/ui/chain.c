@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/ui/chain.h"
+
+#include "viewer/ui/why.h"
+#include "viewer/ui/window.h"
+
+static void underline(const struct window *window, struct piece time,
+		      const struct pen *pen)
+{
+	int last = window_column(window, time.to_ns - 1);
+
+	for (int x = window_column(window, time.from_ns); x <= last; x++) {
+		struct tile *tile = pen_tile(pen, x);
+
+		if (tile)
+			tile->style.emphasis |= UNDERLINE;
+	}
+}
+
+/*
+ * A line under a full block cannot be seen, and a colour of the chain's own
+ * would hide the states.  So it is the rest of the row that changes.
+ */
+static void fade_the_rest(const struct pen *pen)
+{
+	for (int x = 0; x < pen->clip.width; x++) {
+		struct style *style = &pen_tile(pen, x)->style;
+
+		if (!(style->emphasis & UNDERLINE) && style->ink != INK_ALARM)
+			style->ink = INK_FAINT;
+	}
+}
+
+bool chain_draw(const struct view *view, const struct strip *strip,
+		const struct pen *pen)
+{
+	const struct explanation *answer = why_answer(view);
+	const struct node *node = strip->node;
+	bool linked = false;
+
+	if (!answer || view->panes.shown != &why_pane ||
+	    node->row.kind != ROW_TASK || node->is_event_lane)
+		return false;
+	array_for_each(link, &answer->parts.links)
+		if (link->task == node->row.id) {
+			underline(&view->window, link->time, pen);
+			linked = true;
+		}
+	if (linked)
+		fade_the_rest(pen);
+	return linked;
+}
