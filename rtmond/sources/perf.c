@@ -214,13 +214,14 @@ static int open_lane(struct perf_set *set, struct perf_lane *lane,
 	return ret;
 }
 
+/* It may be opened again. */
 static void close_lane(struct perf_lane *lane)
 {
 	perf_ring_unmap(&lane->ring);
 	array_for_each(fd, &lane->fds)
 		close(*fd);
-	free(lane->fds.at);
-	*lane = (struct perf_lane){ .cpu = lane->cpu, .group = lane->group };
+	lane->fds.count = 0;
+	lane->life = 0;
 }
 
 int perf_set_open(struct perf_set *set, const cpu_set_t *cpus,
@@ -290,8 +291,10 @@ void perf_set_disable(struct perf_set *set)
 
 void perf_set_close(struct perf_set *set)
 {
-	array_for_each(lane, &set->lanes)
+	array_for_each(lane, &set->lanes) {
 		close_lane(lane);
+		free(lane->fds.at);
+	}
 	free(set->lanes.at);
 	free(set->tasks.at);
 	free(set->groups.at);
