@@ -65,12 +65,19 @@ static int open_group(const struct perf_group *group, const struct place *place,
 	return 0;
 }
 
+/*
+ * A second after a task's last event closes, the kernel patches its hook out of
+ * the scheduler, which interrupts every CPU.  A CPU's event needs no hook.
+ */
 int perf_try(const struct perf_group *group, bool inherit, size_t *failed)
 {
 	struct place self = { .cpu = -1, .inherit = inherit };
+	struct place here = { .pid = -1, .cpu = sched_getcpu() };
 	int fds[PERF_GROUP_MAX] = {};
-	int ret = open_group(group, &self, fds, failed);
+	int ret = inherit ? -EACCES : open_group(group, &here, fds, failed);
 
+	if (ret == -EACCES || ret == -EPERM)
+		ret = open_group(group, &self, fds, failed);
 	for (size_t i = 0; !ret && i < group->count; i++)
 		close(fds[i]);
 	return ret;

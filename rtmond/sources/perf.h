@@ -54,7 +54,10 @@ struct perf_event_attr perf_attr(u32 type, u64 config);
 /* Returns a descriptor or a negative errno. */
 int perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu,
 	      int leader, unsigned long flags);
-/* Opens and closes @group on the calling thread.  Returns 0 or -errno. */
+/*
+ * Opens and closes @group on this CPU; or on the calling thread, for @inherit or
+ * without the right to a whole CPU.  Returns 0 or a negative errno.
+ */
 int perf_try(const struct perf_group *group, bool inherit, size_t *failed);
 
 /* Whether the kernel can count for @cgroup's tasks. */

@@ -8,20 +8,22 @@ ipis() {
 }
 
 in_guest() {
-	local before loop
+	local before loop tracing=/sys/kernel/tracing
 
+	echo 1 > $tracing/events/workqueue/workqueue_execute_start/enable
 	taskset -c 2 flood 1000000000 &
 	loop=$!
 	taskset -pc 0,1 $$
 	start quiet -m task,intr,user
+	before=$(ipis)
 	fact quiet recorder "$recorder"
 	fact quiet loop "$loop"
 	grep -h Cpus_allowed_list "/proc/$recorder"/task/*/status > allowed
 
 	mark undisturbed
-	before=$(ipis)
 	taskset -c 0 pingpong 2000 > /dev/null
-	sleep 1
+	# The kernel undoes some of a start's work a second later.
+	sleep 2
 	fact quiet ipis $(($(ipis) - before))
 	mark end
 	stop
@@ -29,9 +31,12 @@ in_guest() {
 
 	# Even when it was started there.
 	taskset -pc 0-2 $$
-	start anywhere -m signal
+	start anywhere -m signal,profile
 	grep -h Cpus_allowed_list "/proc/$recorder"/task/*/status >> allowed
+	sleep 2
 	stop
+	cp $tracing/trace work
+	echo 0 > $tracing/events/enable
 }
 
 check_rtmond_stays_off() {
@@ -42,6 +47,13 @@ check_rtmond_stays_off() {
 check_it_sends_no_interrupt() {
 	expect quiet fact.ipis 0 'phase("undisturbed") | on(2) | having({kind: "ipi"})' '[]' \
 		'phase("undisturbed") | ev("FLUSH") | length > 0' true
+}
+
+# This work interrupts every CPU, a second after a task's last perf event
+# closes. A slow start may hide that from the count above.
+check_a_start_leaves_the_kernel_no_code_to_patch() {
+	grep -q workqueue_execute_start work || fail "no work was traced"
+	! grep perf_sched_delayed work
 }
 
 # The task was on that CPU before the start, so only the snapshot can name it.
