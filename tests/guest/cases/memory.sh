@@ -43,8 +43,10 @@ check_a_fault_names_its_code() {
 	(($(rtview dump faults.rtm | grep -c 'TSTAMP_EV_FAULT .*touch_pages+0x') == 210))
 }
 
+# khugepaged may reclaim on dd's behalf.
 check_reclaim() {
-	expect pressure 'ev("RECLAIM") | distinct([.comm, .args.cgroup])' '[["dd", true]]' \
+	expect pressure 'ev("RECLAIM") | distinct([.comm, .args.cgroup]) - [["khugepaged", true]]' \
+		'[["dd", true]]' \
 		'ev("RECLAIM_END") | length' 'ev("RECLAIM") | length' \
 		'ev("RECLAIM_END") | map(.args.pages) | add >= 512' true
 }

@@ -53,6 +53,7 @@ narrow() {
 	rtmond -o everyone.rtm -t 0.1 -m +profile
 	kill "$inside" "$outside"
 	wait "$inside" "$outside" || true
+	rtmond -o idle.rtm -t 0.3 -m +profile
 	rmdir /cgroup/profiled
 	umount /cgroup
 }
@@ -131,7 +132,7 @@ check_two_samplers_and_further_counters() {
 }
 
 check_kernel_frames_have_names() {
-	profiled everyone 'any(.stacks[]; .frames | index("do_idle"))'
+	profiled idle 'any(.stacks[]; .frames | index("do_idle"))'
 	profiled two 'any(.functions[]; .kernel) and all(.functions[]; .function or (.kernel | not))'
 }
 

@@ -48,6 +48,7 @@ is() {
 own='"in_program+0x0","in_program+0x0","in_program+0x0","in_program+0x0"'
 
 sysroot() {
+	rm -rf root
 	mkdir -p root/tmp "root$build/tests/guest/bin"
 	cp "$build/tests/guest/bin/loader" "root$build/tests/guest/bin"
 	cp "$build/tests/guest/bin/plugin-$1.so" root/tmp/plugin-pump.so

@@ -6,12 +6,15 @@ in_guest() {
 }
 
 # A guest that stalls for a whole period does not sleep in it.
-sleeps='(phase("cycles") | ev("SWITCH") | by(fact.main) | having({prev_state: "sleeping"}) | length)'
+sleeps() {
+	query periodic 'phase("cycles") | ev("SWITCH") | by(fact.main)
+		| having({prev_state: "sleeping"}) | length'
+}
 
 check_each_sleep_ends_in_an_interrupt() {
-	expect periodic "$sleeps > 25" true \
+	expect periodic "$(sleeps) > 25" true \
 		'phase("cycles") | ev("WAKING") | having({target: fact.main, by: "hardirq"}) | length
-		 | . >= '"$sleeps"' and . <= 50' true
+		 | . >= '"$(sleeps)"' and . <= 50' true
 }
 
 # An event's time less its lateness is the time that the thread asked for.
@@ -24,7 +27,7 @@ check_lateness_leads_back_to_the_programmed_time() {
 			elif $e.cpu == 1 and $e.args.function == "hrtimer_wakeup" and .due
 			then {error: ($e.ns + '"$start"' - $e.args.late_ns - .due)}
 			else {due} end; .error // empty)]
-		| [length >= '"$sleeps"', (median | fabs < 200000)]' '[true, true]'
+		| [length >= '"$(sleeps)"', (median | fabs < 200000)]' '[true, true]'
 }
 
 check_the_cpu_idles_between() {
