@@ -193,8 +193,10 @@ void pool_close(struct pool *pool)
 		munmap(pool->shared, pool->size);
 	if (pool->fd >= 0)
 		close(pool->fd);
-	array_for_each(lane, &pool->lanes)
+	array_for_each(lane, &pool->lanes) {
 		run_free(&lane->run);
+		run_free(&lane->name);
+	}
 	run_free(&pool->notes);
 	free(pool->lanes.at);
 	free(pool->aliases.at);

@@ -26,6 +26,7 @@ struct lane_cursor {
 	u32 claimed_tid; /* whose events @run holds */
 	struct origin origin;
 	struct run_builder run;
+	struct run_builder name; /* its thread's note, on @origin's clock */
 };
 
 struct code_range {

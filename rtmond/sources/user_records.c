@@ -46,6 +46,8 @@ void lane_write_run(struct pool *pool, struct lane_cursor *lane)
 	if (pool->notes.bytes.count)
 		recording_write_notes(recording, RTMON_CLOCK_MONOTONIC,
 				      &pool->notes);
+	recording_write_notes(recording, lane->origin.clock, &lane->name);
+	run_free(&lane->name);
 	recording_write(recording, &lane->origin, &run);
 	run_clear(&lane->run);
 }

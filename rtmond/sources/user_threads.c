@@ -110,11 +110,11 @@ static void read_name(struct rec_task *task)
 	memcpy(task->comm, name, size - strlen("\n"));
 }
 
-static void note_thread(struct pool *pool, const struct lane_cursor *lane,
-			bool alive)
+/* Dated at the event, since any earlier the thread may be another program. */
+static void note_thread(struct pool *pool, struct lane_cursor *lane, bool alive)
 {
-	struct rec_task *task = run_add(
-		&pool->notes, EV_TASK, pool->drained.on[RTMON_CLOCK_MONOTONIC]);
+	struct rec_task *task =
+		run_add(&lane->name, EV_TASK, lane->walker.clock);
 
 	task->tid = lane->origin.tid;
 	task->pid = pool->pid;

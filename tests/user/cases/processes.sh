@@ -53,6 +53,16 @@ test_exec_gives_a_pid_new_code() {
 	shown a 'steps: user event 1 .* <log_' 'cxx: user event 7 .* <main\+'
 }
 
+test_events_before_an_exec_keep_their_name_when_read_late() {
+	start a
+	launch steps log=1 pause log=1 exec cxx
+	await grep -q steps a.rtm
+	freeze a
+	finish
+	stop a
+	expect a 'ev("USER_EVENT") | map(.comm)' '["steps", "steps", "cxx"]'
+}
+
 test_a_daemon_that_closes_every_descriptor() {
 	record a steps log=5 close-all reopen=8 log=5 fork-with-descriptors=8
 	expect_counts a 11 0
