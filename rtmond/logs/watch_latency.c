@@ -15,6 +15,7 @@ struct sleeper {
 	bool kernel;
 	bool running;
 	s64 named_limit; /* by its name or tid, or 0 */
+	u64 named_at;
 	s64 limit; /* for the wake-up under way */
 	u64 woken; /* or 0 */
 };
@@ -36,7 +37,8 @@ struct move {
 	enum move_kind kind;
 };
 
-static struct sleeper *name(struct watch *watch, u32 tid, const char *comm)
+static struct sleeper *name(struct watch *watch, u32 tid, const char *comm,
+			    u64 at)
 {
 	const struct limits *limits = &watch->config->latencies;
 	struct sleeper *sleeper =
@@ -45,6 +47,9 @@ static struct sleeper *name(struct watch *watch, u32 tid, const char *comm)
 	char number[16];
 	int length = snprintf(number, sizeof(number), "%u", tid);
 
+	if (at < sleeper->named_at)
+		return sleeper;
+	sleeper->named_at = at;
 	sleeper->named_limit =
 		tighter(limit_for_name(limits, comm, RECORD_COMM_SIZE),
 			limit_for_name(limits, number, length));
@@ -98,14 +103,14 @@ void latency_take(struct watch *watch, enum rtmon_clock clock,
 		};
 		break;
 	case EV_TASK:
-		name(watch, task->tid, task->comm)->kernel = task->kernel;
+		name(watch, task->tid, task->comm, at)->kernel = task->kernel;
 		break;
 	case EV_FORK:
-		name(watch, event->fork.child, event->fork.comm)->kernel =
+		name(watch, event->fork.child, event->fork.comm, at)->kernel =
 			event->fork.kernel;
 		break;
 	case EV_RENAME:
-		name(watch, event->rename.target, event->rename.comm);
+		name(watch, event->rename.target, event->rename.comm, at);
 		break;
 	default:
 		break;
@@ -150,7 +155,8 @@ static void take_move(struct watch *watch, struct sleeper *sleeper,
 	/* A waking that found it on the CPU may have left it nothing to wait for. */
 	sleeper->woken = 0;
 	sleeper->running = move->kind == ENTERS;
-	if (move->kind == DIES)
+	/* A later name is that of the next thread with this tid. */
+	if (move->kind == DIES && sleeper->named_at <= move->at)
 		array_remove(&watch->sleepers, sleeper);
 }
 

@@ -61,6 +61,11 @@ in_guest() {
 	sleeper=$!
 	record hog --ring 16M --before 0.3 --after 0.3 --trigger-latency victim=50ms \
 		-- late victim absolute hog
+	start renamed --ring 16M --after 0 --trigger-latency victim=50ms
+	kill -STOP "$recorder"
+	taskset -c 2 late victim absolute hog
+	kill -CONT "$recorder"
+	stop
 	start old --ring 16M --before 0.1 --after 0 -m +profile
 	cp /bin/bash /tmp/veteran
 	mkfifo /tmp/wake
@@ -83,6 +88,11 @@ check_why_names_the_planted_cause_from_a_snapshot() {
 	# The snapshot may end within the program's slow last cycle.
 	rtview why --json --worst 3 --thread victim hog-0001.rtm |
 		jq -e 'any(., .next_worst[]; [.cause, .culprit.comm] == ["preempted", "hog"])'
+}
+
+# One drain finds its last name on CPU 1, and then its earlier ones on CPU 2.
+check_a_trigger_goes_by_the_newest_name() {
+	expect renamed-0001 'ev("TRIGGER")[0] | [.comm, .args.cause]' '["victim", "latency"]'
 }
 
 check_a_snapshot_knows_what_began_long_before() {

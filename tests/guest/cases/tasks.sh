@@ -25,7 +25,8 @@ in_guest() {
 check_processes_and_their_codes() {
 	expect life \
 		'phase("processes") | ev("FORK") | by(fact.main) | tally(.args.thread)' '[[false, 20]]' \
-		'phase("processes") | ev("EXIT") | map([.tid, .args.code, .args.signal])' \
+		'phase("processes") | ev("EXIT") | map(select(.tid > fact.main)
+		 | [.tid, .args.code, .args.signal])' \
 		'phase("processes") | ev("FORK") | by(fact.main) | to_entries
 		 | map([.value.args.child, .key, null])'
 }
@@ -46,7 +47,7 @@ check_exec_from_a_thread() {
 	expect life \
 		'phase("exec") | ev("EXEC") | map([.tid, .pid, .comm, .args.old_tid, .args.path])' \
 		'[[fact.exec_leader, fact.exec_leader, "true", fact.exec_thread, "/busybox/true"]]' \
-		'phase("exec") | ev("EXIT") | map([.tid, .comm])' \
+		'phase("exec") | ev("EXIT") | map(select(.tid > fact.main)) | map([.tid, .comm])' \
 		'[[fact.exec_leader, "lifecycle"], [fact.exec_leader, "true"]]'
 }
 
