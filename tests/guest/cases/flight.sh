@@ -95,12 +95,14 @@ check_a_trigger_goes_by_the_newest_name() {
 	expect renamed-0001 'ev("TRIGGER")[0] | [.comm, .args.cause]' '["victim", "latency"]'
 }
 
+# Among the modules lie probes' trampolines, which have no names.
 check_a_snapshot_knows_what_began_long_before() {
 	expect old-0001 'ev("EXEC") | having({path: "/tmp/veteran"})' '[]' \
 		'ev("SIGRECV") | having({sig: 12}) | map(.comm)' '["veteran"]' \
 		'map(select(.tid and .comm == null))' '[]' \
 		'ev("CPUCOUNTER_INTR") | distinct(.args.level)' '[6]' \
-		'ev("PROF_KERNEL") | length > 0 and all(.args.symbol)' true
+		'ev("PROF_KERNEL") | map(.args | select(.address < "0xffffffffc0000000"))
+		 | length > 0 and all(.symbol)' true
 	rtview stats --json old-0001.rtm | jq -e 'all(.cpus[]; .unknown_ns == 0)'
 }
 
