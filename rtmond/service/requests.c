@@ -216,7 +216,7 @@ static void on_trigger(struct session *session, char *rest)
 static void on_trigger_all(struct session *session, char *rest)
 {
 	ok(session, " triggered=%u",
-	   seats_signal(session->seats, SIGUSR1, true));
+	   seats_trigger(session->seats, TRIGGER_CLIENT));
 }
 
 static void on_stop(struct session *session, char *rest)

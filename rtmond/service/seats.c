@@ -97,14 +97,6 @@ void seats_release(struct seats *seats, pid_t session)
 	}
 }
 
-bool seats_has_session(const struct seats *seats, pid_t pid)
-{
-	for (int i = 0; pid && i < MAX_SEATS; i++)
-		if (seats->at[i].session == pid)
-			return true;
-	return false;
-}
-
 /* Claiming first, and then looking, needs no lock: a race can only refuse both. */
 int seats_claim_memory(struct seats *seats, struct seat *seat, u64 bytes,
 		       struct error *err)
@@ -130,16 +122,23 @@ int seats_claim_memory(struct seats *seats, struct seat *seat, u64 bytes,
 			 seat->uid, used >> 20, limit >> 20);
 }
 
-unsigned int seats_signal(const struct seats *seats, int signal, bool in_flight)
+unsigned int seats_trigger(const struct seats *seats, u8 cause)
 {
+	union sigval value = { .sival_int = cause };
 	unsigned int count = 0;
 
-	for (const struct seat *seat = seats->at; seat < seats->at + MAX_SEATS;
-	     seat++) {
-		pid_t session = seat->session;
+	for (int i = 0; i < MAX_SEATS; i++) {
+		pid_t session = seats->at[i].session;
 
-		if (session && (seat->in_flight || !in_flight))
-			count += !kill(session, signal);
+		if (session && seats->at[i].in_flight)
+			count += !sigqueue(session, SIGUSR1, value);
 	}
 	return count;
+}
+
+void seats_end_sessions(const struct seats *seats)
+{
+	for (int i = 0; i < MAX_SEATS; i++)
+		if (seats->at[i].session)
+			kill(seats->at[i].session, SIGTERM);
 }

@@ -30,14 +30,16 @@ int seats_check_peer(int fd, struct ucred *peer, struct error *err);
 struct seat *seats_find_free(struct seats *seats, uid_t uid, struct error *err);
 void seats_release(struct seats *seats, pid_t session);
 
-bool seats_has_session(const struct seats *seats, pid_t pid);
-
 /* Replaces what @seat had. */
 int seats_claim_memory(struct seats *seats, struct seat *seat, u64 bytes,
 		       struct error *err);
 
-/* Signals every session, or those in flight.  Returns how many. */
-unsigned int seats_signal(const struct seats *seats, int signal,
-			  bool in_flight);
+/*
+ * Sends SIGUSR1 to each flight recorder, and returns how many.  @cause goes
+ * with the signal, whose sender may be gone by the time that it is read.
+ */
+unsigned int seats_trigger(const struct seats *seats, u8 cause);
+/* Only for the listener, under which no seat changes hands. */
+void seats_end_sessions(const struct seats *seats);
 
 #endif

@@ -87,7 +87,7 @@ static bool take_signal(const struct service *service)
 	if (info.ssi_signo == SIGCHLD)
 		reap(service, WNOHANG);
 	else if (info.ssi_signo == SIGUSR1)
-		seats_signal(service->seats, SIGUSR1, true);
+		seats_trigger(service->seats, TRIGGER_SIGNAL);
 	else
 		return true;
 	return false;
@@ -150,7 +150,7 @@ int serve(const struct options *options, struct error *err)
 	listen_until_told(&service);
 	unlink(options->socket);
 	close(service.listener);
-	seats_signal(service.seats, SIGTERM, false);
+	seats_end_sessions(service.seats);
 	reap(&service, 0);
 	return 0;
 }

@@ -77,8 +77,7 @@ static void take_signal(void)
 		session.leaving = true;
 	} else if (session.state == RECORDING) {
 		recorder_trigger(&session.recorder,
-				 seats_has_session(session.seats,
-						   (pid_t)info.ssi_pid) ?
+				 info.ssi_int == TRIGGER_CLIENT ?
 					 TRIGGER_CLIENT :
 					 TRIGGER_SIGNAL);
 	}

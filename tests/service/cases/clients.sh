@@ -75,6 +75,24 @@ test_a_client_triggers_anothers_flight_recorder() {
 	expect a-0001 'ev("TRIGGER") | map(.args.cause)' '["client"]' 'ev("USER_EVENT") | length' 10
 }
 
+test_a_trigger_keeps_its_cause_after_its_client_has_left() {
+	local session
+
+	serve
+	attach a --ring 1M --after 0
+	session=$(sessions)
+	kill -STOP "$session"
+	rtmon-client --trigger
+	await has_sessions 1
+	kill -CONT "$session"
+	await grep -q 'saved a-0001.rtm' a.txt
+	kill -USR1 "$service"
+	await grep -q 'saved a-0002.rtm' a.txt
+	stop a
+	expect a-0001 'ev("TRIGGER") | map(.args.cause)' '["client"]'
+	expect a-0002 'ev("TRIGGER") | last.args.cause' '"signal"'
+}
+
 test_only_root_and_the_group_may_record() {
 	make_the_group
 	serve
