@@ -18,15 +18,18 @@ check_each_sleep_ends_in_an_interrupt() {
 }
 
 # An event's time less its lateness is the time that the thread asked for.
+# Others sleep on that CPU too: its timer is the one before its wake-up.
 check_lateness_leads_back_to_the_programmed_time() {
 	local start
 
 	start=$(rtview stats --json periodic.rtm | jq -r .start_monotonic_ns)
 	expect periodic 'phase("cycles") | [foreach .[] as $e ({};
 			if $e.args.name == "due" then {due: $e.args.value}
-			elif $e.cpu == 1 and $e.args.function == "hrtimer_wakeup" and .due
-			then {error: ($e.ns + '"$start"' - $e.args.late_ns - .due)}
-			else {due} end; .error // empty)]
+			elif $e.cpu == 1 and $e.args.function == "hrtimer_wakeup"
+			then {due, asked: ($e.ns + '"$start"' - $e.args.late_ns)}
+			elif $e.args.target == fact.main and .due and .asked
+			then {error: (.asked - .due)}
+			else {due, asked} end; .error // empty)]
 		| [length >= '"$(sleeps)"', (median | fabs < 200000)]' '[true, true]'
 }
 
