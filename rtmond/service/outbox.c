@@ -2,6 +2,7 @@
 #include "rtmond/service/outbox.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -106,5 +107,7 @@ void outbox_init(struct outbox *outbox, int fd)
 	static const struct outlet_ops ops = { send_open, send_data,
 					       send_close };
 
+	/* Left to itself, glibc raises this, and keeps what a backlog took. */
+	mallopt(M_MMAP_THRESHOLD, SPARE_CAPACITY);
 	*outbox = (struct outbox){ .outlet.ops = &ops, .fd = fd };
 }

@@ -33,6 +33,24 @@ rounds() {
 	done | sort -n | head -1
 }
 
+session_is_within() {
+	(($(awk '/^RssAnon/ { print $2 }' "/proc/$(sessions)/status") < $1))
+}
+
+# Each round leaves 8 MiB waiting for the client.
+test_a_backlog_is_given_back() {
+	local round
+
+	serve
+	attach slow -f /dev/null
+	for round in 1 2 3; do
+		freeze slow
+		steps paced=500
+		kill -CONT "${recorder[slow]}"
+		await session_is_within 7168
+	done
+}
+
 test_memory_and_descriptors_stay_flat() {
 	local early late counts
 
