@@ -74,9 +74,9 @@ int perf_try(const struct perf_group *group, bool inherit, size_t *failed)
 	struct place self = { .cpu = -1, .inherit = inherit };
 	struct place here = { .pid = -1, .cpu = sched_getcpu() };
 	int fds[PERF_GROUP_MAX] = {};
-	int ret = inherit ? -EACCES : open_group(group, &here, fds, failed);
+	int ret = open_group(group, inherit ? &self : &here, fds, failed);
 
-	if (ret == -EACCES || ret == -EPERM)
+	if (!inherit && (ret == -EACCES || ret == -EPERM))
 		ret = open_group(group, &self, fds, failed);
 	for (size_t i = 0; !ret && i < group->count; i++)
 		close(fds[i]);

@@ -43,9 +43,7 @@ void lane_write_run(struct pool *pool, struct lane_cursor *lane)
 	if (!run.size)
 		return;
 	/* Names go first, so that a log cut anywhere has those that it needs. */
-	if (pool->notes.bytes.count)
-		recording_write_notes(recording, RTMON_CLOCK_MONOTONIC,
-				      &pool->notes);
+	recording_write_notes(recording, RTMON_CLOCK_MONOTONIC, &pool->notes);
 	recording_write_notes(recording, lane->origin.clock, &lane->name);
 	run_free(&lane->name);
 	recording_write(recording, &lane->origin, &run);
