@@ -4,86 +4,122 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/io.h"
 #include "lib/log/copy.h"
+#include "viewer/convert/import/recognise.h"
 
-#define STANDARD_INPUT "/dev/stdin"
-
-/* It has no name, so it goes when rtview does. */
-static int new_scratch(struct error *err)
+static const char *path_of(const char *name)
 {
-	const char *directory = getenv("TMPDIR") ?: P_tmpdir;
-	char *path = new_string("%s/rtview-XXXXXX", directory);
-	int fd = mkostemp(path, O_CLOEXEC);
-
-	if (fd < 0)
-		fd = error_set(err, -errno,
-			       "cannot make a temporary file in %s: %m",
-			       directory);
-	else
-		unlink(path);
-	free(path);
-	return fd;
+	return strcmp(name, "-") ? name : "standard input";
 }
 
-/* Returns once something has come: until then, ssh may need the terminal. */
-static int copy_in_background(int scratch)
+/* Only once something has come: until then, ssh may need the terminal. */
+static int copy_in_background(struct feed *feed, int scratch)
 {
-	char first[4096];
-	ssize_t size = read(STDIN_FILENO, first, sizeof(first));
-	int ret = size < 0 ? -errno : write_all(scratch, first, size);
+	int ret = write_all(scratch, feed->at, feed->end - feed->at);
 	pid_t copier = ret < 0 ? 0 : fork();
 
 	if (ret < 0 || copier)
 		return copier < 0 ? -errno : ret;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	signal(SIGINT, SIG_IGN);
-	_exit(copy_all(STDIN_FILENO, scratch) < 0);
+	feed->at = feed->end;
+	_exit(feed_copy(feed, scratch) < 0);
 }
 
-static int take_standard_input(struct request *request, bool live,
-			       struct error *err)
+/* A log of our own that cannot be read in any order: a pipe, or gzip data. */
+static int copy_log(struct request *request, struct import *import, bool live,
+		    struct error *err)
 {
-	struct stat status;
-	int scratch, ret;
+	struct feed *feed = &import->feed;
+	int ret = import_open_log(import, err);
 
-	request->path = "standard input";
-	request->file = STANDARD_INPUT;
-	request->took_input = true;
-	if (isatty(STDIN_FILENO))
-		return error_set(
-			err, -EINVAL,
-			"standard input is a terminal: pipe a log to it");
-	if (!fstat(STDIN_FILENO, &status) && S_ISREG(status.st_mode))
-		return 0;
-	scratch = new_scratch(err);
-	if (scratch < 0)
-		return scratch;
-	ret = live ? copy_in_background(scratch) :
-		     copy_all(STDIN_FILENO, scratch);
 	if (ret < 0)
-		return error_set(
-			err, ret,
-			"cannot copy standard input to a temporary file: %m");
+		return ret;
+	live &= !feed->seekable;
+	ret = live ? copy_in_background(feed, import->log) :
+		     feed_copy(feed, import->log);
+	if (ret < 0)
+		return error_set(err, ret,
+				 "cannot be copied to a temporary file: %m");
 	if (live)
 		request->follow = "";
-	dup2(scratch, STDIN_FILENO);
-	return close(scratch);
+	return 1;
+}
+
+/* Returns a descriptor of a regular file, for log_open() to take or refuse. */
+static int make_log(struct request *request, struct import *import, int fd,
+		    bool live, struct error *err)
+{
+	struct error cause;
+	int ret;
+
+	feed_open(&import->feed, fd);
+	if (import->feed.seekable)
+		import->file = import->file ?: "/dev/stdin";
+	else
+		import->file = NULL;
+	ret = import_any(import, &cause);
+	if (ret > 0 && request->follow)
+		ret = error_set(
+			&cause, -EINVAL,
+			"is not an rtmon log, so it cannot be followed");
+	if (!ret && !import->file)
+		ret = copy_log(request, import, live, &cause);
+	import_finish(import);
+	feed_close(&import->feed);
+	if (ret < 0)
+		return error_set(err, ret, "%s %s", import->path, cause.text);
+	request->flawed |= import->flawed;
+	return ret ? import->log : fd;
+}
+
+/* Sets @file to what to open for @name; it is good while rtview runs. */
+static int prepare_one(struct request *request, const char *name, bool live,
+		       const char **file, struct error *err)
+{
+	bool standard = !strcmp(name, "-");
+	struct import import = { .path = path_of(name),
+				 .file = standard ? NULL : name,
+				 .arch = request->arch,
+				 .log = -1 };
+	int fd = standard ? dup(STDIN_FILENO) :
+			    open(name, O_RDONLY | O_CLOEXEC);
+	int log;
+
+	if (fd < 0)
+		return error_set(err, -errno, "cannot open %s: %m", name);
+	request->took_input |= standard;
+	if (isatty(fd))
+		log = error_set(err, -EINVAL,
+				"%s is a terminal: pipe a log to it",
+				import.path);
+	else
+		log = make_log(request, &import, fd, live, err);
+	if (log != fd || !standard)
+		close(fd);
+	if (log < 0)
+		return log;
+	*file = log == fd && !standard ? name :
+					 new_string("/proc/self/fd/%d", log);
+	return 0;
 }
 
 static int join(struct request *request, char *const *names, size_t count,
 		struct error *err)
 {
 	struct log **logs = new_zeroed(struct log *, count);
-	int scratch = new_scratch(err), ret = MIN(scratch, 0);
+	int scratch = scratch_file(err), ret = MIN(scratch, 0);
 
-	for (size_t i = 0; !ret && i < count; i++)
-		ret = log_open(names[i], &logs[i], err);
+	for (size_t i = 0; !ret && i < count; i++) {
+		const char *file = NULL;
+
+		ret = prepare_one(request, names[i], false, &file, err);
+		ret = ret ?: log_open(file, &logs[i], err);
+	}
 	ret = ret   ?:
 		      log_copy(logs, count, scratch, &(struct copy_options){},
 			       err);
@@ -95,7 +131,8 @@ static int join(struct request *request, char *const *names, size_t count,
 		log_close(logs[i]);
 	}
 	free(logs);
-	request->path = new_string("%s and %zu more", names[0], count - 1);
+	request->path =
+		new_string("%s and %zu more", path_of(names[0]), count - 1);
 	request->file = new_string("/proc/self/fd/%d", scratch);
 	return ret;
 }
@@ -111,8 +148,6 @@ int input_prepare(struct request *request, char *const *names, bool live,
 		return error_set(err, -EINVAL, "--follow takes one log");
 	if (count > 1)
 		return join(request, names, count, err);
-	if (!strcmp(names[0], "-"))
-		return take_standard_input(request, live, err);
-	request->path = request->file = names[0];
-	return 0;
+	request->path = path_of(names[0]);
+	return prepare_one(request, names[0], live, &request->file, err);
 }

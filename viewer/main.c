@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "viewer/convert/convert.h"
 #include "viewer/input.h"
 #include "viewer/ui/ui.h"
 
@@ -13,6 +14,7 @@
 #define BROWSE "browsing"
 #define REPORTS "dump stats why check profile"
 #define READERS REPORTS " " BROWSE
+#define ALL READERS " convert"
 
 struct command {
 	const char *name;
@@ -38,15 +40,15 @@ static const struct command commands[] = {
 	{ "profile", report_profile,
 	  "rank the functions that samples were in" },
 	{ "convert", report_convert,
-	  "write the log anew, redacted or compressed" },
+	  "write the log in another format, or cut, merge or redact it" },
 };
 
 #define IN(member) offsetof(struct request, member)
 
 static const struct flag flags[] = {
-	{ "from", "S", IN(from), READERS,
+	{ "from", "S", IN(from), ALL,
 	  "start S seconds into the log, or at CLOCK_MONOTONIC @S" },
-	{ "to", "S", IN(to), READERS, "end there" },
+	{ "to", "S", IN(to), ALL, "end there" },
 	{ "thread", "NAME|TID", IN(thread), READERS, "only this thread" },
 	{ "cpu", "CPUS", IN(cpus), READERS, "only these CPUs, such as 0,2-3" },
 	{ "sysroot", "DIR", IN(sysroot), READERS,
@@ -69,8 +71,9 @@ static const struct flag flags[] = {
 	{ "sampler", "N", IN(sampler), "profile",
 	  "profile by rtmond's Nth --sample, from 0" },
 	{ "output", "OUT", IN(output), "convert",
-	  "or -o: the new log; - is standard output" },
-	{ "format", "FORMAT", IN(format), "convert", "its format: rtm" },
+	  "or -o: what to write; - is standard output" },
+	{ "format", "FORMAT", IN(format), "convert",
+	  "rtm, text, ctf, perfetto, chrome or csv" },
 	{ "redact", NULL, IN(redact), "convert",
 	  "leave out names, addresses and arguments" },
 	{ "compress", NULL, IN(compress), "convert", "or -z: compress it" },
@@ -232,11 +235,8 @@ static void check_request(struct request *request, const char *command)
 	if (request->folded && (request->json || request->top))
 		refuse("--folded prints every stack, as text: it takes no --json or --top");
 	check_why(request);
-	if (!strcmp(command, "convert") && !request->output)
-		refuse("convert needs -o OUT");
-	if (request->format && strcmp(request->format, "rtm") != 0)
-		refuse("this version writes the format rtm, not '%s'",
-		       request->format);
+	if (!strcmp(command, "convert") && convert_check(request, &err) < 0)
+		refuse("%s", err.text);
 	if (request->cpus && cpulist_parse(request->cpus, &cpus, &err) < 0)
 		refuse("--cpu: %s", err.text);
 }
@@ -248,6 +248,7 @@ static int browse(const struct request *request, struct error *err)
 		.file = request->file,
 		.keys_from_tty = request->took_input,
 		.follow = request->follow,
+		.flawed = request->flawed,
 		.ascii = request->ascii,
 		.from = request->from,
 		.to = request->to,
@@ -257,6 +258,16 @@ static int browse(const struct request *request, struct error *err)
 	};
 
 	return ui_run(&options, err);
+}
+
+/* The log's reader knows only the copy that it was given. */
+static void name_the_input(const struct request *request, struct error *err)
+{
+	size_t size = request->file ? strlen(request->file) : 0;
+	struct error cause = *err;
+
+	if (size && !strncmp(cause.text, request->file, size))
+		error_set(err, 0, "%s%s", request->path, cause.text + size);
 }
 
 int main(int argc, char **argv)
@@ -277,6 +288,7 @@ int main(int argc, char **argv)
 				browse(&request, &err);
 	if (ret >= 0)
 		return ret;
+	name_the_input(&request, &err);
 	print_error(err.text);
 	return EXIT_FAILURE;
 }

@@ -2,7 +2,11 @@
 #include "lib/base/io.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
+
+#include "lib/base/alloc.h"
 
 int write_both(int fd, const struct iovec parts[2])
 {
@@ -45,4 +49,20 @@ int copy_all(int from, int to)
 		ret = write_all(to, buffer, size);
 	}
 	return ret;
+}
+
+int scratch_file(struct error *err)
+{
+	const char *directory = getenv("TMPDIR") ?: P_tmpdir;
+	char *path = new_string("%s/rtmon-XXXXXX", directory);
+	int fd = mkostemp(path, O_CLOEXEC);
+
+	if (fd < 0)
+		fd = error_set(err, -errno,
+			       "cannot make a temporary file in %s: %m",
+			       directory);
+	else
+		unlink(path);
+	free(path);
+	return fd;
 }

@@ -18,6 +18,7 @@
 	M(BOOL)                                                            \
 	M(TEXT) /* not trusted, and not always terminated or UTF-8 */      \
 	M(BYTES)                                                           \
+	M(PAIRS) /* names and values, each ended by a NUL */               \
 	M(CPUS)                                                            \
 	M(NS) /* a duration */                                             \
 	M(CLOCK) /* a time on the record's clock: see log_clock_to_ns() */ \
@@ -127,6 +128,12 @@ u64 field_number(const struct field_def *field, const void *record,
 /* How many elements a stored field has; for text, how many bytes of room. */
 unsigned int field_count(const struct field_def *field, const void *record);
 bool field_is_unknown(const struct field_def *field, const void *record);
+
+/* A loss that nobody counted adds nothing to a total. */
+static inline u64 dropped_count(const struct rec_dropped *dropped)
+{
+	return dropped->count == UINT64_MAX ? 0 : dropped->count;
+}
 
 /* The record's whole size, or 0 if it is undefined or runs past @room. */
 static inline size_t record_size(const struct dictionary *dictionary,

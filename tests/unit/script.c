@@ -106,6 +106,20 @@ static const struct field_def *find_field(u8 id, const char *name)
 	errx(1, "script: %s has no field %s", tags[id], name);
 }
 
+static bool unknown_by_default(const struct field_def *field)
+{
+	static const char *const always_recorded[] = {
+		"abi",	    "address", "by",	 "bytes",      "count",
+		"group",    "kernel",  "ns_tid", "prev_state", "prio",
+		"protocol", "result",  "site",	 "target_cpu", "thread",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(always_recorded); i++)
+		if (!strcmp(field->name, always_recorded[i]))
+			return false;
+	return field->flags & FIELD_OPTIONAL;
+}
+
 static void add_record(struct source *source, u8 id, u64 clock, char **words)
 {
 	const struct record_def *def = &dictionary_builtin()->records[id];
@@ -117,7 +131,7 @@ static void add_record(struct source *source, u8 id, u64 clock, char **words)
 	char *word;
 
 	for (unsigned int i = 0; i < def->field_count; i++)
-		if (def->fields[i].flags & FIELD_OPTIONAL)
+		if (unknown_by_default(&def->fields[i]))
 			memset(fixed + def->fields[i].offset, 0xff,
 			       (size_t)def->fields[i].type->size *
 				       def->fields[i].type->count);

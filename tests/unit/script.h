@@ -15,8 +15,8 @@
  *	10ms  end				# or cut, for no end mark
  *
  * Records and fields are named as in events.def.  A field that is left out is
- * unknown if it can be, else 0.  The default facts are one CPU and all classes.
- * A mistake ends the program.
+ * unknown if rtmond may leave it so, else 0.  The default facts are one CPU and
+ * all classes.  A mistake ends the program.
  */
 #ifndef TESTS_SCRIPT_H
 #define TESTS_SCRIPT_H

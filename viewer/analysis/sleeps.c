@@ -263,7 +263,8 @@ struct sleep_news sleeps_take(struct sleeps *sleeps, const struct event *event)
 	struct waking_cpu *cpu;
 	u32 woken;
 
-	if (event->record.origin != ORIGIN_CPU || event->record.cpu == NO_CPU)
+	if (event->record.origin != ORIGIN_CPU || event->record.cpu == NO_CPU ||
+	    event->record.id == EV_FOREIGN)
 		return news;
 	cpu = cpu_of(sleeps, event->record.cpu);
 	woken = cpu->woken;

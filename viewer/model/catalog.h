@@ -56,6 +56,7 @@ struct model {
 	const struct dictionary *dictionary;
 	struct symbols *symbols;
 	char *path;
+	bool imported; /* from another tracer's file */
 	bool growing;
 	s64 end_ns;
 	cpu_set_t cpus;

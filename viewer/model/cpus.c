@@ -227,6 +227,8 @@ void cpu_lose(struct replay *replay, struct cpu_state *cpu, s64 until_ns)
 		if (task->live && task->tid &&
 		    (task->cpu == NO_CPU || !replay->scheduling))
 			task_forget(replay, id);
+		if (task->live && replay->model->imported)
+			lanes_lose(replay, id, USER_LANES);
 	}
 }
 
@@ -261,16 +263,20 @@ static u32 task_of_silent_cpu(struct replay *replay,
 	return cpu->idle_task;
 }
 
-/* A switch would have been recorded, so a CPU's first task was there from 0. */
+/*
+ * A switch would have been recorded, so a CPU's first task was there from 0.
+ * Other tracers need not start on every CPU at once.
+ */
 void cpus_start(struct replay *replay)
 {
 	const struct model *model = replay->model;
+	bool from_start = replay->scheduling && !model->imported;
 
 	for_each_cpu(number, &model->cpus) {
 		const struct opening *opening = &model->openings[number];
 		struct cpu_state *cpu = cpu_meet(replay, number);
 
-		if (replay->scheduling && opening->how == OPENS_WITH_CONTEXT)
+		if (from_start && opening->how == OPENS_WITH_CONTEXT)
 			adopt(replay, cpu,
 			      opening->context.tid ?
 				      task_of_context(replay,
@@ -280,7 +286,7 @@ void cpus_start(struct replay *replay)
 	for_each_cpu(number, &model->cpus) {
 		struct cpu_state *cpu = &replay->cpus.at[number];
 
-		if (replay->scheduling && CPU_ISSET(number, &model->online) &&
+		if (from_start && CPU_ISSET(number, &model->online) &&
 		    model->openings[number].how == OPENS_SILENT)
 			adopt(replay, cpu, task_of_silent_cpu(replay, cpu));
 	}

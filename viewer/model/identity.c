@@ -239,10 +239,14 @@ u32 task_of_note(struct replay *replay, u32 number)
 
 u32 task_of_fork(struct replay *replay, u32 parent, const struct rec_fork *fork)
 {
-	struct identity identity = { fork->thread ?
-					     replay->tasks.at[parent].pid :
-					     fork->child,
-				     fork->birth, fork->ns_tid, fork->kernel };
+	struct identity identity = {
+		.pid = fork->thread == UNKNOWN_8 ? NO_TID :
+		       fork->thread ? replay->tasks.at[parent].pid :
+				      fork->child,
+		.birth = fork->birth,
+		.ns_tid = fork->ns_tid == UNKNOWN_24 ? 0 : fork->ns_tid,
+		.kernel = fork->kernel == true,
+	};
 	u32 id = find_same(replay, fork->child, identity);
 
 	if (!fork->child)

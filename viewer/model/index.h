@@ -18,6 +18,7 @@ struct index_status {
 	s64 indexed_ns; /* cells are empty from here on */
 	u64 events; /* so far: each seq below this exists */
 	u64 dropped;
+	bool dropped_uncounted;
 	unsigned int damaged_chunks;
 };
 

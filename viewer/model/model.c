@@ -124,6 +124,7 @@ static void take_beginning(struct model *model)
 	if (!fact_cpus(model, "online", &model->online))
 		model->online = model->cpus;
 	model->classes = parse_classes(log_fact(model->log, "classes"));
+	model->imported = log_fact(model->log, "imported");
 	model->openings = new_zeroed(struct opening, MAX_CPUS);
 	log_for_each_opening(model->log, take_opening, model);
 }

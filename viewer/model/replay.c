@@ -100,6 +100,14 @@ static void take_task_event(struct replay *replay, struct event *event)
 		replay->tasks.at[event->task].exited = true;
 		lanes_close(replay, event->task, true);
 		break;
+	/* An imported trace keeps its markers in their CPU's order. */
+	case EV_SPAN_BEGIN:
+	case EV_SPAN_END:
+	case EV_COUNTER:
+		on_user_lane_event(replay);
+		break;
+	case EV_FOREIGN:
+		break;
 	default:
 		on_kernel_lane_event(replay);
 	}

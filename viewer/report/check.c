@@ -40,7 +40,8 @@ static void count(struct check *check, const struct event *event)
 	} else if (record->id == EV_DROPPED) {
 		check->dropped += report_dropped(check->report, event);
 		if (dropped->source == LOSS_CPU && record->cpu != NO_CPU)
-			check->cpus[record->cpu].dropped += dropped->count;
+			check->cpus[record->cpu].dropped +=
+				dropped_count(dropped);
 	} else if (record->origin == ORIGIN_CPU && record->cpu != NO_CPU) {
 		check->cpus[record->cpu].events++;
 	}
@@ -65,6 +66,8 @@ static void judge(struct check *check, const struct log_status *status)
 			status->first_damage_offset);
 	if (check->report->request->damaged)
 		text_add(problem(check), "one of its files is damaged");
+	if (check->report->request->flawed)
+		text_add(problem(check), "not all of it could be imported");
 	if (check->undecodable)
 		text_printf(
 			problem(check),

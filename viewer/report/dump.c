@@ -25,10 +25,8 @@ static const struct keys *keys_of(struct dump *dump, u8 id)
 		return keys;
 	keys = dump->keys[id] = new_zeroed(struct keys, 1);
 	json_string(&keys->event, "event", def->name);
-	for (unsigned int i = 0; i < def->field_count; i++) {
-		json_string(&keys->fields[i], NULL, def->fields[i].name);
-		keys->fields[i].at[keys->fields[i].count - 1] = ':';
-	}
+	for (unsigned int i = 0; i < def->field_count; i++)
+		json_untrusted_key(&keys->fields[i], def->fields[i].name);
 	return keys;
 }
 
@@ -60,6 +58,17 @@ static void put_number(struct dump *dump, const struct field_def *field,
 		json_unsigned(dump->out, NULL, number);
 }
 
+static void put_pairs(struct text *out, const struct event *event,
+		      const struct field_def *field)
+{
+	json_open(out, NULL, '{');
+	for (struct pair pair = {}; event_next_pair(event, field, &pair);) {
+		json_untrusted_key(out, pair.name);
+		json_string(out, NULL, pair.value);
+	}
+	json_close(out, '}');
+}
+
 static void put_value(struct dump *dump, const struct event *event,
 		      const struct field_def *field)
 {
@@ -78,6 +87,8 @@ static void put_value(struct dump *dump, const struct event *event,
 		json_close(dump->out, ']');
 	} else if (!field_is_string(field) || redacted) {
 		json_null(dump->out, NULL);
+	} else if (field->meaning == MEANS_PAIRS) {
+		put_pairs(dump->out, event, field);
 	} else if (field->meaning == MEANS_TEXT) {
 		json_bytes(dump->out, NULL, data + field->offset,
 			   field_count(field, data));

@@ -46,7 +46,7 @@ u64 report_dropped(const struct report *report, const struct event *event)
 	    MAX(to_ns, event->record.ns) < report->from_ns ||
 	    !report_has_loss(report, event))
 		return 0;
-	return dropped->count;
+	return dropped_count(dropped);
 }
 
 /* A child starts with its parent's name, so a last name says most. */
@@ -115,7 +115,7 @@ static int make_selection(struct report *report, struct error *err)
 	return ret;
 }
 
-static void warn(const char *path, const char *what)
+void report_warn(const char *path, const char *what)
 {
 	struct text line = {};
 
@@ -138,15 +138,15 @@ void report_damage(const char *path, const struct log *log)
 		" is damaged: skipped %u chunk%s, the first at byte %" PRIu64,
 		status.damaged_chunks, status.damaged_chunks == 1 ? "" : "s",
 		status.first_damage_offset);
-	warn(path, text_string(&what));
+	report_warn(path, text_string(&what));
 	text_free(&what);
 }
 
 static void warn_of_log(const struct report *report)
 {
 	if (log_status(model_log(report->model)).cut)
-		warn(report->request->path,
-		     " is cut short, or is still being written");
+		report_warn(report->request->path,
+			    " is cut short, or is still being written");
 	report_damage(report->request->path, model_log(report->model));
 }
 
@@ -156,7 +156,7 @@ static void warn_of_symbols(const struct report *report)
 
 	for (size_t i = 0; (notice = model_symbol_notice(report->model, i));
 	     i++)
-		warn("", notice);
+		report_warn("", notice);
 }
 
 int report_run(const struct request *request, report_fn *command,

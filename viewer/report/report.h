@@ -13,7 +13,9 @@ struct request {
 	const char *file; /* to open */
 	bool took_input; /* it is, or was copied from, standard input */
 	bool damaged; /* it was joined from several, of which one is */
+	bool flawed; /* it was imported, but not all of it could be */
 
+	const char *arch;
 	const char *from;
 	const char *to;
 	const char *thread;
@@ -59,6 +61,8 @@ typedef int report_fn(struct report *report, struct error *err);
 report_fn report_dump, report_stats, report_check, report_profile, report_why,
 	report_convert;
 
+/* Prints @what straight after @path, on standard error.  Both are anyone's text. */
+void report_warn(const char *path, const char *what);
 /* Warns of it, if there is any. */
 void report_damage(const char *path, const struct log *log);
 

@@ -153,6 +153,9 @@ int report_stats(struct report *report, struct error *err)
 	stats.from_ns = MIN(MAX(report->from_ns, 0), end_ns);
 	stats.to_ns = MAX(MIN(report->to_ns, end_ns), stats.from_ns);
 	gather(&stats);
+	/* They have one name. */
+	stats.by_event[EV_FOREIGN] += stats.by_event[EV_UNKNOWN];
+	stats.by_event[EV_UNKNOWN] = 0;
 	for (int id = 0; id < RECORD_IDS; id++)
 		stats.events += stats.by_event[id];
 	rank_threads(&stats);

@@ -67,8 +67,7 @@ static void json_by_event(struct stats *stats)
 	for (int id = 0; id < RECORD_IDS; id++) {
 		if (!stats->by_event[id])
 			continue;
-		json_string(out, NULL, defs[id].name);
-		out->at[out->count - 1] = ':';
+		json_untrusted_key(out, defs[id].name);
 		json_unsigned(out, NULL, stats->by_event[id]);
 	}
 	json_close(out, '}');

@@ -128,6 +128,21 @@ static void add_string(struct text *text, const struct event *event,
 			text_printf(text, "%02x", (u8)bytes[i]);
 }
 
+static bool add_pairs(struct text *text, const struct event *event,
+		      const struct field_def *field)
+{
+	const char *gap = "";
+
+	for (struct pair pair = {}; event_next_pair(event, field, &pair);
+	     gap = " ") {
+		text_add(text, gap);
+		text_untrusted(text, pair.name, SIZE_MAX);
+		text_char(text, '=');
+		text_untrusted(text, pair.value, SIZE_MAX);
+	}
+	return *gap;
+}
+
 /* Adds nothing, and returns false, if the field is unknown. */
 static bool add_field(struct text *text, const struct model *model,
 		      const struct event *event, const struct field_def *field)
@@ -136,6 +151,8 @@ static bool add_field(struct text *text, const struct model *model,
 
 	if (field->flags & FIELD_REDACTED)
 		return false;
+	if (field_is_string(field) && field->meaning == MEANS_PAIRS)
+		return add_pairs(text, event, field);
 	if (field_is_string(field)) {
 		add_string(text, event, field);
 		return true;

@@ -83,13 +83,22 @@ static bool derive(const struct model *model, const struct event *event,
 	}
 }
 
-/* rt_sigreturn ends with no number of its own. */
-static bool number_from_begin(const struct event *event,
-			      const struct field_def *field, u64 *number)
+static bool is_call_number(const struct event *event,
+			   const struct field_def *field)
 {
-	*number = CALL_NR(event->who);
-	return event->record.id == EV_SYSCALL_END && event->who != UNKNOWN_32 &&
+	return (event->record.id == EV_SYSCALL_BEGIN ||
+		event->record.id == EV_SYSCALL_END) &&
 	       field->offset == offsetof(struct rec_syscall_end, nr);
+}
+
+/* rt_sigreturn ends with no number of its own, and takes its beginning's. */
+static bool call_number(const struct event *event, u64 *number)
+{
+	const struct rec_syscall_end *call = event->record.data;
+
+	*number = call->nr == -1 ? (s64)CALL_NR(event->who) : call->nr;
+	return call->abi != ABI_NAMED &&
+	       (call->nr != -1 || event->who != UNKNOWN_32);
 }
 
 bool event_number(const struct model *model, const struct event *event,
@@ -106,12 +115,28 @@ bool event_number(const struct model *model, const struct event *event,
 		    index :
 		    field_is_string(field) || index >= field_count(field, data))
 		return false;
+	if (is_call_number(event, field))
+		return call_number(event, number);
 	if (field->flags & FIELD_OPTIONAL && field_is_unknown(field, data))
-		return number_from_begin(event, field, number);
+		return false;
 	*number = field_number(field, data, index);
 	if (field->meaning == MEANS_CLOCK)
 		*number = log_clock_to_ns(model_log(model), &event->record,
 					  *number);
+	return true;
+}
+
+bool event_next_pair(const struct event *event, const struct field_def *field,
+		     struct pair *pair)
+{
+	const char *start = event->record.data + field->offset;
+	const char *end = start + field_count(field, event->record.data);
+	const char *name = pair->value ? strchr(pair->value, '\0') + 1 : start;
+	const char *gap = memchr(name, '\0', end - name);
+
+	if (!gap || !memchr(gap + 1, '\0', end - gap - 1))
+		return false;
+	*pair = (struct pair){ name, gap + 1 };
 	return true;
 }
 

@@ -22,6 +22,15 @@ bool event_number(const struct model *model, const struct event *event,
 const char *number_name(const struct model *model,
 			const struct field_def *field, u64 number);
 
+/* A name and its value in a field of PAIRS.  All zeros is before the first. */
+struct pair {
+	const char *name;
+	const char *value;
+};
+
+bool event_next_pair(const struct event *event, const struct field_def *field,
+		     struct pair *pair);
+
 static inline bool field_is_string(const struct field_def *field)
 {
 	return field->type->size == 1 && field->type->count != 1;

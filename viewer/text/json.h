@@ -87,4 +87,11 @@ static inline void json_string(struct text *out, const char *key,
 	json_bytes(out, key, string, SIZE_MAX);
 }
 
+/* An escaped key, for the value that follows with none. */
+static inline void json_untrusted_key(struct text *out, const char *key)
+{
+	json_string(out, NULL, key);
+	out->at[out->count - 1] = ':';
+}
+
 #endif

@@ -35,12 +35,35 @@ static const char *const kernel_errnos[] = {
 	"ENOIOCTLCMD", "ERESTART_RESTARTBLOCK",
 };
 
+/* Under ABI_NAMED, a number is a table and a place in it. */
+#define NAMED_TABLE_SHIFT 20
+
 const char *syscall_name(u32 call)
 {
+	if (CALL_ABI(call) == ABI_NAMED)
+		call = CALL(CALL_NR(call) >> NAMED_TABLE_SHIFT,
+			    call & (BIT(NAMED_TABLE_SHIFT) - 1));
 	if (CALL_ABI(call) >= ARRAY_SIZE(tables) ||
 	    CALL_NR(call) >= tables[CALL_ABI(call)].count)
 		return NULL;
 	return tables[CALL_ABI(call)].names[CALL_NR(call)];
+}
+
+s32 syscall_number(u8 abi, const char *name)
+{
+	for (s32 nr = 0; abi < ARRAY_SIZE(tables) && nr < tables[abi].count;
+	     nr++)
+		if (tables[abi].names[nr] &&
+		    !strcmp(tables[abi].names[nr], name))
+			return nr;
+	for (u8 table = 0; abi == ABI_NAMED && table < ARRAY_SIZE(tables);
+	     table++) {
+		s32 nr = syscall_number(table, name);
+
+		if (nr >= 0)
+			return table << NAMED_TABLE_SHIFT | nr;
+	}
+	return -1;
 }
 
 const char *errno_name(u64 number)

@@ -30,13 +30,18 @@ static void draw_health(const struct view *view, struct pen *pen)
 	const struct index_status *status = &view->status;
 
 	if (status->dropped)
-		pen_styled(pen, ALARM, "%s dropped", GROUPED(status->dropped));
+		pen_styled(pen, ALARM, "%s%s dropped", GROUPED(status->dropped),
+			   status->dropped_uncounted ? " or more" : "");
+	else if (status->dropped_uncounted)
+		pen_styled(pen, ALARM, "some dropped");
 	else
 		pen_text(pen, "none dropped");
 	if (status->damaged_chunks)
 		pen_styled(pen, ALARM, " · %u damaged chunk%s",
 			   status->damaged_chunks,
 			   status->damaged_chunks == 1 ? "" : "s");
+	if (view->options->flawed)
+		pen_styled(pen, ALARM, " · read in part");
 	if (view_is_live(view))
 		pen_styled(pen, STYLE(INK_RUNNING, BOLD), " · live%s",
 			   view->tailing ? "" : ", paused");

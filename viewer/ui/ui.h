@@ -10,6 +10,7 @@ struct ui_options {
 	const char *file; /* to open */
 	bool keys_from_tty; /* since standard input has brought the log */
 	bool follow; /* the log is still being written */
+	bool flawed; /* the import left something unread */
 	bool ascii; /* even in a UTF-8 locale */
 	/* The first window, as typed: seconds, or @seconds.  NULL for an end. */
 	const char *from;

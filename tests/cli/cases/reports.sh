@@ -152,5 +152,5 @@ test_a_log_comes_down_a_pipe() {
 	story
 	equal "$(rtview dump - < <(cat story.rtm))" "$(rtview dump story.rtm)"
 	equal "$(rtview dump - < story.rtm)" "$(rtview dump story.rtm)"
-	refuses 1 'stdin is empty' rtview dump - < <(:)
+	refuses 1 'standard input is empty' rtview dump - < <(:)
 }

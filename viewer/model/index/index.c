@@ -38,10 +38,12 @@ static bool take_steps(struct index *index)
 		builder_add(index->builder, step, event);
 		if (unlikely(!event))
 			return false;
-		if (unlikely(event->record.id == EV_DROPPED))
-			index->status.dropped +=
-				((const struct rec_dropped *)event->record.data)
-					->count;
+		if (unlikely(event->record.id == EV_DROPPED)) {
+			u64 count = dropped_count(event->record.data);
+
+			index->status.dropped += count;
+			index->status.dropped_uncounted |= !count;
+		}
 		if (unlikely(event->seq >= index->landmark_due))
 			try_landmark(index, event);
 	}

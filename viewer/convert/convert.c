@@ -1,11 +1,36 @@
 // SPDX-License-Identifier: MIT
-/* rtview convert: writes a log anew. */
+#include "viewer/convert/convert.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "lib/log/copy.h"
-#include "viewer/report/report.h"
+static const struct format {
+	const char *name;
+	export_fn *write;
+} formats[] = {
+	{ "rtm", export_rtm },
+	{ "text", export_text },
+};
+
+static const struct format *format_of(const struct request *request)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		if (!strcmp(request->format ?: "rtm", formats[i].name))
+			return &formats[i];
+	return NULL;
+}
+
+int convert_check(const struct request *request, struct error *err)
+{
+	if (!request->output)
+		return error_set(err, -EINVAL, "convert needs -o OUT");
+	if (!format_of(request))
+		return error_set(err, -EINVAL, "there is no format '%s'",
+				 request->format);
+	return 0;
+}
 
 static int create(const char *path, struct error *err)
 {
@@ -25,13 +50,11 @@ static int create(const char *path, struct error *err)
 int report_convert(struct report *report, struct error *err)
 {
 	const struct request *request = report->request;
-	struct copy_options options = { request->compress, request->redact };
-	struct log *log = (struct log *)model_log(report->model);
 	int fd = create(request->output, err), ret;
 
 	if (fd < 0)
 		return fd;
-	ret = log_copy(&log, 1, fd, &options, err);
+	ret = format_of(request)->write(report, fd, err);
 	if (close(fd) < 0 && !ret)
 		ret = error_set(err, -errno, "cannot write %s: %m",
 				request->output);

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/* Turns a trace of another form into a log, which is then read like any other. */
+#ifndef IMPORT_IMPORT_H
+#define IMPORT_IMPORT_H
+
+#include "viewer/convert/import/feed.h"
+#include "viewer/text/text.h"
+
+struct import {
+	const char *path; /* for messages */
+	const char *file; /* to open again; NULL for a pipe */
+	const char *arch; /* as the user gave it, or NULL */
+	struct feed feed;
+	int log; /* an empty file to write the log to */
+	bool flawed; /* some of the input could not be read */
+
+	/* Private. */
+	u64 bad_lines;
+	u64 last_bad_line;
+	struct text first_bad_line;
+	s64 progress_due_ns;
+	bool shows_progress;
+};
+
+/* Returns 0, or a negative errno with a reason that follows the path. */
+typedef int import_fn(struct import *import, struct error *err);
+
+/* Opens import->log.  An importer finds that done. */
+int import_open_log(struct import *import, struct error *err);
+
+/* Warns on standard error.  The words follow the path, and may be anyone's. */
+void import_warn(struct import *import, const char *format, ...) __printf(2, 3);
+/* The same, of input that could not be read: `rtview check` then fails. */
+#define import_flaw(import, ...) \
+	((import)->flawed = true, import_warn(import, __VA_ARGS__))
+
+/* The next line that is whole and not blank, with progress shown; or NULL. */
+char *import_line(struct import *import);
+/* Counts the feed's last line as unreadable.  @why may be NULL. */
+void import_bad_line(struct import *import, const char *line, const char *why);
+
+/* Shows on a terminal how far a slow import is; @whole is 0 if not known. */
+void import_progress(struct import *import, u64 done, u64 whole);
+
+/* Says what was left unread, and takes the progress away. */
+void import_finish(struct import *import);
+
+#endif
