@@ -1,64 +1,182 @@
 // SPDX-License-Identifier: MIT
+/* rtview convert: picks the format, and looks after the file that it goes to. */
 #include "viewer/convert/convert.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/io.h"
+#include "lib/log/copy.h"
+
+enum trait {
+	NATIVE = 1, /* cuts and redacts by itself */
+	COMPRESSES = 2,
+	PRINTABLE = 4,
+	DIRECTORY = 8,
+};
+
+/* The first is the default. */
 static const struct format {
 	const char *name;
 	export_fn *write;
+	unsigned int traits;
+	const char *extensions[2];
 } formats[] = {
-	{ "rtm", export_rtm },
-	{ "text", export_text },
+	{ "rtm", export_rtm, NATIVE | COMPRESSES, { ".rtm" } },
+	{ "text", export_text, NATIVE | PRINTABLE, { ".txt" } },
+	{ "ctf", export_ctf, DIRECTORY, { ".ctf", ".ctf/" } },
+	{ "perfetto", export_perfetto, 0, { ".pftrace", ".perfetto-trace" } },
+	{ "chrome", export_chrome, PRINTABLE, { ".json" } },
+	{ "csv", export_csv, PRINTABLE, { ".csv" } },
 };
+
+static bool is_chosen(const struct format *format,
+		      const struct request *request)
+{
+	const char *extension = strrchr(request->output, '.');
+
+	if (request->format)
+		return !strcmp(request->format, format->name);
+	for (size_t i = 0; extension && i < ARRAY_SIZE(format->extensions); i++)
+		if (!strcasecmp(extension, format->extensions[i] ?: ""))
+			return true;
+	return false;
+}
 
 static const struct format *format_of(const struct request *request)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		if (!strcmp(request->format ?: "rtm", formats[i].name))
+		if (is_chosen(&formats[i], request))
 			return &formats[i];
-	return NULL;
+	return request->format ? NULL : formats;
+}
+
+static bool to_standard_output(const struct request *request)
+{
+	return !strcmp(request->output, "-");
+}
+
+static int refuse_format(const char *name, struct error *err)
+{
+	struct text names = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		text_printf(&names, i ? ", %s" : "%s", formats[i].name);
+	error_set(err, -EINVAL, "there is no format '%.100s': give one of %s",
+		  name, text_string(&names));
+	text_free(&names);
+	return -EINVAL;
 }
 
 int convert_check(const struct request *request, struct error *err)
 {
+	const struct format *format;
+
 	if (!request->output)
 		return error_set(err, -EINVAL, "convert needs -o OUT");
-	if (!format_of(request))
-		return error_set(err, -EINVAL, "there is no format '%s'",
-				 request->format);
+	format = format_of(request);
+	if (!format)
+		return refuse_format(request->format, err);
+	if (request->compress && !(format->traits & COMPRESSES))
+		return error_set(err, -EINVAL,
+				 "-z compresses only the format rtm, not %s",
+				 format->name);
+	if (to_standard_output(request) && format->traits & DIRECTORY)
+		return error_set(
+			err, -EINVAL,
+			"%s is a directory of files, and cannot go to standard output",
+			format->name);
 	return 0;
 }
 
-static int create(const char *path, struct error *err)
+static int check_interval(const struct report *report, struct error *err)
 {
+	s64 end_ns = model_end_ns(report->model);
+	struct text end = {};
+
+	if (MAX(report->from_ns, 0) <= MIN(report->to_ns, end_ns))
+		return 0;
+	text_seconds(&end, end_ns, 6);
+	error_set(err, -ERANGE,
+		  "the interval holds none of %s, which runs from 0 to %s s",
+		  report->request->path, text_string(&end));
+	text_free(&end);
+	return -ERANGE;
+}
+
+static int create(const struct format *format, const struct request *request,
+		  struct error *err)
+{
+	const char *path = request->output;
 	int fd;
 
-	if (!strcmp(path, "-"))
-		return isatty(STDOUT_FILENO) ?
-			       error_set(err, -EINVAL,
-					 "will not write a log to a terminal") :
-			       dup(STDOUT_FILENO);
-	fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (to_standard_output(request) && !(format->traits & PRINTABLE) &&
+	    isatty(STDOUT_FILENO))
+		return error_set(err, -EINVAL,
+				 "will not write a log to a terminal");
+	if (to_standard_output(request))
+		fd = dup(STDOUT_FILENO);
+	else if (format->traits & DIRECTORY)
+		fd = mkdir(path, 0700) ?: open(path, O_DIRECTORY | O_CLOEXEC);
+	else
+		fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (fd < 0)
 		return error_set(err, -errno, "cannot create %s: %m", path);
 	return fd;
 }
 
+/* A writer cannot give away what the log that it reads does not have. */
+static int write_redacted(const struct format *format, struct report *report,
+			  int fd, struct error *err)
+{
+	struct log *log = (struct log *)model_log(report->model);
+	struct copy_options options = { .redact = true };
+	struct report redacted = *report;
+	int scratch = scratch_file(err), ret;
+	char *path;
+
+	if (scratch < 0)
+		return scratch;
+	path = new_string("/proc/self/fd/%d", scratch);
+	ret = log_copy(&log, 1, scratch, &options, err);
+	ret = ret ?: model_open(path, false, &redacted.model, err);
+	if (!ret) {
+		ret = format->write(&redacted, fd, err);
+		model_close(redacted.model);
+	}
+	free(path);
+	close(scratch);
+	return ret;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type,
+			struct FTW *place)
+{
+	return remove(path);
+}
+
 int report_convert(struct report *report, struct error *err)
 {
 	const struct request *request = report->request;
-	int fd = create(request->output, err), ret;
+	const struct format *format = format_of(request);
+	bool native = format->traits & NATIVE;
+	int fd, ret = native ? 0 : check_interval(report, err);
 
+	fd = ret ?: create(format, request, err);
 	if (fd < 0)
 		return fd;
-	ret = format_of(request)->write(report, fd, err);
+	if (request->redact && !native)
+		ret = write_redacted(format, report, fd, err);
+	else
+		ret = format->write(report, fd, err);
 	if (close(fd) < 0 && !ret)
 		ret = error_set(err, -errno, "cannot write %s: %m",
 				request->output);
-	if (ret < 0 && strcmp(request->output, "-") != 0)
-		unlink(request->output);
+	if (ret < 0 && !to_standard_output(request))
+		nftw(request->output, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
 	return ret;
 }
