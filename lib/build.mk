@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-LIB_SOURCES := $(call sources_in,lib/base lib/log)
+LIB_SOURCES := $(call sources_in,lib)
 LIB_LIBS := -lzstd -lxxhash
 
 # An archive, so that each program takes only the parts that it calls.

@@ -35,10 +35,11 @@ static int copy_log(struct request *request, struct import *import, bool live,
 		    struct error *err)
 {
 	struct feed *feed = &import->feed;
-	int ret = import_open_log(import, err);
+	int ret;
 
-	if (ret < 0)
-		return ret;
+	import->log = import_scratch(err);
+	if (import->log < 0)
+		return import->log;
 	live &= !feed->seekable;
 	ret = live ? copy_in_background(feed, import->log) :
 		     feed_copy(feed, import->log);

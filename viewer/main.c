@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "viewer/convert/convert.h"
+#include "viewer/convert/import/assembly.h"
 #include "viewer/input.h"
 #include "viewer/ui/ui.h"
 
@@ -53,6 +54,8 @@ static const struct flag flags[] = {
 	{ "cpu", "CPUS", IN(cpus), READERS, "only these CPUs, such as 0,2-3" },
 	{ "sysroot", "DIR", IN(sysroot), READERS,
 	  "find the recorded machine's programs under DIR" },
+	{ "arch", "ARCH", IN(arch), ALL,
+	  "name another tracer's system calls as on x86_64, i386, aarch64 or arm" },
 	{ "json", NULL, IN(json), REPORTS, "print JSON" },
 	{ "histograms", NULL, IN(histograms), "stats",
 	  "draw a histogram for every row of timings" },
@@ -86,7 +89,8 @@ static void print_help(void)
 {
 	puts("usage: rtview [OPTION]... LOG          browse the log; ? lists the keys\n"
 	     "       rtview COMMAND [OPTION]... LOG\n"
-	     "LOG may be - for standard input, or all the files of one --per-cpu.\n\nCommands:");
+	     "LOG may be - for standard input, several logs of one machine, or another\n"
+	     "tracer's file: ftrace text, trace.dat, a CTF directory or an OCaml eventlog.\n\nCommands:");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %-20s%s\n", commands[i].name, commands[i].help);
 	puts("\nOptions:");
@@ -237,6 +241,9 @@ static void check_request(struct request *request, const char *command)
 	check_why(request);
 	if (!strcmp(command, "convert") && convert_check(request, &err) < 0)
 		refuse("%s", err.text);
+	if (request->arch && abi_of_arch(request->arch) == UNKNOWN_8)
+		refuse("--arch takes x86_64, i386, aarch64 or arm, not '%s'",
+		       request->arch);
 	if (request->cpus && cpulist_parse(request->cpus, &cpus, &err) < 0)
 		refuse("--cpu: %s", err.text);
 }

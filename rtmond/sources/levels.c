@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "rtmond/sources/levels.h"
 
-#include <fnmatch.h>
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/ftrace/levels.h"
 #include "rtmond/machine.h"
 
 /* A message-signalled interrupt is never shared, so its number will do. */
@@ -16,20 +16,6 @@ static const struct {
 } irq_files[] = {
 	{ "/sys/class/net/*/device/msi_irqs/*", LEVEL_NETWORK },
 	{ "/sys/class/uio/*/device/msi_irqs/*", LEVEL_USER },
-};
-
-static const struct {
-	u8 kind;
-	const char *pattern;
-	u8 level;
-} name_rules[] = {
-	{ LABEL_TICK, "*", LEVEL_TICK },
-	{ LABEL_IPI, "*", LEVEL_IPI },
-	{ LABEL_SOFTIRQ, "*TIMER", LEVEL_TIMER },
-	{ LABEL_SOFTIRQ, "NET_?X", LEVEL_NETWORK },
-	{ LABEL_NMI, "perf_*", LEVEL_PROFILER },
-	{ LABEL_DEVICE, "arm-pmu", LEVEL_PROFILER },
-	{ LABEL_DEVICE, "vfio-*", LEVEL_USER },
 };
 
 static void load_devices(struct device_irqs *devices)
@@ -102,16 +88,13 @@ static u8 level_of_device(u32 irq, const char *name,
 
 u8 level_of(const struct rec_label *label, struct device_irqs *devices)
 {
+	u8 level = level_by_name(label);
 	char name[NAME_MAX];
 
+	if (level != LEVEL_OTHER || label->kind != LABEL_DEVICE)
+		return level;
 	snprintf(name, sizeof(name), "%.*s", label->name_size, label->name);
-	for (size_t i = 0; i < ARRAY_SIZE(name_rules); i++)
-		if (label->kind == name_rules[i].kind &&
-		    !fnmatch(name_rules[i].pattern, name, 0))
-			return name_rules[i].level;
-	if (label->kind == LABEL_DEVICE)
-		return level_of_device(label->irq, name, devices);
-	return LEVEL_OTHER;
+	return level_of_device(label->irq, name, devices);
 }
 
 void device_irqs_free(struct device_irqs *devices)

@@ -109,9 +109,10 @@ static const struct field_def *find_field(u8 id, const char *name)
 static bool unknown_by_default(const struct field_def *field)
 {
 	static const char *const always_recorded[] = {
-		"abi",	    "address", "by",	 "bytes",      "count",
-		"group",    "kernel",  "ns_tid", "prev_state", "prio",
-		"protocol", "result",  "site",	 "target_cpu", "thread",
+		"abi",	      "late_ns", "slack_ns", "address", "by",
+		"bytes",      "count",	 "group",    "kernel",	"ns_tid",
+		"prev_state", "prio",	 "protocol", "result",	"site",
+		"target_cpu", "thread",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(always_recorded); i++)

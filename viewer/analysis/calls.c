@@ -41,6 +41,7 @@ static enum call_kind kind_by_number(u32 number)
 	static u8 known[ABIS][CALLS_PER_ABI];
 	u8 *kind;
 
+	number = syscall_in_table(number);
 	if (CALL_ABI(number) >= ABIS || CALL_NR(number) >= CALLS_PER_ABI)
 		return CALL_OTHER;
 	kind = &known[CALL_ABI(number)][CALL_NR(number)];
@@ -71,7 +72,7 @@ struct call call_classify(u32 number, const u64 args[CALL_ARGS])
 {
 	struct call call = { .number = number };
 
-	if (number == UNKNOWN_32)
+	if (CALL_ABI(number) == UNKNOWN_8)
 		return call;
 	call.kind = kind_by_number(number);
 	if (call.kind == CALL_DESCRIPTOR || call.kind == CALL_FILE_LOCK)

@@ -39,12 +39,13 @@ void wakers_timer(struct sleeps *sleeps, struct waking_cpu *cpu,
 	const struct rec_timer *timer = event->record.data;
 	enum timer_kind kind = timer_kind(sleeps, timer->function);
 	s64 due_ns = event->record.ns - MAX((s64)timer->late_ns, 0);
+	u32 slack_ns = timer->slack_ns == UNKNOWN_32 ? 0 : timer->slack_ns;
 
 	if (kind == TIMER_DEADLINE)
 		cpu->deadline_due_ns = due_ns;
 	*firing_of(sleeps, cpu, event) =
 		(struct firing){ kind == TIMER_OWN ? due_ns : NO_TIME,
-				 event->task, NO_TASK, timer->slack_ns,
+				 event->task, NO_TASK, slack_ns,
 				 timer->function };
 }
 

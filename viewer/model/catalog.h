@@ -56,6 +56,7 @@ struct model {
 	const struct dictionary *dictionary;
 	struct symbols *symbols;
 	char *path;
+	bool unended; /* no event ends a fault or a signal handler */
 	bool imported; /* from another tracer's file */
 	bool growing;
 	s64 end_ns;

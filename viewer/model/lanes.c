@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What a task is in the middle of: a call, a handler, a fault, a span. */
 #include "viewer/model/machine.h"
+#include "viewer/text/names.h"
 
 #define MAX_HANDLER_DEPTH 8
 #define MAX_LOCK_DEPTH 4
@@ -108,7 +109,9 @@ static void enter_handler(struct replay *replay,
 	u32 depth = find_depth(replay, TRACK_HANDLER, record->sig,
 			       MAX_HANDLER_DEPTH - 1);
 
-	if (record->action != DISPOSITION_HANDLER)
+	if (record->action != DISPOSITION_HANDLER ||
+	    (replay->model->unended &&
+	     !model_has_class(replay->model, CLASS_SYSCALL)))
 		return;
 	abandon(replay, TRACK_HANDLER, depth);
 	begin(replay, TRACK_HANDLER, depth, record->sig);
@@ -121,6 +124,15 @@ static void leave_handler(struct replay *replay)
 
 	abandon(replay, TRACK_HANDLER, MAX(depth, 1));
 	end(replay, TRACK_HANDLER, MAX(depth, 1) - 1);
+}
+
+/* Where no event ends a handler, the call that returns from it does. */
+static void notice_return(struct replay *replay, u32 call)
+{
+	const char *name = syscall_name(call);
+
+	if (name && strstr(name, "sigreturn"))
+		leave_handler(replay);
 }
 
 /* Waiting for one lock can mean contending for the spinlock inside it. */
@@ -163,6 +175,9 @@ void on_kernel_lane_event(struct replay *replay)
 
 	switch (event->record.id) {
 	case EV_SYSCALL_BEGIN:
+		if (unlikely(replay->model->unended))
+			notice_return(replay, call_of(call->nr, call->abi));
+		event->duration_ns = NO_TIME;
 		begin(replay, TRACK_SYSCALL, 0, call_of(call->nr, call->abi));
 		break;
 	case EV_SYSCALL_END:
@@ -177,8 +192,9 @@ void on_kernel_lane_event(struct replay *replay)
 		leave_handler(replay);
 		break;
 	case EV_FAULT:
-		begin(replay, TRACK_FAULT, 0,
-		      (s64)((const struct rec_fault *)data)->address);
+		if (!replay->model->unended)
+			begin(replay, TRACK_FAULT, 0,
+			      (s64)((const struct rec_fault *)data)->address);
 		break;
 	case EV_FAULT_END:
 		end_fault(replay, data);

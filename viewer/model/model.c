@@ -125,6 +125,7 @@ static void take_beginning(struct model *model)
 		model->online = model->cpus;
 	model->classes = parse_classes(log_fact(model->log, "classes"));
 	model->imported = log_fact(model->log, "imported");
+	model->unended = log_fact(model->log, "unended");
 	model->openings = new_zeroed(struct opening, MAX_CPUS);
 	log_for_each_opening(model->log, take_opening, model);
 }

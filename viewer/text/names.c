@@ -38,11 +38,17 @@ static const char *const kernel_errnos[] = {
 /* Under ABI_NAMED, a number is a table and a place in it. */
 #define NAMED_TABLE_SHIFT 20
 
+u32 syscall_in_table(u32 call)
+{
+	if (CALL_ABI(call) != ABI_NAMED)
+		return call;
+	return CALL(CALL_NR(call) >> NAMED_TABLE_SHIFT,
+		    call & (BIT(NAMED_TABLE_SHIFT) - 1));
+}
+
 const char *syscall_name(u32 call)
 {
-	if (CALL_ABI(call) == ABI_NAMED)
-		call = CALL(CALL_NR(call) >> NAMED_TABLE_SHIFT,
-			    call & (BIT(NAMED_TABLE_SHIFT) - 1));
+	call = syscall_in_table(call);
 	if (CALL_ABI(call) >= ARRAY_SIZE(tables) ||
 	    CALL_NR(call) >= tables[CALL_ABI(call)].count)
 		return NULL;

@@ -12,6 +12,8 @@
 
 /* @call is a CALL(). */
 const char *syscall_name(u32 call);
+/* The same call, in an ABI that has a table. */
+u32 syscall_in_table(u32 call);
 /* A slow search; -1 if @abi has no such call. */
 s32 syscall_number(u8 abi, const char *name);
 const char *errno_name(u64 number);

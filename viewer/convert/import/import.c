@@ -15,15 +15,13 @@
 #define QUOTED_SIZE 200
 #define CLEAR_LINE "\r\033[K"
 
-int import_open_log(struct import *import, struct error *err)
+int import_scratch(struct error *err)
 {
 	struct error cause;
+	int fd = scratch_file(&cause);
 
-	import->log = scratch_file(&cause);
-	if (import->log < 0)
-		return error_set(err, import->log, "needs a copy, but %s",
-				 cause.text);
-	return 0;
+	return fd < 0 ? error_set(err, fd, "needs a copy, but %s", cause.text) :
+			fd;
 }
 
 static void hide_progress(struct import *import)

@@ -25,8 +25,8 @@ struct import {
 /* Returns 0, or a negative errno with a reason that follows the path. */
 typedef int import_fn(struct import *import, struct error *err);
 
-/* Opens import->log.  An importer finds that done. */
-int import_open_log(struct import *import, struct error *err);
+/* Returns the descriptor of a temporary file, or a negative errno. */
+int import_scratch(struct error *err);
 
 /* Warns on standard error.  The words follow the path, and may be anyone's. */
 void import_warn(struct import *import, const char *format, ...) __printf(2, 3);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/model/map.h"
+#include "lib/base/map.h"
 
 #include <string.h>
 

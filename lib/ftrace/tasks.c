@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: MIT
+/* What the events so far have said of each task. */
+#include <fnmatch.h>
+
+#include "lib/ftrace/rules.h"
+
+/* No event says that a task is a kernel thread, but the kernel names them so. */
+#define KERNEL_THREADS                                                   \
+	"@(@(irq|ksoftirqd|ktimers|ktimersoftd|kworker|migration|cpuhp|" \
+	"irq_work|rcu[a-z]*)/*|rcu_@(preempt|sched|bh)|kthreadd)"
+
+void task_reset(struct known_task *task)
+{
+	*task = (struct known_task){ .tid = task->tid,
+				     .pid = task->tid ? NO_TID : 0,
+				     .prio = UNKNOWN_8 };
+}
+
+struct known_task *translator_task(struct translator *translator, u32 tid)
+{
+	u32 place = map_get(&translator->task_places, tid);
+	struct known_task *task;
+
+	if (place != MAP_NONE)
+		return &translator->tasks.at[place];
+	map_put(&translator->task_places, tid, translator->tasks.count);
+	task = array_push(&translator->tasks);
+	task->tid = tid;
+	task_reset(task);
+	return task;
+}
+
+bool task_set_name(struct known_task *task, const char *comm)
+{
+	/* Every CPU's idle task has the tid 0, and a name of its own. */
+	if (!comm || !*comm || !task->tid || task->tid == NO_TID ||
+	    !strncmp(task->comm, comm, sizeof(task->comm) - 1))
+		return false;
+	memset(task->comm, 0, sizeof(task->comm));
+	memcpy(task->comm, comm, strnlen(comm, sizeof(task->comm) - 1));
+	task->kernel |= !fnmatch(KERNEL_THREADS, task->comm, FNM_EXTMATCH);
+	task->announced = false;
+	return true;
+}
+
+static bool set_pid(struct known_task *task, u32 pid)
+{
+	if (pid == NO_TID || task->pid != NO_TID || task->tid == NO_TID)
+		return false;
+	task->pid = pid;
+	task->announced = false;
+	return true;
+}
+
+struct known_task *task_of_event(struct translator *translator,
+				 const struct ftrace_event *event)
+{
+	bool implied = event->tid == NO_TID && event->cpu != NO_CPU;
+	struct known_task *task = translator_task(
+		translator,
+		implied ? translator->flows[event->cpu].tid : event->tid);
+
+	/* ftrace looks these up when the trace is read, so events know better. */
+	set_pid(task, event->pid);
+	if (!task->comm[0])
+		task_set_name(task, event->comm);
+	return task;
+}
+
+void translator_name_task(struct translator *translator, u64 ns, u32 tid,
+			  u32 pid, const char *comm)
+{
+	struct known_task *task = translator_task(translator, tid);
+	bool named = task_set_name(task, comm);
+	struct rec_task *note;
+
+	if (!set_pid(task, pid) && !named)
+		return;
+	note = translator_note(translator, EV_TASK, ns, NULL, 0);
+	note->tid = tid;
+	note->pid = task->pid;
+	note->parent = UNKNOWN_32;
+	note->birth = UNKNOWN_32;
+	note->kernel = task->kernel;
+	note->state = UNKNOWN_8;
+	note->cpu = UNKNOWN_16;
+	note->policy = UNKNOWN_8;
+	memcpy(note->comm, task->comm, sizeof(note->comm));
+}

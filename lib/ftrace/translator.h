@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Turns ftrace's events into runs of our records: the one mapping that the
+ * importers and rtmond's tracefs source share.  Events must come in time order,
+ * or nearly; a CPU's time that steps back is held where it was.
+ */
+#ifndef FTRACE_TRANSLATOR_H
+#define FTRACE_TRANSLATOR_H
+
+#include "lib/base/cpulist.h"
+#include "lib/base/map.h"
+#include "lib/ftrace/event.h"
+
+#define UNCOUNTED UINT64_MAX
+
+struct translator_ops {
+	void (*write)(void *arg, const struct origin *origin,
+		      const struct run *run);
+	/* Optional.  A system call's number under ABI_NAMED, or -1. */
+	s32 (*call_by_name)(const char *name);
+	/* Optional.  For a caller that can look at the machine. */
+	u8 (*level_of)(void *arg, const struct rec_label *label);
+};
+
+struct known_task {
+	u32 tid;
+	u32 pid; /* or NO_TID */
+	u32 spans; /* that are open */
+	u32 losses; /* the translator's count when @spans was last right */
+	u8 prio; /* or UNKNOWN_8 */
+	bool kernel;
+	bool announced; /* a CONTEXT has said all that is known */
+	bool newborn; /* task_newtask has told of it, and the fork not yet */
+	bool chosen; /* the caller's mark, which children inherit */
+	char comm[RECORD_COMM_SIZE];
+};
+
+struct outflow {
+	struct run_builder run;
+	struct origin origin;
+	u32 tid; /* of the next record */
+	u64 last_ns;
+	u64 events;
+};
+
+struct armed_timer {
+	s64 due;
+	s64 latest;
+	bool armed;
+};
+
+/* What the events so far show of the kernel that made them. */
+struct kernel_habits {
+	bool wakings; /* sched_waking is recorded, not just sched_wakeup */
+	bool new_states; /* task states have the bits of Linux 4.14 on */
+	bool high_preempt; /* bit 9 is no longer the mark of preemption */
+	bool numbered_calls;
+	bool named_calls;
+	bool x86;
+	bool arm;
+	bool wide; /* registers have 64 bits */
+};
+
+struct translator {
+	const struct translator_ops *ops;
+	void *arg;
+	/* The caller may set these before the first event. */
+	u8 abi; /* of numbered calls; UNKNOWN_8 at first */
+	bool monotonic; /* the trace's clock is CLOCK_MONOTONIC */
+
+	/* What has been written. */
+	u64 first_ns; /* UINT64_MAX before the first record */
+	u64 last_ns;
+	u64 by_id[RECORD_IDS];
+	u64 uncounted_losses;
+	cpu_set_t cpus;
+	struct kernel_habits habits;
+	struct outflow flows[MAX_CPUS];
+
+	/* Private. */
+	struct outflow loose; /* events that have no CPU */
+	struct run_builder notes;
+	size_t held; /* bytes in all the runs */
+	u32 losses;
+	u32 label_count;
+	ARRAY(struct known_task) tasks;
+	ARRAY(struct armed_timer) timers;
+	ARRAY(char) pairs;
+	struct map task_places;
+	struct map timer_places;
+	struct map labels;
+	struct map irq_labels;
+	struct map rules;
+	struct map calls;
+};
+
+struct translator *translator_new(const struct translator_ops *ops, void *arg);
+/* Writes the runs that it holds. */
+void translator_flush(struct translator *translator);
+void translator_free(struct translator *translator);
+
+enum translation {
+	TRANSLATED,
+	NO_ENTRY, /* nothing is written, but the translator may have learnt */
+	MALFORMED, /* the same, of an event that the timeline cannot do without */
+};
+
+enum translation translator_take(struct translator *translator,
+				 const struct ftrace_event *event);
+
+/* Writes @event as it is, as TSTAMP_UNKNOWN. */
+void translator_keep(struct translator *translator,
+		     const struct ftrace_event *event);
+
+/* Writes K15.  It starts no earlier than the CPU's last event, or the first. */
+void translator_lose(struct translator *translator, int cpu, u64 count,
+		     u64 from_ns, u64 to_ns);
+
+/*
+ * Appends a zeroed record at @event's time, CPU and task, with its ON_CPU field
+ * set.  The pointer is good until the next call of the translator.
+ */
+void *translator_add_tail(struct translator *translator,
+			  const struct ftrace_event *event, u8 id,
+			  const void *tail, size_t tail_size);
+
+static inline void *translator_add(struct translator *translator,
+				   const struct ftrace_event *event, u8 id)
+{
+	return translator_add_tail(translator, event, id, NULL, 0);
+}
+
+/* The program's events, for tracers that have no trace_marker. */
+void translator_span_begin(struct translator *translator,
+			   const struct ftrace_event *event, const char *name);
+void translator_span_end(struct translator *translator,
+			 const struct ftrace_event *event);
+void translator_counter(struct translator *translator,
+			const struct ftrace_event *event, const char *name,
+			size_t name_size, s64 value);
+void translator_mark(struct translator *translator,
+		     const struct ftrace_event *event, const char *name,
+		     u64 value);
+
+/* Made if it is new.  The pointer is good until the next call. */
+struct known_task *translator_task(struct translator *translator, u32 tid);
+/* Says what a task is called at @ns, and whose it is; either may be unknown. */
+void translator_name_task(struct translator *translator, u64 ns, u32 tid,
+			  u32 pid, const char *comm);
+
+/* @number is an IRQ or a vector, as @kind has, or UNKNOWN_32. */
+u16 translator_label(struct translator *translator, u8 kind, u32 number,
+		     const char *name);
+
+/* The ABI that the events have shown, or UNKNOWN_8. */
+u8 translator_evident_abi(const struct translator *translator);
+
+#endif
