@@ -80,6 +80,30 @@ void clocks_add_sync(struct clocks *clocks, u64 start_monotonic,
 	clocks->last = *sync;
 }
 
+struct rec_sync sync_moved(const struct rec_sync *sync, u64 monotonic)
+{
+	u64 by = monotonic - sync->monotonic;
+
+	return (struct rec_sync){
+		.monotonic = monotonic,
+		.boottime = sync->boottime + by,
+		.realtime = sync->realtime ? sync->realtime + by : 0,
+	};
+}
+
+static bool are_apart(u64 a, u64 b)
+{
+	return MIN(a - b, b - a) > SUSPEND_NS;
+}
+
+bool sync_jumps(const struct rec_sync *from, const struct rec_sync *to)
+{
+	struct rec_sync expected = sync_moved(from, to->monotonic);
+
+	return are_apart(expected.boottime, to->boottime) ||
+	       are_apart(expected.realtime, to->realtime);
+}
+
 /* The latest of the first @count lines that covers @clock. */
 static const struct clock_line *find_line(const struct clock_line *lines,
 					  size_t count, u64 clock)

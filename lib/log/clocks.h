@@ -38,6 +38,11 @@ void clocks_add_sync(struct clocks *clocks, u64 start_monotonic,
 struct clock_line clocks_line(const struct clocks *clocks,
 			      enum rtmon_clock kind, u32 seen, u64 clock);
 
+/* The clocks at another moment, had none jumped.  An unknown one stays 0. */
+struct rec_sync sync_moved(const struct rec_sync *sync, u64 monotonic);
+/* Whether a suspend or a step of the time of day lies between the two. */
+bool sync_jumps(const struct rec_sync *from, const struct rec_sync *to);
+
 static inline bool line_covers(const struct clock_line *line, u64 clock)
 {
 	return clock - line->clock <= line->length;

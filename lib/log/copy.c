@@ -29,12 +29,6 @@ static int admit(struct copier *copier, struct log *log, bool first,
 	const struct log *leader = copier->leader;
 	cpu_set_t both;
 
-	for (int id = 0; id < RECORD_IDS; id++)
-		if (log_dictionary(log)->records[id].name &&
-		    !dictionary_builtin()->records[id].name)
-			return error_set(
-				err, -ENOTSUP,
-				"the log has records of a later version of rtmon: use that version");
 	if (log->clocks.start_monotonic != leader->clocks.start_monotonic ||
 	    log->clocks.start_realtime != leader->clocks.start_realtime)
 		return error_set(
@@ -50,34 +44,44 @@ static int admit(struct copier *copier, struct log *log, bool first,
 	return 0;
 }
 
+struct log_writer *copy_writer_new(int fd, const struct log_fact *facts,
+				   const struct dictionary *dictionary,
+				   const struct copy_options *options)
+{
+	struct log_writer *writer;
+	struct facts kept = {};
+
+	for_each_fact(fact, facts)
+		if (!options->redact || fact_is_safe(fact->key))
+			facts_add(&kept, fact->key, fact->value);
+	if (options->redact)
+		facts_add(&kept, FACT_REDACTED, "yes");
+	writer = log_writer_new_for(dictionary, fd, facts_list(&kept),
+				    options->compress);
+	facts_free(&kept);
+	return writer;
+}
+
+int copy_writer_free(struct log_writer *writer, struct error *err)
+{
+	int ret = log_writer_error(writer);
+
+	log_writer_free(writer);
+	return ret < 0 ? error_set(err, ret, "cannot write the copy: %m") : 0;
+}
+
 static void begin(struct copier *copier, int fd)
 {
-	const struct preamble *preamble = &copier->leader->preamble;
 	char *cpus = cpulist_format(&copier->cpus);
-	char *strings = new_zeroed(char, preamble->size + 1);
-	ARRAY(struct log_fact) facts = {};
+	struct facts facts = {};
 
-	if (preamble->size)
-		memcpy(strings, preamble->strings, preamble->size);
-	for (char *at = strings, *next; at < strings + preamble->size;
-	     at = next) {
-		const char *key;
-
-		next = at + strlen(at) + 1;
-		key = strsep(&at, "=");
-		if (preamble_is_fact(key) &&
-		    (!copier->options->redact || fact_is_safe(key)))
-			*array_push(&facts) = (struct log_fact){
-				key, strcmp(key, "cpus") ? at : cpus
-			};
-	}
-	if (copier->options->redact)
-		*array_push(&facts) = (struct log_fact){ FACT_REDACTED, "yes" };
-	*array_push(&facts) = (struct log_fact){};
-	copier->writer =
-		log_writer_new(fd, facts.at, copier->options->compress);
-	free(facts.at);
-	free(strings);
+	for_each_fact(fact, log_facts(copier->leader))
+		facts_add(&facts, fact->key,
+			  strcmp(fact->key, "cpus") ? fact->value : cpus);
+	copier->writer = copy_writer_new(fd, facts_list(&facts),
+					 log_dictionary(copier->leader),
+					 copier->options);
+	facts_free(&facts);
 	free(cpus);
 }
 
@@ -109,7 +113,8 @@ static void copy_chunk(struct copier *copier, struct log *log,
 		return;
 	}
 	if (copier->options->redact)
-		run.size = redact(copier->payload.at, run.size);
+		run.size = redact(log_dictionary(log), copier->payload.at,
+				  run.size);
 	log_write_run(copier->writer, &origin, &run);
 }
 
@@ -175,10 +180,7 @@ int log_copy(struct log *const *logs, size_t count, int fd,
 		log_writer_start_at(copier.writer,
 				    copier.leader->clocks.start_monotonic);
 		copy_all_chunks(&copier);
-		ret = log_writer_error(copier.writer);
-		if (ret < 0)
-			error_set(err, ret, "cannot write the copy: %m");
-		log_writer_free(copier.writer);
+		ret = copy_writer_free(copier.writer, err);
 	}
 	loader_free(&copier.loader);
 	free(copier.payload.at);

@@ -3,6 +3,9 @@
 
 #include <errno.h>
 
+#define NAME_LETTERS \
+	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
 #define FIELD_TYPES(T)                          \
 	T(u8, 1, 1, false)                      \
 	T(u16, 2, 1, false)                     \
@@ -123,6 +126,67 @@ const struct dictionary *dictionary_builtin(void)
 	return &builtin;
 }
 
+static bool same_layout(const struct record_def *a, const struct record_def *b)
+{
+	if (a->field_count != b->field_count)
+		return false;
+	for (unsigned int i = 0; i < a->field_count; i++)
+		if (a->fields[i].type != b->fields[i].type)
+			return false;
+	return true;
+}
+
+int dictionary_learn(struct dictionary *dictionary, u8 id,
+		     const struct record_def *def)
+{
+	struct record_def *known = &dictionary->records[id];
+	int ret;
+
+	if (known->name)
+		return same_layout(known, def) ? 0 : -EPROTO;
+	*known = *def;
+	known->summary = "An event of a later version of rtmon.";
+	known->causes = known->effect = "Not known to this version.";
+	known->glyph = "?";
+	known->ascii = '?';
+	for (unsigned int i = 0; i < known->field_count; i++)
+		known->fields[i].text = "";
+	ret = dictionary_lay_out(dictionary, id);
+	if (ret < 0)
+		*known = (struct record_def){};
+	return ret;
+}
+
+bool is_dictionary_name(const char *word)
+{
+	return word && *word && strlen(word) < 64 &&
+	       !word[strspn(word, NAME_LETTERS)];
+}
+
+bool is_dictionary_text(const char *text)
+{
+	for (const char *c = text; c && *c; c++)
+		if (*c < ' ' || *c > '~')
+			return false;
+	return text && strlen(text) < 512;
+}
+
+enum field_meaning meaning_find(const char *name)
+{
+	for (int meaning = 0; meaning < MEANS_COUNT; meaning++)
+		if (!strcmp(name, meaning_names[meaning]))
+			return meaning;
+	return MEANS_DEC;
+}
+
+enum record_class class_find(const char *name)
+{
+	for (int i = 0; i < CLASS_COUNT; i++)
+		if (!strcmp(name, class_names[i]))
+			return i;
+	return CLASS_META;
+}
+
 const struct field_type *field_type_find(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
@@ -173,6 +237,14 @@ u64 field_number(const struct field_def *field, const void *record,
 	while (size--)
 		number = number << 8 | bytes[size];
 	return number;
+}
+
+void field_store(const struct field_def *field, void *record,
+		 unsigned int index, u64 number)
+{
+	size_t size = field->type->size;
+
+	memcpy(record + field->offset + index * size, &number, size);
 }
 
 unsigned int field_count(const struct field_def *field, const void *record)

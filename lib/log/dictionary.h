@@ -113,6 +113,23 @@ const struct dictionary *dictionary_builtin(void);
 /* Works out the offsets and the shape of @id from its fields. */
 int dictionary_lay_out(struct dictionary *dictionary, u8 id);
 
+/*
+ * Adds a record of another release, whose strings must last.  One that is known
+ * stays as it is, or gives -EPROTO if @def lays it out differently.
+ */
+int dictionary_learn(struct dictionary *dictionary, u8 id,
+		     const struct record_def *def);
+/* A dictionary's words go to terminals and into JSON as they are. */
+bool is_dictionary_name(const char *word);
+bool is_dictionary_text(const char *text);
+
+#define for_each_field(field, def)                          \
+	for (const struct field_def *field = (def)->fields; \
+	     (field) < (def)->fields + (def)->field_count; (field)++)
+
+/* A meaning of a later release is taken for DEC, and a class for META. */
+enum field_meaning meaning_find(const char *name);
+enum record_class class_find(const char *name);
 const struct field_type *field_type_find(const char *name);
 const char *meaning_name(enum field_meaning meaning);
 const char *class_name(enum record_class class);
@@ -125,6 +142,9 @@ const char *enum_name(enum field_meaning meaning, u64 number);
 /* Element @index of a stored field, sign-extended if its type is signed. */
 u64 field_number(const struct field_def *field, const void *record,
 		 unsigned int index);
+/* Keeps as many of @number's low bytes as the field has. */
+void field_store(const struct field_def *field, void *record,
+		 unsigned int index, u64 number);
 /* How many elements a stored field has; for text, how many bytes of room. */
 unsigned int field_count(const struct field_def *field, const void *record);
 bool field_is_unknown(const struct field_def *field, const void *record);

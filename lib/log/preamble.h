@@ -8,18 +8,16 @@
 struct preamble {
 	char *strings; /* each ends in NUL; the dictionary points into them */
 	size_t size;
+	struct facts facts;
 	struct dictionary dictionary;
 };
 
 /* Returns the payload, to free. */
-char *preamble_format(const struct log_fact *facts, bool compressed,
+char *preamble_format(const struct log_fact *facts,
+		      const struct dictionary *dictionary, bool compressed,
 		      size_t *size);
 
-/* Adds the log's own records to a dictionary that starts as the built-in. */
+/* Finds the facts, and adds the log's own records to the built-in ones. */
 int preamble_parse(struct preamble *preamble, struct error *err);
-
-const char *preamble_fact(const struct preamble *preamble, const char *key);
-/* False for the keys that the writer adds by itself. */
-bool preamble_is_fact(const char *key);
 
 #endif

@@ -123,6 +123,7 @@ void log_close(struct log *log)
 	close(log->fd);
 	loader_free(&log->loader);
 	free(log->preamble.strings);
+	facts_free(&log->preamble.facts);
 	free(log->clocks.lines.at);
 	free(log->syncs.at);
 	free(log->chunks.at);
@@ -165,7 +166,38 @@ struct log_status log_status(const struct log *log)
 
 const char *log_fact(const struct log *log, const char *key)
 {
-	return preamble_fact(&log->preamble, key);
+	return fact_find(log_facts(log), key);
+}
+
+const struct log_fact *log_facts(const struct log *log)
+{
+	return facts_list(&log->preamble.facts);
+}
+
+struct rec_sync log_sync_at(const struct log *log, s64 ns)
+{
+	u64 monotonic = log->clocks.start_monotonic + ns;
+	struct rec_sync before = {};
+
+	array_for_each(sync, &log->syncs)
+		if (sync == log->syncs.at ||
+		    (s64)(sync->monotonic - monotonic) <= 0)
+			before = *sync;
+	return sync_moved(&before, monotonic);
+}
+
+void log_for_each_jump(const struct log *log, log_sync_fn *fn, void *arg)
+{
+	struct rec_sync last = log_sync_at(log, 0);
+
+	array_for_each(sync, &log->syncs) {
+		s64 ns = (s64)(sync->monotonic - log->clocks.start_monotonic);
+
+		if (ns <= 0 || ns > log->end_ns || !sync_jumps(&last, sync))
+			continue;
+		last = *sync;
+		fn(sync, arg);
+	}
 }
 
 const struct dictionary *log_dictionary(const struct log *log)

@@ -9,6 +9,7 @@
 #ifndef LOG_READER_H
 #define LOG_READER_H
 
+#include "lib/log/facts.h"
 #include "lib/log/run.h"
 
 struct log;
@@ -54,6 +55,15 @@ struct log_status log_status(const struct log *log);
 
 /* NULL if the log does not say; doc/log-format.md lists the keys. */
 const char *log_fact(const struct log *log, const char *key);
+const struct log_fact *log_facts(const struct log *log);
+
+/* CLOCK_MONOTONIC, BOOTTIME and REALTIME at @ns, by the last sync before it. */
+struct rec_sync log_sync_at(const struct log *log, s64 ns);
+
+typedef void log_sync_fn(const struct rec_sync *sync, void *arg);
+
+/* Calls @fn with the first sync after each suspend or step of the time of day. */
+void log_for_each_jump(const struct log *log, log_sync_fn *fn, void *arg);
 
 /* This build's records, and those that only the log itself defines. */
 const struct dictionary *log_dictionary(const struct log *log);

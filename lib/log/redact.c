@@ -7,7 +7,7 @@ bool fact_is_safe(const char *key)
 	static const char *const safe[] = { "recorder",	   "kernel",   "arch",
 					    "clocksource", "isolated", "online",
 					    "cpus",	   "classes",  "source",
-					    "trigger" };
+					    "trigger",	   "imported" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(safe); i++)
 		if (!strcmp(key, safe[i]))
@@ -24,12 +24,10 @@ static bool is_about_code(u8 id)
 }
 
 /* Returns the record's new size. */
-static size_t redact_record(u8 *record, size_t size)
+static size_t redact_record(const struct record_def *def, u8 *record,
+			    size_t size)
 {
-	const struct record_def *def = &dictionary_builtin()->records[*record];
-
-	for (const struct field_def *field = def->fields;
-	     field < def->fields + def->field_count; field++) {
+	for_each_field(field, def) {
 		if (field->flags & FIELD_SAFE || !field->type->size)
 			continue;
 		if (field->type->count) {
@@ -43,22 +41,22 @@ static size_t redact_record(u8 *record, size_t size)
 	return size;
 }
 
-size_t redact(u8 *records, size_t size)
+size_t redact(const struct dictionary *dictionary, u8 *records, size_t size)
 {
 	size_t kept = 0;
 
 	for (size_t at = 0, step; at < size; at += step) {
-		step = record_size(dictionary_builtin(), records + at,
-				   size - at);
+		step = record_size(dictionary, records + at, size - at);
 		/* Only its id is kept, so that the reader still says what it cannot read. */
 		if (!step) {
 			records[kept] = records[at];
 			return kept + 1;
 		}
-		if (records[at] != EV_PADDING && !is_about_code(records[at]))
-			kept += redact_record(memmove(records + kept,
-						      records + at, step),
-					      step);
+		if (records[at] == EV_PADDING || is_about_code(records[at]))
+			continue;
+		memmove(records + kept, records + at, step);
+		kept += redact_record(&dictionary->records[records[kept]],
+				      records + kept, step);
 	}
 	/* A CPU's chunks are counted, so none may vanish. */
 	if (!kept)

@@ -10,7 +10,7 @@
 bool fact_is_safe(const char *key);
 
 /* In place.  Returns the new size. */
-size_t redact(u8 *records, size_t size);
+size_t redact(const struct dictionary *dictionary, u8 *records, size_t size);
 
 /* Tells those who read a redacted log which fields it no longer has. */
 void redact_dictionary(struct dictionary *dictionary);

@@ -20,6 +20,7 @@ static int add_preamble(struct log *log, u64 offset,
 {
 	struct preamble *preamble = &log->preamble;
 	const char *cpus;
+	int ret;
 
 	if (preamble->strings)
 		return 0;
@@ -27,10 +28,11 @@ static int add_preamble(struct log *log, u64 offset,
 	if (!preamble->strings)
 		return 0;
 	preamble->size = header->raw_size;
-	cpus = preamble_fact(preamble, "cpus");
-	if (cpus && cpulist_parse(cpus, &log->recorded, err) < 0)
+	ret = preamble_parse(preamble, err);
+	cpus = log_fact(log, "cpus");
+	if (cpus && cpulist_parse(cpus, &log->recorded, &(struct error){}) < 0)
 		CPU_ZERO(&log->recorded);
-	return preamble_parse(preamble, err);
+	return ret;
 }
 
 static s64 monotonic_ns(const struct log *log, u64 monotonic)

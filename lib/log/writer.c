@@ -16,6 +16,7 @@
 struct log_writer {
 	log_output_fn *output;
 	void *arg;
+	const struct dictionary *dictionary;
 	int error;
 	u64 offset;
 	u64 start;
@@ -74,7 +75,7 @@ static enum chunk_encoding compress(struct log_writer *writer, u8 type,
 
 	array_reserve(&writer->planes, planes_bound(size));
 	if (type == CHUNK_RECORDS &&
-	    planes_split(dictionary_builtin(), payload, size, writer->planes.at,
+	    planes_split(writer->dictionary, payload, size, writer->planes.at,
 			 &planes) &&
 	    compress_parts(writer, writer->planes.at, planes.ends, PLANE_COUNT,
 			   size))
@@ -122,18 +123,21 @@ static void put_indexed(struct log_writer *writer, struct chunk_header *header,
 	writer->index[writer->index_count++] = *header;
 }
 
-struct log_writer *log_writer_new_through(log_output_fn *output, void *arg,
-					  const struct log_fact *facts,
-					  bool compress)
+static struct log_writer *begin(const struct dictionary *dictionary,
+				log_output_fn *output, void *arg,
+				const struct log_fact *facts, bool compress)
 {
 	struct log_writer *writer = new_zeroed(struct log_writer, 1);
 	struct file_header header = { FILE_MAGIC, FILE_BYTE_ORDER,
 				      FILE_VERSION };
 	size_t size;
-	char *preamble = preamble_format(facts, compress, &size);
+	char *preamble = preamble_format(facts, dictionary, compress, &size);
 
 	writer->output = output;
 	writer->arg = arg;
+	writer->dictionary = dictionary;
+	if (size > RUN_SIZE_LIMIT)
+		writer->error = -EMSGSIZE;
 	write_parts(writer, &header, sizeof(header), "", 0);
 	/* Never compressed: it is what says that compression is in use. */
 	put_indexed(writer, &(struct chunk_header){ .type = CHUNK_PREAMBLE },
@@ -152,11 +156,25 @@ static int to_descriptor(void *fd, const struct iovec parts[2])
 	return write_both((int)(intptr_t)fd, parts);
 }
 
+struct log_writer *log_writer_new_through(log_output_fn *output, void *arg,
+					  const struct log_fact *facts,
+					  bool compress)
+{
+	return begin(dictionary_builtin(), output, arg, facts, compress);
+}
+
+struct log_writer *log_writer_new_for(const struct dictionary *dictionary,
+				      int fd, const struct log_fact *facts,
+				      bool compress)
+{
+	return begin(dictionary, to_descriptor, (void *)(intptr_t)fd, facts,
+		     compress);
+}
+
 struct log_writer *log_writer_new(int fd, const struct log_fact *facts,
 				  bool compress)
 {
-	return log_writer_new_through(to_descriptor, (void *)(intptr_t)fd,
-				      facts, compress);
+	return log_writer_new_for(dictionary_builtin(), fd, facts, compress);
 }
 
 void log_writer_start_at(struct log_writer *writer, u64 monotonic)

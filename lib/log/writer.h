@@ -5,19 +5,19 @@
 
 #include <sys/uio.h>
 
+#include "lib/log/facts.h"
 #include "lib/log/run.h"
 
 struct log_writer;
 
-/* A line of the log's provenance; doc/log-format.md lists the keys. */
-struct log_fact {
-	const char *key; /* NULL ends a list */
-	const char *value;
-};
-
 /* Writes the header to @fd, which stays the caller's. */
 struct log_writer *log_writer_new(int fd, const struct log_fact *facts,
 				  bool compress);
+
+/* The same, for records of another release.  @dictionary must outlive it. */
+struct log_writer *log_writer_new_for(const struct dictionary *dictionary,
+				      int fd, const struct log_fact *facts,
+				      bool compress);
 
 /* Takes all of both parts of a chunk, or returns a negative errno. */
 typedef int log_output_fn(void *arg, const struct iovec parts[2]);

@@ -4,6 +4,7 @@
 
 #include "lib/log/copy.h"
 #include "viewer/convert/convert.h"
+#include "viewer/convert/textform/textform.h"
 
 int export_rtm(struct report *report, int fd, struct error *err)
 {
@@ -16,5 +17,6 @@ int export_rtm(struct report *report, int fd, struct error *err)
 
 int export_text(struct report *report, int fd, struct error *err)
 {
-	return error_set(err, -ENOTSUP, "the text form is not written yet");
+	return text_form_write(report->model, fd, report->request->compress,
+			       err);
 }

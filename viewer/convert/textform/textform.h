@@ -4,11 +4,18 @@
 #define TEXTFORM_TEXTFORM_H
 
 #include "viewer/convert/import/import.h"
+#include "viewer/model/model.h"
 
 /* The first line starts so. */
 #define TEXT_FORM_MAGIC "%rtmon "
+/* Every later release must read what this one writes: see doc/text-form.md. */
+#define TEXT_FORM_VERSION 1
 
 /* @first is that line, which the feed has just given. */
 int import_text_form(struct import *import, char *first, struct error *err);
+
+/* Writes the whole of @model's log; as gzip data, if @compress. */
+int text_form_write(struct model *model, int fd, bool compress,
+		    struct error *err);
 
 #endif

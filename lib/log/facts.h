@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* A log's provenance; doc/log-format.md lists the keys. */
+#ifndef LOG_FACTS_H
+#define LOG_FACTS_H
+
+#include "lib/base/alloc.h"
+
+struct log_fact {
+	const char *key; /* NULL ends a list */
+	const char *value;
+};
+
+/* A list that owns its strings.  All zeros is an empty one. */
+struct facts {
+	ARRAY(struct log_fact) list;
+};
+
+/* False for what is no key, and for those that the writer adds by itself. */
+bool fact_key_is_valid(const char *key);
+
+void facts_add(struct facts *facts, const char *key, const char *value);
+/* Replaces the first value of @key, or adds one. */
+void facts_set(struct facts *facts, const char *key, const char *value);
+const struct log_fact *facts_list(const struct facts *facts);
+void facts_free(struct facts *facts);
+
+/* The first value of @key, or NULL. */
+const char *fact_find(const struct log_fact *list, const char *key);
+
+#define for_each_fact(fact, list) \
+	for (const struct log_fact *fact = (list); (fact)->key; (fact)++)
+
+#endif
