@@ -50,15 +50,21 @@ static s64 difference(s64 later, s64 earlier, s64 limit)
 }
 
 /*
- * @now is from before the earlier timers of its batch ran.  The event's own time
- * is better, if it is on the timer's clock.
+ * The kernel reads @now once for a batch of timers, which would hide the delay
+ * that the earlier ones caused.
  */
-static s64 lateness(const struct translator *translator,
-		    const struct ftrace_event *event, s64 now, s64 due)
+static s64 true_now(struct translator *translator,
+		    const struct ftrace_event *event, s64 now)
 {
+	struct outflow *cpu = &translator->flows[event->cpu];
+
 	if (translator->monotonic && event->ns - now < NSEC_PER_SEC)
-		now = (s64)event->ns;
-	return difference(now, due, LATE_LIMIT);
+		return (s64)event->ns;
+	if (now != cpu->batch_now) {
+		cpu->batch_now = now;
+		cpu->batch_ns = cpu->last_ns;
+	}
+	return (s64)(now + cpu->last_ns - cpu->batch_ns);
 }
 
 static bool take_expiry(struct translator *translator,
@@ -75,10 +81,13 @@ static bool take_expiry(struct translator *translator,
 	record->function = function;
 	record->late_ns = LATE_UNKNOWN;
 	record->slack_ns = UNKNOWN_32;
-	if (!timer || !timer->armed || !ftrace_decimal(event, "now", &now))
+	if (!ftrace_decimal(event, "now", &now))
+		return true;
+	now = true_now(translator, event, now);
+	if (!timer || !timer->armed)
 		return true;
 	timer->armed = false;
-	record->late_ns = lateness(translator, event, now, timer->due);
+	record->late_ns = difference(now, timer->due, LATE_LIMIT);
 	record->slack_ns =
 		difference(timer->latest, timer->due, UNKNOWN_32 - 1);
 	return true;

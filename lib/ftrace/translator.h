@@ -41,6 +41,8 @@ struct outflow {
 	u32 tid; /* of the next record */
 	u64 last_ns;
 	u64 events;
+	s64 batch_now; /* the last timer's, and when it was first seen */
+	u64 batch_ns;
 };
 
 struct armed_timer {
