@@ -10,7 +10,7 @@
 #include "libtstamp/producer.h"
 
 /* More than a thread can take, so that the dead never pile up. */
-#define REAPS_PER_THREAD (2 * NESTING_LEVELS)
+#define REAPS_PER_THREAD (2 * CLASSES_LOGGED * NESTING_LEVELS)
 
 #define HELD UINT64_MAX
 
@@ -24,18 +24,29 @@ static void note_lane_used(struct pool_header *pool, u32 index)
 	       !compare_swap(&pool->lanes_used, used, index + 1));
 }
 
-static struct pool_lane *take_lane(struct producer *producer, pid_t tid)
+/* A dead thread's lane keeps its class once it has a chunk. */
+static bool claim_lane(struct pool_lane *lane, u8 class, pid_t tid)
+{
+	if (load_relaxed(&lane->owner) || !compare_swap(&lane->owner, 0, tid))
+		return false;
+	if (!lane->ticket || lane->class == class)
+		return true;
+	store_release(&lane->owner, 0);
+	return false;
+}
+
+static struct pool_lane *take_lane(struct producer *producer, u8 class,
+				   pid_t tid)
 {
 	if (load_relaxed(&producer->lanes_taken) == producer->lane_count)
 		return NULL;
 	for (u32 i = 0; i < producer->lane_count; i++) {
 		struct pool_lane *lane = &producer->lanes[i];
 
-		if (load_relaxed(&lane->owner) ||
-		    !compare_swap(&lane->owner, 0, tid))
+		if (!claim_lane(lane, class, tid))
 			continue;
 		__atomic_fetch_add(&producer->lanes_taken, 1, __ATOMIC_RELAXED);
-		store_relaxed(&lane->class, CLASS_USER);
+		store_relaxed(&lane->class, class);
 		note_lane_used(producer->pool, i);
 		return lane;
 	}
@@ -73,11 +84,11 @@ struct pool_lane *rtmon_lane_for_new_thread(struct producer *producer,
 	struct pool_lane *lane;
 
 	reap_lanes(producer, tid, REAPS_PER_THREAD);
-	lane = take_lane(producer, tid);
+	lane = take_lane(producer, CLASS_USER, tid);
 	if (lane)
 		return lane;
 	reap_lanes(producer, tid, producer->lane_count);
-	return take_lane(producer, tid);
+	return take_lane(producer, CLASS_USER, tid);
 }
 
 static struct pool_chunk *chunk_of(const struct producer *producer, u64 ticket)
@@ -162,8 +173,8 @@ static void append_context(struct pool_chunk *chunk, u64 now)
 }
 
 /* Readies @writer's chunk for @size bytes stamped @now. */
-bool rtmon_writer_prepare(struct writer *writer, enum rtmon_clock clock,
-			  u64 now, size_t size)
+bool rtmon_writer_prepare(struct writer *writer, u8 class,
+			  enum rtmon_clock clock, u64 now, size_t size)
 {
 	struct producer *producer = rtmon_thread.producer;
 	struct pool_chunk *chunk = writer->chunk;
@@ -171,7 +182,7 @@ bool rtmon_writer_prepare(struct writer *writer, enum rtmon_clock clock,
 	writer->epoch = NO_EPOCH;
 	barrier();
 	if (!writer->lane)
-		writer->lane = take_lane(producer, rtmon_thread.tid);
+		writer->lane = take_lane(producer, class, rtmon_thread.tid);
 	if (!writer->lane)
 		return false;
 	if (!chunk && writer->lane->ticket)

@@ -134,7 +134,7 @@ static void describe(struct producer *producer)
 	producer->pid = getpid();
 	producer->clock_offset = rtmon_clock_offset();
 	pool->version = POOL_VERSION;
-	pool->classes = BIT(CLASS_USER);
+	pool->classes = BIT(CLASS_USER) | BIT(CLASS_FRAMESCHED);
 	pool->clock = rtmon_clock_choose();
 	pool->pid = producer->pid;
 	if (!stat("/proc/self/ns/pid", &namespace))

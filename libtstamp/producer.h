@@ -23,6 +23,10 @@
 /* A call, and the signal handlers that interrupt it and each other. */
 #define NESTING_LEVELS 4
 
+/* A program logs CLASS_USER and CLASS_FRAMESCHED, each in lanes of its own. */
+#define FIRST_CLASS CLASS_USER
+#define CLASSES_LOGGED 2
+
 /*
  * A process's private side of its pool.  A child keeps its parent's mapped, so
  * that its own has another address.
@@ -64,7 +68,7 @@ struct thread {
 	const struct pool_header *pool;
 	const s32 *cpu; /* kept current by the kernel, if not negative */
 	u32 depth; /* of spans */
-	struct writer writers[NESTING_LEVELS];
+	struct writer writers[CLASSES_LOGGED][NESTING_LEVELS];
 	pid_t tid;
 	bool setting_up;
 	char comm[RECORD_COMM_SIZE];
@@ -106,8 +110,8 @@ void rtmon_note_mappings(struct producer *producer);
 /* lanes.c: only the first makes system calls. */
 struct pool_lane *rtmon_lane_for_new_thread(struct producer *producer,
 					    pid_t tid);
-bool rtmon_writer_prepare(struct writer *writer, enum rtmon_clock clock,
-			  u64 now, size_t size);
+bool rtmon_writer_prepare(struct writer *writer, u8 class,
+			  enum rtmon_clock clock, u64 now, size_t size);
 
 static inline u64 monotonic_now(const struct producer *producer)
 {

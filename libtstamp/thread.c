@@ -142,9 +142,11 @@ static void join(struct thread *thread, struct producer *producer)
 	thread->tid = gettid();
 	thread->cpu = find_cpu_number();
 	prctl(PR_GET_NAME, thread->comm);
-	for (int i = 0; i < NESTING_LEVELS; i++)
-		thread->writers[i] = (struct writer){ .epoch = NO_EPOCH };
-	thread->writers[0].lane =
+	for (int class = 0; class < CLASSES_LOGGED; class ++)
+		for (int i = 0; i < NESTING_LEVELS; i++)
+			thread->writers[class][i] =
+				(struct writer){ .epoch = NO_EPOCH };
+	thread->writers[0][0].lane =
 		rtmon_lane_for_new_thread(producer, thread->tid);
 	/* Faults in the vDSO's pages, which mlockall leaves out. */
 	monotonic_now(producer);

@@ -65,8 +65,9 @@ struct pool_header {
 
 /*
  * A chain of chunks with one writer at a time, whose events are numbered from
- * 0.  A thread has a lane, and another for each level of signal handlers that
- * interrupt its logging.  When it dies, another thread carries the lane on.
+ * 0.  A thread has a lane for each class, and another for each level of signal
+ * handlers that interrupt its logging.  When it dies, another thread carries the
+ * lane on.
  */
 struct pool_lane {
 	__aligned_u64 ticket; /* of its newest chunk, which is not reused; or 0 */

@@ -168,7 +168,7 @@ static bool is_wanted(struct user_source *user, struct pool *pool)
 	bool wanted = false;
 
 	if (!config->producers.count)
-		return config->classes & BIT(CLASS_USER);
+		return config->classes & CLASSES_OF_PROGRAMS;
 	name = machine_task_name(pool->pid);
 	if (!pool_owner_lives(pool)) {
 		pool_claimed_name(pool, &user->copies, claimed);

@@ -56,10 +56,12 @@ static const struct pool_chunk *copy_newest(struct pool *pool, u32 index,
 	copies->bytes.count = 0;
 	for (int i = 0; i < NEWEST_TRIES; i++) {
 		u64 ticket = load_acquire(&lane->ticket);
+		u8 class = load_relaxed(&lane->class);
 		const struct pool_chunk *copy;
 
-		if (!ticket || load_relaxed(&lane->class) != CLASS_USER)
+		if (!ticket || !pool_wants_class(pool, class))
 			return NULL;
+		pool->lanes.at[index].class = class;
 		copy = copy_chunk(pool, ticket, copies);
 		if (copy)
 			return copy;
@@ -133,9 +135,19 @@ static void add_new_lanes(struct pool *pool)
 			(struct lane_cursor){ .claimed_tid = NO_TID };
 }
 
+static u64 refusals_so_far(const struct pool *pool)
+{
+	u64 dropped = 0;
+
+	for (int class = 0; class < POOL_CLASSES; class ++)
+		if (pool_wants_class(pool, class))
+			dropped += load_relaxed(&pool->shared->dropped[class]);
+	return dropped;
+}
+
 static void count_refusals(struct pool *pool)
 {
-	u64 dropped = load_relaxed(&pool->shared->dropped[CLASS_USER]);
+	u64 dropped = refusals_so_far(pool);
 	enum rtmon_clock clock = pool->source->recording->clock;
 
 	if (dropped == pool->dropped_seen)
@@ -149,10 +161,12 @@ static void count_refusals(struct pool *pool)
 void pool_claimed_name(struct pool *pool, struct chunk_copies *copies,
 		       char name[RECORD_COMM_SIZE])
 {
-	const struct pool_chunk *newest =
-		pool->layout.lane_count ? copy_newest(pool, 0, copies) : NULL;
+	const struct pool_chunk *newest = NULL;
 	struct run run = {};
 
+	add_new_lanes(pool);
+	for (u32 i = 0; i < pool->lanes.count && !newest; i++)
+		newest = copy_newest(pool, i, copies);
 	memset(name, 0, RECORD_COMM_SIZE);
 	if (!newest)
 		return;
@@ -167,7 +181,7 @@ void pool_claimed_name(struct pool *pool, struct chunk_copies *copies,
 
 void pool_skip_history(struct pool *pool, struct chunk_copies *copies)
 {
-	pool->dropped_seen = load_relaxed(&pool->shared->dropped[CLASS_USER]);
+	pool->dropped_seen = refusals_so_far(pool);
 	add_new_lanes(pool);
 	for (u32 i = 0; i < pool->lanes.count; i++) {
 		const struct pool_chunk *newest = copy_newest(pool, i, copies);

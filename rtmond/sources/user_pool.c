@@ -159,8 +159,11 @@ int pool_enable(struct pool *pool, struct error *err)
 		if (!lock_slot(pool, slot, F_WRLCK))
 			continue;
 		pool->slot = slot;
-		__atomic_fetch_or(&pool->shared->readers[CLASS_USER],
-				  1ULL << slot, __ATOMIC_SEQ_CST);
+		for (int class = 0; class < POOL_CLASSES; class ++)
+			if (pool_wants_class(pool, class))
+				__atomic_fetch_or(&pool->shared->readers[class],
+						  1ULL << slot,
+						  __ATOMIC_SEQ_CST);
 		return 0;
 	}
 	return error_set(err, -EUSERS, "its pool already has %d recordings",

@@ -8,11 +8,13 @@
 
 #include <rtmon/pool.h>
 
+#include "rtmond/classes.h"
 #include "rtmond/sources/source.h"
 #include "rtmond/sources/user_socket.h"
 
 /* How far a lane has been read. */
 struct lane_cursor {
+	u8 class;
 	u64 ticket;
 	u32 fill; /* of that chunk */
 	bool readable; /* its records have all made sense so far */
@@ -75,6 +77,13 @@ struct pool {
 	struct run_builder notes; /* on MONOTONIC */
 };
 
+static inline bool pool_wants_class(const struct pool *pool, unsigned int class)
+{
+	return class < POOL_CLASSES &&
+	       pool->source->recording->config->classes & CLASSES_OF_PROGRAMS &
+		       BIT(class);
+}
+
 /* user_pool.c: opening takes @offer's descriptor, and closing frees @pool. */
 int pool_open(struct source *source, const struct pool_offer *offer,
 	      struct pool **pool, struct error *err);
@@ -114,6 +123,8 @@ void pool_write_loss(struct pool *pool, u64 count, enum rtmon_clock clock,
 /* user_threads.c: says whose the events of @lane's claimed tid are. */
 bool pool_is_in_namespace(const struct pool *pool);
 void pool_identify_thread(struct pool *pool, struct lane_cursor *lane);
+/* Our tid for a thread or a child of the program's, or NO_TID. */
+u32 pool_translate_tid(struct pool *pool, u32 ns_tid);
 
 /* user_code.c: notes the mappings that callers' addresses lie in. */
 void pool_find_code(struct pool *pool, u64 address);

@@ -120,7 +120,18 @@ static bool is_user_event(const void *record, u64 *address)
 	}
 }
 
-/* All user events start with the CPU.  An unknown one is never left out. */
+static bool suits_lane(const struct lane_cursor *lane, const void *record,
+		       u64 *address)
+{
+	const struct record_def *def;
+
+	if (lane->class == CLASS_USER)
+		return is_user_event(record, address);
+	def = &dictionary_builtin()->records[record_id(record)];
+	return def->is_event && def->class == lane->class;
+}
+
+/* All of a program's events start with the CPU.  An unknown one is never left out. */
 static bool is_on_wanted_cpu(const struct pool *pool, const void *record)
 {
 	u16 cpu = ((const struct rec_user *)record)->cpu;
@@ -147,12 +158,33 @@ static void ready_run(struct pool *pool, struct lane_cursor *lane,
 	}
 }
 
+/* A frame event names its activity as the program knows it. */
+static void translate_target(struct pool *pool, void *record)
+{
+	const struct record_def *def =
+		&dictionary_builtin()->records[record_id(record)];
+
+	for (unsigned int i = 0; i < def->field_count; i++) {
+		void *field = record + def->fields[i].offset;
+		u32 tid;
+
+		if (def->fields[i].meaning != MEANS_TID)
+			continue;
+		memcpy(&tid, field, sizeof(tid));
+		tid = pool_translate_tid(pool, tid);
+		memcpy(field, &tid, sizeof(tid));
+	}
+}
+
 static void keep(struct pool *pool, struct lane_cursor *lane,
 		 const void *record, size_t size)
 {
 	u64 clock = MAX(lane->walker.clock, lane->last_kept);
 
 	run_add_copy(&lane->run, record, size, clock);
+	if (unlikely(pool->in_namespace) && lane->class == CLASS_FRAMESCHED)
+		translate_target(pool, lane->run.bytes.at +
+					       lane->run.bytes.count - size);
 	lane->last_kept = clock;
 	pool->source->events++;
 }
@@ -174,7 +206,7 @@ static void read_event(struct pool *pool, struct lane_cursor *lane,
 		return;
 	}
 	if (time > pool->now.on[clock] + CLOCK_SLACK ||
-	    lane->walker.tid == NO_TID || !is_user_event(record, &address))
+	    lane->walker.tid == NO_TID || !suits_lane(lane, record, &address))
 		return;
 	if (unlikely(number != lane->accounted))
 		lane_account_up_to(pool, lane, number, clock, time);

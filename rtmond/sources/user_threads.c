@@ -44,6 +44,32 @@ static u32 read_ns_tid(u32 pid, u32 tid)
 	return ns_tid;
 }
 
+static void add_alias(struct pool *pool, u32 pid, u32 tid)
+{
+	*array_push(&pool->aliases) =
+		(struct thread_alias){ read_ns_tid(pid, tid), tid };
+}
+
+static void add_children(struct pool *pool, u32 tid)
+{
+	char path[48], *word = NULL;
+	size_t room = 0;
+	FILE *children;
+
+	snprintf(path, sizeof(path), "/proc/%u/task/%u/children", pool->pid,
+		 tid);
+	children = fopen(path, "re");
+	if (!children)
+		return;
+	while (getdelim(&word, &room, ' ', children) > 0) {
+		u32 child = strtoul(word, NULL, 10);
+
+		add_alias(pool, child, child);
+	}
+	free(word);
+	fclose(children);
+}
+
 static void read_aliases(struct pool *pool)
 {
 	struct dirent *entry;
@@ -60,11 +86,11 @@ static void read_aliases(struct pool *pool)
 		u32 tid = strtoul(entry->d_name, NULL, 10);
 
 		if (tid)
-			*array_push(&pool->aliases) = (struct thread_alias){
-				read_ns_tid(pool->pid, tid), tid
-			};
+			add_alias(pool, pool->pid, tid);
 	}
 	closedir(tasks);
+	for (size_t i = 0, threads = pool->aliases.count; i < threads; i++)
+		add_children(pool, pool->aliases.at[i].tid);
 }
 
 static u32 find_alias(const struct pool *pool, u32 ns_tid)
@@ -76,7 +102,7 @@ static u32 find_alias(const struct pool *pool, u32 ns_tid)
 }
 
 /* NO_TID if the thread is gone: then only the kernel's FORK event can tell. */
-static u32 translate(struct pool *pool, u32 ns_tid)
+u32 pool_translate_tid(struct pool *pool, u32 ns_tid)
 {
 	if (ns_tid == pool->layout.pid || pool->pid == NO_TID)
 		return pool->pid;
@@ -138,7 +164,8 @@ static bool kernel_names_tasks(const struct recording_config *config)
 void pool_identify_thread(struct pool *pool, struct lane_cursor *lane)
 {
 	u32 claimed = lane->claimed_tid;
-	u32 tid = pool->in_namespace ? translate(pool, claimed) : claimed;
+	u32 tid = pool->in_namespace ? pool_translate_tid(pool, claimed) :
+				       claimed;
 	bool alive;
 
 	lane->origin = (struct origin){ ORIGIN_USER, lane->origin.clock, NO_CPU,

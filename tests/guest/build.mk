@@ -23,6 +23,18 @@ $(GUEST_BIN)/spin-i386: tests/guest/programs/i386/spin.c
 $(GUEST_BIN)/plugin-%.so: tests/guest/programs/plugin.cc
 	$(call quiet,LD) $(CXX) -g -shared -fPIC -DNAME=$* -Wl,--build-id -o $@ $<
 
+$(GUEST_BIN)/frames: $(call objects,$(wildcard tests/guest/programs/frames/*.c)) \
+		$(BUILD)/lib/libfrs.so
+	$(link) -L$(BUILD)/lib -lfrs
+
+$(GUEST_BIN)/frames-misuse: $(call objects,tests/guest/programs/frames-misuse.c) \
+		$(BUILD)/lib/libfrs.a
+	$(link) -static
+
+$(GUEST_BIN)/frames-cxx: tests/guest/programs/frames-cxx.cc include/sys/frs.h $(BUILD)/lib/libfrs.so
+	$(call quiet,CXX) $(CXX) -Iinclude -Wall -Wextra -Wpedantic -Werror -o $@ $< -L$(BUILD)/lib -lfrs
+
+GUEST_PROGRAMS += $(GUEST_BIN)/frames $(GUEST_BIN)/frames-cxx
 GUEST_PROGRAMS += $(addprefix $(GUEST_BIN)/,split-no-frames spin-i386 plugin-pump.so plugin-valve.so)
 
 .PHONY: guest-programs setup test-guest

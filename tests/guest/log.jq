@@ -29,3 +29,20 @@ def number: .[2:] | explode | reduce .[] as $c (0; . * 16 + $c - (if $c > 96 the
 def differs(actual; expected; $text):
 	[actual] as $is | [expected] as $wanted | select($is != $wanted)
 	| "\($text)\n  is  \($is | map(tojson) | join(" ") | .[:600])\n  not \($wanted[0] | tojson | .[:600])";
+
+# A frame scheduler's events, as tests/guest/frames.sh writes them.
+def frame_words:
+	(map(select(.comm // "" | test("^[A-D]$")) | {key: "\(.tid)", value: .comm})
+		| from_entries) as $names
+	| map((.event | ltrimstr("TSTAMP_EV_")) as $event
+		| {DISPATCH: 2, YIELD: 3, FATAL_OVERRUN: 4, DETECTED_UNDERRUN: 8,
+		   DETECTED_OVERRUN: 9, NORECOVERY: 10, INJECTFRAME: 11, STRETCHFRAME: 12,
+		   STEALFRAME: 13, MAXERRORS: 14, START_MAJOR: 16, START_MINOR: 17}[$event] as $k
+		| if $k == 17 then "17.\(.args.minor)"
+		  elif $k == 2 or $k == 3 then "\($k)\(.comm)"
+		  elif $k == 4 or $k == 8 or $k == 9 then "\($k)\($names["\(.args.target)"] // "?")"
+		  elif $k then "\($k)"
+		  elif $event == "FRAMES_HALT" then .args.cause
+		  elif $event == "ACTIVITY_DIED" then "died"
+		  else empty end)
+	| join(" ");

@@ -19,7 +19,7 @@
 __thread struct thread rtmon_thread;
 
 static struct producer producer;
-static struct recording_config config;
+static struct recording_config config = { .classes = BIT(CLASS_USER) };
 static struct recording recording = { .config = &config };
 static struct source source = { .recording = &recording };
 static struct chunk_copies copies;
@@ -141,8 +141,9 @@ static struct rec_user *add_at(struct writer *writer, u64 now)
 
 	if (writer->epoch != record_epoch(now) || !writer->chunk ||
 	    POOL_FILL_BYTES(writer->chunk->fill) + sizeof(*record) > CHUNK_ROOM)
-		cr_assert(rtmon_writer_prepare(writer, RTMON_CLOCK_MONOTONIC,
-					       now, sizeof(*record)));
+		cr_assert(rtmon_writer_prepare(writer, CLASS_USER,
+					       RTMON_CLOCK_MONOTONIC, now,
+					       sizeof(*record)));
 	record = (void *)writer->chunk->records +
 		 POOL_FILL_BYTES(writer->chunk->fill);
 	memset(record, 0, sizeof(*record));

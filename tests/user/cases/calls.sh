@@ -44,7 +44,7 @@ test_libraries_export_the_header_and_need_libc_alone() {
 	grep -oE 'rtmon_[a-z_]+\(' "$top/include/sys/rtmon.h" | sed 's/(/@@RTMON_1/' | sort > wanted
 	for library in librtmon librtmonstubs; do
 		nm -D --defined-only "$build/lib/$library.so" | awk '$2 != "A" { print $3 }' |
-			sort | diff wanted -
+			grep -v @@RTMON_PRIVATE | sort | diff wanted -
 		readelf -d "$build/lib/$library.so" > dynamic
 		contains dynamic "SONAME.*\[$library\.so\.1\]"
 		if grep NEEDED dynamic | grep -vE '\[(libc\.so|ld-linux)'; then false; fi

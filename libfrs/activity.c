@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: MIT
+/* An activity's side: joining, waiting for its turn, yielding and being held. */
+#include <stdatomic.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "libfrs/scheduler.h"
+
+/* Any other model may call malloc, which the handler must not. */
+static __thread struct {
+	struct frs *frs;
+	struct activity *activity; /* NULL unless it has joined */
+	volatile sig_atomic_t is_inside; /* it will look at its state unasked */
+} self __attribute__((tls_model("initial-exec")));
+
+/* The scheduler whose dispatcher this process last set a watcher on. */
+static struct frs *_Atomic watched;
+
+static void forget_in_child(void)
+{
+	self.activity = NULL;
+	self.is_inside = false;
+	watched = NULL;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+	pthread_atfork(NULL, NULL, forget_in_child);
+}
+
+static void take_turn(struct frs *frs, struct activity *activity, bool resumes)
+{
+	lock_take(&frs->turn, activity->task.tid);
+	if (activity->state == ACTIVITY_RELEASED) {
+		activity->state = ACTIVITY_RUNNING;
+		activity->progress.ran = true;
+		log_event(DISPATCH, dispatch, IN_FRAME(frs), .resumed = resumes,
+			  .background = activity->is_background);
+	}
+	lock_drop(&frs->turn, activity->task.tid);
+}
+
+/* Leaves the library when it may run.  Returns false if it was dismissed. */
+static bool await_turn(bool resumes)
+{
+	struct activity *activity = self.activity;
+
+	for (;;) {
+		u32 state;
+
+		/* A signal that was passed over came before this look. */
+		self.is_inside = false;
+		atomic_signal_fence(memory_order_seq_cst);
+		state = activity->state;
+		if (state == ACTIVITY_RUNNING || state == ACTIVITY_DISMISSED)
+			return state == ACTIVITY_RUNNING;
+		self.is_inside = true;
+		if (state == ACTIVITY_RELEASED)
+			take_turn(self.frs, activity, resumes);
+		else
+			word_wait(&activity->state, state, FOREVER);
+	}
+}
+
+static void on_hold_signal(int signal, siginfo_t *info, void *context)
+{
+	int saved_errno = errno;
+
+	if (self.activity && !self.is_inside) {
+		struct blocked_call call = self.activity->call;
+
+		self.activity->call.is_known = false;
+		blocked_call_finish(&call, context);
+		await_turn(true);
+	}
+	errno = saved_errno;
+}
+
+void activity_install_handler(void)
+{
+	struct sigaction action = { .sa_sigaction = on_hold_signal,
+				    .sa_flags = SA_SIGINFO | SA_RESTART };
+
+	sigaction(HOLD_SIGNAL, &action, NULL);
+}
+
+static void leave(void)
+{
+	struct activity *activity = self.activity;
+
+	/* Whoever dismissed it may have lacked the right. */
+	if (!activity->is_restored)
+		task_restore_scheduling(&activity->task, &activity->before);
+	self.activity = NULL;
+	atomic_signal_fence(memory_order_seq_cst);
+	lifeline_let_go(&activity->life);
+}
+
+static int await_dispatch(void)
+{
+	if (await_turn(false))
+		return 0;
+	leave();
+	return -ECANCELED;
+}
+
+/* Returns false if its frame ended first. */
+static bool end_turn(struct frs *frs, struct activity *activity)
+{
+	bool is_running;
+
+	self.is_inside = true;
+	lock_take(&frs->turn, activity->task.tid);
+	is_running = activity->state == ACTIVITY_RUNNING;
+	if (is_running) {
+		log_interrupt(EV_FRAME_INTRENTRY, LEVEL_YIELD);
+		log_event(YIELD, yield, IN_FRAME(frs),
+			  .background = activity->is_background);
+		activity->state = ACTIVITY_WAITING;
+		activity->progress.yielded = true;
+		frame_offer_background(frs);
+		log_interrupt(EV_FRAME_INTREXIT, LEVEL_YIELD);
+	}
+	lock_drop(&frs->turn, activity->task.tid);
+	return is_running;
+}
+
+int frs_yield(void)
+{
+	pthread_testcancel();
+	if (!self.activity || self.is_inside)
+		return result_of(-EINVAL);
+	while (!end_turn(self.frs, self.activity) && await_turn(true))
+		;
+	return result_of(await_dispatch());
+}
+
+/* Outlives the controller's process, and outranks an activity that spins. */
+static void *watch_dispatcher(void *argument)
+{
+	struct frs *frs = argument;
+
+	prctl(PR_SET_NAME, "frs-watch");
+	lifeline_await_end(&frs->dispatcher_life);
+	group_end(frs->group, HALT_DEATH);
+	return NULL;
+}
+
+static int set_watcher(struct frs *frs)
+{
+	int ret;
+
+	if (frs->dispatcher.pid == getpid() || watched == frs)
+		return 0;
+	ret = task_spawn(watch_dispatcher, frs, frs->group->priority + 1);
+	if (!ret)
+		watched = frs;
+	return ret;
+}
+
+static int check_enqueued(struct frs *frs, pid_t tid)
+{
+	struct visit visit;
+	int ret;
+
+	visit_begin(&visit, frs, false);
+	ret = roster_find(frs, tid) ? 0 : -EINVAL;
+	visit_end(&visit);
+	return ret;
+}
+
+static int enter_roster(struct frs *frs, const struct task *task,
+			const struct scheduling *before)
+{
+	struct activity *activity = roster_find(frs, task->tid);
+
+	if (!activity || frs->group->end_cause)
+		return -ECANCELED;
+	/* It has the tid of one whose death is not yet noticed. */
+	if (has_joined(activity))
+		return -EINVAL;
+	activity->task = *task;
+	activity->before = *before;
+	activity->priority = frs->group->priority;
+	lifeline_hold(&activity->life);
+	activity->state = ACTIVITY_WAITING;
+	self.frs = frs;
+	self.activity = activity;
+	self.is_inside = true;
+	if (!--frs->unjoined)
+		ring(master_of(frs->group));
+	return 0;
+}
+
+static int move_in(struct frs *frs, const struct task *task)
+{
+	struct scheduling before;
+	struct visit visit;
+	int ret = task_save_scheduling(&before);
+
+	if (ret)
+		return ret;
+	ret = task_set_priority(0, frs->group->priority) ?:
+							   task_pin(0, frs->cpu);
+	if (!ret) {
+		visit_begin(&visit, frs, true);
+		ret = enter_roster(frs, task, &before);
+		visit_end(&visit);
+	}
+	if (ret)
+		task_restore_scheduling(task, &before);
+	return ret;
+}
+
+static void accept_holds(void)
+{
+	sigset_t hold;
+
+	activity_install_handler();
+	sigemptyset(&hold);
+	sigaddset(&hold, HOLD_SIGNAL);
+	pthread_sigmask(SIG_UNBLOCK, &hold, NULL);
+}
+
+int frs_join(frs_t *frs)
+{
+	struct task task = task_self();
+	int ret;
+
+	if (self.activity && self.activity->state == ACTIVITY_DISMISSED)
+		leave();
+	ret = self.activity ? -EBUSY : check_running(frs);
+	ret = ret ?: check_enqueued(frs, task.tid);
+	ret = ret ?: set_watcher(frs);
+	if (ret)
+		return result_of(ret);
+	rtmon_frames_prepare();
+	accept_holds();
+	return result_of(move_in(frs, &task) ?: await_dispatch());
+}

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: MIT
+/* frs_getattr and frs_setattr. */
+#include <string.h>
+
+#include "libfrs/scheduler.h"
+
+static void copy_locked(struct frs *frs, void *to, const void *from,
+			size_t size)
+{
+	struct visit visit;
+
+	visit_begin(&visit, frs, false);
+	memcpy(to, from, size);
+	visit_end(&visit);
+}
+
+static int get_overruns(struct frs *frs, int minor, pid_t pid,
+			frs_overrun_info_t *counts)
+{
+	const struct entry *entry;
+	struct visit visit;
+
+	if ((u32)minor >= frs->group->minors)
+		return -EINVAL;
+	visit_begin(&visit, frs, false);
+	entry = roster_find_entry(frs, minor, pid);
+	if (entry)
+		*counts = entry->counts;
+	visit_end(&visit);
+	return entry ? 0 : -ESRCH;
+}
+
+int frs_getattr(frs_t *frs, int minor, pid_t pid, frs_attr_t attribute,
+		void *value)
+{
+	if (!is_scheduler(frs) || !value)
+		return result_of(-EINVAL);
+	switch (attribute) {
+	case FRS_ATTR_RECOVERY:
+		copy_locked(master_of(frs->group), value, &frs->group->recovery,
+			    sizeof(frs_recv_info_t));
+		return 0;
+	case FRS_ATTR_SIGNALS:
+		copy_locked(frs, value, &frs->signals, sizeof(frs->signals));
+		return 0;
+	case FRS_ATTR_OVERRUNS:
+		return result_of(get_overruns(frs, minor, pid, value));
+	default:
+		return result_of(-EINVAL);
+	}
+}
+
+static int set_recovery(struct group *group, frs_recv_info_t policy)
+{
+	bool extends = policy.rmode == MFBERM_EXTENDFRAME_STRETCH ||
+		       policy.rmode == MFBERM_EXTENDFRAME_STEAL;
+
+	if ((u32)policy.rmode > MFBERM_EXTENDFRAME_STEAL ||
+	    policy.tmode != EFT_FIXED ||
+	    (extends && (!policy.xtime || policy.xtime > INT32_MAX)))
+		return -EINVAL;
+	copy_locked(master_of(group), &group->recovery, &policy,
+		    sizeof(policy));
+	return 0;
+}
+
+/* sigaddset also refuses those that libc keeps for itself. */
+static bool is_usable(int signal)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	return !signal || (signal != HOLD_SIGNAL && !sigaddset(&set, signal));
+}
+
+static int set_signals(struct frs *frs, frs_signal_info_t signals)
+{
+	if (!is_usable(signals.sig_underrun) ||
+	    !is_usable(signals.sig_overrun) ||
+	    !is_usable(signals.sig_dequeue) ||
+	    !is_usable(signals.sig_unframesched))
+		return -EINVAL;
+	copy_locked(frs, &frs->signals, &signals, sizeof(signals));
+	return 0;
+}
+
+int frs_setattr(frs_t *frs, int minor, pid_t pid, frs_attr_t attribute,
+		void *value)
+{
+	int ret = value ? check_running(frs) : -EINVAL;
+
+	if (ret)
+		return result_of(ret);
+	switch (attribute) {
+	case FRS_ATTR_RECOVERY:
+		return result_of(
+			set_recovery(frs->group, *(frs_recv_info_t *)value));
+	case FRS_ATTR_SIGNALS:
+		return result_of(set_signals(frs, *(frs_signal_info_t *)value));
+	default:
+		return result_of(-EINVAL);
+	}
+}

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: MIT
+/* The calls that start, step, stop and end frames. */
+#include <stdatomic.h>
+
+#include "libfrs/scheduler.h"
+
+static int check_started(const struct frs *frs)
+{
+	return check_running(frs) ?: frs->is_started ? 0 : -EINVAL;
+}
+
+int frs_start(frs_t *frs)
+{
+	struct task caller = task_self();
+	int ret = check_running(frs);
+
+	if (ret)
+		return result_of(ret);
+	if (caller.tid == frs->controller.tid)
+		frs->controller.blocked = caller.blocked;
+	if (atomic_exchange(&frs->is_started, true))
+		return result_of(-EALREADY);
+	group_ask(frs->group);
+	return 0;
+}
+
+int frs_stop(frs_t *frs)
+{
+	int ret = check_started(frs);
+
+	if (!ret)
+		frs->group->is_stopped = true;
+	return result_of(ret);
+}
+
+int frs_resume(frs_t *frs)
+{
+	int ret = check_started(frs);
+
+	if (ret)
+		return result_of(ret);
+	frs->group->is_stopped = false;
+	group_ask(frs->group);
+	return 0;
+}
+
+int frs_userintr(frs_t *frs)
+{
+	int ret = check_started(frs);
+
+	if (ret)
+		return result_of(ret);
+	if (frs->group->source != FRS_INTRSOURCE_USER)
+		return result_of(-EINVAL);
+	frs->group->user_ticks++;
+	group_ask(frs->group);
+	return 0;
+}
+
+int frs_destroy(frs_t *frs)
+{
+	if (!is_scheduler(frs) || atomic_exchange(&frs->is_destroyed, true))
+		return result_of(-EINVAL);
+	group_end(frs->group, HALT_DESTROY);
+	group_await_dispatchers(frs->group);
+	lifeline_let_go(&frs->controller_life);
+	return 0;
+}

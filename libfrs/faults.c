@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: MIT
+/* Finds a frame's overruns and underruns, and counts, logs and signals them. */
+#include "libfrs/scheduler.h"
+
+static enum fault fault_of(const struct entry *entry, struct progress progress)
+{
+	if (!entry->is_due || progress.yielded ||
+	    entry->discipline & FRS_DISC_BACKGROUND)
+		return FAULT_NONE;
+	if (progress.ran)
+		return entry->discipline & FRS_DISC_OVERRUNNABLE ?
+			       FAULT_NONE :
+			       FAULT_OVERRUN;
+	return entry->discipline & FRS_DISC_UNDERRUNNABLE ? FAULT_NONE :
+							    FAULT_UNDERRUN;
+}
+
+static bool mark_faults(struct frs *frs)
+{
+	bool found = false;
+
+	for_each_entry(entry, &frs->queues[frs->position.minor]) {
+		entry->fault = fault_of(
+			entry, frs->activities[entry->activity].progress);
+		found |= entry->fault;
+	}
+	return found;
+}
+
+bool faults_find(struct frs *frs)
+{
+	if (!frs->is_in_frame || !mark_faults(frs))
+		return false;
+	/* The dead are not late. */
+	roster_drop_dead(frs);
+	return mark_faults(frs);
+}
+
+static void log_recovery(struct frs *frs, const struct ruling *ruling,
+			 pid_t tid)
+{
+	switch (ruling->recovery) {
+	case RECOVERY_INJECT:
+		log_event(INJECT, inject, IN_FRAME(frs), .target = tid);
+		break;
+	case RECOVERY_STRETCH:
+		log_event(STRETCH, stretch, IN_FRAME(frs), .target = tid,
+			  .extra_ns = ruling->extra_ns);
+		break;
+	case RECOVERY_STEAL:
+		log_event(STEAL, steal, IN_FRAME(frs), .target = tid,
+			  .extra_ns = ruling->extra_ns);
+		break;
+	default:
+		log_event(NO_RECOVERY, no_recovery, IN_FRAME(frs),
+			  .target = tid);
+	}
+}
+
+/* A program that asked for recovery may have no handler, and must not be killed. */
+static void signal_controller(struct frs *frs, const struct ruling *ruling,
+			      int signal)
+{
+	if (ruling->outcome == OUTCOME_END)
+		task_signal_if_heeded(&frs->controller, signal);
+	else if (ruling->recovery == RECOVERY_NONE)
+		task_signal(&frs->controller, signal);
+}
+
+static void report(struct frs *frs, const struct ruling *ruling,
+		   struct entry *entry)
+{
+	bool is_overrun = entry->fault == FAULT_OVERRUN;
+	pid_t tid = frs->activities[entry->activity].task.tid;
+	u64 count = is_overrun ? ++frs->overruns : ++frs->underruns;
+	u32 own_count = is_overrun ? ++entry->counts.overruns :
+				     ++entry->counts.underruns;
+	struct rec_overrun record = {
+		IN_FRAME(frs),
+		.target = tid,
+		.count = count,
+		.recovery = ruling->recovery,
+		.qual = { frs->position.minor, count, own_count,
+			  ruling->errors },
+	};
+
+	rtmon_frames_log(is_overrun ? EV_OVERRUN : EV_UNDERRUN, &record,
+			 sizeof(record));
+	if (is_overrun)
+		log_recovery(frs, ruling, tid);
+	signal_controller(frs, ruling,
+			  is_overrun ? frs->signals.sig_overrun :
+				       frs->signals.sig_underrun);
+}
+
+void faults_report(struct frs *frs, const struct ruling *ruling)
+{
+	struct queue *queue = &frs->queues[frs->position.minor];
+
+	for_each_entry(entry, queue)
+		if (entry->fault)
+			report(frs, ruling, entry);
+	if (ruling->outcome != OUTCOME_END)
+		return;
+	log_event(MAX_ERRORS, max_errors, IN_FRAME(frs),
+		  .errors = ruling->errors, .limit = ruling->error_limit);
+	for_each_entry(entry, queue)
+		if (entry->fault == FAULT_OVERRUN)
+			log_event(FATAL_OVERRUN, fatal_overrun, IN_FRAME(frs),
+				  .target = frs->activities[entry->activity]
+						    .task.tid);
+}

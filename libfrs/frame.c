@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: MIT
+/* Opens and closes a minor frame: who may run, and in what order. */
+#include "libfrs/scheduler.h"
+
+static struct queue *current_queue(const struct frs *frs)
+{
+	return &frs->queues[frs->position.minor];
+}
+
+static struct activity *activity_of(struct frs *frs, const struct entry *entry)
+{
+	return &frs->activities[entry->activity];
+}
+
+static bool is_background(const struct entry *entry)
+{
+	return entry->discipline & FRS_DISC_BACKGROUND;
+}
+
+static bool is_unfinished(struct frs *frs, const struct entry *entry)
+{
+	return entry->is_due && !activity_of(frs, entry)->progress.yielded;
+}
+
+static void set_priority(struct activity *activity, int priority)
+{
+	if (activity->priority != priority &&
+	    lifeline_is_held(&activity->life) &&
+	    !task_set_priority(activity->task.tid, priority))
+		activity->priority = priority;
+}
+
+/*
+ * Puts it last in the kernel's run list.  Waking it does that; one that is
+ * already awake goes there when its priority is raised.
+ */
+static void line_up(struct activity *activity, int priority)
+{
+	bool keeps_its_place = activity->priority == priority;
+
+	set_priority(activity, priority);
+	if (!word_wake(&activity->state) && keeps_its_place && priority) {
+		set_priority(activity, 0);
+		set_priority(activity, priority);
+	}
+}
+
+static void release(struct frs *frs, const struct entry *entry)
+{
+	struct activity *activity = activity_of(frs, entry);
+
+	activity->is_background = is_background(entry);
+	activity->state = ACTIVITY_RELEASED;
+}
+
+/*
+ * The last runs under SCHED_OTHER.  It may never yield, and a CPU that is always
+ * real-time has its dispatcher throttled, and starves the kernel's own threads.
+ */
+static void release_background(struct frs *frs)
+{
+	const struct entry *last = NULL;
+
+	frs->is_background_released = true;
+	for_each_entry(entry, current_queue(frs))
+		if (is_unfinished(frs, entry))
+			last = entry;
+	for_each_entry(entry, current_queue(frs)) {
+		if (!is_unfinished(frs, entry))
+			continue;
+		release(frs, entry);
+		line_up(activity_of(frs, entry),
+			entry == last ? 0 : frs->group->priority);
+	}
+}
+
+void frame_offer_background(struct frs *frs)
+{
+	if (!frs->is_in_frame || frs->is_background_released)
+		return;
+	for_each_entry(entry, current_queue(frs))
+		if (!is_background(entry) && is_unfinished(frs, entry))
+			return;
+	release_background(frs);
+}
+
+/* Returns how many it released. */
+static u32 release_foreground(struct frs *frs)
+{
+	u32 released = 0;
+
+	for_each_entry(entry, current_queue(frs)) {
+		struct activity *activity = activity_of(frs, entry);
+
+		entry->is_due = has_joined(activity);
+		if (activity->carried_to != frs->position.step) {
+			activity->carried = (struct progress){};
+			activity->carries = 0;
+		}
+		activity->progress = activity->carried;
+		if (!is_background(entry) && is_unfinished(frs, entry)) {
+			release(frs, entry);
+			released++;
+		}
+	}
+	return released;
+}
+
+void frame_open(struct frs *frs, const struct ruling *ruling)
+{
+	const struct position *next = &ruling->next;
+	u32 released;
+
+	frs->position = *next;
+	frs->is_in_frame = true;
+	frs->is_background_released = false;
+	released = release_foreground(frs);
+	if (!next->minor && !next->is_repeat)
+		log_event(MAJOR, major, .major = next->major,
+			  .minors = frs->group->minors);
+	log_event(MINOR, minor, IN_FRAME(frs), .major = next->major,
+		  .repeat = next->is_repeat, .due = released,
+		  .period_ns = frs->group->period_ns,
+		  .late_ns = ruling->late_ns, .skipped = ruling->skipped);
+	if (!released)
+		release_background(frs);
+}
+
+void frame_dispatch(struct frs *frs)
+{
+	for_each_entry(entry, current_queue(frs)) {
+		struct activity *activity = activity_of(frs, entry);
+
+		if (!is_background(entry) &&
+		    activity->state == ACTIVITY_RELEASED)
+			line_up(activity, frs->group->priority);
+	}
+}
+
+/*
+ * The signal is handled before the activity runs another instruction of its own,
+ * and the handler sleeps until its next dispatch.  One that blocks the signal
+ * has lost its priority at least.
+ */
+void frame_hold(struct activity *activity)
+{
+	u32 state = activity->state;
+
+	if (state != ACTIVITY_RUNNING && state != ACTIVITY_RELEASED)
+		return;
+	activity->state = ACTIVITY_WAITING;
+	if (state == ACTIVITY_RUNNING) {
+		blocked_call_find(activity->task.tid, &activity->call);
+		task_signal(&activity->task, HOLD_SIGNAL);
+	}
+	set_priority(activity, 0);
+}
+
+/* Never round a whole major frame, or one that yields would not run again. */
+static void carry(struct frs *frs, struct activity *activity)
+{
+	if (activity->carries + 1 >= frs->group->minors)
+		return;
+	activity->carries++;
+	activity->carried = activity->progress;
+	activity->carried_to = frs->position.step + 1;
+}
+
+void frame_close(struct frs *frs, bool will_repeat)
+{
+	if (!frs->is_in_frame)
+		return;
+	frs->is_in_frame = false;
+	for_each_entry(entry, current_queue(frs)) {
+		if (!entry->is_due)
+			continue;
+		entry->is_due = false;
+		frame_hold(activity_of(frs, entry));
+		if (entry->discipline & FRS_DISC_CONT && !will_repeat)
+			carry(frs, activity_of(frs, entry));
+	}
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: MIT
+/* The calls that read and change a minor frame's queue. */
+#include <time.h>
+
+#include "libfrs/scheduler.h"
+
+#define AT_HEAD 0
+#define AT_TAIL (-1)
+
+static bool is_discipline(unsigned int discipline)
+{
+	unsigned int additions = FRS_DISC_UNDERRUNNABLE |
+				 FRS_DISC_OVERRUNNABLE | FRS_DISC_CONT;
+
+	return discipline == FRS_DISC_BACKGROUND ||
+	       (discipline & ~additions) == FRS_DISC_RT;
+}
+
+static bool is_minor(const struct frs *frs, int minor)
+{
+	return is_scheduler(frs) && (u32)minor < frs->group->minors;
+}
+
+/* This looks without their locks; frs_join has the last word. */
+static bool is_on_another_cpu(struct frs *frs, pid_t tid)
+{
+	for_each_scheduler(other, frs->group)
+		if (other != frs && roster_find(other, tid))
+			return true;
+	return false;
+}
+
+static int insert_locked(struct frs *frs, int minor, pid_t tid, u8 discipline,
+			 pid_t base)
+{
+	struct queue *queue = &frs->queues[minor];
+	u32 place = base == AT_TAIL ? queue->length : 0;
+
+	if (frs->group->end_cause)
+		return -ECANCELED;
+	if (roster_find_entry(frs, minor, tid))
+		return -EEXIST;
+	if (is_on_another_cpu(frs, tid))
+		return -EBUSY;
+	if (base != AT_HEAD && base != AT_TAIL) {
+		const struct entry *before =
+			roster_find_entry(frs, minor, base);
+
+		if (!before)
+			return -ESRCH;
+		place = before + 1 - queue->entries;
+	}
+	return roster_insert(frs, minor, place, tid, discipline);
+}
+
+static int insert(struct frs *frs, int minor, pid_t tid,
+		  unsigned int discipline, pid_t base)
+{
+	struct visit visit;
+	int ret;
+
+	if (!is_minor(frs, minor) || !is_discipline(discipline) || tid <= 0)
+		return -EINVAL;
+	if (!task_is_alive(tid))
+		return -ESRCH;
+	visit_begin(&visit, frs, true);
+	ret = insert_locked(frs, minor, tid, discipline, base);
+	visit_end(&visit);
+	return ret;
+}
+
+int frs_enqueue(frs_t *frs, pid_t pid, int minor, unsigned int discipline)
+{
+	return result_of(insert(frs, minor, pid, discipline, AT_TAIL));
+}
+
+/* libc gives a thread's tid only inside its clock, as ~tid << 3 and flags. */
+int frs_pthread_enqueue(frs_t *frs, pthread_t thread, int minor,
+			unsigned int discipline)
+{
+	clockid_t clock;
+
+	if (!thread || pthread_getcpuclockid(thread, &clock))
+		return result_of(-ESRCH);
+	return frs_enqueue(frs, ~(clock >> 3), minor, discipline);
+}
+
+int frs_pinsert(frs_t *frs, int minor, pid_t pid, int discipline, pid_t base)
+{
+	if (base < 0)
+		return result_of(-EINVAL);
+	return result_of(insert(frs, minor, pid, discipline, base));
+}
+
+int frs_premove(frs_t *frs, int minor, pid_t pid)
+{
+	struct entry *entry;
+	struct visit visit;
+	int ret;
+
+	if (!is_minor(frs, minor))
+		return result_of(-EINVAL);
+	visit_begin(&visit, frs, true);
+	entry = roster_find_entry(frs, minor, pid);
+	ret = check_running(frs) ?: entry ? 0 : -ESRCH;
+	if (!ret)
+		roster_remove(frs, minor, entry);
+	visit_end(&visit);
+	return result_of(ret);
+}
+
+static int read_queue(struct frs *frs, int minor, pid_t *pids)
+{
+	struct visit visit;
+	int length;
+
+	if (!is_minor(frs, minor))
+		return -EINVAL;
+	visit_begin(&visit, frs, false);
+	length = frs->queues[minor].length;
+	if (pids)
+		for_each_entry(entry, &frs->queues[minor])
+			*pids++ = frs->activities[entry->activity].task.tid;
+	visit_end(&visit);
+	return length;
+}
+
+int frs_getqueuelen(frs_t *frs, int minor)
+{
+	return result_of(read_queue(frs, minor, NULL));
+}
+
+int frs_readqueue(frs_t *frs, int minor, pid_t *pids)
+{
+	return result_of(pids ? read_queue(frs, minor, pids) : -EINVAL);
+}

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: MIT
+/* Who is in which queue, and how an activity leaves. */
+#include <string.h>
+
+#include "libfrs/scheduler.h"
+
+static bool is_listed(const struct activity *activity)
+{
+	return activity->state == ACTIVITY_ENQUEUED || has_joined(activity);
+}
+
+struct activity *roster_find(struct frs *frs, pid_t tid)
+{
+	for_each_activity(activity, frs)
+		if (activity->task.tid == tid && is_listed(activity))
+			return activity;
+	return NULL;
+}
+
+struct entry *roster_find_entry(struct frs *frs, int minor, pid_t tid)
+{
+	for_each_entry(entry, &frs->queues[minor])
+		if (frs->activities[entry->activity].task.tid == tid)
+			return entry;
+	return NULL;
+}
+
+static struct activity *free_slot(struct frs *frs)
+{
+	for_each_activity(activity, frs)
+		if (!is_listed(activity) && !lifeline_is_held(&activity->life))
+			return activity;
+	if (frs->activities_used == FRS_MAX_ACTIVITIES)
+		return NULL;
+	return &frs->activities[frs->activities_used++];
+}
+
+static struct activity *enlist(struct frs *frs, pid_t tid)
+{
+	struct activity *activity = free_slot(frs);
+
+	if (!activity)
+		return NULL;
+	memset(activity, 0, sizeof(*activity));
+	activity->task.tid = tid;
+	activity->state = ACTIVITY_ENQUEUED;
+	frs->unjoined++;
+	return activity;
+}
+
+int roster_insert(struct frs *frs, int minor, u32 place, pid_t tid,
+		  u8 discipline)
+{
+	struct activity *activity = roster_find(frs, tid) ?: enlist(frs, tid);
+	struct queue *queue = &frs->queues[minor];
+	struct entry *entry = &queue->entries[place];
+
+	if (!activity)
+		return -ENOSPC;
+	memmove(entry + 1, entry, (queue->length - place) * sizeof(*entry));
+	*entry = (struct entry){ activity - frs->activities, discipline };
+	queue->length++;
+	activity->queues++;
+	return 0;
+}
+
+static void unlink_entry(struct frs *frs, int minor, struct entry *entry)
+{
+	struct queue *queue = &frs->queues[minor];
+
+	frs->activities[entry->activity].queues--;
+	queue->length--;
+	memmove(entry, entry + 1,
+		(queue->entries + queue->length - entry) * sizeof(*entry));
+}
+
+static void restore(struct activity *activity)
+{
+	if (has_joined(activity))
+		activity->is_restored = !task_restore_scheduling(
+			&activity->task, &activity->before);
+}
+
+static void dismiss(struct frs *frs, struct activity *activity)
+{
+	if (has_joined(activity)) {
+		activity->state = ACTIVITY_DISMISSED;
+		word_wake(&activity->state);
+		return;
+	}
+	activity->state = ACTIVITY_FREE;
+	if (!--frs->unjoined)
+		ring(master_of(frs->group));
+}
+
+/* A signal is pending before the activity wakes, so its handler runs first. */
+void roster_remove(struct frs *frs, int minor, struct entry *entry)
+{
+	struct activity *activity = &frs->activities[entry->activity];
+	typeof(task_signal) *send =
+		has_joined(activity) ? task_signal : task_signal_if_heeded;
+	bool was_due = entry->is_due;
+
+	unlink_entry(frs, minor, entry);
+	send(&activity->task, frs->signals.sig_dequeue);
+	if (!activity->queues) {
+		restore(activity);
+		send(&activity->task, frs->signals.sig_unframesched);
+		dismiss(frs, activity);
+	} else if (was_due) {
+		frame_hold(activity);
+	}
+	frame_offer_background(frs);
+}
+
+static bool is_dead(const struct activity *activity)
+{
+	if (has_joined(activity))
+		return !lifeline_is_held(&activity->life);
+	return is_listed(activity) && !task_is_alive(activity->task.tid);
+}
+
+static void drop(struct frs *frs, struct activity *activity)
+{
+	pid_t tid = activity->task.tid;
+
+	log_event(ACTIVITY_DIED, activity_died, IN_FRAME(frs), .target = tid);
+	for (u32 minor = 0; minor < frs->group->minors; minor++) {
+		struct entry *entry = roster_find_entry(frs, minor, tid);
+
+		if (entry)
+			unlink_entry(frs, minor, entry);
+	}
+	/* One that called exec lives on. */
+	restore(activity);
+	dismiss(frs, activity);
+}
+
+void roster_drop_dead(struct frs *frs)
+{
+	for_each_activity(activity, frs)
+		if (is_dead(activity))
+			drop(frs, activity);
+}
+
+/* Leaves the queues, whose counts the controller may still want to read. */
+void roster_dismiss_all(struct frs *frs)
+{
+	frs->is_in_frame = false;
+	for_each_activity(activity, frs) {
+		if (!has_joined(activity))
+			continue;
+		restore(activity);
+		if (!is_dead(activity))
+			task_signal_if_heeded(&activity->task,
+					      frs->signals.sig_unframesched);
+		dismiss(frs, activity);
+	}
+}

@@ -1,0 +1,265 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The library's insides.  A master and its slaves are a group, in one shared
+ * mapping that forked processes see at the same address:
+ *
+ *	+-------+--------+-------+- - -+--------------------------+
+ *	| group | master | slave |     | each one's queues        |
+ *	+-------+--------+-------+- - -+--------------------------+
+ *
+ * Each scheduler has a dispatcher: a thread on its CPU, one priority above the
+ * activities.  Those all share a SCHED_FIFO priority and are woken in the queue's
+ * order, so the kernel's own run list passes over one that blocks, and returns
+ * to it.  Functions that give an int give a negative errno if they fail.
+ */
+#ifndef LIBFRS_SCHEDULER_H
+#define LIBFRS_SCHEDULER_H
+
+#include <errno.h>
+#include <rtmon/record.h>
+#include <sys/frs.h>
+
+#include "libfrs/blocked_call.h"
+#include "libfrs/sync.h"
+#include "libfrs/task.h"
+#include "libtstamp/frames.h"
+
+#pragma GCC visibility push(hidden)
+
+/* How soon a death is seen where nothing else would show it. */
+#define PATROL_NS (100 * NSEC_PER_MSEC)
+
+#define UNKNOWN_NS UINT64_MAX
+
+enum activity_state {
+	ACTIVITY_FREE,
+	ACTIVITY_ENQUEUED, /* and yet to join */
+	ACTIVITY_WAITING, /* it has yielded, or its frame has ended */
+	ACTIVITY_RELEASED, /* it may run, and has not yet */
+	ACTIVITY_RUNNING, /* its own code, in which it may be blocked */
+	ACTIVITY_DISMISSED, /* its slot is free once it lets its lifeline go */
+};
+
+struct progress {
+	bool ran;
+	bool yielded;
+};
+
+struct activity {
+	_Atomic u32 state; /* it sleeps on this */
+	struct task task;
+	u32 queues; /* how many it is in */
+	int priority; /* now; 0 is SCHED_OTHER */
+	bool is_background; /* in this frame */
+	bool is_restored;
+
+	struct progress progress; /* in this frame */
+	struct progress carried; /* into the frame whose step is @carried_to */
+	u64 carried_to;
+	u32 carries; /* in a row */
+
+	struct lifeline life;
+	struct blocked_call call;
+	struct scheduling before;
+};
+
+enum fault { FAULT_NONE, FAULT_UNDERRUN, FAULT_OVERRUN };
+
+struct entry {
+	u8 activity;
+	u8 discipline;
+	bool is_due; /* it was here, and had joined, when this frame began */
+	u8 fault;
+	frs_overrun_info_t counts;
+};
+
+struct queue {
+	u32 length;
+	struct entry entries[FRS_MAX_ACTIVITIES];
+};
+
+struct position {
+	u64 frame; /* counts every minor frame */
+	u64 step; /* counts all but repeats */
+	u64 major;
+	u32 minor;
+	bool is_repeat;
+};
+
+struct frs {
+	u32 magic;
+	struct group *group;
+	struct queue *queues;
+	int cpu;
+	struct task controller;
+	struct task dispatcher;
+	struct lifeline controller_life;
+	struct lifeline dispatcher_life;
+	_Atomic bool is_claimed, is_created, is_started, is_destroyed;
+	_Atomic u32 unjoined;
+	_Atomic u32 bell; /* its dispatcher sleeps on this */
+
+	/*
+	 * To change what follows takes both, in this order; but an activity takes
+	 * only @turn to start or yield, and a reader only @setup, so that a
+	 * controller that polls cannot upset the order of a frame.
+	 */
+	struct lock setup, turn;
+	frs_signal_info_t signals;
+	struct position position;
+	bool is_in_frame;
+	bool is_background_released;
+	u64 underruns, overruns;
+	u32 activities_used; /* no later slot has ever been */
+	struct activity activities[FRS_MAX_ACTIVITIES];
+};
+
+enum outcome { OUTCOME_BEGIN, OUTCOME_EXTEND, OUTCOME_STOP, OUTCOME_END };
+
+/* What the master decides, for all, at a frame's boundary. */
+struct ruling {
+	enum outcome outcome;
+	u8 recovery; /* RECOVERY_* */
+	u32 errors; /* in a row */
+	u32 error_limit;
+	u64 extra_ns;
+	struct position next;
+	u64 late_ns;
+	u32 skipped;
+};
+
+struct group {
+	int source;
+	u64 period_ns; /* or UNKNOWN_NS */
+	u32 minors;
+	u32 count; /* of schedulers */
+	int priority; /* of activities */
+	frs_recv_info_t recovery; /* under the master's locks */
+
+	_Atomic u32 end_cause; /* HALT_*, which is not 0, once it has ended */
+	_Atomic bool is_stopped;
+	_Atomic u32 user_ticks;
+	_Atomic u32 requests, answered; /* see group_ask() */
+
+	/* A boundary: the master summons, slaves report, it rules, they comply. */
+	_Atomic u32 summonses, rulings;
+	_Atomic u32 unreported, uncomplied;
+	_Atomic bool has_fault;
+	struct ruling ruling;
+
+	struct frs schedulers[];
+};
+
+#define for_each_scheduler(each, group)              \
+	for (struct frs *each = (group)->schedulers; \
+	     each < (group)->schedulers + (group)->count; each++)
+
+#define for_each_activity(each, frs)                    \
+	for (struct activity *each = (frs)->activities; \
+	     each < (frs)->activities + (frs)->activities_used; each++)
+
+#define for_each_entry(each, queue)                 \
+	for (struct entry *each = (queue)->entries; \
+	     each < (queue)->entries + (queue)->length; each++)
+
+#define log_event(TAG, tag, ...)                                       \
+	rtmon_frames_log(EV_##TAG, &(struct rec_##tag){ __VA_ARGS__ }, \
+			 sizeof(struct rec_##tag))
+
+#define IN_FRAME(frs) \
+	.frame = (frs)->position.frame, .minor = (frs)->position.minor
+
+static inline void log_interrupt(u8 id, u8 level)
+{
+	struct rec_frame_intrentry record = { .level = level,
+					      .irq = UNKNOWN_8,
+					      .name = level };
+
+	rtmon_frames_log(id, &record, sizeof(record));
+}
+
+static inline struct frs *master_of(struct group *group)
+{
+	return group->schedulers;
+}
+
+static inline bool has_joined(const struct activity *activity)
+{
+	u32 state = activity->state;
+
+	return state > ACTIVITY_ENQUEUED && state < ACTIVITY_DISMISSED;
+}
+
+/* Turns a negative errno into what the program gets. */
+static inline int result_of(int ret)
+{
+	if (ret >= 0)
+		return ret;
+	errno = -ret;
+	return -1;
+}
+
+/* group.c */
+#define SCHEDULER_MAGIC 0x66727331
+/* Whether @frs is a scheduler that has not been destroyed; it may have ended. */
+bool is_scheduler(const struct frs *frs);
+int check_running(const struct frs *frs);
+void ring(struct frs *frs);
+/* Returns once the master has acted on all that was done before the call. */
+void group_ask(struct group *group);
+void group_answer(struct group *group, u32 requests);
+bool group_has_lost_a_controller(struct group *group);
+/* Marks the end, which a dispatcher carries out once it has dropped its locks. */
+void group_doom(struct group *group, u32 cause);
+/* For one who holds no lock.  Both may be called again. */
+void group_end(struct group *group, u32 cause);
+void group_await_dispatchers(struct group *group);
+
+/* A call's stay inside a scheduler, during which no handler can run. */
+struct visit {
+	struct frs *frs;
+	bool is_writer;
+	pid_t tid;
+	sigset_t blocked;
+	int cancel_state;
+};
+
+void visit_begin(struct visit *visit, struct frs *frs, bool is_writer);
+void visit_end(struct visit *visit);
+
+/* roster.c: with both locks, or only @setup to find. */
+struct activity *roster_find(struct frs *frs, pid_t tid);
+struct entry *roster_find_entry(struct frs *frs, int minor, pid_t tid);
+int roster_insert(struct frs *frs, int minor, u32 place, pid_t tid,
+		  u8 discipline);
+void roster_remove(struct frs *frs, int minor, struct entry *entry);
+void roster_drop_dead(struct frs *frs);
+void roster_dismiss_all(struct frs *frs);
+
+/* frame.c: one scheduler's minor frame, with @turn. */
+void frame_open(struct frs *frs, const struct ruling *ruling);
+/* Wakes those that frame_open() released; this needs only @setup. */
+void frame_dispatch(struct frs *frs);
+void frame_offer_background(struct frs *frs);
+void frame_hold(struct activity *activity);
+void frame_close(struct frs *frs, bool will_repeat);
+
+/* faults.c: with both locks.  The first returns whether it found any. */
+bool faults_find(struct frs *frs);
+void faults_report(struct frs *frs, const struct ruling *ruling);
+
+/* activity.c: readies the process for HOLD_SIGNAL. */
+void activity_install_handler(void);
+
+/* claim.c: gives a descriptor, or CLAIM_NONE if sysfs is not there to say. */
+#define CLAIM_NONE INT32_MAX
+int claim_cpu(int cpu);
+void claim_release(int claim);
+
+/* dispatcher.c: both return when the group has ended. */
+void dispatch_as_master(struct frs *frs, int fd);
+void dispatch_as_slave(struct frs *frs);
+
+#pragma GCC visibility pop
+
+#endif

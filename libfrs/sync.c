@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: MIT
+#include "libfrs/sync.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+u64 time_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (u64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+static long futex(_Atomic u32 *word, int operation, u32 value,
+		  const struct timespec *deadline)
+{
+	return syscall(SYS_futex, word, operation, value, deadline, NULL,
+		       FUTEX_BITSET_MATCH_ANY);
+}
+
+void word_wait(_Atomic u32 *word, u32 seen, u64 deadline)
+{
+	struct timespec until = { deadline / NSEC_PER_SEC,
+				  deadline % NSEC_PER_SEC };
+
+	futex(word, FUTEX_WAIT_BITSET, seen,
+	      deadline == FOREVER ? NULL : &until);
+}
+
+bool word_wake(_Atomic u32 *word)
+{
+	return futex(word, FUTEX_WAKE, INT_MAX, NULL) > 0;
+}
+
+/* The kernel hands a dead owner's lock on only if someone was waiting for it. */
+static bool take_over(struct lock *lock, u32 seen, pid_t self)
+{
+	u32 now = lock->owner;
+
+	return !((now ^ seen) & FUTEX_TID_MASK) &&
+	       atomic_compare_exchange_strong(&lock->owner, &now, self);
+}
+
+void lock_take(struct lock *lock, pid_t self)
+{
+	for (;;) {
+		u32 seen = 0;
+
+		if (atomic_compare_exchange_strong(&lock->owner, &seen, self) ||
+		    !futex(&lock->owner, FUTEX_LOCK_PI, 0, NULL) ||
+		    (errno == ESRCH && take_over(lock, seen, self)))
+			return;
+		/* A dead owner's heir must run before the lock makes sense again. */
+		if (errno == EINVAL)
+			word_wait(&lock->owner, lock->owner,
+				  time_now() + 50 * NSEC_PER_USEC);
+	}
+}
+
+void lock_drop(struct lock *lock, pid_t self)
+{
+	u32 uncontended = self;
+
+	if (!atomic_compare_exchange_strong(&lock->owner, &uncontended, 0))
+		futex(&lock->owner, FUTEX_UNLOCK_PI, 0, NULL);
+}
+
+void lifeline_hold(struct lifeline *line)
+{
+	pthread_mutexattr_t attributes;
+
+	pthread_mutexattr_init(&attributes);
+	pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+	pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+	pthread_mutex_init(&line->mutex, &attributes);
+	pthread_mutexattr_destroy(&attributes);
+	pthread_mutex_lock(&line->mutex);
+}
+
+void lifeline_let_go(struct lifeline *line)
+{
+	pthread_mutex_unlock(&line->mutex);
+}
+
+/* Reads the futex itself: a trylock would make it seem held to other lookers. */
+bool lifeline_is_held(const struct lifeline *line)
+{
+	return __atomic_load_n(&line->mutex.__data.__lock, __ATOMIC_ACQUIRE) &
+	       FUTEX_TID_MASK;
+}
+
+void lifeline_await_end(struct lifeline *line)
+{
+	if (pthread_mutex_lock(&line->mutex) == EOWNERDEAD)
+		pthread_mutex_consistent(&line->mutex);
+	pthread_mutex_unlock(&line->mutex);
+}

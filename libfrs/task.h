@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/* What the library asks of the kernel about a thread. */
+#ifndef LIBFRS_TASK_H
+#define LIBFRS_TASK_H
+
+#include <sched.h>
+#include <signal.h>
+
+#include "lib/base/base.h"
+
+#pragma GCC visibility push(hidden)
+
+/* Ignored by default, so that it cannot kill an activity that has called exec. */
+#define HOLD_SIGNAL SIGURG
+
+struct task {
+	pid_t tid;
+	pid_t pid; /* 0 until the thread has described itself */
+	u64 blocked; /* the signals that it blocked then; 1 is the lowest bit */
+};
+
+struct scheduling {
+	int policy;
+	struct sched_param param;
+	cpu_set_t cpus;
+};
+
+/* Each int is 0 or a negative errno. */
+struct task task_self(void);
+bool task_is_alive(pid_t tid);
+void task_signal(const struct task *task, int signal);
+/* Sends @signal only if the task catches it, or blocked it to wait for it. */
+void task_signal_if_heeded(const struct task *task, int signal);
+
+/* SCHED_FIFO at @priority, or SCHED_OTHER for 0.  No child inherits it. */
+int task_set_priority(pid_t tid, int priority);
+int task_pin(pid_t tid, int cpu);
+int task_save_scheduling(struct scheduling *saved);
+int task_restore_scheduling(const struct task *task,
+			    const struct scheduling *saved);
+
+/* Reads a file of /proc/TID; @text is empty if it cannot. */
+void task_read_file(pid_t tid, const char *name, char *text, size_t room);
+
+/* Starts a detached thread at @priority, with every signal blocked. */
+int task_spawn(void *(*function)(void *), void *argument, int priority);
+
+#pragma GCC visibility pop
+
+#endif

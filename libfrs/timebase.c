@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: MIT
+#include "libfrs/timebase.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* What devices insist on: eventfd, timerfd and RTC; UIO; a GPIO line. */
+#define COUNTER_SIZE 8
+#define UIO_SIZE 4
+#define GPIO_SIZE 48
+
+int timebase_open_fd(int fd)
+{
+	struct stat status;
+	int own;
+
+	if (fstat(fd, &status) || (fcntl(fd, F_GETFL) & O_ACCMODE) == O_WRONLY)
+		return -EBADF;
+	/* These are always readable. */
+	if (S_ISDIR(status.st_mode) || S_ISBLK(status.st_mode) ||
+	    (S_ISREG(status.st_mode) && status.st_size))
+		return -EINVAL;
+	own = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	return own < 0 ? -errno : own;
+}
+
+static bool is_stream(int fd)
+{
+	struct stat status;
+
+	return !fstat(fd, &status) && (S_ISFIFO(status.st_mode) ||
+				       S_ISSOCK(status.st_mode) || isatty(fd));
+}
+
+void timebase_init(struct timebase *base, struct group *group, int fd)
+{
+	*base = (struct timebase){
+		.group = group,
+		.fd = fd,
+		.read_size = is_stream(fd) ? 1 : COUNTER_SIZE,
+		.now = time_now(),
+	};
+}
+
+static enum cue read_tick(struct timebase *base)
+{
+	char tick[GPIO_SIZE];
+	ssize_t size = read(base->fd, tick, base->read_size);
+
+	if (size > 0)
+		return CUE_TICK;
+	if (size < 0 && errno == EINVAL && base->read_size != GPIO_SIZE) {
+		base->read_size = base->read_size == COUNTER_SIZE ? UIO_SIZE :
+								    GPIO_SIZE;
+		return CUE_NONE;
+	}
+	return size < 0 && (errno == EAGAIN || errno == EINTR) ? CUE_NONE :
+								 CUE_FAILED;
+}
+
+/* ring() sends a signal, which stays pending until we are in ppoll. */
+static enum cue wait_for_fd(struct timebase *base, u64 until)
+{
+	struct pollfd device = { base->fd, POLLIN };
+	u64 now = time_now(), ns = until > now ? until - now : 0;
+	struct timespec timeout = { ns / NSEC_PER_SEC, ns % NSEC_PER_SEC };
+	sigset_t blocked;
+
+	sigfillset(&blocked);
+	sigdelset(&blocked, HOLD_SIGNAL);
+	return ppoll(&device, 1, &timeout, &blocked) > 0 ? read_tick(base) :
+							   CUE_NONE;
+}
+
+bool timebase_has_user_tick(const struct timebase *base)
+{
+	return base->group->user_ticks != base->user_ticks_taken;
+}
+
+enum cue timebase_take_user_tick(struct timebase *base)
+{
+	base->user_ticks_taken++;
+	base->now = time_now();
+	return CUE_TICK;
+}
+
+enum cue timebase_wait(struct timebase *base, u32 bell, u64 limit)
+{
+	u64 until = base->deadline ? MIN(base->deadline, limit) : limit;
+	struct frs *master = master_of(base->group);
+	enum cue cue = CUE_NONE;
+
+	if (base->group->source != FRS_INTRSOURCE_FD)
+		word_wait(&master->bell, bell, until);
+	else if (master->bell == bell)
+		cue = wait_for_fd(base, until);
+	base->now = time_now();
+	if (!cue && base->deadline && base->now >= base->deadline)
+		return CUE_TICK;
+	return cue;
+}
+
+/* Periods that have passed are skipped: frames of no length would all fail. */
+static void begin_period(struct timebase *base, struct ruling *ruling)
+{
+	u64 period = base->group->period_ns;
+
+	if (base->beat)
+		ruling->late_ns = base->now - base->deadline;
+	else
+		base->beat = base->now = time_now();
+	if (base->now - base->beat >= period)
+		ruling->skipped = (base->now - base->beat) / period;
+	base->beat += (ruling->skipped + 1ULL) * period;
+	base->deadline = base->beat;
+}
+
+static void extend(struct timebase *base, const struct ruling *ruling)
+{
+	if (base->beat && base->deadline + ruling->extra_ns > base->now)
+		base->deadline += ruling->extra_ns;
+	else
+		base->deadline = base->now + ruling->extra_ns;
+	if (base->beat && ruling->recovery == RECOVERY_STRETCH)
+		base->beat = base->deadline;
+}
+
+void timebase_follow(struct timebase *base, struct ruling *ruling)
+{
+	ruling->late_ns = UNKNOWN_NS;
+	ruling->skipped = 0;
+	if (ruling->outcome == OUTCOME_EXTEND)
+		extend(base, ruling);
+	else if (ruling->outcome == OUTCOME_BEGIN &&
+		 base->group->source == FRS_INTRSOURCE_CCTIMER)
+		begin_period(base, ruling);
+	else
+		base->deadline = base->beat = 0;
+}

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: MIT
+/* The frame scheduler's events. */
+#include "libtstamp/frames.h"
+
+#define SLOT_CLASS CLASS_FRAMESCHED
+#include "libtstamp/slot.h"
+
+#define FIELDS_OFFSET (sizeof(struct rec_head) + sizeof(u16))
+
+void rtmon_frames_prepare(void)
+{
+	if (!is_set_up())
+		rtmon_thread_set_up();
+}
+
+void rtmon_frames_log(u8 id, const void *record, size_t size)
+{
+	struct slot slot;
+
+	if (is_idle() || !(reserve(IN_A_HURRY, &slot, id, size) ||
+			   reserve(IN_FULL, &slot, id, size)))
+		return;
+	memcpy(slot.record + FIELDS_OFFSET, record + FIELDS_OFFSET,
+	       size - FIELDS_OFFSET);
+	commit(&slot, size);
+}

@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Reserves and commits a record of the class SLOT_CLASS, which the including
+ * file defines.  In a hurry, this calls nothing and gives up at anything
+ * unusual; in full, it handles all.
+ */
+#ifndef LIBTSTAMP_SLOT_H
+#define LIBTSTAMP_SLOT_H
+
+#include <errno.h>
+#include <sched.h>
+#include <string.h>
+
+#include "libtstamp/producer.h"
+
+#define hot static inline __attribute__((always_inline))
+
+/* Unlike the frame address, this costs no frame pointer and survives a tail call. */
+#ifndef __CHECKER__
+#define this_frame() __builtin_dwarf_cfa()
+#else
+#define this_frame() __builtin_frame_address(0)
+#endif
+
+enum pace { IN_A_HURRY, IN_FULL };
+
+/* A record that is being written. */
+struct slot {
+	struct writer *writer;
+	struct pool_chunk *chunk;
+	u32 fill;
+	void *record;
+};
+
+hot struct writer *own_writers(void)
+{
+	return rtmon_thread.writers[SLOT_CLASS - FIRST_CLASS];
+}
+
+hot bool is_set_up(void)
+{
+	return likely(rtmon_thread.producer ==
+		      load_relaxed(&rtmon_process.producer));
+}
+
+hot bool is_recorded(void)
+{
+	return load_relaxed(&rtmon_thread.pool->readers[SLOT_CLASS]);
+}
+
+/* All that a call does while nobody records. */
+hot bool is_idle(void)
+{
+	return is_set_up() && likely(!is_recorded());
+}
+
+static u16 current_cpu(void)
+{
+	int cpu = load_relaxed(rtmon_thread.cpu);
+
+	/* Only x86 has getcpu in the vDSO. */
+#if defined(__x86_64__) || defined(__i386__)
+	if (cpu < 0) {
+		int saved_errno = errno;
+
+		cpu = sched_getcpu();
+		errno = saved_errno;
+	}
+#endif
+	return cpu < 0 ? UNKNOWN_16 : cpu;
+}
+
+/*
+ * A writer in use means that this is a signal handler, or that one left by
+ * longjmp.  Two live calls never share a frame, so one with ours was abandoned.
+ */
+static struct writer *find_writer(void *frame)
+{
+	struct writer *writers = own_writers();
+
+	for (int i = 0; i < NESTING_LEVELS; i++)
+		if (!writers[i].frame || writers[i].frame == frame)
+			return &writers[i];
+	return NULL;
+}
+
+hot void hold(struct writer *writer, void *frame)
+{
+	writer->frame = frame;
+	barrier();
+}
+
+hot void let_go(struct writer *writer)
+{
+	barrier();
+	writer->frame = NULL;
+}
+
+hot bool is_ready(const struct writer *writer, enum rtmon_clock clock, u64 now,
+		  size_t size)
+{
+	return likely(writer->epoch == (record_epoch(now) | clock)) &&
+	       likely(POOL_FILL_BYTES(writer->chunk->fill) <=
+		      CHUNK_ROOM - size);
+}
+
+/* Every event starts with the CPU. */
+hot void open_slot(struct slot *slot, struct writer *writer, u8 id, u64 now,
+		   u16 cpu)
+{
+	slot->writer = writer;
+	slot->chunk = writer->chunk;
+	slot->fill = slot->chunk->fill;
+	slot->record = slot->chunk->records + POOL_FILL_BYTES(slot->fill);
+	/* The pool is larger than the cache, and the next chunk is often ours. */
+	__builtin_prefetch(slot->record + CHUNK_SIZE / 2, 1);
+	record_stamp(slot->record, id, now);
+	memcpy(slot->record + sizeof(struct rec_head), &cpu, sizeof(cpu));
+}
+
+hot bool reserve_in_a_hurry(struct slot *slot, u8 id, size_t size)
+{
+	struct writer *writer = own_writers();
+	u64 now;
+	s32 cpu;
+
+	if (!is_set_up() || unlikely(writer->frame) ||
+	    unlikely(load_relaxed(&rtmon_thread.pool->clock) !=
+		     RTMON_CLOCK_COUNTER))
+		return false;
+	hold(writer, this_frame());
+	now = rtmon_counter_read();
+	cpu = load_relaxed(rtmon_thread.cpu);
+	if (unlikely(cpu < 0) ||
+	    !is_ready(writer, RTMON_CLOCK_COUNTER, now, size)) {
+		let_go(writer);
+		return false;
+	}
+	open_slot(slot, writer, id, now, cpu);
+	return true;
+}
+
+static bool reserve_in_full(struct slot *slot, u8 id, size_t size, void *frame)
+{
+	enum rtmon_clock clock;
+	struct writer *writer;
+	u64 now;
+
+	if (!is_set_up() && !(rtmon_thread_set_up() && is_recorded()))
+		return false;
+	writer = find_writer(frame);
+	if (!writer)
+		goto err_count;
+	hold(writer, frame);
+	clock = load_relaxed(&rtmon_thread.pool->clock);
+	now = clock == RTMON_CLOCK_COUNTER ?
+		      rtmon_counter_read() :
+		      monotonic_now(rtmon_thread.producer);
+	if (!is_ready(writer, clock, now, size) &&
+	    !rtmon_writer_prepare(writer, SLOT_CLASS, clock, now, size))
+		goto err_let_go;
+	open_slot(slot, writer, id, now, current_cpu());
+	return true;
+
+err_let_go:
+	let_go(writer);
+err_count:
+	__atomic_fetch_add(&rtmon_thread.producer->pool->dropped[SLOT_CLASS], 1,
+			   __ATOMIC_RELAXED);
+	return false;
+}
+
+/* Opens a record with room for @size bytes, which must then be committed. */
+hot bool reserve(enum pace pace, struct slot *slot, u8 id, size_t size)
+{
+	return pace == IN_A_HURRY ?
+		       reserve_in_a_hurry(slot, id, size) :
+		       reserve_in_full(slot, id, size, this_frame());
+}
+
+hot bool commit(const struct slot *slot, size_t size)
+{
+	store_release(&slot->chunk->fill, slot->fill + POOL_FILL_EVENT + size);
+	let_go(slot->writer);
+	return true;
+}
+
+#endif

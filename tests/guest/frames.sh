@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# Scripts for the frame scheduler, each with the events that it must give.
+#
+# A case defines "scripts", which calls: script NAME MODES WORDS EVENTS [SLAVE'S].
+# programs/frames/words.c has the words.  In EVENTS, 17.1 is K17 for minor frame
+# 1, 2A is K2 for the activity A, and frames' halts and deaths are spelt out.
+
+# shellcheck disable=SC2034 # for the cases
+both='threads processes'
+
+# play MODE: runs that mode's scripts, each after a mark, into MODE.rtm.
+play() {
+	local mode=$1
+
+	# shellcheck disable=SC2317 # scripts calls it
+	script() {
+		[[ $2 == *$mode* ]] || return 0
+		mark "$1"
+		# shellcheck disable=SC2086 # words
+		frames "$mode" $3 || echo "$mode $1 failed" >> failures
+	}
+	start "$mode" -m user,framesched
+	scripts
+	stop
+}
+
+play_all() {
+	export RTMON_POOL_SIZE=512K
+	taskset -p 1 $$ > /dev/null
+	touch failures
+	play threads
+	play processes
+}
+
+# compare MODE: each script that states its events gave exactly those.
+compare() {
+	local mode=$1 pairs=()
+
+	# shellcheck disable=SC2317 # scripts calls it
+	script() {
+		local cpu=1 events words
+
+		[[ $2 == *$mode* ]] || return 0
+		for events in "${@:4}"; do
+			read -rd '' -a words <<< "$events" || true
+			pairs+=("phase(\"$1\") | on($((cpu++))) | frame_words" "\"${words[*]}\"")
+		done
+	}
+	scripts
+	expect "$mode" "${pairs[@]}"
+}
+
+check_each_script_saw_what_it_expected() {
+	[[ ! -s failures ]] || fail "$(cat failures output)"
+}
+
+check_events_of_threads() {
+	compare threads
+}
+
+check_events_of_processes() {
+	compare processes
+}
