@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "lib/log/log.h"
+#include "lib/log/merge.h"
 #include "lib/log/redact.h"
 
 struct original {
@@ -23,25 +24,26 @@ struct copier {
 	ARRAY(u8) payload;
 };
 
-static int admit(struct copier *copier, struct log *log, bool first,
-		 struct error *err)
+/* The files of one --per-cpu have the same syncs and notes, and a CPU each. */
+static bool are_one_recording(struct log *const *logs, size_t count)
 {
-	const struct log *leader = copier->leader;
-	cpu_set_t both;
+	cpu_set_t cpus = logs[0]->recorded, both;
 
-	if (log->clocks.start_monotonic != leader->clocks.start_monotonic ||
-	    log->clocks.start_realtime != leader->clocks.start_realtime)
-		return error_set(
-			err, -EINVAL,
-			"the logs are of different recordings: only those of one --per-cpu open together");
-	CPU_AND(&both, &copier->cpus, &log->recorded);
-	if (!first && (CPU_COUNT(&both) || !CPU_COUNT(&log->recorded)))
-		return error_set(err, -EINVAL,
-				 "two of the logs have the same events");
-	CPU_OR(&copier->cpus, &copier->cpus, &log->recorded);
-	if (log->syncs.count > leader->syncs.count)
-		copier->leader = log;
-	return 0;
+	for (size_t i = 1; i < count; i++) {
+		const struct log *log = logs[i];
+
+		CPU_AND(&both, &cpus, &log->recorded);
+		if (CPU_COUNT(&both) || !CPU_COUNT(&log->recorded) ||
+		    !log->syncs.count || !logs[0]->syncs.count ||
+		    !log->syncs.at->counter ||
+		    memcmp(log->syncs.at, logs[0]->syncs.at,
+			   sizeof(struct rec_sync)) != 0 ||
+		    !log_fact(log, FACT_REDACTED) !=
+			    !log_fact(logs[0], FACT_REDACTED))
+			return false;
+		CPU_OR(&cpus, &cpus, &log->recorded);
+	}
+	return true;
 }
 
 struct log_writer *copy_writer_new(int fd, const struct log_fact *facts,
@@ -164,26 +166,32 @@ static void copy_all_chunks(struct copier *copier)
 		log_write_end(copier->writer);
 }
 
-int log_copy(struct log *const *logs, size_t count, int fd,
-	     const struct copy_options *options, struct error *err)
+static int copy_chunks(struct log *const *logs, size_t count, int fd,
+		       const struct copy_options *options, struct error *err)
 {
 	struct copier copier = { options, new_zeroed(struct original, count),
 				 count, logs[0] };
-	int ret = 0;
 
-	for (size_t i = 0; !ret && i < count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		copier.originals[i].log = logs[i];
-		ret = admit(&copier, logs[i], !i, err);
+		CPU_OR(&copier.cpus, &copier.cpus, &logs[i]->recorded);
+		if (logs[i]->syncs.count > copier.leader->syncs.count)
+			copier.leader = logs[i];
 	}
-	if (!ret) {
-		begin(&copier, fd);
-		log_writer_start_at(copier.writer,
-				    copier.leader->clocks.start_monotonic);
-		copy_all_chunks(&copier);
-		ret = copy_writer_free(copier.writer, err);
-	}
+	begin(&copier, fd);
+	log_writer_start_at(copier.writer,
+			    copier.leader->clocks.start_monotonic);
+	copy_all_chunks(&copier);
 	loader_free(&copier.loader);
 	free(copier.payload.at);
 	free(copier.originals);
-	return ret;
+	return copy_writer_free(copier.writer, err);
+}
+
+int log_copy(struct log *const *logs, size_t count, int fd,
+	     const struct copy_options *options, struct error *err)
+{
+	if (are_one_recording(logs, count))
+		return copy_chunks(logs, count, fd, options, err);
+	return log_merge(logs, count, fd, options, err);
 }

@@ -12,7 +12,7 @@ struct copy_options {
 };
 
 /*
- * Writes one log to @fd.  Several @logs must be one recording's, a CPU to each.
+ * Writes one log to @fd.  Several @logs must be of one boot, and share no event.
  * What they lack stays unknown in the copy, and if one is cut, so is the copy.
  */
 int log_copy(struct log *const *logs, size_t count, int fd,

@@ -53,3 +53,15 @@ const char *fact_find(const struct log_fact *list, const char *key)
 			return fact->value;
 	return NULL;
 }
+
+bool fact_has_word(const char *value, const char *word)
+{
+	while (value && *value) {
+		size_t size = strcspn(value, ", ");
+
+		if (size == strlen(word) && !strncmp(value, word, size))
+			return true;
+		value += size + !!value[size];
+	}
+	return false;
+}

@@ -27,6 +27,9 @@ void facts_free(struct facts *facts);
 /* The first value of @key, or NULL. */
 const char *fact_find(const struct log_fact *list, const char *key);
 
+/* Whether @value, a list such as that of the classes or NULL, has @word. */
+bool fact_has_word(const char *value, const char *word);
+
 #define for_each_fact(fact, list) \
 	for (const struct log_fact *fact = (list); (fact)->key; (fact)++)
 

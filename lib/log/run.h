@@ -31,6 +31,11 @@ enum origin_kind {
 	ORIGIN_SAMPLER,
 };
 
+static inline bool origin_is_program(u8 kind)
+{
+	return kind == ORIGIN_USER || kind == ORIGIN_USER_NS;
+}
+
 struct origin {
 	enum origin_kind kind;
 	enum rtmon_clock clock;

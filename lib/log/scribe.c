@@ -39,6 +39,7 @@ struct scribe {
 	struct strand *of_cpu[MAX_CPUS];
 	s64 cpu_ns[MAX_CPUS];
 	size_t bytes_held;
+	struct strand *notes;
 	struct strand *last; /* has the last entry, which is not yet written */
 };
 
@@ -58,6 +59,9 @@ static void write_run(struct scribe *scribe, struct strand *strand)
 
 static void end_run(struct scribe *scribe, struct strand *strand)
 {
+	/* So that a log which is followed, or is cut, has names for its events. */
+	if (scribe->notes)
+		write_run(scribe, scribe->notes);
 	for (u32 place = 0; place < strand->place; place++)
 		if (scribe->line.at[place]->won_tie)
 			write_run(scribe, scribe->line.at[place]);
@@ -70,13 +74,15 @@ static void keep(void *node)
 
 static void end_all_runs(struct scribe *scribe)
 {
+	if (scribe->notes)
+		write_run(scribe, scribe->notes);
 	tdestroy(scribe->tree, keep);
 	array_for_each(strand, &scribe->line) {
 		write_run(scribe, *strand);
 		run_free(&(*strand)->run);
 		free(*strand);
 	}
-	scribe->tree = NULL;
+	scribe->tree = scribe->notes = NULL;
 	scribe->line.count = 0;
 	scribe->bytes_held = 0;
 	memset(scribe->of_cpu, 0, sizeof(scribe->of_cpu));
@@ -99,6 +105,8 @@ static struct strand *add_strand(struct scribe *scribe,
 	strand->key = *key;
 	strand->place = scribe->line.count;
 	*array_push(&scribe->line) = strand;
+	if (key->kind == ORIGIN_NOTES)
+		scribe->notes = strand;
 	return strand;
 }
 

@@ -7,7 +7,7 @@
 #define RTMOND_LOGS_LEDGER_H
 
 #include "lib/base/cpulist.h"
-#include "rtmond/logs/roster.h"
+#include "lib/log/roster.h"
 #include "rtmond/logs/sink.h"
 
 struct ledger {

@@ -50,6 +50,15 @@ struct style *style_new(const struct dictionary *dictionary, u8 id)
 	return style;
 }
 
+static void add_comment(struct text *out, const char *words, const char *fact)
+{
+	if (!fact)
+		return;
+	text_printf(out, "# %s ", words);
+	spell_string(out, fact);
+	text_add(out, ".\n");
+}
+
 static void add_provenance(struct text *out, const struct log *log)
 {
 	time_t start =
@@ -58,6 +67,9 @@ static void add_provenance(struct text *out, const struct log *log)
 	struct tm parts;
 
 	text_add(out, "# An rtmon log as text; rtview opens it as it is.\n");
+	add_comment(out, "Recorded by", log_fact(log, "recorder"));
+	add_comment(out, "Recorded on", log_fact(log, "host"));
+	add_comment(out, "Imported from", log_fact(log, "imported"));
 	if (start && gmtime_r(&start, &parts) &&
 	    strftime(date, sizeof(date), "%F %T", &parts))
 		text_printf(out, "# By its own clock, it starts at %s UTC.\n",
@@ -146,7 +158,7 @@ static void add_encoding(struct text *out, const struct record_def *def,
 		text_char(out, '\n');
 }
 
-void write_header(struct text_writer *writer)
+void form_write_header(struct text_writer *writer)
 {
 	const struct record_def *defs = writer->dictionary->records;
 	struct text *out = &writer->out;

@@ -144,7 +144,7 @@ static bool parse_field(struct text_reader *reader, u8 id, char *name,
 	if (*value++ != '=')
 		return refuse(reader, "'%.64s' is not FIELD=VALUE", name);
 	*at = '\0';
-	field = find_field(reader, id, name, *given);
+	field = form_find_field(reader, id, name, *given);
 	if (!field)
 		return false;
 	place = field - reader->dictionary.records[id].fields;
@@ -199,7 +199,7 @@ static bool parse_record(struct text_reader *reader, char *rest)
 
 	if (!word)
 		return refuse(reader, "it names no record");
-	if (!find_record(reader, word, &id))
+	if (!form_find_record(reader, word, &id))
 		return false;
 	reader->entry.data[0] = id;
 	while ((word = scan_word(&rest)))
@@ -221,7 +221,7 @@ static bool parse_record(struct text_reader *reader, char *rest)
 	return true;
 }
 
-bool parse_record_line(struct text_reader *reader, char *rest)
+bool form_parse_record_line(struct text_reader *reader, char *rest)
 {
 	struct log_entry *entry = &reader->entry;
 	const char *time = scan_word(&rest);

@@ -171,11 +171,11 @@ static bool parse_encode(struct text_reader *reader, char *rest)
 	if (!strcmp(record, "time"))
 		return encode_time(reader, encoding, value) &&
 		       at_end(reader, rest);
-	if (!find_record(reader, record, &id))
+	if (!form_find_record(reader, record, &id))
 		return false;
 	while ((name = scan_word(&rest))) {
 		const struct field_def *field =
-			find_field(reader, id, name, taken);
+			form_find_field(reader, id, name, taken);
 		size_t place;
 
 		if (!field)
@@ -201,17 +201,21 @@ static bool parse_cut(struct text_reader *reader, char *rest)
 	return at_end(reader, rest);
 }
 
-bool parse_metadata(struct text_reader *reader, char *rest)
+bool form_parse_metadata(struct text_reader *reader, char *rest)
 {
 	static const struct {
 		const char *word;
 		bool (*parse)(struct text_reader *reader, char *rest);
 		bool anywhere;
 	} kinds[] = {
-		{ "%fact", parse_fact },     { "%clocks", parse_clocks },
-		{ "%length", parse_length }, { "%section", parse_section },
-		{ "%record", parse_type },   { "%encode", parse_encode, true },
-		{ "%end", parse_end, true }, { "%cut", parse_cut, true },
+		{ "%fact", parse_fact },
+		{ "%clocks", parse_clocks },
+		{ "%length", parse_length },
+		{ "%section", parse_section },
+		{ "%record", form_parse_type },
+		{ "%encode", parse_encode, true },
+		{ "%end", parse_end, true },
+		{ "%cut", parse_cut, true },
 	};
 	const char *word = scan_word(&rest);
 

@@ -8,10 +8,7 @@
 
 static int check_version(char *first, struct error *err)
 {
-	char none[] = "";
-	char *rest = first && strstr(first, TEXT_FORM_MAGIC) == first ?
-			     first + strlen(TEXT_FORM_MAGIC) :
-			     none;
+	char *rest = first + strlen(TEXT_FORM_MAGIC);
 	const char *form = scan_word(&rest) ?: "";
 	u64 version;
 
@@ -66,7 +63,7 @@ static bool take_record(struct text_reader *reader, char *words)
 	if (!strchr("0123456789.+", *words))
 		return refuse(reader, "it starts with no time, %% or #");
 	end_header(reader);
-	if (!parse_record_line(reader, words)) {
+	if (!form_parse_record_line(reader, words)) {
 		mark_missing(reader);
 		return false;
 	}
@@ -106,7 +103,7 @@ static int take_line(struct text_reader *reader, const char *line,
 	} else if (may_be_cut(reader, words)) {
 		import_bad_line(reader->import, line, "it may be cut short");
 	} else if (*words == '%') {
-		if (!parse_metadata(reader, words))
+		if (!form_parse_metadata(reader, words))
 			return error_set(err, -EINVAL,
 					 "cannot be read from line %" PRIu64
 					 " on (%.200s): %.200s",
@@ -192,7 +189,7 @@ int import_text_form(struct import *import, char *first, struct error *err)
 	reader = new_zeroed(struct text_reader, 1);
 	reader->import = import;
 	reader->time.last_era = 1 + import->bad_lines;
-	types_init(reader);
+	form_types_init(reader);
 	ret = read_all(reader, err);
 	reader_free(reader);
 	return ret;

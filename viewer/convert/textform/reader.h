@@ -48,18 +48,18 @@ struct text_reader {
 #define refuse(reader, ...) (error_set(&(reader)->why, 0, __VA_ARGS__), false)
 
 /* types.c */
-void types_init(struct text_reader *reader);
-bool parse_type(struct text_reader *reader, char *rest);
+void form_types_init(struct text_reader *reader);
+bool form_parse_type(struct text_reader *reader, char *rest);
 /* @word is a record's name, or NAME/ID. */
-bool find_record(struct text_reader *reader, char *word, u8 *id);
+bool form_find_record(struct text_reader *reader, char *word, u8 *id);
 /* The first stored field of that name that is not among the bits of @taken. */
-const struct field_def *find_field(struct text_reader *reader, u8 id,
-				   const char *name, unsigned int taken);
+const struct field_def *form_find_field(struct text_reader *reader, u8 id,
+					const char *name, unsigned int taken);
 
 /* metadata.c */
-bool parse_metadata(struct text_reader *reader, char *rest);
+bool form_parse_metadata(struct text_reader *reader, char *rest);
 
 /* line.c: fills reader->entry. */
-bool parse_record_line(struct text_reader *reader, char *rest);
+bool form_parse_record_line(struct text_reader *reader, char *rest);
 
 #endif

@@ -50,9 +50,4 @@ static inline bool field_is_prio(const struct field_def *field)
 	return field->meaning == MEANS_PRIO && field->type->size == 1;
 }
 
-static inline bool origin_is_program(u8 origin)
-{
-	return origin == ORIGIN_USER || origin == ORIGIN_USER_NS;
-}
-
 #endif

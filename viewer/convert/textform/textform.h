@@ -14,8 +14,7 @@
 /* @first is that line, which the feed has just given. */
 int import_text_form(struct import *import, char *first, struct error *err);
 
-/* Writes the whole of @model's log; as gzip data, if @compress. */
-int text_form_write(struct model *model, int fd, bool compress,
-		    struct error *err);
+/* Writes the whole of @model's log. */
+int text_form_write(struct model *model, int fd, struct error *err);
 
 #endif

@@ -25,7 +25,7 @@ static void enter_name(struct text_reader *reader, u8 id, bool declared)
 	reader->declared[id] = declared;
 }
 
-void types_init(struct text_reader *reader)
+void form_types_init(struct text_reader *reader)
 {
 	reader->dictionary = *dictionary_builtin();
 	for (int id = 0; id < RECORD_IDS; id++)
@@ -33,7 +33,7 @@ void types_init(struct text_reader *reader)
 			enter_name(reader, id, false);
 }
 
-bool find_record(struct text_reader *reader, char *word, u8 *id)
+bool form_find_record(struct text_reader *reader, char *word, u8 *id)
 {
 	const char *name = strsep(&word, "/");
 	u64 number = map_get(&reader->ids, key_of(name));
@@ -48,8 +48,8 @@ bool find_record(struct text_reader *reader, char *word, u8 *id)
 	return true;
 }
 
-const struct field_def *find_field(struct text_reader *reader, u8 id,
-				   const char *name, unsigned int taken)
+const struct field_def *form_find_field(struct text_reader *reader, u8 id,
+					const char *name, unsigned int taken)
 {
 	const struct record_def *def = &reader->dictionary.records[id];
 
@@ -135,7 +135,7 @@ static bool learn(struct text_reader *reader, u8 id,
 	return true;
 }
 
-bool parse_type(struct text_reader *reader, char *rest)
+bool form_parse_type(struct text_reader *reader, char *rest)
 {
 	struct record_def def = {};
 	char *word;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Writes a log as text: the header, then the cached sections, then the rest. */
-#include <errno.h>
-#include <fcntl.h>
-
+#include "lib/base/io.h"
 #include "viewer/convert/textform/textform.h"
 #include "viewer/convert/textform/writer.h"
 #include "viewer/text/describe.h"
@@ -15,9 +13,9 @@
 
 static void drain(struct text_writer *writer)
 {
-	if (!writer->error && writer->out.count &&
-	    !gzfwrite(writer->out.at, writer->out.count, 1, writer->file))
-		writer->error = -(errno ?: EIO);
+	if (!writer->error)
+		writer->error = write_all(writer->fd, writer->out.at,
+					  writer->out.count);
 	text_clear(&writer->out);
 }
 
@@ -237,7 +235,7 @@ static void write_all_lines(struct text_writer *writer)
 {
 	log_for_each_note(writer->log, 0, declare, writer);
 	for_each_timed(writer, declare);
-	write_header(writer);
+	form_write_header(writer);
 	log_for_each_note(writer->log, 0, add_note, writer);
 	for_each_timed(writer, add_timed);
 	text_add(&writer->out,
@@ -258,24 +256,18 @@ static void writer_free(struct text_writer *writer)
 	free(writer);
 }
 
-int text_form_write(struct model *model, int fd, bool compress,
-		    struct error *err)
+int text_form_write(struct model *model, int fd, struct error *err)
 {
-	int own = fcntl(fd, F_DUPFD_CLOEXEC, 0), ret;
-	struct text_writer *writer;
+	struct text_writer *writer = new_zeroed(struct text_writer, 1);
+	int ret;
 
-	if (own < 0)
-		return error_set(err, -errno, "cannot write the text: %m");
-	writer = new_zeroed(struct text_writer, 1);
 	writer->model = model;
 	writer->log = model_log(model);
 	writer->dictionary = model_dictionary(model);
 	writer->replay = replay_new(model);
-	writer->file = must(gzdopen(own, compress ? "w" : "wT"));
+	writer->fd = fd;
 	write_all_lines(writer);
 	ret = writer->error;
-	if (gzclose(writer->file) != Z_OK && !ret)
-		ret = -(errno ?: EIO);
 	writer_free(writer);
 	return ret < 0 ? error_set(err, ret, "cannot write the text: %m") : 0;
 }

@@ -3,8 +3,6 @@
 #ifndef TEXTFORM_WRITER_H
 #define TEXTFORM_WRITER_H
 
-#include <zlib.h>
-
 #include "viewer/convert/textform/spell.h"
 #include "viewer/convert/textform/terms.h"
 #include "viewer/model/replay.h"
@@ -29,7 +27,7 @@ struct text_writer {
 	struct replay *replay; /* keeps step with the records, for their names */
 	struct text out;
 	struct text gloss;
-	gzFile file;
+	int fd;
 	int error;
 
 	/* Only what the log has is declared. */
@@ -45,6 +43,6 @@ struct text_writer {
 
 /* header.c */
 struct style *style_new(const struct dictionary *dictionary, u8 id);
-void write_header(struct text_writer *writer);
+void form_write_header(struct text_writer *writer);
 
 #endif

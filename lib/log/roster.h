@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The tasks that lived at one moment, with their names and their code. */
-#ifndef RTMOND_LOGS_ROSTER_H
-#define RTMOND_LOGS_ROSTER_H
+#ifndef LOG_ROSTER_H
+#define LOG_ROSTER_H
 
 #include "lib/log/writer.h"
 
@@ -21,14 +21,25 @@ static inline bool roster_follows(u8 id)
 /* Records come in time order.  @tid is the task that an event happened in. */
 void roster_apply(struct roster *roster, const void *record, u32 tid);
 
-/* Forgets the tasks that had gone by the roster's moment, CLOCK_MONOTONIC @at. */
-void roster_sweep(struct roster *roster, u64 at);
+/*
+ * Forgets the tasks that had gone by the roster's moment, CLOCK_MONOTONIC @at.
+ * @is_gone answers for @now.
+ */
+void roster_sweep(struct roster *roster, u64 at, u64 now,
+		  bool (*is_gone)(u32 id));
 
 /* Writes it as notes of that moment. */
 void roster_write(const struct roster *roster, struct log_writer *writer,
 		  u64 at);
 void roster_describe(const struct roster *roster, u32 tid,
 		     struct rec_context *context);
+/* 0 if it is not known. */
+u32 roster_ns_tid(const struct roster *roster, u32 tid);
+
+typedef void roster_mapping_fn(const struct rec_mapping *mapping, void *arg);
+
+void roster_for_each_mapping(const struct roster *roster, roster_mapping_fn *fn,
+			     void *arg);
 void roster_free(struct roster *roster);
 
 #endif

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "rtmond/logs/roster.h"
-
-#include <errno.h>
-#include <signal.h>
+#include "lib/log/roster.h"
 
 #include "lib/base/sorted.h"
-#include "rtmond/recording.h"
 
 /* No record tells of an munmap, so a JIT would add to them for ever. */
 #define MAX_MAPPINGS 4096
@@ -151,16 +147,13 @@ void roster_apply(struct roster *roster, const void *record, u32 tid)
 	}
 }
 
-/* An exit may be lost or not recorded, so the kernel is asked. */
-void roster_sweep(struct roster *roster, u64 at)
+void roster_sweep(struct roster *roster, u64 at, u64 now,
+		  bool (*is_gone)(u32 id))
 {
-	u64 now = clock_now(RTMON_CLOCK_MONOTONIC);
 	size_t kept = 0;
 
 	array_for_each(member, &roster->members) {
-		if (!member->gone_by &&
-		    ((pid_t)member->id <= 0 ||
-		     (kill((pid_t)member->id, 0) && errno == ESRCH)))
+		if (!member->gone_by && is_gone(member->id))
 			member->gone_by = now;
 		if (member->gone_by && member->gone_by <= at)
 			clear_mappings(member);
@@ -223,6 +216,21 @@ void roster_describe(const struct roster *roster, u32 tid,
 	context->birth = member->birth;
 	context->kernel = member->kernel;
 	memcpy(context->comm, member->comm, sizeof(context->comm));
+}
+
+u32 roster_ns_tid(const struct roster *roster, u32 tid)
+{
+	const struct member *member = array_find_id(&roster->members, tid);
+
+	return member && member->ns_tid != UNKNOWN_24 ? member->ns_tid : 0;
+}
+
+void roster_for_each_mapping(const struct roster *roster, roster_mapping_fn *fn,
+			     void *arg)
+{
+	array_for_each(member, &roster->members)
+		array_for_each(mapping, &member->mappings)
+			fn(*mapping, arg);
 }
 
 void roster_free(struct roster *roster)
