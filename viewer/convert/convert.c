@@ -27,7 +27,7 @@ static const struct format {
 	const char *extensions[2];
 } formats[] = {
 	{ "rtm", export_rtm, NATIVE | COMPRESSES, { ".rtm" } },
-	{ "text", export_text, NATIVE | PRINTABLE, { ".txt" } },
+	{ "text", export_text, NATIVE | COMPRESSES | PRINTABLE, { ".txt" } },
 	{ "ctf", export_ctf, DIRECTORY, { ".ctf", ".ctf/" } },
 	{ "perfetto", export_perfetto, 0, { ".pftrace", ".perfetto-trace" } },
 	{ "chrome", export_chrome, PRINTABLE, { ".json" } },
@@ -83,7 +83,7 @@ int convert_check(const struct request *request, struct error *err)
 		return refuse_format(request->format, err);
 	if (request->compress && !(format->traits & COMPRESSES))
 		return error_set(err, -EINVAL,
-				 "-z compresses only the format rtm, not %s",
+				 "-z compresses only rtm and text, not %s",
 				 format->name);
 	if (to_standard_output(request) && format->traits & DIRECTORY)
 		return error_set(
@@ -111,11 +111,11 @@ static int check_interval(const struct report *report, struct error *err)
 static int create(const struct format *format, const struct request *request,
 		  struct error *err)
 {
+	bool is_binary = request->compress || !(format->traits & PRINTABLE);
 	const char *path = request->output;
 	int fd;
 
-	if (to_standard_output(request) && !(format->traits & PRINTABLE) &&
-	    isatty(STDOUT_FILENO))
+	if (to_standard_output(request) && is_binary && isatty(STDOUT_FILENO))
 		return error_set(err, -EINVAL,
 				 "will not write a log to a terminal");
 	if (to_standard_output(request))

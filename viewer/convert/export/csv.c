@@ -88,6 +88,14 @@ static u16 add_column(struct csv *csv, const char *field, bool is_text)
 	return csv->columns.count - 1;
 }
 
+/* DuckDB takes 0x... for an integer, and then fails at a kernel's address. */
+static bool is_text_field(const struct field_def *field)
+{
+	if (field_is_hex(field))
+		return field_is_list(field) || field_is_string(field);
+	return value_type(field) == VALUE_TEXT;
+}
+
 static void add_columns_of(struct csv *csv, u8 id)
 {
 	const struct record_def *def =
@@ -101,7 +109,7 @@ static void add_columns_of(struct csv *csv, u8 id)
 		csv->column_of[id][i] =
 			is_common ? NO_COLUMN :
 				    add_column(csv, field->name,
-					       value_type(field) == VALUE_TEXT);
+					       is_text_field(field));
 	}
 }
 
@@ -177,17 +185,32 @@ static void put_common(struct csv *csv, const struct event *event)
 	put_optional(out, event->duration_ns, NO_TIME);
 }
 
-static struct cell make_cell(struct csv *csv, u16 column,
-			     const struct value *value)
+static void put_list(struct text *out, const struct field_def *field,
+		     const void *record)
 {
+	text_add(out, "\"[");
+	for (unsigned int i = 0; i < field_count(field, record); i++)
+		json_signed(out, NULL, field_number(field, record, i));
+	json_close(out, ']');
+	out->at[out->count - 1] = '"';
+}
+
+/* Numbers are signed, as a database's are. */
+static struct cell make_cell(struct csv *csv, u16 column,
+			     const struct values *each)
+{
+	const struct record_def *def = event_def(each->model, each->event);
+	const struct value *value = &each->value;
 	size_t start = csv->cells.count;
 
-	if (value->type == VALUE_TEXT)
+	if (value->field < MAX_FIELDS &&
+	    field_is_list(&def->fields[value->field]))
+		put_list(&csv->cells, &def->fields[value->field],
+			 each->event->record.data);
+	else if (csv->columns.at[column].is_text)
 		put_text(csv, &csv->cells, value->text);
-	else if (value->type == VALUE_SIGNED)
-		text_signed(&csv->cells, value->number);
 	else
-		text_unsigned(&csv->cells, value->number);
+		text_signed(&csv->cells, value->number);
 	return (struct cell){ column, start, csv->cells.count - start };
 }
 
@@ -208,7 +231,7 @@ static size_t make_cells(struct csv *csv, const struct event *event,
 			continue;
 		for (count++; at && cells[at - 1].column > column; at--)
 			cells[at] = cells[at - 1];
-		cells[at] = make_cell(csv, column, &each.value);
+		cells[at] = make_cell(csv, column, &each);
 	}
 	return count;
 }

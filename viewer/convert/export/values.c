@@ -35,6 +35,7 @@ static bool add_element(struct values *values, const struct field_def *field,
 	name = number_name(values->model, field, number);
 	if (!name && field_is_name(field))
 		return false;
+	values->value.number = number;
 	if (index)
 		text_char(text, ' ');
 	if (name)
@@ -112,6 +113,15 @@ bool values_next(struct values *values)
 			return true;
 	}
 	return values->code && read_symbol(values);
+}
+
+const struct field_def *find_field(const struct record_def *def,
+				   const char *name)
+{
+	for (unsigned int i = 0; name && i < def->field_count; i++)
+		if (!strcmp(def->fields[i].name, name))
+			return &def->fields[i];
+	return NULL;
 }
 
 void text_identifier(struct text *text, const char *name)

@@ -11,7 +11,7 @@ struct value {
 	const char *name; /* anyone's text */
 	unsigned int field; /* its place in the record; MAX_FIELDS for "symbol" */
 	enum value_type type;
-	u64 number;
+	u64 number; /* also of text that spells one */
 	const char *text; /* anyone's */
 };
 
@@ -30,6 +30,9 @@ struct values {
 bool values_next(struct values *values);
 
 enum value_type value_type(const struct field_def *field);
+/* NULL if there is none, or @name is NULL. */
+const struct field_def *find_field(const struct record_def *def,
+				   const char *name);
 
 static inline const struct record_def *event_def(const struct model *model,
 						 const struct event *event)

@@ -76,15 +76,6 @@ static void add_member(struct event_class *class, const char *prefix,
 	class->members[class->member_count++] = member;
 }
 
-static const struct field_def *find_field(const struct record_def *def,
-					  const char *name)
-{
-	for (unsigned int i = 0; name && i < def->field_count; i++)
-		if (!strcmp(def->fields[i].name, name))
-			return &def->fields[i];
-	return NULL;
-}
-
 /* Whether the members so far give its value back. */
 static bool is_carried(const struct event_class *class,
 		       const struct field_def *field)

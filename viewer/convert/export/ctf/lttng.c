@@ -73,24 +73,37 @@ u32 ctf_free_class(struct ctf *ctf)
 			 free_fields);
 }
 
-/* These put the name in @name, and return the fields, or NULL if there is none. */
-static const struct lttng_field *
-name_interrupt(struct text *name, const struct label *label, bool is_exit)
+static const char *arch_of(const struct model *model)
 {
+	return log_fact(model_log(model), "arch") ?: "";
+}
+
+/* LTTng has an event for each of x86's vectors; any other is a handler. */
+static bool is_x86_vector(const struct model *model, const struct label *label)
+{
+	return label->irq == UNKNOWN_32 && label->vector != UNKNOWN_16 &&
+	       label->kind != LABEL_NMI &&
+	       (label->name || label->kind == LABEL_TICK) &&
+	       (!*arch_of(model) || strstr(arch_of(model), "86"));
+}
+
+/* These two put the name in @name, and return the fields. */
+static const struct lttng_field *name_interrupt(struct text *name,
+						const struct model *model,
+						u32 number, bool is_exit)
+{
+	const struct label *label = model_label(model, number);
 	const struct lttng_field *fields = handler_fields;
 
-	if (label->kind == LABEL_SOFTIRQ && label->vector != UNKNOWN_16) {
+	if (label->kind == LABEL_SOFTIRQ) {
 		fields = softirq_fields;
 		text_add(name, "irq_softirq");
-	} else if (label->irq != UNKNOWN_32) {
-		text_add(name, "irq_handler");
-	} else if (label->vector != UNKNOWN_16 && label->name &&
-		   label->kind != LABEL_NMI) {
+	} else if (is_x86_vector(model, label)) {
 		fields = vector_fields;
 		text_add(name, "x86_irq_vectors_");
-		text_identifier(name, label->name);
+		text_identifier(name, label->name ?: "local_timer");
 	} else {
-		return NULL;
+		text_add(name, "irq_handler");
 	}
 	text_add(name, is_exit ? "_exit" : "_entry");
 	return fields;
@@ -99,8 +112,7 @@ name_interrupt(struct text *name, const struct label *label, bool is_exit)
 static const struct lttng_field *
 name_call(struct text *name, const struct model *model, u32 call, bool is_exit)
 {
-	const char *arch = log_fact(model_log(model), "arch") ?: "";
-	bool compat = strstr(arch, "64") &&
+	bool compat = strstr(arch_of(model), "64") &&
 		      (CALL_ABI(call) == ABI_I386 || CALL_ABI(call) == ABI_ARM);
 
 	text_printf(name, "%ssyscall_%s_%s", compat ? "compat_" : "",
@@ -118,15 +130,18 @@ static u32 make_class(struct ctf *ctf, u8 id, u32 variant)
 
 	text_clear(name);
 	if (is_interrupt_edge(id))
-		fields = name_interrupt(name, model_label(model, variant),
-					id == EV_INTREXIT);
+		fields =
+			name_interrupt(name, model, variant, id == EV_INTREXIT);
 	else if (is_call_edge(id))
 		fields = name_call(name, model, variant, id == EV_SYSCALL_END);
 	else if (fields)
 		text_add(name, lttng_events[id].name);
 	if (!fields)
 		return ctf_own_class(ctf, id, STREAM_OF_CPU);
-	return ctf_class(ctf, text_string(name), id, STREAM_OF_CPU, fields);
+	/* The two entries have the same fields, and a name should be one class. */
+	return ctf_class(ctf, text_string(name),
+			 id == EV_TICK ? EV_INTRENTRY : id, STREAM_OF_CPU,
+			 fields);
 }
 
 u32 ctf_lttng_class(struct ctf *ctf, const struct event *event)
