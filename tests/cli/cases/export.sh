@@ -64,6 +64,7 @@ workday() {
 sparse_import() {
 	mklog sparse.rtm <<- 'END'
 		fact imported ftrace
+		fact unended 1
 		fact cpus 0-1
 		0 note label label=1 kind=event name=workqueue_start
 		0 note label label=2 kind=ipi name=Rescheduling
@@ -75,6 +76,9 @@ sparse_import() {
 		2ms cpu0 foreign name=1 fields=0x6b,0,0x76,0x22,0,0x6e,0,0x31,0
 		2ms cpu0 intrentry name=2
 		2ms cpu0 intrexit name=2
+		2.2ms cpu0 sigrecv sig=2 action=handler
+		2.4ms cpu0 syscall_begin nr=15
+		2.5ms cpu0 syscall_end nr=-1
 		3ms cpu0 syscall_begin nr=-1 abi=255
 		3ms cpu0 syscall_end nr=-1 abi=255
 		3.5ms cpu0 fork child=11 thread=255 comm=app
@@ -137,6 +141,7 @@ test_exports_of_an_imported_log_agree_with_stats() {
 	all_agree sparse.rtm
 	equal "$(in_chrome 'slices("spans") | brief')" '[["send",1000000,4000000],["draw",1000000,0]]'
 	equal "$(in_perfetto 'kind("track") | map(select(.name == "app 10" or .pid) | .name)')" '["app 10"]'
+	equal "$(in_chrome 'slices("signal handlers") | map([.dur, .args.unfinished])')" '[[200,null]]'
 	all_agree sparse.rtm --from 0.0016
 }
 

@@ -94,13 +94,23 @@ static bool ends_something(const struct event *event)
 	       event->record.id != EV_SWITCH;
 }
 
+/* In an imported trace, a call ends a handler, and then begins its own slice. */
+static bool ends_lane(const struct walk *walk, const struct step *step,
+		      const struct change *change, const struct event *event)
+{
+	if (event && event->record.id == EV_SYSCALL_BEGIN)
+		return model_track(walk->model, change->track)->kind ==
+		       TRACK_HANDLER;
+	return ends_something(event) && is_last(step, change);
+}
+
 static void follow_lane(struct walk *walk, const struct step *step,
 			const struct change *change, const struct event *event)
 {
 	struct slice_stack *stack = stack_of(walk, change->track);
 	u32 depth = model_track(walk->model, change->track)->sub;
 	size_t count = count_through(stack, change->track);
-	bool ended = ends_something(event) && is_last(step, change);
+	bool ended = ends_lane(walk, step, change, event);
 
 	if (change->activity == ACT_RUNNING) {
 		pop_to(walk, stack, count_below(stack, depth), NO_TRACK, NULL);

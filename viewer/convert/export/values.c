@@ -115,8 +115,8 @@ bool values_next(struct values *values)
 	return values->code && read_symbol(values);
 }
 
-const struct field_def *find_field(const struct record_def *def,
-				   const char *name)
+const struct field_def *record_field(const struct record_def *def,
+				     const char *name)
 {
 	for (unsigned int i = 0; name && i < def->field_count; i++)
 		if (!strcmp(def->fields[i].name, name))

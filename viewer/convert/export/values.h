@@ -31,8 +31,8 @@ bool values_next(struct values *values);
 
 enum value_type value_type(const struct field_def *field);
 /* NULL if there is none, or @name is NULL. */
-const struct field_def *find_field(const struct record_def *def,
-				   const char *name);
+const struct field_def *record_field(const struct record_def *def,
+				     const char *name);
 
 static inline const struct record_def *event_def(const struct model *model,
 						 const struct event *event)

@@ -25,7 +25,7 @@ static void put_values(struct chrome *chrome, struct text *out,
 
 	while (event && values_next(&each)) {
 		if (known && (each.value.field == MAX_FIELDS ||
-			      find_field(known, each.value.name)))
+			      record_field(known, each.value.name)))
 			continue;
 		json_untrusted_key(out, each.value.name);
 		if (each.value.type == VALUE_TEXT)

@@ -113,7 +113,7 @@ u32 ctf_class(struct ctf *ctf, const char *name, u8 record,
 	class->stream = stream;
 	for (const struct lttng_field *at = fields; at && at->name; at++)
 		add_member(class, "", at->name, at->source,
-			   find_field(def, at->field));
+			   record_field(def, at->field));
 	for (const struct field_def *field = def->fields;
 	     field < def->fields + def->field_count; field++)
 		if (!is_carried(class, field))

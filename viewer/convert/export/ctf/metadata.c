@@ -96,6 +96,7 @@ static void put_environment(struct text *out, const struct ctf *ctf)
 		{ "rtmon_online", "online" },
 		{ "rtmon_isolated", "isolated" },
 		{ "rtmon_imported", "imported" },
+		{ "rtmon_unended", "unended" },
 		{ "rtmon_redacted", "redacted" },
 	};
 	const struct log *log = model_log(ctf->walk.model);
