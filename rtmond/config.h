@@ -33,6 +33,14 @@ struct flight_config {
 	struct limits latencies;
 };
 
+/* Where the kernel's events come from.  With any, tasks have names. */
+enum kernel_source { SOURCE_NONE, SOURCE_MODULE, SOURCE_TRACEFS };
+
+static inline const char *source_name(enum kernel_source source)
+{
+	return (const char *[]){ "none", "module", "tracefs" }[source];
+}
+
 struct recording_config {
 	u32 classes; /* BIT(CLASS_*) */
 	bool all_args; /* of system calls */
@@ -46,7 +54,7 @@ struct recording_config {
 	cpu_set_t cpus;
 	bool cpus_named; /* by -p */
 	size_t buffer_size; /* for each CPU; a power of two */
-	bool kernel; /* a kernel source records too, so tasks have names */
+	enum kernel_source kernel;
 	s64 duration_ns; /* 0 for no limit */
 
 	bool compress;

@@ -59,6 +59,7 @@ static unsigned int flush_fill(const struct recording_config *config)
 int recorder_open(struct recorder *recorder,
 		  const struct recording_config *config, struct error *err)
 {
+	bool through_ftrace = config->kernel == SOURCE_TRACEFS;
 	int ret = 0;
 
 	*recorder = (struct recorder){
@@ -66,14 +67,19 @@ int recorder_open(struct recorder *recorder,
 		.flush_fill = flush_fill(config),
 	};
 	if (config->kernel)
-		ret = add_source(recorder, module_source_open, err);
+		ret = add_source(recorder,
+				 through_ftrace ? tracefs_source_open :
+						  module_source_open,
+				 err);
 	if (!ret && config->classes & CLASSES_OF_PROGRAMS)
 		ret = add_source(recorder, user_source_open, err);
 	if (!ret && config->classes & CLASSES_WITH_USER_CODE)
 		ret = add_source(recorder, mapping_source_open, err);
 	if (!ret && config->classes & BIT(CLASS_PROFILE))
 		ret = add_source(recorder, sampler_source_open, err);
-	if (!ret && config->classes & CLASSES_WITH_KERNEL_CODE)
+	/* The module names timers' functions by itself. */
+	if (!ret && config->classes & (CLASSES_WITH_KERNEL_CODE |
+				       (through_ftrace ? BIT(CLASS_TIMER) : 0)))
 		ret = add_source(recorder, kallsyms_source_open, err);
 	return ret;
 }

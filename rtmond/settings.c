@@ -29,7 +29,8 @@ static const char settings_help[] =
 	"      --sample HOW       profile; may be repeated.  HOW is a counter (ns, cycles,\n"
 	"                         instructions, branches, branch-misses, rHEX...) and any of\n"
 	"                         ,period=N ,stack=none|fp|dwarf|lbr ,read=COUNTER+...\n"
-	"      --source SOURCE    module, or none: user events alone, unprivileged\n"
+	"      --source SOURCE    module; tracefs, which needs no module; or none: user\n"
+	"                         events alone, unprivileged\n"
 	"      --producer NAME    user events only from programs so named (* and ? match)\n"
 	"\n"
 	"Targets, which narrow the classes that are off by default:\n"
@@ -138,13 +139,17 @@ static int parse_cgroup(void *member, const char *text, struct error *err)
 
 static int parse_source(void *member, const char *text, struct error *err)
 {
-	if (strcmp(text, "module") != 0 && strcmp(text, "none") != 0)
-		return error_set(
-			err, -EINVAL,
-			"this version has the sources module and none, not \"%s\"",
-			text);
-	*(bool *)member = !strcmp(text, "module");
-	return 0;
+	enum kernel_source *source = member;
+
+	for (enum kernel_source each = 0; each <= SOURCE_TRACEFS; each++) {
+		if (!strcmp(text, source_name(each))) {
+			*source = each;
+			return 0;
+		}
+	}
+	return error_set(err, -EINVAL,
+			 "the sources are module, tracefs and none, not \"%s\"",
+			 text);
 }
 
 static int parse_sample(void *member, const char *text, struct error *err)
@@ -225,7 +230,7 @@ void settings_init(struct settings *settings)
 		.config = { .classes = CLASSES_DEFAULT,
 			    .cpus = machine_cpus("present"),
 			    .buffer_size = DEFAULT_BUFFER_SIZE,
-			    .kernel = true,
+			    .kernel = SOURCE_MODULE,
 			    .flight = { 0, NOT_SET, NOT_SET, NOT_SET } },
 	};
 }
@@ -247,7 +252,7 @@ static int finish_classes(struct settings *settings, struct error *err)
 	if (!config->kernel && wanted & CLASSES_OF_KERNEL)
 		return error_set(
 			err, -EINVAL,
-			"--source none cannot record the class %s, which needs the module",
+			"--source none cannot record the class %s, which needs the module or tracefs",
 			class_name(__builtin_ctz(wanted & CLASSES_OF_KERNEL)));
 	config->classes |= wanted;
 	if (!config->kernel)
@@ -262,6 +267,10 @@ static int check_targets(const struct settings *settings, struct error *err)
 	if (!targets->processes.count && !targets->threads.count &&
 	    !targets->cgroup)
 		return 0;
+	if (targets->cgroup && settings->config.kernel == SOURCE_TRACEFS)
+		return error_set(
+			err, -EINVAL,
+			"--cgroup needs the module: with --source tracefs, give --pid");
 	if (settings->all_tasks)
 		return error_set(err, -EINVAL,
 				 "--all-tasks contradicts a target");

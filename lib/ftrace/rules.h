@@ -37,6 +37,7 @@ struct known_task *task_of_event(struct translator *translator,
 				 const struct ftrace_event *event);
 /* For a name that a record is about to carry.  Returns whether it is new. */
 bool task_set_name(struct known_task *task, const char *comm);
+void task_change_name(struct known_task *task, const char *comm);
 /* Its tid may be another's from now on. */
 void task_reset(struct known_task *task);
 

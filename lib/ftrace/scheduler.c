@@ -210,7 +210,7 @@ static bool take_rename(struct translator *translator,
 	record = translator_add(translator, event, EV_RENAME);
 	record->target = target;
 	memcpy(record->comm, comm, strnlen(comm, sizeof(record->comm) - 1));
-	task_set_name(translator_task(translator, target), comm);
+	task_change_name(translator_task(translator, target), comm);
 	return true;
 }
 

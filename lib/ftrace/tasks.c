@@ -36,11 +36,24 @@ bool task_set_name(struct known_task *task, const char *comm)
 	if (!comm || !*comm || !task->tid || task->tid == NO_TID ||
 	    !strncmp(task->comm, comm, sizeof(task->comm) - 1))
 		return false;
+	/* A rename's event comes before the change, and a switch may between. */
+	if (!strncmp(task->former, comm, sizeof(task->former) - 1))
+		return false;
 	memset(task->comm, 0, sizeof(task->comm));
 	memcpy(task->comm, comm, strnlen(comm, sizeof(task->comm) - 1));
 	task->kernel |= !fnmatch(KERNEL_THREADS, task->comm, FNM_EXTMATCH);
 	task->announced = false;
 	return true;
+}
+
+void task_change_name(struct known_task *task, const char *comm)
+{
+	char former[RECORD_COMM_SIZE];
+
+	memcpy(former, task->comm, sizeof(former));
+	task->former[0] = '\0';
+	task_set_name(task, comm);
+	memcpy(task->former, former, sizeof(former));
 }
 
 static bool set_pid(struct known_task *task, u32 pid)
@@ -52,14 +65,35 @@ static bool set_pid(struct known_task *task, u32 pid)
 	return true;
 }
 
+/* With no switch between, only an exec gives a thread its leader's tid. */
+static void follow_exec(struct translator *translator,
+			const struct ftrace_event *event)
+{
+	u32 tid = translator->flows[event->cpu].tid;
+	struct known_task thread;
+
+	if (tid == event->tid || !translator->by_id[EV_SWITCH])
+		return;
+	thread = *translator_task(translator, tid);
+	if (thread.pid != event->tid)
+		return;
+	task_reset(translator_task(translator, tid));
+	thread.tid = event->tid;
+	thread.announced = false;
+	*translator_task(translator, event->tid) = thread;
+}
+
 struct known_task *task_of_event(struct translator *translator,
 				 const struct ftrace_event *event)
 {
 	bool implied = event->tid == NO_TID && event->cpu != NO_CPU;
-	struct known_task *task = translator_task(
-		translator,
-		implied ? translator->flows[event->cpu].tid : event->tid);
+	struct known_task *task;
 
+	if (!implied && event->cpu != NO_CPU)
+		follow_exec(translator, event);
+	task = translator_task(translator,
+			       implied ? translator->flows[event->cpu].tid :
+					 event->tid);
 	/* ftrace looks these up when the trace is read, so events know better. */
 	set_pid(task, event->pid);
 	if (!task->comm[0])

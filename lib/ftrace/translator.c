@@ -64,6 +64,7 @@ void translator_free(struct translator *translator)
 		run_free(&translator->flows[cpu].run);
 	run_free(&translator->loose.run);
 	run_free(&translator->notes);
+	run_free(&translator->discarded);
 	free(translator->tasks.at);
 	free(translator->timers.at);
 	free(translator->pairs.at);
@@ -164,6 +165,10 @@ void *translator_add_tail(struct translator *translator,
 	struct outflow *flow;
 	void *record;
 
+	if (translator->muted) {
+		run_clear(&translator->discarded);
+		return run_add(&translator->discarded, id, 0);
+	}
 	if (translator->held >= HELD_LIMIT)
 		translator_flush(translator);
 	flow = event->cpu == NO_CPU ? flow_off_cpu(translator, event) :
@@ -213,7 +218,9 @@ u16 translator_label(struct translator *translator, u8 kind, u32 number,
 
 	if (known != MAP_NONE || translator->label_count == UNKNOWN_16)
 		return known;
-	label = translator_note(translator, EV_LABEL, 0, name, size);
+	label = translator_note(translator, EV_LABEL,
+				MIN(translator->first_ns, translator->last_ns),
+				name, size);
 	label->label = translator->label_count++;
 	label->kind = kind;
 	label->irq = is_irq && number != UNKNOWN_32 ? number & ~IRQ_LINE :

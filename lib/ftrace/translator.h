@@ -33,6 +33,7 @@ struct known_task {
 	bool newborn; /* task_newtask has told of it, and the fork not yet */
 	bool chosen; /* the caller's mark, which children inherit */
 	char comm[RECORD_COMM_SIZE];
+	char former[RECORD_COMM_SIZE]; /* before its last rename */
 };
 
 struct outflow {
@@ -69,6 +70,7 @@ struct translator {
 	/* The caller may set these before the first event. */
 	u8 abi; /* of numbered calls; UNKNOWN_8 at first */
 	bool monotonic; /* the trace's clock is CLOCK_MONOTONIC */
+	bool muted; /* at any time: it learns from events, and writes none */
 
 	/* What has been written. */
 	u64 first_ns; /* UINT64_MAX before the first record */
@@ -82,6 +84,7 @@ struct translator {
 	/* Private. */
 	struct outflow loose; /* events that have no CPU */
 	struct run_builder notes;
+	struct run_builder discarded;
 	size_t held; /* bytes in all the runs */
 	u32 losses;
 	u32 label_count;

@@ -4,10 +4,11 @@
 /* A key that is not listed, such as a later version's, is left out. */
 bool fact_is_safe(const char *key)
 {
-	static const char *const safe[] = { "recorder",	   "kernel",   "arch",
-					    "clocksource", "isolated", "online",
-					    "cpus",	   "classes",  "source",
-					    "trigger",	   "imported" };
+	static const char *const safe[] = {
+		"recorder", "kernel",  "arch",	   "clocksource",
+		"isolated", "online",  "cpus",	   "classes",
+		"source",   "trigger", "imported", "unended"
+	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(safe); i++)
 		if (!strcmp(key, safe[i]))

@@ -7,6 +7,7 @@
 #include "rtmond/machine.h"
 #include "rtmond/service/session.h"
 #include "rtmond/sources/module_device.h"
+#include "rtmond/sources/tracefs_instance.h"
 #include "rtmond/sources/user_socket.h"
 
 #define CGROUP_ROOT "/sys/fs/cgroup"
@@ -26,9 +27,12 @@ static void list_source(struct session *session, const char *name, u32 classes,
 void list_sources(struct session *session)
 {
 	struct error err = { "this service was started with --source none" };
-	bool ready = session->has_module && module_device_check(&err) >= 0;
+	bool ready = session->source && module_device_check(&err) >= 0;
 
 	list_source(session, "module", CLASSES_OF_KERNEL,
+		    ready ? NULL : err.text);
+	ready = session->source && instance_check(&err) >= 0;
+	list_source(session, "tracefs", CLASSES_OF_KERNEL,
 		    ready ? NULL : err.text);
 	list_source(session, "user", CLASSES_OF_PROGRAMS, NULL);
 	list_source(session, "sampler", BIT(CLASS_PROFILE),

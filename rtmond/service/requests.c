@@ -63,7 +63,7 @@ void session_reset(struct session *session)
 {
 	settings_free(&session->settings);
 	settings_init(&session->settings);
-	session->settings.config.kernel = session->has_module;
+	session->settings.config.kernel = session->source;
 	free(session->command);
 	session->command = must(strdup("rtmon-client"));
 	session->last = (struct progress){};
@@ -108,7 +108,7 @@ static int apply(struct session *session, const struct flag *flag,
 					     "needs a value");
 	if (value && !strcmp(flag->name, "cgroup"))
 		return set_cgroup(session, flag, value, err);
-	if (value && !strcmp(flag->name, "source") && !session->has_module &&
+	if (value && !strcmp(flag->name, "source") && !session->source &&
 	    strcmp(value, "none") != 0)
 		return error_set(err, -EINVAL,
 				 "this service was started with --source none");
@@ -148,7 +148,7 @@ static void on_set(struct session *session, char *rest)
 static u64 memory_needed(const struct recording_config *config)
 {
 	u64 buffers = (u64)config->buffer_size * CPU_COUNT(&config->cpus);
-	unsigned int sets = config->kernel +
+	unsigned int sets = !!config->kernel +
 			    (config->sampler_count ?:
 				     !!(config->classes & BIT(CLASS_PROFILE)));
 

@@ -144,11 +144,11 @@ static void say_farewell(void)
 }
 
 void session_run(int fd, int signal_fd, struct seats *seats, struct seat *seat,
-		 bool has_module)
+		 enum kernel_source source)
 {
 	session = (struct session){ .seats = seats,
 				    .seat = seat,
-				    .has_module = has_module,
+				    .source = source,
 				    .signal_fd = signal_fd,
 				    .epoll_fd = epoll_create1(EPOLL_CLOEXEC) };
 	if (session.epoll_fd < 0)

@@ -15,7 +15,7 @@ struct session {
 	enum session_state state;
 	struct seats *seats;
 	struct seat *seat;
-	bool has_module; /* or the service was given --source none */
+	enum kernel_source source; /* that the service was given */
 	struct settings settings;
 	char *command; /* the settings as options, for the log's provenance */
 	struct recorder recorder;
@@ -32,7 +32,7 @@ struct session {
 };
 
 void session_run(int fd, int signal_fd, struct seats *seats, struct seat *seat,
-		 bool has_module);
+		 enum kernel_source source);
 
 /* requests.c */
 void session_answer(struct session *session, char *line);

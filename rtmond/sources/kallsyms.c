@@ -201,6 +201,13 @@ void kallsyms_close(struct kallsyms *kallsyms)
 	free(kallsyms);
 }
 
+const char *kallsyms_function(struct kallsyms *kallsyms, u64 address)
+{
+	struct symbol *symbol = array_find_range(&kallsyms->symbols, address);
+
+	return symbol ? kallsyms->strings.at + symbol->name : NULL;
+}
+
 static void write_owner(struct kallsyms *kallsyms, struct owner *owner,
 			struct run_builder *notes)
 {

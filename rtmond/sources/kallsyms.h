@@ -14,6 +14,9 @@ struct kallsyms;
 struct kallsyms *kallsyms_open(const char *root, struct error *err);
 void kallsyms_close(struct kallsyms *kallsyms);
 
+/* NULL if no function holds @address.  Good until the next refresh. */
+const char *kallsyms_function(struct kallsyms *kallsyms, u64 address);
+
 /* Adds to @notes whatever they need to name @address, if they never had it. */
 void kallsyms_name(struct kallsyms *kallsyms, u64 address,
 		   struct run_builder *notes);

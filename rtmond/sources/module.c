@@ -9,18 +9,8 @@
 #include "rtmond/sources/module_device.h"
 #include "rtmond/sources/module_notes.h"
 #include "rtmond/sources/module_ring.h"
+#include "rtmond/sources/pacing.h"
 #include "rtmond/sources/source.h"
-
-/*
- * Probes wake nobody, since that would cost an interrupt on their CPU.  Rings
- * are polled instead, often enough for a CPU that does nothing but log.
- */
-#define FASTEST_BYTES_PER_MSEC (256 * 1024L)
-#define SHORTEST_POLL_NS NSEC_PER_MSEC
-#define LONGEST_POLL_NS (100 * NSEC_PER_MSEC)
-
-/* A snapshot of the tasks must not feed the overload that made it needed. */
-#define SNAPSHOT_PERIOD_NS NSEC_PER_SEC
 
 struct module_source {
 	struct source source;
@@ -257,8 +247,6 @@ static int map_rings(struct module_source *module,
 int module_source_open(struct recording *recording, struct source **source,
 		       struct error *err)
 {
-	s64 poll_ns = (s64)recording->config->buffer_size * NSEC_PER_MSEC /
-		      FASTEST_BYTES_PER_MSEC;
 	struct module_source *module;
 	struct rtmon_setup setup;
 	int device, ret;
@@ -272,7 +260,7 @@ int module_source_open(struct recording *recording, struct source **source,
 		.ops = &module_ops,
 		.recording = recording,
 		.fd = -1,
-		.poll_ns = MAX(SHORTEST_POLL_NS, MIN(poll_ns, LONGEST_POLL_NS)),
+		.poll_ns = ring_poll_ns(recording->config->buffer_size),
 	};
 	if (setup.missing[0])
 		module->source.missing =

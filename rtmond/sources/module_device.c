@@ -10,7 +10,8 @@
 #include "rtmond/machine.h"
 
 #define CGROUP_ROOT "/sys/fs/cgroup/"
-#define WITHOUT_MODULE "; --source none records user events alone"
+#define WITHOUT_MODULE \
+	"; --source tracefs records without the module, and --source none user events alone"
 
 _Static_assert(MAX_CPUS == RTMON_MAX_CPUS, "a CPU set must fit the setup");
 
@@ -54,7 +55,7 @@ static int refuse_open(int code, struct error *err)
 		return error_set(
 			err, -code,
 			"no permission to open " RTMON_DEVICE
-			": recording the kernel needs root, so run rtmond with sudo" WITHOUT_MODULE);
+			": recording the kernel needs root, so run rtmond with sudo; --source none records user events alone");
 	case EKEYREJECTED:
 		return error_set(
 			err, -code,

@@ -53,6 +53,7 @@ typedef int source_open_fn(struct recording *recording, struct source **source,
 			   struct error *err);
 
 source_open_fn module_source_open; /* the kernel's events */
+source_open_fn tracefs_source_open; /* the same, without the module */
 source_open_fn user_source_open; /* programs' pools */
 source_open_fn mapping_source_open; /* every process's code, for symbols */
 source_open_fn sampler_source_open; /* profile samples */

@@ -9,7 +9,7 @@ $(UNIT_SUBJECTS): $(call sanitized,$(filter-out %/main.c, \
 	$(call quiet,AR) $(RM) $@; $(AR) qcs $@ $^
 
 $(BUILD)/tests/unit: $(call sanitized,$(wildcard tests/unit/*.c)) $(UNIT_SUBJECTS)
-	$(link) $(SANITIZE) -lcriterion $(VIEWER_LIBS) $(LIB_LIBS)
+	$(link) $(SANITIZE) -lcriterion $(VIEWER_LIBS) $(LIB_LIBS) $(RTMOND_LIBS)
 
 # ONLY='suite/*' picks tests.
 .PHONY: test-unit

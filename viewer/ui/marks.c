@@ -54,7 +54,8 @@ static enum standing standing_of(const struct view *view,
 		return IMPLIED;
 	if (id == EV_WAKING || id == EV_WAIT || id == EV_IDLE_ENTER ||
 	    id == EV_IDLE_EXIT || id == EV_FLUSH || id == EV_RENAME ||
-	    id == EV_SIGRETURN || (id == EV_MIGRATE && row.kind != ROW_TASK))
+	    id == EV_FOREIGN || id == EV_SIGRETURN ||
+	    (id == EV_MIGRATE && row.kind != ROW_TASK))
 		return ROUTINE;
 	switch (model_dictionary(view->model)->records[id].class) {
 	case CLASS_INTR:

@@ -208,12 +208,14 @@ int import_ftrace_text(struct import *import, char *first, struct error *err)
 	for (const char *line = first; line; line = import_line(import))
 		take_line(&reader, line);
 	finish(&reader);
-	if (reader.is_graph && !reader.entries)
+	if (reader.is_graph && !reader.entries) {
+		import->bad_lines = 0;
 		ret = error_set(
 			err, -ENOTSUP,
 			"is the tracer function_graph's text, which names no task: use trace-cmd extract");
-	else
+	} else {
 		ret = assembly_write(&reader.assembly, "ftrace text", err);
+	}
 	assembly_close(&reader.assembly);
 	ftrace_line_free(&reader.lines[0]);
 	ftrace_line_free(&reader.lines[1]);

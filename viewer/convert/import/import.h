@@ -13,9 +13,9 @@ struct import {
 	struct feed feed;
 	int log; /* an empty file to write the log to */
 	bool flawed; /* some of the input could not be read */
+	u64 bad_lines;
 
 	/* Private. */
-	u64 bad_lines;
 	u64 last_bad_line;
 	struct text first_bad_line;
 	s64 progress_due_ns;

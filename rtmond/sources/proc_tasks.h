@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* Every task, as /proc shows it. */
+#ifndef RTMOND_SOURCES_PROC_TASKS_H
+#define RTMOND_SOURCES_PROC_TASKS_H
+
+#include "lib/log/run.h"
+
+/* @task is the last note of the run, which the function may write and clear. */
+typedef void proc_task_fn(const struct rec_task *task, void *arg);
+
+/* Adds a TASK note to @notes for each, stamped with @clock. */
+void proc_tasks_note(struct run_builder *notes, u64 clock, proc_task_fn *fn,
+		     void *arg);
+
+#endif

@@ -1,0 +1,321 @@
+// SPDX-License-Identifier: MIT
+/* The kernel's events, from ftrace, for machines where no module may load. */
+#include <errno.h>
+
+#include "lib/ftrace/binary.h"
+#include "lib/ftrace/translator.h"
+#include "rtmond/classes.h"
+#include "rtmond/sources/kallsyms.h"
+#include "rtmond/sources/levels.h"
+#include "rtmond/sources/pacing.h"
+#include "rtmond/sources/proc_tasks.h"
+#include "rtmond/sources/source.h"
+#include "rtmond/sources/tracefs_instance.h"
+#include "rtmond/sources/tracefs_ring.h"
+
+#if defined(__x86_64__)
+#define NATIVE_ABI ABI_X86_64
+#elif defined(__aarch64__)
+#define NATIVE_ABI ABI_AARCH64
+#else
+#define NATIVE_ABI UNKNOWN_8
+#endif
+
+struct tracefs_source {
+	struct source source;
+	struct instance instance;
+	struct translator *translator;
+	ARRAY(struct ftrace_ring) rings;
+	struct device_irqs devices;
+	struct run_builder notes;
+	struct map threads; /* that are targets */
+	u32 narrowed; /* the classes that only targets are recorded in */
+	u64 snapshot_at;
+	u64 snapshot_dropped;
+	unsigned int task_era;
+	u64 stopped_at; /* or 0 */
+	struct binary_event binary;
+};
+
+static struct tracefs_source *tracefs_of(struct source *source)
+{
+	return container_of(source, struct tracefs_source, source);
+}
+
+static void write_run(void *arg, const struct origin *origin,
+		      const struct run *run)
+{
+	struct recording *recording = tracefs_of(arg)->source.recording;
+
+	recording_name_call_sites(recording, run);
+	recording_write(recording, origin, run);
+}
+
+static u8 level_here(void *arg, const struct rec_label *label)
+{
+	return level_of(label, &tracefs_of(arg)->devices);
+}
+
+static char *name_function(void *arg, unsigned long long *address,
+			   char **module)
+{
+	struct kallsyms *kallsyms = tracefs_of(arg)->source.recording->kallsyms;
+
+	return kallsyms ? (char *)kallsyms_function(kallsyms, *address) : NULL;
+}
+
+static void learn_task(const struct rec_task *note, void *arg)
+{
+	struct tracefs_source *tracefs = arg;
+	struct recording *recording = tracefs->source.recording;
+	struct known_task *task =
+		translator_task(tracefs->translator, note->tid);
+
+	task->pid = note->pid;
+	task->kernel = note->kernel;
+	if (!task->comm[0])
+		memcpy(task->comm, note->comm, sizeof(task->comm));
+	array_for_each(pid, &recording->config->targets.processes)
+		task->chosen |= *pid == note->pid;
+	if (tracefs->notes.bytes.count >= RUN_SIZE_TARGET)
+		recording_write_notes(recording, RTMON_CLOCK_MONOTONIC,
+				      &tracefs->notes);
+}
+
+static void write_snapshot(struct tracefs_source *tracefs)
+{
+	struct recording *recording = tracefs->source.recording;
+
+	tracefs->snapshot_at = clock_now(RTMON_CLOCK_MONOTONIC);
+	tracefs->snapshot_dropped = tracefs->source.dropped;
+	tracefs->task_era = recording->sink->task_era;
+	proc_tasks_note(&tracefs->notes, tracefs->snapshot_at, learn_task,
+			tracefs);
+	recording_write_notes(recording, RTMON_CLOCK_MONOTONIC,
+			      &tracefs->notes);
+}
+
+static int tracefs_start(struct source *source, struct error *err)
+{
+	struct tracefs_source *tracefs = tracefs_of(source);
+	const struct targets *targets = &source->recording->config->targets;
+
+	array_for_each(tid, &targets->threads)
+		map_put(&tracefs->threads, *tid, true);
+	/* A request is issued and completed in whatever task is there. */
+	if (targets->threads.count || targets->processes.count)
+		tracefs->narrowed = CLASSES_NARROWED & ~BIT(CLASS_DISK);
+	tracefs->translator->first_ns =
+		source->recording->start[RTMON_CLOCK_MONOTONIC];
+	if (tracefs_trace_on(tracefs->instance.files) < 0)
+		return error_set(err, -errno, "ftrace cannot start: %m");
+	write_snapshot(tracefs);
+	return 0;
+}
+
+static void tracefs_poll(struct source *source)
+{
+	size_t size = source->recording->config->buffer_size;
+
+	source->fill = 0;
+	array_for_each(ring, &tracefs_of(source)->rings)
+		source->fill = MAX(source->fill,
+				   ftrace_ring_counts(ring).bytes * 100 / size);
+}
+
+static bool is_wanted(struct tracefs_source *tracefs, enum record_class class,
+		      const struct ftrace_event *event)
+{
+	if (!(tracefs->source.recording->config->classes & BIT(class)))
+		return false;
+	return !(tracefs->narrowed & BIT(class)) ||
+	       translator_task(tracefs->translator, event->tid)->chosen ||
+	       map_get(&tracefs->threads, event->tid) != MAP_NONE ||
+	       !strcmp(event->name, "mark_victim");
+}
+
+/* A page says how many events it follows only if it has room to. */
+static void write_loss(struct tracefs_source *tracefs, struct ftrace_ring *ring,
+		       u64 until)
+{
+	u64 count = ftrace_ring_counts(ring).lost - ring->dropped;
+
+	translator_lose(tracefs->translator, ring->cpu, count ?: UNCOUNTED, 0,
+			until);
+	ring->dropped += count;
+	tracefs->source.dropped += count;
+	tracefs->source.recording->own_events++;
+}
+
+static void take_next(struct tracefs_source *tracefs, struct ftrace_ring *ring)
+{
+	struct tep_handle *formats = tracefs->instance.formats;
+	const struct ftrace_event *event = &tracefs->binary.event;
+	enum record_class class = instance_class_of(
+		&tracefs->instance, tep_data_type(formats, &ring->next));
+
+	if (ring->next.missed_events)
+		write_loss(tracefs, ring, ring->next.ts);
+	if (!binary_event_read(&tracefs->binary, formats, &ring->next))
+		return;
+	tracefs->translator->muted = !is_wanted(tracefs, class, event);
+	translator_take(tracefs->translator, event);
+}
+
+/* Lowers @until to when another ring's turn comes. */
+static struct ftrace_ring *earliest(struct tracefs_source *tracefs, u64 *until)
+{
+	struct ftrace_ring *first = NULL;
+
+	array_for_each(ring, &tracefs->rings) {
+		if (!ring->next.data || ring->next.ts > *until)
+			continue;
+		if (first)
+			*until = MAX(first->next.ts, ring->next.ts);
+		if (!first || ring->next.ts < first->next.ts)
+			first = ring;
+	}
+	return first;
+}
+
+/* In time order: a task forked, or a timer set, on one CPU shows up on another. */
+static void drain(struct tracefs_source *tracefs, u64 horizon)
+{
+	struct ftrace_ring *ring;
+
+	array_for_each(each, &tracefs->rings) {
+		ftrace_ring_open(each, tracefs->instance.files);
+		ftrace_ring_peek(each);
+	}
+	for (u64 until = horizon; (ring = earliest(tracefs, &until));
+	     until = horizon)
+		do
+			take_next(tracefs, ring);
+		while (ftrace_ring_advance(ring) && ring->next.ts <= until);
+}
+
+/* An event that the kernel counts and we never read would show in `check`. */
+static void write_totals(struct tracefs_source *tracefs)
+{
+	array_for_each(ring, &tracefs->rings) {
+		struct ring_counts counts = ftrace_ring_counts(ring);
+		struct rec_total *total;
+
+		if (counts.lost != ring->dropped)
+			write_loss(tracefs, ring, tracefs->stopped_at);
+		total = run_add(&tracefs->notes, EV_TOTAL, tracefs->stopped_at);
+		total->cpu = ring->cpu;
+		total->dropped = counts.lost;
+		total->produced = tracefs->translator->flows[ring->cpu].events +
+				  counts.kept - ring->taken + counts.lost;
+	}
+	recording_write_notes(tracefs->source.recording, RTMON_CLOCK_MONOTONIC,
+			      &tracefs->notes);
+}
+
+/* What a ring has lost, but has not yet marked, came after its last event. */
+static void count_events(struct tracefs_source *tracefs)
+{
+	struct source *source = &tracefs->source;
+
+	source->events = source->complete_until = 0;
+	array_for_each(ring, &tracefs->rings) {
+		const struct outflow *flow =
+			&tracefs->translator->flows[ring->cpu];
+
+		source->events += flow->events;
+		if (ring->next.missed_events)
+			source->complete_until = source->recording->horizon;
+	}
+}
+
+static void tracefs_flush(struct source *source)
+{
+	struct tracefs_source *tracefs = tracefs_of(source);
+	u64 now = clock_now(RTMON_CLOCK_MONOTONIC);
+
+	drain(tracefs, tracefs->stopped_at ? UINT64_MAX : now);
+	translator_flush(tracefs->translator);
+	/* A loss may have taken forks and names with it. */
+	if (tracefs->task_era != source->recording->sink->task_era ||
+	    (source->dropped != tracefs->snapshot_dropped &&
+	     now - tracefs->snapshot_at >= SNAPSHOT_PERIOD_NS))
+		write_snapshot(tracefs);
+	if (tracefs->stopped_at)
+		write_totals(tracefs);
+	count_events(tracefs);
+}
+
+static void tracefs_stop(struct source *source)
+{
+	struct tracefs_source *tracefs = tracefs_of(source);
+
+	tracefs_trace_off(tracefs->instance.files);
+	tracefs->stopped_at = clock_now(RTMON_CLOCK_MONOTONIC);
+}
+
+static void tracefs_close(struct source *source)
+{
+	struct tracefs_source *tracefs = tracefs_of(source);
+
+	array_for_each(ring, &tracefs->rings)
+		ftrace_ring_close(ring);
+	instance_close(&tracefs->instance);
+	translator_free(tracefs->translator);
+	device_irqs_free(&tracefs->devices);
+	run_free(&tracefs->notes);
+	map_free(&tracefs->threads);
+	free(tracefs->rings.at);
+	free(source->missing);
+	free(tracefs);
+}
+
+static const struct source_ops tracefs_ops = {
+	.start = tracefs_start,
+	.poll = tracefs_poll,
+	.flush = tracefs_flush,
+	.stop = tracefs_stop,
+	.close = tracefs_close,
+};
+
+static void set_up(struct tracefs_source *tracefs, struct recording *recording)
+{
+	static const struct translator_ops ops = { write_run,
+						   .level_of = level_here };
+	struct source *source = &tracefs->source;
+
+	*source = (struct source){
+		.ops = &tracefs_ops,
+		.recording = recording,
+		.fd = -1,
+		.poll_ns = ring_poll_ns(recording->config->buffer_size),
+	};
+	if (tracefs->instance.lacks)
+		source->missing =
+			new_string("this kernel lacks %s; the rest is recorded",
+				   tracefs->instance.lacks);
+	tracefs->translator = translator_new(&ops, source);
+	tracefs->translator->abi = NATIVE_ABI;
+	tracefs->translator->monotonic = true;
+	tep_set_function_resolver(tracefs->instance.formats, name_function,
+				  source);
+	for_each_cpu(cpu, &recording->config->cpus)
+		*array_push(&tracefs->rings) = (struct ftrace_ring){ cpu };
+	array_for_each(ring, &tracefs->rings)
+		ftrace_ring_open(ring, tracefs->instance.files);
+}
+
+int tracefs_source_open(struct recording *recording, struct source **source,
+			struct error *err)
+{
+	struct tracefs_source *tracefs = new_zeroed(struct tracefs_source, 1);
+	int ret = instance_open(&tracefs->instance, recording->config, err);
+
+	if (ret < 0) {
+		free(tracefs);
+		return ret;
+	}
+	set_up(tracefs, recording);
+	*source = &tracefs->source;
+	return 0;
+}
