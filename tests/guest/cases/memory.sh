@@ -29,10 +29,12 @@ faults() {
 		| map(select(.[0] >= 0 and .[0] < 200))"
 }
 
+# The command is forked before the start, which can fall inside one of its faults.
 check_minor_faults() {
 	expect faults "$(faults minor FAULT)" '[range(200) | [., null]]' \
 		"$(faults minor FAULT_END)" '[range(200) | [., false]]' \
-		'ev("FAULT_END") | by(fact.main) | distinct(.args.duration_ns > 0)' '[true]'
+		'by(fact.main) | ev("FAULT")[0].seq as $first | ev("FAULT_END")
+		 | map(select(.seq > $first)) | distinct(.args.duration_ns > 0)' '[true]'
 }
 
 check_major_faults() {
