@@ -10,7 +10,8 @@ WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare -Wshadow \
 	-Wformat=2 -Wmissing-prototypes -Wstrict-prototypes -Wundef -Wvla \
 	-Wno-missing-field-initializers -Wdeclaration-after-statement \
 	$(if $(WERROR),-Werror)
-TRACE_INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I libtracecmd))
+# Asked for at each use, since make may just have installed them.
+TRACE_INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I libtracecmd))
 ALL_CPPFLAGS = -I. -Iinclude -D_GNU_SOURCE $(TRACE_INCLUDES) -DRTMON_VERSION='"$(VERSION)"' $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -fno-strict-aliasing $(WARNINGS) $(CFLAGS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
