@@ -81,6 +81,7 @@ static bool give_instead(struct stream *stream, void *record, u8 id)
 	record_stamp(record, id, 0);
 	stream->next.data = record;
 	stream->next.id = id;
+	stream->next.pid = stream->pid;
 	stream->next.cpu = stream->cpu;
 	stream->at = stream->end;
 	stream->gap_follows = id != EV_GAP;
@@ -130,13 +131,13 @@ bool stream_open(struct stream *stream, const struct log *log,
 	stream->next = (struct log_record){
 		.ns = place->ns,
 		.tid = place->tid,
-		.pid = chunk->header.pid,
 		.chunk = place->chunk,
 		.offset = place->offset,
 		.origin = chunk->header.origin,
 	};
 	stream->walker = (struct run_walker){ place->clock, place->tid };
 	stream->last_ns = chunk->last_ns;
+	stream->pid = chunk->header.pid;
 	stream->cpu = chunk->header.cpu;
 	stream->gap_follows = false;
 

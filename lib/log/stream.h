@@ -12,6 +12,7 @@ struct stream {
 	struct run_walker walker;
 	struct clock_line line;
 	s64 last_ns;
+	u32 pid;
 	s16 cpu;
 	bool gap_follows;
 
@@ -81,6 +82,7 @@ static inline bool stream_advance(struct stream *stream, const struct log *log)
 	next->data = record;
 	next->offset = record - stream->payload.at;
 	next->id = *record;
+	next->pid = stream->pid;
 	next->cpu = stream->cpu;
 	if (dictionary->shapes[*record].has_cpu)
 		next->cpu = record_cpu(record);

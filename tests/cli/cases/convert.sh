@@ -123,11 +123,13 @@ busy() {
 		5ms cpu1 sigsend sig=15 target=12 result=ignored
 		5.5ms sampler1 sample_kernel tid=11 pid=11 address=0xffff2010 stack=1
 		5.6ms sampler1 sample_user tid=11 pid=11 address=0x1234
+		5.7ms sampler1 dropped count=2 to_ns=5.8ms source=sampler
 		6.5ms cpu1 dropped count=5 to_ns=8.5ms
 		7.5ms cpu0 waking target=10 target_cpu=0 prio=121
 		9.5ms cpu1 context tid=11 pid=11 comm=worker
 		10.5ms cpu0 switch next=10 prev_state=stopped next_prio=121
 		11.5ms cpu1 switch next=40 prev_state=sleeping next_prio=121
+		13ms note task tid=11 pid=11 comm=afterwards
 		13ms note task tid=40 pid=40 comm=newcomer state=sleeping
 		14ms end
 	END
@@ -208,7 +210,8 @@ test_the_pieces_of_a_log_merge_into_the_whole() {
 	equal "$(events whole.rtm | jq -c 'del(.args.stack)')" "$(events busy.rtm | jq -c 'del(.args.stack)')"
 	equal "$(states whole.rtm)" "$(states busy.rtm)"
 	equal "$(rtview profile --folded whole.rtm)" "$(rtview profile --folded busy.rtm)"
-	expect whole 'ev("DROPPED") | map(.args | [.count, .from_ns, .to_ns])' '[[5, 6500000, 8500000]]'
+	expect whole 'ev("DROPPED") | map([.pid, .args.count, .args.from_ns, .args.to_ns])' \
+		'[[null, 2, 5700000, 5800000], [null, 5, 6500000, 8500000]]'
 }
 
 # recording NAME START CPUS CLASSES: a second of one boot, with the lines given.

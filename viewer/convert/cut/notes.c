@@ -120,27 +120,50 @@ static void follow_stack(const struct log_record *note, void *cutter)
 		cutter_want_stack(cutter, note);
 }
 
-static u32 known_task(const struct cutter *cutter, u32 tid)
+/*
+ * A task that no fork has shown is known by its first note, however late that
+ * is.  So such a note moves to the task's first event, less what may have changed.
+ */
+static void write_late_task(struct cutter *cutter,
+			    const struct log_record *note)
 {
-	return model_find_task(cutter->model, tid, cutter->to_ns);
+	struct rec_task *record = (void *)cutter->entry.data;
+	const struct task *task;
+	u32 id;
+
+	entry_take(&cutter->entry, cutter->log, note);
+	id = model_find_task(cutter->model, record->tid, cutter->to_ns);
+	if (id == NO_TASK)
+		return;
+	task = model_task(cutter->model, id);
+	if (task->parent != NO_TASK || task->pid != record->pid ||
+	    task->first_ns < cutter->from_ns || task->first_ns > cutter->to_ns)
+		return;
+	cutter->entry.ns = task->first_ns;
+	record->state = record->policy = UNKNOWN_8;
+	record->cpu = UNKNOWN_16;
+	record->running = false;
+	cutter_add(cutter);
 }
 
-/* A task's first note names it from its first event on, however late the note. */
-static bool is_wanted_task(struct cutter *cutter, const struct log_record *note)
+static void write_task(struct cutter *cutter, const struct log_record *note)
 {
 	const struct rec_task *record = note->data;
-	bool is_first = map_get(&cutter->tids_noted, record->tid) == MAP_NONE;
-	u32 task = known_task(cutter, record->tid);
 
+	if (note->ns <= cutter->to_ns) {
+		cutter_write_if_gone(cutter,
+				     model_find_task(cutter->model, record->tid,
+						     note->ns));
+		entry_take(&cutter->entry, cutter->log, note);
+		cutter_add(cutter);
+	} else if (map_get(&cutter->tids_noted, record->tid) == MAP_NONE) {
+		write_late_task(cutter, note);
+	}
 	map_put(&cutter->tids_noted, record->tid, true);
-	if (note->ns <= cutter->to_ns)
-		return true;
-	return is_first && task != NO_TASK &&
-	       model_task(cutter->model, task)->first_ns >= cutter->from_ns &&
-	       model_task(cutter->model, task)->first_ns <= cutter->to_ns;
 }
 
-static bool is_wanted(struct cutter *cutter, const struct log_record *note)
+static bool is_wanted(const struct cutter *cutter,
+		      const struct log_record *note)
 {
 	const struct rec_mapping *mapping = note->data;
 	const struct rec_space *space = note->data;
@@ -150,8 +173,6 @@ static bool is_wanted(struct cutter *cutter, const struct log_record *note)
 	case EV_TOTAL:
 	case EV_SAMPLER_TOTAL:
 		return false;
-	case EV_TASK:
-		return is_wanted_task(cutter, note);
 	/* What rtmond reads from /proc later was there some time before. */
 	case EV_MAPPING:
 		return note->ns <= cutter->to_ns ||
@@ -167,17 +188,16 @@ static bool is_wanted(struct cutter *cutter, const struct log_record *note)
 
 static void write_note(const struct log_record *note, void *arg)
 {
-	const struct rec_task *task = note->data;
 	struct cutter *cutter = arg;
 
-	if (is_early(cutter, note) || !is_wanted(cutter, note))
+	if (is_early(cutter, note))
 		return;
-	if (note->id == EV_TASK)
-		cutter_write_if_gone(cutter,
-				     model_find_task(cutter->model, task->tid,
-						     note->ns));
-	entry_take(&cutter->entry, cutter->log, note);
-	cutter_add(cutter);
+	if (note->id == EV_TASK) {
+		write_task(cutter, note);
+	} else if (is_wanted(cutter, note)) {
+		entry_take(&cutter->entry, cutter->log, note);
+		cutter_add(cutter);
+	}
 }
 
 void cutter_write_notes(struct cutter *cutter)
