@@ -76,11 +76,13 @@ test_the_dialects_of_a_switch() {
 		       b-6       0d..2. 1000004us+: sched_switch: b:6 [120] W ==> c:7 [120]
 		inst:            c-7       0d...2..  1.000005: sched_switch: prev_comm=c prev_pid=7 prev_prio=120 prev_state=32 next_comm=b next_pid=6 next_prio=120
 		b-6 [000] 1.000006: sched_wakeup: kworker/0:1:5 [120]<CANT FIND FIELD success> CPU:001
+		b-6 [000] 1.000007: sched_switch: task b:6 [120] (S) ==> d:8 [120]
+		  # an indented comment
 	END
 	[[ ! -s dialects.said ]]
 	expect dialects 'ev("SWITCH") | map([.ns, .comm, .args.prev_state, .args.next])' \
 		'[[0, "kworker/0:1", "preempted", 6], [1000, "b", "blocked", 5], [2000, "kworker/0:1", "idle", 6],
-		  [3000, "b", "idle", 7], [4000, "c", "zombie", 6]]' \
+		  [3000, "b", "idle", 7], [4000, "c", "zombie", 6], [6000, "b", "sleeping", 8]]' \
 		'map(.pid)[:2]' '[5, null]' 'ev("WAKING")[0].args | [.target, .by]' '[5, null]'
 }
 

@@ -28,6 +28,10 @@ struct layout {
 	{                                           \
 		"comm", "pid", "prio", "target_cpu" \
 	}
+#define OLD_WAKING_FIELDS                                      \
+	{                                                      \
+		"comm", "pid", "prio", "success", "target_cpu" \
+	}
 
 static const struct layout layouts[] = {
 	{ "sched_switch",
@@ -36,14 +40,19 @@ static const struct layout layouts[] = {
 	{ "sched_switch",
 	  "prev_comm=%c prev_pid=%d prev_prio=%d prev_state=%x next_comm=%c next_pid=%d next_prio=%d",
 	  SWITCH_FIELDS },
+	/* Linux 2.6.32 and before, and then trace-cmd's plugin. */
+	{ "sched_switch", "task %c:%d [%d] (%x) ==> %c:%d [%d]",
+	  SWITCH_FIELDS },
+	{ "sched_switch",
+	  "task %c:%d [%d] ==> %c:%d [%d]",
+	  { "prev_comm", "prev_pid", "prev_prio", "next_comm", "next_pid",
+	    "next_prio" } },
 	{ "sched_switch", "%c:%d [%d] %x ==> %c:%d [%d]", SWITCH_FIELDS },
+	{ "sched_wak", "task %c:%d [%d] success=%d [%d]", OLD_WAKING_FIELDS },
 	{ "sched_wak", "comm=%c pid=%d prio=%d target_cpu=%d", WAKING_FIELDS },
-	{ "sched_wak",
-	  "comm=%c pid=%d prio=%d success=%d target_cpu=%d",
-	  { "comm", "pid", "prio", "success", "target_cpu" } },
-	{ "sched_wak",
-	  "%c:%d [%d] success=%d CPU:%d",
-	  { "comm", "pid", "prio", "success", "target_cpu" } },
+	{ "sched_wak", "comm=%c pid=%d prio=%d success=%d target_cpu=%d",
+	  OLD_WAKING_FIELDS },
+	{ "sched_wak", "%c:%d [%d] success=%d CPU:%d", OLD_WAKING_FIELDS },
 	{ "sched_wak", "%c:%d [%d]*CPU:%d", WAKING_FIELDS },
 	{ "sys_enter",
 	  "NR %d (%x, %x, %x, %x, %x, %x)",

@@ -165,11 +165,13 @@ static void take_line(struct text_reader *reader, const char *line)
 {
 	struct ftrace_line *parsed =
 		&reader->lines[reader->stack == reader->lines];
+	const char *start = line + strspn(line, " \t");
 
-	if (*line == '#')
-		take_comment(reader, line);
-	else if (ftrace_line_read(parsed, line))
+	/* A name may start with # too, but is padded. */
+	if (*line != '#' && ftrace_line_read(parsed, line))
 		take_event(reader, parsed, line);
+	else if (*start == '#')
+		take_comment(reader, start);
 	else if (!take_frame(reader, line) && !take_loss(reader, line) &&
 		 !is_wrapping(line))
 		import_bad_line(reader->assembly.import, line, NULL);
