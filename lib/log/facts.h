@@ -5,6 +5,9 @@
 
 #include "lib/base/alloc.h"
 
+/* Cuts that agree in this are of one log, and so of one boot. */
+#define FACT_CUT_FROM "cut_from"
+
 struct log_fact {
 	const char *key; /* NULL ends a list */
 	const char *value;

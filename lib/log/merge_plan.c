@@ -33,6 +33,13 @@ static bool differ_in(const struct part *a, const struct part *b,
 	return of_a && of_b && strcmp(of_a, of_b) != 0;
 }
 
+static bool agree_in(const struct part *a, const struct part *b,
+		     const char *key)
+{
+	return log_fact(a->log, key) && log_fact(b->log, key) &&
+	       !differ_in(a, b, key);
+}
+
 static int check_machine(const struct part *a, const struct part *b,
 			 struct error *err)
 {
@@ -72,7 +79,7 @@ static int check_boot(const struct part *a, const struct part *b,
 	u64 apart = (of_a.realtime - of_a.boottime) -
 		    (of_b.realtime - of_b.boottime);
 
-	if (log_fact(a->log, "boot") && log_fact(b->log, "boot"))
+	if (agree_in(a, b, "boot") || agree_in(a, b, FACT_CUT_FROM))
 		return 0;
 	if (!tells_its_boot(a->log) || !tells_its_boot(b->log))
 		return refuse(
@@ -239,7 +246,8 @@ int merge_plan(struct merge *merge, struct log *const *logs, size_t count,
 		part->to_ns = part->from_ns + log_status(part->log).end_ns;
 		merge->end_ns = MAX(merge->end_ns, part->to_ns);
 		for_each_fact(fact, log_facts(part->log))
-			join_fact(&merge->facts, fact);
+			if (strcmp(fact->key, FACT_CUT_FROM) != 0)
+				join_fact(&merge->facts, fact);
 	}
 	return check_pairs(merge, err) ?: join_dictionaries(merge, err);
 }

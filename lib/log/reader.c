@@ -193,7 +193,8 @@ void log_for_each_jump(const struct log *log, log_sync_fn *fn, void *arg)
 	array_for_each(sync, &log->syncs) {
 		s64 ns = (s64)(sync->monotonic - log->clocks.start_monotonic);
 
-		if (ns <= 0 || ns > log->end_ns || !sync_jumps(&last, sync))
+		if (sync->monotonic <= last.monotonic || ns > log->end_ns ||
+		    !sync_jumps(&last, sync))
 			continue;
 		last = *sync;
 		fn(sync, arg);

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "lib/log/redact.h"
 
+#include "lib/log/facts.h"
+
 /* A key that is not listed, such as a later version's, is left out. */
 bool fact_is_safe(const char *key)
 {
 	static const char *const safe[] = {
-		"recorder", "kernel",  "arch",	   "clocksource",
-		"isolated", "online",  "cpus",	   "classes",
-		"source",   "trigger", "imported", "unended"
+		"recorder", "kernel",	   "arch",    "clocksource", "isolated",
+		"online",   "cpus",	   "classes", "source",	     "trigger",
+		"imported", FACT_CUT_FROM, "unended"
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(safe); i++)

@@ -233,6 +233,8 @@ bool scribe_add(struct scribe *scribe, const struct log_entry *entry)
 
 void scribe_sync(struct scribe *scribe, const struct rec_sync *sync)
 {
+	scribe->end_ns =
+		MAX(scribe->end_ns, (s64)(sync->monotonic - scribe->start));
 	scribe->sync = *sync;
 	scribe->sync.counter = 0;
 	scribe->sync.horizon = scribe->start;

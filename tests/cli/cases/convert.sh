@@ -297,6 +297,18 @@ test_logs_of_other_machines_or_boots_do_not_merge() {
 	[[ ! -e out.rtm ]]
 }
 
+test_a_boot_id_or_a_common_whole_outweighs_the_clocks() {
+	recording here 5000 0 task <<< '%fact boot a'
+	booted=2000000 recording stepped 7000 0 task <<< '%fact boot a'
+	recording twin 7000 0 task <<< '%fact boot b'
+	rtview check here.txt stepped.txt
+	refuses 1 'different boots, a and b' rtview dump here.txt twin.txt
+	printf '%s\n' '%rtmon text 1' '1 user [0] 1 TSTAMP_USER_EVENT' '3 user [0] 1 TSTAMP_USER_EVENT' %end > timeless.txt
+	rtview convert timeless.txt -o 1.rtm --to 2
+	rtview convert timeless.txt -o 2.rtm --from 2
+	equal "$(rtview dump 1.rtm 2.rtm)" "$(rtview dump timeless.txt)"
+}
+
 test_logs_that_would_double_events_do_not_merge() {
 	busy
 	refuses 1 'both record CPU 0 at the same time' rtview dump busy.rtm busy.rtm

@@ -218,7 +218,8 @@ test_a_bad_line_is_quoted_with_its_cause() {
 		2 kernel [0] 1 SWITCH|no record is called 'SWITCH'
 		2 kernel [0] 1 TIME clock=5|TIME is only for
 		2 kernel [0] 1 TSTAMP_EV_EXIT code=32768|code is a s16
-		2 kernel [0] 1 TSTAMP_EV_EXIT code=1 code=2|TSTAMP_EV_EXIT has no further field 'code'
+		2 kernel [0] 1 TSTAMP_EV_EXIT code=1 code=2|it has code twice
+		2 kernel [0] 1 TSTAMP_EV_SWITCH next=2 prev=1|TSTAMP_EV_SWITCH stores no field 'prev'
 		2 kernel [0] 1 TSTAMP_EV_EXIT code+=1|code is not encoded as a delta
 		2 kernel [0] 1 TSTAMP_EV_SWITCH next=16777216|next is a u24
 		2 kernel [0] 1 TSTAMP_EV_SWITCH prev_state=dozing|prev_state is a u8
@@ -274,6 +275,8 @@ test_a_bad_header_is_refused_by_its_cause() {
 	END
 	echo '%rtmon text 2' > later.txt
 	refuses 1 'version 2 of the text form.*use a later rtmon' rtview dump later.txt
+	refuses 1 'line 3 on .it must be later' rtview dump - \
+		< <(echo '%rtmon text 1'; yes '%clocks monotonic=5 boottime=5 realtime=5')
 	refuses 1 'over 960 KiB' rtview dump - < <(echo '%rtmon text 1'; yes '%fact a b')
 	refuses 1 'over 300 sections' rtview dump - < <(echo '%rtmon text 1'; yes '%section a cached')
 }

@@ -20,6 +20,17 @@ static void add_jump(const struct rec_sync *sync, void *arg)
 		scribe_sync(cutter->scribe, sync);
 }
 
+static void name_the_whole(struct facts *facts, const struct log *log)
+{
+	struct log_status status = log_status(log);
+	char *name = new_string("%" PRIu64 "+%" PRId64,
+				status.start_monotonic_ns, status.end_ns);
+
+	if (!log_fact(log, FACT_CUT_FROM))
+		facts_add(facts, FACT_CUT_FROM, name);
+	free(name);
+}
+
 static void begin(struct cutter *cutter, int fd,
 		  const struct copy_options *options)
 {
@@ -30,6 +41,7 @@ static void begin(struct cutter *cutter, int fd,
 		if (strcmp(fact->key, "trigger") != 0 ||
 		    is_inside(cutter, strtoull(fact->value, NULL, 10)))
 			facts_add(&facts, fact->key, fact->value);
+	name_the_whole(&facts, cutter->log);
 	cutter->scribe = scribe_new(fd, facts_list(&facts),
 				    log_dictionary(cutter->log), &start,
 				    options);

@@ -54,9 +54,12 @@ static bool parse_clocks(struct text_reader *reader, char *rest)
 	if (count == CLOCKS_LIMIT)
 		return refuse(reader, "there are over %d such lines",
 			      CLOCKS_LIMIT);
-	if (count && monotonic - reader->clocks.at[0].monotonic > TIME_LIMIT_NS)
-		return refuse(reader,
-			      "it is not within ten years after the first");
+	if (count &&
+	    (monotonic <= reader->clocks.at[count - 1].monotonic ||
+	     monotonic - reader->clocks.at[0].monotonic > TIME_LIMIT_NS))
+		return refuse(
+			reader,
+			"it must be later than the one before, and within ten years of the first");
 	*array_push(&reader->clocks) = (struct rec_sync){
 		.monotonic = monotonic,
 		.boottime = boottime,

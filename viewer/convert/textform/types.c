@@ -52,13 +52,20 @@ const struct field_def *form_find_field(struct text_reader *reader, u8 id,
 					const char *name, unsigned int taken)
 {
 	const struct record_def *def = &reader->dictionary.records[id];
+	bool known = false;
 
-	for_each_field(field, def)
-		if (!(taken & BIT(field - def->fields)) && field->type->size &&
-		    !strcmp(field->name, name))
+	for_each_field(field, def) {
+		if (!field->type->size || strcmp(field->name, name) != 0)
+			continue;
+		if (!(taken & BIT(field - def->fields)))
 			return field;
-	error_set(&reader->why, 0, "%s has no%s field '%.64s'", def->name,
-		  taken ? " further" : "", name);
+		known = true;
+	}
+	if (known)
+		error_set(&reader->why, 0, "it has %s twice", name);
+	else
+		error_set(&reader->why, 0, "%s stores no field '%.64s'",
+			  def->name, name);
 	return NULL;
 }
 
