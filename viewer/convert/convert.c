@@ -13,7 +13,7 @@
 #include "lib/log/copy.h"
 
 enum trait {
-	NATIVE = 1, /* cuts and redacts by itself */
+	NATIVE = 1, /* redacts by itself */
 	COMPRESSES = 2,
 	PRINTABLE = 4,
 	DIRECTORY = 8,
@@ -27,7 +27,7 @@ static const struct format {
 	const char *extensions[2];
 } formats[] = {
 	{ "rtm", export_rtm, NATIVE | COMPRESSES, { ".rtm" } },
-	{ "text", export_text, NATIVE | COMPRESSES | PRINTABLE, { ".txt" } },
+	{ "text", export_text, NATIVE | PRINTABLE, { ".txt" } },
 	{ "ctf", export_ctf, DIRECTORY, { ".ctf", ".ctf/" } },
 	{ "perfetto", export_perfetto, 0, { ".pftrace", ".perfetto-trace" } },
 	{ "chrome", export_chrome, PRINTABLE, { ".json" } },
@@ -83,7 +83,7 @@ int convert_check(const struct request *request, struct error *err)
 		return refuse_format(request->format, err);
 	if (request->compress && !(format->traits & COMPRESSES))
 		return error_set(err, -EINVAL,
-				 "-z compresses only rtm and text, not %s",
+				 "-z compresses only the format rtm, not %s",
 				 format->name);
 	if (to_standard_output(request) && format->traits & DIRECTORY)
 		return error_set(
@@ -95,27 +95,33 @@ int convert_check(const struct request *request, struct error *err)
 
 static int check_interval(const struct report *report, struct error *err)
 {
+	s64 start_ns =
+		(s64)log_status(model_log(report->model)).start_monotonic_ns;
 	s64 end_ns = model_end_ns(report->model);
-	struct text end = {};
+	struct text span = {};
 
 	if (MAX(report->from_ns, 0) <= MIN(report->to_ns, end_ns))
 		return 0;
-	text_seconds(&end, end_ns, 6);
+	text_seconds(&span, end_ns, 9);
+	text_add(&span, " s, or @");
+	text_seconds(&span, start_ns, 9);
+	text_add(&span, " to @");
+	text_seconds(&span, (s64)((u64)start_ns + end_ns), 9);
 	error_set(err, -ERANGE,
-		  "the interval holds none of %s, which runs from 0 to %s s",
-		  report->request->path, text_string(&end));
-	text_free(&end);
+		  "the interval has none of %s, which runs from 0 to %s",
+		  report->request->path, text_string(&span));
+	text_free(&span);
 	return -ERANGE;
 }
 
 static int create(const struct format *format, const struct request *request,
 		  struct error *err)
 {
-	bool is_binary = request->compress || !(format->traits & PRINTABLE);
 	const char *path = request->output;
 	int fd;
 
-	if (to_standard_output(request) && is_binary && isatty(STDOUT_FILENO))
+	if (to_standard_output(request) && !(format->traits & PRINTABLE) &&
+	    isatty(STDOUT_FILENO))
 		return error_set(err, -EINVAL,
 				 "will not write a log to a terminal");
 	if (to_standard_output(request))
@@ -163,13 +169,12 @@ int report_convert(struct report *report, struct error *err)
 {
 	const struct request *request = report->request;
 	const struct format *format = format_of(request);
-	bool native = format->traits & NATIVE;
-	int fd, ret = native ? 0 : check_interval(report, err);
+	int fd = check_interval(report, err) ?: create(format, request, err),
+	    ret;
 
-	fd = ret ?: create(format, request, err);
 	if (fd < 0)
 		return fd;
-	if (request->redact && !native)
+	if (request->redact && !(format->traits & NATIVE))
 		ret = write_redacted(format, report, fd, err);
 	else
 		ret = format->write(report, fd, err);

@@ -179,6 +179,22 @@ test_no_event_is_left_out_of_an_export() {
 		| (.ts, .ts + (.dur // 0)) | ns)")" '[]'
 }
 
+# Its names are anyone's too: a keyword, a leading underscore, and one used twice.
+test_an_event_of_a_later_release_is_exported() {
+	cat > later.txt <<- 'END'
+		%rtmon text 1
+		%record TSTAMP_EV_LATER 250 event task -1 "later" struct:u32:DEC _note_length:s16:DEC sig:u8:DEC sig:u8:DEC note:words:HEX
+		0 kernel [0] 0 CONTEXT
+		0.001 kernel [0] 0 TSTAMP_EV_LATER struct=7 _note_length=-2 sig=1 sig=2 note=3,4
+		%end
+	END
+	all_agree later.txt
+	contains ctf.txt ' TSTAMP_EV_LATER: .*struct = 7, .* = -2, sig = 1, sig_ = 2, .*note = .*0x4'
+	equal "$(in_csv 'select arg_struct, arg_note from events')" '7|[3,4]'
+	equal "$(in_chrome '.[] | select(.ph == "i") | [.name, .args.struct]')" '["TSTAMP_EV_LATER",7]'
+	equal "$(in_perfetto '.[] | select(.arg_struct) | [.name, .arg_struct]')" '["TSTAMP_EV_LATER",7]'
+}
+
 test_hostile_names_break_no_export() {
 	hostile_names
 	all_agree hostile.rtm
@@ -222,10 +238,10 @@ test_the_extension_chooses_the_format() {
 test_convert_refuses_what_makes_no_sense() {
 	workday
 	refuses 2 "no format 'xml': .*rtm, text, ctf, perfetto, chrome, csv" rtview convert day.rtm -o out --format xml
-	refuses 2 'only rtm and text, not csv' rtview convert day.rtm -o out.csv -z
+	refuses 2 'only the format rtm, not csv' rtview convert day.rtm -o out.csv -z
 	refuses 2 'ctf is a directory' rtview convert day.rtm -o - --format ctf
-	refuses 1 'holds none of day.rtm, which runs from 0 to 0.010000 s' rtview convert day.rtm -o out.json --from 1
-	refuses 1 'holds none' rtview convert day.rtm -o out.ctf --to @5
+	refuses 1 'has none of day.rtm, which runs from 0 to 0.010000000 s' rtview convert day.rtm -o out.json --from 1
+	refuses 1 'has none' rtview convert day.rtm -o out.ctf --to @5
 	equal "$(compgen -G 'out.*' || true)" ""
 }
 

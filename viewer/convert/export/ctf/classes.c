@@ -70,6 +70,12 @@ static void add_member(struct event_class *class, const char *prefix,
 		return;
 	text_add(&text, prefix);
 	text_identifier(&text, name);
+	/* Those that start with an underscore are the lengths of sequences. */
+	if (!text.count || *text.at == '_') {
+		text_clear(&text);
+		text_add(&text, "field");
+		text_identifier(&text, name);
+	}
 	while (has_member(class, text_string(&text)))
 		text_char(&text, '_');
 	member.name = text.at;
