@@ -232,7 +232,8 @@ test_the_extension_chooses_the_format() {
 		diff -r "guessed.${pair#*:}" told.txt
 		rm -r guessed.* told.txt
 	done
-	rtview convert - -o - --format csv < day.rtm | cmp - <(rtview convert day.rtm -o - --format csv)
+	rtview convert day.rtm -o named.csv
+	rtview convert - -o - --format csv < day.rtm | cmp - named.csv
 }
 
 test_convert_refuses_what_makes_no_sense() {

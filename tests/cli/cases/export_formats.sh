@@ -117,6 +117,20 @@ test_perfetto_ends_a_slice_whose_tid_an_exec_changed() {
 	equal "$(in_perfetto 'kind("sched_switch") | map([.prev_pid, .next_pid])')" '[[0,11],[11,0],[0,10]]'
 }
 
+test_perfetto_ends_a_call_that_a_loss_takes_at_once() {
+	mklog lost.rtm <<- 'END'
+		fact cpus 0-1
+		fact arch x86_64
+		0 cpu0 context tid=0
+		0 cpu1 context tid=10 pid=10 comm=app
+		1ms cpu1 syscall_begin nr=0
+		1ms cpu1 dropped count=1 to_ns=2ms
+		3ms end
+	END
+	perfetto_agrees lost.rtm
+	equal "$(in_perfetto 'kind("sys_exit") | map([.cpu, .ns, .ret])')" '[[1,1000000,null]]'
+}
+
 test_perfetto_has_samples_with_named_stacks() {
 	mklog samples.rtm <<- 'END'
 		0 note sampler sampler=0 period=1000 counters=cycles+instructions

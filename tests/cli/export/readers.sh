@@ -120,12 +120,18 @@ in_csv() {
 	sqlite3 :memory: '.import --csv out.csv events' "$@" 2>&1
 }
 
+# Two records may have one name.
+counts_by_name() {
+	jq -cnS --stream 'reduce (inputs | select(.[0][0] == "by_event" and (.[1] | numbers))) as [$path, $n]
+		({}; .[$path[1]] += $n)' stats.json
+}
+
 csv_agrees() {
 	export_as out.csv "$@"
 	same "events by name" \
 		"$(in_csv "select json_group_object(event, n) from (select event, count(*) n from events
 			where cast(ns as bigint) >= $(stated .from_ns) group by 1)" | jq -cS .)" \
-		"$(stated .by_event | jq -cS .)"
+		"$(counts_by_name)"
 	same dropped "$(in_csv "select cast(total(arg_count) as bigint) from events
 		where event = 'TSTAMP_EV_DROPPED'")" "$(stated .dropped)"
 }

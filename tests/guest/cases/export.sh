@@ -24,7 +24,9 @@ check_all_classes() {
 	agree all.rtm
 	contains ctf.txt ' sched_switch: .*next_comm = "pingpong"' ' compat_syscall_entry_getppid: ' \
 		' x86_irq_vectors_local_timer_exit: ' ' TSTAMP_EV_FAULT: ' ' TSTAMP_USER_EVENT: '
-	same samples "$(in_perfetto 'kind("sample") | length')" \
+	# One from a task that has been reaped has no ids, and is an instant.
+	same "any samples" "$(in_perfetto 'kind("sample") | length > 0')" true
+	same samples "$(in_perfetto 'kind("sample") + map(select(.category == "profile")) | length')" \
 		"$(stated '.by_event | .TSTAMP_EV_PROF_KERNEL + .TSTAMP_EV_PROF_USER + 0')"
 }
 

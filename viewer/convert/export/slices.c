@@ -38,7 +38,7 @@ static void push(struct walk *walk, struct slice_stack *stack,
 
 	*open = (struct open_slice){
 		.slice = { track->kind, track->id, change->track, change->who,
-			   change->ns },
+			   change->ns, event ? event->record.cpu : NO_CPU },
 		.depth = depth,
 	};
 	walk->in_slice |= event && track->kind != TRACK_CPU;

@@ -18,6 +18,7 @@ struct slice {
 	u32 track;
 	s64 who; /* as in struct state */
 	s64 since_ns; /* which may be before the interval */
+	s16 cpu; /* of the event that began it, or NO_CPU */
 };
 
 /* Each happens at walk->ns.  Only event is required; open needs close. */

@@ -106,11 +106,12 @@ static void put_call_values(struct text *out, const struct event *event)
 			pb_number(out, SYS_ARGS, begin->args[i]);
 }
 
+/* Only within a CPU does Perfetto keep the order of events at one time. */
 static void put_call(struct perfetto *trace, const struct slice *slice,
 		     const struct event *event, bool opens)
 {
 	struct ftrace_event ftrace = ftrace_open(
-		trace, event ? event->record.cpu : 0,
+		trace, event ? event->record.cpu : slice->cpu,
 		model_task(trace->walk.model, slice->owner)->tid, NESTING_TASK,
 		opens ? FTRACE_SYS_ENTER : FTRACE_SYS_EXIT);
 
@@ -129,7 +130,7 @@ static bool is_plain_call(const struct perfetto *trace,
 {
 	const char *name = syscall_name(slice->who);
 
-	return slice->kind == TRACK_SYSCALL &&
+	return slice->kind == TRACK_SYSCALL && slice->cpu != NO_CPU &&
 	       CALL_ABI((u32)slice->who) == trace->abi && name &&
 	       strncmp(name, "execve", strlen("execve")) != 0;
 }
