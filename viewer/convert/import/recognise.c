@@ -6,14 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "viewer/convert/import/ctf_magic.h"
 #include "viewer/convert/import/importers.h"
 #include "viewer/convert/textform/textform.h"
 
 #define LOG_MAGIC "\x89RTM"
 #define GZIP_MAGIC "\x1f\x8b"
 #define DAT_MAGIC "\x17\x08\x44tracing"
-#define CTF_MAGIC_BIG "\xc1\xfc\x1f\xc1"
-#define CTF_MAGIC_LITTLE "\xc1\x1f\xfc\xc1"
 #define ATRACE_MARK "TRACE:"
 #define ZLIB_MAGIC "\x78\x9c"
 #define LOOK_SIZE 512
