@@ -74,9 +74,10 @@ static bool has_bytes(struct eventlog *log, size_t size)
 	size_t held = feed_peek(log->feed, size);
 
 	if (held < size)
-		import_flaw(log->assembly.import,
-			    "is cut short: it ends inside an event, at byte %" PRIu64,
-			    log->offset + held);
+		import_flaw(
+			log->assembly.import,
+			"is cut short: it ends inside an event, at byte %" PRIu64,
+			log->offset + held);
 	return held >= size;
 }
 
@@ -126,7 +127,8 @@ static bool is_repeat(struct eventlog *log, const struct gc_event *event)
 
 static void set_depth(struct eventlog *log, unsigned int depth)
 {
-	translator_task(log->assembly.translator, log->place.tid)->spans = depth;
+	translator_task(log->assembly.translator, log->place.tid)->spans =
+		depth;
 }
 
 static void enter_phase(struct eventlog *log, u16 phase)
@@ -157,8 +159,8 @@ static void add_flush(struct eventlog *log, u64 duration_ns)
 	struct rec_flush *record;
 
 	log->place.ns += duration_ns;
-	record = translator_add(log->assembly.translator, &log->place,
-				EV_FLUSH);
+	record =
+		translator_add(log->assembly.translator, &log->place, EV_FLUSH);
 	record->duration_ns = duration_ns;
 	record->bytes = UINT64_MAX;
 }
@@ -207,10 +209,11 @@ static void read_events(struct eventlog *log)
 			take_event(log, &event);
 	}
 	if (log->repeats)
-		import_warn(import,
-			    "repeats %" PRIu64
-			    " of its events, as OCaml does after a pause: each is taken once",
-			    log->repeats);
+		import_warn(
+			import,
+			"repeats %" PRIu64
+			" of its events, as OCaml does after a pause: each is taken once",
+			log->repeats);
 }
 
 static int read_header(struct eventlog *log, struct error *err)
@@ -239,7 +242,7 @@ int import_ocaml_eventlog(struct import *import, struct error *err)
 
 	log->feed = &import->feed;
 	ret = read_header(log, err) ?:
-		      assembly_open(&log->assembly, import, err);
+				      assembly_open(&log->assembly, import, err);
 	if (!ret) {
 		read_events(log);
 		ret = assembly_write(&log->assembly, "an OCaml eventlog", err);

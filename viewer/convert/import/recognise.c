@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "viewer/convert/import/ctf_inputs.h"
 #include "viewer/convert/import/ctf_magic.h"
 #include "viewer/convert/import/importers.h"
 #include "viewer/convert/textform/textform.h"
@@ -94,7 +95,8 @@ int import_any(struct import *import, struct error *err)
 {
 	struct feed *feed = &import->feed;
 
-	if (is_directory(feed->fd))
+	if (is_directory(feed->fd) ||
+	    (import->file && ctf_has_file(import->file, feed)))
 		return run(import, import_ctf, err);
 	if (feed_starts_with(feed, GZIP_MAGIC)) {
 		feed_unpack(feed);

@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/convert/import/ctf_cursor.h"
+
+#include "lib/ftrace/translator.h"
+#include "viewer/convert/import/ctf_event.h"
+
+/* Muting takes two system calls, which so many messages share. */
+#define FETCHED_AT_ONCE 100
+
+static void fetch(struct ctf_cursor *cursor)
+{
+	array_for_each(message, &cursor->messages)
+		bt_message_put_ref(*message);
+	cursor->messages.count = cursor->taken = 0;
+	ctf_mute(true);
+	while (!cursor->ended && cursor->messages.count < FETCHED_AT_ONCE) {
+		bt_message_array_const messages;
+		u64 count = 0;
+		int status = bt_message_iterator_next(cursor->port->iterator,
+						      &messages, &count);
+
+		cursor->ended = status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK;
+		if (status < 0)
+			ctf_take_cause(&cursor->failure);
+		for (u64 i = 0; !cursor->ended && i < count; i++)
+			*array_push(&cursor->messages) = messages[i];
+	}
+	ctf_mute(false);
+}
+
+static const bt_message *next_message(struct ctf_cursor *cursor)
+{
+	if (cursor->taken == cursor->messages.count)
+		fetch(cursor);
+	return cursor->messages.count ? cursor->messages.at[cursor->taken++] :
+					NULL;
+}
+
+static void report_damage(const struct ctf_cursor *cursor)
+{
+	const struct ctf_input *input = cursor->port->input;
+	const char *cause = cursor->failure.text;
+	const char *file = basename(
+		cursor->stream ? bt_stream_get_name(cursor->stream) ?: "" :
+				 bt_port_get_name(bt_port_output_as_port_const(
+					 cursor->port->output)));
+	struct import *import = cursor->merge->import;
+
+	if (strstr(cause, "EOF"))
+		import_flaw(
+			import,
+			"is cut short: the stream %s%s ends inside a packet, after %" PRIu64
+			" events",
+			input->name, file, cursor->events);
+	else if (*cause)
+		import_flaw(
+			import,
+			"is damaged: the stream %s%s cannot be read beyond %" PRIu64
+			" events (%s)",
+			input->name, file, cursor->events, cause);
+	else if (input->is_damaged)
+		import_flaw(
+			import,
+			"is damaged: part of the stream %s%s is in no packet",
+			input->name, file);
+}
+
+struct ctf_cursor *ctf_cursor_open(struct ctf_merge *merge,
+				   const struct ctf_port *port)
+{
+	struct ctf_cursor *cursor = new_zeroed(struct ctf_cursor, 1);
+	const bt_message *first;
+
+	cursor->merge = merge;
+	cursor->port = port;
+	cursor->item.cpu = NO_CPU;
+	first = next_message(cursor);
+	if (!first) {
+		report_damage(cursor);
+		free(cursor);
+		return NULL;
+	}
+	cursor->stream = bt_message_stream_beginning_borrow_stream_const(first);
+	bt_stream_get_ref(cursor->stream);
+	cursor->class = bt_stream_borrow_class_const(cursor->stream);
+	cursor->item.trace = ctf_traces_meet(&merge->traces, cursor->stream,
+					     port->input->name);
+	return cursor;
+}
+
+/* Returns it, as far as the stream's last event shows its time. */
+static struct ctf_item *add_loss(struct ctf_cursor *cursor)
+{
+	struct ctf_item *loss;
+
+	cursor->loss_count = MIN(cursor->loss_count + 1, CTF_WAITING_ITEMS);
+	loss = &cursor->losses[cursor->loss_count - 1];
+	*loss = (struct ctf_item){ .trace = cursor->item.trace,
+				   .ns = cursor->item.ns,
+				   .until_ns = cursor->item.ns,
+				   .lost = UNCOUNTED };
+	return loss;
+}
+
+static void lose_events(struct ctf_cursor *cursor, const bt_message *message)
+{
+	struct ctf_item *loss = add_loss(cursor);
+	u64 count;
+
+	if (bt_message_discarded_events_get_count(message, &count) ==
+	    BT_PROPERTY_AVAILABILITY_AVAILABLE)
+		loss->lost = count;
+	if (!bt_stream_class_discarded_events_have_default_clock_snapshots(
+		    cursor->class))
+		return;
+	loss->ns = ctf_time(
+		loss->trace,
+		bt_message_discarded_events_borrow_beginning_default_clock_snapshot_const(
+			message));
+	loss->until_ns = ctf_time(
+		loss->trace,
+		bt_message_discarded_events_borrow_end_default_clock_snapshot_const(
+			message));
+}
+
+static void lose_packets(struct ctf_cursor *cursor, const bt_message *message)
+{
+	struct ctf_item *loss = add_loss(cursor);
+
+	if (!bt_stream_class_discarded_packets_have_default_clock_snapshots(
+		    cursor->class))
+		return;
+	loss->ns = ctf_time(
+		loss->trace,
+		bt_message_discarded_packets_borrow_beginning_default_clock_snapshot_const(
+			message));
+	loss->until_ns = ctf_time(
+		loss->trace,
+		bt_message_discarded_packets_borrow_end_default_clock_snapshot_const(
+			message));
+}
+
+/* Where packets have no numbers, only a gap in time shows that one is missing. */
+static void notice_gap(struct ctf_cursor *cursor, u64 begin_ns)
+{
+	struct ctf_item *loss;
+
+	if (!cursor->port->input->is_damaged || !cursor->packet_end_ns ||
+	    begin_ns <= cursor->packet_end_ns ||
+	    bt_stream_class_supports_discarded_packets(cursor->class))
+		return;
+	loss = add_loss(cursor);
+	loss->ns = cursor->packet_end_ns;
+	loss->until_ns = begin_ns;
+}
+
+static void begin_packet(struct ctf_cursor *cursor, const bt_message *message)
+{
+	const bt_field *context = bt_packet_borrow_context_field_const(
+		bt_message_packet_beginning_borrow_packet_const(message));
+	u64 cpu, ns;
+
+	cursor->in_packet = true;
+	cursor->item.cpu = ctf_member_number(context, "cpu_id", &cpu) &&
+					   cpu < MAX_CPUS ?
+				   (int)cpu :
+				   NO_CPU;
+	if (!bt_stream_class_packets_have_beginning_default_clock_snapshot(
+		    cursor->class))
+		return;
+	ns = ctf_time(
+		cursor->item.trace,
+		bt_message_packet_beginning_borrow_default_clock_snapshot_const(
+			message));
+	cursor->merge->first_ns = MIN(cursor->merge->first_ns, ns);
+	cursor->item.ns = MAX(cursor->item.ns, ns);
+	notice_gap(cursor, ns);
+}
+
+static void end_packet(struct ctf_cursor *cursor, const bt_message *message)
+{
+	cursor->in_packet = false;
+	if (!bt_stream_class_packets_have_end_default_clock_snapshot(
+		    cursor->class))
+		return;
+	cursor->packet_end_ns = ctf_time(
+		cursor->item.trace,
+		bt_message_packet_end_borrow_default_clock_snapshot_const(
+			message));
+	cursor->merge->last_ns =
+		MAX(cursor->merge->last_ns, cursor->packet_end_ns);
+}
+
+static void take_event(struct ctf_cursor *cursor, const bt_message *message)
+{
+	struct ctf_item *item = &cursor->item;
+
+	item->event = bt_message_event_borrow_event_const(message);
+	cursor->events++;
+	if (bt_stream_class_borrow_default_clock_class_const(cursor->class))
+		item->ns = ctf_time(
+			item->trace,
+			bt_message_event_borrow_default_clock_snapshot_const(
+				message));
+	else
+		item->ns = ++cursor->merge->untimed;
+}
+
+static void take_message(struct ctf_cursor *cursor, const bt_message *message)
+{
+	switch (bt_message_get_type(message)) {
+	case BT_MESSAGE_TYPE_EVENT:
+		take_event(cursor, message);
+		break;
+	case BT_MESSAGE_TYPE_PACKET_BEGINNING:
+		begin_packet(cursor, message);
+		break;
+	case BT_MESSAGE_TYPE_PACKET_END:
+		end_packet(cursor, message);
+		break;
+	case BT_MESSAGE_TYPE_DISCARDED_EVENTS:
+		lose_events(cursor, message);
+		break;
+	case BT_MESSAGE_TYPE_DISCARDED_PACKETS:
+		lose_packets(cursor, message);
+		break;
+	default:
+		break;
+	}
+}
+
+/* Without a loss, the last task of a broken stream would seem to run for ever. */
+static void finish(struct ctf_cursor *cursor)
+{
+	cursor->finished = true;
+	report_damage(cursor);
+	if (cursor->events &&
+	    (cursor->failure.text[0] || cursor->port->input->is_damaged))
+		add_loss(cursor);
+}
+
+static void give_loss(struct ctf_cursor *cursor)
+{
+	int cpu = cursor->item.cpu;
+	bool swap = cursor->loss_count > 1 &&
+		    cursor->losses[1].ns < cursor->losses[0].ns;
+
+	cursor->item = cursor->losses[swap];
+	cursor->item.cpu = cpu;
+	cursor->losses[0] = cursor->losses[!swap];
+	cursor->loss_count--;
+}
+
+bool ctf_cursor_advance(struct ctf_cursor *cursor)
+{
+	cursor->item.event = NULL;
+	while (!cursor->item.event) {
+		const bt_message *message;
+
+		/* A loss waits for its packet, which names the CPU. */
+		if (cursor->loss_count &&
+		    (cursor->in_packet || cursor->finished)) {
+			give_loss(cursor);
+			break;
+		}
+		if (cursor->finished)
+			return false;
+		message = next_message(cursor);
+		if (message)
+			take_message(cursor, message);
+		else
+			finish(cursor);
+	}
+	return true;
+}
