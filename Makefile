@@ -24,7 +24,7 @@ sanitized = $(patsubst %.c,$(BUILD)/sanitized/%.o,$(1))
 quiet = @mkdir -p $(@D); $(if $(V),set -x,printf '  %-7s %s\n' $(1) $@);
 link = $(call quiet,LD) $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^)
 
-.PHONY: all kmod install clean
+.PHONY: all kmod clean
 .DELETE_ON_ERROR:
 all:
 
@@ -39,20 +39,12 @@ kmod:
 		"linux-headers-$$(uname -r), or give KDIR=DIR." >&2; exit 1; }
 	$(MAKE) -C $(KDIR) M=$(CURDIR)/kmod modules
 
-PREFIX ?= /usr/local
-install: all
-	install -Dt $(DESTDIR)$(PREFIX)/bin $(BUILD)/bin/*
-	install -Dm644 -t $(DESTDIR)$(PREFIX)/include/sys include/sys/*.h
-	install -d $(DESTDIR)$(PREFIX)/lib/systemd/system
-	cp -P $(BUILD)/lib/* $(DESTDIR)$(PREFIX)/lib
-	sed 's|/usr/local|$(PREFIX)|' rtmond/rtmond.service \
-		> $(DESTDIR)$(PREFIX)/lib/systemd/system/rtmond.service
-
 clean:
 	$(RM) -r $(BUILD)
 	git clean -qfX kmod
 
 include lib/build.mk
 include $(wildcard libtstamp/build.mk libfrs/build.mk rtmond/build.mk viewer/build.mk doc/build.mk)
-include $(wildcard tests/build.mk tests/*/build.mk)
+include packaging/build.mk
+include $(wildcard tests/build.mk tests/*/build.mk tests/install/install.mk)
 -include $(shell find $(BUILD)/obj $(BUILD)/sanitized -name '*.d' 2>/dev/null)
