@@ -34,6 +34,7 @@ static void take_turn(struct frs *frs, struct activity *activity, bool resumes)
 	if (activity->state == ACTIVITY_RELEASED) {
 		activity->state = ACTIVITY_RUNNING;
 		activity->progress.ran = true;
+		activity->is_between_jobs = false;
 		log_event(DISPATCH, dispatch, IN_FRAME(frs), .resumed = resumes,
 			  .background = activity->is_background);
 	}
@@ -57,6 +58,8 @@ static bool await_turn(bool resumes)
 		self.is_inside = true;
 		if (state == ACTIVITY_RELEASED)
 			take_turn(self.frs, activity, resumes);
+		else if (state == ACTIVITY_PROXY)
+			proxy_serve(self.frs, activity);
 		else
 			word_wait(&activity->state, state, FOREVER);
 	}
@@ -91,6 +94,7 @@ static void leave(void)
 	/* Whoever dismissed it may have lacked the right. */
 	if (!activity->is_restored)
 		task_restore_scheduling(&activity->task, &activity->before);
+	prctl(PR_SET_TIMERSLACK, activity->before.timer_slack);
 	self.activity = NULL;
 	atomic_signal_fence(memory_order_seq_cst);
 	lifeline_let_go(&activity->life);
@@ -107,7 +111,7 @@ static int await_dispatch(void)
 /* Returns false if its frame ended first. */
 static bool end_turn(struct frs *frs, struct activity *activity)
 {
-	bool is_running;
+	bool is_running, needs_proxy = false;
 
 	self.is_inside = true;
 	lock_take(&frs->turn, activity->task.tid);
@@ -118,10 +122,14 @@ static bool end_turn(struct frs *frs, struct activity *activity)
 			  .background = activity->is_background);
 		activity->state = ACTIVITY_WAITING;
 		activity->progress.yielded = true;
+		activity->is_between_jobs = true;
 		frame_offer_background(frs);
+		needs_proxy = proxy_candidate(frs);
 		log_interrupt(EV_FRAME_INTREXIT, LEVEL_YIELD);
 	}
 	lock_drop(&frs->turn, activity->task.tid);
+	if (needs_proxy)
+		ring(frs);
 	return is_running;
 }
 
@@ -183,6 +191,7 @@ static int enter_roster(struct frs *frs, const struct task *task,
 	activity->before = *before;
 	activity->priority = frs->group->priority;
 	lifeline_hold(&activity->life);
+	activity->is_between_jobs = true;
 	activity->state = ACTIVITY_WAITING;
 	self.frs = frs;
 	self.activity = activity;
@@ -200,6 +209,7 @@ static int move_in(struct frs *frs, const struct task *task)
 
 	if (ret)
 		return ret;
+	task_drop_timer_slack();
 	ret = task_set_priority(0, frs->group->priority) ?:
 							   task_pin(0, frs->cpu);
 	if (!ret) {
@@ -207,8 +217,10 @@ static int move_in(struct frs *frs, const struct task *task)
 		ret = enter_roster(frs, task, &before);
 		visit_end(&visit);
 	}
-	if (ret)
+	if (ret) {
 		task_restore_scheduling(task, &before);
+		prctl(PR_SET_TIMERSLACK, before.timer_slack);
+	}
 	return ret;
 }
 

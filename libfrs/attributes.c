@@ -30,11 +30,22 @@ static int get_overruns(struct frs *frs, int minor, pid_t pid,
 	return entry ? 0 : -ESRCH;
 }
 
+static void get_frame(struct frs *frs, frs_frame_info_t *info)
+{
+	struct position now;
+
+	copy_locked(frs, &now, &frs->position, sizeof(now));
+	*info = (frs_frame_info_t){ now.frame, now.major, (s64)now.due_ns,
+				    (int)now.minor };
+}
+
 int frs_getattr(frs_t *frs, int minor, pid_t pid, frs_attr_t attribute,
 		void *value)
 {
-	if (!is_scheduler(frs) || !value)
-		return result_of(-EINVAL);
+	int ret = value ? check_scheduler(frs) : -EINVAL;
+
+	if (ret)
+		return result_of(ret);
 	switch (attribute) {
 	case FRS_ATTR_RECOVERY:
 		copy_locked(master_of(frs->group), value, &frs->group->recovery,
@@ -45,6 +56,9 @@ int frs_getattr(frs_t *frs, int minor, pid_t pid, frs_attr_t attribute,
 		return 0;
 	case FRS_ATTR_OVERRUNS:
 		return result_of(get_overruns(frs, minor, pid, value));
+	case FRS_ATTR_FRAME:
+		get_frame(frs, value);
+		return 0;
 	default:
 		return result_of(-EINVAL);
 	}

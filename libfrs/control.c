@@ -59,8 +59,16 @@ int frs_userintr(frs_t *frs)
 
 int frs_destroy(frs_t *frs)
 {
-	if (!is_scheduler(frs) || atomic_exchange(&frs->is_destroyed, true))
+	int ret = check_scheduler(frs);
+
+	if (ret == -EINVAL || atomic_exchange(&frs->is_destroyed, true))
 		return result_of(-EINVAL);
+	/* A handler that has interrupted the library leaves it to the dispatcher. */
+	if (ret == -EDEADLK) {
+		group_doom(frs->group, HALT_DESTROY);
+		ring(frs);
+		return 0;
+	}
 	group_end(frs->group, HALT_DESTROY);
 	group_await_dispatchers(frs->group);
 	lifeline_let_go(&frs->controller_life);

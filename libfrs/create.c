@@ -36,6 +36,7 @@ static int occupy_cpu(struct frs *frs)
 	}
 	snprintf(name, sizeof(name), "frs/%d", frs->cpu);
 	prctl(PR_SET_NAME, name);
+	task_drop_timer_slack();
 	rtmon_frames_prepare();
 	frs->dispatcher = task_self();
 	lifeline_hold(&frs->dispatcher_life);

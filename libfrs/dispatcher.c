@@ -9,21 +9,9 @@
 struct dispatcher {
 	struct frs *frs;
 	struct group *group;
+	pid_t tid;
 	u64 next_patrol;
-	bool has_fault; /* at this boundary */
 };
-
-static void take_locks(struct frs *frs)
-{
-	lock_take(&frs->setup, frs->dispatcher.tid);
-	lock_take(&frs->turn, frs->dispatcher.tid);
-}
-
-static void drop_locks(struct frs *frs)
-{
-	lock_drop(&frs->turn, frs->dispatcher.tid);
-	lock_drop(&frs->setup, frs->dispatcher.tid);
-}
 
 static void patrol(struct dispatcher *self, u64 now)
 {
@@ -32,12 +20,12 @@ static void patrol(struct dispatcher *self, u64 now)
 	self->next_patrol = now + PATROL_NS;
 	if (group_has_lost_a_controller(self->group))
 		group_doom(self->group, HALT_DEATH);
-	take_locks(self->frs);
+	take_locks(self->frs, self->tid);
 	if (!self->group->end_cause) {
 		roster_drop_dead(self->frs);
 		frame_offer_background(self->frs);
 	}
-	drop_locks(self->frs);
+	drop_locks(self->frs, self->tid);
 }
 
 /* Waits for another dispatcher.  Returns false if the group ends first. */
@@ -64,85 +52,6 @@ static void ring_slaves(struct group *group)
 		ring(&group->schedulers[i]);
 }
 
-static void enter_boundary(struct dispatcher *self)
-{
-	take_locks(self->frs);
-	self->has_fault = faults_find(self->frs);
-	if (self->has_fault)
-		self->group->has_fault = true;
-}
-
-/* Drops the locks. */
-static void comply(struct dispatcher *self, const struct ruling *ruling)
-{
-	struct frs *frs = self->frs;
-
-	if (self->has_fault)
-		faults_report(frs, ruling);
-	if (ruling->outcome != OUTCOME_EXTEND)
-		frame_close(frs, ruling->next.is_repeat);
-	if (ruling->outcome == OUTCOME_STOP)
-		log_event(FRAMES_HALT, frames_halt, .cause = HALT_STOP);
-	if (ruling->outcome != OUTCOME_BEGIN) {
-		drop_locks(frs);
-		return;
-	}
-	frame_open(frs, ruling);
-	/* Should we block among the wake-ups, the first must not queue for this. */
-	lock_drop(&frs->turn, frs->dispatcher.tid);
-	frame_dispatch(frs);
-	lock_drop(&frs->setup, frs->dispatcher.tid);
-}
-
-static void advance(struct position *position, u32 minors, bool repeats)
-{
-	position->frame++;
-	position->is_repeat = repeats;
-	if (repeats)
-		return;
-	position->step++;
-	if (++position->minor == minors) {
-		position->minor = 0;
-		position->major++;
-	}
-}
-
-static bool is_over_limit(const frs_recv_info_t *policy, u32 errors)
-{
-	return errors > policy->maxcerr &&
-	       (policy->maxcerr || policy->rmode != MFBERM_NOACTION);
-}
-
-static void rule_on_ended_frame(struct group *group, struct ruling *ruling)
-{
-	static const u8 recoveries[] = {
-		[MFBERM_NOACTION] = RECOVERY_NONE,
-		[MFBERM_INJECTFRAME] = RECOVERY_INJECT,
-		[MFBERM_EXTENDFRAME_STRETCH] = RECOVERY_STRETCH,
-		[MFBERM_EXTENDFRAME_STEAL] = RECOVERY_STEAL,
-	};
-	const frs_recv_info_t *policy = &group->recovery;
-
-	ruling->errors = group->has_fault ? ruling->errors + 1 : 0;
-	ruling->error_limit = policy->maxcerr;
-	ruling->extra_ns = (u64)policy->xtime * NSEC_PER_USEC;
-	ruling->recovery = RECOVERY_NONE;
-	if (is_over_limit(policy, ruling->errors)) {
-		ruling->outcome = OUTCOME_END;
-		return;
-	}
-	if (group->has_fault)
-		ruling->recovery = recoveries[policy->rmode];
-	if (ruling->recovery == RECOVERY_STRETCH ||
-	    ruling->recovery == RECOVERY_STEAL) {
-		ruling->outcome = OUTCOME_EXTEND;
-		return;
-	}
-	advance(&ruling->next, group->minors,
-		ruling->recovery == RECOVERY_INJECT);
-	ruling->outcome = group->is_stopped ? OUTCOME_STOP : OUTCOME_BEGIN;
-}
-
 static void summon_slaves(struct group *group)
 {
 	group->unreported = group->count - 1;
@@ -158,33 +67,41 @@ static void publish_ruling(struct group *group)
 	ring_slaves(group);
 }
 
-static void lead_boundary(struct dispatcher *self, struct timebase *base)
+/* Returns whether this scheduler's own frame has an error. */
+static bool judge(struct frs *frs)
+{
+	bool has_fault = faults_find(frs);
+
+	if (has_fault)
+		frs->group->has_fault = true;
+	return has_fault;
+}
+
+/* Ends the frame, if there is one, and begins the next.  Drops the locks. */
+static void lead_boundary(struct dispatcher *self, u64 now)
 {
 	struct group *group = self->group;
-	struct ruling *ruling = &group->ruling;
+	bool has_fault;
 
 	log_interrupt(EV_FRAME_INTRENTRY, LEVEL_FRAME);
 	summon_slaves(group);
-	enter_boundary(self);
+	has_fault = judge(self->frs);
 	if (await(self, &group->unreported, 0) && !group->end_cause) {
-		if (self->frs->is_in_frame)
-			rule_on_ended_frame(group, ruling);
-		else
-			ruling->outcome = OUTCOME_BEGIN;
-		timebase_follow(base, ruling);
+		boundary_rule(group, now);
 		publish_ruling(group);
-		comply(self, ruling);
+		boundary_comply(self->frs, self->tid, has_fault);
 	} else {
-		drop_locks(self->frs);
+		drop_locks(self->frs, self->tid);
 	}
 	log_interrupt(EV_FRAME_INTREXIT, LEVEL_FRAME);
-	if (ruling->outcome == OUTCOME_END)
+	if (group->ruling.outcome == OUTCOME_END)
 		group_doom(group, HALT_ERRORS);
 }
 
 static bool may_begin(struct group *group)
 {
-	if (master_of(group)->is_in_frame || group->is_stopped)
+	if (master_of(group)->is_in_frame || group->is_stopped ||
+	    group->end_cause)
 		return false;
 	if (group->rulings)
 		return true;
@@ -201,31 +118,59 @@ static void answer(struct dispatcher *self, u32 requests)
 		group_answer(self->group, requests);
 }
 
-/* A device's first frame waits for a tick, or it would be only part of one. */
+static bool is_boundary(struct group *group, enum cue cue, u64 now)
+{
+	u64 deadline = group->deadline;
+
+	if (master_of(group)->is_in_frame)
+		return cue == CUE_TICK || (deadline && now >= deadline);
+	/* A device's first frame waits for a tick, or it would be only part of one. */
+	return (cue == CUE_TICK || group->source != FRS_INTRSOURCE_FD) &&
+	       may_begin(group);
+}
+
+/* Returns whether there was one. */
+static bool try_boundary(struct dispatcher *self, enum cue cue, u64 now)
+{
+	if (!is_boundary(self->group, cue, now))
+		return false;
+	take_locks(self->frs, self->tid);
+	/* We may have interrupted a proxy at that very work. */
+	if (!is_boundary(self->group, cue, now)) {
+		drop_locks(self->frs, self->tid);
+		return false;
+	}
+	lead_boundary(self, now);
+	return true;
+}
+
 static void lead(struct dispatcher *self, struct timebase *base)
 {
 	struct group *group = self->group;
-	bool is_device = group->source == FRS_INTRSOURCE_FD;
 	u32 bell = self->frs->bell, requests = group->requests;
-	bool has_tick = timebase_has_user_tick(base);
-	enum cue cue;
+	/* Looked at first, so that a start is seen before the tick that follows it. */
+	bool has_user_tick = timebase_has_user_tick(base);
+	enum cue cue = CUE_TICK;
+	u64 now;
 
-	if (group->end_cause)
+	if (group->end_cause ||
+	    (may_begin(group) && try_boundary(self, CUE_NONE, time_now())))
 		return;
-	if (!is_device && may_begin(group)) {
-		lead_boundary(self, base);
-		return;
-	}
-	if (!has_tick)
+	if (has_user_tick) {
+		base->user_ticks_taken++;
+	} else {
 		answer(self, requests);
-	cue = has_tick ? timebase_take_user_tick(base) :
-			 timebase_wait(base, bell, self->next_patrol);
+		cue = timebase_wait(base, bell,
+				    MIN(proxy_plan(self->frs) ?: UINT64_MAX,
+					self->next_patrol));
+	}
+	now = time_now();
 	if (cue == CUE_FAILED)
 		group_doom(group, HALT_TIME_BASE);
-	else if (cue &&
-		 (self->frs->is_in_frame || (is_device && may_begin(group))))
-		lead_boundary(self, base);
-	patrol(self, base->now);
+	else if (try_boundary(self, cue, now))
+		patrol(self, now);
+	else /* Better early, in a frame's slack, than at a frame's start. */
+		patrol(self, now + PATROL_NS / 2);
 }
 
 static void finish(struct group *group)
@@ -236,7 +181,8 @@ static void finish(struct group *group)
 
 void dispatch_as_master(struct frs *frs, int fd)
 {
-	struct dispatcher self = { frs, frs->group, time_now() + PATROL_NS };
+	struct dispatcher self = { frs, frs->group, frs->dispatcher.tid,
+				   time_now() + PATROL_NS };
 	struct timebase base;
 
 	timebase_init(&base, frs->group, fd);
@@ -248,16 +194,17 @@ void dispatch_as_master(struct frs *frs, int fd)
 static void follow_boundary(struct dispatcher *self, u32 number)
 {
 	struct group *group = self->group;
+	bool has_fault;
 
 	log_interrupt(EV_FRAME_INTRENTRY, LEVEL_GROUP);
-	enter_boundary(self);
+	take_locks(self->frs, self->tid);
+	has_fault = judge(self->frs);
 	if (!--group->unreported)
 		ring(master_of(group));
-	/* Unless all have reported, the ruling cannot change under us. */
 	if (await(self, &group->rulings, number))
-		comply(self, &group->ruling);
+		boundary_comply(self->frs, self->tid, has_fault);
 	else
-		drop_locks(self->frs);
+		drop_locks(self->frs, self->tid);
 	log_interrupt(EV_FRAME_INTREXIT, LEVEL_GROUP);
 	if (!--group->uncomplied && group->answered != group->requests)
 		ring(master_of(group));
@@ -265,7 +212,8 @@ static void follow_boundary(struct dispatcher *self, u32 number)
 
 void dispatch_as_slave(struct frs *frs)
 {
-	struct dispatcher self = { frs, frs->group, time_now() + PATROL_NS };
+	struct dispatcher self = { frs, frs->group, frs->dispatcher.tid,
+				   time_now() + PATROL_NS };
 	u32 followed = 0;
 
 	for (;;) {

@@ -22,7 +22,7 @@ static bool is_unfinished(struct frs *frs, const struct entry *entry)
 	return entry->is_due && !activity_of(frs, entry)->progress.yielded;
 }
 
-static void set_priority(struct activity *activity, int priority)
+void frame_set_priority(struct activity *activity, int priority)
 {
 	if (activity->priority != priority &&
 	    lifeline_is_held(&activity->life) &&
@@ -38,10 +38,10 @@ static void line_up(struct activity *activity, int priority)
 {
 	bool keeps_its_place = activity->priority == priority;
 
-	set_priority(activity, priority);
+	frame_set_priority(activity, priority);
 	if (!word_wake(&activity->state) && keeps_its_place && priority) {
-		set_priority(activity, 0);
-		set_priority(activity, priority);
+		frame_set_priority(activity, 0);
+		frame_set_priority(activity, priority);
 	}
 }
 
@@ -82,6 +82,14 @@ void frame_offer_background(struct frs *frs)
 		if (!is_background(entry) && is_unfinished(frs, entry))
 			return;
 	release_background(frs);
+}
+
+bool frame_is_done(struct frs *frs)
+{
+	for_each_entry(entry, current_queue(frs))
+		if (is_unfinished(frs, entry))
+			return false;
+	return frs->is_in_frame;
 }
 
 /* Returns how many it released. */
@@ -126,12 +134,12 @@ void frame_open(struct frs *frs, const struct ruling *ruling)
 		release_background(frs);
 }
 
-void frame_dispatch(struct frs *frs)
+void frame_dispatch(struct frs *frs, pid_t self)
 {
 	for_each_entry(entry, current_queue(frs)) {
 		struct activity *activity = activity_of(frs, entry);
 
-		if (!is_background(entry) &&
+		if (!is_background(entry) && activity->task.tid != self &&
 		    activity->state == ACTIVITY_RELEASED)
 			line_up(activity, frs->group->priority);
 	}
@@ -153,7 +161,7 @@ void frame_hold(struct activity *activity)
 		blocked_call_find(activity->task.tid, &activity->call);
 		task_signal(&activity->task, HOLD_SIGNAL);
 	}
-	set_priority(activity, 0);
+	frame_set_priority(activity, 0);
 }
 
 /* Never round a whole major frame, or one that yields would not run again. */

@@ -5,16 +5,16 @@
 
 #include "libfrs/scheduler.h"
 
-bool is_scheduler(const struct frs *frs)
+int check_scheduler(const struct frs *frs)
 {
-	return frs && frs->magic == SCHEDULER_MAGIC && !frs->is_destroyed;
+	if (!frs || frs->magic != SCHEDULER_MAGIC || frs->is_destroyed)
+		return -EINVAL;
+	return lock_is_held_here() ? -EDEADLK : 0;
 }
 
 int check_running(const struct frs *frs)
 {
-	if (!is_scheduler(frs))
-		return -EINVAL;
-	return frs->group->end_cause ? -ECANCELED : 0;
+	return check_scheduler(frs) ?: frs->group->end_cause ? -ECANCELED : 0;
 }
 
 void ring(struct frs *frs)

@@ -16,9 +16,11 @@ static bool is_discipline(unsigned int discipline)
 	       (discipline & ~additions) == FRS_DISC_RT;
 }
 
-static bool is_minor(const struct frs *frs, int minor)
+static int check_minor(const struct frs *frs, int minor)
 {
-	return is_scheduler(frs) && (u32)minor < frs->group->minors;
+	return check_scheduler(frs)		       ?:
+		       (u32)minor < frs->group->minors ? 0 :
+							 -EINVAL;
 }
 
 /* This looks without their locks; frs_join has the last word. */
@@ -57,9 +59,11 @@ static int insert(struct frs *frs, int minor, pid_t tid,
 		  unsigned int discipline, pid_t base)
 {
 	struct visit visit;
-	int ret;
+	int ret = check_minor(frs, minor);
 
-	if (!is_minor(frs, minor) || !is_discipline(discipline) || tid <= 0)
+	if (ret)
+		return ret;
+	if (!is_discipline(discipline) || tid <= 0)
 		return -EINVAL;
 	if (!task_is_alive(tid))
 		return -ESRCH;
@@ -96,13 +100,13 @@ int frs_premove(frs_t *frs, int minor, pid_t pid)
 {
 	struct entry *entry;
 	struct visit visit;
-	int ret;
+	int ret = check_minor(frs, minor);
 
-	if (!is_minor(frs, minor))
-		return result_of(-EINVAL);
+	if (ret)
+		return result_of(ret);
 	visit_begin(&visit, frs, true);
 	entry = roster_find_entry(frs, minor, pid);
-	ret = check_running(frs) ?: entry ? 0 : -ESRCH;
+	ret = frs->group->end_cause ? -ECANCELED : entry ? 0 : -ESRCH;
 	if (!ret)
 		roster_remove(frs, minor, entry);
 	visit_end(&visit);
@@ -112,10 +116,10 @@ int frs_premove(frs_t *frs, int minor, pid_t pid)
 static int read_queue(struct frs *frs, int minor, pid_t *pids)
 {
 	struct visit visit;
-	int length;
+	int length, ret = check_minor(frs, minor);
 
-	if (!is_minor(frs, minor))
-		return -EINVAL;
+	if (ret)
+		return ret;
 	visit_begin(&visit, frs, false);
 	length = frs->queues[minor].length;
 	if (pids)

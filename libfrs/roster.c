@@ -83,6 +83,10 @@ static void restore(struct activity *activity)
 
 static void dismiss(struct frs *frs, struct activity *activity)
 {
+	if (activity == frs->proxy) {
+		proxy_revoke(frs);
+		ring(frs);
+	}
 	if (has_joined(activity)) {
 		activity->state = ACTIVITY_DISMISSED;
 		word_wake(&activity->state);

@@ -34,10 +34,12 @@
 enum activity_state {
 	ACTIVITY_FREE,
 	ACTIVITY_ENQUEUED, /* and yet to join */
-	ACTIVITY_WAITING, /* it has yielded, or its frame has ended */
+	ACTIVITY_DISMISSED, /* its slot is free once it lets its lifeline go */
+	/* rtview why would take a futex that waits on 2 or 3 for a lock. */
+	ACTIVITY_WAITING = 4, /* it has yielded, or its frame has ended */
+	ACTIVITY_PROXY, /* the same, and it is to begin the next frame */
 	ACTIVITY_RELEASED, /* it may run, and has not yet */
 	ACTIVITY_RUNNING, /* its own code, in which it may be blocked */
-	ACTIVITY_DISMISSED, /* its slot is free once it lets its lifeline go */
 };
 
 struct progress {
@@ -51,6 +53,7 @@ struct activity {
 	u32 queues; /* how many it is in */
 	int priority; /* now; 0 is SCHED_OTHER */
 	bool is_background; /* in this frame */
+	bool is_between_jobs; /* so it waits in frs_join or frs_yield */
 	bool is_restored;
 
 	struct progress progress; /* in this frame */
@@ -82,6 +85,7 @@ struct position {
 	u64 frame; /* counts every minor frame */
 	u64 step; /* counts all but repeats */
 	u64 major;
+	u64 due_ns;
 	u32 minor;
 	bool is_repeat;
 };
@@ -107,7 +111,8 @@ struct frs {
 	struct lock setup, turn;
 	frs_signal_info_t signals;
 	struct position position;
-	bool is_in_frame;
+	struct activity *proxy; /* or NULL */
+	_Atomic bool is_in_frame;
 	bool is_background_released;
 	u64 underruns, overruns;
 	u32 activities_used; /* no later slot has ever been */
@@ -134,7 +139,12 @@ struct group {
 	u32 minors;
 	u32 count; /* of schedulers */
 	int priority; /* of activities */
-	frs_recv_info_t recovery; /* under the master's locks */
+
+	/* Under the master's locks. */
+	frs_recv_info_t recovery;
+	_Atomic u64
+		deadline; /* at which the clock ends this frame, or FOREVER */
+	u64 beat; /* the latest that a timer's periods count from, or 0 */
 
 	_Atomic u32 end_cause; /* HALT_*, which is not 0, once it has ended */
 	_Atomic bool is_stopped;
@@ -185,9 +195,19 @@ static inline struct frs *master_of(struct group *group)
 
 static inline bool has_joined(const struct activity *activity)
 {
-	u32 state = activity->state;
+	return activity->state >= ACTIVITY_WAITING;
+}
 
-	return state > ACTIVITY_ENQUEUED && state < ACTIVITY_DISMISSED;
+static inline void take_locks(struct frs *frs, pid_t self)
+{
+	lock_take(&frs->setup, self);
+	lock_take(&frs->turn, self);
+}
+
+static inline void drop_locks(struct frs *frs, pid_t self)
+{
+	lock_drop(&frs->turn, self);
+	lock_drop(&frs->setup, self);
 }
 
 /* Turns a negative errno into what the program gets. */
@@ -201,8 +221,8 @@ static inline int result_of(int ret)
 
 /* group.c */
 #define SCHEDULER_MAGIC 0x66727331
-/* Whether @frs is a scheduler that has not been destroyed; it may have ended. */
-bool is_scheduler(const struct frs *frs);
+/* The first accepts one that has ended, until it is destroyed. */
+int check_scheduler(const struct frs *frs);
 int check_running(const struct frs *frs);
 void ring(struct frs *frs);
 /* Returns once the master has acted on all that was done before the call. */
@@ -239,7 +259,9 @@ void roster_dismiss_all(struct frs *frs);
 /* frame.c: one scheduler's minor frame, with @turn. */
 void frame_open(struct frs *frs, const struct ruling *ruling);
 /* Wakes those that frame_open() released; this needs only @setup. */
-void frame_dispatch(struct frs *frs);
+void frame_dispatch(struct frs *frs, pid_t self);
+bool frame_is_done(struct frs *frs);
+void frame_set_priority(struct activity *activity, int priority);
 void frame_offer_background(struct frs *frs);
 void frame_hold(struct activity *activity);
 void frame_close(struct frs *frs, bool will_repeat);
@@ -247,6 +269,17 @@ void frame_close(struct frs *frs, bool will_repeat);
 /* faults.c: with both locks.  The first returns whether it found any. */
 bool faults_find(struct frs *frs);
 void faults_report(struct frs *frs, const struct ruling *ruling);
+
+/* boundary.c: with both locks, which the second drops. */
+void boundary_rule(struct group *group, u64 now);
+void boundary_comply(struct frs *frs, pid_t self, bool has_fault);
+
+/* proxy.c: with @turn, the activity that could be the proxy now, or NULL. */
+struct activity *proxy_candidate(struct frs *frs);
+void proxy_revoke(struct frs *frs);
+/* With no lock.  The first gives the time for the dispatcher to wake, or FOREVER. */
+u64 proxy_plan(struct frs *frs);
+void proxy_serve(struct frs *frs, struct activity *self);
 
 /* activity.c: readies the process for HOLD_SIGNAL. */
 void activity_install_handler(void);

@@ -9,6 +9,9 @@
 #include <time.h>
 #include <unistd.h>
 
+static __thread volatile int locks_held
+	__attribute__((tls_model("initial-exec")));
+
 u64 time_now(void)
 {
 	struct timespec now;
@@ -49,6 +52,7 @@ static bool take_over(struct lock *lock, u32 seen, pid_t self)
 
 void lock_take(struct lock *lock, pid_t self)
 {
+	locks_held++;
 	for (;;) {
 		u32 seen = 0;
 
@@ -69,6 +73,12 @@ void lock_drop(struct lock *lock, pid_t self)
 
 	if (!atomic_compare_exchange_strong(&lock->owner, &uncontended, 0))
 		futex(&lock->owner, FUTEX_UNLOCK_PI, 0, NULL);
+	locks_held--;
+}
+
+bool lock_is_held_here(void)
+{
+	return locks_held;
 }
 
 void lifeline_hold(struct lifeline *line)

@@ -30,6 +30,8 @@ struct lock {
 
 void lock_take(struct lock *lock, pid_t self);
 void lock_drop(struct lock *lock, pid_t self);
+/* If so, the caller is a signal handler, and must wait for no lock. */
+bool lock_is_held_here(void);
 
 /* A thread holds it while it lives: the kernel lets go at its exit or exec. */
 struct lifeline {

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -103,8 +104,14 @@ int task_pin(pid_t tid, int cpu)
 	return sched_setaffinity(tid, sizeof(cpus), &cpus) ? -errno : 0;
 }
 
+void task_drop_timer_slack(void)
+{
+	prctl(PR_SET_TIMERSLACK, 1UL);
+}
+
 int task_save_scheduling(struct scheduling *saved)
 {
+	saved->timer_slack = prctl(PR_GET_TIMERSLACK);
 	saved->policy = sched_getscheduler(0);
 	if (saved->policy < 0 || sched_getparam(0, &saved->param) ||
 	    sched_getaffinity(0, sizeof(saved->cpus), &saved->cpus))

@@ -23,6 +23,7 @@ struct scheduling {
 	int policy;
 	struct sched_param param;
 	cpu_set_t cpus;
+	unsigned long timer_slack; /* which only the thread itself can restore */
 };
 
 /* Each int is 0 or a negative errno. */
@@ -35,6 +36,8 @@ void task_signal_if_heeded(const struct task *task, int signal);
 /* SCHED_FIFO at @priority, or SCHED_OTHER for 0.  No child inherits it. */
 int task_set_priority(pid_t tid, int priority);
 int task_pin(pid_t tid, int cpu);
+/* Older kernels add it to the timeout of a futex even in a real-time thread. */
+void task_drop_timer_slack(void);
 int task_save_scheduling(struct scheduling *saved);
 int task_restore_scheduling(const struct task *task,
 			    const struct scheduling *saved);

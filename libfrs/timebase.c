@@ -40,7 +40,6 @@ void timebase_init(struct timebase *base, struct group *group, int fd)
 		.group = group,
 		.fd = fd,
 		.read_size = is_stream(fd) ? 1 : COUNTER_SIZE,
-		.now = time_now(),
 	};
 }
 
@@ -79,63 +78,13 @@ bool timebase_has_user_tick(const struct timebase *base)
 	return base->group->user_ticks != base->user_ticks_taken;
 }
 
-enum cue timebase_take_user_tick(struct timebase *base)
+enum cue timebase_wait(struct timebase *base, u32 bell, u64 until)
 {
-	base->user_ticks_taken++;
-	base->now = time_now();
-	return CUE_TICK;
-}
-
-enum cue timebase_wait(struct timebase *base, u32 bell, u64 limit)
-{
-	u64 until = base->deadline ? MIN(base->deadline, limit) : limit;
 	struct frs *master = master_of(base->group);
-	enum cue cue = CUE_NONE;
 
-	if (base->group->source != FRS_INTRSOURCE_FD)
-		word_wait(&master->bell, bell, until);
-	else if (master->bell == bell)
-		cue = wait_for_fd(base, until);
-	base->now = time_now();
-	if (!cue && base->deadline && base->now >= base->deadline)
-		return CUE_TICK;
-	return cue;
-}
-
-/* Periods that have passed are skipped: frames of no length would all fail. */
-static void begin_period(struct timebase *base, struct ruling *ruling)
-{
-	u64 period = base->group->period_ns;
-
-	if (base->beat)
-		ruling->late_ns = base->now - base->deadline;
-	else
-		base->beat = base->now = time_now();
-	if (base->now - base->beat >= period)
-		ruling->skipped = (base->now - base->beat) / period;
-	base->beat += (ruling->skipped + 1ULL) * period;
-	base->deadline = base->beat;
-}
-
-static void extend(struct timebase *base, const struct ruling *ruling)
-{
-	if (base->beat && base->deadline + ruling->extra_ns > base->now)
-		base->deadline += ruling->extra_ns;
-	else
-		base->deadline = base->now + ruling->extra_ns;
-	if (base->beat && ruling->recovery == RECOVERY_STRETCH)
-		base->beat = base->deadline;
-}
-
-void timebase_follow(struct timebase *base, struct ruling *ruling)
-{
-	ruling->late_ns = UNKNOWN_NS;
-	ruling->skipped = 0;
-	if (ruling->outcome == OUTCOME_EXTEND)
-		extend(base, ruling);
-	else if (ruling->outcome == OUTCOME_BEGIN &&
-		 base->group->source == FRS_INTRSOURCE_CCTIMER)
-		begin_period(base, ruling);
-	else
-		base->deadline = base->beat = 0;
+	if (base->group->source == FRS_INTRSOURCE_FD)
+		return master->bell == bell ? wait_for_fd(base, until) :
+					      CUE_NONE;
+	word_wait(&master->bell, bell, until);
+	return CUE_NONE;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Says when a minor frame ends.  It belongs to the master's dispatcher. */
+/* The ticks of frs_userintr or a device, as the master's dispatcher takes them. */
 #ifndef LIBFRS_TIMEBASE_H
 #define LIBFRS_TIMEBASE_H
 
@@ -12,9 +12,6 @@ struct timebase {
 	int fd; /* of FRS_INTRSOURCE_FD */
 	size_t read_size; /* of one of its ticks */
 	u32 user_ticks_taken;
-	u64 now; /* when the last wait ended */
-	u64 deadline; /* at which the clock ends this frame, or FOREVER */
-	u64 beat; /* the last that a timer's periods are counted from, or 0 */
 };
 
 enum cue { CUE_NONE, CUE_TICK, CUE_FAILED };
@@ -24,11 +21,8 @@ int timebase_open_fd(int fd);
 void timebase_init(struct timebase *base, struct group *group, int fd);
 
 bool timebase_has_user_tick(const struct timebase *base);
-enum cue timebase_take_user_tick(struct timebase *base);
-/* Waits for another kind of tick, for @limit, or for the bell to leave @bell. */
-enum cue timebase_wait(struct timebase *base, u32 bell, u64 limit);
-/* Sets the deadline that @ruling calls for, and notes in it any lateness. */
-void timebase_follow(struct timebase *base, struct ruling *ruling);
+/* Waits for a device's tick, for the time @until, or for the bell to leave @bell. */
+enum cue timebase_wait(struct timebase *base, u32 bell, u64 until);
 
 #pragma GCC visibility pop
 

@@ -37,7 +37,8 @@ typedef enum {
 	FRS_ATTR_RECOVERY =
 		1, /* frs_recv_info_t, shared with master and slaves */
 	FRS_ATTR_SIGNALS, /* frs_signal_info_t */
-	FRS_ATTR_OVERRUNS /* frs_overrun_info_t; cannot be set */
+	FRS_ATTR_OVERRUNS, /* frs_overrun_info_t; cannot be set */
+	FRS_ATTR_FRAME /* frs_frame_info_t; cannot be set */
 } frs_attr_t;
 
 typedef enum {
@@ -70,6 +71,14 @@ typedef struct frs_overrun_info {
 	unsigned int overruns;
 	unsigned int underruns;
 } frs_overrun_info_t;
+
+/* The latest minor frame to begin.  Each number counts from 0. */
+typedef struct frs_frame_info {
+	unsigned long long frame;
+	unsigned long long major;
+	long long due_ns; /* when it was to begin, on CLOCK_MONOTONIC; or 0 */
+	int minor;
+} frs_frame_info_t;
 
 /* The calling thread becomes the controller, and the scheduler ends with it. */
 frs_t *frs_create_master(int cpu, int intr_source, int intr_qualifier,

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-BENCHES := kernel size user viewer
+BENCHES := frames kernel size user viewer
 
 # One at a time, even under -j: a benchmark must have the machine to itself.
 .PHONY: bench bench-kernel bench-size

@@ -3,7 +3,7 @@
 # Scripts for the frame scheduler, each with the events that it must give.
 #
 # A case defines "scripts", which calls: script NAME MODES WORDS EVENTS [SLAVE'S].
-# programs/frames/words.c has the words.  In EVENTS, 17.1 is K17 for minor frame
+# programs/frames/ has the words.  In EVENTS, 17.1 is K17 for minor frame
 # 1, 2A is K2 for the activity A, and frames' halts and deaths are spelt out.
 
 # shellcheck disable=SC2034 # for the cases
@@ -16,9 +16,8 @@ play() {
 	# shellcheck disable=SC2317 # scripts calls it
 	script() {
 		[[ $2 == *$mode* ]] || return 0
-		mark "$1"
 		# shellcheck disable=SC2086 # words
-		frames "$mode" $3 || echo "$mode $1 failed" >> failures
+		frames "$mode" "mark=$1" $3 || echo "$mode $1 failed" >> failures
 	}
 	start "$mode" -m user,framesched
 	scripts

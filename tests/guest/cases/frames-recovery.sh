@@ -46,8 +46,6 @@ slaves() {
 }
 
 time_bases() {
-	local policy
-
 	script eventfd "$both" 'device=eventfd master=2 add=A,0 add=B,1 go see= tick see=Aa
 		tick see=Bb destroy' \
 		'16 17.0 2A 3A 17.1 2B 3B destroy'
@@ -56,10 +54,18 @@ time_bases() {
 		'16 17.0 2A 3A 17.1 2B 3B time_base'
 	script timer "$both" 'timer=5000 master=3,1 add=A,0,uo add=B,2,uo slave add=C,1,uo
 		go until=40 destroy gone=ABC'
-	for policy in stretch steal; do
-		script "timer-$policy" threads "timer=20000 master=1 recover=$policy,1000000,3000
-			plan=A,n add=A,0 go until=6 destroy"
-	done
+	script timer-stretch threads 'timer=50000 master=1 recover=stretch,1000000,7001 plan=A,b
+		add=A,0 go extended=A free=A off-beat=50000 destroy'
+	script timer-steal threads 'timer=50000 master=1 recover=steal,1000000,7001 plan=A,b
+		add=A,0 go extended=A free=A on-beat=50000 destroy'
+	script timer-alone "$both" 'timer=30000 master=2 add=A,0,uo add=B,0,uo add=C,1,uo add=A,1,uo
+		go until=80 stop resume more=8 destroy gone=ABC'
+	script first-is-removed "$both" 'timer=30000 master=1 add=A,0,uo add=B,0,uo go until=8
+		remove=A,0 gone=A more=4 destroy'
+	script first-is-killed processes 'timer=30000 master=1 add=A,0,uo add=B,0,uo go until=8
+		kill=A more=4 queue=0,B destroy'
+	script timer-overrun "$both" 'timer=30000 master=2 plan=A,yyys add=A,0 add=B,1 go
+		until=7 spinning=A next next next free=A more=8 destroy'
 }
 
 deaths() {
@@ -113,6 +119,19 @@ check_a_timer_keeps_master_and_slave_in_step() {
 }
 
 check_a_timer_extends_frames() {
-	expect threads 'phase("timer-stretch") | ev("STRETCHFRAME") | distinct(.args.extra_ns)' '[3000000]' \
-		'phase("timer-steal") | ev("STEALFRAME") | distinct(.args.extra_ns)' '[3000000]'
+	expect threads 'phase("timer-stretch") | ev("STRETCHFRAME") | distinct(.args.extra_ns)' '[7001000]' \
+		'phase("timer-steal") | ev("STEALFRAME") | distinct(.args.extra_ns)' '[7001000]'
+}
+
+# Whoever begins a frame, and however late, it dispatches in the queue's order.
+check_an_activity_may_begin_a_frame_itself() {
+	local log
+
+	for log in threads processes; do
+		expect $log 'phase("timer-alone") | ev("START_MINOR") | any(.comm == "A" or .comm == "C")' true \
+			'phase("timer-alone") | ev("START_MINOR") | map(.args.frame) == [range(length)]' true \
+			'phase("timer-alone") | ev("DISPATCH") | group_by(.args.frame)
+			 | all((map(.comm) | add) as $ran | ["AB", "CA"][.[0].args.minor] | startswith($ran))' true \
+			'phase("timer-overrun") | ev("DETECTED_OVERRUN") | any(.args.minor == 0)' true
+	done
 }

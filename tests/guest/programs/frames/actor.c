@@ -44,8 +44,11 @@ static void spin(void)
 {
 	self->is_freed = false;
 	self->doing = SPINNING;
-	while (!self->is_freed)
+	while (!self->is_freed) {
 		self->spins++;
+		/* QEMU takes this as its cue to emulate another CPU. */
+		__builtin_ia32_pause();
+	}
 }
 
 /* None of these may see EINTR, however often a frame ends. */

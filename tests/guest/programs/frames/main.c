@@ -8,7 +8,8 @@
 
 #include "tests/guest/programs/frames/stage.h"
 
-#define PATIENCE_S 60
+#define PATIENCE_S 100
+#define MAX_ARGS 5
 
 struct stage *stage;
 static const char *volatile word_in_hand;
@@ -27,6 +28,27 @@ static void give_up(int signal)
 {
 	errx(1, "stuck at %s, with the traces %s and %s", word_in_hand,
 	     (char *)stage->traces[0].text, (char *)stage->traces[1].text);
+}
+
+static const struct word *find_word(const struct word *list, const char *name)
+{
+	while (list->name && strcmp(list->name, name) != 0)
+		list++;
+	return list->name ? list : NULL;
+}
+
+static void obey(const char *text)
+{
+	char copy[64], *rest = copy, *args[MAX_ARGS];
+	const struct word *word;
+
+	snprintf(copy, sizeof(copy), "%s", text);
+	strsep(&rest, "=");
+	for (int i = 0; i < MAX_ARGS; i++)
+		args[i] = strsep(&rest, ",");
+	word = find_word(deeds, copy) ?: find_word(checks, copy);
+	CHECK(word, "there is no such word");
+	word->obey(args);
 }
 
 /* Returns the place of "die". */

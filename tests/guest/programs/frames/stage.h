@@ -53,7 +53,7 @@ extern struct stage {
 /* There is no limit but the suite's: the machine may be very slow. */
 #define AWAIT(condition)     \
 	while (!(condition)) \
-	usleep(500)
+	usleep(2000)
 
 #define CHECK(condition, ...) ((condition) ? (void)0 : errx(1, __VA_ARGS__))
 
@@ -61,7 +61,12 @@ extern struct stage {
 	for (struct actor *actor = stage->actors; \
 	     actor < stage->actors + ACTORS; actor++)
 
-void obey(const char *word);
+struct word {
+	const char *name; /* NULL ends a list */
+	void (*obey)(char **args);
+};
+
+extern const struct word deeds[], checks[];
 
 struct actor *actor_named(char name);
 void actor_spawn(struct actor *actor);
@@ -71,5 +76,24 @@ bool actor_is_parked(const struct actor *actor);
 /* Returns once it can go no further by itself. */
 void actor_settle(const struct actor *actor);
 void actor_await_gone(const struct actor *actor);
+
+static inline frs_t *current(void)
+{
+	return stage->schedulers[stage->current];
+}
+
+static inline int number(const char *text)
+{
+	return text ? (int)strtol(text, NULL, 10) : 0;
+}
+
+static inline struct actor *cast(const char *name)
+{
+	struct actor *actor = actor_named(*name);
+
+	if (!actor->tid)
+		actor_spawn(actor);
+	return actor;
+}
 
 #endif

@@ -1,21 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* The words of a script.  Those that wait make its events the same anywhere. */
+/* The words of a script that do something. */
 #include <sys/eventfd.h>
 
 #include "tests/guest/programs/frames/stage.h"
 
-#define MAX_ARGS 5
-
 static int source = FRS_INTRSOURCE_USER, qualifier, tick_fd;
 
-static frs_t *current(void)
+static void mark(char **args)
 {
-	return stage->schedulers[stage->current];
-}
-
-static int number(const char *text)
-{
-	return text ? (int)strtol(text, NULL, 10) : 0;
+	rtmon_mark(args[0], 0);
 }
 
 static void use_timer(char **args)
@@ -74,15 +67,6 @@ static unsigned int discipline(const char *letters)
 	       (strchr(letters, 'c') ? FRS_DISC_CONT : 0);
 }
 
-static struct actor *cast(const char *name)
-{
-	struct actor *actor = actor_named(*name);
-
-	if (!actor->tid)
-		actor_spawn(actor);
-	return actor;
-}
-
 /* ACTOR,MINOR[,DISCIPLINE] */
 static void enqueue(char **args)
 {
@@ -106,20 +90,6 @@ static void insert(char **args)
 static void take_out(char **args)
 {
 	MUST(frs_premove(current(), number(args[1]), cast(args[0])->tid));
-}
-
-/* MINOR,ACTORS: waits for that length, since a death takes time to be seen. */
-static void check_queue(char **args)
-{
-	pid_t tids[FRS_MAX_ACTIVITIES];
-	int length = (int)strlen(args[1]);
-
-	AWAIT(MUST(frs_getqueuelen(current(), number(args[0]))) == length);
-	CHECK(frs_readqueue(current(), number(args[0]), tids) == length,
-	      "the queue changed");
-	for (int i = 0; i < length; i++)
-		CHECK(tids[i] == actor_named(args[1][i])->tid,
-		      "the queue is not %s", args[1]);
 }
 
 static void join(char **args)
@@ -158,48 +128,9 @@ static void tick(char **args)
 		actor->spins_at_tick = actor->spins;
 }
 
-/* TEXT[,SLAVE'S]: all that each trace has gained, once nobody can add more. */
-static void see(char **args)
-{
-	for (int i = 0; i < SCHEDULERS && args[i]; i++)
-		AWAIT(stage->traces[i].length >=
-		      stage->traces[i].seen + strlen(args[i]));
-	for_each_actor(actor)
-		actor_settle(actor);
-	for (int i = 0; i < SCHEDULERS && args[i]; i++) {
-		struct trace *trace = &stage->traces[i];
-		const char *news = (const char *)trace->text + trace->seen;
-
-		CHECK(!strcmp(news, args[i]), "saw %s, not %s", news, args[i]);
-		trace->seen = trace->length;
-	}
-}
-
-static void await_length(char **args)
-{
-	AWAIT(stage->traces[0].length >= number(args[0]));
-}
-
 static void set_free(char **args)
 {
 	actor_free(cast(args[0]));
-}
-
-/* It sleeps in the library, and has not spun once since the tick. */
-static void check_held(char **args)
-{
-	struct actor *actor = cast(args[0]);
-
-	AWAIT(actor_is_parked(actor));
-	CHECK(actor->spins == actor->spins_at_tick, "%s ran on", args[0]);
-}
-
-static void await_spinning(char **args)
-{
-	struct actor *actor = cast(args[0]);
-	long before = actor->spins;
-
-	AWAIT(actor->spins != before);
 }
 
 /* MODE,MAXCERR[,XTIME] */
@@ -223,41 +154,6 @@ static void change_signals(char **args)
 	frs_signal_info_t signals = { SIGUSR2, SIGUSR1, SIGHUP, SIGRTMIN };
 
 	MUST(frs_setattr(current(), 0, 0, FRS_ATTR_SIGNALS, &signals));
-}
-
-/* ACTOR,MINOR,OVERRUNS,UNDERRUNS */
-static void check_counts(char **args)
-{
-	frs_overrun_info_t counts;
-
-	MUST(frs_getattr(current(), number(args[1]), cast(args[0])->tid,
-			 FRS_ATTR_OVERRUNS, &counts));
-	CHECK(counts.overruns == number(args[2]) &&
-		      counts.underruns == number(args[3]),
-	      "%u overruns, %u underruns", counts.overruns, counts.underruns);
-}
-
-/* SIGUSR2s,SIGUSR1s */
-static void check_signals(char **args)
-{
-	/* Takes any that is pending. */
-	sched_yield();
-	CHECK(stage->overrun_signals == number(args[0]) &&
-		      stage->underrun_signals == number(args[1]),
-	      "%d of SIGUSR2, %d of SIGUSR1", stage->overrun_signals,
-	      stage->underrun_signals);
-}
-
-/* ACTOR,DEQUEUES,FAREWELLS */
-static void check_told(char **args)
-{
-	struct actor *actor = cast(args[0]);
-
-	AWAIT(actor->dequeues >= number(args[1]) &&
-	      actor->farewells >= number(args[2]));
-	CHECK(actor->dequeues == number(args[1]) &&
-		      actor->farewells == number(args[2]),
-	      "%s got too many signals", args[0]);
 }
 
 static void stop(char **args)
@@ -286,29 +182,8 @@ static void kill_actor(char **args)
 	actor->doing = UNBORN;
 }
 
-static void check_ordinary(char **args)
-{
-	for (const char *name = args[0]; *name; name++)
-		actor_await_gone(actor_named(*name));
-}
-
-/* Each is ordinary again, and its frs_yield or frs_join has failed. */
-static void check_gone(char **args)
-{
-	check_ordinary(args);
-	for (const char *name = args[0]; *name; name++)
-		AWAIT(actor_named(*name)->doing == GONE);
-}
-
-static void check_ended(char **args)
-{
-	AWAIT(frs_stop(current()) && errno == ECANCELED);
-}
-
-static const struct word {
-	const char *name;
-	void (*obey)(char **args);
-} words[] = {
+const struct word deeds[] = {
+	{ "mark", mark },
 	{ "timer", use_timer },
 	{ "device", use_device },
 	{ "unplug", unplug },
@@ -318,44 +193,16 @@ static const struct word {
 	{ "add", enqueue },
 	{ "insert", insert },
 	{ "remove", take_out },
-	{ "queue", check_queue },
 	{ "join", join },
 	{ "start", start },
 	{ "go", go },
 	{ "tick", tick },
-	{ "see", see },
-	{ "until", await_length },
 	{ "free", set_free },
-	{ "held", check_held },
-	{ "spinning", await_spinning },
 	{ "recover", set_recovery },
 	{ "resignal", change_signals },
-	{ "counts", check_counts },
-	{ "signals", check_signals },
-	{ "told", check_told },
 	{ "stop", stop },
 	{ "resume", resume },
 	{ "destroy", destroy },
 	{ "kill", kill_actor },
-	{ "ordinary", check_ordinary },
-	{ "gone", check_gone },
-	{ "ended", check_ended },
+	{},
 };
-
-void obey(const char *text)
-{
-	char copy[64], *rest = copy, *args[MAX_ARGS] = {};
-	const char *name;
-
-	snprintf(copy, sizeof(copy), "%s", text);
-	name = strsep(&rest, "=");
-	for (int i = 0; i < MAX_ARGS; i++)
-		args[i] = strsep(&rest, ",");
-	for (size_t i = 0; i < sizeof(words) / sizeof(*words); i++) {
-		if (!strcmp(words[i].name, name)) {
-			words[i].obey(args);
-			return;
-		}
-	}
-	errx(2, "there is no word %s", name);
-}
