@@ -31,6 +31,7 @@ struct flight_config {
 	s64 holdoff_ns;
 	struct limits spans;
 	struct limits latencies;
+	bool on_overrun;
 };
 
 /* Where the kernel's events come from.  With any, tasks have names. */

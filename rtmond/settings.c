@@ -45,6 +45,7 @@ static const char settings_help[] =
 	"      --holdoff TIME     then ignore triggers for this long (10s)\n"
 	"      --trigger-span [NAME=]TIME       also trigger on a longer span\n"
 	"      --trigger-latency [THREAD=]TIME  or a longer wait after a wake-up\n"
+	"      --trigger-overrun                or a frame scheduler's overrun\n"
 	"\n"
 	"The logs:\n"
 	"  -z, --compress         compress them\n"
@@ -217,6 +218,7 @@ const struct flag setting_flags[] = {
 	{ "holdoff", 0, parse_time, IN(flight.holdoff_ns) },
 	{ "trigger-span", 0, parse_limit, IN(flight.spans) },
 	{ "trigger-latency", 0, parse_limit, IN(flight.latencies) },
+	{ "trigger-overrun", 0, parse_switch, IN(flight.on_overrun) },
 	{ "compress", 'z', parse_switch, IN(compress) },
 	{ "per-cpu", 'O', parse_switch, IN(per_cpu) },
 	{ "rotate-size", 0, parse_log_size, IN(rotate_bytes) },
@@ -246,6 +248,7 @@ static int finish_classes(struct settings *settings, struct error *err)
 		     (config->producers.count || flight->spans.each.count ?
 			      BIT(CLASS_USER) :
 			      0) |
+		     (flight->on_overrun ? BIT(CLASS_FRAMESCHED) : 0) |
 		     (config->sampler_count ? BIT(CLASS_PROFILE) : 0) |
 		     (config->all_args ? BIT(CLASS_SYSCALL) : 0);
 
@@ -301,7 +304,8 @@ static int finish_flight(struct flight_config *flight, struct error *err)
 		if (flight->before_ns == NOT_SET &&
 		    flight->after_ns == NOT_SET &&
 		    flight->holdoff_ns == NOT_SET &&
-		    !flight->spans.each.count && !flight->latencies.each.count)
+		    !flight->spans.each.count &&
+		    !flight->latencies.each.count && !flight->on_overrun)
 			return 0;
 		return error_set(
 			err, -EINVAL,

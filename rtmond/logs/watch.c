@@ -128,6 +128,7 @@ static void take_user_event(struct watch *watch, const struct origin *origin,
 {
 	u64 at = watch_time(watch, origin->clock, place->walker.clock);
 	const struct rec_span_end *end = place->record;
+	const struct rec_overrun *overrun = place->record;
 
 	switch (record_id(place->record)) {
 	case EV_USER_TRIGGER:
@@ -143,6 +144,12 @@ static void take_user_event(struct watch *watch, const struct origin *origin,
 		break;
 	case EV_SPAN_END:
 		end_spans(watch, origin, end->depth, at);
+		break;
+	case EV_OVERRUN:
+		if (watch->config->on_overrun)
+			watch_add(watch,
+				  (struct trigger){ at, 0, overrun->target,
+						    TRIGGER_OVERRUN });
 		break;
 	case EV_DROPPED:
 		forget_spans(watch, origin->pid);

@@ -152,6 +152,7 @@ test_a_producer_filter() {
 test_options_that_cannot_work_together() {
 	misuse 'need --ring' --after 1
 	misuse 'need --ring' --trigger-span 1ms
+	misuse 'need --ring' --trigger-overrun
 	misuse 'choose one' --ring 1M --rotate-time 1
 	misuse 'standard output' --ring 1M -o -
 	misuse '--keep needs' --keep 3
