@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds one thread's cycles in its sleeps, or in its user events. */
+/* Finds one thread's cycles in its sleeps, its user events or its frames. */
 #ifndef ANALYSIS_CYCLES_H
 #define ANALYSIS_CYCLES_H
 
 #include "viewer/analysis/rhythm.h"
+#include "viewer/model/frames.h"
 
 /* All zeros but for the options is a new one. */
 struct cycler {
@@ -30,6 +31,13 @@ void cycler_return(struct cycler *cycler, const struct call *call, s64 began_ns,
 		   s64 ns);
 void cycler_user_event(struct cycler *cycler, const struct model *model,
 		       const struct event *event);
+/* frame_cycles.c.  Returns false if the thread was already in @frame. */
+bool cycler_enter_frame(struct cycler *cycler, const struct minor_frame *frame,
+			s16 cpu, u8 prio, u8 policy);
+void cycler_fail_frame(struct cycler *cycler, enum cycle_fault fault);
+/* With NO_TIME, the cycle is left out. */
+void cycler_leave_frame(struct cycler *cycler, s64 ns);
+
 /* Events of the thread may have been lost. */
 void cycler_lose(struct cycler *cycler);
 /* It has become another program. */
@@ -41,7 +49,7 @@ void cycler_exit(struct cycler *cycler);
 void cycler_cut(struct cycler *cycler, const struct sleep *sleep, s64 ns);
 void cycler_free(struct cycler *cycler);
 
-/* For user_cycles.c, whose beats always get a rhythm. */
+/* For user_cycles.c and frame_cycles.c, whose beats always get a rhythm. */
 struct rhythm *cycler_rhythm(struct cycler *cycler, enum beat beat, u64 key);
 void cycler_open(struct cycler *cycler, struct rhythm *rhythm,
 		 struct cycle cycle);

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <signal.h>
+
 #include "viewer/analysis/turns.h"
 
 /* Phases and turns in one slice: about 30 MB. */
@@ -50,11 +52,20 @@ size_t history_find(const void *items, size_t count, size_t size, s64 ns)
 	return at;
 }
 
-static void enter_handler(struct history *history, struct phase *phase,
-			  const struct change *change)
+/* An activity waits for its turn, or finishes a blocked call, in that handler. */
+static bool is_hold(const struct history *history, u32 task, s64 signal)
+{
+	const struct rhythm *loop = survey_loop(history->survey, task);
+
+	return signal == SIGURG && loop && loop->beat == BEAT_FRAME;
+}
+
+static void enter_handler(struct history *history, u32 task,
+			  struct phase *phase, const struct change *change)
 {
 	phase->handler = NO_INDEX;
-	if (change->activity != ACT_RUNNING)
+	if (change->activity != ACT_RUNNING ||
+	    is_hold(history, task, change->who))
 		return;
 	phase->handler = history->handlers.count;
 	*array_push(&history->handlers) =
@@ -83,7 +94,7 @@ static void change_task(struct history *history, const struct track *track,
 	} else if (track->kind == TRACK_SYSCALL) {
 		phase->call = in_use ? change->who : UNKNOWN_32;
 	} else if (track->kind == TRACK_HANDLER) {
-		enter_handler(history, phase, change);
+		enter_handler(history, track->id, phase, change);
 	} else if (in_use) {
 		phase->stalls |= stalls[track->kind];
 	} else {

@@ -49,7 +49,8 @@ static void note_remedy(struct text *text,
 
 	switch (finding->is.reason) {
 	case FOR_RIVAL:
-		note_affinity(text, explanation, finding);
+		if (!explanation->loop || explanation->loop->beat != BEAT_FRAME)
+			note_affinity(text, explanation, finding);
 		break;
 	case FOR_LOWER_RIVAL:
 		if (slow)
@@ -173,6 +174,15 @@ static void text_beat(struct text *text, const struct explanation *explanation)
 		return;
 	}
 	text_add(text, "each runs from ");
+	if (loop->beat == BEAT_FRAME) {
+		text_add(
+			text,
+			"the start of a minor frame to its yield, or else to the frame's end. It overran ");
+		text_grouped(text, loop->faults[FRAME_OVERRUN]);
+		text_add(text, " and underran ");
+		text_grouped(text, loop->faults[FRAME_UNDERRUN]);
+		return;
+	}
 	if (loop->beat == BEAT_EVENTS) {
 		text_add(text, "user event ");
 		text_untrusted(text, options->begin, SIZE_MAX);
@@ -252,6 +262,10 @@ static void note_cycle(struct text *text, const struct explanation *explanation)
 		text_add(
 			text,
 			"Its wake-up was late, so this cycle is counted from one period after the last (inferred). ");
+	if (cycle->timed && explanation->loop->beat == BEAT_FRAME)
+		text_add(
+			text,
+			"The frame began late, so it is counted from when it was due. ");
 	if (cycle->end == ENDS_WITH_LOG)
 		text_add(text, "The log ends before this cycle does. ");
 	if (cycle->end == ENDS_AT_FIRST_RUN)
@@ -311,8 +325,10 @@ static void note_loss(struct text *text, const struct explanation *explanation)
 	text_grouped(text, explanation->loop->lost);
 	text_printf(
 		text,
-		" place%s: a worse one may be missing. rtmond -b gives it a larger buffer.",
-		explanation->loop->lost == 1 ? "" : "s");
+		" place%s: a worse one may be missing. %s gives it a larger buffer.",
+		explanation->loop->lost == 1 ? "" : "s",
+		explanation->loop->beat == BEAT_FRAME ? "RTMON_POOL_SIZE" :
+							"rtmond -b");
 }
 
 static void add_note(struct explanation *explanation, struct text *text)

@@ -15,12 +15,18 @@
 #define NEVER_NOTABLE_NS (50 * NSEC_PER_USEC)
 #define OUTLIER_FACTOR 20
 
+static bool is_worse(const struct cycle *a, const struct cycle *b)
+{
+	return a->fault != b->fault ? a->fault > b->fault :
+				      cycle_ns(a) > cycle_ns(b);
+}
+
 static void keep_if_bad(struct rhythm *rhythm, const struct cycle *cycle,
 			unsigned int limit)
 {
 	size_t at = rhythm->worst.count;
 
-	while (at && cycle_ns(&rhythm->worst.at[at - 1]) < cycle_ns(cycle))
+	while (at && is_worse(cycle, &rhythm->worst.at[at - 1]))
 		at--;
 	if (at >= limit)
 		return;
@@ -93,6 +99,7 @@ static void count_cycle(struct rhythm *rhythm,
 			const struct cycle_options *options, struct cycle cycle)
 {
 	rhythm->cycles++;
+	rhythm->faults[cycle.fault]++;
 	rhythm->missed += options->deadline_ns &&
 			  cycle_ns(&cycle) > options->deadline_ns;
 	if (cycle.gap_ns > rhythm->longest_gap.gap_ns && !cycle.behind &&
@@ -185,9 +192,15 @@ static double weight_of(const struct rhythm *rhythm)
 	return rhythm->call.kind == CALL_SLEEP_FOR ? 3 : 20;
 }
 
-s64 loop_lateness_ns(const struct rhythm *loop)
+static s64 lateness_ns(const struct rhythm *loop)
 {
 	return cycle_ns(loop->worst.at) - cycle_ns(&loop->usual);
+}
+
+int loop_compare_lateness(const struct rhythm *a, const struct rhythm *b)
+{
+	return COMPARE(a->worst.at->fault, b->worst.at->fault) ?:
+		       COMPARE(lateness_ns(a), lateness_ns(b));
 }
 
 bool loop_is_realtime(const struct rhythm *loop)
@@ -201,6 +214,8 @@ bool cycle_is_unusual(const struct rhythm *loop, const struct cycle *cycle,
 	s64 usual_ns = cycle_ns(&loop->usual);
 	s64 excess_ns = cycle_ns(cycle) - usual_ns;
 
+	if (cycle->fault)
+		return true;
 	if (deadline_ns)
 		return cycle_ns(cycle) > deadline_ns;
 	if (rhythm_is_timed(loop) && loop->period_ns &&
@@ -235,7 +250,8 @@ static void weigh_longest_gap(struct rhythm *rhythm,
 double rhythm_settle(struct rhythm *rhythm, const struct cycle_options *options)
 {
 	size_t count = rhythm->sample.count;
-	bool chosen = options->span || options->begin;
+	bool chosen = options->span || options->begin ||
+		      rhythm->beat == BEAT_FRAME;
 	double cycles = (double)rhythm->sampled;
 	const struct cycle *sorted;
 
@@ -252,6 +268,8 @@ double rhythm_settle(struct rhythm *rhythm, const struct cycle_options *options)
 	weigh_longest_gap(rhythm, options,
 			  sorted[count * 3 / 4].gap_ns -
 				  sorted[count / 4].gap_ns);
+	if (rhythm->beat == BEAT_FRAME)
+		return INFINITY;
 	/* A loop spends most of its sleep waiting for its next cycle. */
 	return weight_of(rhythm) * (mean_idle_ns(rhythm) + 1) * cycles *
 	       log2(cycles + 1);

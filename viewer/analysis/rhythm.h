@@ -15,15 +15,21 @@ enum cycle_end {
 	ENDS_WITH_LOG,
 };
 
+/* A frame scheduler's own judgement, which outranks any length. */
+enum cycle_fault { NO_FAULT, FRAME_UNDERRUN, FRAME_OVERRUN };
+
 struct cycle {
 	s64 from_ns;
 	s64 to_ns; /* NO_TIME while it is open */
 	s64 ran_ns; /* when it first had a CPU, or NO_TIME */
 	s64 gap_ns; /* since the last one began; 0 if unknown */
 	s64 idle_ns; /* the sleep before it */
+	u64 frame; /* with @minor, for BEAT_FRAME */
 	u32 followers; /* cycles that began late because of it */
+	u16 minor;
 	s16 cpu;
 	u8 end; /* enum cycle_end */
+	u8 fault; /* enum cycle_fault */
 	bool timed; /* it starts at a timer's programmed time */
 	bool inferred; /* its start is one period after the last */
 	bool woken_late; /* so its start is inferred */
@@ -54,6 +60,7 @@ enum beat {
 	BEAT_ANY,
 	BEAT_SPAN,
 	BEAT_EVENTS,
+	BEAT_FRAME,
 };
 
 struct rhythm {
@@ -71,6 +78,7 @@ struct rhythm {
 	u64 all_cycles;
 	u64 cycles; /* that the options choose */
 	u64 missed; /* the deadline */
+	u64 faults[FRAME_OVERRUN + 1]; /* by enum cycle_fault */
 	u64 lost; /* cycles left out, since events were lost in them */
 	u8 prio;
 	u8 policy;
@@ -109,8 +117,8 @@ double rhythm_settle(struct rhythm *rhythm,
 		     const struct cycle_options *options);
 void rhythm_free(struct rhythm *rhythm);
 
-/* How much longer than its median the worst cycle is. */
-s64 loop_lateness_ns(const struct rhythm *loop);
+/* Above 0 if the worst cycle of @a is the greater news. */
+int loop_compare_lateness(const struct rhythm *a, const struct rhythm *b);
 bool loop_is_realtime(const struct rhythm *loop);
 /* Whether it is worth anyone's attention. */
 bool cycle_is_unusual(const struct rhythm *loop, const struct cycle *cycle,

@@ -14,12 +14,19 @@ struct checkpoint {
 	void *saved;
 };
 
+/* An activity that has had a cycle in the open frame of that CPU. */
+struct attendance {
+	u32 task;
+	s16 cpu;
+};
+
 struct survey {
 	struct model *model;
 	struct cycle_options options;
 	struct replay *replay;
 	struct sleeps sleeps;
 	ARRAY(struct cycler) cyclers; /* by task */
+	ARRAY(struct attendance) in_frames;
 	struct kinds seen;
 	s64 until_ns;
 	bool by_sleeps;
@@ -61,6 +68,7 @@ void survey_free(struct survey *survey)
 	array_for_each(checkpoint, &survey->checkpoints)
 		free(checkpoint->saved);
 	free(survey->cyclers.at);
+	free(survey->in_frames.at);
 	free(survey->checkpoints.at);
 	sleeps_free(&survey->sleeps);
 	replay_free(survey->replay);
@@ -194,6 +202,72 @@ static void take_own_event(struct survey *survey, const struct event *event)
 	}
 }
 
+static void end_frame(struct survey *survey, s16 cpu)
+{
+	const struct minor_frame *frame = replay_ended_frame(survey->replay);
+	size_t kept = 0;
+
+	array_for_each(each, &survey->in_frames) {
+		if (each->cpu != cpu)
+			survey->in_frames.at[kept++] = *each;
+		else
+			cycler_leave_frame(cycler_of(survey, each->task),
+					   frame ? frame->to_ns : NO_TIME);
+	}
+	survey->in_frames.count = kept;
+}
+
+/* Returns NULL if the frame is not known. */
+static struct cycler *attend_frame(struct survey *survey, u32 task, s16 cpu)
+{
+	const struct minor_frame *frame =
+		replay_open_frame(survey->replay, cpu);
+
+	if (!frame || task == NO_TASK)
+		return NULL;
+	if (cycler_enter_frame(cycler_of(survey, task), frame, cpu,
+			       replay_prio(survey->replay, task),
+			       replay_policy(survey->replay, task)))
+		*array_push(&survey->in_frames) =
+			(struct attendance){ task, cpu };
+	return cycler_of(survey, task);
+}
+
+static void take_frame_error(struct survey *survey, const struct event *event)
+{
+	const struct rec_overrun *error = event->record.data;
+	struct cycler *cycler =
+		attend_frame(survey, event->other, event->record.cpu);
+
+	if (!cycler)
+		return;
+	cycler_fail_frame(cycler, event->record.id == EV_OVERRUN ?
+					  FRAME_OVERRUN :
+					  FRAME_UNDERRUN);
+	if (error->recovery != RECOVERY_STRETCH &&
+	    error->recovery != RECOVERY_STEAL)
+		cycler_leave_frame(cycler, event->record.ns);
+}
+
+/* The background has no deadline, and so no cycles. */
+static void take_frame_event(struct survey *survey, const struct event *event)
+{
+	const struct rec_dispatch *dispatch = event->record.data;
+	const struct rec_yield *yield = event->record.data;
+	u8 id = event->record.id;
+
+	if (ends_frame(id))
+		end_frame(survey, event->record.cpu);
+	else if (id == EV_OVERRUN || id == EV_UNDERRUN)
+		take_frame_error(survey, event);
+	else if (id == EV_DISPATCH && !dispatch->background)
+		attend_frame(survey, event->task, event->record.cpu);
+	else if (id == EV_YIELD && !yield->background &&
+		 event->duration_ns != NO_TIME)
+		cycler_leave_frame(cycler_of(survey, event->task),
+				   event->record.ns);
+}
+
 static void take_event(struct survey *survey, const struct event *event)
 {
 	struct sleep_news news;
@@ -203,6 +277,8 @@ static void take_event(struct survey *survey, const struct event *event)
 		take_own_event(survey, event);
 	if (!survey->by_sleeps)
 		return;
+	if (unlikely(is_frame_event(event->record.id)))
+		take_frame_event(survey, event);
 	news = sleeps_take(&survey->sleeps, event);
 	if (news.resumed != NO_TASK)
 		resume(survey, news.resumed, event->record.ns,

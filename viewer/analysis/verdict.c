@@ -68,6 +68,25 @@ static void text_chain(struct text *text, const struct explanation *explanation,
 	}
 }
 
+static void text_failed_frame(struct text *text,
+			      const struct explanation *explanation)
+{
+	const struct cycle *cycle = &explanation->cycle;
+	const struct cycle *usual = &explanation->loop->usual;
+
+	text_printf(text, " %s minor frame %u (",
+		    cycle->fault == FRAME_OVERRUN ? "overran" : "never ran in",
+		    cycle->minor);
+	text_duration(text, cycle_ns(cycle));
+	text_add(text, " at ");
+	text_seconds(text, cycle->from_ns, 6);
+	text_add(text, " s)");
+	if (usual->fault)
+		return;
+	text_add(text, ", where it is usually done in ");
+	text_duration(text, cycle_ns(usual));
+}
+
 static void text_length(struct text *text,
 			const struct explanation *explanation)
 {
@@ -138,6 +157,8 @@ void write_verdict(struct explanation *explanation)
 		text_add(&text, " from ");
 		text_seconds(&text, explanation->time.from_ns, 6);
 		text_add(&text, " s");
+	} else if (explanation->cycle.fault) {
+		text_failed_frame(&text, explanation);
 	} else if (explanation->unusual) {
 		text_length(&text, explanation);
 	}

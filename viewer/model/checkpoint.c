@@ -2,10 +2,11 @@
 /* Saves and restores a replay, without its dead tasks and its empty tracks. */
 #include "viewer/model/machine.h"
 
-/* Then come the CPUs, the requests, the tasks, the tracks and the log's mark. */
+/* Then come the CPUs, schedules, requests, tasks and tracks, and the log's mark. */
 struct checkpoint {
 	struct place at;
 	u32 cpus;
+	u32 schedules;
 	u32 requests;
 	u32 all_tasks;
 	u32 tasks;
@@ -55,6 +56,7 @@ static struct checkpoint count_parts(const struct replay *replay)
 {
 	struct checkpoint head = { .at = replay->at,
 				   .cpus = replay->cpus.count,
+				   .schedules = replay->schedules.count,
 				   .requests = replay->requests.count,
 				   .all_tasks = replay->tasks.count };
 
@@ -68,6 +70,7 @@ static struct checkpoint count_parts(const struct replay *replay)
 void *replay_save(const struct replay *replay, size_t *size)
 {
 	size_t cpus = replay->cpus.count * sizeof(*replay->cpus.at);
+	size_t schedules = replay->schedules.count * sizeof(struct schedule);
 	size_t requests = replay->requests.count * sizeof(*replay->requests.at);
 	struct checkpoint head;
 	struct log_mark *mark;
@@ -77,12 +80,13 @@ void *replay_save(const struct replay *replay, size_t *size)
 		return NULL;
 	head = count_parts(replay);
 	mark = log_mark(replay->cursor);
-	*size = sizeof(head) + cpus + requests +
+	*size = sizeof(head) + cpus + schedules + requests +
 		head.tasks * sizeof(struct saved_task) +
 		head.tracks * sizeof(struct saved_track) + log_mark_size(mark);
 	saved = must(malloc(*size));
 	at = put(saved, &head, sizeof(head));
 	at = put(at, replay->cpus.at, cpus);
+	at = put(at, replay->schedules.at, schedules);
 	at = put(at, replay->requests.at, requests);
 	at = save_tracks(replay, save_tasks(replay, at));
 	put(at, mark, log_mark_size(mark));
@@ -121,6 +125,7 @@ static void reset(struct replay *replay)
 	replay->step.changes.count = 0;
 	replay->tracks.count = 0;
 	replay->cpus.count = 0;
+	replay->schedules.count = 0;
 	replay->tasks.count = 0;
 	replay->requests.count = 0;
 	replay->next = 0;
@@ -133,6 +138,7 @@ void replay_restore(struct replay *replay, const void *checkpoint)
 {
 	const struct checkpoint *head = checkpoint;
 	const struct cpu_state *cpu;
+	const struct schedule *schedule;
 	const struct disk_request *request;
 
 	reset(replay);
@@ -144,7 +150,10 @@ void replay_restore(struct replay *replay, const void *checkpoint)
 	for (cpu = (const void *)(head + 1); replay->cpus.count < head->cpus;
 	     cpu++)
 		*array_push(&replay->cpus) = *cpu;
-	for (request = (const void *)cpu;
+	for (schedule = (const void *)cpu;
+	     replay->schedules.count < head->schedules; schedule++)
+		*array_push(&replay->schedules) = *schedule;
+	for (request = (const void *)schedule;
 	     replay->requests.count < head->requests; request++)
 		*array_push(&replay->requests) = *request;
 	log_seek(replay->cursor,

@@ -70,6 +70,7 @@ u32 task_create(struct replay *replay, u32 tid, s16 idle_cpu)
 		.birth = UNKNOWN_32,
 		.track = model->tasks.at[id].track,
 		.cpu = NO_CPU,
+		.frames_cpu = NO_CPU,
 		.prio = UNKNOWN_8,
 		.policy = UNKNOWN_8,
 		.live = true,

@@ -4,7 +4,7 @@
 #define MODEL_MACHINE_H
 
 #include "viewer/model/catalog.h"
-#include "viewer/model/replay.h"
+#include "viewer/model/frames.h"
 
 #define BATCH_RECORDS 256
 #define MAX_FRAMES_ON_CPU 6
@@ -32,6 +32,7 @@ struct cpu_state {
 struct task_state {
 	s64 woken_ns; /* by another CPU, while still on its own; or NO_TIME */
 	s64 ready_ns; /* since when, across migrations */
+	s64 dispatched_ns; /* last, by a frame scheduler */
 	struct frame softirq; /* that it was switched out in */
 	u32 tid;
 	u32 pid;
@@ -39,6 +40,7 @@ struct task_state {
 	u32 ns_tid; /* 0 if it is the tid, or unknown */
 	u32 track;
 	s16 cpu; /* that it is on, or NO_CPU */
+	s16 frames_cpu; /* of its frame scheduler, or NO_CPU */
 	u8 prio;
 	u8 policy;
 	bool live;
@@ -50,6 +52,7 @@ static const struct task_state dead_task = {
 	.tid = NO_TID,
 	.pid = NO_TID,
 	.cpu = NO_CPU,
+	.frames_cpu = NO_CPU,
 	.prio = UNKNOWN_8,
 	.policy = UNKNOWN_8,
 };
@@ -61,6 +64,15 @@ struct disk_request {
 	u16 device;
 	u8 direction;
 	bool queued; /* else it was first seen when issued */
+};
+
+/* A CPU's frame scheduler. */
+struct schedule {
+	struct minor_frame frame;
+	s64 lost_until_ns;
+	u32 track; /* NO_TRACK until it is first met */
+	u32 unyielded;
+	bool is_open;
 };
 
 /* Saved in a checkpoint as it is. */
@@ -84,6 +96,8 @@ struct replay {
 	ARRAY(struct cpu_state) cpus;
 	ARRAY(struct task_state) tasks;
 	ARRAY(struct disk_request) requests;
+	ARRAY(struct schedule) schedules; /* by CPU */
+	struct minor_frame ended_frame; /* by the last frame event */
 	struct map tids; /* of live tasks */
 	struct map ns_tids; /* by pid and ns_tid */
 
@@ -199,6 +213,11 @@ void on_kernel_lane_event(struct replay *replay);
 void on_user_lane_event(struct replay *replay);
 void lanes_lose(struct replay *replay, u32 task, enum lane_set set);
 void lanes_close(struct replay *replay, u32 task, bool system_call_too);
+
+/* frames.c */
+void on_frame_event(struct replay *replay);
+void frames_lose(struct replay *replay, u32 task, s64 until_ns);
+void frames_take_exit(struct replay *replay, u32 task);
 
 /* disks.c */
 void on_disk_event(struct replay *replay);

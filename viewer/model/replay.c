@@ -36,12 +36,15 @@ static void take_notes(struct replay *replay, s64 until_ns)
 	replay->note_due_ns = END_OF_TIME;
 }
 
-static void lose_process(struct replay *replay, u32 pid)
+static void lose_process(struct replay *replay, u32 pid, s64 until_ns)
 {
-	for (u32 task = 0; task < replay->tasks.count; task++)
-		if (replay->tasks.at[task].live &&
-		    replay->tasks.at[task].pid == pid)
-			lanes_lose(replay, task, USER_LANES);
+	for (u32 task = 0; task < replay->tasks.count; task++) {
+		if (!replay->tasks.at[task].live ||
+		    replay->tasks.at[task].pid != pid)
+			continue;
+		lanes_lose(replay, task, USER_LANES);
+		frames_lose(replay, task, until_ns);
+	}
 }
 
 static bool from_program(const struct log_record *record)
@@ -56,19 +59,17 @@ static void take_loss(struct replay *replay, const struct log_record *record)
 	const struct rec_dropped *dropped = record->data;
 	const struct rec_gap *gap = record->data;
 	bool is_gap = record->id == EV_GAP;
+	s64 until_ns = is_gap ? (s64)gap->to_ns :
+				log_clock_to_ns(replay->model->log, record,
+						dropped->to_ns);
 
 	if (from_program(record) ||
 	    (!is_gap && dropped->source == LOSS_PROCESS)) {
-		lose_process(replay, record->pid);
-	} else if (record->cpu == NO_CPU) {
-		return;
-	} else if (is_gap && record->origin == ORIGIN_CPU) {
-		cpu_lose(replay, cpu_meet(replay, record->cpu),
-			 (s64)gap->to_ns);
-	} else if (!is_gap && dropped->source == LOSS_CPU) {
-		cpu_lose(replay, cpu_meet(replay, record->cpu),
-			 log_clock_to_ns(replay->model->log, record,
-					 dropped->to_ns));
+		lose_process(replay, record->pid, until_ns);
+	} else if (record->cpu != NO_CPU &&
+		   (is_gap ? record->origin == ORIGIN_CPU :
+			     dropped->source == LOSS_CPU)) {
+		cpu_lose(replay, cpu_meet(replay, record->cpu), until_ns);
 	}
 }
 
@@ -99,6 +100,7 @@ static void take_task_event(struct replay *replay, struct event *event)
 	case EV_EXIT:
 		replay->tasks.at[event->task].exited = true;
 		lanes_close(replay, event->task, true);
+		frames_take_exit(replay, event->task);
 		break;
 	/* An imported trace keeps its markers in their CPU's order. */
 	case EV_SPAN_BEGIN:
@@ -214,6 +216,8 @@ static void take_other_event(struct replay *replay, struct event *event)
 
 	if (record->id == EV_DROPPED)
 		take_loss(replay, record);
+	else if (is_frame_event(record->id))
+		on_frame_event(replay);
 	else if (event->task != NO_TASK)
 		on_user_lane_event(replay);
 }
@@ -323,6 +327,7 @@ struct replay *replay_new(struct model *model)
 	struct replay *replay = new_zeroed(struct replay, 1);
 
 	replay->model = model;
+	replay->ended_frame.to_ns = NO_TIME;
 	replay->cursor = log_cursor_new(model->log);
 	return replay;
 }
@@ -337,6 +342,7 @@ void replay_free(struct replay *replay)
 	free(replay->cpus.at);
 	free(replay->tasks.at);
 	free(replay->requests.at);
+	free(replay->schedules.at);
 	map_free(&replay->tids);
 	map_free(&replay->ns_tids);
 	free(replay);

@@ -27,6 +27,8 @@ enum row_kind {
 	ROW_INTERRUPTS, /* CPU		a label */
 	ROW_LEVEL, /*	   CPU, level	a label */
 	ROW_IRQ, /*	   label	a label; the sum of all CPUs */
+	/* RUNNING until all have yielded, then IDLE; READY from an overrun on. */
+	ROW_FRAMES, /*	   CPU		the minor frame */
 	ROW_TASK, /*	   task		its CPU, while it has or awaits one */
 	/* The rest are a task's lanes. */
 	ROW_SYSCALL, /*	   task		a call, for text_syscall() */

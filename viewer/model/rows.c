@@ -9,6 +9,7 @@ static const struct {
 	{ ROW_CPU, TRACK_CPU },		{ ROW_TASK, TRACK_TASK },
 	{ ROW_SYSCALL, TRACK_SYSCALL }, { ROW_HANDLER, TRACK_HANDLER },
 	{ ROW_SPAN, TRACK_SPAN },	{ ROW_COUNTER, TRACK_COUNTER },
+	{ ROW_FRAMES, TRACK_FRAMES },
 };
 
 const char *activity_name(enum activity activity)

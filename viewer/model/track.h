@@ -13,6 +13,7 @@ enum track_kind {
 	TRACK_NO_CPU, /*    -			has only events */
 	TRACK_CPU, /*	    CPU			its task */
 	TRACK_IRQ, /*	    CPU, label		the label, while innermost */
+	TRACK_FRAMES, /*    CPU			the minor frame; see ROW_FRAMES */
 	TRACK_TASK, /*	    task		its CPU */
 	/* The rest are a task's lanes, and are ACT_RUNNING while in use. */
 	TRACK_SYSCALL, /*   task		a CALL() */

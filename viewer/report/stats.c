@@ -86,6 +86,10 @@ static void gather(struct stats *stats)
 			cover(stats);
 		add_event(stats, event);
 		latencies_add(&latencies, event);
+		if (unlikely(ends_frame(event->record.id)) &&
+		    replay_ended_frame(replay))
+			frame_stats_add(&stats->frames, event->record.cpu,
+					replay_ended_frame(replay));
 	} while (true);
 
 	cover(stats);
@@ -145,17 +149,26 @@ const struct track_times *stats_of_cpu(const struct stats *stats, int cpu)
 						  TRACK_CPU, cpu, 0)];
 }
 
+/* Two records that have one name get one count. */
+static void join_namesakes(struct stats *stats, u8 kept, u8 other)
+{
+	stats->by_event[kept] += stats->by_event[other];
+	stats->by_event[other] = 0;
+}
+
 int report_stats(struct report *report, struct error *err)
 {
 	s64 end_ns = model_end_ns(report->model);
-	struct stats stats = { .report = report, .timings.report = report };
+	struct stats stats = { .report = report,
+			       .timings.report = report,
+			       .frames.report = report };
 
 	stats.from_ns = MIN(MAX(report->from_ns, 0), end_ns);
 	stats.to_ns = MAX(MIN(report->to_ns, end_ns), stats.from_ns);
 	gather(&stats);
-	/* They have one name. */
-	stats.by_event[EV_FOREIGN] += stats.by_event[EV_UNKNOWN];
-	stats.by_event[EV_UNKNOWN] = 0;
+	join_namesakes(&stats, EV_FOREIGN, EV_UNKNOWN);
+	join_namesakes(&stats, EV_INTRENTRY, EV_FRAME_INTRENTRY);
+	join_namesakes(&stats, EV_INTREXIT, EV_FRAME_INTREXIT);
 	for (int id = 0; id < RECORD_IDS; id++)
 		stats.events += stats.by_event[id];
 	rank_threads(&stats);
@@ -165,6 +178,7 @@ int report_stats(struct report *report, struct error *err)
 	else
 		stats_put_text(&stats);
 	timings_free(&stats.timings);
+	frame_stats_free(&stats.frames);
 	free(stats.tracks.at);
 	free(stats.threads.at);
 	return 0;

@@ -3,6 +3,7 @@
 #ifndef REPORT_STATS_H
 #define REPORT_STATS_H
 
+#include "viewer/report/stats_frames.h"
 #include "viewer/report/timings.h"
 
 struct track_times {
@@ -27,6 +28,7 @@ struct stats {
 	/* By task; in the end, busiest first. */
 	ARRAY(struct thread_stats) threads;
 	struct timings timings;
+	struct frame_stats frames;
 };
 
 const struct track_times *stats_of_cpu(const struct stats *stats, int cpu);

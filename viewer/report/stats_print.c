@@ -130,6 +130,7 @@ void stats_put_json(struct stats *stats)
 	json_by_event(stats);
 	json_cpus(stats);
 	json_threads(stats);
+	frame_stats_put_json(&stats->frames);
 	timings_put_json(&stats->timings);
 	json_close(out, '}');
 	json_finish(out);
@@ -243,5 +244,6 @@ void stats_put_text(struct stats *stats)
 	table_by_event(stats);
 	table_cpus(stats);
 	table_threads(stats);
+	frame_stats_put_text(&stats->frames);
 	timings_put_text(&stats->timings);
 }

@@ -58,6 +58,10 @@ void timings_add(struct timings *timings, const struct event *event)
 	case EV_SPAN_END:
 		count(timings, event, TIMING_SPAN, event->who);
 		break;
+	case EV_YIELD:
+		if (event->task != NO_TASK)
+			count(timings, event, TIMING_ACTIVITY, event->task);
+		break;
 	case EV_FAULT_END:
 		count(timings, event, TIMING_KERNEL,
 		      fault->major ? MAJOR_FAULT : MINOR_FAULT);

@@ -9,6 +9,7 @@
 
 enum timing_group {
 	/* Group		   subject */
+	TIMING_ACTIVITY, /*	   a task */
 	TIMING_WAKE_UP, /*	   a task */
 	TIMING_TIMER, /*	   a task */
 	TIMING_INTERRUPT, /*	   a label */

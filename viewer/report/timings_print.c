@@ -27,6 +27,7 @@ static const struct {
 	const char *title;
 	bool can_fail;
 } groups[TIMING_GROUPS] = {
+	[TIMING_ACTIVITY] = { "activities", "activity" },
 	[TIMING_WAKE_UP] = { "wakeup_latencies", "wake-up latency" },
 	[TIMING_TIMER] = { "timer_latencies", "timer latency" },
 	[TIMING_INTERRUPT] = { "interrupts", "interrupt" },
@@ -45,6 +46,7 @@ static void json_subject(struct text *out, const struct model *model,
 	bool known = subject != UNKNOWN_32;
 
 	switch (timing->group) {
+	case TIMING_ACTIVITY:
 	case TIMING_WAKE_UP:
 	case TIMING_TIMER:
 		json_unsigned(out, "tid", model_task(model, subject)->tid);
@@ -161,6 +163,7 @@ static void text_subject(struct text *out, const struct model *model,
 		return;
 	}
 	switch (timing->group) {
+	case TIMING_ACTIVITY:
 	case TIMING_WAKE_UP:
 	case TIMING_TIMER:
 		text_task(out, model, subject, END_OF_TIME);

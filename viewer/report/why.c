@@ -14,8 +14,8 @@ static int latest_first(const void *left, const void *right)
 {
 	const struct ranked *a = left, *b = right;
 
-	return COMPARE(!!b->loop->missed, !!a->loop->missed) ?:
-		       COMPARE(loop_lateness_ns(b->loop), loop_lateness_ns(a->loop)) ?:
+	return COMPARE(!!b->loop->missed, !!a->loop->missed)   ?:
+		       loop_compare_lateness(b->loop, a->loop) ?:
 		       COMPARE(a->task, b->task);
 }
 

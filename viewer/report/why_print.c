@@ -59,6 +59,25 @@ static size_t json_parts(struct text *out, const struct explanation *answer,
 	return at;
 }
 
+static void json_frame(struct text *out, const struct explanation *answer)
+{
+	static const char *const faults[] = {
+		[FRAME_UNDERRUN] = "underrun", [FRAME_OVERRUN] = "overrun"
+	};
+	const struct cycle *cycle = &answer->cycle;
+
+	if (!answer->is_cycle || answer->loop->beat != BEAT_FRAME) {
+		json_null(out, "frame");
+		return;
+	}
+	json_open(out, "frame", '{');
+	json_signed(out, "cpu", cycle->cpu);
+	json_unsigned(out, "frame", cycle->frame);
+	json_unsigned(out, "minor", cycle->minor);
+	json_string(out, "error", faults[cycle->fault]);
+	json_close(out, '}');
+}
+
 static void json_answer(struct text *out, const struct explanation *answer)
 {
 	s64 ns = answer->time.to_ns;
@@ -71,6 +90,7 @@ static void json_answer(struct text *out, const struct explanation *answer)
 		json_bool(out, "unusual", answer->unusual);
 	else
 		json_null(out, "unusual");
+	json_frame(out, answer);
 	json_string(out, "cause", cause_name(answer->cause));
 	json_task(out, "culprit", answer->model, answer->culprit, ns);
 	json_optional(out, "median_ns",
@@ -162,7 +182,8 @@ static void table_ranked(struct table *table, const struct why *why,
 	s64 deadline_ns = survey_options(why->survey)->deadline_ns;
 
 	text_task(table_row(table), model, thread->task, worst->to_ns);
-	if (loop->beat < BEAT_SPAN)
+	if (loop->beat < BEAT_SPAN ||
+	    (loop->beat == BEAT_FRAME && prio_is_realtime(loop->prio)))
 		text_policy(table_cell(table), loop->policy, loop->prio);
 	else
 		text_char(table_cell(table), '-');

@@ -109,6 +109,9 @@ void text_row(struct text *text, const struct model *model, struct row row)
 	case ROW_IRQ:
 		text_irq(text, model, row.id);
 		break;
+	case ROW_FRAMES:
+		text_printf(text, "frames on CPU %u", row.id);
+		break;
 	case ROW_TASK:
 		text_task(text, model, row.id, END_OF_TIME);
 		if (model_task(model, row.id)->idle_cpu != NO_CPU)
@@ -144,6 +147,9 @@ void text_who(struct text *text, const struct model *model, struct row row,
 	case ROW_LEVEL:
 	case ROW_IRQ:
 		text_label(text, model, who);
+		break;
+	case ROW_FRAMES:
+		text_printf(text, "minor %" PRId64, who);
 		break;
 	case ROW_TASK:
 		text_printf(text, "CPU %" PRId64, who);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/ui/bar.h"
 
+#include "viewer/ui/frame_rows.h"
 #include "viewer/ui/marks.h"
 #include "viewer/ui/window.h"
 
@@ -38,6 +39,8 @@ static void draw_column(struct view *view, const struct strip *strip,
 		sheet->drawn_activities |= BIT(face.activity);
 	else if (face.glyph == MIXED_GLYPH)
 		sheet->drew_mixed = true;
+	else if (face.glyph == OVERRUN_GLYPH)
+		sheet->drew_overrun = true;
 	else if (face.activity != ACT_NONE)
 		sheet->drew_part = true;
 	pen->style = STYLE(face.ink, 0);

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "viewer/ui/frame_rows.h"
 #include "viewer/ui/window.h"
 
 static const struct look looks[ACT_COUNT] = {
@@ -129,6 +130,18 @@ static struct face lane_face(const struct cell *cell, const s64 *ns,
 	return face;
 }
 
+static struct face frames_face(const struct cell *cell, const s64 *ns,
+			       s64 cell_ns)
+{
+	struct face face;
+
+	if (!ns[ACT_RUNNING])
+		return plain_face(ns[ACT_IDLE] ? ACT_IDLE : ACT_NONE);
+	face = busy_face(cell, ACT_RUNNING, ns[ACT_RUNNING], cell_ns);
+	face.ink = INK_USER;
+	return face;
+}
+
 static struct face face_of(const struct view *view, const struct node *node,
 			   const struct cell *cell, s64 cell_ns)
 {
@@ -148,6 +161,8 @@ static struct face face_of(const struct view *view, const struct node *node,
 		return cpu_face(cell, ns, cell_ns);
 	if (node->row.kind == ROW_TASK)
 		return task_face(cell, ns, cell_ns);
+	if (node->row.kind == ROW_FRAMES)
+		return frames_face(cell, ns, cell_ns);
 	return lane_face(cell, ns, cell_ns, node->row.kind);
 }
 
@@ -208,5 +223,7 @@ struct face *faces_of(const struct view *view, const struct strip *strip)
 				   column_length(view, x));
 	if (strip->node->row.kind == ROW_COUNTER)
 		plot_counter(strip->cells, faces, columns);
+	if (strip->node->row.kind == ROW_FRAMES)
+		frames_mark_overruns(view, strip, faces);
 	return faces;
 }

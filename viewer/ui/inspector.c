@@ -2,6 +2,7 @@
 /* All that is known of the event, and of the bar, under the cursor. */
 #include "viewer/symbols/symbols.h"
 #include "viewer/ui/bar.h"
+#include "viewer/ui/frame_rows.h"
 
 #define NAME_COLUMNS 12
 #define VALUE_COLUMNS 22
@@ -197,10 +198,16 @@ static void draw_event(struct view *view, const struct event *event,
 		draw_line(pen, i ? "" : "symbols", notice);
 }
 
+static const char *state_name(struct row row, enum activity activity)
+{
+	return (row.kind == ROW_FRAMES ? frame_state_name(activity) : NULL) ?:
+		       look_of(activity)->name;
+}
+
 static void add_state(struct view *view, struct text *text, struct row row,
 		      const struct stretch *bar)
 {
-	const char *state = look_of(activity_shown(row, bar->activity))->name;
+	const char *state = state_name(row, activity_shown(row, bar->activity));
 	bool in_lane = row.kind != ROW_CPU && row.kind != ROW_TASK;
 
 	if (bar->activity == ACT_NONE) {
@@ -209,6 +216,8 @@ static void add_state(struct view *view, struct text *text, struct row row,
 		text_signed(text, bar->who);
 	} else if (row.kind == ROW_CPU && bar->activity == ACT_INTERRUPT) {
 		text_add(text, "in an interrupt");
+	} else if (row.kind == ROW_FRAMES && bar->who != NO_WHO) {
+		text_printf(text, "minor %" PRId64 ", %s", bar->who, state);
 	} else if (bar->who == NO_WHO || bar->activity == ACT_IDLE) {
 		text_add(text, state);
 	} else {
@@ -258,7 +267,8 @@ static void draw_column(struct view *view, const struct strip *strip,
 	} else {
 		for (int i = ACT_NONE + 1; i < ACT_COUNT; i++)
 			if (cell->ns[i])
-				text_printf(text, "; %s %s", look_of(i)->name,
+				text_printf(text, "; %s %s",
+					    state_name(strip->node->row, i),
 					    DURATION(cell->ns[i]));
 	}
 	draw_line(pen, "column", text_string(text));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The legend of states and glyphs, and the same list as switches. */
 #include "viewer/ui/bar.h"
+#include "viewer/ui/frame_rows.h"
 #include "viewer/ui/marks.h"
 
 #define NAME_COLUMNS 17
@@ -72,6 +73,10 @@ static void draw_legend(struct view *view, struct pen *pen)
 		   "the row is pinned to the top");
 	draw_entry(pen, INK_FAINT, L'▸', "before a name",
 		   "Enter opens the row");
+	if (is_recorded(view, CLASS_FRAMESCHED))
+		draw_entry(
+			pen, INK_ALARM, OVERRUN_GLYPH, OVERRUN_NAME,
+			"an activity had not yielded at this minor frame's end");
 	for (int class = 0; class < CLASS_COUNT; class ++)
 		for (int id = 0; id < RECORD_IDS; id++)
 			if (is_recorded(view, class) &&

@@ -34,6 +34,8 @@ static bool in_perspective(const struct view *view, const struct node *owner)
 {
 	const struct rows *rows = &view->rows;
 
+	if (owner->row.kind == ROW_FRAMES)
+		return CPU_ISSET(owner->row.id, &rows->cpus);
 	if (owner->row.kind == ROW_CPU)
 		return rows->perspective != SHOW_CONTEXTS &&
 		       CPU_ISSET(owner->row.id, &rows->cpus);

@@ -43,6 +43,23 @@ static enum standing standing_of_user(const struct strip *strip, u8 id)
 	return strip->lane_below ? IMPLIED : NOTABLE;
 }
 
+static enum standing standing_in_frames(struct row row, u8 id)
+{
+	switch (id) {
+	case EV_OVERRUN:
+	case EV_UNDERRUN:
+	case EV_FATAL_OVERRUN:
+	case EV_ACTIVITY_DIED:
+		return row.kind == ROW_FRAMES ? URGENT : NOTABLE;
+	case EV_MAJOR:
+	case EV_MINOR:
+	case EV_FRAMES_HALT:
+		return row.kind == ROW_FRAMES ? NOTABLE : IMPLIED;
+	default:
+		return row.kind == ROW_TASK ? ROUTINE : IMPLIED;
+	}
+}
+
 static enum standing standing_of(const struct view *view,
 				 const struct strip *strip, u8 id)
 {
@@ -63,8 +80,9 @@ static enum standing standing_of(const struct view *view,
 	case CLASS_USER:
 		return standing_of_user(strip, id);
 	case CLASS_SIGNAL:
-	case CLASS_FRAMESCHED:
 		return NOTABLE;
+	case CLASS_FRAMESCHED:
+		return standing_in_frames(row, id);
 	case CLASS_SYSCALL:
 		return IMPLIED;
 	case CLASS_TIMER:
@@ -108,7 +126,10 @@ static u8 choose(const struct view *view, struct strip *strip,
 
 	for_each_kind(id, &cell->kinds) {
 		enum standing standing = standing_of(view, strip, id);
-		u32 score = standing << 16 | census->columns[id];
+		/* The rarer wins, but an overrun hides the underruns that it caused. */
+		u32 score =
+			standing << 16 |
+			(id == EV_UNDERRUN ? UINT16_MAX : census->columns[id]);
 
 		if (!kinds_has(&census->shown, id) ||
 		    !has_room(view, cell, standing))

@@ -43,7 +43,7 @@ static u32 claim_owner(struct rows *rows, struct row row, u32 node)
 {
 	u32 *owner;
 
-	if (row.kind == ROW_IRQ)
+	if (row.kind == ROW_IRQ || row.kind == ROW_FRAMES)
 		return node;
 	while (row.kind >= ROW_TASK && rows->task_nodes.count <= row.id)
 		*array_push(&rows->task_nodes) = NO_NODE;
@@ -88,6 +88,7 @@ static void take_totals(struct rows *rows, u32 number, const struct cell *cell)
 	node->ready_ns =
 		cell->ns[ACT_READY] + (is_task ? cell->ns[ACT_INTERRUPT] : 0);
 	node->events = cell->events;
+	node->is_activity = kinds_has(&cell->kinds, EV_DISPATCH);
 	if (is_task && !node->has_event_lane && !node->is_event_lane &&
 	    kinds_meet(&cell->kinds, &user)) {
 		node->has_event_lane = true;

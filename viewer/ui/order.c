@@ -40,7 +40,7 @@ static int relevance(const struct view *view, const struct node *node)
 
 	if (!node->events)
 		return 0;
-	if (node->has_event_lane)
+	if (node->has_event_lane || node->is_activity)
 		return 4;
 	if (task->kernel)
 		return 1;
@@ -101,7 +101,8 @@ static int compare_owners(const void *left, const void *right, void *arg)
 	if (section != section_of(view, b))
 		return section - section_of(view, b);
 	if (section == CPUS)
-		return COMPARE(a->row.id, b->row.id);
+		return COMPARE(a->row.id, b->row.id) ?:
+			       COMPARE(a->row.kind, b->row.kind);
 	if (section == IDLE_TASKS)
 		return task_of(view, a)->idle_cpu - task_of(view, b)->idle_cpu;
 	return compare_in_order(view, a, b)	     ?:

@@ -35,6 +35,7 @@ struct node {
 	u64 events;
 	bool is_event_lane; /* a task's user events, and not its states */
 	bool has_event_lane;
+	bool is_activity; /* of a frame scheduler */
 	bool has_parts;
 	bool pinned;
 	bool hidden;

@@ -34,6 +34,7 @@ struct sheet {
 	bool drew_long;
 	bool drew_part;
 	bool drew_mixed;
+	bool drew_overrun;
 	bool drew_chain;
 	struct cell_cache timeline;
 	struct cell_cache overview;

@@ -3,6 +3,7 @@
 
 #include "viewer/ui/bar.h"
 #include "viewer/ui/chain.h"
+#include "viewer/ui/frame_rows.h"
 #include "viewer/ui/marks.h"
 #include "viewer/ui/window.h"
 
@@ -116,12 +117,12 @@ static void draw_crowd(struct view *view, u8 id, struct pen *pen)
 }
 
 /* A guide line passes behind all that has something to say. */
-static void draw_guide(struct view *view, s64 ns, wchar_t glyph)
+static void draw_guide(struct view *view, s64 ns, wchar_t glyph, enum ink ink)
 {
 	struct pen pen = pen_in(&view->canvas, view->layout.bars);
 	int column = window_column(&view->window, ns);
 
-	pen.style = STYLE(INK_ACCENT, 0);
+	pen.style = STYLE(ink, 0);
 	for (; pen.y < view->sheet.strips.count; pen.y++) {
 		const struct tile *tile = pen_tile(&pen, column);
 
@@ -132,6 +133,16 @@ static void draw_guide(struct view *view, s64 ns, wchar_t glyph)
 					     wcschr(L"·─.-", tile->glyph)))
 			pen_glyph(&pen, glyph);
 	}
+}
+
+static void draw_frame_boundaries(struct view *view)
+{
+	const struct strip *ruler = frames_ruling_strip(view);
+
+	for (int x = 0; ruler && x < view->window.columns; x++)
+		if (kinds_has(&ruler->cells[x].kinds, EV_MINOR))
+			draw_guide(view, window_time(&view->window, x),
+				   BOUNDARY_GLYPH, INK_FAINT);
 }
 
 static void draw_cursor(struct view *view, const struct strip *strip)
@@ -207,6 +218,8 @@ static void draw_key(struct view *view)
 		    BIT(ACT_BLOCKED);
 
 	key_states(sheet, first, &pen);
+	if (sheet->drew_overrun)
+		key_item(&pen, INK_ALARM, OVERRUN_GLYPH, OVERRUN_NAME);
 	if (sheet->drew_chain)
 		key_item(&pen, INK_PLAIN, L'_', "explained below");
 	if (sheet->drew_part)
@@ -261,18 +274,19 @@ void timeline_draw(struct view *view)
 
 	sheet->drawn_activities = sheet->drawn_crowd = 0;
 	sheet->drew_long = sheet->drew_part = sheet->drew_mixed = false;
-	sheet->drew_chain = false;
+	sheet->drew_chain = sheet->drew_overrun = false;
 	sheet->drawn_kinds = (struct kinds){ 0 };
 	sheet_fill(view);
 	array_for_each(strip, &sheet->strips)
 		draw_strip(view, strip);
 	if (!view->rows.lines.count)
 		pen_styled(&pen, FAINT, "%s", why_no_rows(view));
-	draw_guide(view, view->cursor.ns, L'│');
+	draw_guide(view, view->cursor.ns, L'│', INK_ACCENT);
 	if (selection_get(view, &selection)) {
-		draw_guide(view, selection.from_ns, L'┊');
-		draw_guide(view, selection.to_ns, L'┊');
+		draw_guide(view, selection.from_ns, L'┊', INK_ACCENT);
+		draw_guide(view, selection.to_ns, L'┊', INK_ACCENT);
 	}
+	draw_frame_boundaries(view);
 	if (selected)
 		draw_cursor(view, selected);
 	draw_key(view);

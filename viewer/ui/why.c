@@ -111,10 +111,9 @@ static u32 latest_task(const struct view *view)
 
 		if (!loop || model_task(view->model, task)->kernel)
 			continue;
-		if (!best ||
-		    (loop_is_realtime(loop) == loop_is_realtime(best) ?
-			     loop_lateness_ns(loop) > loop_lateness_ns(best) :
-			     loop_is_realtime(loop))) {
+		if (!best || (loop_is_realtime(loop) == loop_is_realtime(best) ?
+				      loop_compare_lateness(loop, best) > 0 :
+				      loop_is_realtime(loop))) {
 			best = loop;
 			latest = task;
 		}

@@ -65,6 +65,9 @@ wchar_t kind_glyph(const struct dictionary *dictionary, u8 id, bool ascii)
 
 enum ink kind_ink(const struct dictionary *dictionary, u8 id)
 {
+	if (id == EV_OVERRUN || id == EV_UNDERRUN || id == EV_FATAL_OVERRUN ||
+	    id == EV_MAX_ERRORS)
+		return INK_ALARM;
 	switch (dictionary->records[id].class) {
 	case CLASS_META:
 		return id == EV_FLUSH ? INK_FAINT : INK_ALARM;

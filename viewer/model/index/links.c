@@ -16,7 +16,7 @@ static const struct {
 	{ EV_SPAN_BEGIN, EV_SPAN_END },	      { EV_FAULT, EV_FAULT_END },
 	{ EV_RECLAIM, EV_RECLAIM_END },	      { EV_COMPACT, EV_COMPACT_END },
 	{ EV_LOCK_WAIT, EV_LOCK_DONE },	      { EV_DISK_QUEUE, EV_DISK_ISSUE },
-	{ EV_DISK_QUEUE, EV_DISK_DONE },
+	{ EV_DISK_QUEUE, EV_DISK_DONE },      { EV_DISPATCH, EV_YIELD },
 };
 
 static const struct event *origin(const struct index *index)
