@@ -5,6 +5,9 @@ $(BUILD)/examples/control-loop: $(call objects,examples/control-loop.c) $(BUILD)
 $(BUILD)/examples/servo: $(call objects,examples/servo.c)
 	$(link) -pthread
 
+$(BUILD)/examples/simulator: $(call objects,examples/simulator.c) $(BUILD)/lib/libfrs.a
+	$(link) -pthread -lm
+
 # The packages come first, since the build needs them.
 .PHONY: demo
 demo:

@@ -24,8 +24,8 @@ $(GUEST_BIN)/plugin-%.so: tests/guest/programs/plugin.cc
 	$(call quiet,LD) $(CXX) -g -shared -fPIC -DNAME=$* -Wl,--build-id -o $@ $<
 
 $(GUEST_BIN)/frames: $(call objects,$(wildcard tests/guest/programs/frames/*.c)) \
-		$(BUILD)/lib/libfrs.so
-	$(link) -L$(BUILD)/lib -lfrs
+		$(BUILD)/lib/libfrs.so $(BUILD)/lib/librtmon.so
+	$(link) -L$(BUILD)/lib -lfrs -lrtmon
 
 $(GUEST_BIN)/frames-misuse: $(call objects,tests/guest/programs/frames-misuse.c) \
 		$(BUILD)/lib/libfrs.a
@@ -34,7 +34,10 @@ $(GUEST_BIN)/frames-misuse: $(call objects,tests/guest/programs/frames-misuse.c)
 $(GUEST_BIN)/frames-cxx: tests/guest/programs/frames-cxx.cc include/sys/frs.h $(BUILD)/lib/libfrs.so
 	$(call quiet,CXX) $(CXX) -Iinclude -Wall -Wextra -Wpedantic -Werror -o $@ $< -L$(BUILD)/lib -lfrs
 
-GUEST_PROGRAMS += $(GUEST_BIN)/frames $(GUEST_BIN)/frames-cxx
+$(GUEST_BIN)/simulator: $(BUILD)/examples/simulator
+	$(call quiet,CP) cp $< $@
+
+GUEST_PROGRAMS += $(addprefix $(GUEST_BIN)/,frames frames-cxx simulator)
 GUEST_PROGRAMS += $(addprefix $(GUEST_BIN)/,split-no-frames spin-i386 plugin-pump.so plugin-valve.so)
 
 .PHONY: guest-programs setup test-guest
