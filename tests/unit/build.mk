@@ -15,3 +15,5 @@ $(BUILD)/tests/unit: $(call sanitized,$(wildcard tests/unit/*.c)) $(UNIT_SUBJECT
 .PHONY: test-unit
 test-unit: $(BUILD)/tests/unit
 	RTMON_BUILD=$(abspath $(BUILD)) $< --timeout 120 $(if $(ONLY),--filter '$(ONLY)')
+
+include tests/fuzz/fuzz.mk
