@@ -156,17 +156,22 @@ static void leave_cpu(struct weaver *weaver, const struct part *next, int cpu,
 	scribe_add(merge->scribe, &merge->entry);
 }
 
+static bool programs_stay_recorded(const struct merge *merge, s64 ns)
+{
+	array_for_each(part, &merge->parts)
+		if (part->from_ns <= ns + 1 && part->to_ns > ns &&
+		    fact_has_word(log_fact(part->log, "classes"),
+				  class_name(CLASS_USER)))
+			return true;
+	return false;
+}
+
 /* Spans and counters do not last into time that nobody recorded. */
 static void leave_programs(struct merge *merge, const struct part *part)
 {
-	ARRAY(struct { u32 id; }) left = {};
+	ARRAY(u32) left = {};
 
-	array_for_each(other, &merge->parts)
-		if (other->from_ns <= part->to_ns + 1 &&
-		    other->to_ns > part->to_ns &&
-		    fact_has_word(log_fact(other->log, "classes"),
-				  class_name(CLASS_USER)))
-			return;
+	array_reserve(&left, 1);
 	array_for_each(chunk, &part->log->chunks) {
 		if (!origin_is_program(chunk->header.origin) ||
 		    array_find_id(&left, chunk->header.pid))
@@ -204,7 +209,8 @@ static void end_part(struct weaver *weaver, struct part **open)
 
 	for_each_cpu(cpu, &part->cpus)
 		leave_cpu(weaver, part + 1, cpu, part->to_ns);
-	if (part->to_ns < weaver->merge->end_ns)
+	if (part->to_ns < weaver->merge->end_ns &&
+	    !programs_stay_recorded(weaver->merge, part->to_ns))
 		leave_programs(weaver->merge, part);
 	log_cursor_free(part->cursor);
 	part->cursor = NULL;
