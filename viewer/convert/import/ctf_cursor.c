@@ -236,7 +236,7 @@ static void finish(struct ctf_cursor *cursor)
 	report_damage(cursor);
 	if (cursor->events &&
 	    (cursor->failure.text[0] || cursor->port->input->is_damaged))
-		add_loss(cursor);
+		add_loss(cursor)->ends_stream = true;
 }
 
 static void give_loss(struct ctf_cursor *cursor)

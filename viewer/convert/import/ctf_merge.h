@@ -16,6 +16,7 @@ struct ctf_item {
 	/* Of a loss. */
 	u64 until_ns;
 	u64 lost; /* or UNCOUNTED */
+	bool ends_stream; /* the file is cut or damaged there */
 };
 
 struct ctf_cursor;

@@ -41,18 +41,15 @@ static struct log_writer *begin_log(const struct ctf_merge *merge)
 		{ "online", "rtmon_online" },
 		{ "isolated", "rtmon_isolated" },
 		{ "imported", "rtmon_imported" },
+		{ "unended", "rtmon_unended" },
 		{ "redacted", "rtmon_redacted" },
 	};
 	const struct ctf_trace *trace = merge->traces.leader;
-	struct log_fact facts[ARRAY_SIZE(keys) + 2] = {
-		{ "unended",
-		  ctf_env_text(trace, "rtmon_imported") ? "yes" : NULL },
-	};
+	struct log_fact facts[ARRAY_SIZE(keys) + 1] = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		facts[i + 1] =
-			(struct log_fact){ keys[i][0],
-					   ctf_env_text(trace, keys[i][1]) };
+		facts[i] = (struct log_fact){ keys[i][0],
+					      ctf_env_text(trace, keys[i][1]) };
 	return log_writer_new(merge->import->log, facts, false);
 }
 
@@ -122,8 +119,8 @@ static void follow_tasks(struct translator *translator,
 		task->pid = ftrace_below(flat, "child_pid", NO_TID);
 		task->kernel |= fork->kernel == true;
 	} else if (id == EV_RENAME) {
-		task_set_name(translator_task(translator, rename->target),
-			      ftrace_text(flat, "comm"));
+		task_change_name(translator_task(translator, rename->target),
+				 ftrace_text(flat, "comm"));
 	} else if (id == EV_WAKING) {
 		name_task_in(translator, flat, "tid", "", "comm");
 	}
@@ -158,7 +155,7 @@ static void add_record(struct restorer *restorer, u8 kind, u8 id, void *fields)
 
 	memcpy(record + head, fields + head,
 	       shape.size - head - (shape.has_tail ? sizeof(u16) : 0));
-	if (kind == ORIGIN_CPU)
+	if (kind == ORIGIN_CPU && flat->cpu != NO_CPU)
 		follow_tasks(translator, flat, id, fields);
 }
 
@@ -171,8 +168,9 @@ static void restore(struct restorer *restorer, const struct own_plan *plan,
 	const struct rec_dropped *dropped = (void *)fields;
 
 	own_read_fields(&restorer->reader, &restorer->event, plan, fields);
-	if (id == EV_INTRENTRY && plan->is_lttng &&
-	    restorer->reader.level == LEVEL_TICK)
+	if (id == EV_INTRENTRY &&
+	    ctf_number(ctf_member(restorer->event.payload, "rtmon_kind")) ==
+		    LABEL_TICK)
 		id = EV_TICK;
 	/* The export has no stacks for it to refer to. */
 	if (id == EV_SAMPLE_USER || id == EV_SAMPLE_KERNEL)
@@ -206,8 +204,7 @@ static void take_event(struct restorer *restorer)
 			     plan->id == EV_RENAME ? NULL :
 						     event->owner.procname);
 	/* It is of a later release, or damaged. */
-	if (!plan->id || kind == ORIGIN_NOTES || kind > ORIGIN_SAMPLER ||
-	    (kind == ORIGIN_CPU && flat->cpu == NO_CPU))
+	if (!plan->id || kind == ORIGIN_NOTES || kind > ORIGIN_SAMPLER)
 		translator_keep(translator, flat);
 	else
 		restore(restorer, plan, kind);
@@ -217,7 +214,7 @@ static void take_event(struct restorer *restorer)
 static void take_loss(struct restorer *restorer, const struct ctf_item *loss)
 {
 	if (loss->ns != restorer->dropped_ns[loss->cpu + 1] ||
-	    (loss->lost == UNCOUNTED && loss->until_ns == loss->ns))
+	    loss->ends_stream)
 		translator_lose(restorer->reader.translator, loss->cpu,
 				loss->lost, loss->ns, loss->until_ns);
 }

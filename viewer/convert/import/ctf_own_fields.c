@@ -4,6 +4,7 @@
  * dictionary's; in an event that has LTTng's name, after "rtmon_".
  */
 #include <fnmatch.h>
+#include <limits.h>
 
 #include "lib/ftrace/rules.h"
 #include "viewer/convert/import/ctf_own.h"
@@ -47,10 +48,12 @@ static const char *find_member(const struct ctf_event *event,
 	return field ? field->name : NULL;
 }
 
-static void find_members(struct own_plan *plan, const struct ctf_event *event,
-			 const char *const renamed[3][2])
+/* Returns how many it finds, less how many it misses. */
+static int find_members(struct own_plan *plan, const struct ctf_event *event,
+			const char *const renamed[3][2])
 {
 	const struct record_def *def = &dictionary_builtin()->records[plan->id];
+	int likeness = 0;
 
 	for (unsigned int i = 0; i < def->field_count; i++) {
 		const char *name = def->fields[i].name;
@@ -60,30 +63,46 @@ static void find_members(struct own_plan *plan, const struct ctf_event *event,
 				name = renamed[k][1];
 		plan->members[i] = find_member(event, "rtmon_", name) ?:
 					   find_member(event, "", name);
+		if (def->fields[i].meaning != MEANS_ON_CPU)
+			likeness += plan->members[i] ? 1 : -1;
 	}
+	return likeness;
+}
+
+/* Some records share a name, and only their fields tell them apart. */
+static struct own_plan plan_by_our_name(const struct ctf_event *event)
+{
+	const struct record_def *defs = dictionary_builtin()->records;
+	struct own_plan best = {};
+	int most = INT_MIN;
+
+	for (int id = 0; id < RECORD_IDS; id++) {
+		struct own_plan plan = { id };
+		int likeness;
+
+		if (!defs[id].is_event ||
+		    strcmp(defs[id].name, event->flat.name) != 0)
+			continue;
+		likeness = find_members(&plan, event, NULL);
+		if (likeness > most) {
+			most = likeness;
+			best = plan;
+		}
+	}
+	return best;
 }
 
 static struct own_plan make_plan(const struct ctf_event *event)
 {
-	const struct record_def *defs = dictionary_builtin()->records;
-	struct own_plan plan = {};
-
 	for (size_t i = 0; i < ARRAY_SIZE(lttng_classes); i++) {
+		struct own_plan plan = { lttng_classes[i].id, true };
+
 		if (fnmatch(lttng_classes[i].pattern, event->flat.name, 0))
 			continue;
-		plan = (struct own_plan){ lttng_classes[i].id, true };
 		find_members(&plan, event, lttng_classes[i].renamed);
 		return plan;
 	}
-	for (int id = 0; id < RECORD_IDS && !plan.id; id++)
-		if (defs[id].is_event &&
-		    !strcmp(defs[id].name, event->flat.name))
-			plan.id = id;
-	/* Two records have the name TSTAMP_UNKNOWN. */
-	if (plan.id == EV_UNKNOWN && !ftrace_find(&event->flat, "id"))
-		plan.id = EV_FOREIGN;
-	find_members(&plan, event, NULL);
-	return plan;
+	return plan_by_our_name(event);
 }
 
 const struct own_plan *own_plan_of(struct own_reader *reader,

@@ -209,6 +209,10 @@ void lttng_take(struct lttng *lttng, struct ctf_event *event)
 		    !lttng_take_user(lttng, event) :
 		    !take_kernel_event(lttng, event))
 		translator_keep(lttng->translator, &event->flat);
+	if (lttng->new_name)
+		translator_name_task(lttng->translator, event->flat.ns,
+				     lttng->said.tid, NO_TID, lttng->new_name);
+	lttng->new_name = NULL;
 }
 
 /* No entry names the machine, but the tracer declares that machine's events. */
@@ -243,7 +247,10 @@ void lttng_open(struct lttng *lttng, struct assembly *assembly,
 	lttng->traces = traces;
 	if (!traces->kernel || leader->tracer == TRACER_PERF)
 		return;
-	lttng->translator->monotonic = !leader->shift_ns;
+	lttng->translator->monotonic =
+		!leader->shift_ns && leader->clock &&
+		!strcmp(bt_clock_class_get_name(leader->clock) ?: "",
+			"monotonic");
 	lttng->kernel_version =
 		learn_kernel_version(habits, ctf_kernel_release(leader));
 	if (major > 2 ||

@@ -37,6 +37,7 @@ struct lttng {
 	ARRAY(struct lttng_disk) disks;
 	struct map exited; /* tids whose last switch is to come */
 	struct map threads; /* from a thread's own ids to the kernel's tid */
+	const char *new_name; /* of the task, once its event is written */
 	char rwbs[4];
 	struct text text;
 

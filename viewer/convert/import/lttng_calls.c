@@ -17,6 +17,33 @@ static const struct {
 	{ "exit_syscall", EV_SYSCALL_END },
 };
 
+/* LTTng names a call after the kernel's function, which these are not. */
+static const char *const aliases[][2] = {
+	{ "sync_file_range2", "arm_sync_file_range" },
+	{ "sysctl", "_sysctl" },
+	{ "old_mmap", "mmap" },
+	{ "old_select", "select" },
+	{ "old_readdir", "readdir" },
+	{ "old_getrlimit", "getrlimit" },
+};
+
+static char *name_in_ftrace(const char *call, bool begins)
+{
+	size_t size;
+
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
+		if (!strcmp(call, aliases[i][0]))
+			call = aliases[i][1];
+	size = strlen(call);
+	if (!size || !strcmp(call, "unknown"))
+		return must(strdup(""));
+	/* getuid16 and the like. */
+	if (size > 2 && !strcmp(call + size - 2, "16"))
+		size -= 2;
+	return new_string("sys_%s_%.*s", begins ? "enter" : "exit", (int)size,
+			  call);
+}
+
 /* A call that has no name gets the plan's name "". */
 bool lttng_plan_call(struct lttng_plan *plan, const char *name)
 {
@@ -25,18 +52,13 @@ bool lttng_plan_call(struct lttng_plan *plan, const char *name)
 	name += is_compat ? strlen(COMPAT) : 0;
 	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
 		size_t size = strlen(forms[i].prefix);
-		bool begins = forms[i].edge == EV_SYSCALL_BEGIN;
 
 		if (strncmp(name, forms[i].prefix, size) != 0)
 			continue;
-		name += size;
 		plan->call_edge = forms[i].edge;
 		plan->is_compat = is_compat;
-		plan->name = !*name || !strcmp(name, "unknown") ?
-				     must(strdup("")) :
-				     new_string("sys_%s_%s",
-						begins ? "enter" : "exit",
-						name);
+		plan->name = name_in_ftrace(name + size,
+					    forms[i].edge == EV_SYSCALL_BEGIN);
 		return true;
 	}
 	return false;

@@ -159,10 +159,15 @@ bool lttng_fork(struct lttng *lttng, const struct ctf_event *event)
 	return true;
 }
 
+/* LTTng has no event for a change of name, but an exec's is the file's. */
 bool lttng_exec(struct lttng *lttng, const struct ctf_event *event)
 {
-	if (rename_field(lttng, "old_tid", "old_pid"))
-		set_owner(lttng, "tid");
+	const char *path = ftrace_text(&lttng->said, "filename");
+
+	if (!path || !rename_field(lttng, "old_tid", "old_pid"))
+		return true;
+	set_owner(lttng, "tid");
+	lttng->new_name = basename(path);
 	/* A thread takes the tid of its leader, which has exited. */
 	map_put(&lttng->exited, lttng->said.tid, MAP_NONE);
 	return true;
