@@ -84,6 +84,8 @@ test_perfetto_has_ftraces_names_and_values() {
 	# The leader exits first, and is freed last.
 	equal "$(in_perfetto 'kind("sched_process_free") | map([.pid, .ns])')" '[[11,5300000],[10,5300000]]'
 	equal "$(in_perfetto 'marks("begin") | map(.name)')" '["hog 20","cycle","SIGUSR1","sys_getpid","events lost"]'
+	# Marks would take the last thread described in their sequence for their own.
+	equal "$(in_perfetto '[(kind("track"), kind("mark")) | map(.sequence) | unique]')" '[[2],[1]]'
 	equal "$(in_perfetto 'marks("counter") | map(.value)')" '[-4]'
 	equal "$(in_perfetto 'map(select(.name == "added switch") | .ns)')" '[6000000,8000000]'
 }

@@ -39,7 +39,6 @@ $1 == "}" {
 
 key ~ /^[0-9]/ { print "a field that the schema lacks: " $0 > "/dev/stderr"; exit 1 }
 depth == 2 && path[2] == "ftrace" { cpu = value; next }
-depth == 1 && key != "ns" { next }
 key ~ /^is/ { held = value; next }
 key == "key" { add("arg_" substr(value, 2, length(value) - 2), held); next }
 { add(key, value) }

@@ -35,7 +35,7 @@ static void describe(struct perfetto *trace, u64 uuid, u64 parent,
 		     const struct task *thread)
 {
 	struct text *out = &trace->walk.out;
-	size_t packet = packet_open(trace, MAIN_SEQUENCE);
+	size_t packet = packet_open(trace, TRACK_SEQUENCE);
 	size_t track = pb_open(out, PACKET_TRACK), owner;
 
 	pb_number(out, DESCRIPTOR_UUID, uuid);

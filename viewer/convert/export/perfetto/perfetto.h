@@ -10,8 +10,11 @@
 #include "viewer/convert/export/perfetto/protobuf.h"
 #include "viewer/convert/export/values.h"
 
-/* Each sampler has a sequence of its own after this one. */
-#define MAIN_SEQUENCE 1
+/*
+ * Perfetto gives a mark that is on no thread to the last thread described in its
+ * sequence, even before that is born.  So descriptions have their own.
+ */
+enum { MAIN_SEQUENCE = 1, TRACK_SEQUENCE, FIRST_SAMPLER_SEQUENCE };
 
 /* A CPU, as the trace has shown it so far. */
 struct shown_cpu {

@@ -31,7 +31,8 @@ static void take_note(const struct log_record *record, void *arg)
 static size_t sampler_packet_open(struct perfetto *trace,
 				  const struct sampler *sampler, u32 flags)
 {
-	size_t packet = packet_open(trace, MAIN_SEQUENCE + 1 + sampler->number);
+	size_t packet =
+		packet_open(trace, FIRST_SAMPLER_SEQUENCE + sampler->number);
 
 	pb_number(&trace->walk.out, PACKET_FLAGS, flags);
 	return packet;
