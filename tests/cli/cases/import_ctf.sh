@@ -351,10 +351,10 @@ salvaged() {
 	mkdir -p scratch
 	TMPDIR=$PWD/scratch exits 0 rtview stats --json "$1"
 	contains said "$3"
-	equal "$(grep -vc '^rtview: warning: ' said)" 0
+	equal "$(sed '/^rtview: warning: /d' said)" ''
 	equal "$(jq .by_event.TSTAMP_UNKNOWN out)" "$2"
 	equal "$(ls scratch)" ''
-	exits 1 rtview check "$1"
+	! rtview check "$1" &> checked || fail "check passes $1"
 }
 
 test_ctf_that_is_cut_gives_every_whole_event() {
@@ -367,7 +367,7 @@ test_ctf_that_is_cut_gives_every_whole_event() {
 		salvaged trace "${size#*:}" 'cut short: the stream channel0_1 ends inside a packet'
 	done
 	head -c 30 whole > trace/channel0_1
-	salvaged trace 6 'without channel0_1: it is cut short or damaged in its first packet'
+	salvaged trace 6 'without channel0_1: it is cut short or damaged at the start'
 	# What the CPU did after the cut is not known.
 	head -c 100 whole > trace/channel0_1
 	ctf_convert trace
@@ -375,12 +375,20 @@ test_ctf_that_is_cut_gives_every_whole_event() {
 }
 
 test_ctf_that_is_damaged_gives_the_rest() {
+	local offset
+
 	sturdy magic
 	spoil magic/channel0_1 104
 	salvaged magic 10 'part of the stream channel0_1 is in no packet'
 	sturdy event
 	spoil event/channel0_0 188
 	salvaged event 9 'the stream channel0_0 cannot be read beyond 3 events \(No event class'
+	for offset in 72 69; do
+		sturdy "time$offset"
+		spoil "time$offset/channel0_0" "$offset"
+		salvaged "time$offset" 12 'channel0_0 has times far from all near them \(1\)'
+		equal "$(jq .to_ns out)" 210
+	done
 	sturdy stray
 	echo 'taken on Monday, with the fan off, by the night shift, who may remember more' > stray/notes
 	salvaged stray 12 'without notes: it does not begin with a packet'
@@ -406,7 +414,7 @@ test_ctf_that_cannot_be_read_says_why() {
 	sturdy fatal
 	sed -i 's/freq = [0-9]*;//' fatal/metadata
 	exits 1 rtview dump fatal
-	equal "$(grep -vc '^rtview: ' said)" 0
+	equal "$(sed '/^rtview: /d' said)" ''
 	sturdy bare
 	rm bare/channel*
 	refuses 1 'stream files are empty or missing' rtview dump bare
@@ -440,6 +448,19 @@ test_ctf_export_of_every_event_comes_back() {
 	# Only a label tells a tick from another entry, and no real loss ends at 0.
 	diff <(restorable every.rtm | sed 's/CPUCOUNTER_INTR/INTRENTRY/; s/"to_ns":0/"to_ns":7000000/') \
 		<(restorable every.ctf)
+}
+
+test_ctf_export_does_not_make_a_silent_cpu_idle() {
+	mklog spin.rtm <<- 'END'
+		fact cpus 0-1
+		0 note task tid=20 pid=20 comm=spinner state=runnable running=1 cpu=1
+		0 cpu0 context tid=0
+		1ms cpu0 switch next=10 prev_state=runnable
+		2ms end
+	END
+	rtview convert spin.rtm -o spin.ctf
+	equal "$(rtview stats --json spin.ctf | jq -c '.cpus | map([.idle_ns, .unknown_ns])')" \
+		'[[1000000,0],[0,2000000]]'
 }
 
 test_ctf_export_of_an_interval_starts_with_its_tasks() {

@@ -101,8 +101,8 @@ ctf_add_event() {
 	shift 2
 	if [[ ! ${ids[$name]:-} ]]; then
 		ids[$name]=${#ids[@]}
-		declarations+="event { name = \"$name\"; id = ${ids[$name]};
-			fields := struct { $(tsdl_members "${@:${#context[@]} + 1}") }; };"$'\n'
+		declarations+="event { name = \"$name\"; id = ${ids[$name]};"
+		declarations+=" fields := struct { $(tsdl_members "${@:${#context[@]} + 1}") }; };"$'\n'
 	fi
 	put_number 4 "${ids[$name]}"
 	put_number 8 "$time"

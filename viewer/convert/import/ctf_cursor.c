@@ -2,10 +2,11 @@
 #include "viewer/convert/import/ctf_cursor.h"
 
 #include "lib/ftrace/translator.h"
+#include "lib/log/clocks.h"
 #include "viewer/convert/import/ctf_event.h"
 
-/* Muting takes two system calls, which so many messages share. */
-#define FETCHED_AT_ONCE 100
+/* Real clocks step back by far less. */
+#define SPIKE_NS NSEC_PER_SEC
 
 static void fetch(struct ctf_cursor *cursor)
 {
@@ -13,7 +14,7 @@ static void fetch(struct ctf_cursor *cursor)
 		bt_message_put_ref(*message);
 	cursor->messages.count = cursor->taken = 0;
 	ctf_mute(true);
-	while (!cursor->ended && cursor->messages.count < FETCHED_AT_ONCE) {
+	while (!cursor->ended && cursor->messages.count < CTF_FETCHED_AT_ONCE) {
 		bt_message_array_const messages;
 		u64 count = 0;
 		int status = bt_message_iterator_next(cursor->port->iterator,
@@ -46,6 +47,12 @@ static void report_damage(const struct ctf_cursor *cursor)
 					 cursor->port->output)));
 	struct import *import = cursor->merge->import;
 
+	if (cursor->wild_times)
+		import_flaw(
+			import,
+			"is damaged: the stream %s%s has times far from all near them (%" PRIu64
+			"); each gets the time before it",
+			input->name, file, cursor->wild_times);
 	if (strstr(cause, "EOF"))
 		import_flaw(
 			import,
@@ -88,6 +95,18 @@ struct ctf_cursor *ctf_cursor_open(struct ctf_merge *merge,
 	return cursor;
 }
 
+/* One damaged time must not stretch the log, or hold all later events back. */
+static u64 time_of(struct ctf_cursor *cursor, const bt_clock_snapshot *snapshot)
+{
+	u64 ns = ctf_time(cursor->item.trace, snapshot);
+
+	cursor->first_ns = cursor->first_ns ?: ns;
+	if (ns < cursor->first_ns || ns - cursor->first_ns < TIME_LIMIT_NS / 2)
+		return ns;
+	cursor->wild_times++;
+	return cursor->item.ns;
+}
+
 /* Returns it, as far as the stream's last event shows its time. */
 static struct ctf_item *add_loss(struct ctf_cursor *cursor)
 {
@@ -113,12 +132,12 @@ static void lose_events(struct ctf_cursor *cursor, const bt_message *message)
 	if (!bt_stream_class_discarded_events_have_default_clock_snapshots(
 		    cursor->class))
 		return;
-	loss->ns = ctf_time(
-		loss->trace,
+	loss->ns = time_of(
+		cursor,
 		bt_message_discarded_events_borrow_beginning_default_clock_snapshot_const(
 			message));
-	loss->until_ns = ctf_time(
-		loss->trace,
+	loss->until_ns = time_of(
+		cursor,
 		bt_message_discarded_events_borrow_end_default_clock_snapshot_const(
 			message));
 }
@@ -130,12 +149,12 @@ static void lose_packets(struct ctf_cursor *cursor, const bt_message *message)
 	if (!bt_stream_class_discarded_packets_have_default_clock_snapshots(
 		    cursor->class))
 		return;
-	loss->ns = ctf_time(
-		loss->trace,
+	loss->ns = time_of(
+		cursor,
 		bt_message_discarded_packets_borrow_beginning_default_clock_snapshot_const(
 			message));
-	loss->until_ns = ctf_time(
-		loss->trace,
+	loss->until_ns = time_of(
+		cursor,
 		bt_message_discarded_packets_borrow_end_default_clock_snapshot_const(
 			message));
 }
@@ -168,8 +187,8 @@ static void begin_packet(struct ctf_cursor *cursor, const bt_message *message)
 	if (!bt_stream_class_packets_have_beginning_default_clock_snapshot(
 		    cursor->class))
 		return;
-	ns = ctf_time(
-		cursor->item.trace,
+	ns = time_of(
+		cursor,
 		bt_message_packet_beginning_borrow_default_clock_snapshot_const(
 			message));
 	cursor->merge->first_ns = MIN(cursor->merge->first_ns, ns);
@@ -183,27 +202,50 @@ static void end_packet(struct ctf_cursor *cursor, const bt_message *message)
 	if (!bt_stream_class_packets_have_end_default_clock_snapshot(
 		    cursor->class))
 		return;
-	cursor->packet_end_ns = ctf_time(
-		cursor->item.trace,
+	cursor->packet_end_ns = time_of(
+		cursor,
 		bt_message_packet_end_borrow_default_clock_snapshot_const(
 			message));
 	cursor->merge->last_ns =
 		MAX(cursor->merge->last_ns, cursor->packet_end_ns);
 }
 
+/* Whether the next event is back near the last, long before @ns. */
+static bool is_spike(const struct ctf_cursor *cursor, u64 ns)
+{
+	const bt_message *next;
+	u64 next_ns;
+
+	if (ns < cursor->item.ns + SPIKE_NS ||
+	    cursor->taken == cursor->messages.count)
+		return false;
+	next = cursor->messages.at[cursor->taken];
+	if (bt_message_get_type(next) != BT_MESSAGE_TYPE_EVENT)
+		return false;
+	next_ns = ctf_time(
+		cursor->item.trace,
+		bt_message_event_borrow_default_clock_snapshot_const(next));
+	return next_ns >= cursor->item.ns && next_ns + SPIKE_NS < ns;
+}
+
 static void take_event(struct ctf_cursor *cursor, const bt_message *message)
 {
 	struct ctf_item *item = &cursor->item;
+	u64 ns;
 
 	item->event = bt_message_event_borrow_event_const(message);
 	cursor->events++;
-	if (bt_stream_class_borrow_default_clock_class_const(cursor->class))
-		item->ns = ctf_time(
-			item->trace,
-			bt_message_event_borrow_default_clock_snapshot_const(
-				message));
-	else
+	if (!bt_stream_class_borrow_default_clock_class_const(cursor->class)) {
 		item->ns = ++cursor->merge->untimed;
+		return;
+	}
+	ns = time_of(
+		cursor,
+		bt_message_event_borrow_default_clock_snapshot_const(message));
+	if (is_spike(cursor, ns))
+		cursor->wild_times++;
+	else
+		item->ns = ns;
 }
 
 static void take_message(struct ctf_cursor *cursor, const bt_message *message)

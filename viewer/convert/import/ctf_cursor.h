@@ -23,6 +23,8 @@ struct ctf_cursor {
 	bool in_packet;
 	u64 packet_end_ns; /* of the last one; 0 if not known */
 	u64 events;
+	u64 first_ns; /* its first time that is not 0 */
+	u64 wild_times;
 	bool ended;
 	bool finished;
 	struct error failure; /* empty unless that is why it ended */

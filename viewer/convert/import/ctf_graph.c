@@ -6,6 +6,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+/* What the process may come to use, far above what a sound trace needs. */
+#define BASE_MEMORY (1UL << 30)
+#define TRACE_MEMORY (64UL << 20)
+#define STREAM_MEMORY (16UL << 20)
+
 struct graph {
 	bt_graph *handle;
 	const bt_component_class_source *reader;
@@ -192,6 +197,8 @@ static int run_sink(struct graph *graph, struct error *err)
 	const bt_component_sink *sink;
 
 	bt_component_class_sink_set_initialize_method(class, add_ports);
+	if (!graph->ports.count)
+		return graph->fn(graph->arg, NULL, 0, err);
 	if (bt_graph_add_sink_component_with_initialize_method_data(
 		    graph->handle, class, "rtview", NULL, graph,
 		    BT_LOGGING_LEVEL_NONE, &sink))
@@ -217,6 +224,24 @@ static void allow_many_files(void)
 	}
 }
 
+/* The library makes room for whatever length a damaged sequence claims. */
+static void limit_memory(u64 more)
+{
+	FILE *usage = fopen("/proc/self/statm", "re");
+	struct rlimit limit;
+	u64 pages;
+
+	if (!usage)
+		return;
+	if (fscanf(usage, "%*u %*u %*u %*u %*u %" SCNu64, &pages) == 1 &&
+	    !getrlimit(RLIMIT_DATA, &limit)) {
+		limit.rlim_cur =
+			MIN(pages * getpagesize() + more, limit.rlim_max);
+		setrlimit(RLIMIT_DATA, &limit);
+	}
+	fclose(usage);
+}
+
 int ctf_graph_run(const struct ctf_input *inputs, size_t count,
 		  ctf_ports_fn *fn, void *arg, struct error *err)
 {
@@ -224,13 +249,14 @@ int ctf_graph_run(const struct ctf_input *inputs, size_t count,
 	int ret;
 
 	allow_many_files();
+	limit_memory(count * TRACE_MEMORY + BASE_MEMORY);
 	bt_logging_set_global_level(BT_LOGGING_LEVEL_NONE);
 	ctf_mute(true);
 	graph.handle = must(bt_graph_create(0));
 	ret = load_reader(&graph, err) ?:
 					 add_sources(&graph, inputs, count, err);
-	if (!ret && fn)
-		ret = run_sink(&graph, err);
+	limit_memory(graph.ports.count * STREAM_MEMORY + BASE_MEMORY);
+	ret = ret ?: run_sink(&graph, err);
 	ctf_mute(false);
 	free(graph.ports.at);
 	return ret;

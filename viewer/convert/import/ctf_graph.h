@@ -11,6 +11,9 @@
 /* The library will not open some input.  A crash in a shelter gives the same. */
 #define CTF_REFUSED (-EINVAL)
 
+/* Muting takes two system calls, which so many messages share. */
+#define CTF_FETCHED_AT_ONCE 100
+
 struct ctf_port {
 	const struct ctf_input *input;
 	const bt_port_output *output;
@@ -21,8 +24,8 @@ typedef int ctf_ports_fn(void *arg, const struct ctf_port *ports, size_t count,
 			 struct error *err);
 
 /*
- * Returns what @fn does; with no @fn, only opens the traces.  It is for a
- * process that is about to end, and frees nothing of the library's.
+ * Returns what @fn does.  It is for a process that is about to end: it limits
+ * its memory, and frees nothing of the library's.
  */
 int ctf_graph_run(const struct ctf_input *inputs, size_t count,
 		  ctf_ports_fn *fn, void *arg, struct error *err);

@@ -49,10 +49,28 @@ struct mender {
 /* A shelter passes no argument of its caller's. */
 static struct ctf_input tried;
 
+/* An error is met again later, and reported then; only a crash matters here. */
+static int read_heads(void *arg, const struct ctf_port *ports, size_t count,
+		      struct error *err)
+{
+	ctf_mute(true);
+	for (size_t i = 0; i < count; i++) {
+		bt_message_array_const messages;
+		u64 fetched = 0;
+
+		for (u64 sum = 0; sum < CTF_FETCHED_AT_ONCE; sum += fetched)
+			if (bt_message_iterator_next(ports[i].iterator,
+						     &messages, &fetched))
+				break;
+		bt_current_thread_clear_error();
+	}
+	return 0;
+}
+
 static int try_to_open(struct import *import, struct shelter *shelter,
 		       struct error *err)
 {
-	return ctf_graph_run(&tried, 1, NULL, NULL, err);
+	return ctf_graph_run(&tried, 1, read_heads, NULL, err);
 }
 
 static bool opens(struct mender *mender, char *directory, struct error *cause)
@@ -191,7 +209,7 @@ static const char *index_anew(struct mender *mender, char *directory,
 		why = "it does not begin with a packet of CTF";
 	munmap(bytes, size);
 	if (!why && !opens(mender, directory, &(struct error){}))
-		why = "it is cut short or damaged in its first packet's header";
+		why = "it is cut short or damaged at the start of its first packet";
 	return why;
 }
 

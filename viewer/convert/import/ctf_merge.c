@@ -32,6 +32,9 @@ static void fill_heap(struct ctf_merge *merge)
 		if (ctf_cursor_advance(*cursor))
 			merge->heap.at[kept++] = *cursor;
 	merge->heap.count = kept;
+	array_for_each(cursor, &merge->heap)
+		if ((*cursor)->item.cpu != NO_CPU)
+			CPU_SET((*cursor)->item.cpu, &merge->cpus);
 	for (size_t at = kept / 2; at--;)
 		sift_down(merge, at);
 }

@@ -6,6 +6,8 @@
 #ifndef IMPORT_CTF_MERGE_H
 #define IMPORT_CTF_MERGE_H
 
+#include "lib/base/cpulist.h"
+#include "lib/log/run.h"
 #include "viewer/convert/import/ctf_traces.h"
 
 struct ctf_item {
@@ -26,6 +28,7 @@ struct ctf_merge {
 	struct ctf_traces traces;
 	u64 first_ns; /* at which a packet begins; UINT64_MAX if none says */
 	u64 last_ns; /* at which one has ended */
+	cpu_set_t cpus; /* whose streams are not empty */
 
 	/* Private. */
 	ARRAY(struct ctf_cursor *) heap;

@@ -38,19 +38,25 @@ static struct log_writer *begin_log(const struct ctf_merge *merge)
 		{ "arch", "rtmon_arch" },
 		{ "classes", "rtmon_classes" },
 		{ "cpus", "rtmon_cpus" },
-		{ "online", "rtmon_online" },
+
 		{ "isolated", "rtmon_isolated" },
 		{ "imported", "rtmon_imported" },
 		{ "unended", "rtmon_unended" },
 		{ "redacted", "rtmon_redacted" },
 	};
 	const struct ctf_trace *trace = merge->traces.leader;
-	struct log_fact facts[ARRAY_SIZE(keys) + 1] = {};
+	struct log_fact facts[ARRAY_SIZE(keys) + 2] = {};
+	/* A silent CPU would pass for idle: the export does not say who had it. */
+	char *online = cpulist_format(&merge->cpus);
+	struct log_writer *writer;
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		facts[i] = (struct log_fact){ keys[i][0],
 					      ctf_env_text(trace, keys[i][1]) };
-	return log_writer_new(merge->import->log, facts, false);
+	facts[ARRAY_SIZE(keys)] = (struct log_fact){ "online", online };
+	writer = log_writer_new(merge->import->log, facts, false);
+	free(online);
+	return writer;
 }
 
 static void write_time(struct log_writer *writer, const struct ctf_merge *merge,
