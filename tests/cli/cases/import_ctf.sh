@@ -304,7 +304,7 @@ test_ctf_of_perf_becomes_our_events_and_samples() {
 		packet 7000 8000
 		$(perf_tracepoint 7000 sched:sched_waking 12 8) str:comm=hog s32:pid=20 s32:prio=120 s32:target_cpu=1
 		$(perf_tracepoint 7100 raw_syscalls:sys_enter 12 0) x64:id=63 two:args=x64/3,x64/4
-		$(perf_tracepoint 7200 raw_syscalls:sys_exit 12 0) x64:id=63 x64:ret=-11
+		7200 raw_syscalls:sys_exit x64:perf_ip=1 s32:perf_tid=12 s32:perf_pid=10 x64:id=63 x64:ret=-11
 		7300 cycles:P x64:perf_ip=0x4010 $sample=x64/-512,x64/0x4010,x64/0x4020,x64/0x4030
 		7400 cycles:P x64:perf_ip=-8192 $sample=x64/-128,x64/-8192,x64/-512,x64/0x4020
 		$(perf_tracepoint 7500 nmi:nmi_handler 12 64) s64:delta_ns=50
@@ -387,7 +387,7 @@ test_ctf_that_is_damaged_gives_the_rest() {
 		sturdy "time$offset"
 		spoil "time$offset/channel0_0" "$offset"
 		salvaged "time$offset" 12 'channel0_0 has times far from all near them \(1\)'
-		equal "$(jq .to_ns out)" 210
+		equal "$(jq .to_ns out)" 220
 	done
 	sturdy stray
 	echo 'taken on Monday, with the fan off, by the night shift, who may remember more' > stray/notes

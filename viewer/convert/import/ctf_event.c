@@ -8,6 +8,7 @@
 #define TEXT_LIMIT UINT16_MAX
 #define NOWHERE SIZE_MAX
 #define USUAL_HEADER_SIZE 6
+#define DOUBLE_DIGITS 17
 
 static bool is_a(const bt_field *field, bt_field_class_type type)
 {
@@ -158,7 +159,7 @@ static void spell_real(struct text *out, const bt_field *field)
 			       bt_field_real_double_precision_get_value(field);
 	size_t start = out->count;
 
-	for (int digits = FLT_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+	for (int digits = FLT_DIG; digits <= DOUBLE_DIGITS; digits++) {
 		double read;
 
 		out->count = start;

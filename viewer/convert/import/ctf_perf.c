@@ -60,7 +60,8 @@ static void find_owner(struct ftrace_event *flat)
 {
 	u32 flags = ftrace_below(flat, "common_flags", UNKNOWN_32);
 
-	flat->tid = id_in(flat, "common_pid");
+	if (ftrace_find(flat, "common_pid"))
+		flat->tid = id_in(flat, "common_pid");
 	if (flat->tid == id_in(flat, "perf_tid"))
 		flat->pid = id_in(flat, "perf_pid");
 	if (flags != UNKNOWN_32)
@@ -68,6 +69,15 @@ static void find_owner(struct ftrace_event *flat)
 				flags & IN_HARDIRQ ? NESTING_HARDIRQ :
 				flags & IN_SOFTIRQ ? NESTING_SOFTIRQ :
 						     NESTING_TASK;
+}
+
+/* A counter's sample has only the fields that perf gives everything. */
+static bool is_tracepoint(const struct ctf_event *event)
+{
+	for (unsigned int i = 0; i < event->payload_count; i++)
+		if (!has_prefix(event->flat.fields[i].name, "perf_"))
+			return true;
+	return false;
 }
 
 static bool take_tracepoint(struct perf *perf, struct ctf_event *event)
@@ -174,7 +184,7 @@ void perf_take(struct perf *perf, struct ctf_event *event)
 		return;
 	}
 	flat->tid = id_in(flat, "perf_tid");
-	if (ftrace_find(flat, "common_pid")) {
+	if (is_tracepoint(event)) {
 		if (take_tracepoint(perf, event))
 			return;
 	} else {

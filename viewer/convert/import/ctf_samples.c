@@ -101,7 +101,7 @@ bool perf_take_sample(struct perf *perf, struct ctf_event *event)
 	sampler->has_cpus |= flat->cpu > 0 || !flat->tid;
 	if (!sampler->has_cpus)
 		flat->cpu = NO_CPU;
-	if (!perf->splits_addresses || ftrace_find(flat, "raw_data") ||
+	if (!perf->splits_addresses ||
 	    !ctf_member_number(event->payload, "perf_ip", &address))
 		return false;
 	add_sample(perf, event, sampler, address);

@@ -147,13 +147,15 @@ static bool take_message(struct lttng *lttng, const struct ftrace_event *flat,
 /* The event is named after a constant, whose prefix has changed over time. */
 static const char *level_of(const char *name)
 {
-	static const char *const prefixes[] = { "LOGLEVEL_", "TRACE_", "" };
-	const char *at = NULL;
-	size_t i = 0;
+	static const char *const prefixes[] = { "LOGLEVEL_", "TRACE_" };
 
-	while (!(at = strstr(name, prefixes[i])))
-		i++;
-	return at + strlen(prefixes[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		const char *at = strstr(name, prefixes[i]);
+
+		if (at)
+			return at + strlen(prefixes[i]);
+	}
+	return name;
 }
 
 /* Spans nest within a thread, so a function of an unknown one makes none. */
