@@ -23,6 +23,9 @@ MODULE_SOURCES = events.def $(wildcard include/rtmon/*.h) $(shell find kmod -typ
 EXPAND = packaging/expand $(foreach name,VERSION PREFIX BINDIR LIBDIR INCLUDEDIR DOCDIR \
 	NATIVE_BUILD,'$(name)=$($(name))')
 
+# The stubs call nothing, and packaging tools take a library without libc for a static one.
+$(BUILD)/lib/librtmonstubs.so.1: LDFLAGS += -Wl,--no-as-needed
+
 define newline
 
 
