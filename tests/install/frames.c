@@ -16,7 +16,7 @@ static void *count_frames(void *frs)
 
 int main(void)
 {
-	frs_t *frs = frs_create_master(1, FRS_INTRSOURCE_CCTIMER, 10000, 1, 0);
+	frs_t *frs = frs_create_master(0, FRS_INTRSOURCE_CCTIMER, 10000, 1, 0);
 	pthread_t activity;
 
 	if (!frs)

@@ -8,6 +8,9 @@ unpack_root() {
 	cp "$top"/tests/install/{steps,frames.c} root/job
 	cp "$top/tests/install/step.service" root/etc/systemd/system
 	systemctl -q --root root enable step.service
+	# These would only slow the boot.
+	systemctl -q --root root mask systemd-udev-trigger.service ldconfig.service getty.target \
+		timers.target e2scrub_reap.service systemd-logind.service
 	echo guest > root/etc/hostname
 	cp /etc/resolv.conf root/etc
 }
@@ -25,14 +28,15 @@ make_disk() {
 
 # kernel_words STEP
 kernel_words() {
-	echo "root=/dev/vda rw console=ttyS0 panic=-1 tsc=reliable no_timer_check" \
-		"cryptomgr.notests systemd.mask=serial-getty@ttyS0.service systemd.setenv=STEP=$1"
+	echo "root=/dev/vda rw console=ttyS0 loglevel=5 panic=-1 tsc=reliable no_timer_check" \
+		"cryptomgr.notests systemd.show_status=error systemd.setenv=STEP=$1"
 }
 
-# emulate STEP OPTION...: the console is standard input, and STEP.console.
+# emulate STEP OPTION...: the console is standard input, and STEP.console.  The guest's
+# time counts its instructions, so that a busy host trips none of systemd's timeouts.
 emulate() {
 	timeout --foreground 1800 qemu-system-x86_64 -nodefaults -display none -no-reboot \
-		-accel tcg,thread=single -cpu max,-la57 -smp 2 -m 1G \
+		-accel tcg -icount shift=3 -cpu max,-erms,-la57 -m 1G \
 		-serial stdio -serial "file:$1.log" \
 		-drive file=disk,format=raw,if=virtio,cache=unsafe "${@:2}" > "$1.console"
 	! grep -aE '\] (WARNING: |BUG: |Oops)' "$1.console" || die "the kernel warned in $1"
@@ -53,11 +57,12 @@ boot_securely() {
 	install -D root/usr/lib/shim/shimx64.efi.signed esp/EFI/BOOT/BOOTX64.EFI
 	install root/usr/lib/shim/mmx64.efi.signed esp/EFI/BOOT/mmx64.efi
 	install root/usr/lib/grub/x86_64-efi-signed/grubx64.efi.signed esp/EFI/BOOT/grubx64.efi
+	cp root/{vmlinuz,initrd.img} esp
 	install -D /dev/stdin esp/EFI/debian/grub.cfg <<- EOF
-		search --file --set /job/steps
 		linux /vmlinuz $(kernel_words "$1")
 		initrd /initrd.img
 		boot
+		halt
 	EOF
 	: > "$1.console"
 	# The key manager ends with a reset, which must not end the machine.
