@@ -27,8 +27,8 @@ $(GUEST_BIN)/frames: $(call objects,$(wildcard tests/guest/programs/frames/*.c))
 		$(BUILD)/lib/libfrs.so $(BUILD)/lib/librtmon.so
 	$(link) -L$(BUILD)/lib -lfrs -lrtmon
 
-$(GUEST_BIN)/frames-misuse: $(call objects,tests/guest/programs/frames-misuse.c) \
-		$(BUILD)/lib/libfrs.a
+$(GUEST_BIN)/frames-misuse $(GUEST_BIN)/frames-storm: $(GUEST_BIN)/%: \
+		$(BUILD)/obj/tests/guest/programs/%.o $(BUILD)/lib/libfrs.a
 	$(link) -static
 
 $(GUEST_BIN)/frames-cxx: tests/guest/programs/frames-cxx.cc include/sys/frs.h $(BUILD)/lib/libfrs.so

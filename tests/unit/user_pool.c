@@ -266,7 +266,7 @@ Test(user_pool, events_are_kept_after_a_resume_restarts_the_counter)
 	pool->earliest.on[RTMON_CLOCK_COUNTER] += 1ULL << 50;
 	pool->now = pool->drained = pool->earliest;
 	now = clock_now(RTMON_CLOCK_COUNTER);
-	rtmon_writer_prepare(&writer, RTMON_CLOCK_COUNTER, now, 0);
+	rtmon_writer_prepare(&writer, CLASS_USER, RTMON_CLOCK_COUNTER, now, 0);
 	writer.epoch = record_epoch(now);
 	add_at(&writer, now);
 	end_with(1, 0);
@@ -280,7 +280,7 @@ Test(user_pool, the_clocksource_may_become_the_counter)
 
 	begin();
 	now = clock_now(RTMON_CLOCK_COUNTER);
-	rtmon_writer_prepare(&writer, RTMON_CLOCK_COUNTER, now, 0);
+	rtmon_writer_prepare(&writer, CLASS_USER, RTMON_CLOCK_COUNTER, now, 0);
 	writer.epoch = record_epoch(now);
 	add_at(&writer, now);
 	end_with(1, 0);
@@ -306,6 +306,33 @@ Test(user_pool, a_lane_of_another_class_is_neither_kept_nor_lost)
 	add(&other, 100);
 	other.lane->class = CLASS_FRAMESCHED;
 	end_with(2, 0);
+}
+
+Test(user_pool, a_user_event_in_a_frame_lane_is_counted_lost)
+{
+	struct writer ours = {}, forged = {};
+
+	config.classes |= BIT(CLASS_FRAMESCHED);
+	begin();
+	add(&ours, 2);
+	add(&forged, 100);
+	forged.lane->class = CLASS_FRAMESCHED;
+	end_with(2, 100);
+}
+
+Test(user_pool, a_dead_threads_lane_keeps_its_class)
+{
+	struct writer dead = {}, frames = {}, heir = {};
+
+	begin();
+	add(&dead, 2);
+	dead.lane->owner = 0;
+	cr_assert(rtmon_writer_prepare(&frames, CLASS_FRAMESCHED,
+				       RTMON_CLOCK_MONOTONIC, 0, 0));
+	cr_assert_neq(frames.lane, dead.lane);
+	add(&heir, 3);
+	cr_assert_eq(heir.lane, dead.lane);
+	end_with(5, 0);
 }
 
 Test(user_pool, an_impossible_count_is_not_logged)

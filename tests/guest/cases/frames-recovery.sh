@@ -52,7 +52,7 @@ time_bases() {
 	script pipe threads 'device=pipe master=2 add=A,0 add=B,1 go tick see=Aa tick see=Bb
 		unplug gone=AB' \
 		'16 17.0 2A 3A 17.1 2B 3B time_base'
-	script timer "$both" 'timer=5000 master=3,1 add=A,0,uo add=B,2,uo slave add=C,1,uo
+	script timer "$both" 'timer=20000 master=3,1 add=A,0,uo add=B,2,uo slave add=C,1,uo
 		go until=40 destroy gone=ABC'
 	script timer-stretch threads 'timer=50000 master=1 recover=stretch,1000000,7001 plan=A,b
 		add=A,0 go extended=A free=A off-beat=50000 destroy'

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # shellcheck disable=SC2016 # for jq
-# A real frame scheduler under why, stats and the flight recorder; and the example.
+# A real frame scheduler under why, stats and the flight recorder; a storm; the example.
 
 in_guest() {
 	local overrun=(master=2 'plan=A,ys' 'add=A,0' 'add=B,1' go see=Aa tick see=Bb tick see=A
@@ -22,6 +22,7 @@ in_guest() {
 	touch finished
 	wait "$program"
 
+	frames-storm > storm.said
 	rtmond -o simulator.rtm -m framesched -- simulator > simulator.said
 }
 
@@ -51,6 +52,10 @@ check_an_overrun_triggers_a_snapshot() {
 
 check_nothing_else_triggers() {
 	[[ ! -e unasked-0001.rtm && ! -e clean-0001.rtm ]]
+}
+
+check_a_storm_of_calls_and_deaths() {
+	contains storm.said '^0 trespasses, 0 left real-time$'
 }
 
 check_the_example_flies_on_two_cpus() {

@@ -7,7 +7,7 @@
 
 int main()
 {
-	frs_t *frs = frs_create_master(1, FRS_INTRSOURCE_CCTIMER, 2000, 1, 0);
+	frs_t *frs = frs_create_master(1, FRS_INTRSOURCE_CCTIMER, 20000, 1, 0);
 	std::promise<void> enqueued;
 	int frames = 0;
 	std::thread activity([&] {
