@@ -12,6 +12,7 @@ unpack_root() {
 	systemctl -q --root root mask systemd-udev-trigger.service ldconfig.service getty.target \
 		timers.target e2scrub_reap.service systemd-logind.service
 	echo guest > root/etc/hostname
+	echo 127.0.0.1 localhost guest > root/etc/hosts
 	cp /etc/resolv.conf root/etc
 }
 
