@@ -35,13 +35,17 @@ void outgoing_begin(struct outgoing *log, struct outlet *outlet, int which,
 	cpu_set_t online = machine_cpus("online");
 	struct utsname system;
 	char *made[] = {
-		machine_clocksource(),		 cpulist_format(&isolated),
-		cpulist_format(&online),	 recorded_cpus(config, which),
+		machine_clocksource(),
+		cpulist_format(&isolated),
+		cpulist_format(&online),
+		recorded_cpus(config, which),
 		classes_format(config->classes),
+		machine_read_line("/proc/sys/kernel/random/boot_id"),
 	};
 	const struct log_fact facts[] = {
 		{ "recorder", "rtmond " RTMON_VERSION },
 		{ "host", system.nodename },
+		{ "boot", *made[5] ? made[5] : NULL },
 		{ "kernel", system.release },
 		{ "arch", system.machine },
 		{ "command", outlet->command },

@@ -4,7 +4,7 @@
 #define ANALYSIS_HISTORY_H
 
 #include "viewer/analysis/survey.h"
-#include "viewer/model/map.h"
+#include "lib/base/map.h"
 
 #define NO_INDEX UINT32_MAX
 #define NO_CODE UINT64_MAX

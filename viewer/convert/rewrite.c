@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Writes the log's own records anew. */
-#include <errno.h>
 #include <unistd.h>
 
 #include "lib/base/io.h"
@@ -14,24 +13,6 @@ static bool is_whole(const struct report *report)
 	       report->to_ns >= model_end_ns(report->model);
 }
 
-static int refuse_interval(const struct report *report, struct error *err)
-{
-	u64 start = log_status(model_log(report->model)).start_monotonic_ns;
-	s64 end_ns = model_end_ns(report->model);
-	struct text span = {};
-
-	text_add(&span, "0 to ");
-	text_seconds(&span, end_ns, 9);
-	text_add(&span, " s, or @");
-	text_seconds(&span, (s64)start, 9);
-	text_add(&span, " to @");
-	text_seconds(&span, (s64)(start + end_ns), 9);
-	error_set(err, 0, "the interval has none of %s, which runs from %s",
-		  report->request->path, text_string(&span));
-	text_free(&span);
-	return -ERANGE;
-}
-
 int export_rtm(struct report *report, int fd, struct error *err)
 {
 	const struct request *request = report->request;
@@ -42,8 +23,6 @@ int export_rtm(struct report *report, int fd, struct error *err)
 
 	if (is_whole(report))
 		return log_copy(&log, 1, fd, &options, err);
-	if (from_ns > to_ns)
-		return refuse_interval(report, err);
 	return cut_log(report->model, from_ns, to_ns, fd, &options, err);
 }
 

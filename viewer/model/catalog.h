@@ -6,7 +6,7 @@
 #ifndef MODEL_CATALOG_H
 #define MODEL_CATALOG_H
 
-#include "viewer/model/map.h"
+#include "lib/base/map.h"
 #include "viewer/model/track.h"
 
 #define NO_ENTRY MAP_NONE

@@ -51,10 +51,10 @@ static inline void add_event(struct stats *stats, const struct event *event)
 	if ((id == EV_SWITCH || id == EV_DISK_DONE) &&
 	    report_has_cpu(report, event->record.cpu) &&
 	    report_has_task(report, event->other)) {
-		if (id == EV_SWITCH)
-			stats->threads.at[event->other].switches++;
-		else
+		if (id == EV_DISK_DONE)
 			timings_add(&stats->timings, event);
+		else if (event->other != NO_TASK)
+			stats->threads.at[event->other].switches++;
 	}
 	if (!report_has_event(report, event))
 		return;

@@ -4,7 +4,7 @@
 #define REPORT_STATS_FRAMES_H
 
 #include "viewer/model/frames.h"
-#include "viewer/model/map.h"
+#include "lib/base/map.h"
 #include "viewer/report/report.h"
 
 /* All zeros but for @report is a new one. */

@@ -4,7 +4,7 @@
 #define REPORT_TIMINGS_H
 
 #include "viewer/analysis/histogram.h"
-#include "viewer/model/map.h"
+#include "lib/base/map.h"
 #include "viewer/report/report.h"
 
 enum timing_group {

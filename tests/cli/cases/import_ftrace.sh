@@ -60,6 +60,9 @@ test_how_a_file_was_saved_changes_nothing() {
 	{ printf '%s\n' 'Last login: today' '$ cat trace' 'capturing trace... done' TRACE:; cat plain; } > chatter
 	{ echo '<html><script class="trace-data">'; cat plain; echo '  </script>'; } > page
 	gzip < plain > packed
+	# zlib's header, and gzip's data without its own
+	{ printf 'TRACE:\n\x78\x9c'; tail -c +11 packed | head -c -8; } > atrace
+	rtview dump --json atrace 2> /dev/null | diff wanted -
 	{ head -7 plain | gzip; tail -n +8 plain | gzip; } > joined
 	for form in crlf adb mac bom headless blanks trimmed unended chatter page packed joined; do
 		rtview dump --json $form 2>&1 | diff wanted - || fail "$form"
@@ -174,6 +177,9 @@ test_lines_that_cannot_be_read_are_counted() {
 	{ ftrace_story; head -c 3000000 /dev/zero | tr '\0' x; echo; ftrace_story | tail -1; } > long.txt
 	rtview stats --json long.txt 2> said | jq -e '.events == 10'
 	contains said 'has 1 line that cannot be read, line 14 \(over 1 MiB'
+	ftrace_story | sed '5s/^/\x00/' > nul.txt
+	rtview stats --json nul.txt 2> said | jq -e '.events == 8'
+	contains said 'line 5 .*with a NUL'
 }
 
 test_a_cut_text_gives_what_it_has() {

@@ -154,3 +154,8 @@ test_a_log_comes_down_a_pipe() {
 	equal "$(rtview dump - < story.rtm)" "$(rtview dump story.rtm)"
 	refuses 1 'standard input is empty' rtview dump - < <(:)
 }
+
+test_a_switch_that_is_no_cpus_is_only_counted() {
+	printf '%s\n' '1ms daemon switch next=10' '2ms user10.10 switch next=11' | mklog odd.rtm
+	rtview stats --json odd.rtm | jq -e '.by_event.TSTAMP_EV_SWITCH == 2'
+}

@@ -5,7 +5,7 @@
 
 #include "lib/log/roster.h"
 #include "lib/log/scribe.h"
-#include "viewer/model/map.h"
+#include "lib/base/map.h"
 #include "viewer/model/replay.h"
 
 struct cutter {

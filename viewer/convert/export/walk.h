@@ -6,7 +6,7 @@
 #ifndef EXPORT_WALK_H
 #define EXPORT_WALK_H
 
-#include "viewer/model/map.h"
+#include "lib/base/map.h"
 #include "viewer/report/report.h"
 
 struct walk;

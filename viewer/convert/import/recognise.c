@@ -53,11 +53,17 @@ static bool is_directory(int fd)
 	return !fstat(fd, &status) && S_ISDIR(status.st_mode);
 }
 
-static bool is_binary(struct feed *feed)
+/* Text may be damaged, or go on compressed, so a mark of it counts for more. */
+static bool is_text(struct feed *feed)
 {
-	size_t size = MIN(feed_peek(feed, LOOK_SIZE), LOOK_SIZE);
+	static const char *const marks[] = { TEXT_FORM_MAGIC, ATRACE_MARK,
+					     "# tracer: " };
+	size_t held = feed_peek(feed, LOOK_SIZE), size = MIN(held, LOOK_SIZE);
 
-	return !size || memchr(feed->at, '\0', size);
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		if (memmem(feed->at, size, marks[i], strlen(marks[i])))
+			return true;
+	return size && !memchr(feed->at, '\0', size);
 }
 
 static bool ends_with(const char *text, const char *end)
@@ -117,8 +123,7 @@ int import_any(struct import *import, struct error *err)
 			err, -EILSEQ,
 			"is UTF-16 text: pipe it through `iconv -f UTF-16 -t UTF-8`");
 	/* The log's reader names the other kinds of file that it knows. */
-	if (is_binary(feed) && !memmem(feed->at, feed->end - feed->at,
-				       ATRACE_MARK, strlen(ATRACE_MARK)))
+	if (!is_text(feed))
 		return 0;
 	return run(import, import_text, err);
 }

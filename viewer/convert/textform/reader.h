@@ -7,7 +7,7 @@
 #include "viewer/convert/import/import.h"
 #include "viewer/convert/textform/scan.h"
 #include "viewer/convert/textform/terms.h"
-#include "viewer/model/map.h"
+#include "lib/base/map.h"
 
 /* How a field, or the time, is to be read. */
 struct coding {
