@@ -17,7 +17,7 @@ LIBRARIES := $(addprefix $(BUILD)/lib/,librtmon librtmonstubs libfrs)
 COMMANDS := rtmond rtmon-client rtview
 MANUAL := README.md LICENSE $(wildcard doc/*.md doc/*.png examples/*.c)
 MODULE_SOURCES = events.def $(wildcard include/rtmon/*.h) $(shell find kmod -type f \
-	\( -name '*.[ch]' -o -name Kbuild -o -name Makefile \) ! -name '*.mod.c')
+	\( -name '*.[ch]' -o -name Kbuild -o -name Makefile \) ! -name '*.mod.c' ! -name '*.gen.h')
 
 # Installing writes nothing in this tree, so `sudo make install` leaves it yours.
 EXPAND = packaging/expand $(foreach name,VERSION PREFIX BINDIR LIBDIR INCLUDEDIR DOCDIR \
