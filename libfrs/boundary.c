@@ -60,8 +60,7 @@ static void begin_period(struct group *group, struct ruling *ruling, u64 now)
 	} else {
 		group->beat = now;
 	}
-	if (now - group->beat >= group->period_ns)
-		ruling->skipped = (now - group->beat) / group->period_ns;
+	ruling->skipped = (now - group->beat) / group->period_ns;
 	group->beat += (ruling->skipped + 1ULL) * group->period_ns;
 	group->deadline = group->beat;
 }

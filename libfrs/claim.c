@@ -7,7 +7,7 @@
 
 #include "libfrs/scheduler.h"
 
-static pthread_mutex_t claims_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t claims_lock;
 static int claims[CPU_SETSIZE];
 static int claim_count;
 
@@ -29,8 +29,9 @@ static void close_inherited(void)
 	unlock_claims();
 }
 
-__attribute__((constructor)) static void watch_forks(void)
+__attribute__((constructor(101))) static void set_up_claims(void)
 {
+	pthread_mutex_init(&claims_lock, NULL);
 	pthread_atfork(lock_claims, unlock_claims, close_inherited);
 }
 

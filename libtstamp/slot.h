@@ -34,7 +34,9 @@ struct slot {
 
 hot struct writer *own_writers(void)
 {
-	return rtmon_thread.writers[SLOT_CLASS - FIRST_CLASS];
+	enum record_class class = SLOT_CLASS;
+
+	return rtmon_thread.writers[class - FIRST_CLASS];
 }
 
 hot bool is_set_up(void)

@@ -93,13 +93,14 @@ static int compare_delays(const void *left, const void *right)
 static void report(const char *name)
 {
 	static long long bare_median;
-	long long *sorted = delays + WARM_UP;
+	long long *sorted = delays + WARM_UP, median;
 
 	qsort(sorted, PERIODS, sizeof(*sorted), compare_delays);
-	bare_median = bare_median ?: sorted[PERIODS / 2];
-	printf("  %-46s %8lld %8lld %8lld %8.2f\n", name, sorted[PERIODS / 2],
+	median = sorted[PERIODS / 2];
+	bare_median = bare_median ?: median;
+	printf("  %-46s %8lld %8lld %8lld %8.2f\n", name, median,
 	       sorted[PERIODS * 99 / 100], sorted[PERIODS - 1],
-	       (double)sorted[PERIODS / 2] / (double)bare_median);
+	       (double)median / (double)bare_median);
 }
 
 int main(int argc, char **argv)

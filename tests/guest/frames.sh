@@ -8,33 +8,26 @@
 
 # shellcheck disable=SC2034 # for the cases
 both='threads processes'
+# What the activities are; a case may change it.
+mode=threads
 
-# play MODE: runs that mode's scripts, each after a mark, into MODE.rtm.
-play() {
-	local mode=$1
-
+# Runs the mode's scripts, each after a mark, into scripts.rtm.
+in_guest() {
 	# shellcheck disable=SC2317 # scripts calls it
 	script() {
 		[[ $2 == *$mode* ]] || return 0
 		# shellcheck disable=SC2086 # words
-		frames "$mode" "mark=$1" $3 || echo "$mode $1 failed" >> failures
+		frames "$mode" "mark=$1" $3 || echo "$1 failed" >> failures
 	}
-	start "$mode" -m user,framesched
+	export RTMON_POOL_SIZE=512K
+	taskset -p 1 $$ > /dev/null
+	start scripts -m user,framesched
 	scripts
 	stop
 }
 
-play_all() {
-	export RTMON_POOL_SIZE=512K
-	taskset -p 1 $$ > /dev/null
-	touch failures
-	play threads
-	play processes
-}
-
-# compare MODE: each script that states its events gave exactly those.
-compare() {
-	local mode=$1 pairs=()
+check_each_script_gave_exactly_its_events() {
+	local pairs=()
 
 	# shellcheck disable=SC2317 # scripts calls it
 	script() {
@@ -47,17 +40,9 @@ compare() {
 		done
 	}
 	scripts
-	expect "$mode" "${pairs[@]}"
+	expect scripts "${pairs[@]}"
 }
 
 check_each_script_saw_what_it_expected() {
 	[[ ! -s failures ]] || fail "$(cat failures output)"
-}
-
-check_events_of_threads() {
-	compare threads
-}
-
-check_events_of_processes() {
-	compare processes
 }

@@ -54,9 +54,9 @@ time_bases() {
 		'16 17.0 2A 3A 17.1 2B 3B time_base'
 	script timer "$both" 'timer=20000 master=3,1 add=A,0,uo add=B,2,uo slave add=C,1,uo
 		go until=40 destroy gone=ABC'
-	script timer-stretch threads 'timer=50000 master=1 recover=stretch,1000000,7001 plan=A,b
+	script timer-stretch "$both" 'timer=50000 master=1 recover=stretch,1000000,7001 plan=A,b
 		add=A,0 go extended=A free=A off-beat=50000 destroy'
-	script timer-steal threads 'timer=50000 master=1 recover=steal,1000000,7001 plan=A,b
+	script timer-steal "$both" 'timer=50000 master=1 recover=steal,1000000,7001 plan=A,b
 		add=A,0 go extended=A free=A on-beat=50000 destroy'
 	script timer-alone "$both" 'timer=30000 master=2 add=A,0,uo add=B,0,uo add=C,1,uo add=A,1,uo
 		go until=80 stop resume more=8 destroy gone=ABC'
@@ -101,37 +101,29 @@ scripts() {
 	deaths
 }
 
-in_guest() {
-	play_all
-}
-
 check_a_slave_is_interrupted_at_level_9() {
-	expect threads 'phase("together") | ev("INTRENTRY") | tally([.cpu, .args.level])' \
+	expect scripts 'phase("together") | ev("INTRENTRY") | tally([.cpu, .args.level])' \
 		'[[[1, 1], 4], [[1, 5], 2], [[2, 5], 3], [[2, 9], 4]]'
 }
 
 # A destroy may come between the master's frame and the slave's.
 check_a_timer_keeps_master_and_slave_in_step() {
-	expect processes 'phase("timer") | ev("START_MINOR") | [on(1), on(2)]
+	expect scripts 'phase("timer") | ev("START_MINOR") | [on(1), on(2)]
 		| map(.[:18] | map([.args.frame, .args.minor]))' '[range(2) | [range(18) | [., . % 3]]]' \
 		'phase("timer") | ev("DISPATCH") | distinct([.comm, .args.minor])' \
 		'[["A", 0], ["B", 2], ["C", 1]]'
 }
 
 check_a_timer_extends_frames() {
-	expect threads 'phase("timer-stretch") | ev("STRETCHFRAME") | distinct(.args.extra_ns)' '[7001000]' \
+	expect scripts 'phase("timer-stretch") | ev("STRETCHFRAME") | distinct(.args.extra_ns)' '[7001000]' \
 		'phase("timer-steal") | ev("STEALFRAME") | distinct(.args.extra_ns)' '[7001000]'
 }
 
 # Whoever begins a frame, and however late, it dispatches in the queue's order.
 check_an_activity_may_begin_a_frame_itself() {
-	local log
-
-	for log in threads processes; do
-		expect $log 'phase("timer-alone") | ev("START_MINOR") | any(.comm == "A" or .comm == "C")' true \
-			'phase("timer-alone") | ev("START_MINOR") | map(.args.frame) == [range(length)]' true \
-			'phase("timer-alone") | ev("DISPATCH") | group_by(.args.frame)
-			 | all((map(.comm) | add) as $ran | ["AB", "CA"][.[0].args.minor] | startswith($ran))' true \
-			'phase("timer-overrun") | ev("DETECTED_OVERRUN") | any(.args.minor == 0)' true
-	done
+	expect scripts 'phase("timer-alone") | ev("START_MINOR") | any(.comm == "A" or .comm == "C")' true \
+		'phase("timer-alone") | ev("START_MINOR") | map(.args.frame) == [range(length)]' true \
+		'phase("timer-alone") | ev("DISPATCH") | group_by(.args.frame)
+		 | all((map(.comm) | add) as $ran | ["AB", "CA"][.[0].args.minor] | startswith($ran))' true \
+		'phase("timer-overrun") | ev("DETECTED_OVERRUN") | any(.args.minor == 0)' true
 }

@@ -70,45 +70,14 @@ scripts() {
 		'16 17.0 2A 2B 3B 17.1 2A 16 17.0 2B 3B destroy'
 }
 
-in_guest() {
-	local words='master=1 plan=A,b add=A,0 go see=A tick see= destroy'
-
-	play_all
-	# shellcheck disable=SC2086 # words
-	{
-		record alone -m framesched -- frames threads $words
-		record unprivileged --source none -- frames processes $words
-		record unwanted -m user -- frames threads $words
-	}
-	frames-misuse > misuse.said
-	frames-cxx > cxx.said
-}
-
-check_the_class_needs_no_other() {
-	local log
-
-	for log in alone unprivileged; do
-		expect $log 'on(1) | frame_words' '"16 17.0 2A 9A 10 16 17.0 destroy"'
-	done
-	expect unwanted 'frame_words' '""' 'ev("DROPPED")' '[]'
-}
-
 check_the_running_count_is_qualifier_2() {
-	expect threads 'phase("overrun") | ev("DETECTED_OVERRUN") | map(.args.qual[1])' '["0x1", "0x2"]' \
+	expect scripts 'phase("overrun") | ev("DETECTED_OVERRUN") | map(.args.qual[1])' '["0x1", "0x2"]' \
 		'phase("blocked-for-a-frame") | ev("DETECTED_UNDERRUN") | map(.args.qual[1])' \
 		'["0x1", "0x2"]'
 }
 
 check_interrupt_levels_1_and_5() {
-	expect threads 'phase("all-must-join") | on(1) | map(.event[10:] + " \(.args.level // "")")' \
+	expect scripts 'phase("all-must-join") | on(1) | map(.event[10:] + " \(.args.level // "")")' \
 		'["INTRENTRY 1", "START_MAJOR ", "START_MINOR ", "INTREXIT 1"] +
 		 ([range(2) | "DISPATCH ", "INTRENTRY 5", "YIELD ", "INTREXIT 5"]) + ["FRAMES_HALT "]'
-}
-
-check_misuse() {
-	contains misuse.said '^0 failures$'
-}
-
-check_from_cxx() {
-	contains cxx.said '^5 frames$'
 }

@@ -218,7 +218,7 @@ static bool is_settled(const struct actor *actor)
 {
 	unsigned long unused;
 
-	switch (actor->doing) {
+	switch ((enum doing)actor->doing) {
 	case WORKING:
 		return false;
 	case YIELDING:

@@ -140,8 +140,10 @@ static void await_extension(char **args)
 
 static bool is_on_beat(const char *period_us)
 {
-	return !((frame_now().due_ns - first_due_ns) %
-		 (number(period_us) * 1000LL));
+	long long period_ns = number(period_us) * 1000LL;
+
+	CHECK(period_ns, "no period");
+	return !((frame_now().due_ns - first_due_ns) % period_ns);
 }
 
 /* PERIOD: a later frame is due a whole number of periods after the first. */

@@ -67,7 +67,7 @@ static char **run_mortal(char **words)
 		run(words + 1);
 		raise(SIGKILL);
 	}
-	while (strcmp(*words, "die") != 0)
+	while (words[1] && strcmp(*words, "die") != 0)
 		words++;
 	return words;
 }
