@@ -86,6 +86,7 @@ static int prepare_one(struct request *request, const char *name, bool live,
 	struct import import = { .path = path_of(name),
 				 .file = standard ? NULL : name,
 				 .arch = request->arch,
+				 .host = request->host,
 				 .log = -1 };
 	int fd = standard ? dup(STDIN_FILENO) :
 			    open(name, O_RDONLY | O_CLOEXEC);

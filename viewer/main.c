@@ -56,6 +56,8 @@ static const struct flag flags[] = {
 	  "find the recorded machine's programs under DIR" },
 	{ "arch", "ARCH", IN(arch), ALL,
 	  "name another tracer's system calls as on x86_64, i386, aarch64 or arm" },
+	{ "host", "NAME", IN(host), "convert",
+	  "the machine that another tracer's file is from" },
 	{ "json", NULL, IN(json), REPORTS, "print JSON" },
 	{ "histograms", NULL, IN(histograms), "stats",
 	  "draw a histogram for every row of timings" },

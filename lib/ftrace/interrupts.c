@@ -110,7 +110,9 @@ static bool take_nmi(struct translator *translator,
 		return false;
 	label = translator_label(translator, LABEL_NMI, UNKNOWN_32,
 				 ftrace_text(event, "handler") ?: "");
-	entry.ns -= MIN(ns, entry.ns - MIN(translator->first_ns, entry.ns));
+	entry.ns = MAX(event->ns - MIN(ns, event->ns),
+		       MIN(translator->first_ns, event->ns));
+	entry.ns = MAX(entry.ns, translator->flows[event->cpu].last_ns);
 	add_interrupt(translator, &entry, LABEL_NMI, label);
 	return add_interrupt(translator, event, EXIT, label);
 }

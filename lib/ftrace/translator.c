@@ -173,6 +173,10 @@ void *translator_add_tail(struct translator *translator,
 		translator_flush(translator);
 	flow = event->cpu == NO_CPU ? flow_off_cpu(translator, event) :
 				      flow_on_cpu(translator, event);
+	if (unlikely(event->ns < flow->last_ns))
+		translator->longest_step_back_ns =
+			MAX(translator->longest_step_back_ns,
+			    flow->last_ns - event->ns);
 	record = append(translator, flow, id, event->ns, tail, tail_size);
 	flow->events++;
 	if (dictionary_builtin()->shapes[id].has_cpu)

@@ -77,6 +77,7 @@ struct translator {
 	u64 last_ns;
 	u64 by_id[RECORD_IDS];
 	u64 uncounted_losses;
+	u64 longest_step_back_ns;
 	cpu_set_t cpus;
 	struct kernel_habits habits;
 	struct outflow flows[MAX_CPUS];
@@ -152,6 +153,21 @@ struct known_task *translator_task(struct translator *translator, u32 tid);
 /* Says what a task is called at @ns, and whose it is; either may be unknown. */
 void translator_name_task(struct translator *translator, u64 ns, u32 tid,
 			  u32 pid, const char *comm);
+
+void *translator_note(struct translator *translator, u8 id, u64 ns,
+		      const void *tail, size_t tail_size);
+
+/* The event's own task; its tid is NO_TID if nothing has shown it yet. */
+struct known_task *task_of_event(struct translator *translator,
+				 const struct ftrace_event *event);
+/* For a name that a record is about to carry.  Returns whether it is new. */
+bool task_set_name(struct known_task *task, const char *comm);
+void task_change_name(struct known_task *task, const char *comm);
+/* Its tid may be another's from now on. */
+void task_reset(struct known_task *task);
+
+/* In a label's number: it is an IRQ's, though its kind usually has a vector. */
+#define IRQ_LINE 0x80000000U
 
 /* @number is an IRQ or a vector, as @kind has, or UNKNOWN_32. */
 u16 translator_label(struct translator *translator, u8 kind, u32 number,

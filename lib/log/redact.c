@@ -9,7 +9,7 @@ bool fact_is_safe(const char *key)
 	static const char *const safe[] = {
 		"recorder", "kernel",	   "arch",    "clocksource", "isolated",
 		"online",   "cpus",	   "classes", "source",	     "trigger",
-		"imported", FACT_CUT_FROM, "unended"
+		"imported", FACT_CUT_FROM, "unended", "partial"
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(safe); i++)

@@ -124,6 +124,21 @@ static void note_remedy(struct text *text,
 	}
 }
 
+static bool is_imported(const struct explanation *explanation)
+{
+	return log_fact(model_log(explanation->model), "imported");
+}
+
+/* ftrace has no end for a fault, and for a handler only as a system call. */
+static bool tells_apart(const struct model *model, enum record_class class)
+{
+	if (log_fact(model_log(model), "unended") &&
+	    (class == CLASS_VM ||
+	     (class == CLASS_SIGNAL && !model_has_class(model, CLASS_SYSCALL))))
+		return false;
+	return model_has_class(model, class);
+}
+
 static const char *class_to_add(const struct explanation *explanation,
 				const struct finding *finding, size_t n)
 {
@@ -131,33 +146,45 @@ static const char *class_to_add(const struct explanation *explanation,
 		enum reason reason;
 		enum record_class class;
 		const char *advice;
+		const char *without_module;
 	} gaps[] = {
 		{ FOR_UNKNOWN, CLASS_TASK,
-		  "The log has no scheduling: record with -m +task, and the module." },
+		  "The log has no scheduling: record with -m +task, and the module.",
+		  "The trace has no switches: record sched_switch and sched_waking." },
 		{ FOR_RUNNING, CLASS_INTR,
-		  "Interrupts count as running here: rtmond -m +intr tells them apart." },
+		  "Interrupts count as running here: rtmond -m +intr tells them apart.",
+		  "Interrupts count as running here, since the trace has none." },
 		{ FOR_RUNNING, CLASS_VM,
-		  "Page faults count as running here: rtmond -m +vm tells them apart." },
+		  "Page faults count as running here: rtmond -m +vm tells them apart.",
+		  "Page faults count as running here: only the module sees their ends." },
 		{ FOR_RUNNING, CLASS_SIGNAL,
-		  "Signal handlers count as running here: rtmond -m +signal tells them apart." },
+		  "Signal handlers count as running here: rtmond -m +signal tells them apart.",
+		  "Signal handlers count as running here, for want of signals or system calls." },
 		{ FOR_RUNNING, CLASS_PROFILE,
-		  "rtmond -m +profile,syscall would show where it ran." },
+		  "rtmond -m +profile,syscall would show where it ran.", "" },
 		{ FOR_TASK, CLASS_SYSCALL,
-		  "rtmond -m +syscall would name the call that it waited in, and tell a lock from a message." },
+		  "rtmond -m +syscall would name the call that it waited in, and tell a lock from a message.",
+		  "The events of system calls would name the call that it waited in, and tell a lock from a message." },
 		{ FOR_DISK, CLASS_DISK,
-		  "rtmond -m +disk would name the request." },
+		  "rtmond -m +disk would name the request.",
+		  "The events of disks would name the request." },
 		{ FOR_DEVICE, CLASS_INTR,
-		  "rtmond -m +intr would name the interrupt." },
+		  "rtmond -m +intr would name the interrupt.",
+		  "The events of interrupts would name this one." },
 	};
 
 	if (n >= ARRAY_SIZE(gaps))
 		return NULL;
 	if (gaps[n].reason != finding->is.reason ||
-	    model_has_class(explanation->model, gaps[n].class) ||
+	    tells_apart(explanation->model, gaps[n].class) ||
 	    (finding->is.reason == FOR_TASK &&
 	     finding->sleep.call.kind != CALL_UNSEEN))
 		return "";
-	return gaps[n].advice;
+	return is_imported(explanation) ||
+			       log_fact(model_log(explanation->model),
+					"unended") ?
+		       gaps[n].without_module :
+		       gaps[n].advice;
 }
 
 static void text_beat(struct text *text, const struct explanation *explanation)
@@ -319,6 +346,10 @@ static void note_gap(struct text *text, const struct explanation *explanation)
 
 static void note_loss(struct text *text, const struct explanation *explanation)
 {
+	if (!explanation->loop->lost && survey_met_loss(explanation->survey))
+		text_add(
+			text,
+			"Events were lost outside its known cycles: a worse one may be missing.");
 	if (!explanation->loop->lost)
 		return;
 	text_add(text, "Events were lost, and cycles with them, in ");
@@ -327,6 +358,7 @@ static void note_loss(struct text *text, const struct explanation *explanation)
 		text,
 		" place%s: a worse one may be missing. %s gives it a larger buffer.",
 		explanation->loop->lost == 1 ? "" : "s",
+		is_imported(explanation) ? "A setting of its tracer" :
 		explanation->loop->beat == BEAT_FRAME ? "RTMON_POOL_SIZE" :
 							"rtmond -b");
 }

@@ -29,6 +29,7 @@ struct survey {
 	ARRAY(struct attendance) in_frames;
 	struct kinds seen;
 	s64 until_ns;
+	bool met_loss; /* of the kernel's events */
 	bool by_sleeps;
 	bool done;
 
@@ -273,6 +274,8 @@ static void take_event(struct survey *survey, const struct event *event)
 	struct sleep_news news;
 
 	kinds_add(&survey->seen, event->record.id);
+	if (unlikely(event->record.id == EV_DROPPED))
+		survey->met_loss |= event->record.origin == ORIGIN_CPU;
 	if (event->task != NO_TASK)
 		take_own_event(survey, event);
 	if (!survey->by_sleeps)
@@ -338,6 +341,11 @@ const struct cycle_options *survey_options(const struct survey *survey)
 bool survey_saw(const struct survey *survey, u8 event_id)
 {
 	return kinds_has(&survey->seen, event_id);
+}
+
+bool survey_met_loss(const struct survey *survey)
+{
+	return survey->met_loss;
 }
 
 const struct rhythm *survey_loop(const struct survey *survey, u32 task)

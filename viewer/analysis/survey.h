@@ -21,6 +21,7 @@ unsigned int survey_percent(const struct survey *survey);
 struct model *survey_model(const struct survey *survey);
 const struct cycle_options *survey_options(const struct survey *survey);
 bool survey_saw(const struct survey *survey, u8 event_id);
+bool survey_met_loss(const struct survey *survey);
 
 /* The thread's loop, with at least one worst cycle; NULL if it has none. */
 const struct rhythm *survey_loop(const struct survey *survey, u32 task);

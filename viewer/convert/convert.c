@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -24,12 +25,15 @@ static const struct format {
 	const char *name;
 	export_fn *write;
 	unsigned int traits;
-	const char *extensions[2];
+	const char *extensions[3];
 } formats[] = {
 	{ "rtm", export_rtm, NATIVE | COMPRESSES, { ".rtm" } },
 	{ "text", export_text, NATIVE | PRINTABLE, { ".txt" } },
 	{ "ctf", export_ctf, DIRECTORY, { ".ctf", ".ctf/" } },
-	{ "perfetto", export_perfetto, 0, { ".pftrace", ".perfetto-trace" } },
+	{ "perfetto",
+	  export_perfetto,
+	  0,
+	  { ".pftrace", ".perfetto-trace", ".perfetto" } },
 	{ "chrome", export_chrome, PRINTABLE, { ".json" } },
 	{ "csv", export_csv, PRINTABLE, { ".csv" } },
 };
@@ -81,6 +85,11 @@ int convert_check(const struct request *request, struct error *err)
 	format = format_of(request);
 	if (!format)
 		return refuse_format(request->format, err);
+	if (!request->format &&
+	    !fnmatch("*.@(gz|xz|zst)", request->output, FNM_EXTMATCH))
+		return error_set(
+			err, -EINVAL,
+			"convert runs no compressor: give -z for rtm, or --format and -o - into a pipe");
 	if (request->compress && !(format->traits & COMPRESSES))
 		return error_set(err, -EINVAL,
 				 "-z compresses only the format rtm, not %s",

@@ -66,7 +66,7 @@ static void judge(struct check *check, const struct log_status *status)
 			status->first_damage_offset);
 	if (check->report->request->damaged)
 		text_add(problem(check), "one of its files is damaged");
-	if (check->report->request->flawed)
+	if (report_is_partial(check->report))
 		text_add(problem(check), "not all of it could be imported");
 	if (check->undecodable)
 		text_printf(

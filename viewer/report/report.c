@@ -147,6 +147,10 @@ static void warn_of_log(const struct report *report)
 	if (log_status(model_log(report->model)).cut)
 		report_warn(report->request->path,
 			    " is cut short, or is still being written");
+	if (report_is_partial(report) && !report->request->flawed)
+		report_warn(
+			report->request->path,
+			" was imported from a trace that could not all be read");
 	report_damage(report->request->path, model_log(report->model));
 }
 

@@ -16,6 +16,7 @@ struct request {
 	bool flawed; /* it was imported, but not all of it could be */
 
 	const char *arch;
+	const char *host;
 	const char *from;
 	const char *to;
 	const char *thread;
@@ -65,6 +66,13 @@ report_fn report_dump, report_stats, report_check, report_profile, report_why,
 void report_warn(const char *path, const char *what);
 /* Warns of it, if there is any. */
 void report_damage(const char *path, const struct log *log);
+
+/* Whether an import, now or before the log was saved, left something unread. */
+static inline bool report_is_partial(const struct report *report)
+{
+	return report->request->flawed ||
+	       log_fact(model_log(report->model), "partial");
+}
 
 /* Opens the log, runs @command, and warns of what is amiss with the log. */
 int report_run(const struct request *request, report_fn *command,

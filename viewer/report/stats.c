@@ -43,8 +43,11 @@ static inline void add_event(struct stats *stats, const struct event *event)
 	const struct report *report = stats->report;
 	u8 id = event->record.id;
 
-	if (unlikely(id == EV_DROPPED))
+	if (unlikely(id == EV_DROPPED)) {
 		stats->dropped += report_dropped(report, event);
+		stats->uncounted_losses += !dropped_count(event->record.data) &&
+					   report_has_loss(report, event);
+	}
 	if (event->record.ns < report->from_ns)
 		return;
 	/* These belong to the task that they end a wait for. */

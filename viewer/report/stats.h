@@ -23,6 +23,7 @@ struct stats {
 	s64 to_ns;
 	u64 events;
 	u64 dropped;
+	u64 uncounted_losses;
 	u64 by_event[RECORD_IDS];
 	ARRAY(struct track_times) tracks;
 	/* By task; in the end, busiest first. */

@@ -123,6 +123,9 @@ void stats_put_json(struct stats *stats)
 	json_open(out, NULL, '{');
 	json_unsigned(out, "events", stats->events);
 	json_unsigned(out, "dropped", stats->dropped);
+	json_unsigned(out, "uncounted_losses", stats->uncounted_losses);
+	json_bool(out, "partial",
+		  status.cut || report_is_partial(stats->report));
 	json_key(out, "start_monotonic_ns");
 	text_printf(out, "\"%" PRIu64 "\",", status.start_monotonic_ns);
 	json_signed(out, "from_ns", stats->from_ns);

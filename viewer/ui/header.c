@@ -40,7 +40,8 @@ static void draw_health(const struct view *view, struct pen *pen)
 		pen_styled(pen, ALARM, " · %u damaged chunk%s",
 			   status->damaged_chunks,
 			   status->damaged_chunks == 1 ? "" : "s");
-	if (view->options->flawed)
+	if (view->options->flawed ||
+	    log_fact(model_log(view->model), "partial"))
 		pen_styled(pen, ALARM, " · read in part");
 	if (view_is_live(view))
 		pen_styled(pen, STYLE(INK_RUNNING, BOLD), " · live%s",

@@ -104,9 +104,11 @@ static void draw_field(struct view *view, const struct event *event,
 {
 	draw_item(pen, field->name, value_of(view, event, field));
 	pen->x = MAX(pen->x + 2, NAME_COLUMNS + VALUE_COLUMNS);
-	if (field->text &&
-	    pen->x + text_columns(field->text) <= pen->clip.width)
-		pen_styled(pen, FAINT, "%s", field->text);
+	if (field->text && pen->x + VALUE_COLUMNS <= pen->clip.width) {
+		pen->style = FAINT;
+		pen_wrap(pen, field->text);
+		pen->style = PLAIN;
+	}
 	pen_newline(pen);
 	if (field->meaning == MEANS_USER_CODE ||
 	    field->meaning == MEANS_KERNEL_CODE)

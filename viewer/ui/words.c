@@ -50,6 +50,9 @@ const char *kind_tag(const struct dictionary *dictionary, u8 id)
 #include <rtmon/expand.h>
 	};
 
+	/* It has that one's name. */
+	if (id == EV_FOREIGN)
+		id = EV_UNKNOWN;
 	return tags[id] ?: dictionary->records[id].name ?: "unknown";
 }
 

@@ -69,3 +69,9 @@ test_an_underrun_is_a_cycle_too() {
 	answers '[.thread.comm, .from_ns, .frame.error]' '["engine", 6e7, "underrun"]' why
 	answers '.frames | map(.underruns)' '[0, 1]' stats
 }
+
+test_why_does_not_rank_the_dispatcher() {
+	frames_with 's/^([0-9]+us cpu0) switch next=11 .*/\1 waking target=11 prio=10\n&/'
+	answers '.threads | map(.comm)' '["engine", "pilot"]' why
+	answers '.threads | map(.comm)' '["frs/0"]' why --thread frs/0
+}

@@ -163,7 +163,7 @@ test_the_sources_losses_become_k15() {
 	expect losses 'ev("DROPPED") | map([.cpu, .args.count, .args.from_ns, .args.to_ns]) | sort' \
 		'[[null, 100, 0, 0], [0, 20, 0, 2e8], [1, null, 0, 1e8], [1, null, 1e8, 3e8]]'
 	contains losses.said 'does not count the events of 1 of its losses'
-	rtview stats --json losses.rtm | jq -e '.dropped == 120'
+	rtview stats --json losses.rtm | jq -e '.dropped == 120 and .uncounted_losses == 2'
 	rtview losses.rtm | grep -q '120 or more dropped'
 }
 
@@ -180,6 +180,28 @@ test_lines_that_cannot_be_read_are_counted() {
 	ftrace_story | sed '5s/^/\x00/' > nul.txt
 	rtview stats --json nul.txt 2> said | jq -e '.events == 8'
 	contains said 'line 5 .*with a NUL'
+}
+
+test_a_flaw_stays_with_the_converted_log() {
+	{ ftrace_story; echo oops; } | imported flawed
+	rtview stats --json flawed.rtm 2> said | jq -e .partial
+	contains said 'flawed.rtm was imported from a trace that could not all be read'
+	exits 1 rtview check flawed.rtm
+	rtview flawed.rtm | grep -q 'read in part'
+	ftrace_story | rtview stats --json - | jq -e '.partial == false'
+}
+
+test_time_may_slip_but_not_leap_back() {
+	printf 'a-5 [000] %s: x: a=1\n' 1.000010 1.000007 1.000020 | imported slip
+	[[ ! -s slip.said ]]
+	expect slip 'map(.ns)' '[0, 0, 10000]'
+	printf 'a-5 [000] %s: x: a=1\n' 3.0 1.0 > leap.txt
+	refuses 1 'steps back in time by 2.00 s' rtview check leap.txt
+}
+
+test_an_import_can_be_given_its_host() {
+	ftrace_story | rtview convert - --host rig7 --format csv -o - | sed -n 2p | grep -q rig7
+	refuses 2 'no compressor' rtview convert - -o run.csv.gz
 }
 
 test_a_cut_text_gives_what_it_has() {
@@ -204,6 +226,8 @@ test_what_is_no_trace_is_refused() {
 	refuses 1 function_graph rtview dump graph
 	printf '\x17\x08\x44tracing9\0\0\x08' > new.dat
 	refuses 1 'new.dat is a trace.dat whose header' rtview dump new.dat
+	tar -czf traces.tgz prose
+	refuses 1 'is a tar archive' rtview dump traces.tgz
 	ftrace_story > story
 	refuses 1 'cannot be followed' rtview --follow story
 }
@@ -224,6 +248,8 @@ test_sample_ftrace_files_have_their_counts() {
 		rtview stats --json "$samples/public/${sample%:*}" |
 			jq -e ".by_event.TSTAMP_EV_SWITCH == ${sample#*:}"
 	done
+	rtview stats --json "$samples/public/trappy-raw_trace.dat" | jq -e '.cpus | length == 6'
+	rtview why "$samples/own/6.1-wrapped.txt.gz" | grep -q 'Events were lost outside'
 	for sample in "$samples"/own/*.{gz,dat}; do
 		rtview check "$sample"
 	done

@@ -8,6 +8,9 @@
 #include "lib/log/writer.h"
 #include "viewer/text/names.h"
 
+/* Real clocks slip by microseconds. */
+#define LONGEST_SLIP_NS (10 * NSEC_PER_MSEC)
+
 struct spooled {
 	struct origin origin;
 	struct run run; /* whose records follow */
@@ -68,6 +71,12 @@ void assembly_close(struct assembly *assembly)
 	free(assembly->arch);
 }
 
+void assembly_expect_cpus(struct assembly *assembly, u64 count)
+{
+	for (u64 cpu = 0; count <= MAX_CPUS && cpu < count; cpu++)
+		CPU_SET(cpu, &assembly->translator->cpus);
+}
+
 bool assembly_take(struct assembly *assembly, const struct ftrace_event *event)
 {
 	enum translation result = translator_take(assembly->translator, event);
@@ -107,7 +116,9 @@ static struct log_writer *begin_log(const struct assembly *assembly,
 		(const struct log_fact[]){
 			{ "recorder", "rtview " RTMON_VERSION },
 			{ "imported", format },
-			{ "host", assembly->host },
+			{ "partial",
+			  import_is_flawed(assembly->import) ? "yes" : NULL },
+			{ "host", assembly->import->host ?: assembly->host },
 			{ "kernel", assembly->kernel },
 			{ "arch", assembly->import->arch ?: assembly->arch },
 			{ "cpus", cpus },
@@ -193,6 +204,26 @@ static int check_span(const struct assembly *assembly, const char *format,
 	return 0;
 }
 
+static void warn_of_flaws(const struct assembly *assembly)
+{
+	const struct translator *translator = assembly->translator;
+	struct text step = {};
+
+	if (translator->uncounted_losses)
+		import_warn(assembly->import,
+			    "does not count the events of %" PRIu64
+			    " of its losses, so totals leave them out",
+			    translator->uncounted_losses);
+	if (translator->longest_step_back_ns < LONGEST_SLIP_NS)
+		return;
+	text_duration(&step, (s64)translator->longest_step_back_ns);
+	import_flaw(
+		assembly->import,
+		"steps back in time by %s, so what follows has wrong times: is it two traces in one file?",
+		text_string(&step));
+	text_free(&step);
+}
+
 int assembly_write(struct assembly *assembly, const char *format,
 		   struct error *err)
 {
@@ -206,12 +237,7 @@ int assembly_write(struct assembly *assembly, const char *format,
 	if (ferror(assembly->spool) || fseek(assembly->spool, 0, SEEK_SET) < 0)
 		return error_set(err, -errno,
 				 "cannot be copied to a temporary file: %m");
-	if (translator->uncounted_losses)
-		import_warn(assembly->import,
-			    "does not count the events of %" PRIu64
-			    " of its losses, so totals leave them out",
-			    translator->uncounted_losses);
-
+	warn_of_flaws(assembly);
 	writer = begin_log(assembly, format);
 	write_sync(assembly, writer, translator->first_ns);
 	write_sync(assembly, writer, translator->last_ns);

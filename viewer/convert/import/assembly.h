@@ -27,6 +27,9 @@ struct assembly {
 int assembly_open(struct assembly *assembly, struct import *import,
 		  struct error *err);
 
+/* Gives a row to each CPU that the trace says it has, events or none. */
+void assembly_expect_cpus(struct assembly *assembly, u64 count);
+
 /* Translates @event, or else keeps it.  False if it is MALFORMED, and dropped. */
 bool assembly_take(struct assembly *assembly, const struct ftrace_event *event);
 

@@ -11,14 +11,12 @@
 struct ctf_reader {
 	struct shelter *shelter;
 	struct ctf_merge merge;
+	u64 bytes; /* of all the streams */
 	struct assembly assembly;
 	struct ctf_event event;
 	struct lttng lttng;
 	struct perf perf;
 };
-
-/* A shelter passes no argument of its caller's. */
-static struct ctf_inputs inputs;
 
 static char *copy_of(const char *text)
 {
@@ -75,7 +73,7 @@ static int translate(struct ctf_reader *reader, struct error *err)
 		if (item)
 			take_item(reader, item);
 	} while (item && shelter_step(reader->shelter, reader->event.bytes,
-				      inputs.bytes));
+				      reader->bytes));
 	perf_close(&reader->perf);
 	lttng_close(&reader->lttng);
 	ret = assembly_write(assembly, format_of(traces->leader), err);
@@ -100,33 +98,38 @@ static int read_ports(void *arg, const struct ctf_port *ports, size_t count,
 	if (ret < 0)
 		return ret;
 	if (is_own_export(&reader->merge.traces))
-		return own_import(&reader->merge, reader->shelter, inputs.bytes,
-				  err);
+		return own_import(&reader->merge, reader->shelter,
+				  reader->bytes, err);
 	return translate(reader, err);
 }
 
 static int read_traces(struct import *import, struct shelter *shelter,
-		       struct error *err)
+		       void *arg, struct error *err)
 {
-	struct ctf_reader reader = { shelter, { import } };
+	struct ctf_inputs *inputs = arg;
+	struct ctf_reader reader = { shelter, { import }, inputs->bytes };
 
-	return ctf_graph_run(inputs.list.at, inputs.list.count, read_ports,
+	return ctf_graph_run(inputs->list.at, inputs->list.count, read_ports,
 			     &reader, err);
 }
 
-static int read_or_mend(struct import *import, struct error *err)
+static int read_or_mend(struct import *import, struct ctf_inputs *inputs,
+			struct error *err)
 {
-	int ret = shelter_run(import, read_traces, "libbabeltrace2", err);
+	int ret =
+		shelter_run(import, read_traces, inputs, "libbabeltrace2", err);
 
 	if (ret != CTF_REFUSED)
 		return ret;
-	ret = ctf_mend(&inputs, import, err) ?:
-		      shelter_run(import, read_traces, "libbabeltrace2", err);
-	ctf_remove_stand_ins(&inputs);
+	ret = ctf_mend(inputs, import, err) ?:
+		      shelter_run(import, read_traces, inputs, "libbabeltrace2",
+				  err);
+	ctf_remove_stand_ins(inputs);
 	return ret;
 }
 
 struct eventlogs {
+	const char *directory;
 	unsigned int count;
 	char *first;
 };
@@ -136,16 +139,17 @@ static void add_eventlog(void *arg, const char *file, u64 size)
 	struct eventlogs *logs = arg;
 
 	if (!logs->count++)
-		logs->first = new_string("%s/%s", inputs.list.at->path, file);
+		logs->first = new_string("%s/%s", logs->directory, file);
 }
 
 /* OCaml's manual has the compiler's metadata put beside the log, for babeltrace. */
-static int read_eventlog(struct import *import, struct error *err)
+static int read_eventlog(struct import *import, const char *directory,
+			 struct error *err)
 {
-	struct eventlogs logs = {};
+	struct eventlogs logs = { directory };
 	int fd, ret;
 
-	ctf_for_each_stream(inputs.list.at->path, add_eventlog, &logs);
+	ctf_for_each_stream(directory, add_eventlog, &logs);
 	fd = logs.count == 1 ? open(logs.first, O_RDONLY | O_CLOEXEC) : -1;
 	free(logs.first);
 	if (logs.count != 1)
@@ -164,14 +168,14 @@ static int read_eventlog(struct import *import, struct error *err)
 
 int import_ctf(struct import *import, struct error *err)
 {
+	struct ctf_inputs inputs = {};
 	int ret = ctf_find(&inputs, import, err);
 
 	if (!ret && inputs.list.count == 1 &&
 	    ctf_is_ocaml(inputs.list.at->path))
-		ret = read_eventlog(import, err);
+		ret = read_eventlog(import, inputs.list.at->path, err);
 	else if (!ret)
-		ret = read_or_mend(import, err);
+		ret = read_or_mend(import, &inputs, err);
 	ctf_inputs_free(&inputs);
-	inputs = (struct ctf_inputs){};
 	return ret;
 }

@@ -46,9 +46,6 @@ struct mender {
 	int error; /* the first errno from the scratch directory */
 };
 
-/* A shelter passes no argument of its caller's. */
-static struct ctf_input tried;
-
 /* An error is met again later, and reported then; only a crash matters here. */
 static int read_heads(void *arg, const struct ctf_port *ports, size_t count,
 		      struct error *err)
@@ -68,18 +65,19 @@ static int read_heads(void *arg, const struct ctf_port *ports, size_t count,
 }
 
 static int try_to_open(struct import *import, struct shelter *shelter,
-		       struct error *err)
+		       void *tried, struct error *err)
 {
-	return ctf_graph_run(&tried, 1, read_heads, NULL, err);
+	return ctf_graph_run(tried, 1, read_heads, NULL, err);
 }
 
 static bool opens(struct mender *mender, char *directory, struct error *cause)
 {
 	/* The shelter would say again what the real import has to say. */
 	struct import quiet = { .log = mender->import->log };
+	struct ctf_input tried = { .path = directory };
 
-	tried.path = directory;
-	return !shelter_run(&quiet, try_to_open, "libbabeltrace2", cause);
+	return !shelter_run(&quiet, try_to_open, &tried, "libbabeltrace2",
+			    cause);
 }
 
 static void check(struct mender *mender, bool succeeded)

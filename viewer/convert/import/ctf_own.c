@@ -2,7 +2,7 @@
 /* The export says how the log began, so the log is written as it is read. */
 #include "viewer/convert/import/ctf_own.h"
 
-#include "lib/ftrace/rules.h"
+#include "lib/ftrace/translator.h"
 #include "lib/log/clocks.h"
 #include "lib/log/writer.h"
 

@@ -6,7 +6,7 @@
 #include <fnmatch.h>
 #include <limits.h>
 
-#include "lib/ftrace/rules.h"
+#include "lib/ftrace/translator.h"
 #include "viewer/convert/import/ctf_own.h"
 #include "viewer/text/names.h"
 

@@ -3,7 +3,7 @@
 #include <linux/perf_event.h>
 #include <xxhash.h>
 
-#include "lib/ftrace/rules.h"
+#include "lib/ftrace/translator.h"
 #include "viewer/convert/import/ctf_perf.h"
 
 #define CHAIN_LIMIT 256

@@ -10,6 +10,7 @@ struct import {
 	const char *path; /* for messages */
 	const char *file; /* to open again; NULL for a pipe */
 	const char *arch; /* as the user gave it, or NULL */
+	const char *host; /* the same */
 	struct feed feed;
 	int log; /* an empty file to write the log to */
 	bool flawed; /* some of the input could not be read */
@@ -33,6 +34,13 @@ void import_warn(struct import *import, const char *format, ...) __printf(2, 3);
 /* The same, of input that could not be read: `rtview check` then fails. */
 #define import_flaw(import, ...) \
 	((import)->flawed = true, import_warn(import, __VA_ARGS__))
+
+/* So far, with the flaws that only import_finish() will speak of. */
+static inline bool import_is_flawed(const struct import *import)
+{
+	return import->flawed || import->bad_lines ||
+	       import->feed.trouble.text[0];
+}
 
 /* The next line that is whole and not blank, with progress shown; or NULL. */
 char *import_line(struct import *import);

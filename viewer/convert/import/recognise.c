@@ -16,6 +16,7 @@
 #define DAT_MAGIC "\x17\x08\x44tracing"
 #define ATRACE_MARK "TRACE:"
 #define ZLIB_MAGIC "\x78\x9c"
+#define TAR_MAGIC_OFFSET 257
 #define LOOK_SIZE 512
 /* systrace's pages have megabytes of script above the trace. */
 #define CHATTER_LIMIT (16UL * 1024 * 1024)
@@ -81,8 +82,10 @@ static int import_text(struct import *import, struct error *err)
 	char *line;
 
 	while (chatter < CHATTER_LIMIT && (line = feed_line(feed))) {
-		if (!strncmp(line, TEXT_FORM_MAGIC, strlen(TEXT_FORM_MAGIC)))
-			return import_text_form(import, line, err);
+		char *start = line + strspn(line, " \t");
+
+		if (!strncmp(start, TEXT_FORM_MAGIC, strlen(TEXT_FORM_MAGIC)))
+			return import_text_form(import, start, err);
 		if (ftrace_text_begins(line))
 			return import_ftrace_text(import, line, err);
 		/* atrace -z */
@@ -122,6 +125,11 @@ int import_any(struct import *import, struct error *err)
 		return error_set(
 			err, -EILSEQ,
 			"is UTF-16 text: pipe it through `iconv -f UTF-16 -t UTF-8`");
+	if (feed_peek(feed, LOOK_SIZE) >= LOOK_SIZE &&
+	    !memcmp(feed->at + TAR_MAGIC_OFFSET, "ustar", strlen("ustar")))
+		return error_set(
+			err, -EINVAL,
+			"is a tar archive: unpack it, and name the trace that is inside");
 	/* The log's reader names the other kinds of file that it knows. */
 	if (!is_text(feed))
 		return 0;

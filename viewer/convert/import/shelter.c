@@ -18,6 +18,7 @@
 /* Both processes see it. */
 struct shelter {
 	struct import *import;
+	void *arg;
 	u64 steps;
 	u64 last_step;
 	bool finished;
@@ -50,7 +51,8 @@ static _Noreturn void run_child(struct shelter *shelter, sheltered_fn *importer)
 	/* A library's complaints must not get into a report. */
 	must(freopen("/dev/null", "w", stdout));
 	feed_watchdog();
-	shelter->result = importer(import, shelter, &shelter->err);
+	shelter->result =
+		importer(import, shelter, shelter->arg, &shelter->err);
 	import_finish(import);
 	shelter->flawed = import->flawed;
 	shelter->finished = true;
@@ -96,7 +98,7 @@ static int run_twice(struct shelter *shelter, sheltered_fn *importer,
 	return ret ?: shelter->result;
 }
 
-int shelter_run(struct import *import, sheltered_fn *importer,
+int shelter_run(struct import *import, sheltered_fn *importer, void *arg,
 		const char *library, struct error *err)
 {
 	struct shelter *shelter = mmap(NULL, sizeof(*shelter),
@@ -107,6 +109,7 @@ int shelter_run(struct import *import, sheltered_fn *importer,
 	if (shelter == MAP_FAILED)
 		return error_set(err, -errno, "cannot be imported: %m");
 	shelter->import = import;
+	shelter->arg = arg;
 	ret = run_twice(shelter, importer, library, err);
 	munmap(shelter, sizeof(*shelter));
 	return ret;

@@ -11,9 +11,9 @@
 struct shelter;
 
 typedef int sheltered_fn(struct import *import, struct shelter *shelter,
-			 struct error *err);
+			 void *arg, struct error *err);
 
-int shelter_run(struct import *import, sheltered_fn *importer,
+int shelter_run(struct import *import, sheltered_fn *importer, void *arg,
 		const char *library, struct error *err);
 
 /*

@@ -65,6 +65,8 @@ static void read_buffers(struct dat_reader *reader, struct tracecmd_input *top)
 	}
 	learn_machine(&reader->assembly.translator->habits,
 		      tracecmd_get_tep(top));
+	assembly_expect_cpus(&reader->assembly,
+			     tep_get_cpus(tracecmd_get_tep(top)));
 	tracecmd_iterate_events_multi(reader->buffers.at,
 				      (int)reader->buffers.count, take_record,
 				      reader);
@@ -78,7 +80,7 @@ static void read_buffers(struct dat_reader *reader, struct tracecmd_input *top)
 
 /* The library's handles go with the process. */
 static int read_file(struct import *import, struct shelter *shelter,
-		     struct error *err)
+		     void *unused, struct error *err)
 {
 	struct dat_reader reader = { .shelter = shelter };
 	struct tracecmd_input *top;
@@ -105,5 +107,5 @@ static int read_file(struct import *import, struct shelter *shelter,
 
 int import_trace_dat(struct import *import, struct error *err)
 {
-	return shelter_run(import, read_file, "libtracecmd", err);
+	return shelter_run(import, read_file, NULL, "libtracecmd", err);
 }

@@ -125,7 +125,7 @@ static int take_lines(struct text_reader *reader, struct error *err)
 	       (line = import_line(import))) {
 		/* This counts those that import_line() has passed over, too. */
 		reader->era = 1 + import->bad_lines;
-		ret = take_line(reader, line, err);
+		ret = take_line(reader, line + strspn(line, " \t"), err);
 	}
 	return ret;
 }
