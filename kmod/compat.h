@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What differs between kernels and architectures, other than the prototypes of
- * tracepoints (see probe.h).  Nothing here trusts a version number.
+ * All that differs between kernels and architectures.  Nothing here trusts a
+ * version number: HAVE_NAME is what the compiler made of features.c.
  */
 #ifndef RTMON_COMPAT_H
 #define RTMON_COMPAT_H
@@ -11,6 +11,10 @@
 #include <linux/sched.h>
 #include <linux/skbuff.h>
 #include <rtmon/record.h>
+
+#include "features.gen.h"
+
+/* Architectures */
 
 #ifdef CONFIG_X86
 
@@ -67,6 +71,20 @@ enum { NR32_read = 3, NR32_write = 4, NR32_sched_yield = 158 };
 #define SYSCALL_NR(name) \
 	(syscall_abi() == NATIVE_ABI ? __NR_##name : NR32_##name)
 
+/* Tasks */
+
+#ifdef HAVE_TASK_STATE_RENAMED
+#define raw_task_state(task) READ_ONCE((task)->__state)
+#else
+#define raw_task_state(task) ((unsigned int)READ_ONCE((task)->state))
+#endif
+
+#ifdef HAVE_TASK_STATE_ARGUMENT
+#define state_index(task, state) __task_state_index(state, (task)->exit_state)
+#else
+#define state_index(task, state) task_state_index((struct task_struct *)(task))
+#endif
+
 #ifndef PF_USER_WORKER
 #define PF_USER_WORKER 0
 #endif
@@ -86,6 +104,40 @@ static inline bool task_is_on_cpu(const struct task_struct *task)
 #endif
 }
 
+/* Timers, faults, disks and allocations */
+
+#if __has_include(<linux/hrtimer_bases.h>)
+#include <linux/hrtimer_bases.h>
+#endif
+
+#ifdef HAVE_SAMPLE_FLAGS
+/* perf leaves the field unset for address 0. */
+#define sampled_address(sample) \
+	((sample)->sample_flags & PERF_SAMPLE_ADDR ? (sample)->addr : 0)
+#else
+#define sampled_address(sample) ((sample)->addr)
+#endif
+
+#ifdef HAVE_BIO_BDEV
+#define disk_of_bio(bio) ((bio)->bi_bdev->bd_disk)
+#else
+#define disk_of_bio(bio) ((bio)->bi_disk)
+#endif
+
+#ifdef HAVE_REQUEST_DISK
+#define disk_of_request(request) ((request)->rq_disk)
+#else
+#define disk_of_request(request) ((request)->q->disk)
+#endif
+
+/* Dropped packets */
+
+#define NO_DROP_REASON U32_MAX
+
+#ifndef HAVE_DROP_REASON
+enum skb_drop_reason { SKB_DROP_REASON_MAX };
+#endif
+
 /* Newer kernels split the reasons by subsystem. */
 #ifdef SKB_DROP_REASON_SUBSYS_SHIFT
 #include <net/dropreason.h>
@@ -101,10 +153,15 @@ static inline const char *drop_reason_name(u32 reason)
 	list = rcu_dereference(drop_reasons_by_subsys[subsystem]);
 	return list && index < list->n_reasons ? list->reasons[index] : NULL;
 }
-#else
+#elif defined(HAVE_DROP_REASON_NAMES)
 static inline const char *drop_reason_name(u32 reason)
 {
 	return reason < SKB_DROP_REASON_MAX ? drop_reasons[reason] : NULL;
+}
+#else
+static inline const char *drop_reason_name(u32 reason)
+{
+	return NULL;
 }
 #endif
 
@@ -120,5 +177,113 @@ static inline void name_drop_reason(char *name, size_t size, u32 reason)
 		snprintf(name, size, "reason %u", reason);
 	rcu_read_unlock();
 }
+
+/*
+ * Tracepoints whose prototypes have changed.  FORMS_name lists them, oldest first,
+ * each with a number, its parameters after the recording, and the arguments that
+ * our probe gets.  probe.h makes a function of each, and picks the one that fits.
+ */
+
+struct bio;
+struct compact_control;
+struct mem_cgroup;
+struct request;
+struct request_queue;
+
+/* clang-format off */
+#define FORMS_sched_switch(F, ...) \
+	F(1, (bool preempt, struct task_struct *prev, struct task_struct *next), \
+	  (preempt, prev, next, raw_task_state(prev)), __VA_ARGS__) \
+	F(2, (bool preempt, struct task_struct *prev, struct task_struct *next, \
+	      unsigned int state), \
+	  (preempt, prev, next, state), __VA_ARGS__)
+
+#define FORMS_task_newtask(F, ...) \
+	F(1, (struct task_struct *task, unsigned long flags), (task), __VA_ARGS__) \
+	F(2, (struct task_struct *task, u64 flags), (task), __VA_ARGS__)
+
+#define FORMS_sched_process_exit(F, ...) \
+	F(1, (struct task_struct *task), (task), __VA_ARGS__) \
+	F(2, (struct task_struct *task, bool last), (task), __VA_ARGS__)
+
+#define FORMS_hrtimer_expire_entry(F, ...) \
+	F(1, (struct hrtimer *timer, ktime_t *now), (timer), __VA_ARGS__) \
+	F(2, (struct hrtimer *timer, ktime_t now), (timer), __VA_ARGS__)
+
+#define FORMS_mm_vmscan_direct_reclaim_begin(F, ...) \
+	F(1, (int order, gfp_t flags), (order), __VA_ARGS__) \
+	F(2, (gfp_t flags, int order, struct mem_cgroup *group), (order), __VA_ARGS__)
+
+#define FORMS_mm_vmscan_direct_reclaim_end(F, ...) \
+	F(1, (unsigned long pages), (pages), __VA_ARGS__) \
+	F(2, (unsigned long pages, struct mem_cgroup *group), (pages), __VA_ARGS__)
+
+#define FORMS_mm_vmscan_memcg_reclaim_begin FORMS_mm_vmscan_direct_reclaim_begin
+#define FORMS_mm_vmscan_memcg_reclaim_end FORMS_mm_vmscan_direct_reclaim_end
+
+#define FORMS_mm_compaction_begin(F, ...) \
+	F(1, (ulong start, ulong from, ulong to, ulong end, bool sync), \
+	  (sync), __VA_ARGS__) \
+	F(2, (struct compact_control *control, ulong start, ulong end, bool sync), \
+	  (sync), __VA_ARGS__)
+
+#define FORMS_mm_compaction_end(F, ...) \
+	F(1, (ulong start, ulong from, ulong to, ulong end, bool sync, int status), \
+	  (), __VA_ARGS__) \
+	F(2, (struct compact_control *control, ulong start, ulong end, bool sync, \
+	      int status), \
+	  (), __VA_ARGS__)
+
+#define FORMS_mark_victim(F, ...) \
+	F(1, (int tid), (tid), __VA_ARGS__) \
+	F(2, (struct task_struct *task, uid_t uid), (task->pid), __VA_ARGS__)
+
+#define FORMS_block_getrq(F, ...) \
+	F(1, (struct request_queue *queue, struct bio *bio, int op), (bio), __VA_ARGS__) \
+	F(2, (struct bio *bio), (bio), __VA_ARGS__)
+
+#define FORMS_block_rq_issue(F, ...) \
+	F(1, (struct request_queue *queue, struct request *request), \
+	  (request), __VA_ARGS__) \
+	F(2, (struct request *request), (request), __VA_ARGS__)
+
+#define FORMS_block_rq_complete(F, ...) \
+	F(1, (struct request *request, int error, unsigned int bytes), \
+	  (request, error, bytes), __VA_ARGS__) \
+	F(2, (struct request *request, blk_status_t status, unsigned int bytes), \
+	  (request, blk_status_to_errno(status), bytes), __VA_ARGS__)
+
+#define FORMS_kfree_skb(F, ...) \
+	F(1, (struct sk_buff *skb, void *site), (skb, site, NO_DROP_REASON), __VA_ARGS__) \
+	F(2, (struct sk_buff *skb, void *site, enum skb_drop_reason reason), \
+	  (skb, site, reason), __VA_ARGS__) \
+	F(3, (struct sk_buff *skb, void *site, enum skb_drop_reason reason, \
+	      struct sock *receiver), \
+	  (skb, site, reason), __VA_ARGS__) \
+	F(4, (struct sk_buff *skb, void *site, enum skb_drop_reason reason, \
+	      const struct sock *receiver), \
+	  (skb, site, reason), __VA_ARGS__)
+
+#define FORMS_tcp_retransmit_skb(F, ...) \
+	F(1, (const struct sock *sk, const struct sk_buff *skb), (sk, skb, 0), __VA_ARGS__) \
+	F(2, (const struct sock *sk, const struct sk_buff *skb, int error), \
+	  (sk, skb, error), __VA_ARGS__)
+
+#define FORMS_kmalloc(F, ...) \
+	F(1, (ulong site, const void *memory, size_t wanted, size_t given, gfp_t flags), \
+	  (site, memory, wanted), __VA_ARGS__) \
+	F(2, (ulong site, const void *memory, size_t wanted, size_t given, gfp_t flags, \
+	      int node), \
+	  (site, memory, wanted), __VA_ARGS__)
+
+#define FORMS_kmem_cache_alloc(F, ...) \
+	FORMS_kmalloc(F, __VA_ARGS__) \
+	F(3, (ulong site, const void *memory, struct kmem_cache *cache, gfp_t flags, \
+	      int node), \
+	  (site, memory, kmem_cache_size(cache)), __VA_ARGS__)
+
+#define FORMS_kmalloc_node FORMS_kmalloc
+#define FORMS_kmem_cache_alloc_node FORMS_kmalloc
+/* clang-format on */
 
 #endif

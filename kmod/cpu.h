@@ -42,7 +42,10 @@ static inline bool task_is_kernel(const struct task_struct *task)
 
 static __always_inline u8 cpu_nesting(void)
 {
-	u8 level = interrupt_context_level();
+	unsigned long count = preempt_count();
+	u8 level = !!(count & NMI_MASK) +
+		   !!(count & (NMI_MASK | HARDIRQ_MASK)) +
+		   !!(count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET));
 
 	/* PREEMPT_RT counts softirqs in the task, not in preempt_count. */
 	if (IS_ENABLED(CONFIG_PREEMPT_RT) && !level && in_serving_softirq())

@@ -80,7 +80,7 @@ static int attach_probe(struct recording *recording, const struct probe *probe)
 	struct attachment *attachment;
 	int ret;
 
-	if (!tracepoint)
+	if (!tracepoint || !probe->function)
 		return -ENOENT;
 	attachment = kzalloc(sizeof(*attachment), GFP_KERNEL);
 	if (!attachment)

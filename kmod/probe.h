@@ -5,27 +5,38 @@
 
 #include <linux/tracepoint.h>
 
+#include "compat.h"
 #include "event.h"
 
 struct probe {
 	const char *tracepoint;
-	void *function; /* its first argument is the recording */
+	/* Its first argument is the recording.  NULL if the headers lack it. */
+	void *function;
 };
 
+/* Builds only if the function has the tracepoint's prototype in this kernel. */
+#define PROBE(name, function) PROBE_AMONG(name, PROBE_CASE(function))
+
 /*
- * These build only if the function has the tracepoint's prototype in this
- * kernel's headers.  Where prototypes have changed, the compiler picks the one
- * that fits, whatever the version number says.
+ * For a tracepoint whose prototypes compat.h lists.  ADAPT() wraps the function in
+ * each of them, and ADAPTED_PROBE() picks the wrapper that fits this kernel.
  */
-#define PROBE_CASE(function) void (*)(typeof(&function)) : function
-#define PROBE_OF(name, ...)                                        \
-	{                                                          \
-#name, _Generic(&check_trace_callback_type_##name, \
-				__VA_ARGS__)                       \
+#define ADAPT(name, function) FORMS_##name(FORM_WRAPPER, name, function)
+#define ADAPTED_PROBE(name) PROBE_AMONG(name, FORMS_##name(FORM_CASE, name))
+
+/* clang-format off */
+#define PROBE_CASE(function) , void (*)(typeof(&function)) : function
+#define PROBE_AMONG(name, ...) \
+	{ #name, _Generic(&check_trace_callback_type_##name __VA_ARGS__) }
+
+#define AFTER_FIRST(...) , ##__VA_ARGS__
+#define FORM_CASE(number, parameters, arguments, name) PROBE_CASE(name##_form##number)
+#define FORM_WRAPPER(number, parameters, arguments, name, function) \
+	static void __maybe_unused name##_form##number(void *data AFTER_FIRST parameters) \
+	{ \
+		function(data AFTER_FIRST arguments); \
 	}
-#define PROBE(name, function) PROBE_OF(name, PROBE_CASE(function))
-#define PROBE_EITHER(name, one, other) \
-	PROBE_OF(name, PROBE_CASE(one), PROBE_CASE(other))
+/* clang-format on */
 
 struct probe_set {
 	u32 needs; /* all of these features */

@@ -21,7 +21,7 @@ static void describe(struct task_struct *task, struct notes *notes)
 	note->ns_tid = task_own_tid(task);
 	note->birth = task_birth(task);
 	note->kernel = task_is_kernel(task);
-	note->state = task_state_of(task, READ_ONCE(task->__state));
+	note->state = task_state_of(task, raw_task_state(task));
 	note->running = task_is_on_cpu(task);
 	note->cpu = task_cpu(task);
 	note->policy = task->policy;

@@ -35,16 +35,20 @@ static int add_task(struct targets *targets, pid_t id, bool whole_process)
 	return task ? 0 : -ESRCH;
 }
 
+static int allocate_ids(struct targets *targets)
+{
+	unsigned long *ids = vzalloc(THREAD_BIT(PID_MAX_LIMIT) / BITS_PER_BYTE);
+
+	/* Probes see the bits cleared, or no bits. */
+	smp_store_release(&targets->ids, ids);
+	return ids ? 0 : -ENOMEM;
+}
+
 int targets_add(struct targets *targets, const struct rtmon_target *target)
 {
 	if (target->kind > RTMON_TARGET_CGROUP || target->id > INT_MAX)
 		return -EINVAL;
-	if (!targets->ids) {
-		/* Probes see the bits cleared, or no bits. */
-		smp_store_release(&targets->ids,
-				  vzalloc(THREAD_BIT(PID_MAX_LIMIT) / 8));
-	}
-	if (!targets->ids)
+	if (!targets->ids && allocate_ids(targets))
 		return -ENOMEM;
 	if (target->kind == RTMON_TARGET_CGROUP)
 		return add_cgroup(targets, target->id);
@@ -77,8 +81,7 @@ bool targets_match_current(const struct targets *targets)
 }
 
 /* Clears the bits too: the new task's id may once have been a target's. */
-static void on_new_task(void *data, struct task_struct *task,
-			unsigned long clone_flags)
+static void on_new_task(void *data, struct task_struct *task)
 {
 	struct recording *recording = data;
 	unsigned long *ids = READ_ONCE(recording->targets.ids);
@@ -90,6 +93,8 @@ static void on_new_task(void *data, struct task_struct *task,
 		   thread_group_leader(task) &&
 			   test_bit(PROCESS_BIT(current->tgid), ids));
 }
+
+ADAPT(task_newtask, on_new_task)
 
 /* A thread that execs takes its leader's id, and is a target as before. */
 static void on_exec(void *data, struct task_struct *task, pid_t old_tid,
@@ -104,7 +109,7 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_tid,
 }
 
 const struct probe_set target_probes = {
-	.probes = (const struct probe[]){ PROBE(task_newtask, on_new_task),
+	.probes = (const struct probe[]){ ADAPTED_PROBE(task_newtask),
 					  PROBE(sched_process_exec, on_exec),
 					  {} },
 };

@@ -5,7 +5,8 @@
 
 #include <linux/pid.h>
 #include <linux/sched.h>
-#include <rtmon/record.h>
+
+#include "compat.h"
 
 /* The kernel's index of states, "RSDTtXZPI", is ours too. */
 static_assert(TASK_REPORT_IDLE == BIT(STATE_IDLE - 1));
@@ -17,7 +18,7 @@ static __always_inline u8 task_state_of(const struct task_struct *task,
 
 	/* Running, S and D are their own indexes. */
 	if (unlikely(state > TASK_UNINTERRUPTIBLE))
-		index = __task_state_index(state, task->exit_state);
+		index = state_index(task, state);
 	if (unlikely(task->in_iowait) &&
 	    (index == STATE_BLOCKED || index == STATE_SLEEPING))
 		return STATE_IO;

@@ -18,21 +18,18 @@ static void record_alloc(struct recording *recording, unsigned long site,
 	event_commit(recording);
 }
 
-static void on_kmalloc(void *data, unsigned long site, const void *memory,
-		       size_t wanted, size_t given, gfp_t flags, int node)
-{
-	record_alloc(data, site, memory, wanted);
-}
-
-static void on_cache_alloc(void *data, unsigned long site, const void *memory,
-			   struct kmem_cache *cache, gfp_t flags, int node)
-{
-	record_alloc(data, site, memory, kmem_cache_size(cache));
-}
+ADAPT(kmalloc, record_alloc)
+ADAPT(kmem_cache_alloc, record_alloc)
+ADAPT(kmalloc_node, record_alloc)
+ADAPT(kmem_cache_alloc_node, record_alloc)
 
 static const struct probe probes[] = {
-	PROBE(kmalloc, on_kmalloc),
-	PROBE(kmem_cache_alloc, on_cache_alloc),
+	ADAPTED_PROBE(kmalloc),
+	ADAPTED_PROBE(kmem_cache_alloc),
+#ifdef HAVE_NODE_ALLOC_EVENTS
+	ADAPTED_PROBE(kmalloc_node),
+	ADAPTED_PROBE(kmem_cache_alloc_node),
+#endif
 	{},
 };
 

@@ -21,7 +21,7 @@ struct disk_filter {
 
 struct transfer {
 	const struct gendisk *disk;
-	enum req_op op;
+	unsigned int op;
 	sector_t sector;
 	unsigned int bytes;
 };
@@ -115,7 +115,7 @@ static void record_request(struct recording *recording, u8 id,
 			   struct request *request, unsigned int bytes,
 			   int error)
 {
-	struct transfer transfer = { request->q->disk, req_op(request),
+	struct transfer transfer = { disk_of_request(request), req_op(request),
 				     blk_rq_pos(request), bytes };
 
 	record_transfer(recording, id, &transfer, error);
@@ -123,7 +123,7 @@ static void record_request(struct recording *recording, u8 id,
 
 static void on_queue(void *data, struct bio *bio)
 {
-	struct transfer transfer = { bio->bi_bdev->bd_disk, bio_op(bio),
+	struct transfer transfer = { disk_of_bio(bio), bio_op(bio),
 				     bio->bi_iter.bi_sector,
 				     bio->bi_iter.bi_size };
 
@@ -138,7 +138,7 @@ static void on_issue(void *data, struct request *request)
 			       blk_rq_bytes(request), 0);
 }
 
-static void on_done(void *data, struct request *request, blk_status_t status,
+static void on_done(void *data, struct request *request, int error,
 		    unsigned int bytes)
 {
 	if (!filter_has_request(data, request, bytes >= blk_rq_bytes(request)))
@@ -146,8 +146,7 @@ static void on_done(void *data, struct request *request, blk_status_t status,
 	/* The end of a flush sequence, whose steps were each recorded. */
 	if (req_op(request) == REQ_OP_WRITE && !bytes)
 		return;
-	record_request(data, EV_DISK_DONE, request, bytes,
-		       blk_status_to_errno(status));
+	record_request(data, EV_DISK_DONE, request, bytes, error);
 }
 
 static int create_filter(struct recording *recording)
@@ -162,10 +161,14 @@ static void free_filter(struct recording *recording)
 	kvfree(recording->disk_filter);
 }
 
+ADAPT(block_getrq, on_queue)
+ADAPT(block_rq_issue, on_issue)
+ADAPT(block_rq_complete, on_done)
+
 static const struct probe probes[] = {
-	PROBE(block_getrq, on_queue),
-	PROBE(block_rq_issue, on_issue),
-	PROBE(block_rq_complete, on_done),
+	ADAPTED_PROBE(block_getrq),
+	ADAPTED_PROBE(block_rq_issue),
+	ADAPTED_PROBE(block_rq_complete),
 	{},
 };
 

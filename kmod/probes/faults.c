@@ -30,6 +30,8 @@ struct fault_counters {
 };
 
 static enum cpuhp_state hotplug_state;
+/* Unbound, so that its work keeps off isolated CPUs. */
+static struct workqueue_struct *rearm_queue;
 
 static u64 program_address(struct pt_regs *regs)
 {
@@ -53,9 +55,7 @@ static void on_fault(struct perf_event *counter,
 					  sizeof(struct rec_fault));
 	if (!event)
 		return;
-	/* perf leaves the field unset for address 0. */
-	event->address =
-		sample->sample_flags & PERF_SAMPLE_ADDR ? sample->addr : 0;
+	event->address = sampled_address(sample);
 	event->code = program_address(regs);
 	event->in_kernel = !user_mode(regs);
 	if (ends)
@@ -130,7 +130,7 @@ static int on_cpu_online(unsigned int cpu, struct hlist_node *node)
 		container_of(node, struct fault_counters, hotplug);
 
 	atomic_set(&faults->cpus[cpu].stale, true);
-	queue_work(system_unbound_wq, &faults->rearm);
+	queue_work(rearm_queue, &faults->rearm);
 	return 0;
 }
 
@@ -184,14 +184,23 @@ const struct probe_set fault_probes = {
 
 int __init faults_init(void)
 {
-	int ret = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "rtmon:online",
-					  on_cpu_online, NULL);
+	int ret;
 
+	rearm_queue = alloc_workqueue("rtmon", WQ_UNBOUND, 0);
+	if (!rearm_queue)
+		return -ENOMEM;
+	ret = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "rtmon:online",
+				      on_cpu_online, NULL);
+	if (ret < 0) {
+		destroy_workqueue(rearm_queue);
+		return ret;
+	}
 	hotplug_state = ret;
-	return min(ret, 0);
+	return 0;
 }
 
 void faults_exit(void)
 {
 	cpuhp_remove_multi_state(hotplug_state);
+	destroy_workqueue(rearm_queue);
 }

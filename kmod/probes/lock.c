@@ -4,6 +4,8 @@
 
 #include "probe.h"
 
+/* These flags came with the tracepoints. */
+#ifdef LCB_F_SPIN
 static u8 lock_kind(unsigned int flags)
 {
 	bool reader_writer = flags & (LCB_F_READ | LCB_F_WRITE);
@@ -47,6 +49,13 @@ static const struct probe probes[] = {
 	PROBE(contention_end, on_done),
 	{},
 };
+#else
+static const struct probe probes[] = {
+	{ "contention_begin" },
+	{ "contention_end" },
+	{},
+};
+#endif
 
 const struct probe_set lock_probes = {
 	.needs = RTMON_LOCKS,

@@ -18,6 +18,13 @@ static u16 label_of_device(struct recording *recording,
 			     device->name);
 }
 
+static u16 label_of_reason(struct recording *recording, u32 reason)
+{
+	if (reason == NO_DROP_REASON)
+		return UNKNOWN_16;
+	return label_find(recording->labels, LABEL_REASON, reason, 0, 0, "");
+}
+
 /* Sending and receiving have one layout. */
 static void record_packet(struct recording *recording, u8 id,
 			  const struct sk_buff *skb,
@@ -59,8 +66,7 @@ static void on_poll(void *data, struct napi_struct *napi, int work, int budget)
 }
 
 /* skb->dev shares its room with other fields by now, so it is left alone. */
-static void on_drop(void *data, struct sk_buff *skb, void *site,
-		    enum skb_drop_reason reason)
+static void on_drop(void *data, struct sk_buff *skb, void *site, u32 reason)
 {
 	struct recording *recording = data;
 	struct rec_net_drop *event;
@@ -68,25 +74,21 @@ static void on_drop(void *data, struct sk_buff *skb, void *site,
 	event = target_event_begin(recording, EV_NET_DROP, sizeof(*event));
 	if (!event)
 		return;
-	event->reason =
-		label_find(recording->labels, LABEL_REASON, reason, 0, 0, "");
+	event->reason = label_of_reason(recording, reason);
 	event->protocol = ntohs(skb->protocol);
 	event->bytes = skb->len;
 	event->site = (unsigned long)site;
 	event_commit(recording);
 }
 
-static void on_socket_drop(void *data, struct sk_buff *skb, void *site,
-			   enum skb_drop_reason reason, struct sock *receiver)
-{
-	on_drop(data, skb, site, reason);
-}
-
 static void on_resend(void *data, const struct sock *sk,
-		      const struct sk_buff *skb)
+		      const struct sk_buff *skb, int error)
 {
 	struct rec_net_resend *event;
 
+	/* Newer kernels also report a try that sent nothing. */
+	if (error)
+		return;
 	event = target_event_begin(data, EV_NET_RESEND, sizeof(*event));
 	if (!event)
 		return;
@@ -96,12 +98,15 @@ static void on_resend(void *data, const struct sock *sk,
 	event_commit(data);
 }
 
+ADAPT(kfree_skb, on_drop)
+ADAPT(tcp_retransmit_skb, on_resend)
+
 static const struct probe probes[] = {
 	PROBE(net_dev_start_xmit, on_send),
 	PROBE(netif_receive_skb, on_receive),
 	PROBE(napi_poll, on_poll),
-	PROBE_EITHER(kfree_skb, on_drop, on_socket_drop),
-	PROBE(tcp_retransmit_skb, on_resend),
+	ADAPTED_PROBE(kfree_skb),
+	ADAPTED_PROBE(tcp_retransmit_skb),
 	{},
 };
 

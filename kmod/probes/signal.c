@@ -64,6 +64,22 @@ static int on_sigreturn(struct kprobe *kprobe, struct pt_regs *regs)
 	return 0;
 }
 
+static int attach_kprobe(struct sigreturn_probe *probe, const char *name,
+			 struct recording *recording)
+{
+	int ret;
+
+	probe->kprobe.symbol_name = name;
+	probe->kprobe.pre_handler = on_sigreturn;
+	probe->recording = recording;
+	ret = register_kprobe(&probe->kprobe);
+	if (ret)
+		probe->recording = NULL;
+	else
+		probes_count(1);
+	return ret;
+}
+
 /* A kprobe, since the system call tracepoints would slow every other call. */
 static int attach_sigreturn(struct recording *recording)
 {
@@ -72,17 +88,11 @@ static int attach_sigreturn(struct recording *recording)
 	if (!probes)
 		return -ENOMEM;
 	recording->sigreturn_probes = probes;
-	for (size_t i = 0; i < ARRAY_SIZE(probes->at); i++) {
-		struct sigreturn_probe *probe = &probes->at[i];
-
-		probe->kprobe.symbol_name = sigreturn_names[i];
-		probe->kprobe.pre_handler = on_sigreturn;
-		probe->recording = recording;
-		if (register_kprobe(&probe->kprobe))
-			probe->recording = NULL;
-		else
-			probes_count(1);
-	}
+	/* Any other failure means that this kernel cannot have the probe. */
+	for (size_t i = 0; i < ARRAY_SIZE(probes->at); i++)
+		if (attach_kprobe(&probes->at[i], sigreturn_names[i],
+				  recording) == -ENOMEM)
+			return -ENOMEM;
 	return probes->at[0].recording ? 0 : -ENOENT;
 }
 

@@ -72,7 +72,7 @@ HOT_PROBE(on_switch,
 	struct hot_event hot;
 
 	/* Older kernels report a sleep that a pending signal has called off. */
-	if (unlikely(task_is_running(prev)))
+	if (unlikely(raw_task_state(prev) == TASK_RUNNING))
 		prev_state = TASK_RUNNING;
 	if (unlikely(waits_in_call(prev, prev_state)) && !preempt) {
 		if (quick)
@@ -140,8 +140,7 @@ static void on_boost(void *data, struct task_struct *task,
 }
 
 /* Unlike sched_process_fork, this also sees io_uring's and vhost's threads. */
-static void on_new_task(void *data, struct task_struct *task,
-			unsigned long clone_flags)
+static void on_new_task(void *data, struct task_struct *task)
 {
 	struct rec_fork *event;
 
@@ -199,11 +198,6 @@ static void on_exit(void *data, struct task_struct *task)
 	event_commit(data);
 }
 
-static void on_group_exit(void *data, struct task_struct *task, bool last)
-{
-	on_exit(data, task);
-}
-
 static void on_idle(void *data, unsigned int state, unsigned int cpu)
 {
 	struct rec_idle_enter *event;
@@ -234,16 +228,20 @@ static void on_hotplug_step(void *data, unsigned int cpu, int state, int step,
 	event_commit(data);
 }
 
+ADAPT(sched_switch, on_switch)
+ADAPT(task_newtask, on_new_task)
+ADAPT(sched_process_exit, on_exit)
+
 static const struct probe probes[] = {
-	PROBE(sched_switch, on_switch),
+	ADAPTED_PROBE(sched_switch),
 	PROBE(sched_waking, on_waking),
 	PROBE(sched_wakeup_new, on_waking),
 	PROBE(sched_migrate_task, on_migrate),
 	PROBE(sched_pi_setprio, on_boost),
-	PROBE(task_newtask, on_new_task),
+	ADAPTED_PROBE(task_newtask),
 	PROBE(sched_process_exec, on_exec),
 	PROBE(task_rename, on_rename),
-	PROBE_EITHER(sched_process_exit, on_exit, on_group_exit),
+	ADAPTED_PROBE(sched_process_exit),
 	PROBE(cpu_idle, on_idle),
 	PROBE(cpuhp_exit, on_hotplug_step),
 	{},

@@ -7,10 +7,10 @@
 #define LATE_LIMIT ((1LL << 47) - 1)
 
 /*
- * @now is from before the earlier timers of this batch ran, so it would hide
- * the delay that they caused: the clock is read again.
+ * The tracepoint's time is from before the earlier timers of this batch ran, so
+ * it would hide the delay that they caused: the clock is read again.
  */
-static void on_expire(void *data, struct hrtimer *timer, ktime_t *now)
+static void on_expire(void *data, struct hrtimer *timer)
 {
 	struct recording *recording = data;
 	ktime_t due = hrtimer_get_softexpires(timer);
@@ -29,8 +29,10 @@ static void on_expire(void *data, struct hrtimer *timer, ktime_t *now)
 	event_commit(recording);
 }
 
+ADAPT(hrtimer_expire_entry, on_expire)
+
 static const struct probe probes[] = {
-	PROBE(hrtimer_expire_entry, on_expire),
+	ADAPTED_PROBE(hrtimer_expire_entry),
 	{},
 };
 

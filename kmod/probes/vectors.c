@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* x86's own vectors and its NMIs, which bypass the generic interrupt code. */
-#include "intr.h"
+#include "probe.h"
 
 #ifdef CONFIG_X86_LOCAL_APIC
 #include <asm/irq_vectors.h>
 #include <asm/trace/irq_vectors.h>
 #include <asm/tsc.h>
 #include <trace/events/nmi.h>
+
+#include "intr.h"
 
 static const struct {
 	u8 vector;

@@ -25,12 +25,12 @@ static void record_reclaim(struct recording *recording, int order, bool cgroup)
 	event_commit(recording);
 }
 
-static void on_reclaim(void *data, int order, gfp_t flags)
+static void on_reclaim(void *data, int order)
 {
 	record_reclaim(data, order, false);
 }
 
-static void __maybe_unused on_cgroup_reclaim(void *data, int order, gfp_t flags)
+static void on_cgroup_reclaim(void *data, int order)
 {
 	record_reclaim(data, order, true);
 }
@@ -46,9 +46,7 @@ static void on_reclaim_end(void *data, unsigned long pages)
 	event_commit(data);
 }
 
-static void __maybe_unused on_compact(void *data, struct compact_control *cc,
-				      unsigned long start, unsigned long end,
-				      bool sync)
+static void on_compact(void *data, bool sync)
 {
 	struct rec_compact *event;
 
@@ -59,11 +57,7 @@ static void __maybe_unused on_compact(void *data, struct compact_control *cc,
 	event_commit(data);
 }
 
-static void __maybe_unused on_compact_end(void *data,
-					  struct compact_control *cc,
-					  unsigned long start,
-					  unsigned long end, bool sync,
-					  int status)
+static void on_compact_end(void *data)
 {
 	struct recording *recording = data;
 
@@ -72,7 +66,7 @@ static void __maybe_unused on_compact_end(void *data,
 }
 
 /* Never narrowed: the victim may be a target when the killer is not. */
-static void on_victim_id(void *data, int tid)
+static void on_victim(void *data, int tid)
 {
 	struct rec_oom_kill *event;
 
@@ -83,23 +77,26 @@ static void on_victim_id(void *data, int tid)
 	event_commit(data);
 }
 
-static void on_victim(void *data, struct task_struct *task, uid_t uid)
-{
-	on_victim_id(data, task->pid);
-}
+ADAPT(mm_vmscan_direct_reclaim_begin, on_reclaim)
+ADAPT(mm_vmscan_direct_reclaim_end, on_reclaim_end)
+ADAPT(mm_vmscan_memcg_reclaim_begin, on_cgroup_reclaim)
+ADAPT(mm_vmscan_memcg_reclaim_end, on_reclaim_end)
+ADAPT(mm_compaction_begin, on_compact)
+ADAPT(mm_compaction_end, on_compact_end)
+ADAPT(mark_victim, on_victim)
 
 static const struct probe probes[] = {
-	PROBE(mm_vmscan_direct_reclaim_begin, on_reclaim),
-	PROBE(mm_vmscan_direct_reclaim_end, on_reclaim_end),
+	ADAPTED_PROBE(mm_vmscan_direct_reclaim_begin),
+	ADAPTED_PROBE(mm_vmscan_direct_reclaim_end),
 #ifdef CONFIG_MEMCG
-	PROBE(mm_vmscan_memcg_reclaim_begin, on_cgroup_reclaim),
-	PROBE(mm_vmscan_memcg_reclaim_end, on_reclaim_end),
+	ADAPTED_PROBE(mm_vmscan_memcg_reclaim_begin),
+	ADAPTED_PROBE(mm_vmscan_memcg_reclaim_end),
 #endif
 #ifdef CONFIG_COMPACTION
-	PROBE(mm_compaction_begin, on_compact),
-	PROBE(mm_compaction_end, on_compact_end),
+	ADAPTED_PROBE(mm_compaction_begin),
+	ADAPTED_PROBE(mm_compaction_end),
 #endif
-	PROBE_EITHER(mark_victim, on_victim, on_victim_id),
+	ADAPTED_PROBE(mark_victim),
 	{},
 };
 

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Questions for the compiler, and no part of the module.  Kbuild compiles each
+ * TRY_NAME alone, and defines HAVE_NAME for compat.h if that succeeds.
+ */
+
+#ifdef TRY_TASK_STATE_ARGUMENT
+#include <linux/sched.h>
+void *answer = __task_state_index;
+#endif
+
+#ifdef TRY_TASK_STATE_RENAMED
+#include <linux/sched.h>
+size_t answer = offsetof(struct task_struct, __state);
+#endif
+
+#ifdef TRY_SAMPLE_FLAGS
+#include <linux/perf_event.h>
+size_t answer = offsetof(struct perf_sample_data, sample_flags);
+#endif
+
+#ifdef TRY_BIO_BDEV
+#include <linux/blk_types.h>
+size_t answer = offsetof(struct bio, bi_bdev);
+#endif
+
+#ifdef TRY_REQUEST_DISK
+#include <linux/blkdev.h>
+size_t answer = offsetof(struct request, rq_disk);
+#endif
+
+#ifdef TRY_NODE_ALLOC_EVENTS
+#include <linux/slab.h>
+#include <trace/events/kmem.h>
+void *answer = check_trace_callback_type_kmalloc_node;
+#endif
+
+#ifdef TRY_DROP_REASON
+#include <linux/skbuff.h>
+enum skb_drop_reason answer = SKB_DROP_REASON_MAX;
+#endif
+
+#ifdef TRY_DROP_REASON_NAMES
+#include <linux/skbuff.h>
+const void *answer = drop_reasons;
+#endif
