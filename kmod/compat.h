@@ -106,7 +106,7 @@ static inline bool task_is_on_cpu(const struct task_struct *task)
 
 /* Timers, faults, disks and allocations */
 
-#if __has_include(<linux/hrtimer_bases.h>)
+#ifdef HAVE_HRTIMER_BASES_HEADER
 #include <linux/hrtimer_bases.h>
 #endif
 
@@ -117,6 +117,8 @@ static inline bool task_is_on_cpu(const struct task_struct *task)
 #else
 #define sampled_address(sample) ((sample)->addr)
 #endif
+
+#define disk_op_t typeof(req_op((struct request *)NULL))
 
 #ifdef HAVE_BIO_BDEV
 #define disk_of_bio(bio) ((bio)->bi_bdev->bd_disk)

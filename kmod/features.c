@@ -14,6 +14,10 @@ void *answer = __task_state_index;
 size_t answer = offsetof(struct task_struct, __state);
 #endif
 
+#ifdef TRY_HRTIMER_BASES_HEADER
+#include <linux/hrtimer_bases.h>
+#endif
+
 #ifdef TRY_SAMPLE_FLAGS
 #include <linux/perf_event.h>
 size_t answer = offsetof(struct perf_sample_data, sample_flags);

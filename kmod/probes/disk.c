@@ -21,7 +21,7 @@ struct disk_filter {
 
 struct transfer {
 	const struct gendisk *disk;
-	unsigned int op;
+	disk_op_t op;
 	sector_t sector;
 	unsigned int bytes;
 };
