@@ -10,6 +10,7 @@ top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 build=$(cd "$top" && realpath -m "${BUILD:-build}")
 # shellcheck disable=SC2034 # for the scripts that source this one
 readonly top build
+apt_options=()
 
 say() {
 	echo "${0##*/}: $*" >&2
@@ -38,8 +39,17 @@ as_root() {
 # apt_here apt-get|apt-cache ARGUMENT...: with package lists in this directory, since
 # the machine's own may be stale, and only root can renew them.
 apt_here() {
+	if [[ ! -d lists ]]; then
+		mkdir -p lists/partial
+		apt_here apt-get -qq update >&2
+	fi
 	"$1" -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD/lists" \
-		-o "APT::Sandbox::User=$(id -un)" "${@:2}"
+		-o "APT::Sandbox::User=$(id -un)" "${apt_options[@]}" "${@:2}"
+}
+
+# The caller's make variables are not Kbuild's.
+without_flags() {
+	env -u MAKEFLAGS -u CFLAGS -u CPPFLAGS -u LDFLAGS "$@"
 }
 
 # cached NAME FUNCTION: prints the cache's directory NAME, which FUNCTION fills once.
@@ -50,14 +60,23 @@ cached() (
 	flock "$lock"
 	if [[ ! -d $place ]]; then
 		rm -rf "$place.new"
-		mkdir -p "$place.new/lists/partial"
+		mkdir -p "$place.new"
 		(
 			cd "$place.new"
-			apt_here apt-get -qq update
 			"$2"
 		) >&2
-		rm -r "$place.new/lists"
+		rm -rf "$place.new"/lists*
 		mv "$place.new" "$place"
 	fi
 	echo "$place"
 )
+
+# architecture_of KERNEL: in Debian's words.
+architecture_of() {
+	[[ $1 == *-arm64 ]] && echo arm64 || echo amd64
+}
+
+# build_for KERNEL: the build directory whose programs run on it.
+build_for() {
+	[[ $1 == *-arm64 ]] && echo "$build/arm64" || echo "$build"
+}

@@ -40,7 +40,11 @@ $(GUEST_BIN)/simulator: $(BUILD)/examples/simulator
 GUEST_PROGRAMS += $(addprefix $(GUEST_BIN)/,frames frames-cxx simulator)
 GUEST_PROGRAMS += $(addprefix $(GUEST_BIN)/,split-no-frames spin-i386 plugin-pump.so plugin-valve.so)
 
-.PHONY: guest-programs setup test-guest
+ifeq ($(findstring x86_64,$(shell $(CC) -dumpmachine)),)
+GUEST_PROGRAMS := $(filter-out %/i386-calls %/spin-i386,$(GUEST_PROGRAMS))
+endif
+
+.PHONY: guest-programs arm64-programs setup test-guest test-full
 guest-programs: $(GUEST_PROGRAMS)
 
 setup:
@@ -48,7 +52,23 @@ setup:
 	@for kernel in $(KERNELS); do scripts/fetch-kernel $$kernel > /dev/null || exit; done
 
 # ONLY='CASE...' picks cases, KERNELS kernels.
-test-guest: all guest-programs
+test-guest: all guest-programs $(if $(filter %-arm64,$(KERNELS)),arm64-programs)
 	@BUILD=$(BUILD) tests/guest/run $(addprefix -k ,$(KERNELS)) $(ONLY)
+
+arm64-programs:
+	@system=$$(scripts/fetch-system arm64) && $(MAKE) --no-print-directory BUILD=$(BUILD)/arm64 \
+		CC="aarch64-linux-gnu-gcc --sysroot=$$system" CXX="aarch64-linux-gnu-g++ --sysroot=$$system" \
+		AR=aarch64-linux-gnu-ar OBJCOPY=aarch64-linux-gnu-objcopy all guest-programs
+
+# One kernel at a time: so many guests at once would starve each other.
+FULL_KERNELS ?= 5.10 6.1 6.1-rt 6.12 6.12-rt 7.3 6.12-rt-arm64
+test-full:
+	@scripts/install-packages build guest test kernels
+	@$(MAKE) --no-print-directory -j$$(nproc) all guest-programs \
+		$(if $(filter %-arm64,$(FULL_KERNELS)),arm64-programs)
+	@failed=; for kernel in $(FULL_KERNELS); do \
+		BUILD=$(BUILD) tests/guest/run -t 600 -k $$kernel $(ONLY) || failed="$$failed $$kernel"; \
+	done; \
+	test -z "$$failed" || { echo "Kernels that failed:$$failed" >&2; exit 1; }
 
 include scripts/lint.mk $(wildcard examples/build.mk)

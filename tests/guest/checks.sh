@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash disable=SC2154 # run sets build and suite
+# shellcheck shell=bash disable=SC2154 # run sets top, build, kernel, suite and SKIPPED
 # What a case's checks call, on the host, in the directory that the guest left.
 
 PATH=$build/bin:$PATH
@@ -7,6 +7,21 @@ PATH=$build/bin:$PATH
 fail() {
 	printf '%s\n' "$@" "(in $PWD)"
 	return 1
+}
+
+# skip REASON: ends a check that cannot apply to this kernel.
+skip() {
+	echo "$1"
+	exit "$SKIPPED"
+}
+
+is_x86() {
+	[[ $(architecture_of "$kernel") == amd64 ]]
+}
+
+# x86_only WHAT
+x86_only() {
+	is_x86 || skip "only x86 has $1"
 }
 
 # query NAME FILTER [JQ-OPTION...]: runs jq, with log.jq, on the events of NAME.rtm.

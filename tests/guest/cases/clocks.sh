@@ -9,10 +9,12 @@ use_clocksource() {
 }
 
 in_guest() {
-	use_clocksource hpet
-	record hpet -- bracket
-	use_clocksource tsc
-	record tsc -- bracket
+	if is_x86; then
+		use_clocksource hpet
+		record hpet -- bracket
+		use_clocksource tsc
+	fi
+	record counter -- bracket
 
 	# Longer than 2^32 cycles or nanoseconds, let alone a record's 24 bits.
 	start silent -m signal,user -p 1
@@ -21,6 +23,7 @@ in_guest() {
 	taskset -c 1 bracket
 	stop
 
+	is_x86 || return 0
 	start suspended
 	bracket
 	echo +2 > /sys/class/rtc/rtc0/wakealarm
@@ -43,10 +46,11 @@ agrees_with_the_clock() {
 }
 
 check_the_cycle_counter() {
-	agrees_with_the_clock tsc 10
+	agrees_with_the_clock counter 10
 }
 
 check_another_clocksource() {
+	x86_only "a second clocksource in QEMU"
 	agrees_with_the_clock hpet 10
 }
 
@@ -55,5 +59,6 @@ check_a_long_silent_cpu() {
 }
 
 check_a_suspend() {
+	x86_only "suspend to RAM in QEMU"
 	agrees_with_the_clock suspended 20
 }

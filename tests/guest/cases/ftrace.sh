@@ -7,8 +7,9 @@ in_guest() {
 	echo 8192 > $tracing/buffer_size_kb
 	echo sched_{switch,waking,wakeup_new,migrate_task,pi_setprio} \
 		sched_process_{fork,exec,exit} task_rename signal_{generate,deliver} \
-		{irq_handler,softirq,local_timer,reschedule,call_function{,_single}}_{entry,exit} \
-		hrtimer_expire_entry cpu_idle > $tracing/set_event
+		{irq_handler,softirq}_{entry,exit} hrtimer_expire_entry cpu_idle > $tracing/set_event
+	! is_x86 ||
+		echo {local_timer,reschedule,call_function{,_single}}_{entry,exit} >> $tracing/set_event
 	start both
 	tour 'pingpong 300; lifecycle; signals; inherit; dd if=/dev/vdb of=/dev/null count=200' |
 		grep tour > both.facts
@@ -33,7 +34,7 @@ from_ftrace() {
 		s/ task_rename: .* newcomm=(.*) oom.*/ rename \1/p
 		s/ signal_generate: sig=([0-9]+) .* pid=([0-9]+).*/ sigsend \1 \2/p
 		s/ signal_deliver: sig=([0-9]+).*/ sigrecv \1/p
-		s/ irq_handler_(entry|exit): irq=([0-9]+).*/ \1 device \2/p
+		s/ irq_handler_(entry|exit): irq=([0-9]+).*/ \1 irq \2/p
 		s/ softirq_(entry|exit): vec=(.).*/ \1 softirq \2/p
 		s/ local_timer_(entry|exit): vector=/ \1 tick /p
 		s/ (reschedule|call_function[a-z_]*)_(entry|exit): vector=/ \2 ipi /p
@@ -55,7 +56,8 @@ from_rtmon() {
 		elif $kind == "timer" then [$kind, .function]
 		elif $kind == "exit" or $kind == "idle_enter" or $kind == "idle_exit" then [$kind]
 		elif (.kind | IN("device", "softirq", "tick", "ipi")) and .name != "irq_work" then
-			[if $kind == "intrexit" then "exit" else "entry" end, .kind, .irq // .vector]
+			[if $kind == "intrexit" then "exit" else "entry" end]
+			+ if .irq then ["irq", .irq] else [.kind, .vector] end
 		else empty end) | map(tostring) | join(" ")' -r
 }
 
@@ -79,6 +81,7 @@ check_both_saw_the_same() {
 	from_ftrace | during "$tour" > ftrace.counts
 	from_rtmon | during "$tour" > rtmon.counts
 	contains ftrace.counts ' '{switch,waking,migrate,boost,fork,exec,rename,sigsend,sigrecv,timer}' ' \
-		' entry '{device,softirq,tick,ipi} ' exit$' idle_enter
+		' entry '{irq,softirq} ' exit$' idle_enter
+	! is_x86 || contains ftrace.counts ' entry '{tick,ipi}
 	diff ftrace.counts rtmon.counts | head -30
 }

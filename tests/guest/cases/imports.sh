@@ -19,9 +19,10 @@ in_guest() {
 	echo record-tgid > $tracing/trace_options
 	echo sched_{switch,waking,wakeup,wakeup_new,migrate_task,pi_setprio} \
 		sched_process_{fork,exec,exit} task_{newtask,rename} signal_{generate,deliver} \
-		{irq_handler,softirq,local_timer,reschedule}_{entry,exit} sys_{enter,exit} \
+		{irq_handler,softirq}_{entry,exit} sys_{enter,exit} \
 		hrtimer_{start,expire_entry} cpu_idle block_{getrq,rq_issue,rq_complete} \
 		net_dev_start_xmit netif_receive_skb napi_poll tcp_retransmit_skb > $tracing/set_event
+	! is_x86 || echo {local_timer,reschedule}_{entry,exit} >> $tracing/set_event
 	echo 1 > $tracing/tracing_on
 	printf %s "B|$$|outer" > $tracing/trace_marker
 	printf %s "C|$$|depth|-7" > $tracing/trace_marker

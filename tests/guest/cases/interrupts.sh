@@ -3,14 +3,15 @@
 # told to, its watchdog sends an NMI, and the two NICs are wired to each other.
 
 modules='uio_pci_generic virtio_net'
-qemu='-device edu,addr=0x10 -device ib700 -action watchdog=inject-nmi'
+qemu='-device edu,addr=0x10'
+[[ ${kernel:-} == *-arm64 ]] || qemu+=' -device ib700 -action watchdog=inject-nmi'
 for nic in a b; do
 	qemu+=" -netdev hubport,id=$nic,hubid=0 -device virtio-net-pci,netdev=$nic,romfile="
 done
 
 # Prints how many interrupts the lines of /proc/interrupts that match $1 have had.
 taken() {
-	awk "/$1/"' { sum += $2 + $3 + $4 } END { print sum }' /proc/interrupts
+	awk "/$1/"' { sum += $2 + $3 + $4 } END { print sum + 0 }' /proc/interrupts
 }
 
 taken_above() {
@@ -45,7 +46,7 @@ in_guest() {
 	dd if=/dev/vdb of=/dev/null bs=4096 count=50 iflag=direct
 	raise_edu
 	for _ in 1 2 3 4 5; do
-		raise_nmi
+		! is_x86 || raise_nmi
 	done
 	arping -D -c 1 -w 1 -I eth0 192.0.2.1
 	pingpong 100 > /dev/null
@@ -70,8 +71,10 @@ check_uio_is_level_4() {
 		'[["uio_pci_generic", fact.uio_irq]]'
 }
 
+# x86 gives it a vector of its own, and arm64 an IRQ.
 check_the_tick_is_level_6() {
-	expect all 'ev("CPUCOUNTER_INTR") | distinct(.args | [.kind, .level, .irq])' '[["tick", 6, null]]'
+	expect all 'ev("CPUCOUNTER_INTR") | distinct(.args | [.kind, .level, .irq == null])' \
+		"[[\"tick\", 6, $(is_x86 && echo true || echo false)]]"
 }
 
 check_the_timer_softirq_is_level_7() {
@@ -89,6 +92,7 @@ check_the_network_is_level_12() {
 
 # Every NMI is offered to each handler, this one among them.
 check_nmis() {
+	x86_only "a tracepoint for NMIs"
 	expect all 'fact.nmis >= 5' true \
 		'having({kind: "nmi", name: "nmi_cpu_backtrace_handler"}) | tally(.event)' \
 		'[["TSTAMP_EV_INTRENTRY", fact.nmis], ["TSTAMP_EV_INTREXIT", fact.nmis]]'

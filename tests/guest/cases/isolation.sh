@@ -5,7 +5,7 @@ machine='-b "isolcpus=2 nohz_full=2"'
 
 # RCU reschedules a busy CPU whoever records, so wake-ups are checked instead.
 ipis() {
-	awk '/(CAL|TLB|IWI):/ { sum += $4 } END { print sum }' /proc/interrupts
+	awk '/(CAL|TLB|IWI|IPI1|IPI5):/ { sum += $4 } END { print sum }' /proc/interrupts
 }
 
 in_guest() {

@@ -5,6 +5,7 @@ in_guest() {
 	start packets -m net,user
 	packets > packets.facts
 	stop
+	cat /sys/kernel/tracing/events/skb/kfree_skb/format > drop_format
 }
 
 # 100 bytes, behind 8 of UDP's, 20 of IP's and, on the way out, 14 of Ethernet's.
@@ -16,7 +17,15 @@ check_sent_received_and_polled() {
 		'phase("udp") | ev("NET_POLL") | map(.args.work) | add' 100
 }
 
+check_a_drop_has_its_place() {
+	expect packets 'phase("closed") | ev("NET_DROP") | any(.args.symbol | test("udp"))' true
+}
+
 check_a_drop_has_its_reason() {
+	if ! grep -q 'field:.* reason;' drop_format; then
+		expect packets 'ev("NET_DROP") | distinct(.args.reason)' '[null]'
+		skip "this kernel gives no reason"
+	fi
 	expect packets 'phase("closed") | ev("NET_DROP") | having({reason: "NO_SOCKET"}) | length' 1
 }
 

@@ -35,7 +35,7 @@ drained() {
 }
 
 narrow() {
-	local inside outside
+	local inside outside spinner
 
 	mkdir -p /cgroup
 	mount -t cgroup2 none /cgroup
@@ -43,7 +43,10 @@ narrow() {
 	attempt bare rtmond -o refused.rtm -m profile --cgroup /cgroup/bare
 	echo +memory > /cgroup/cgroup.subtree_control
 	mkdir /cgroup/profiled
-	spin-i386 &
+	spinner=spin-i386
+	is_x86 || spinner=getppids
+	fact cgroup spinner "\"$spinner\""
+	$spinner 1000000000 &
 	inside=$!
 	split 100000 > /dev/null &
 	outside=$!
@@ -148,12 +151,16 @@ check_taken_and_lost_are_all_that_there_were() {
 }
 
 check_targets() {
-	profiled cgroup '[.stacks[].comm] | unique == ["spin-i386"]'
-	profiled tid '[.stacks[].comm] | unique == ["spin-i386"]'
-	profiled everyone '["spin-i386", "split"] - [.stacks[].comm] == []'
+	local spinner
+
+	spinner=$(jq .spinner cgroup.facts)
+	profiled cgroup '[.stacks[].comm] | unique == ['"$spinner"']'
+	profiled tid '[.stacks[].comm] | unique == ['"$spinner"']'
+	profiled everyone '['"$spinner"', "split"] - [.stacks[].comm] == []'
 }
 
 check_a_32_bit_program_unwinds() {
+	x86_only "a 32-bit test program"
 	profiled tid 'share("^_start;outer;inner") > 90'
 }
 

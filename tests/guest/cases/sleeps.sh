@@ -19,6 +19,7 @@ check_a_kernel_worker_is_in_no_call() {
 }
 
 check_a_32_bit_read_is_a_read() {
+	x86_only "int 0x80"
 	expect sleeps 'phase("i386") | by(fact.main)
 		| [(ev("SWITCH") | having({prev_state: "sleeping"}) | length), ev("WAIT")]' '[1, []]'
 }

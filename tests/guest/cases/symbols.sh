@@ -48,11 +48,14 @@ is() {
 own='"in_program+0x0","in_program+0x0","in_program+0x0","in_program+0x0"'
 
 sysroot() {
+	local bin
+
+	bin=$(build_for "$kernel")/tests/guest/bin
 	rm -rf root
-	mkdir -p root/tmp "root$build/tests/guest/bin"
-	cp "$build/tests/guest/bin/loader" "root$build/tests/guest/bin"
-	cp "$build/tests/guest/bin/plugin-$1.so" root/tmp/plugin-pump.so
-	cp "$build/tests/guest/bin/plugin-valve.so" root/tmp
+	mkdir -p root/tmp "root$bin"
+	cp "$bin/loader" "root$bin"
+	cp "$bin/plugin-$1.so" root/tmp/plugin-pump.so
+	cp "$bin/plugin-valve.so" root/tmp
 }
 
 check_dlopen_fork_exec_and_cxx_after_the_exit() {

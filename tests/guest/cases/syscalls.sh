@@ -20,7 +20,7 @@ record_held() {
 in_guest() {
 	record calls -m +syscall -- syscalls
 	record six -m syscall,user --all-args -- syscalls
-	record i386 -m +syscall -- i386-calls
+	! is_x86 || record i386 -m +syscall -- i386-calls
 	record off -- syscalls
 	record children -m +syscall -- sh -c 'syscalls; syscalls; true'
 
@@ -46,10 +46,13 @@ in_guest() {
 getppids='ev("SYSCALL_BEGIN") | having({name: "getppid"})'
 
 check_every_call_is_there() {
+	local call='173, "aarch64"'
+
+	! is_x86 || call='110, "x86_64"'
 	expect calls 'phase("getppid") | by(fact.main) | map(select(.args.name == "getppid"))
 		| tally([.event, .args.nr, .args.abi, .args.ret])' \
-		'[[["TSTAMP_EV_SYSCALL_BEGIN", 110, "x86_64", null], 300],
-		  [["TSTAMP_EV_SYSCALL_END", 110, "x86_64", fact.parent], 300]]'
+		'[[["TSTAMP_EV_SYSCALL_BEGIN", '"$call"', null], 300],
+		  [["TSTAMP_EV_SYSCALL_END", '"$call"', fact.parent], 300]]'
 }
 
 check_arguments_and_errors() {
@@ -65,11 +68,13 @@ check_a_duration() {
 }
 
 check_int_0x80_uses_the_other_table() {
+	x86_only "int 0x80"
 	expect calls 'phase("int80") | having({nr: 20}) | map(.args | [.name, .abi, .ret])' \
 		'[["getpid", "i386", null], ["getpid", "i386", fact.main]]'
 }
 
 check_a_32_bit_program() {
+	x86_only "a 32-bit test program"
 	expect i386 'ev("SYSCALL_BEGIN") | having({abi: "i386"}) | tally(.args | [.nr, .name, .args[0]])' \
 		'[[[1, "exit", "0x0"], 1], [[64, "getppid", "0x7"], 100]]'
 }

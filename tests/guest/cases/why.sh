@@ -103,7 +103,7 @@ check_a_signal_handler_in_each_kind_of_loop() {
 check_throttling() {
 	local knob=sched_rt_runtime_us
 
-	[[ $kernel != 6.12* ]] || knob=fair_server/cpu1/runtime
+	[[ $kernel == @(5.10|6.1|6.1-rt) ]] || knob=fair_server/cpu1/runtime
 	blames default throttle throttled burner "$knob" '\(inferred\)'
 }
 

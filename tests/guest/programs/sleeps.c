@@ -68,12 +68,14 @@ static void start_worker(void)
 
 static void read_as_i386(void)
 {
+#ifdef __x86_64__
 	long result = I386_READ;
 
 	expire_at(100 * MILLISECOND, 0);
 	__asm__ __volatile__("int $0x80"
 			     : "+a"(result)
 			     : "b"(timer), "c"(0), "d"(sizeof(uint64_t)));
+#endif
 }
 
 int main(void)

@@ -26,10 +26,17 @@ static void *exec_late(void *program)
 	err(1, "exec");
 }
 
-int main(int argc, char **argv)
+static void getpid_as_i386(void)
 {
+#ifdef __x86_64__
 	long number = I386_GETPID;
 
+	__asm__ __volatile__("int $0x80" : "+a"(number));
+#endif
+}
+
+int main(int argc, char **argv)
+{
 	if (argc > 1)
 		pthread_join(spawn(exec_late, argv[0]), NULL);
 	fact("main", getpid());
@@ -45,7 +52,7 @@ int main(int argc, char **argv)
 	raise(SIGUSR1);
 
 	rtmon_mark("int80", 0);
-	__asm__ __volatile__("int $0x80" : "+a"(number));
+	getpid_as_i386();
 	rtmon_mark("end", 0);
 	return 0;
 }
