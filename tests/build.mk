@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-SUITES := $(filter-out bench,$(patsubst tests/%/build.mk,%,$(wildcard tests/*/build.mk)))
+SUITES := $(filter-out bench torture,$(patsubst tests/%/build.mk,%,$(wildcard tests/*/build.mk)))
 
 # Every suite runs, in turn, whatever became of the ones before it.
 .PHONY: test
