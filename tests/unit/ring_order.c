@@ -13,7 +13,6 @@
  */
 #include <criterion/criterion.h>
 #include <rtmon/abi.h>
-#include <setjmp.h>
 
 #include "lib/base/alloc.h"
 
@@ -36,7 +35,6 @@ static void write_barrier(const char *function);
 static void read_barrier(void);
 static u64 load(const local64_t *word);
 static void store(local64_t *word, u64 value);
-static jmp_buf unsettled;
 
 #define barrier() step()
 #define smp_wmb() write_barrier(__func__)
@@ -47,7 +45,7 @@ static jmp_buf unsettled;
 #define READ_ONCE(from) (from)
 #define data_race(from) (from)
 /* A later try knows more, so the first is the one that could go wrong. */
-#define cpu_relax() longjmp(unsettled, 1)
+#define cpu_relax() return
 #define local64_read(word) load(word)
 #define local64_inc(word) (step(), store(word, (word)->value + 1))
 #define local64_dec(word) (step(), store(word, (word)->value - 1))
@@ -208,9 +206,9 @@ static bool poll_is_right(u32 position, u64 *settled)
 
 	reader.loads = reader.barriers = reader.era_seen = reader.era_ordered =
 		0;
-	if (setjmp(unsettled))
-		return true;
 	ring_poll(&ring, &state);
+	if (!state.settled)
+		return true;
 	++*settled;
 	return !memcmp(writer.before_era[reader.era_ordered] + position,
 		       data + position, state.head - position) &&

@@ -177,17 +177,18 @@ static bool matches(struct match *match, const char *pattern, char *text,
 
 static bool split_by_layout(struct ftrace_event *event, char *text)
 {
+	struct match match = {};
+
 	for (const struct layout *layout = layouts;
 	     layout < layouts + ARRAY_SIZE(layouts); layout++) {
-		struct match match;
-
 		match.steps = 0;
 		if (*event->name != *layout->events ||
 		    strncmp(event->name, layout->events,
 			    strlen(layout->events)) != 0 ||
 		    !matches(&match, layout->pattern, text, 0))
 			continue;
-		for (size_t i = 0; i < MOST_CAPTURES && layout->fields[i];
+		for (size_t i = 0; i < MOST_CAPTURES && layout->fields[i] &&
+				   match.captures[i].end;
 		     i++) {
 			*match.captures[i].end = '\0';
 			ftrace_add_text(event, layout->fields[i],
