@@ -40,7 +40,7 @@ struct cell {
 	s64 who;
 	s64 who_ns; /* it had at least this much */
 	s64 low; /* a counter's least value */
-	s64 high; /* its greatest; else the longest interrupt, call or span */
+	s64 high; /* its greatest; else the longest interrupt, job, call or span */
 	u64 events;
 	struct kinds kinds; /* of those events */
 };
