@@ -49,7 +49,7 @@ static void take_item(struct ctf_reader *reader, const struct ctf_item *item)
 	}
 	ctf_event_read(&reader->event, item);
 	if (item->trace->tracer == TRACER_PERF)
-		perf_take(&reader->perf, &reader->event);
+		ctf_perf_take(&reader->perf, &reader->event);
 	else
 		lttng_take(&reader->lttng, &reader->event);
 }
@@ -67,14 +67,14 @@ static int translate(struct ctf_reader *reader, struct error *err)
 	assembly->kernel = copy_of(ctf_kernel_release(traces->leader));
 	assembly->realtime_offset = traces->realtime_offset;
 	lttng_open(&reader->lttng, assembly, traces);
-	perf_open(&reader->perf, assembly, traces->leader);
+	ctf_perf_open(&reader->perf, assembly, traces->leader);
 	do {
 		item = ctf_merge_next(&reader->merge);
 		if (item)
 			take_item(reader, item);
 	} while (item && shelter_step(reader->shelter, reader->event.bytes,
 				      reader->bytes));
-	perf_close(&reader->perf);
+	ctf_perf_close(&reader->perf);
 	lttng_close(&reader->lttng);
 	ret = assembly_write(assembly, format_of(traces->leader), err);
 	assembly_close(assembly);

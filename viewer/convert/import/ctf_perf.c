@@ -170,7 +170,7 @@ static void take_record(struct perf *perf, struct ftrace_event *flat)
 		hold(perf, flat);
 }
 
-void perf_take(struct perf *perf, struct ctf_event *event)
+void ctf_perf_take(struct perf *perf, struct ctf_event *event)
 {
 	struct ftrace_event *flat = &event->flat;
 	bool is_record = has_prefix(flat->name, "perf_") &&
@@ -189,14 +189,14 @@ void perf_take(struct perf *perf, struct ctf_event *event)
 			return;
 	} else {
 		flat->pid = id_in(flat, "perf_pid");
-		if (perf_take_sample(perf, event))
+		if (ctf_perf_take_sample(perf, event))
 			return;
 	}
 	translator_keep(perf->translator, flat);
 }
 
-void perf_open(struct perf *perf, struct assembly *assembly,
-	       const struct ctf_trace *trace)
+void ctf_perf_open(struct perf *perf, struct assembly *assembly,
+		   const struct ctf_trace *trace)
 {
 	const char *machine = ctf_env_text(trace, "machine");
 
@@ -213,9 +213,9 @@ void perf_open(struct perf *perf, struct assembly *assembly,
 			 machine, FNM_EXTMATCH);
 }
 
-void perf_close(struct perf *perf)
+void ctf_perf_close(struct perf *perf)
 {
 	if (!perf->has_begun)
 		begin(perf, 0);
-	perf_close_samplers(perf);
+	ctf_perf_close_samplers(perf);
 }

@@ -29,15 +29,15 @@ struct perf {
 };
 
 /* ctf_perf.c */
-void perf_open(struct perf *perf, struct assembly *assembly,
-	       const struct ctf_trace *trace);
+void ctf_perf_open(struct perf *perf, struct assembly *assembly,
+		   const struct ctf_trace *trace);
 /* Writes one event of the log for it. */
-void perf_take(struct perf *perf, struct ctf_event *event);
-void perf_close(struct perf *perf);
+void ctf_perf_take(struct perf *perf, struct ctf_event *event);
+void ctf_perf_close(struct perf *perf);
 
 /* ctf_samples.c */
 /* False if it is to be kept as it is; it may take its CPU away. */
-bool perf_take_sample(struct perf *perf, struct ctf_event *event);
-void perf_close_samplers(struct perf *perf);
+bool ctf_perf_take_sample(struct perf *perf, struct ctf_event *event);
+void ctf_perf_close_samplers(struct perf *perf);
 
 #endif

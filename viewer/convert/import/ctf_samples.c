@@ -89,7 +89,7 @@ static void add_sample(struct perf *perf, const struct ctf_event *event,
 	sampler->has_stacks |= stack != UNKNOWN_32;
 }
 
-bool perf_take_sample(struct perf *perf, struct ctf_event *event)
+bool ctf_perf_take_sample(struct perf *perf, struct ctf_event *event)
 {
 	struct perf_sampler *sampler = sampler_of(perf, event->class);
 	struct ftrace_event *flat = &event->flat;
@@ -109,7 +109,7 @@ bool perf_take_sample(struct perf *perf, struct ctf_event *event)
 }
 
 /* At a set frequency each sample has a period of its own: the note has the mean. */
-void perf_close_samplers(struct perf *perf)
+void ctf_perf_close_samplers(struct perf *perf)
 {
 	array_for_each(sampler, &perf->samplers) {
 		const char *name = bt_event_class_get_name(sampler->class) ?:
