@@ -216,9 +216,10 @@ static void *give_name(void *arg)
 
 	snprintf(self, sizeof(self), "/proc/self/fd/%d", index->store.fd);
 	make_room(index->cache.directory);
+	/* Without it, the next opening only indexes again. */
 	if (!fdatasync(index->store.fd))
-		linkat(AT_FDCWD, self, AT_FDCWD, index->cache.path,
-		       AT_SYMLINK_FOLLOW);
+		(void)!linkat(AT_FDCWD, self, AT_FDCWD, index->cache.path,
+			      AT_SYMLINK_FOLLOW);
 	return NULL;
 }
 
