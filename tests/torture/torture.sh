@@ -3,9 +3,7 @@
 # What the cases have in common, on the host and in the guest.
 
 here=${build:-$BUILD}
-# Without ACPI, a kernel can calibrate its timers only if time goes by instructions.
-steady="-q '-icount shift=3,sleep=off'"
-machine="$steady -b 'nohpet rcupdate.rcu_expedited=1 CYCLES=${CYCLES:-1000}'"
+machine="-b 'nohpet rcupdate.rcu_expedited=1 CYCLES=${CYCLES:-1000}'"
 # Attaching a probe interrupts every CPU many times, which takes emulation seconds.
 one_cpu=' -c 1'
 programs="nice stress-ng ${BASH_SOURCE[0]} $here/tests/torture"

@@ -6,27 +6,25 @@
 rounds=10
 
 toggle() {
-	local round state cpu
+	local state cpu
 
-	for ((round = 0; round < rounds; round++)); do
-		for state in 0 1; do
-			for cpu in 1 2; do
-				echo $state > /sys/devices/system/cpu/cpu$cpu/online
-			done
+	for state in 0 1; do
+		for cpu in 1 2; do
+			echo $state > /sys/devices/system/cpu/cpu$cpu/online
 		done
 	done
-	touch toggled
 }
 
 in_guest() {
-	local short=0 before
+	local round before
 
 	start lasting -m task,vm -b 32M
 	before=$(probes)
 	stress mmap
-	toggle &
-	until [[ -e toggled ]]; do
-		rtmond -q -o "short-$((short++)).rtm" -m +vm -b 64K -t 0.05
+	for ((round = 0; round < rounds; round++)); do
+		rtmond -q -o "short-$round.rtm" -m vm -b 64K -t 0.05 &
+		toggle
+		wait $!
 	done
 	calm
 	await has_probes "$before"
@@ -51,5 +49,5 @@ check_faults_are_recorded_afterwards() {
 }
 
 check_recordings_began_meanwhile() {
-	[[ -e short-2.rtm ]]
+	[[ -e short-$((rounds - 1)).rtm ]]
 }

@@ -3,7 +3,7 @@
 
 . "${BASH_SOURCE[0]%/*}/../torture.sh"
 
-machine="$steady -b 'isolcpus=nohz,domain,managed_irq,2 nohz_full=2 irqaffinity=0,1'"
+machine="-b 'isolcpus=nohz,domain,managed_irq,2 nohz_full=2 irqaffinity=0,1'"
 
 interrupts() {
 	awk 'NR > 1 && $4 ~ /^[0-9]+$/ { sum += $4 } END { print sum }' /proc/interrupts
@@ -26,8 +26,8 @@ in_guest() {
 	await is_quiet
 	before=$(interrupts)
 	mark undisturbed
-	taskset -c 0 pingpong 1000 > /dev/null
-	sleep 1.5
+	taskset -c 0 getppids 10000
+	sleep 3
 	mark end
 	fact busy interrupts $(($(interrupts) - before))
 	stop

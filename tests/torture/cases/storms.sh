@@ -18,7 +18,7 @@ in_guest() {
 	for _ in {1..10}; do
 		dd if=/dev/vdb of=/dev/null bs=4096 count=20 iflag=direct
 		kill -STOP "$recorder"
-		sleep 0.5
+		getppids 4000
 		kill -CONT "$recorder"
 	done
 	rmmod nmi_storm
