@@ -86,7 +86,7 @@ static bool stands_out(const struct strip *strip,
 {
 	return strip->marks[x] ||
 	       (run->marks_are_letters && strip->marks[x - 1]) ||
-	       abs(run->faces[x].glyph - run->face.glyph) > 1;
+	       abs((int)run->faces[x].glyph - (int)run->face.glyph) > 1;
 }
 
 /* The first plain stretch that holds @width, else the longest. */
