@@ -16,6 +16,8 @@ print_with() {
 in_guest() {
 	echo 4096 > $tracing/buffer_size_kb
 	echo 0 > $tracing/tracing_on
+	# An earlier case may have left events, and a count of overruns.
+	echo > $tracing/trace
 	echo record-tgid > $tracing/trace_options
 	echo sched_{switch,waking,wakeup,wakeup_new,migrate_task,pi_setprio} \
 		sched_process_{fork,exec,exit} task_{newtask,rename} signal_{generate,deliver} \
