@@ -26,7 +26,9 @@ check_every_round_is_there() {
 
 check_every_round_is_there_compressed() {
 	rounds_are_exact packed
-	(($(stat -c %s packed.rtm) < $(stat -c %s pingpong.rtm)))
+	# Against its own events: a stall can give one recording many more than another.
+	rtview convert packed.rtm -o - > unpacked
+	(($(stat -c %s packed.rtm) < $(stat -c %s unpacked) * 9 / 10))
 }
 
 # JSON has the kernel's numbers, in which real-time priority P is 99 - P.
