@@ -56,7 +56,7 @@ in_guest() {
 
 # Prints each event between a CPU's first and last switch to the tour, with what
 # both sources know of it.  ftrace does not say that a sleep is for I/O, nor that
-# a signal has called it off.
+# a signal has called it off.  Names can differ for a moment after a rename.
 seen_by() {
 	query "$1" 'group_by(.cpu)[]
 		| (ev("SWITCH") | having({next: $tour}) | map(.seq)) as $visits
@@ -66,7 +66,7 @@ seen_by() {
 		  elif .event | test("NET_|TCP_") then del(.args.protocol, .args.bytes) else . end
 		| .args |= del(.next_policy, .prev_state, .ns_tid, .kernel, .code, .signal, .donor,
 			.late_ns, .slack_ns, .duration_ns, .latency_ns, .symbol)
-		| [.cpu, .tid, .pid, .comm, .event, .args]' --argjson tour "$(jq .tour module.facts)"
+		| [.cpu, .tid, .pid, .event, .args]' --argjson tour "$(jq .tour module.facts)"
 }
 
 # An interrupt can come between the two tracers' probes, so only the switches,
