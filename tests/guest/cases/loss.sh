@@ -38,8 +38,7 @@ written_more_than() {
 
 # Each flood ends with one more event: its SIGCHLD.
 adds_up_to() {
-	expect "$1" '(ev("SIGSEND") | map(select(.comm == "flood")) | length) +
-		(ev("DROPPED") | map(.args.count) | add)' "$2" \
+	expect "$1" '(ev("SIGSEND") | length) + (ev("DROPPED") | map(.args.count) | add)' "$2" \
 		'ev("DROPPED") | distinct([.cpu, .args.source, .args.from_ns < .args.to_ns])' \
 		'[[1, "cpu", true]]' \
 		'ev("SIGSEND") as $kept | [ev("DROPPED")[].args as $span
