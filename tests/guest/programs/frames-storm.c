@@ -42,7 +42,7 @@ static void work(void)
 		usleep(random() % 30000);
 	do {
 		shared->steps++;
-		__builtin_ia32_pause();
+		relax();
 	} while (now() < until);
 }
 

@@ -43,6 +43,16 @@ static inline long long now(void)
 	return time.tv_sec * SECOND + time.tv_nsec;
 }
 
+/* For a spin loop.  QEMU takes it as its cue to emulate another CPU. */
+static inline void relax(void)
+{
+#ifdef __aarch64__
+	__asm__ __volatile__("yield");
+#else
+	__builtin_ia32_pause();
+#endif
+}
+
 static inline void pin(int cpu)
 {
 	cpu_set_t cpus;

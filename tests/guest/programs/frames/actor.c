@@ -46,8 +46,7 @@ static void spin(void)
 	self->doing = SPINNING;
 	while (!self->is_freed) {
 		self->spins++;
-		/* QEMU takes this as its cue to emulate another CPU. */
-		__builtin_ia32_pause();
+		relax();
 	}
 }
 
