@@ -14,10 +14,12 @@
 
 #pragma GCC visibility push(hidden)
 
+#define SYSCALL_ARGS 6
+
 struct blocked_call {
 	bool is_known;
 	long number;
-	unsigned long args[6];
+	unsigned long args[SYSCALL_ARGS];
 	unsigned long stack;
 	unsigned long next_instruction;
 };
