@@ -33,17 +33,34 @@ _rtmon_value() {
 	esac
 }
 
+# Prints the commands in the help $1.  Only rtview has any.
+_rtmon_commands() {
+	sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p' <<< "$1"
+}
+
+# Prints the command that has been typed, if any.
+_rtmon_typed_command() {
+	printf '%s\n' "${words[@]:1:cword-1}" | grep -m1 -xFf <(_rtmon_commands "$1")
+}
+
+# Prints the options in the help $1, but for those of other commands.
+_rtmon_options() {
+	local command
+
+	command=$(_rtmon_typed_command "$1") || command=browsing
+	sed -E "/^For $command:/d; /^For [a-z]+:/,/^\$/d; /^ /!d" <<< "$1" |
+		grep -oE -- '--[a-z][a-z-]*' | sort -u
+}
+
 # rtview takes a command, and then logs.
 _rtmon_operand() {
-	local commands word
+	local commands
 
-	commands=$(sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p' <<< "$1")
+	commands=$(_rtmon_commands "$1")
 	[[ $commands ]] || return 0
 	_filedir
-	for word in "${words[@]:1:cword-1}"; do
-		[[ $'\n'$commands$'\n' != *$'\n'"$word"$'\n'* ]] || return 0
-	done
-	mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -W "$commands" -- "$cur")
+	[[ $(_rtmon_typed_command "$1") ]] ||
+		mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -W "$commands" -- "$cur")
 }
 
 _rtmon() {
@@ -63,8 +80,7 @@ _rtmon() {
 	if [[ $value ]]; then
 		_rtmon_value "$help" "$value"
 	elif [[ $cur == -* ]]; then
-		mapfile -t COMPREPLY < <(compgen -W "$(grep -E '^ ' <<< "$help" |
-			grep -oE -- '--[a-z][a-z-]*' | sort -u)" -- "$cur")
+		mapfile -t COMPREPLY < <(compgen -W "$(_rtmon_options "$help")" -- "$cur")
 	else
 		_rtmon_operand "$help"
 	fi

@@ -46,18 +46,17 @@ static const struct command commands[] = {
 
 #define IN(member) offsetof(struct request, member)
 
+/* Those of one command alone stand together, after the rest. */
 static const struct flag flags[] = {
 	{ "from", "S", IN(from), ALL,
 	  "start S seconds into the log, or at CLOCK_MONOTONIC @S" },
 	{ "to", "S", IN(to), ALL, "end there" },
 	{ "thread", "NAME|TID", IN(thread), READERS, "only this thread" },
 	{ "cpu", "CPUS", IN(cpus), READERS, "only these CPUs, such as 0,2-3" },
-	{ "sysroot", "DIR", IN(sysroot), READERS,
+	{ "sysroot", "DIR", IN(sysroot), ALL,
 	  "find the recorded machine's programs under DIR" },
 	{ "arch", "ARCH", IN(arch), ALL,
 	  "name another tracer's system calls as on x86_64, i386, aarch64 or arm" },
-	{ "host", "NAME", IN(host), "convert",
-	  "the machine that another tracer's file is from" },
 	{ "json", NULL, IN(json), REPORTS, "print JSON" },
 	{ "histograms", NULL, IN(histograms), "stats",
 	  "draw a histogram for every row of timings" },
@@ -82,6 +81,8 @@ static const struct flag flags[] = {
 	{ "redact", NULL, IN(redact), "convert",
 	  "leave out names, addresses and arguments" },
 	{ "compress", NULL, IN(compress), "convert", "or -z: compress it" },
+	{ "host", "NAME", IN(host), "convert",
+	  "the machine that another tracer's file is from" },
 	{ "follow", NULL, IN(follow), BROWSE,
 	  "browse a log that is still being written" },
 	{ "ascii", NULL, IN(ascii), BROWSE, "draw in ASCII only" },
@@ -95,14 +96,17 @@ static void print_help(void)
 	     "tracer's file: ftrace text, trace.dat, a CTF directory or an OCaml eventlog.\n\nCommands:");
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		printf("  %-20s%s\n", commands[i].name, commands[i].help);
-	puts("\nOptions:");
+	printf("\nOptions:\n  %-20s%s\n  %-20s%s\n", "-h, --help", "print this",
+	       "-V, --version", "print the version");
 	for (const struct flag *flag = flags; flag < flags + ARRAY_SIZE(flags);
-	     flag++)
+	     flag++) {
+		if (!strchr(flag->commands, ' ') &&
+		    strcmp(flag->commands, flag[-1].commands) != 0)
+			printf("\nFor %s:\n", flag->commands);
 		printf("  --%s %-*s%s\n", flag->name,
 		       17 - (int)strlen(flag->name), flag->value ?: "",
 		       flag->help);
-	printf("  %-20s%s\n  %-20s%s\n", "-h, --help", "print this",
-	       "-V, --version", "print the version");
+	}
 }
 
 /* Messages quote paths and names, which are anyone's text. */

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # run sets top and build
 # Logs written anew: copied, redacted, cut and merged.
 
 # Every private text has "secret" in it, and every private number is 0x5ec2e7...
@@ -329,4 +329,16 @@ test_copies_keep_where_a_log_came_from() {
 		rtview convert old.txt -o - $options | rtview convert - -o - --format text > copy.txt
 		contains copy.txt '^%fact imported "ftrace"$'
 	done
+}
+
+test_an_export_finds_names_under_the_sysroot() {
+	cc -xc -I"$top/include" -include sys/rtmon.h - -xnone "$build/lib/librtmon.a" \
+		-Wl,--build-id -o program <<< 'int main(void) { rtmon_trigger(); return 0; }'
+	rtmond --source none -q -- ./program
+	mkdir board
+	mv program board
+	rtview convert rtmon.rtm -o bare.csv 2> said
+	contains said 'cannot find .*/program.*--sysroot'
+	rtview convert rtmon.rtm -o named.csv --sysroot board
+	contains named.csv 'TSTAMP_USER_TRIGGER.*"main\+0x'
 }
