@@ -40,7 +40,7 @@ static const char *explain_absence(void)
 		       " here: mount devtmpfs, or pass the device to this container";
 	if (wants_signed_modules())
 		return "the rtmon module is not loaded, and this kernel takes only signed modules (Secure Boot or lockdown), even from root: sign rtmon.ko with a key enrolled by mokutil, then insmod it" WITHOUT_MODULE;
-	return "the rtmon module is not loaded: run `sudo insmod rtmon.ko`" WITHOUT_MODULE;
+	return "the rtmon module is not loaded: run `sudo modprobe rtmon`, or `sudo insmod kmod/rtmon.ko` where you built it" WITHOUT_MODULE;
 }
 
 static int refuse_open(int code, struct error *err)
