@@ -17,13 +17,21 @@ test_every_option_is_in_the_manual() {
 	done
 }
 
+# anchors PAGE: what a link calls each of its headings.
+anchors() {
+	sed -nE '/^#+ /{ s/^#+ //; s/[^[:alnum:] _-]//g; y/ /-/; s/.*/\L&/p; }' "$1"
+}
+
 test_every_link_leads_somewhere() {
-	local page link
+	local page file anchor
 
 	for page in "$top"/README.md "$top"/doc/*.md; do
-		while read -r link; do
-			[[ -e ${page%/*}/$link ]] || fail "$page links to $link"
-		done < <(grep -oP '\]\(\K[^):#]+(?=[)#])' "$page")
+		while IFS='#' read -r file anchor; do
+			file=${page%/*}/${file:-${page##*/}}
+			[[ -e $file ]] || fail "$page links to $file"
+			[[ ! $anchor ]] || grep -qxF "$anchor" <<< "$(anchors "$file")" ||
+				fail "$page links to $file#$anchor"
+		done < <(grep -oP '\]\(\K[^):]+(?=\))' "$page")
 	done
 }
 
@@ -129,6 +137,10 @@ test_completion_offers_what_the_programs_take() {
 	equal "$(offered 'rtmon-client -f r')" run.rtm
 	equal "$(offered 'rtmon-client --rem')" --remote-program
 	equal "$(offered 'rtview c')" 'check convert'
+	equal "$(offered 'rtview --f')" '--follow --from'
+	equal "$(offered 'rtview profile --f')" '--folded --from'
+	equal "$(offered 'rtview convert run.rtm --f')" '--format --from'
+	equal "$(offered 'rtview why --s')" '--span --sysroot'
 	equal "$(offered 'rtview why ')" 'place run.rtm'
 	equal "$(offered 'rtview why --sysroot ')" place
 	equal "$(offered 'rtview convert run.rtm --format c')" 'chrome csv ctf'
