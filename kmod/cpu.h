@@ -43,14 +43,10 @@ static inline bool task_is_kernel(const struct task_struct *task)
 static __always_inline u8 cpu_nesting(void)
 {
 	unsigned long count = preempt_count();
-	u8 level = !!(count & NMI_MASK) +
-		   !!(count & (NMI_MASK | HARDIRQ_MASK)) +
-		   !!(count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET));
 
-	/* PREEMPT_RT counts softirqs in the task, not in preempt_count. */
-	if (IS_ENABLED(CONFIG_PREEMPT_RT) && !level && in_serving_softirq())
-		return NESTING_SOFTIRQ;
-	return level;
+	if (count & (NMI_MASK | HARDIRQ_MASK))
+		return count & NMI_MASK ? NESTING_NMI : NESTING_HARDIRQ;
+	return in_serving_softirq() ? NESTING_SOFTIRQ : NESTING_TASK;
 }
 
 static inline void cpu_describe(struct rec_context *context)

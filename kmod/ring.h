@@ -85,7 +85,7 @@ static __always_inline bool ring_claim(struct ring *ring,
 		     cpu_task_key() != ring->task))
 		return false;
 	/* First, so that an NMI after the claim names its own task. */
-	if (request->next_task)
+	if (request->id == EV_SWITCH)
 		WRITE_ONCE(ring->task, task_key(request->next_task));
 	if (unlikely(local64_cmpxchg(&ring->head, head, head + request->size) !=
 		     head))
