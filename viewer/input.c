@@ -9,7 +9,7 @@
 
 #include "lib/base/io.h"
 #include "lib/log/copy.h"
-#include "viewer/convert/import/recognise.h"
+#include "viewer/convert/recognise.h"
 
 static const char *path_of(const char *name)
 {

@@ -44,6 +44,13 @@ static inline bool field_is_time(const struct field_def *field)
 	       field->type->size == sizeof(u64);
 }
 
+static inline bool field_is_hex(const struct field_def *field)
+{
+	return field->meaning == MEANS_HEX ||
+	       field->meaning == MEANS_USER_CODE ||
+	       field->meaning == MEANS_KERNEL_CODE;
+}
+
 static inline bool record_is_sample(u8 id)
 {
 	return id == EV_SAMPLE_KERNEL || id == EV_SAMPLE_USER;

@@ -12,16 +12,12 @@ struct account {
 	bool counted;
 };
 
-struct process {
-	u32 id;
-};
-
 struct notary {
 	struct merge *merge;
 	struct part *part;
 	struct rec_sync sync; /* the last that was written */
-	ARRAY(struct process)
-	mapped; /* since the last time that nobody recorded */
+	/* Since the last time that nobody recorded. */
+	ARRAY(u32) mapped;
 	struct account accounts[MAX_CPUS];
 };
 
@@ -81,11 +77,11 @@ static void forget_mappings(struct notary *notary, s64 ns)
 {
 	struct log_entry *entry = &notary->merge->entry;
 
-	array_for_each(process, &notary->mapped) {
+	array_for_each(pid, &notary->mapped) {
 		struct rec_space *space =
 			entry_make(entry, EV_SPACE, ORIGIN_NOTES, NO_CPU, ns);
 
-		space->pid = process->id;
+		space->pid = *pid;
 		space->parent = NO_TID;
 		scribe_add(notary->merge->scribe, entry);
 	}

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/prefix.h"
 #include "lib/log/log.h"
 
 static const struct {
@@ -28,8 +29,7 @@ static int refuse_file(const void *start, struct error *err)
 {
 	size_t i = 0;
 
-	while (strncmp(start, other_files[i].magic,
-		       strlen(other_files[i].magic)) != 0)
+	while (!has_prefix(start, other_files[i].magic))
 		i++;
 	return error_set(err, -EINVAL, "%s", other_files[i].verdict);
 }

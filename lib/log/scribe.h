@@ -6,7 +6,7 @@
 #ifndef LOG_SCRIBE_H
 #define LOG_SCRIBE_H
 
-#include "lib/log/copy.h"
+#include "lib/log/copy_writer.h"
 #include "lib/log/entry.h"
 
 struct scribe;

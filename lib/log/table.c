@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The table of a log's chunks: their times, their order, and the holes. */
+#include "lib/base/sorted.h"
 #include "lib/log/log.h"
 
 /* Returns the payload with a NUL after it, or NULL after noting the damage. */
@@ -176,9 +177,7 @@ static int compare_chunks(const void *left, const void *right, void *chunks)
 	s64 a_ns = ((const struct chunk *)chunks)[a].first_ns;
 	s64 b_ns = ((const struct chunk *)chunks)[b].first_ns;
 
-	if (a_ns != b_ns)
-		return a_ns < b_ns ? -1 : 1;
-	return (a > b) - (a < b);
+	return COMPARE(a_ns, b_ns) ?: COMPARE(a, b);
 }
 
 void table_finish(struct log *log, size_t first_new)

@@ -4,7 +4,7 @@
 #include "tests/unit/chaos.h"
 #include "tests/unit/scratch.h"
 #include "viewer/convert/cut/cut.h"
-#include "viewer/convert/import/recognise.h"
+#include "viewer/convert/recognise.h"
 #include "viewer/convert/textform/textform.h"
 #include "viewer/model/replay.h"
 

@@ -3,9 +3,9 @@
 #ifndef CUT_CUTTER_H
 #define CUT_CUTTER_H
 
+#include "lib/base/map.h"
 #include "lib/log/roster.h"
 #include "lib/log/scribe.h"
-#include "lib/base/map.h"
 #include "viewer/model/replay.h"
 
 struct cutter {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* One row for each event, and one column for each field of the dictionary. */
+#include "lib/base/prefix.h"
 #include "viewer/convert/convert.h"
 #include "viewer/convert/export/values.h"
 
@@ -38,8 +39,7 @@ static bool looks_like_formula(const char *text)
 
 	text += strspn(text, " ");
 	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
-		if (*text == *starts[i] &&
-		    !strncmp(text, starts[i], strlen(starts[i])))
+		if (*text == *starts[i] && has_prefix(text, starts[i]))
 			return true;
 	return false;
 }

@@ -3,6 +3,7 @@
 #ifndef EXPORT_VALUES_H
 #define EXPORT_VALUES_H
 
+#include "lib/log/entry.h"
 #include "viewer/convert/export/walk.h"
 
 enum value_type { VALUE_UNSIGNED, VALUE_SIGNED, VALUE_BOOL, VALUE_TEXT };
@@ -38,13 +39,6 @@ static inline const struct record_def *event_def(const struct model *model,
 						 const struct event *event)
 {
 	return &model_dictionary(model)->records[event->record.id];
-}
-
-static inline bool field_is_hex(const struct field_def *field)
-{
-	return field->meaning == MEANS_HEX ||
-	       field->meaning == MEANS_USER_CODE ||
-	       field->meaning == MEANS_KERNEL_CODE;
 }
 
 /* Letters, digits and underscores: any other byte becomes an underscore. */

@@ -5,7 +5,6 @@
 #include <fnmatch.h>
 
 #include "lib/log/clocks.h"
-#include "lib/log/writer.h"
 #include "viewer/text/names.h"
 
 /* Real clocks slip by microseconds. */
@@ -134,11 +133,8 @@ static struct log_writer *begin_log(const struct assembly *assembly,
 	return writer;
 }
 
-static void write_sync(const struct assembly *assembly,
-		       struct log_writer *writer, u64 ns)
+void write_sync_at(struct log_writer *writer, u64 ns, u64 offset)
 {
-	u64 offset = assembly->realtime_offset;
-
 	log_write_sync(writer,
 		       &(struct rec_sync){ .monotonic = ns,
 					   .boottime = ns,
@@ -239,8 +235,8 @@ int assembly_write(struct assembly *assembly, const char *format,
 				 "cannot be copied to a temporary file: %m");
 	warn_of_flaws(assembly);
 	writer = begin_log(assembly, format);
-	write_sync(assembly, writer, translator->first_ns);
-	write_sync(assembly, writer, translator->last_ns);
+	write_sync_at(writer, translator->first_ns, assembly->realtime_offset);
+	write_sync_at(writer, translator->last_ns, assembly->realtime_offset);
 	copy_runs(assembly, writer);
 	log_write_end(writer);
 	ret = ferror(assembly->spool) ? -EIO : log_writer_error(writer);

@@ -10,6 +10,7 @@
 #include <stdio.h>
 
 #include "lib/ftrace/translator.h"
+#include "lib/log/writer.h"
 #include "viewer/convert/import/import.h"
 
 struct assembly {
@@ -37,6 +38,9 @@ bool assembly_take(struct assembly *assembly, const struct ftrace_event *event);
 int assembly_write(struct assembly *assembly, const char *format,
 		   struct error *err);
 void assembly_close(struct assembly *assembly);
+
+/* For a trace that has one clock.  @offset is as a realtime_offset. */
+void write_sync_at(struct log_writer *writer, u64 ns, u64 offset);
 
 /* ABI_* for a name as uname -m prints it, or UNKNOWN_8. */
 u8 abi_of_arch(const char *arch);

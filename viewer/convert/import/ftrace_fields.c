@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "lib/base/prefix.h"
 #include "viewer/convert/import/ftrace_line.h"
 
 #define MOST_CAPTURES 8
@@ -183,8 +184,7 @@ static bool split_by_layout(struct ftrace_event *event, char *text)
 	     layout < layouts + ARRAY_SIZE(layouts); layout++) {
 		match.steps = 0;
 		if (*event->name != *layout->events ||
-		    strncmp(event->name, layout->events,
-			    strlen(layout->events)) != 0 ||
+		    !has_prefix(event->name, layout->events) ||
 		    !matches(&match, layout->pattern, text, 0))
 			continue;
 		for (size_t i = 0; i < MOST_CAPTURES && layout->fields[i] &&
@@ -214,8 +214,7 @@ static char *take_key(struct ftrace_event *event, char *at, const char *sign)
 	size_t size = word_size(at);
 	char *value = at + size + strlen(sign);
 
-	if (!size || isdigit(*at) ||
-	    strncmp(at + size, sign, strlen(sign)) != 0)
+	if (!size || isdigit(*at) || !has_prefix(at + size, sign))
 		return NULL;
 	at[size] = '\0';
 	if (!ftrace_find(event, at) && ftrace_add_text(event, at, value))
@@ -245,7 +244,7 @@ static void split(struct ftrace_event *event, char *text)
 {
 	const char *call = "sys_enter_";
 
-	if (!strncmp(event->name, call, strlen(call)) && !strchr(text, '='))
+	if (has_prefix(event->name, call) && !strchr(text, '='))
 		split_by_keys(event, text, ", ", ": ");
 	else if (!split_by_layout(event, text))
 		split_by_keys(event, text, " ", "=");
@@ -259,7 +258,7 @@ static bool read_named_call(struct ftrace_line *line, char *body, size_t size)
 	bool begins = *rest == '(' && *last == ')';
 
 	if (strncmp(body, "sys_", prefix) != 0 || size > LONGEST_NAME ||
-	    (!begins && strncmp(rest, " -> ", strlen(" -> ")) != 0))
+	    (!begins && !has_prefix(rest, " -> ")))
 		return false;
 	snprintf(line->name, sizeof(line->name), "sys_%s_%.*s",
 		 begins ? "enter" : "exit", (int)(size - prefix),

@@ -9,6 +9,8 @@
 
 #include <ctype.h>
 
+#include "lib/base/prefix.h"
+
 /* The kernel pads a name to here, so a dash in it cannot be mistaken. */
 #define USUAL_DASH 16
 #define LAST_DASH 96
@@ -96,7 +98,7 @@ static bool read_time(char **at, struct ftrace_line *line)
 		for (; digits < NS_DIGITS; digits++)
 			part *= 10;
 		unit = NSEC_PER_SEC;
-	} else if (!strncmp(*at, "us", strlen("us")) && (*at)[strlen("us")]) {
+	} else if (has_prefix(*at, "us") && (*at)[strlen("us")]) {
 		/* A mark of the delay follows. */
 		*at += strlen("us+");
 		unit = NSEC_PER_USEC;

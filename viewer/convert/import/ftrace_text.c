@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 
+#include "lib/base/prefix.h"
 #include "viewer/convert/import/assembly.h"
 #include "viewer/convert/import/ftrace_line.h"
 #include "viewer/convert/import/importers.h"
@@ -27,17 +28,12 @@ struct text_reader {
 	bool is_graph;
 };
 
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
-
 bool ftrace_text_begins(const char *line)
 {
 	struct ftrace_line parsed = {};
 	bool begins =
-		starts_with(line, TRACER_HEADER) ||
-		starts_with(line, ENTRIES_HEADER) ||
+		has_prefix(line, TRACER_HEADER) ||
+		has_prefix(line, ENTRIES_HEADER) ||
 		!fnmatch("CPU:+([0-9]) \\[*EVENTS*\\]", line, FNM_EXTMATCH) ||
 		ftrace_line_read(&parsed, line);
 
@@ -49,19 +45,19 @@ static void take_comment(struct text_reader *reader, const char *line)
 {
 	char *end;
 
-	if (starts_with(line, ENTRIES_HEADER)) {
+	if (has_prefix(line, ENTRIES_HEADER)) {
 		u64 kept = strtoull(line + strlen(ENTRIES_HEADER), &end, 10);
 		u64 written = *end == '/' ? strtoull(end + 1, NULL, 10) : 0;
 
 		reader->promised += kept;
 		reader->overwritten += MAX(written, kept) - kept;
-	} else if (starts_with(line, LATE_START)) {
+	} else if (has_prefix(line, LATE_START)) {
 		u64 cpu = strtoull(line + strlen(LATE_START), NULL, 10);
 
 		if (cpu < MAX_CPUS)
 			reader->starts_late[cpu] = true;
 	}
-	reader->is_graph |= starts_with(line, TRACER_HEADER "function_graph");
+	reader->is_graph |= has_prefix(line, TRACER_HEADER "function_graph");
 }
 
 /* CPU:1 [LOST 20 EVENTS], or from trace-cmd, CPU:1 [20 EVENTS DROPPED] */
@@ -123,7 +119,7 @@ static void end_stack(struct text_reader *reader)
 static bool take_frame(struct text_reader *reader, const char *line)
 {
 	line += strspn(line, " \t");
-	if (!reader->stack || !starts_with(line, "=> "))
+	if (!reader->stack || !has_prefix(line, "=> "))
 		return false;
 	if (reader->frames.count < UINT16_MAX)
 		text_printf(&reader->frames, "%s%s",

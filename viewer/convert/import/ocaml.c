@@ -11,7 +11,7 @@
 #include <errno.h>
 
 #include "viewer/convert/import/assembly.h"
-#include "viewer/convert/import/ctf_magic.h"
+#include "viewer/convert/import/ctf/magic.h"
 #include "viewer/convert/import/importers.h"
 
 #define FILE_HEADER_SIZE 8

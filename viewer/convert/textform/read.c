@@ -2,6 +2,7 @@
 /* Makes a log of the text form, and decides what a bad line or a cut costs. */
 #include <errno.h>
 
+#include "lib/base/prefix.h"
 #include "lib/log/redact.h"
 #include "viewer/convert/textform/reader.h"
 #include "viewer/convert/textform/textform.h"
@@ -81,7 +82,7 @@ static bool take_record(struct text_reader *reader, char *words)
 static bool may_be_cut(const struct text_reader *reader, const char *words)
 {
 	return !reader->import->feed.line_is_ended &&
-	       strncmp(words, "%end", 4) != 0 && strncmp(words, "%cut", 4) != 0;
+	       !has_prefix(words, "%end") && !has_prefix(words, "%cut");
 }
 
 /*
@@ -93,7 +94,6 @@ static int take_line(struct text_reader *reader, const char *line,
 {
 	char *words = reader->words;
 
-	line += strspn(line, " \t");
 	if (*line == '#')
 		return 0;
 	/* Parsing takes it apart, and a message quotes it whole. */

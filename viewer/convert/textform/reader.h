@@ -3,11 +3,11 @@
 #ifndef TEXTFORM_READER_H
 #define TEXTFORM_READER_H
 
+#include "lib/base/map.h"
 #include "lib/log/scribe.h"
 #include "viewer/convert/import/import.h"
 #include "viewer/convert/textform/scan.h"
 #include "viewer/convert/textform/terms.h"
-#include "lib/base/map.h"
 
 /* How a field, or the time, is to be read. */
 struct coding {

@@ -112,12 +112,6 @@ static void add_bytes(struct text *out, const struct field_def *field,
 	}
 }
 
-static bool is_hex(enum field_meaning meaning)
-{
-	return meaning == MEANS_HEX || meaning == MEANS_USER_CODE ||
-	       meaning == MEANS_KERNEL_CODE;
-}
-
 static void add_number(struct text *out, const struct field_def *field,
 		       u64 number)
 {
@@ -133,7 +127,7 @@ static void add_number(struct text *out, const struct field_def *field,
 		text_signed(out, (s64)number);
 	else if (field_is_prio(field))
 		text_signed(out, (s64)number - RECORD_PRIO(0));
-	else if (is_hex(field->meaning))
+	else if (field_is_hex(field))
 		text_hex(out, number);
 	else
 		text_unsigned(out, number);

@@ -6,13 +6,11 @@
 #ifndef CTF_CTF_H
 #define CTF_CTF_H
 
+#include "viewer/convert/ctf_terms.h"
 #include "viewer/convert/export/values.h"
 
 #define CTF_UUID_SIZE 16
 #define MAX_MEMBERS (MAX_FIELDS + 8)
-
-/* After the log's own origins: an event that only the export has. */
-#define ORIGIN_ADDED 255
 
 /* Events with no CPU have a class of stream whose packets name none. */
 enum stream_class { STREAM_OF_CPU, STREAM_OF_NO_CPU };

@@ -86,19 +86,6 @@ static void put_trace(struct text *out, const u8 uuid[CTF_UUID_SIZE])
  */
 static void put_environment(struct text *out, const struct ctf *ctf)
 {
-	static const char *const facts[][2] = {
-		{ "hostname", "host" },
-		{ "kernel_release", "kernel" },
-		{ "rtmon_arch", "arch" },
-		{ "rtmon_recorder", "recorder" },
-		{ "rtmon_classes", "classes" },
-		{ "rtmon_cpus", "cpus" },
-		{ "rtmon_online", "online" },
-		{ "rtmon_isolated", "isolated" },
-		{ "rtmon_imported", "imported" },
-		{ "rtmon_unended", "unended" },
-		{ "rtmon_redacted", "redacted" },
-	};
 	const struct log *log = model_log(ctf->walk.model);
 
 	text_add(out, "env {\n"
@@ -109,8 +96,9 @@ static void put_environment(struct text *out, const struct ctf *ctf)
 		      "\ttracer_minor = 10;\n"
 		      "\ttracer_patchlevel = 10;\n");
 	put_setting(out, "producer", "rtview " RTMON_VERSION);
-	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
-		put_setting(out, facts[i][0], log_fact(log, facts[i][1]));
+	for (size_t i = 0; i < ARRAY_SIZE(ctf_facts); i++)
+		put_setting(out, ctf_facts[i].key,
+			    log_fact(log, ctf_facts[i].fact));
 	text_printf(out, "\trtmon_start_ns = %" PRIu64 ";\n};\n\n",
 		    ctf->start_ns);
 }

@@ -3,7 +3,6 @@
 #include "viewer/convert/export/ctf/ctf.h"
 
 #define UNKNOWN UINT64_MAX
-#define LTTNG_PRIO_0 RECORD_PRIO(100)
 
 enum lttng_state { LTTNG_RUNNABLE, LTTNG_SLEEP, LTTNG_BLOCK, LTTNG_DEAD = 64 };
 enum lttng_status { LTTNG_WAIT_CPU = 2, LTTNG_WAIT = 5, LTTNG_RUN = 6 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Bundles of ftrace events, and those for interrupts, calls and signals. */
+#include "lib/base/prefix.h"
 #include "viewer/convert/export/perfetto/perfetto.h"
 
 #include "viewer/text/names.h"
@@ -132,7 +133,7 @@ static bool is_plain_call(const struct perfetto *trace,
 
 	return slice->kind == TRACK_SYSCALL && slice->cpu != NO_CPU &&
 	       CALL_ABI((u32)slice->who) == trace->abi && name &&
-	       strncmp(name, "execve", strlen("execve")) != 0;
+	       !has_prefix(name, "execve");
 }
 
 bool ftrace_slice(struct perfetto *trace, const struct slice *slice,

@@ -170,9 +170,9 @@ bool samples_event(struct perfetto *trace, const struct event *event)
 	struct sampler *sampler;
 	size_t packet;
 
-	if ((record->id != EV_SAMPLE_USER && record->id != EV_SAMPLE_KERNEL) ||
-	    record->cpu == NO_CPU || record->tid == NO_TID ||
-	    record->pid == NO_TID || trace->walk.redacted)
+	if (!record_is_sample(record->id) || record->cpu == NO_CPU ||
+	    record->tid == NO_TID || record->pid == NO_TID ||
+	    trace->walk.redacted)
 		return false;
 	sampler = sampler_of(trace, sample->sampler);
 	packet = sampler_packet_open(trace, sampler, SEQUENCE_NEEDS_STATE);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/convert/import/ctf_merge.h"
+#include "viewer/convert/import/ctf/merge.h"
 
-#include "viewer/convert/import/ctf_cursor.h"
+#include "viewer/convert/import/ctf/cursor.h"
 
 static bool is_before(const struct ctf_cursor *a, const struct ctf_cursor *b)
 {

@@ -7,10 +7,8 @@
 #include <limits.h>
 
 #include "lib/ftrace/translator.h"
-#include "viewer/convert/import/ctf_own.h"
+#include "viewer/convert/import/ctf/own.h"
 #include "viewer/text/names.h"
-
-#define LTTNG_PRIO_0 RECORD_PRIO(100)
 
 /* clang-format off */
 static const struct {
@@ -118,13 +116,6 @@ const struct own_plan *own_plan_of(struct own_reader *reader,
 	return &reader->plans.at[place];
 }
 
-static void store(void *to, u64 number, size_t size)
-{
-	size_t skipped = BYTE_ORDER == BIG_ENDIAN ? sizeof(number) - size : 0;
-
-	memcpy(to, (char *)&number + skipped, size);
-}
-
 static u64 number_in(const struct ctf_event *event, const char *names)
 {
 	const struct ftrace_field *field = ftrace_find(&event->flat, names);
@@ -193,9 +184,7 @@ static void read_elements(struct text *bytes, const bt_field *list, size_t size)
 			text_bytes(bytes, value, strlen(value) + 1);
 			continue;
 		}
-		array_reserve(bytes, size);
-		store(bytes->at + bytes->count, ctf_number(element), size);
-		bytes->count += size;
+		text_bytes(bytes, &(u64){ ctf_number(element) }, size);
 	}
 }
 
@@ -259,7 +248,7 @@ void own_read_fields(struct own_reader *reader, const struct ctf_event *event,
 		else
 			number = stored_number(reader, plan, field,
 					       number_in(event, member));
-		store(record + field->offset, number, field->type->size);
+		field_store(field, record, 0, number);
 	}
 	if (plan->id == EV_SYSCALL_BEGIN || plan->id == EV_SYSCALL_END)
 		number_call(event, record);

@@ -8,7 +8,7 @@
 
 #include "lib/base/cpulist.h"
 #include "lib/log/run.h"
-#include "viewer/convert/import/ctf_traces.h"
+#include "viewer/convert/import/ctf/traces.h"
 
 struct ctf_item {
 	const struct ctf_trace *trace;

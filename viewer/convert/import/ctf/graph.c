@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/convert/import/ctf_graph.h"
+#include "viewer/convert/import/ctf/graph.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/convert/import/ctf_event.h"
+#include "viewer/convert/import/ctf/event.h"
 
 #include <float.h>
 #include <limits.h>

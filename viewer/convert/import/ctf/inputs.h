@@ -21,7 +21,7 @@ struct ctf_inputs {
 	char *scratch; /* the directory of the stand-ins, or NULL */
 };
 
-/* ctf_find.c */
+/* find.c */
 /* Whether @file, whose bytes @feed has, is a trace's metadata or a stream. */
 bool ctf_has_file(const char *file, struct feed *feed);
 /* The traces in and below a directory, or the one that @path is a file of. */
@@ -37,7 +37,7 @@ bool ctf_is_ocaml(const char *directory);
 typedef void ctf_stream_fn(void *arg, const char *file, u64 size);
 void ctf_for_each_stream(const char *directory, ctf_stream_fn *fn, void *arg);
 
-/* ctf_mend.c */
+/* mend.c */
 /* Replaces each input that the library refuses by stand-ins that it takes. */
 int ctf_mend(struct ctf_inputs *inputs, struct import *import,
 	     struct error *err);

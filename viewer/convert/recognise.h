@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Tells a trace's form by its content, and runs the importer for it. */
-#ifndef IMPORT_RECOGNISE_H
-#define IMPORT_RECOGNISE_H
+#ifndef CONVERT_RECOGNISE_H
+#define CONVERT_RECOGNISE_H
 
 #include "viewer/convert/import/import.h"
 

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* Says LTTng's events as ftrace would, for the translator. */
-#ifndef IMPORT_LTTNG_H
-#define IMPORT_LTTNG_H
+#ifndef IMPORT_CTF_LTTNG_H
+#define IMPORT_CTF_LTTNG_H
 
 #include "viewer/convert/import/assembly.h"
-#include "viewer/convert/import/ctf_event.h"
+#include "viewer/convert/import/ctf/event.h"
+
+#define CALL_ARGS 6
 
 struct lttng;
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/convert/import/ctf_cursor.h"
+#include "viewer/convert/import/ctf/cursor.h"
 
 #include "lib/ftrace/translator.h"
 #include "lib/log/clocks.h"
-#include "viewer/convert/import/ctf_event.h"
+#include "viewer/convert/import/ctf/event.h"
 
 /* Real clocks step back by far less. */
 #define SPIKE_NS NSEC_PER_SEC

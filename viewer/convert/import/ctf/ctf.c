@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "viewer/convert/import/ctf_own.h"
-#include "viewer/convert/import/ctf_perf.h"
+#include "viewer/convert/import/ctf/own.h"
+#include "viewer/convert/import/ctf/perf.h"
 #include "viewer/convert/import/importers.h"
-#include "viewer/convert/import/lttng.h"
+#include "viewer/convert/import/ctf/lttng.h"
 
 struct ctf_reader {
 	struct shelter *shelter;

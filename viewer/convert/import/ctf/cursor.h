@@ -3,7 +3,7 @@
 #ifndef IMPORT_CTF_CURSOR_H
 #define IMPORT_CTF_CURSOR_H
 
-#include "viewer/convert/import/ctf_merge.h"
+#include "viewer/convert/import/ctf/merge.h"
 
 /* Before a packet come at most its lost events and the packets lost. */
 #define CTF_WAITING_ITEMS 2

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/convert/import/ctf_aside.h"
+#include "viewer/convert/import/ctf/aside.h"
 
 #include <xxhash.h>
 

@@ -4,8 +4,8 @@
 #define IMPORT_CTF_PERF_H
 
 #include "viewer/convert/import/assembly.h"
-#include "viewer/convert/import/ctf_aside.h"
-#include "viewer/convert/import/ctf_event.h"
+#include "viewer/convert/import/ctf/aside.h"
+#include "viewer/convert/import/ctf/event.h"
 
 struct perf_sampler {
 	const bt_event_class *class;
@@ -28,14 +28,14 @@ struct perf {
 	u32 stack_count;
 };
 
-/* ctf_perf.c */
+/* perf.c */
 void ctf_perf_open(struct perf *perf, struct assembly *assembly,
 		   const struct ctf_trace *trace);
 /* Writes one event of the log for it. */
 void ctf_perf_take(struct perf *perf, struct ctf_event *event);
 void ctf_perf_close(struct perf *perf);
 
-/* ctf_samples.c */
+/* perf_samples.c */
 /* False if it is to be kept as it is; it may take its CPU away. */
 bool ctf_perf_take_sample(struct perf *perf, struct ctf_event *event);
 void ctf_perf_close_samplers(struct perf *perf);

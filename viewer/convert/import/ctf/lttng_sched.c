@@ -3,7 +3,7 @@
 #include <linux/version.h>
 #include <stdio.h>
 
-#include "viewer/convert/import/lttng.h"
+#include "viewer/convert/import/ctf/lttng.h"
 
 #define PRIO_OFFSET 100
 #define DEADLINE_PRIO (-1)

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* The export says how the log began, so the log is written as it is read. */
-#include "viewer/convert/import/ctf_own.h"
+#include "viewer/convert/import/ctf/own.h"
 
 #include "lib/ftrace/translator.h"
 #include "lib/log/clocks.h"
+#include "lib/log/entry.h"
 #include "lib/log/writer.h"
-
-/* The export's own events, which are there for Trace Compass. */
-#define ORIGIN_ADDED 255
+#include "viewer/convert/import/assembly.h"
 
 struct restorer {
 	struct own_reader reader;
@@ -31,44 +30,25 @@ static u8 level_of(void *arg, const struct rec_label *label)
 
 static struct log_writer *begin_log(const struct ctf_merge *merge)
 {
-	static const char *const keys[][2] = {
-		{ "recorder", "rtmon_recorder" },
-		{ "host", "hostname" },
-		{ "kernel", "kernel_release" },
-		{ "arch", "rtmon_arch" },
-		{ "classes", "rtmon_classes" },
-		{ "cpus", "rtmon_cpus" },
-
-		{ "isolated", "rtmon_isolated" },
-		{ "imported", "rtmon_imported" },
-		{ "unended", "rtmon_unended" },
-		{ "redacted", "rtmon_redacted" },
-	};
-	const struct ctf_trace *trace = merge->traces.leader;
-	struct log_fact facts[ARRAY_SIZE(keys) + 2] = {};
 	/* A silent CPU would pass for idle: the export does not say who had it. */
 	char *online = cpulist_format(&merge->cpus);
 	struct log_writer *writer;
+	struct facts facts = {};
 
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		facts[i] = (struct log_fact){ keys[i][0],
-					      ctf_env_text(trace, keys[i][1]) };
-	facts[ARRAY_SIZE(keys)] = (struct log_fact){ "online", online };
-	writer = log_writer_new(merge->import->log, facts, false);
+	for (size_t i = 0; i < ARRAY_SIZE(ctf_facts); i++) {
+		const char *value =
+			ctf_env_text(merge->traces.leader, ctf_facts[i].key);
+
+		if (value)
+			facts_add(&facts, ctf_facts[i].fact, value);
+	}
+	facts_set(&facts, "online", online);
+	if (merge->import->host)
+		facts_set(&facts, "host", merge->import->host);
+	writer = log_writer_new(merge->import->log, facts_list(&facts), false);
+	facts_free(&facts);
 	free(online);
 	return writer;
-}
-
-static void write_time(struct log_writer *writer, const struct ctf_merge *merge,
-		       u64 ns)
-{
-	u64 offset = merge->traces.realtime_offset;
-	struct rec_sync sync = { .monotonic = ns,
-				 .boottime = ns,
-				 .horizon = ns };
-
-	sync.realtime = offset ? ns + offset : 0;
-	log_write_sync(writer, &sync);
 }
 
 static void name_task_in(struct translator *translator,
@@ -179,7 +159,7 @@ static void restore(struct restorer *restorer, const struct own_plan *plan,
 		    LABEL_TICK)
 		id = EV_TICK;
 	/* The export has no stacks for it to refer to. */
-	if (id == EV_SAMPLE_USER || id == EV_SAMPLE_KERNEL)
+	if (record_is_sample(id))
 		sample->stack = UNKNOWN_32;
 	if (id == EV_DROPPED)
 		restorer->dropped_ns[flat->cpu + 1] = flat->ns;
@@ -240,7 +220,7 @@ static int end_log(struct restorer *restorer, const struct ctf_merge *merge,
 				 "spans over ten years: its times are damaged");
 	translator_flush(translator);
 	aside_flush(&restorer->aside);
-	write_time(restorer->writer, merge, last_ns);
+	write_sync_at(restorer->writer, last_ns, merge->traces.realtime_offset);
 	log_write_end(restorer->writer);
 	ret = log_writer_error(restorer->writer);
 	return ret ? error_set(err, ret, "needs a temporary file, but: %m") : 0;
@@ -260,7 +240,8 @@ int own_import(struct ctf_merge *merge, struct shelter *shelter, u64 bytes,
 		ctf_env_number(merge->traces.leader, "rtmon_start_ns", 0);
 	memset(restorer.dropped_ns, 0xff, sizeof(restorer.dropped_ns));
 	restorer.writer = begin_log(merge);
-	write_time(restorer.writer, merge, translator->first_ns = first_ns);
+	translator->first_ns = first_ns;
+	write_sync_at(restorer.writer, first_ns, merge->traces.realtime_offset);
 	while ((item = ctf_merge_next(merge))) {
 		if (item->event) {
 			ctf_event_read(&restorer.event, item);

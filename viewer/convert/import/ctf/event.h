@@ -4,7 +4,7 @@
 #define IMPORT_CTF_EVENT_H
 
 #include "lib/ftrace/event.h"
-#include "viewer/convert/import/ctf_merge.h"
+#include "viewer/convert/import/ctf/merge.h"
 
 /* Whose the event is, by LTTng's contexts; NO_TID or NULL for one it lacks. */
 struct ctf_owner {

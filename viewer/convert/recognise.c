@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/convert/import/recognise.h"
+#include "viewer/convert/recognise.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "viewer/convert/import/ctf_inputs.h"
-#include "viewer/convert/import/ctf_magic.h"
+#include "lib/base/prefix.h"
+#include "viewer/convert/import/ctf/inputs.h"
+#include "viewer/convert/import/ctf/magic.h"
 #include "viewer/convert/import/importers.h"
 #include "viewer/convert/textform/textform.h"
 
@@ -84,7 +85,7 @@ static int import_text(struct import *import, struct error *err)
 	while (chatter < CHATTER_LIMIT && (line = feed_line(feed))) {
 		char *start = line + strspn(line, " \t");
 
-		if (!strncmp(start, TEXT_FORM_MAGIC, strlen(TEXT_FORM_MAGIC)))
+		if (has_prefix(start, TEXT_FORM_MAGIC))
 			return import_text_form(import, start, err);
 		if (ftrace_text_begins(line))
 			return import_ftrace_text(import, line, err);

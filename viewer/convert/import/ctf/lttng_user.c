@@ -2,7 +2,8 @@
 /* Whose an event is, and the events that LTTng-UST itself gives programs. */
 #include <xxhash.h>
 
-#include "viewer/convert/import/lttng.h"
+#include "lib/base/prefix.h"
+#include "viewer/convert/import/ctf/lttng.h"
 
 #define TRACELOG "lttng_ust_tracelog:"
 #define PROFILE "lttng_ust_cyg_profile"
@@ -186,9 +187,8 @@ bool lttng_take_user(struct lttng *lttng, const struct ctf_event *event)
 
 	if (!strcmp(flat->name, "lttng_ust_tracef:event"))
 		return take_message(lttng, flat, NULL);
-	if (!strncmp(flat->name, TRACELOG, strlen(TRACELOG)))
+	if (has_prefix(flat->name, TRACELOG))
 		return take_message(lttng, flat,
 				    level_of(flat->name + strlen(TRACELOG)));
-	return !strncmp(flat->name, PROFILE, strlen(PROFILE)) &&
-	       take_function(lttng, flat);
+	return has_prefix(flat->name, PROFILE) && take_function(lttng, flat);
 }

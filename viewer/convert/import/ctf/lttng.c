@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/convert/import/lttng.h"
+#include "viewer/convert/import/ctf/lttng.h"
 
 #include <fnmatch.h>
+
+#include "lib/base/prefix.h"
 
 /* LTTng's RWBS_FLAG_*. */
 enum {
@@ -151,7 +153,7 @@ static const char *without_subsystem(const char *name)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (!strncmp(name, prefixes[i][0], strlen(prefixes[i][0])))
+		if (has_prefix(name, prefixes[i][0]))
 			return name + strlen(prefixes[i][1]);
 	return name;
 }

@@ -3,8 +3,9 @@
 #ifndef IMPORT_CTF_OWN_H
 #define IMPORT_CTF_OWN_H
 
-#include "viewer/convert/import/ctf_aside.h"
-#include "viewer/convert/import/ctf_event.h"
+#include "viewer/convert/ctf_terms.h"
+#include "viewer/convert/import/ctf/aside.h"
+#include "viewer/convert/import/ctf/event.h"
 #include "viewer/convert/import/shelter.h"
 
 /* Where a class of events has each field of its record. */
@@ -23,11 +24,11 @@ struct own_reader {
 	struct text tail;
 };
 
-/* ctf_own.c */
+/* own.c */
 int own_import(struct ctf_merge *merge, struct shelter *shelter, u64 bytes,
 	       struct error *err);
 
-/* ctf_own_fields.c */
+/* own_fields.c */
 const struct own_plan *own_plan_of(struct own_reader *reader,
 				   const struct ctf_event *event);
 /* Fills @record, which is all zeros, but for its head; and reader->tail. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/convert/import/ctf_traces.h"
+#include "viewer/convert/import/ctf/traces.h"
 
 #define UUID_SIZE 16
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/convert/import/ctf_perf.h"
+#include "viewer/convert/import/ctf/perf.h"
 
 #include <fnmatch.h>
 
-#include "viewer/convert/import/lttng.h"
+#include "lib/base/prefix.h"
+#include "viewer/convert/import/ctf/lttng.h"
 
-#define CALL_ARGS 6
 #define EARLY_LIMIT (64UL * 1024 * 1024)
 
 /* The kernel's TRACE_FLAG_*, in common_flags. */
@@ -23,11 +23,6 @@ static u32 id_in(const struct ftrace_event *flat, const char *name)
 	u32 id = ftrace_tid(flat, name);
 
 	return id == UNKNOWN_24 ? NO_TID : id;
-}
-
-static bool has_prefix(const char *name, const char *prefix)
-{
-	return !strncmp(name, prefix, strlen(prefix));
 }
 
 static void spread_arguments(struct perf *perf, const struct ctf_event *event)

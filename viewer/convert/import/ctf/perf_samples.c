@@ -4,7 +4,7 @@
 #include <xxhash.h>
 
 #include "lib/ftrace/translator.h"
-#include "viewer/convert/import/ctf_perf.h"
+#include "viewer/convert/import/ctf/perf.h"
 
 #define CHAIN_LIMIT 256
 /* Beyond so many, stacks that come again are written again. */

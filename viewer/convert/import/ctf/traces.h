@@ -3,7 +3,7 @@
 #ifndef IMPORT_CTF_TRACES_H
 #define IMPORT_CTF_TRACES_H
 
-#include "viewer/convert/import/ctf_graph.h"
+#include "viewer/convert/import/ctf/graph.h"
 
 enum ctf_tracer {
 	TRACER_OTHER, /* it may yet use LTTng's names */

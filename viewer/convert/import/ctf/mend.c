@@ -15,8 +15,8 @@
 #include <unistd.h>
 
 #include "lib/base/io.h"
-#include "viewer/convert/import/ctf_graph.h"
-#include "viewer/convert/import/ctf_magic.h"
+#include "viewer/convert/import/ctf/graph.h"
+#include "viewer/convert/import/ctf/magic.h"
 #include "viewer/convert/import/shelter.h"
 
 #define INDEX_MAGIC 0xc1f1dcc1

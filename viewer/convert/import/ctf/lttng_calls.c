@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* LTTng has an event for each system call, and one for all that it lacks. */
-#include "viewer/convert/import/lttng.h"
+#include "lib/base/prefix.h"
+#include "viewer/convert/import/ctf/lttng.h"
 
-#define CALL_ARGS 6
 #define COMPAT "compat_"
 #define NO_NUMBER (-1)
 
@@ -47,7 +47,7 @@ static char *name_in_ftrace(const char *call, bool begins)
 /* A call that has no name gets the plan's name "". */
 bool lttng_plan_call(struct lttng_plan *plan, const char *name)
 {
-	bool is_compat = !strncmp(name, COMPAT, strlen(COMPAT));
+	bool is_compat = has_prefix(name, COMPAT);
 
 	name += is_compat ? strlen(COMPAT) : 0;
 	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "viewer/convert/import/ctf_inputs.h"
-#include "viewer/convert/import/ctf_magic.h"
+#include "viewer/convert/import/ctf/inputs.h"
+#include "viewer/convert/import/ctf/magic.h"
 
 /* Enough of the metadata to have its packet header's declaration. */
 #define HEAD_SIZE 4096

@@ -6,7 +6,7 @@
 #include <babeltrace2/babeltrace.h>
 #include <errno.h>
 
-#include "viewer/convert/import/ctf_inputs.h"
+#include "viewer/convert/import/ctf/inputs.h"
 
 /* The library will not open some input.  A crash in a shelter gives the same. */
 #define CTF_REFUSED (-EINVAL)
