@@ -51,9 +51,16 @@ int copy_all(int from, int to)
 	return ret;
 }
 
+const char *scratch_directory(void)
+{
+	const char *directory = getenv("TMPDIR");
+
+	return directory && *directory ? directory : P_tmpdir;
+}
+
 int scratch_file(struct error *err)
 {
-	const char *directory = getenv("TMPDIR") ?: P_tmpdir;
+	const char *directory = scratch_directory();
 	char *path = new_string("%s/rtmon-XXXXXX", directory);
 	int fd = mkostemp(path, O_CLOEXEC);
 

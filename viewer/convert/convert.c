@@ -1,17 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* rtview convert: picks the format, and looks after the file that it goes to. */
+/* rtview convert: checks the request, and picks the format. */
 #include "viewer/convert/convert.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <fnmatch.h>
-#include <ftw.h>
-#include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/base/io.h"
-#include "lib/log/copy.h"
+#include "viewer/convert/output.h"
 
 enum trait {
 	NATIVE = 1, /* redacts by itself */
@@ -123,74 +118,27 @@ static int check_interval(const struct report *report, struct error *err)
 	return -ERANGE;
 }
 
-static int create(const struct format *format, const struct request *request,
-		  struct error *err)
-{
-	const char *path = request->output;
-	int fd;
-
-	if (to_standard_output(request) && !(format->traits & PRINTABLE) &&
-	    isatty(STDOUT_FILENO))
-		return error_set(err, -EINVAL,
-				 "will not write a log to a terminal");
-	if (to_standard_output(request))
-		fd = dup(STDOUT_FILENO);
-	else if (format->traits & DIRECTORY)
-		fd = mkdir(path, 0700) ?: open(path, O_DIRECTORY | O_CLOEXEC);
-	else
-		fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	if (fd < 0)
-		return error_set(err, -errno, "cannot create %s: %m", path);
-	return fd;
-}
-
-/* A writer cannot give away what the log that it reads does not have. */
-static int write_redacted(const struct format *format, struct report *report,
-			  int fd, struct error *err)
-{
-	struct log *log = (struct log *)model_log(report->model);
-	struct copy_options options = { .redact = true };
-	struct report redacted = *report;
-	int scratch = scratch_file(err), ret;
-	char *path;
-
-	if (scratch < 0)
-		return scratch;
-	path = new_string("/proc/self/fd/%d", scratch);
-	ret = log_copy(&log, 1, scratch, &options, err);
-	ret = ret ?: model_open(path, false, &redacted.model, err);
-	if (!ret) {
-		ret = format->write(&redacted, fd, err);
-		model_close(redacted.model);
-	}
-	free(path);
-	close(scratch);
-	return ret;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type,
-			struct FTW *place)
-{
-	return remove(path);
-}
-
 int report_convert(struct report *report, struct error *err)
 {
 	const struct request *request = report->request;
 	const struct format *format = format_of(request);
-	int fd = check_interval(report, err) ?: create(format, request, err),
-	    ret;
+	int ret = check_interval(report, err);
+	struct output output;
 
-	if (fd < 0)
-		return fd;
+	if (ret < 0)
+		return ret;
+	if (to_standard_output(request) && !(format->traits & PRINTABLE) &&
+	    isatty(STDOUT_FILENO))
+		return error_set(err, -EINVAL,
+				 "will not write a log to a terminal");
+	ret = output_open(&output, request->output, format->traits & DIRECTORY,
+			  err);
+	if (ret < 0)
+		return ret;
+
 	if (request->redact && !(format->traits & NATIVE))
-		ret = write_redacted(format, report, fd, err);
+		ret = export_redacted(format->write, report, output.fd, err);
 	else
-		ret = format->write(report, fd, err);
-	if (close(fd) < 0 && !ret)
-		ret = error_set(err, -errno, "cannot write %s: %m",
-				request->output);
-	if (ret < 0 && !to_standard_output(request))
-		nftw(request->output, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
-	return ret;
+		ret = format->write(report, output.fd, err);
+	return output_close(&output, ret, err);
 }

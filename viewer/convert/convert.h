@@ -13,6 +13,9 @@ typedef int export_fn(struct report *report, int fd, struct error *err);
 
 /* rewrite.c: these work on records, not on a replay, and redact by themselves. */
 export_fn export_rtm, export_text;
+/* Runs @write on a redacted copy: it cannot give away what that does not have. */
+int export_redacted(export_fn *write, struct report *report, int fd,
+		    struct error *err);
 
 /* export/: other tools' formats.  With --redact, they get a redacted log. */
 export_fn export_ctf, export_perfetto, export_chrome, export_csv;

@@ -26,32 +26,52 @@ int export_rtm(struct report *report, int fd, struct error *err)
 	return cut_log(report->model, from_ns, to_ns, fd, &options, err);
 }
 
-static int write_text_of(int log, int fd, struct error *err)
+/* Has @copy write a temporary log, and @write export that. */
+static int export_copy(export_fn *copy, export_fn *write, struct report *report,
+		       int fd, struct error *err)
 {
-	char *path = new_string("/proc/self/fd/%d", log);
-	struct model *model = NULL;
-	int ret = model_open(path, false, &model, err);
+	struct report of_copy = *report;
+	int log = scratch_file(err), ret;
+	char *path;
 
+	if (log < 0)
+		return log;
+	path = new_string("/proc/self/fd/%d", log);
+	ret = copy(report, log, err);
 	if (!ret)
-		ret = text_form_write(model, fd, err);
-	model_close(model);
+		ret = model_open(path, false, &of_copy.model, err);
+	if (!ret) {
+		ret = write(&of_copy, fd, err);
+		model_close(of_copy.model);
+	}
 	free(path);
+	close(log);
 	return ret;
+}
+
+static int write_whole_text(struct report *report, int fd, struct error *err)
+{
+	return text_form_write(report->model, fd, err);
 }
 
 /* Text is always of a whole log, so what is to be left out goes first. */
 int export_text(struct report *report, int fd, struct error *err)
 {
-	int log, ret;
-
 	if (is_whole(report) && !report->request->redact)
-		return text_form_write(report->model, fd, err);
-	log = scratch_file(err);
-	if (log < 0)
-		return log;
-	ret = export_rtm(report, log, err);
-	if (!ret)
-		ret = write_text_of(log, fd, err);
-	close(log);
-	return ret;
+		return write_whole_text(report, fd, err);
+	return export_copy(export_rtm, write_whole_text, report, fd, err);
+}
+
+static int redact_whole(struct report *report, int fd, struct error *err)
+{
+	struct log *log = (struct log *)model_log(report->model);
+
+	return log_copy(&log, 1, fd, &(struct copy_options){ .redact = true },
+			err);
+}
+
+int export_redacted(export_fn *write, struct report *report, int fd,
+		    struct error *err)
+{
+	return export_copy(redact_whole, write, report, fd, err);
 }

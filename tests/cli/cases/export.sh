@@ -264,10 +264,52 @@ test_an_export_that_fails_is_removed() {
 	for out in out.{ctf,pftrace,json,csv}; do
 		refuses 1 "cannot write $out: File too large" \
 			bash -c "trap '' XFSZ; ulimit -f 1; rtview convert day.rtm -o $out"
-		[[ ! -e $out ]] || fail "$out is left"
+		equal "$(find . -name "$out" -o -name 'rtview-*')" ''
 	done
 	refuses 1 'cannot write standard output: No space left' \
 		sh -c 'rtview convert day.rtm -o - --format chrome > /dev/full'
+}
+
+# on_write ACTION COMMAND...: runs the C statement after each of COMMAND's calls of writev.
+on_write() {
+	cc -shared -fPIC -xc - -o action.so <<- END
+		#include <signal.h>
+		#include <sys/syscall.h>
+		#include <unistd.h>
+		long writev(int fd, void *parts, int count)
+		{
+			long size = syscall(SYS_writev, fd, parts, count);
+			$1;
+			return size;
+		}
+	END
+	env --default-signal LD_PRELOAD="$PWD/action.so" "${@:2}"
+}
+
+test_a_killed_convert_leaves_nothing_under_its_name() {
+	local out signal
+
+	workday
+	mkdir place
+	for out in place/out.{rtm,ctf}; do
+		for signal in HUP INT TERM; do
+			exits $((128 + $(kill -l $signal))) on_write "raise(SIG$signal)" rtview convert day.rtm -o "$out"
+			equal "$(ls -A place)" ''
+		done
+		exits 137 on_write 'raise(SIGKILL)' rtview convert day.rtm -o "$out"
+		rm -r place/rtview-unfinished-*
+		equal "$(ls -A place)" ''
+	done
+	on_write 'raise(SIGHUP)' nohup rtview convert day.rtm -o place/out.rtm
+	rtview check place/out.rtm
+}
+
+test_a_file_that_comes_during_a_convert_is_not_replaced() {
+	workday
+	mkdir place
+	refuses 1 'cannot create place/out.csv: File exists' \
+		on_write 'symlink("mine", "place/out.csv")' rtview convert day.rtm -o place/out.csv
+	equal "$(ls -A place) $(readlink place/out.csv)" 'out.csv mine'
 }
 
 # Many packets, bundles and flushes.

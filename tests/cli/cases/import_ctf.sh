@@ -374,6 +374,23 @@ test_ctf_that_is_cut_gives_every_whole_event() {
 	expect trace 'ev("DROPPED") | map([.cpu, .ns, .args.count])' '[[1, 0, null]]'
 }
 
+test_ctf_that_is_cut_leaves_no_litter_if_rtview_is_killed() {
+	sturdy trace
+	truncate -s 100 trace/channel0_1
+	mkdir scratch
+	TMPDIR=$PWD/scratch exits 143 on_write 'raise(SIGTERM)' rtview stats trace
+	equal "$(ls -A scratch)" ''
+}
+
+test_ctf_export_keeps_a_flaw_and_takes_a_host() {
+	{ ftrace_story; echo nonsense; } > flawed.txt
+	rtview convert flawed.txt -o flawed.ctf 2> /dev/null
+	exits 1 rtview check flawed.ctf
+	contains out 'not all of it could be imported'
+	exits 0 rtview convert flawed.ctf --host gantry -o - --format text
+	contains out '^%fact host "gantry"'
+}
+
 test_ctf_that_is_damaged_gives_the_rest() {
 	local offset
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "lib/base/litter.h"
 #include "viewer/convert/import/ctf/own.h"
 #include "viewer/convert/import/ctf/perf.h"
 #include "viewer/convert/import/importers.h"
@@ -124,7 +125,7 @@ static int read_or_mend(struct import *import, struct ctf_inputs *inputs,
 	ret = ctf_mend(inputs, import, err) ?:
 		      shelter_run(import, read_traces, inputs, "libbabeltrace2",
 				  err);
-	ctf_remove_stand_ins(inputs);
+	litter_remove();
 	return ret;
 }
 

@@ -38,9 +38,11 @@ typedef void ctf_stream_fn(void *arg, const char *file, u64 size);
 void ctf_for_each_stream(const char *directory, ctf_stream_fn *fn, void *arg);
 
 /* mend.c */
-/* Replaces each input that the library refuses by stand-ins that it takes. */
+/*
+ * Replaces each input that the library refuses by stand-ins that it takes.
+ * They are litter, for the caller to remove.
+ */
 int ctf_mend(struct ctf_inputs *inputs, struct import *import,
 	     struct error *err);
-void ctf_remove_stand_ins(struct ctf_inputs *inputs);
 
 #endif

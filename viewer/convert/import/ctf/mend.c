@@ -8,13 +8,13 @@
  */
 #include <endian.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/io.h"
+#include "lib/base/litter.h"
 #include "viewer/convert/import/ctf/graph.h"
 #include "viewer/convert/import/ctf/magic.h"
 #include "viewer/convert/import/shelter.h"
@@ -263,9 +263,10 @@ int ctf_mend(struct ctf_inputs *inputs, struct import *import,
 	struct ctf_inputs mended = { .bytes = inputs->bytes };
 	struct mender mender = { import, &mended };
 
-	mended.scratch =
-		new_string("%s/rtmon-XXXXXX", getenv("TMPDIR") ?: P_tmpdir);
+	mended.scratch = new_string("%s/rtmon-XXXXXX", scratch_directory());
 	check(&mender, mkdtemp(mended.scratch));
+	if (!mender.error)
+		litter_watch(mended.scratch);
 	array_for_each(trace, &inputs->list)
 		if (!mender.error)
 			mend_trace(&mender, trace);
@@ -279,17 +280,4 @@ int ctf_mend(struct ctf_inputs *inputs, struct import *import,
 		return error_set(err, -ENODATA,
 				 "has no CTF trace that can be read");
 	return 0;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int kind,
-			struct FTW *place)
-{
-	remove(path);
-	return 0;
-}
-
-void ctf_remove_stand_ins(struct ctf_inputs *inputs)
-{
-	if (inputs->scratch)
-		nftw(inputs->scratch, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
