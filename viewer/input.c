@@ -70,7 +70,7 @@ static int make_log(struct request *request, struct import *import, int fd,
 			"is not an rtmon log, so it cannot be followed");
 	if (!ret && !import->file)
 		ret = copy_log(request, import, live, &cause);
-	import_finish(import);
+	ret = import_finish(import, ret, &cause);
 	feed_close(&import->feed);
 	if (ret < 0)
 		return error_set(err, ret, "%s %s", import->path, cause.text);

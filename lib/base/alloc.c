@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "lib/base/alloc.h"
 
-#include <err.h>
 #include <stdarg.h>
 #include <stdio.h>
+
+#include "lib/base/limit.h"
 
 void *must(void *allocation)
 {
 	if (!allocation)
-		errx(EXIT_FAILURE, "out of memory");
+		give_up("out of memory");
 	return allocation;
 }
 

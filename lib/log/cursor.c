@@ -6,6 +6,8 @@
 #include "lib/log/stream.h"
 
 #define FINAL 1
+/* A batch keeps all its chunks, so it ends once it has opened this much. */
+#define BATCH_BYTES (16 * RUN_SIZE_LIMIT)
 
 struct entrant {
 	s64 ns;
@@ -115,6 +117,22 @@ static struct stream *take_spare(struct log_cursor *cursor, u32 chunk)
 	return stream;
 }
 
+static void free_stream(struct stream *stream)
+{
+	stream_release(stream);
+	free(stream);
+}
+
+/* Keeps as many, and as large, as a usual log needs. */
+static void put_spare(struct log_cursor *cursor, struct stream *stream)
+{
+	if (cursor->spare.count < MAX_CPUS &&
+	    stream->payload.capacity <= 2 * RUN_SIZE_TARGET)
+		*array_push(&cursor->spare) = stream;
+	else
+		free_stream(stream);
+}
+
 static void open_at(struct log_cursor *cursor, const struct stream_place *place)
 {
 	struct stream *stream = take_spare(cursor, place->chunk);
@@ -122,7 +140,7 @@ static void open_at(struct log_cursor *cursor, const struct stream_place *place)
 	if (stream_open(stream, cursor->log, &cursor->loader, place))
 		enter(cursor, stream);
 	else
-		*array_push(&cursor->spare) = stream;
+		put_spare(cursor, stream);
 }
 
 /* Returns the time up to which the open chunks are all that matter. */
@@ -167,13 +185,14 @@ static size_t merge(struct log_cursor *cursor, struct log_record *records,
 static void recycle_spent(struct log_cursor *cursor)
 {
 	array_for_each(stream, &cursor->spent)
-		*array_push(&cursor->spare) = *stream;
+		put_spare(cursor, *stream);
 	cursor->spent.count = 0;
 }
 
 size_t log_read(struct log_cursor *cursor, struct log_record *records,
 		size_t max)
 {
+	u64 enough = cursor->progress + BATCH_BYTES;
 	size_t given = 0, more;
 
 	recycle_spent(cursor);
@@ -182,7 +201,7 @@ size_t log_read(struct log_cursor *cursor, struct log_record *records,
 
 		more = merge(cursor, records + given, max - given, until);
 		given += more;
-	} while (more && given < max);
+	} while (more && given < max && cursor->progress < enough);
 	return given;
 }
 
@@ -240,10 +259,8 @@ void log_cursor_free(struct log_cursor *cursor)
 	if (!cursor)
 		return;
 	log_seek(cursor, NULL);
-	array_for_each(stream, &cursor->spare) {
-		stream_release(*stream);
-		free(*stream);
-	}
+	array_for_each(stream, &cursor->spare)
+		free_stream(*stream);
 	free(cursor->bracket.at);
 	free(cursor->spent.at);
 	free(cursor->spare.at);

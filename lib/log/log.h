@@ -12,6 +12,9 @@
 #include "lib/log/preamble.h"
 #include "lib/log/reader.h"
 
+/* A cursor needs about so much for an open chunk, however small that is. */
+#define CHUNK_LEAST_WEIGHT 1024U
+
 /* A chunk of records; or, at offset 0, a hole where some are missing. */
 struct chunk {
 	struct chunk_header header;
@@ -49,6 +52,7 @@ struct log {
 	u64 scanned; /* where the next chunk is expected */
 	bool ended;
 	bool following;
+	bool refused; /* it has grown past a limit, and is followed no further */
 	struct preamble preamble;
 	struct clocks clocks;
 	struct loader loader;
@@ -57,10 +61,12 @@ struct log {
 	ARRAY(struct rec_sync) syncs;
 	ARRAY(struct chunk) chunks; /* in file order */
 	ARRAY(u32) order; /* those that are merged, by first_ns */
+	size_t passed; /* how many of the first of those end before limit_ns */
 	u64 unreadable_offset; /* the last place where no header was found */
 	struct cpu_trail cpus[MAX_CPUS];
 	cpu_set_t recorded;
 	u64 record_bytes;
+	u64 note_bytes;
 	s64 horizon_ns; /* nothing earlier is missing from a cut log */
 	s64 end_ns;
 	s64 limit_ns; /* cursors stop short of it */
@@ -77,6 +83,12 @@ void note_damage(const struct log *log, u64 offset);
 bool load_chunk(const struct log *log, struct loader *loader,
 		struct chunk *chunk, void *payload);
 
+/* weigh.c: these refuse what would take memory out of all proportion. */
+int weigh_notes(struct log *log, const struct chunk_header *header,
+		struct error *err);
+/* Once the chunks have their order. */
+int weigh_overlap(struct log *log, struct error *err);
+
 /* scan.c: finds the chunks that are new, and hands each to table_add(). */
 int scan_chunks(struct log *log, struct error *err);
 
@@ -85,7 +97,7 @@ int table_add(struct log *log, u64 offset, const struct chunk_header *header,
 	      struct error *err);
 void table_add_unreadable(struct log *log, u64 offset);
 /* After a scan, gives the chunks that it added their times and their order. */
-void table_finish(struct log *log, size_t first_new);
+int table_finish(struct log *log, size_t first_new, struct error *err);
 void table_reset(struct log *log);
 
 #endif

@@ -81,10 +81,8 @@ static int measure(struct log *log, struct error *err)
 static int take_new_chunks(struct log *log, struct error *err)
 {
 	size_t first_new = log->chunks.count;
-	int ret = scan_chunks(log, err);
 
-	table_finish(log, first_new);
-	return ret;
+	return scan_chunks(log, err) ?: table_finish(log, first_new, err);
 }
 
 int log_open(const char *path, struct log **opened, struct error *err)
@@ -137,7 +135,7 @@ bool log_refresh(struct log *log)
 	u64 scanned = log->scanned;
 	struct error err;
 
-	if (log->ended || measure(log, &err) < 0)
+	if (log->ended || log->refused || measure(log, &err) < 0)
 		return false;
 	/* It was opened as a cut log, whose table ends in holes. */
 	if (!log->following) {
@@ -145,7 +143,8 @@ bool log_refresh(struct log *log)
 		log->scanned = sizeof(struct file_header);
 		table_reset(log);
 	}
-	if (take_new_chunks(log, &err) < 0)
+	log->refused = take_new_chunks(log, &err) < 0;
+	if (log->refused)
 		note_damage(log, log->scanned);
 	return log->scanned != scanned;
 }

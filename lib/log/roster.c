@@ -5,6 +5,8 @@
 
 /* No record tells of an munmap, so a JIT would add to them for ever. */
 #define MAX_MAPPINGS 4096
+/* Of all processes: one short note gives a child all of its parent's. */
+#define MAX_MAPPING_BYTES (256 * 1024 * 1024UL)
 
 /* A thread; and, if it leads one, a process. */
 struct member {
@@ -78,29 +80,48 @@ static bool covers(const struct rec_mapping *new, const struct rec_mapping *old)
 	       old->start + old->size <= new->start + new->size;
 }
 
-static void add_mapping(struct member *member, const struct rec_mapping *new)
+static void keep_mapping(struct roster *roster, struct member *member,
+			 const struct rec_mapping *mapping)
 {
-	size_t kept = 0, size = mapping_size(new);
-	struct rec_mapping *copy = memcpy(must(malloc(size)), new, size);
+	size_t size = mapping_size(mapping);
+	struct rec_mapping *copy;
+
+	if (roster->mapping_bytes + size > MAX_MAPPING_BYTES)
+		return;
+	roster->mapping_bytes += size;
+	copy = memcpy(must(malloc(size)), mapping, size);
+	copy->pid = member->id;
+	*array_push(&member->mappings) = copy;
+}
+
+static void free_mapping(struct roster *roster, struct rec_mapping *mapping)
+{
+	roster->mapping_bytes -= mapping_size(mapping);
+	free(mapping);
+}
+
+static void take_mapping(struct roster *roster, const struct rec_mapping *new)
+{
+	struct member *member = member_of(roster, new->pid);
 	bool full = member->mappings.count == MAX_MAPPINGS;
+	size_t kept = 0;
 
 	for (size_t i = 0; i < member->mappings.count; i++) {
 		struct rec_mapping *old = member->mappings.at[i];
 
 		if (covers(new, old) || (full && !i))
-			free(old);
+			free_mapping(roster, old);
 		else
 			member->mappings.at[kept++] = old;
 	}
 	member->mappings.count = kept;
-	copy->pid = member->id;
-	*array_push(&member->mappings) = copy;
+	keep_mapping(roster, member, new);
 }
 
-static void clear_mappings(struct member *member)
+static void clear_mappings(struct roster *roster, struct member *member)
 {
 	array_for_each(mapping, &member->mappings)
-		free(*mapping);
+		free_mapping(roster, *mapping);
 	free(member->mappings.at);
 	memset(&member->mappings, 0, sizeof(member->mappings));
 }
@@ -111,15 +132,14 @@ static void take_space(struct roster *roster, const struct rec_space *space)
 	const struct member *parent =
 		array_find_id(&roster->members, space->parent);
 
-	clear_mappings(member);
+	clear_mappings(roster, member);
 	if (parent)
 		array_for_each(mapping, &parent->mappings)
-			add_mapping(member, *mapping);
+			keep_mapping(roster, member, *mapping);
 }
 
 void roster_apply(struct roster *roster, const void *record, u32 tid)
 {
-	const struct rec_mapping *mapping = record;
 	const struct rec_rename *rename = record;
 
 	switch (record_id(record)) {
@@ -136,14 +156,14 @@ void roster_apply(struct roster *roster, const void *record, u32 tid)
 		member_of(roster, tid)->named = false;
 		break;
 	case EV_MAPPING:
-		add_mapping(member_of(roster, mapping->pid), mapping);
+		take_mapping(roster, record);
 		break;
 	case EV_SPACE:
 		take_space(roster, record);
 		break;
 	default:
 		array_for_each(member, &roster->members)
-			clear_mappings(member);
+			clear_mappings(roster, member);
 	}
 }
 
@@ -156,7 +176,7 @@ void roster_sweep(struct roster *roster, u64 at, u64 now,
 		if (!member->gone_by && is_gone(member->id))
 			member->gone_by = now;
 		if (member->gone_by && member->gone_by <= at)
-			clear_mappings(member);
+			clear_mappings(roster, member);
 		else
 			roster->members.at[kept++] = *member;
 	}
@@ -236,6 +256,6 @@ void roster_for_each_mapping(const struct roster *roster, roster_mapping_fn *fn,
 void roster_free(struct roster *roster)
 {
 	array_for_each(member, &roster->members)
-		clear_mappings(member);
+		clear_mappings(roster, member);
 	free(roster->members.at);
 }

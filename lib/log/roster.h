@@ -8,6 +8,7 @@
 /* All zeros is an empty one. */
 struct roster {
 	ARRAY(struct member) members; /* in order of id */
+	size_t mapping_bytes;
 };
 
 /* Whether roster_apply() has a use for such a record. */

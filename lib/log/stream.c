@@ -73,6 +73,8 @@ void stream_release(struct stream *stream)
 {
 	free(stream->payload.at);
 	free(stream->widened.at);
+	memset(&stream->payload, 0, sizeof(stream->payload));
+	memset(&stream->widened, 0, sizeof(stream->widened));
 }
 
 /* Gives a record of the reader's own making, in place of the chunk's rest. */
@@ -116,6 +118,10 @@ static bool load(struct stream *stream, const struct log *log,
 	if (stream->loaded == number + 1)
 		return true;
 	stream->loaded = 0;
+	/* Or small chunks could hold on to the room of large ones. */
+	if (stream->payload.capacity / 2 >
+	    MAX(chunk->header.raw_size, CHUNK_LEAST_WEIGHT))
+		stream_release(stream);
 	array_reserve(&stream->payload, chunk->header.raw_size + 1);
 	if (!load_chunk(log, loader, chunk, stream->payload.at))
 		return false;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The table of a log's chunks: their times, their order, and the holes. */
+#include <errno.h>
+
 #include "lib/base/sorted.h"
 #include "lib/log/log.h"
 
@@ -16,12 +18,23 @@ static void *load_whole(struct log *log, u64 offset,
 	return NULL;
 }
 
+static int take_cpus(struct log *log, struct error *err)
+{
+	struct error cause;
+	int ret = cpulist_parse(log_fact(log, "cpus") ?: "", &log->recorded,
+				&cause);
+
+	if (ret == -ERANGE)
+		return error_set(err, ret, "cannot be read: %s", cause.text);
+	if (ret < 0)
+		CPU_ZERO(&log->recorded);
+	return 0;
+}
+
 static int add_preamble(struct log *log, u64 offset,
 			const struct chunk_header *header, struct error *err)
 {
 	struct preamble *preamble = &log->preamble;
-	const char *cpus;
-	int ret;
 
 	if (preamble->strings)
 		return 0;
@@ -29,11 +42,7 @@ static int add_preamble(struct log *log, u64 offset,
 	if (!preamble->strings)
 		return 0;
 	preamble->size = header->raw_size;
-	ret = preamble_parse(preamble, err);
-	cpus = log_fact(log, "cpus");
-	if (cpus && cpulist_parse(cpus, &log->recorded, &(struct error){}) < 0)
-		CPU_ZERO(&log->recorded);
-	return ret;
+	return preamble_parse(preamble, err) ?: take_cpus(log, err);
 }
 
 static s64 monotonic_ns(const struct log *log, u64 monotonic)
@@ -57,21 +66,24 @@ static void add_sync(struct log *log, u64 offset,
 	free(sync);
 }
 
-static void add_records(struct log *log, u64 offset,
-			const struct chunk_header *header)
+static int add_records(struct log *log, u64 offset,
+		       const struct chunk_header *header, struct error *err)
 {
 	int lowest_cpu = header->origin == ORIGIN_CPU ? 0 : NO_CPU;
 
 	if (header->cpu < lowest_cpu || header->cpu >= MAX_CPUS) {
 		note_damage(log, offset);
-		return;
+		return 0;
 	}
+	if (header->origin == ORIGIN_NOTES && weigh_notes(log, header, err) < 0)
+		return -EFBIG;
 	*array_push(&log->chunks) = (struct chunk){
 		.header = *header,
 		.offset = offset,
 		.syncs_seen = log->syncs.count,
 		.lines_seen = log->clocks.lines.count,
 	};
+	return 0;
 }
 
 int table_add(struct log *log, u64 offset, const struct chunk_header *header,
@@ -81,8 +93,7 @@ int table_add(struct log *log, u64 offset, const struct chunk_header *header,
 	case CHUNK_PREAMBLE:
 		return add_preamble(log, offset, header, err);
 	case CHUNK_RECORDS:
-		add_records(log, offset, header);
-		break;
+		return add_records(log, offset, header, err);
 	case CHUNK_SYNC:
 		add_sync(log, offset, header);
 		break;
@@ -180,10 +191,11 @@ static int compare_chunks(const void *left, const void *right, void *chunks)
 	return COMPARE(a_ns, b_ns) ?: COMPARE(a, b);
 }
 
-void table_finish(struct log *log, size_t first_new)
+int table_finish(struct log *log, size_t first_new, struct error *err)
 {
 	size_t count = log->chunks.count, settled = log->order.count;
 	bool growing = log->following && !log->ended;
+	int ret;
 
 	while (settled && log->chunks.at[log->order.at[settled - 1]].first_ns >=
 				  log->limit_ns)
@@ -195,7 +207,10 @@ void table_finish(struct log *log, size_t first_new)
 	if (log->order.count)
 		qsort_r(log->order.at + settled, log->order.count - settled,
 			sizeof(u32), compare_chunks, log->chunks.at);
-	log->limit_ns = growing ? log->horizon_ns : INT64_MAX;
+	ret = weigh_overlap(log, err);
+	if (!ret)
+		log->limit_ns = growing ? log->horizon_ns : INT64_MAX;
+	return ret;
 }
 
 void table_reset(struct log *log)
@@ -203,7 +218,9 @@ void table_reset(struct log *log)
 	log->syncs.count = 0;
 	log->chunks.count = 0;
 	log->order.count = 0;
+	log->passed = 0;
 	log->record_bytes = 0;
+	log->note_bytes = 0;
 	log->end_ns = 0;
 	log->horizon_ns = 0;
 	log->limit_ns = 0;

@@ -395,6 +395,35 @@ static void suspend(u64 counter_after)
 	sample_free(&sample);
 }
 
+Test(log, a_follower_stops_short_of_a_limit)
+{
+	struct sample sample = sample_begin(true);
+	struct run_builder builder = {};
+	struct log *log;
+	struct run run;
+
+	write_rounds(&sample, 2, 10);
+	log = scratch_open(&sample.file);
+	log_refresh(log);
+	while (builder.bytes.count < RUN_SIZE_LIMIT - UINT16_MAX)
+		run_add_tail(&builder, EV_MARK, START + sample.now,
+			     (char[UINT16_MAX / 2]){}, UINT16_MAX / 2);
+	run = run_built(&builder);
+	for (int i = 0; i < 300; i++)
+		log_write_run(sample.writer,
+			      &(struct origin){ ORIGIN_USER, .cpu = NO_CPU },
+			      &run);
+	sync_at(sample.writer, 0, sample.now + ROUND_NS, 0);
+	log_refresh(log);
+	cr_assert_eq(log_status(log).damaged_chunks, 1);
+	cr_assert_eq(read_all(&sample, log).count, sample.events.count);
+	sync_at(sample.writer, 0, sample.now + 2 * ROUND_NS, 0);
+	cr_assert_not(log_refresh(log));
+	run_free(&builder);
+	log_close(log);
+	sample_free(&sample);
+}
+
 Test(log, times_stay_monotonic_across_a_suspend)
 {
 	suspend(7200 * NSEC_PER_SEC);

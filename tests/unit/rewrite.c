@@ -139,7 +139,7 @@ static int read_text(const struct scratch *text, struct scratch *log)
 	lseek(text->fd, 0, SEEK_SET);
 	feed_open(&import.feed, text->fd);
 	ret = import_any(&import, &err);
-	import_finish(&import);
+	ret = import_finish(&import, ret, &err);
 	feed_close(&import.feed);
 	log->fd = import.log;
 	snprintf(log->path, sizeof(log->path), "/proc/self/fd/%d", log->fd);

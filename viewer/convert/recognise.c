@@ -131,8 +131,9 @@ int import_any(struct import *import, struct error *err)
 		return error_set(
 			err, -EINVAL,
 			"is a tar archive: unpack it, and name the trace that is inside");
-	/* The log's reader names the other kinds of file that it knows. */
-	if (!is_text(feed))
-		return 0;
-	return run(import, import_text, err);
+	if (is_text(feed))
+		return run(import, import_text, err);
+	/* The log's reader names other kinds by their start: no more is copied. */
+	feed->ended = true;
+	return 0;
 }

@@ -2,12 +2,17 @@
 /* The catalog of tasks, with their names and tids over time. */
 #include <ctype.h>
 
+#include "lib/base/limit.h"
 #include "viewer/model/catalog.h"
+
+#define TASK_LIMIT (1 << 21)
+#define RENAMING_LIMIT (1 << 22)
 
 void catalog_add_task(struct model *model, u32 tid, s16 idle_cpu, s64 ns)
 {
 	u32 id = model->tasks.count;
 
+	limit_enforce(id, TASK_LIMIT, "tasks");
 	*array_push(&model->tasks) = (struct task){
 		.first_ns = ns,
 		.gone_ns = END_OF_TIME,
@@ -35,6 +40,7 @@ void catalog_give_tid(struct model *model, u32 task, u32 tid, s64 ns)
 
 	if (model->tasks.at[task].tid == tid)
 		return;
+	limit_enforce(model->holders.count, RENAMING_LIMIT, "tids of tasks");
 	model->tasks.at[task].tid = tid;
 	map_put(&model->last_holders, tid, model->holders.count);
 	*array_push(&model->holders) =
@@ -65,6 +71,7 @@ void catalog_name_task(struct model *model, u32 task, const char *comm, s64 ns)
 		naming.depth = all[naming.earlier].depth + 1;
 		naming.leap = choose_leap(all, naming.earlier);
 	}
+	limit_enforce(model->namings.count, RENAMING_LIMIT, "names of tasks");
 	model->tasks.at[task].naming = model->namings.count;
 	*array_push(&model->namings) = naming;
 }

@@ -2,11 +2,13 @@
 /* The catalog of tracks, and of the strings that name spans and counters. */
 #include <xxhash.h>
 
+#include "lib/base/limit.h"
 #include "viewer/model/catalog.h"
 
 /* A program that makes names from data must not exhaust the viewer's memory. */
 #define STRING_LIMIT 65536
 #define STRING_SIZE_LIMIT 255
+#define TRACK_LIMIT (1 << 22)
 #define OTHER_NAMES "(other names)"
 
 static void enter_track(struct model *model, u32 number)
@@ -25,6 +27,7 @@ u32 catalog_add_track(struct model *model, enum track_kind kind, u32 id,
 	struct track track = { kind, id, sub, NO_TRACK };
 	u32 number = model->tracks.count;
 
+	limit_enforce(number, TRACK_LIMIT, "tracks");
 	if (kind == TRACK_IRQ)
 		*array_push(&model->irq_tracks) = number;
 	if (kind > TRACK_TASK) {

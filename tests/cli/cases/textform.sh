@@ -276,8 +276,6 @@ test_a_bad_header_is_refused_by_its_cause() {
 	refuses 1 'version 2 of the text form.*use a later rtmon' rtview dump later.txt
 	refuses 1 'line 3 on .it must be later' rtview dump - \
 		< <(echo '%rtmon text 1'; yes '%clocks monotonic=5 boottime=5 realtime=5')
-	refuses 1 'over 960 KiB' rtview dump - < <(echo '%rtmon text 1'; yes '%fact a b')
-	refuses 1 'over 300 sections' rtview dump - < <(echo '%rtmon text 1'; yes '%section a cached')
 }
 
 test_reading_stops_at_a_bad_metadata_line() {

@@ -2,10 +2,12 @@
 #include "viewer/convert/export/walk.h"
 
 #include "lib/base/io.h"
+#include "lib/base/limit.h"
 #include "lib/log/redact.h"
 #include "viewer/convert/export/slices.h"
 
 #define FLUSH_SIZE (256 * 1024UL)
+#define LOSS_LIMIT (1 << 20)
 
 static void take_parent(const struct log_record *note, void *parents)
 {
@@ -169,6 +171,8 @@ static void take_event(struct walk *walk, const struct event *event)
 		introduce_strangers(walk);
 		walk->ops->event(walk, event, walk->in_slice);
 	} else if (reaches_in(walk, event)) {
+		limit_enforce(walk->losses.count, LOSS_LIMIT,
+			      "losses at one time");
 		*array_push(&walk->losses) = keep_event(walk->model, event);
 	}
 }

@@ -9,6 +9,9 @@
 #include "lib/base/io.h"
 
 #define GZIP_OR_ZLIB (MAX_WBITS + 32)
+/* What is unpacked goes to $TMPDIR, which may be memory.  Traces pack 10 to 1. */
+#define UNPACKED_MIB 64
+#define UNPACKED_RATIO 256
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 void feed_open(struct feed *feed, int fd)
@@ -44,6 +47,20 @@ static size_t read_some(struct feed *feed, void *to, size_t room)
 	return MAX(size, 0);
 }
 
+static void count_unpacked(struct feed *feed, size_t size)
+{
+	feed->unpacked += size;
+	if (feed->unpacked <= (u64)UNPACKED_MIB << 20 ||
+	    feed->unpacked / UNPACKED_RATIO <=
+		    feed->taken - feed->zlib.avail_in)
+		return;
+	feed->ended = feed->refused = true;
+	error_set(
+		&feed->trouble, 0,
+		"is past a limit: it unpacks to over %d MiB, and over %d times its size; unpack it first",
+		UNPACKED_MIB, UNPACKED_RATIO);
+}
+
 static size_t unpack_some(struct feed *feed, void *to, size_t room)
 {
 	z_stream *zlib = &feed->zlib;
@@ -68,6 +85,7 @@ static size_t unpack_some(struct feed *feed, void *to, size_t room)
 		feed->ended = error_set(&feed->trouble, -EINVAL,
 					"has damaged compressed data (%s)",
 					zlib->msg ?: zError(status));
+	count_unpacked(feed, room - zlib->avail_out);
 	return room - zlib->avail_out;
 }
 
@@ -163,5 +181,5 @@ int feed_copy(struct feed *feed, int to)
 		ret = write_all(to, feed->at, feed->end - feed->at);
 		feed->at = feed->end;
 	}
-	return ret;
+	return feed->refused ? -EFBIG : ret;
 }

@@ -17,6 +17,7 @@ struct feed {
 	u64 taken; /* from @fd */
 	bool ended;
 	struct error trouble; /* why it ended early; else empty */
+	bool refused; /* that is a limit, so nothing of it is to be used */
 
 	char *buffer;
 	char *at;
@@ -24,6 +25,7 @@ struct feed {
 
 	u8 *packed; /* NULL unless it is being unpacked */
 	z_stream zlib;
+	u64 unpacked;
 	bool in_member;
 
 	char line_end;

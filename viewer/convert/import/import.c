@@ -2,6 +2,7 @@
 /* What an importer tells the user on its way. */
 #include "viewer/convert/import/import.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -24,7 +25,7 @@ int import_scratch(struct error *err)
 			fd;
 }
 
-static void hide_progress(struct import *import)
+void import_hide_progress(struct import *import)
 {
 	if (import->shows_progress)
 		fputs(CLEAR_LINE, stderr);
@@ -56,10 +57,13 @@ void import_warn(struct import *import, const char *format, ...)
 	struct error what = { " " };
 	va_list args;
 
+	/* All that is missing is missing for that one reason. */
+	if (import->feed.refused)
+		return;
 	va_start(args, format);
 	vsnprintf(what.text + 1, sizeof(what.text) - 1, format, args);
 	va_end(args);
-	hide_progress(import);
+	import_hide_progress(import);
 	report_warn(import->path, what.text);
 }
 
@@ -96,9 +100,9 @@ char *import_line(struct import *import)
 	return line;
 }
 
-void import_finish(struct import *import)
+int import_finish(struct import *import, int result, struct error *err)
 {
-	hide_progress(import);
+	import_hide_progress(import);
 	if (import->bad_lines)
 		import_flaw(import, "has %" PRIu64 " %s %s", import->bad_lines,
 			    import->bad_lines == 1 ?
@@ -108,4 +112,7 @@ void import_finish(struct import *import)
 	if (import->feed.trouble.text[0])
 		import_flaw(import, "%s", import->feed.trouble.text);
 	text_free(&import->first_bad_line);
+	if (import->feed.refused)
+		return error_set(err, -EFBIG, "%s", import->feed.trouble.text);
+	return result;
 }

@@ -49,8 +49,9 @@ void import_bad_line(struct import *import, const char *line, const char *why);
 
 /* Shows on a terminal how far a slow import is; @whole is 0 if not known. */
 void import_progress(struct import *import, u64 done, u64 whole);
+void import_hide_progress(struct import *import);
 
-/* Says what was left unread, and takes the progress away. */
-void import_finish(struct import *import);
+/* Says what was left unread.  Returns @result, unless the feed was refused. */
+int import_finish(struct import *import, int result, struct error *err);
 
 #endif

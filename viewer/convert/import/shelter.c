@@ -14,6 +14,7 @@
 #define STEPS_BETWEEN_LOOKS 4096
 /* Of the CPU's time, so that a slow disk is not taken for a hang. */
 #define HANG_SECONDS 30
+#define BASE_MEMORY (1UL << 30)
 
 /* Both processes see it. */
 struct shelter {
@@ -42,6 +43,23 @@ bool shelter_step(struct shelter *shelter, u64 done, u64 whole)
 	return shelter->steps < shelter->last_step;
 }
 
+void shelter_limit_memory(u64 more)
+{
+	FILE *usage = fopen("/proc/self/statm", "re");
+	struct rlimit limit;
+	u64 pages;
+
+	if (!usage)
+		return;
+	if (fscanf(usage, "%*u %*u %*u %*u %*u %" SCNu64, &pages) == 1 &&
+	    !getrlimit(RLIMIT_DATA, &limit)) {
+		limit.rlim_cur = MIN(pages * getpagesize() + BASE_MEMORY + more,
+				     limit.rlim_max);
+		setrlimit(RLIMIT_DATA, &limit);
+	}
+	fclose(usage);
+}
+
 static _Noreturn void run_child(struct shelter *shelter, sheltered_fn *importer)
 {
 	struct import *import = shelter->import;
@@ -53,7 +71,7 @@ static _Noreturn void run_child(struct shelter *shelter, sheltered_fn *importer)
 	feed_watchdog();
 	shelter->result =
 		importer(import, shelter, shelter->arg, &shelter->err);
-	import_finish(import);
+	import_hide_progress(import);
 	shelter->flawed = import->flawed;
 	shelter->finished = true;
 	_exit(EXIT_SUCCESS);

@@ -22,4 +22,10 @@ int shelter_run(struct import *import, sheltered_fn *importer, void *arg,
  */
 bool shelter_step(struct shelter *shelter, u64 done, u64 whole);
 
+/*
+ * Lets the process grow by 1 GiB and @more: the libraries make room for whatever
+ * length a damaged field claims.
+ */
+void shelter_limit_memory(u64 more);
+
 #endif

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* trace-cmd's files, through libtracecmd. */
 #include <errno.h>
+#include <sys/stat.h>
 #include <trace-cmd.h>
 
 #include "lib/ftrace/binary.h"
 #include "viewer/convert/import/assembly.h"
 #include "viewer/convert/import/importers.h"
 #include "viewer/convert/import/shelter.h"
+
+/* The library may hold all of a compressed file, unpacked. */
+#define MEMORY_RATIO 16
 
 struct dat_reader {
 	struct assembly assembly;
@@ -84,8 +88,11 @@ static int read_file(struct import *import, struct shelter *shelter,
 {
 	struct dat_reader reader = { .shelter = shelter };
 	struct tracecmd_input *top;
+	struct stat status = {};
 	int ret;
 
+	stat(import->file, &status);
+	shelter_limit_memory(MEMORY_RATIO * status.st_size);
 	tracecmd_set_loglevel(TEP_LOG_NONE);
 	top = tracecmd_open_head(import->file, TRACECMD_FL_LOAD_NO_PLUGINS);
 	if (!top)

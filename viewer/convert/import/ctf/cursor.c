@@ -47,6 +47,12 @@ static void report_damage(const struct ctf_cursor *cursor)
 					 cursor->port->output)));
 	struct import *import = cursor->merge->import;
 
+	if (cursor->wild_cpu)
+		import_flaw(
+			import,
+			"has CPU %" PRIu64
+			" in the stream %s%s, past the limit of %d CPUs: those events have no CPU",
+			cursor->wild_cpu, input->name, file, MAX_CPUS);
 	if (cursor->wild_times)
 		import_flaw(
 			import,
@@ -180,10 +186,13 @@ static void begin_packet(struct ctf_cursor *cursor, const bt_message *message)
 	u64 cpu, ns;
 
 	cursor->in_packet = true;
-	cursor->item.cpu = ctf_member_number(context, "cpu_id", &cpu) &&
-					   cpu < MAX_CPUS ?
-				   (int)cpu :
-				   NO_CPU;
+	cursor->item.cpu = NO_CPU;
+	if (ctf_member_number(context, "cpu_id", &cpu)) {
+		if (cpu < MAX_CPUS)
+			cursor->item.cpu = (int)cpu;
+		else
+			cursor->wild_cpu = cpu;
+	}
 	if (!bt_stream_class_packets_have_beginning_default_clock_snapshot(
 		    cursor->class))
 		return;
@@ -275,6 +284,9 @@ static void take_message(struct ctf_cursor *cursor, const bt_message *message)
 static void finish(struct ctf_cursor *cursor)
 {
 	cursor->finished = true;
+	/* After some failures, the library only says that the stream has ended. */
+	if (cursor->in_packet && !cursor->failure.text[0])
+		error_set(&cursor->failure, 0, "an event cannot be decoded");
 	report_damage(cursor);
 	if (cursor->events &&
 	    (cursor->failure.text[0] || cursor->port->input->is_damaged))

@@ -25,6 +25,7 @@ struct ctf_cursor {
 	u64 events;
 	u64 first_ns; /* its first time that is not 0 */
 	u64 wild_times;
+	u64 wild_cpu; /* one that is past the limit, or 0 */
 	bool ended;
 	bool finished;
 	struct error failure; /* empty unless that is why it ended */

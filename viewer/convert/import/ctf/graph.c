@@ -6,8 +6,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "viewer/convert/import/shelter.h"
+
 /* What the process may come to use, far above what a sound trace needs. */
-#define BASE_MEMORY (1UL << 30)
 #define TRACE_MEMORY (64UL << 20)
 #define STREAM_MEMORY (16UL << 20)
 
@@ -224,24 +225,6 @@ static void allow_many_files(void)
 	}
 }
 
-/* The library makes room for whatever length a damaged sequence claims. */
-static void limit_memory(u64 more)
-{
-	FILE *usage = fopen("/proc/self/statm", "re");
-	struct rlimit limit;
-	u64 pages;
-
-	if (!usage)
-		return;
-	if (fscanf(usage, "%*u %*u %*u %*u %*u %" SCNu64, &pages) == 1 &&
-	    !getrlimit(RLIMIT_DATA, &limit)) {
-		limit.rlim_cur =
-			MIN(pages * getpagesize() + more, limit.rlim_max);
-		setrlimit(RLIMIT_DATA, &limit);
-	}
-	fclose(usage);
-}
-
 int ctf_graph_run(const struct ctf_input *inputs, size_t count,
 		  ctf_ports_fn *fn, void *arg, struct error *err)
 {
@@ -249,13 +232,13 @@ int ctf_graph_run(const struct ctf_input *inputs, size_t count,
 	int ret;
 
 	allow_many_files();
-	limit_memory(count * TRACE_MEMORY + BASE_MEMORY);
+	shelter_limit_memory(count * TRACE_MEMORY);
 	bt_logging_set_global_level(BT_LOGGING_LEVEL_NONE);
 	ctf_mute(true);
 	graph.handle = must(bt_graph_create(0));
 	ret = load_reader(&graph, err) ?:
 					 add_sources(&graph, inputs, count, err);
-	limit_memory(graph.ports.count * STREAM_MEMORY + BASE_MEMORY);
+	shelter_limit_memory(graph.ports.count * STREAM_MEMORY);
 	ret = ret ?: run_sink(&graph, err);
 	ctf_mute(false);
 	free(graph.ports.at);
