@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "lib/base/quote.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -76,5 +77,5 @@ void hide_control_characters(char *text)
 {
 	for (; *text; text++)
 		if (is_control_character(text))
-			*text = '?';
+			memset(text, '?', isascii(*text) ? 1 : 2);
 }
