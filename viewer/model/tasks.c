@@ -6,7 +6,7 @@
 #include "viewer/model/catalog.h"
 
 #define TASK_LIMIT (1 << 21)
-#define RENAMING_LIMIT (1 << 22)
+#define NAME_LIMIT (1 << 22)
 
 void catalog_add_task(struct model *model, u32 tid, s16 idle_cpu, s64 ns)
 {
@@ -40,7 +40,6 @@ void catalog_give_tid(struct model *model, u32 task, u32 tid, s64 ns)
 
 	if (model->tasks.at[task].tid == tid)
 		return;
-	limit_enforce(model->holders.count, RENAMING_LIMIT, "tids of tasks");
 	model->tasks.at[task].tid = tid;
 	map_put(&model->last_holders, tid, model->holders.count);
 	*array_push(&model->holders) =
@@ -71,7 +70,7 @@ void catalog_name_task(struct model *model, u32 task, const char *comm, s64 ns)
 		naming.depth = all[naming.earlier].depth + 1;
 		naming.leap = choose_leap(all, naming.earlier);
 	}
-	limit_enforce(model->namings.count, RENAMING_LIMIT, "names of tasks");
+	limit_enforce(model->namings.count, NAME_LIMIT, "names of tasks");
 	model->tasks.at[task].naming = model->namings.count;
 	*array_push(&model->namings) = naming;
 }

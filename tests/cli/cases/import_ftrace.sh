@@ -226,6 +226,8 @@ test_what_is_no_trace_is_refused() {
 	refuses 1 function_graph rtview dump graph
 	printf '\x17\x08\x44tracing9\0\0\x08' > new.dat
 	refuses 1 'new.dat is a trace.dat whose header' rtview dump new.dat
+	exits 1 rtview dump <(gzip < new.dat | head -c -4)
+	equal "$(grep -c 'cut short inside its compressed data' said)" 1
 	tar -czf traces.tgz prose
 	refuses 1 'is a tar archive' rtview dump traces.tgz
 	ftrace_story > story

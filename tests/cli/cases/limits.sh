@@ -107,6 +107,16 @@ test_limit_on_a_line() {
 	contains said 'has 1 line that cannot be read'
 }
 
+# Each of these lines matches the start of a layout in 65,536 ways.
+test_limit_on_backtracking() {
+	awk 'BEGIN {
+		for (s = ") 1 + 1 "; length(s) < 500000;) s = s s
+		while (n++ < 40) print "task-1 [0] ..... 1.000000: block_rq_issue: 8,0 W 1 (" s
+	}' > hostile.txt
+	exits 0 within 128 rtview stats --json hostile.txt
+	equal "$(jq .events out)" 40
+}
+
 test_limit_on_cpus() {
 	local cpu
 

@@ -119,6 +119,7 @@ static const struct layout layouts[] = {
 
 /* Backtracking over a hostile line must end. */
 #define MATCH_STEPS 20000
+#define BYTES_FOR_A_STEP 256
 
 struct match {
 	unsigned int steps;
@@ -157,6 +158,7 @@ static bool matches(struct match *match, const char *pattern, char *text,
 	kept = *pattern++ == '%';
 	kind = (char)(kept ? *pattern++ : 's');
 	longest = longest_capture(kind, text);
+	match->steps += longest / BYTES_FOR_A_STEP;
 	size = kind == 'd' || !*pattern ? longest : 0;
 	if (!size && (kind == 'd' || kind == 'x'))
 		size = 1;
