@@ -11,7 +11,7 @@
 	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" \
 	"0123456789_-+=.,/:@%"
 
-bool is_control_character(const char *text)
+static bool is_control_character(const char *text)
 {
 	const u8 *at = (const u8 *)text;
 

@@ -3,12 +3,7 @@
 #ifndef BASE_QUOTE_H
 #define BASE_QUOTE_H
 
-#include <stdbool.h>
-
-/* Whether @text starts with one of ASCII's, or a C1 control in UTF-8. */
-bool is_control_character(const char *text);
-
-/* Replaces each of those with '?'. */
+/* Replaces ASCII's, and the C1 controls in UTF-8, with '?'. */
 void hide_control_characters(char *text);
 
 /* Both return a string to free.  @words ends with NULL. */
