@@ -12,7 +12,8 @@ lose_samples() {
 	bash -c 'read -r < /tmp/go; touches 5000; echo > /tmp/halfway
 		read -r < /tmp/again; touches 5000' &
 	pid=$!
-	await grep -qE 'partner|fifo_open' "/proc/$pid/wchan"
+	# Asleep in openat, by x86's number or arm64's.
+	await grep -qE '^(257|56) ' "/proc/$pid/syscall"
 	start loss -m profile -b 64K --pid "$pid" \
 		--sample page-faults,stack=none --sample page-faults,stack=none 2> loss.said
 	local small=$recorder
