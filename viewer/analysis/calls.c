@@ -5,7 +5,7 @@
 #include <linux/futex.h>
 #include <time.h>
 
-#include "viewer/text/names.h"
+#include "viewer/model/syscalls.h"
 
 #define ABIS 4
 #define CALLS_PER_ABI 512

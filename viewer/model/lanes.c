@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What a task is in the middle of: a call, a handler, a fault, a span. */
 #include "viewer/model/machine.h"
-#include "viewer/text/names.h"
+#include "viewer/model/syscalls.h"
 
 #define MAX_HANDLER_DEPTH 8
 #define MAX_LOCK_DEPTH 4
