@@ -28,7 +28,6 @@ static void clear(struct history *history)
 	}
 	history->sleeps.count = history->handlers.count = history->size = 0;
 	map_free(&history->senders);
-	history->senders = (struct map){};
 	sleeps_free(&history->follower);
 	replay_free(history->replay);
 }

@@ -6,8 +6,6 @@
 #include "viewer/analysis/explain.h"
 #include "viewer/analysis/places.h"
 
-#define RT_PRIO_LIMIT RECORD_PRIO(99)
-
 struct phrase {
 	struct text *text;
 	const struct explanation *explanation;
@@ -61,7 +59,7 @@ static inline void second_prio(struct text *text, u8 first, u8 prio)
 {
 	if (first != DEADLINE_PRIO && prio != DEADLINE_PRIO &&
 	    prio_is_realtime(first) && prio_is_realtime(prio))
-		text_unsigned(text, RT_PRIO_LIMIT - prio);
+		text_unsigned(text, LOWEST_RT_PRIO - prio);
 	else
 		text_prio(text, prio);
 }

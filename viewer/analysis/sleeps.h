@@ -115,11 +115,6 @@ void wakers_interrupt(struct waking_cpu *cpu, const struct event *event);
 void wakers_name(struct sleeps *sleeps, struct waking_cpu *cpu,
 		 const struct event *event, struct sleep *sleep);
 
-static inline bool prio_is_realtime(u8 prio)
-{
-	return prio <= RECORD_PRIO(99);
-}
-
 #define DEADLINE_PRIO RECORD_PRIO(-1)
 
 #endif

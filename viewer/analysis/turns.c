@@ -101,7 +101,6 @@ void turns_switch(struct history *history, const struct event *event)
 void turns_migration(struct history *history, const struct event *event)
 {
 	const struct rec_migrate *record = event->record.data;
-
 	struct turn *turn;
 
 	if (record->from_cpu >= history->cpus.count)

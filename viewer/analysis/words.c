@@ -13,7 +13,7 @@ void text_policy(struct text *text, u8 policy, u8 prio)
 	if (prio != DEADLINE_PRIO && prio_is_realtime(prio) &&
 	    (policy == POLICY_FIFO || policy == POLICY_RR))
 		text_printf(text, "%s %d", policy == POLICY_RR ? "RR" : "FIFO",
-			    RT_PRIO_LIMIT - prio);
+			    LOWEST_RT_PRIO - prio);
 	else
 		text_prio(text, prio);
 }

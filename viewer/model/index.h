@@ -7,6 +7,8 @@
 #ifndef MODEL_INDEX_H
 #define MODEL_INDEX_H
 
+#include <time.h>
+
 #include "viewer/model/row.h"
 
 struct index;
@@ -56,6 +58,15 @@ struct search {
 };
 
 enum search_result { SEARCH_FOUND, SEARCH_NONE, SEARCH_UNFINISHED };
+
+/* The clock by which budgets are spent. */
+static inline s64 now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
 
 /* Returns at once.  A large log's index is kept under $XDG_CACHE_HOME. */
 int index_open(struct model *model, struct index **index, struct error *err);

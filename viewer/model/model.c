@@ -2,6 +2,7 @@
 /* Opens a log, and keeps its facts and notes. */
 #include <errno.h>
 
+#include "lib/base/sorted.h"
 #include "viewer/model/catalog.h"
 #include "viewer/symbols/symbols.h"
 
@@ -62,12 +63,9 @@ static void take_note(const struct log_record *note, void *model)
 static int compare_notes(const void *left, const void *right, void *notes)
 {
 	u32 a = *(const u32 *)left, b = *(const u32 *)right;
-	s64 a_ns = ((const struct task_note *)notes)[a].ns;
-	s64 b_ns = ((const struct task_note *)notes)[b].ns;
+	const struct task_note *all = notes;
 
-	if (a_ns != b_ns)
-		return a_ns < b_ns ? -1 : 1;
-	return (a > b) - (a < b);
+	return COMPARE(all[a].ns, all[b].ns) ?: COMPARE(a, b);
 }
 
 static void take_opening(const struct log_record *first, void *arg)
@@ -105,15 +103,9 @@ static unsigned long parse_classes(const char *list)
 {
 	unsigned long classes = BIT(CLASS_META);
 
-	while (list && *list) {
-		size_t size = strcspn(list, ", ");
-
-		for (int class = 0; class < CLASS_COUNT; class ++)
-			if (strlen(class_name(class)) == size &&
-			    !strncmp(list, class_name(class), size))
-				classes |= BIT(class);
-		list += size + !!list[size];
-	}
+	for (int i = 0; i < CLASS_COUNT; i++)
+		if (fact_has_word(list, class_name(i)))
+			classes |= BIT(i);
 	return classes;
 }
 

@@ -16,6 +16,13 @@
 #define NO_TIME INT64_MIN
 #define END_OF_TIME INT64_MAX
 
+#define LOWEST_RT_PRIO RECORD_PRIO(99)
+
+static inline bool prio_is_realtime(u8 prio)
+{
+	return prio <= LOWEST_RT_PRIO;
+}
+
 struct model;
 struct symbols;
 
@@ -73,6 +80,8 @@ const char *model_task_name(const struct model *model, u32 task, s64 ns);
 bool model_task_affinity(const struct model *model, u32 task, cpu_set_t *cpus);
 /* The task that had @tid at @ns, else the nearest that did, else NO_TASK. */
 u32 model_find_task(const struct model *model, u32 tid, s64 ns);
+/* Whether its last name is @name, as far as the kernel keeps one. */
+bool model_task_ends_as(const struct model *model, u32 task, const char *name);
 /* Whether the task ever had @thread, as a user typed it, for its name or tid. */
 bool model_task_matches(const struct model *model, u32 task,
 			const char *thread);

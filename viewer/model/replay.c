@@ -47,12 +47,6 @@ static void lose_process(struct replay *replay, u32 pid, s64 until_ns)
 	}
 }
 
-static bool from_program(const struct log_record *record)
-{
-	return record->origin == ORIGIN_USER ||
-	       record->origin == ORIGIN_USER_NS;
-}
-
 /* Takes a GAP or a DROPPED. */
 static void take_loss(struct replay *replay, const struct log_record *record)
 {
@@ -63,7 +57,7 @@ static void take_loss(struct replay *replay, const struct log_record *record)
 				log_clock_to_ns(replay->model->log, record,
 						dropped->to_ns);
 
-	if (from_program(record) ||
+	if (origin_is_program(record->origin) ||
 	    (!is_gap && dropped->source == LOSS_PROCESS)) {
 		lose_process(replay, record->pid, until_ns);
 	} else if (record->cpu != NO_CPU &&
@@ -197,7 +191,7 @@ static void take_other_event(struct replay *replay, struct event *event)
 {
 	struct log_record *record = &event->record;
 
-	if (from_program(record)) {
+	if (origin_is_program(record->origin)) {
 		attribute(replay, event, task_of_claim(replay, record));
 		record->tid = event->task == NO_TASK || record->tid == NO_TID ?
 				      NO_TID :

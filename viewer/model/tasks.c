@@ -148,13 +148,25 @@ static bool had_tid(const struct model *model, u32 task, const char *text)
 	return model->tasks.at[task].tid == tid;
 }
 
+/* The kernel keeps 15 bytes of a name, which its user need not know. */
+static bool is_name(const struct model *model, u32 naming, const char *name)
+{
+	return !strncmp(model->namings.at[naming].comm, name,
+			RECORD_COMM_SIZE - 1);
+}
+
+bool model_task_ends_as(const struct model *model, u32 task, const char *name)
+{
+	u32 last = model->tasks.at[task].naming;
+
+	return last != NO_ENTRY && is_name(model, last, name);
+}
+
 bool model_task_matches(const struct model *model, u32 task, const char *thread)
 {
-	/* The kernel keeps 15 bytes of a name, which its user need not know. */
 	for (u32 at = model->tasks.at[task].naming; at != NO_ENTRY;
 	     at = model->namings.at[at].earlier)
-		if (!strncmp(model->namings.at[at].comm, thread,
-			     RECORD_COMM_SIZE - 1))
+		if (is_name(model, at, thread))
 			return true;
 	return had_tid(model, task, thread);
 }

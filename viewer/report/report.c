@@ -56,13 +56,10 @@ static bool choose_tasks(struct report *report, bool by_last_name)
 	bool any = false;
 
 	for (u32 task = 0; task < model_task_count(report->model); task++) {
-		const char *name =
-			model_task_name(report->model, task, END_OF_TIME);
-
 		report->tasks[task] =
 			by_last_name ?
-				name && !strncmp(name, thread,
-						 RECORD_COMM_SIZE - 1) :
+				model_task_ends_as(report->model, task,
+						   thread) :
 				model_task_matches(report->model, task, thread);
 		any |= report->tasks[task];
 	}

@@ -2,6 +2,7 @@
 /* rtview stats: adds up the events and the states of a selection. */
 #include "viewer/report/stats.h"
 
+#include "lib/base/sorted.h"
 #include "viewer/report/latencies.h"
 
 static void cover(struct stats *stats)
@@ -109,13 +110,9 @@ static int compare_threads(const void *left, const void *right)
 {
 	const struct thread_stats *a = left, *b = right;
 
-	if (a->times.ns[ACT_RUNNING] != b->times.ns[ACT_RUNNING])
-		return a->times.ns[ACT_RUNNING] > b->times.ns[ACT_RUNNING] ?
-			       -1 :
-			       1;
-	if (a->events != b->events)
-		return a->events > b->events ? -1 : 1;
-	return a->task < b->task ? -1 : 1;
+	return COMPARE(b->times.ns[ACT_RUNNING], a->times.ns[ACT_RUNNING]) ?:
+		       COMPARE(b->events, a->events)			   ?:
+		       COMPARE(a->task, b->task);
 }
 
 static bool was_there(const struct thread_stats *thread)
@@ -141,9 +138,7 @@ static void rank_threads(struct stats *stats)
 			stats->threads.at[kept++] = *thread;
 	}
 	stats->threads.count = kept;
-	if (kept)
-		qsort(stats->threads.at, kept, sizeof(*stats->threads.at),
-		      compare_threads);
+	array_sort(&stats->threads, compare_threads);
 }
 
 const struct track_times *stats_of_cpu(const struct stats *stats, int cpu)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/report/timings.h"
 
+#include "lib/base/sorted.h"
 #include "viewer/text/names.h"
 
 struct timing *timings_count(struct timings *timings, enum timing_group group,
@@ -90,19 +91,16 @@ static int compare_timings(const void *left, const void *right)
 	const struct timing *a = left, *b = right;
 
 	if (a->group != b->group)
-		return a->group < b->group ? -1 : 1;
+		return COMPARE(a->group, b->group);
 	if (a->group <= TIMING_TIMER && a->max_ns != b->max_ns)
-		return a->max_ns > b->max_ns ? -1 : 1;
-	if (a->total_ns != b->total_ns)
-		return a->total_ns > b->total_ns ? -1 : 1;
-	return (a->subject > b->subject) - (a->subject < b->subject);
+		return COMPARE(b->max_ns, a->max_ns);
+	return COMPARE(b->total_ns, a->total_ns) ?:
+		       COMPARE(a->subject, b->subject);
 }
 
 void timings_rank(struct timings *timings)
 {
-	if (timings->all.count)
-		qsort(timings->all.at, timings->all.count,
-		      sizeof(*timings->all.at), compare_timings);
+	array_sort(&timings->all, compare_timings);
 }
 
 void timings_free(struct timings *timings)

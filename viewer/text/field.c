@@ -14,9 +14,9 @@ const struct field_def *event_field(const struct model *model,
 {
 	const struct record_def *def = def_of(model, event);
 
-	for (unsigned int i = 0; i < def->field_count; i++)
-		if (!strcmp(def->fields[i].name, name))
-			return &def->fields[i];
+	for_each_field(field, def)
+		if (!strcmp(field->name, name))
+			return field;
 	return NULL;
 }
 
@@ -25,8 +25,7 @@ static const struct label *label_of(const struct model *model,
 {
 	const struct record_def *def = def_of(model, event);
 
-	for (const struct field_def *field = def->fields;
-	     field < def->fields + def->field_count; field++)
+	for_each_field(field, def)
 		if (field->meaning == MEANS_LABEL && field->type->size &&
 		    field->type->count)
 			return model_label(model,

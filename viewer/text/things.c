@@ -4,7 +4,6 @@
 #include "viewer/text/names.h"
 
 #define RECORD_PRIO_NICE_0 RECORD_PRIO(120)
-#define RECORD_PRIO_RT_0 RECORD_PRIO(99)
 
 void text_task_name(struct text *text, const struct model *model, u32 task,
 		    s64 ns)
@@ -45,9 +44,9 @@ void text_prio(struct text *text, u8 prio)
 		text_add(text, "unknown");
 	} else if (!prio) {
 		text_add(text, "deadline");
-	} else if (prio <= RECORD_PRIO_RT_0) {
+	} else if (prio_is_realtime(prio)) {
 		text_add(text, "RT ");
-		text_unsigned(text, RECORD_PRIO_RT_0 - prio);
+		text_unsigned(text, LOWEST_RT_PRIO - prio);
 	} else {
 		text_add(text, "nice ");
 		text_signed(text, prio - RECORD_PRIO_NICE_0);

@@ -90,9 +90,8 @@ static const char *source_of(struct view *view, const struct location *place)
 static void draw_source(struct view *view, const struct event *event,
 			const struct field_def *field, struct pen *pen)
 {
-	struct location place = symbols_field(model_symbols(view->model),
-					      &event->record, event->record.pid,
-					      field, LOOKUP_LINE);
+	struct location place =
+		event_location(view->model, event, field, LOOKUP_LINE);
 
 	if (place.file || place.object)
 		draw_line(pen, place.file ? "  source" : "  in",

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/ui/marks.h"
 
+#include "lib/base/sorted.h"
+
 /* How many times the usual length makes an interrupt long. */
 #define LONG_FACTOR 8
 
@@ -152,8 +154,7 @@ static u8 choose(const struct view *view, struct strip *strip,
 
 static int compare_lengths(const void *a, const void *b)
 {
-	return (*(const s64 *)a > *(const s64 *)b) -
-	       (*(const s64 *)a < *(const s64 *)b);
+	return COMPARE(*(const s64 *)a, *(const s64 *)b);
 }
 
 /* The median, over the cells that have any, of their longest interrupt. */

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Sorts the nodes: CPUs, interrupts, then tasks by process, and idle last. */
+#include "lib/base/sorted.h"
 #include "viewer/ui/view.h"
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 enum section { CPUS, INTERRUPTS, TASKS, IDLE_TASKS };
 
@@ -44,7 +43,7 @@ static int relevance(const struct view *view, const struct node *node)
 		return 4;
 	if (task->kernel)
 		return 1;
-	return task->prio <= LOWEST_RT_PRIO ? 3 : 2;
+	return prio_is_realtime(task->prio) ? 3 : 2;
 }
 
 static const char *name_of(const struct view *view, const struct node *node)

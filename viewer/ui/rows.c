@@ -57,9 +57,7 @@ bool rows_select_thread(struct view *view, const char *thread)
 		    !model_task_matches(view->model, row.id, thread))
 			continue;
 		/* A new thread has its creator's name at first. */
-		if (!strcmp(thread,
-			    model_task_name(view->model, row.id, END_OF_TIME) ?:
-				    "")) {
+		if (model_task_ends_as(view->model, row.id, thread)) {
 			best = *number;
 			break;
 		}

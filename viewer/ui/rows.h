@@ -8,7 +8,6 @@
 #include "viewer/ui/prompt.h"
 
 #define NO_NODE UINT32_MAX
-#define LOWEST_RT_PRIO RECORD_PRIO(99)
 
 struct view;
 

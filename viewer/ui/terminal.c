@@ -10,7 +10,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "lib/base/alloc.h"
+#include "lib/base/sorted.h"
 
 #define ESCAPE_DELAY_MS 25
 #define MOUSE_OFF "\033[?1006;1000l"
@@ -232,8 +232,7 @@ struct input terminal_read(int timeout_ms)
 	if (!typed_ahead.count)
 		return first;
 	first = typed_ahead.at[0];
-	memmove(typed_ahead.at, typed_ahead.at + 1,
-		--typed_ahead.count * sizeof(first));
+	array_remove(&typed_ahead, typed_ahead.at);
 	return first;
 }
 

@@ -50,7 +50,7 @@ static void draw_task_label(struct view *view, u32 id, struct pen *pen)
 		    room - (int)strlen(number)));
 	pen_styled(pen, FAINT, "%s", number);
 
-	if (pen->clip.width < WIDE_LABELS - 1 || task->prio > LOWEST_RT_PRIO)
+	if (pen->clip.width < WIDE_LABELS - 1 || !prio_is_realtime(task->prio))
 		return;
 	text_prio(view_text(view), task->prio);
 	if (pen->x + (int)text->count < pen->clip.width) {

@@ -2,7 +2,6 @@
 #include "viewer/ui/ui.h"
 
 #include <errno.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "viewer/ui/frame.h"
@@ -20,10 +19,7 @@
 
 static s64 now_ms(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / NSEC_PER_MSEC;
+	return now_ns() / NSEC_PER_MSEC;
 }
 
 static struct input lend_time_to_why(struct view *view, s64 due)

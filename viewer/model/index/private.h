@@ -4,7 +4,6 @@
 #define INDEX_PRIVATE_H
 
 #include <pthread.h>
-#include <time.h>
 
 #include "viewer/model/catalog.h"
 #include "viewer/model/index/builder.h"
@@ -109,13 +108,5 @@ void sources_settle(struct index *index, struct sources *sources, s64 ns);
 int cache_open(struct index *index, struct error *err);
 void cache_save(struct index *index);
 void cache_close(struct index *index);
-
-static inline s64 now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
 
 #endif

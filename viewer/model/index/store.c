@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "lib/base/io.h"
+
 #define WRITE_SIZE (256 * 1024UL)
 /* A fault maps this much of a cached file. */
 #define REGION_SIZE (64 * 1024UL)
@@ -27,14 +29,9 @@ void store_free(struct store *store)
 
 static void write_pending(struct store *store)
 {
-	for (size_t done = 0; done < store->pending.count && !store->error;) {
-		ssize_t written = write(store->fd, store->pending.at + done,
-					store->pending.count - done);
-
-		if (written < 0)
-			store->error = -errno;
-		done += written;
-	}
+	if (!store->error && store->pending.count)
+		store->error = write_all(store->fd, store->pending.at,
+					 store->pending.count);
 	store->size += store->pending.count;
 	store->pending.count = 0;
 }
