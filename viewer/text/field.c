@@ -9,17 +9,6 @@ static const struct record_def *def_of(const struct model *model,
 	return &model_dictionary(model)->records[event->record.id];
 }
 
-const struct field_def *event_field(const struct model *model,
-				    const struct event *event, const char *name)
-{
-	const struct record_def *def = def_of(model, event);
-
-	for_each_field(field, def)
-		if (!strcmp(field->name, name))
-			return field;
-	return NULL;
-}
-
 static const struct label *label_of(const struct model *model,
 				    const struct event *event)
 {

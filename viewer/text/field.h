@@ -5,11 +5,6 @@
 
 #include "viewer/model/event.h"
 
-/* NULL if the event has no such field. */
-const struct field_def *event_field(const struct model *model,
-				    const struct event *event,
-				    const char *name);
-
 /*
  * Element @index of a numeric field; a clock is in the log's nanoseconds.
  * False if the field is unknown, is not a number, or has no such element.
