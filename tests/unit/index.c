@@ -473,12 +473,15 @@ Test(index, is_kept_until_the_log_or_the_file_changes)
 	char pattern[128];
 	glob_t files;
 
+	/* A directory's name is no pattern. */
+	snprintf(pattern, sizeof(pattern), "%s/[cache]", scene.directory);
+	setenv("XDG_CACHE_HOME", pattern, true);
 	play_large();
 	cr_assert_not(index_status(scene.index).cached);
 	reopen(true);
 	compare(20);
 
-	snprintf(pattern, sizeof(pattern), "%s/rtview/*", scene.directory);
+	snprintf(pattern, sizeof(pattern), "%s/*/rtview/*", scene.directory);
 	cr_assert_eq(glob(pattern, 0, NULL, &files), 0);
 	cr_assert_eq(truncate(files.gl_pathv[0], 4096), 0);
 	globfree(&files);

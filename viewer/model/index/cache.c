@@ -4,15 +4,17 @@
  * it is whole and on the disk, and the name says which log and which build of
  * the viewer it is for, so whatever is found under it can be believed.
  */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "lib/base/sorted.h"
 #include "viewer/model/index/private.h"
 
 /* A smaller log is indexed in a blink. */
@@ -37,14 +39,6 @@ struct trailer {
 	u64 own_offset;
 };
 
-static char *join(const char *directory, const char *name)
-{
-	char *path = NULL;
-
-	return must(asprintf(&path, "%s/%s", directory, name) < 0 ? NULL :
-								    path);
-}
-
 static char *make_directory(void)
 {
 	const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
@@ -53,10 +47,10 @@ static char *make_directory(void)
 	if (cache && *cache == '/')
 		base = must(strdup(cache));
 	else if (home && *home == '/')
-		base = join(home, ".cache");
+		base = new_string("%s/.cache", home);
 	else
 		return NULL;
-	directory = join(base, "rtview");
+	directory = new_string("%s/rtview", base);
 	mkdir(base, 0700);
 	mkdir(directory, 0700);
 	free(base);
@@ -82,11 +76,9 @@ static char *choose_path(const struct index *index)
 	struct log_status log = log_status(model_log(index->model));
 	u64 key = hash_file(index->model->path,
 			    log.start_realtime_ns + log.file_size);
-	char name[32];
 
-	snprintf(name, sizeof(name), "%016" PRIx64 ".index",
-		 hash_file("/proc/self/exe", key));
-	return join(index->cache.directory, name);
+	return new_string("%s/%016" PRIx64 ".index", index->cache.directory,
+			  hash_file("/proc/self/exe", key));
 }
 
 #define load_array(store, array, extent)                                    \
@@ -172,40 +164,42 @@ int cache_open(struct index *index, struct error *err)
 	return 0;
 }
 
-static time_t last_used(const char *path)
-{
-	struct stat file;
-
-	return stat(path, &file) ? 0 : file.st_mtime;
-}
+struct kept_file {
+	char name[NAME_MAX + 1];
+	struct stat status;
+};
 
 static int newer_first(const void *left, const void *right)
 {
-	time_t a = last_used(*(char *const *)left),
-	       b = last_used(*(char *const *)right);
+	const struct kept_file *a = left, *b = right;
 
-	return (a < b) - (a > b);
+	return COMPARE(b->status.st_mtime, a->status.st_mtime);
 }
 
-static void make_room(const char *directory)
+static void make_room(const char *path)
 {
-	char *pattern = join(directory, "????????????????.index");
-	struct stat file;
-	glob_t files;
+	ARRAY(struct kept_file) files = {};
+	DIR *directory = opendir(path);
+	const struct dirent *entry;
+	struct kept_file file;
 	u64 bytes = 0;
 
-	if (!glob(pattern, GLOB_NOSORT | GLOB_NOESCAPE, NULL, &files)) {
-		qsort(files.gl_pathv, files.gl_pathc, sizeof(char *),
-		      newer_first);
-		for (size_t i = 0; i < files.gl_pathc; i++) {
-			bytes += stat(files.gl_pathv[i], &file) ? 0 :
-								  file.st_size;
-			if (i >= FILES_KEPT - 1 || bytes > BYTES_KEPT)
-				unlink(files.gl_pathv[i]);
-		}
-		globfree(&files);
+	if (!directory)
+		return;
+	while ((entry = readdir(directory))) {
+		snprintf(file.name, sizeof(file.name), "%s", entry->d_name);
+		if (!fnmatch("????????????????.index", file.name, 0) &&
+		    !fstatat(dirfd(directory), file.name, &file.status, 0))
+			*array_push(&files) = file;
 	}
-	free(pattern);
+	array_sort(&files, newer_first);
+	for (size_t i = 0; i < files.count; i++) {
+		bytes += files.at[i].status.st_size;
+		if (i >= FILES_KEPT - 1 || bytes > BYTES_KEPT)
+			unlinkat(dirfd(directory), files.at[i].name, 0);
+	}
+	free(files.at);
+	closedir(directory);
 }
 
 /* In a thread, since the disk may take seconds.  A failure costs only time. */
