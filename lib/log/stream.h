@@ -62,6 +62,7 @@ static inline bool stream_advance(struct stream *stream, const struct log *log)
 	const u8 *record;
 	size_t size;
 	s64 ns;
+	u8 id;
 
 	do {
 		record = stream->at;
@@ -70,10 +71,11 @@ static inline bool stream_advance(struct stream *stream, const struct log *log)
 		size = record_size(dictionary, record, stream->end - record);
 		if (unlikely(!size))
 			return stream_at_undefined(stream, log);
-		stream->at = record + size;
+		id = *record;
 		next->tid = stream->walker.tid;
 		run_step(&stream->walker, record);
-	} while (unlikely(*record <= EV_CHUNK));
+		stream->at = record + size;
+	} while (unlikely(id <= EV_CHUNK));
 
 	if (unlikely(!line_covers(&stream->line, stream->walker.clock)))
 		stream_find_line(stream, log);
@@ -81,17 +83,16 @@ static inline bool stream_advance(struct stream *stream, const struct log *log)
 	next->ns = MAX(next->ns, MIN(ns, stream->last_ns));
 	next->data = record;
 	next->offset = record - stream->payload.at;
-	next->id = *record;
+	next->id = id;
 	next->pid = stream->pid;
 	next->cpu = stream->cpu;
-	if (dictionary->shapes[*record].has_cpu)
+	if (dictionary->shapes[id].has_cpu)
 		next->cpu = record_cpu(record);
-	if (*record == EV_BRIEF_BEGIN || *record == EV_BRIEF_END)
+	if (id == EV_BRIEF_BEGIN || id == EV_BRIEF_END)
 		stream_widen(stream);
-	if (unlikely(*record == EV_CONTEXT))
+	if (unlikely(id == EV_CONTEXT))
 		next->tid = stream->walker.tid;
-	if (unlikely(*record == EV_SAMPLE_KERNEL ||
-		     *record == EV_SAMPLE_USER)) {
+	if (unlikely(id == EV_SAMPLE_KERNEL || id == EV_SAMPLE_USER)) {
 		next->tid = ((const struct rec_sample_user *)record)->tid;
 		next->pid = ((const struct rec_sample_user *)record)->pid;
 	}

@@ -183,7 +183,7 @@ static void follow_spin(struct history *history, const struct event *event)
 		return;
 	holder->donor = event->task + 1;
 	phase_at(history, event->task, ns)->spin = history->sleeps.count;
-	*array_push(&history->sleeps) = sleep_from(waiter, ns, STATE_RUNNABLE);
+	sleep_init(array_push(&history->sleeps), waiter, ns, STATE_RUNNABLE);
 }
 
 static void take_boost(struct history *history, const struct event *event)
@@ -316,16 +316,15 @@ static void take_wake(struct history *history, u32 task, s64 ns)
 
 static void take_step(struct history *history, const struct event *event)
 {
-	struct sleep_news news = { NO_TASK, NO_TASK, NO_TASK };
+	const struct sleep_news *news =
+		event ? sleeps_take(&history->follower, event) : &no_sleep_news;
 	const struct step *step = replay_step(history->replay);
 	bool inside = event && event->record.ns <= history->to_ns;
 	s64 ns = inside ? event->record.ns : END_OF_TIME;
 
-	if (event)
-		news = sleeps_take(&history->follower, event);
 	/* Past the slice, a live log can bring new tasks. */
-	if (news.woken < history->tasks.count)
-		take_wake(history, news.woken, ns);
+	if (news->woken < history->tasks.count)
+		take_wake(history, news->woken, ns);
 	if (inside && event->record.id == EV_SWITCH &&
 	    event->record.origin == ORIGIN_CPU && event->record.cpu != NO_CPU)
 		turns_switch(history, event);
@@ -334,9 +333,9 @@ static void take_step(struct history *history, const struct event *event)
 			take_change(history, change);
 	if (!inside)
 		return;
-	if (news.slept != NO_TASK)
-		keep_sleep(history, news.slept,
-			   phase_at(history, news.slept, ns), true);
+	if (news->slept != NO_TASK)
+		keep_sleep(history, news->slept,
+			   phase_at(history, news->slept, ns), true);
 	take_event(history, event);
 }
 

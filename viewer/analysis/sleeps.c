@@ -31,13 +31,12 @@ void sleeps_free(struct sleeps *sleeps)
 	free(sleeps->timer_kinds.at);
 }
 
-struct sleeper *sleeps_of(struct sleeps *sleeps, u32 task)
+void sleeps_cover(struct sleeps *sleeps, u32 task)
 {
-	while (unlikely(sleeps->tasks.count <= task))
+	while (sleeps->tasks.count <= task)
 		*array_push(&sleeps->tasks) =
 			(struct sleeper){ sleep_unseen, .call = UNKNOWN_32,
 					  .boosted = NO_TASK };
-	return &sleeps->tasks.at[task];
 }
 
 static struct waking_cpu *cpu_of(struct sleeps *sleeps, int number)
@@ -65,23 +64,22 @@ static void take_call(struct sleeper *sleeper, u32 call, const void *args,
 		memcpy(sleeper->args, args, MIN(size, sizeof(sleeper->args)));
 }
 
-struct sleep sleep_from(const struct sleeper *sleeper, s64 ns, u8 state)
+void sleep_init(struct sleep *sleep, const struct sleeper *sleeper, s64 ns,
+		u8 state)
 {
-	struct sleep sleep = sleep_unseen;
-
-	sleep.from_ns = ns;
-	sleep.state = state;
-	sleep.call = call_classify(sleeper->call, sleeper->args);
-	sleep.allowed_cpus = sleeper->allowed_cpus;
-	sleep.boosted = sleeper->boosted;
-	sleep.boosted_from = sleeper->boosted_from;
-	sleep.boosted_to = sleeper->boosted_to;
-	return sleep;
+	*sleep = sleep_unseen;
+	sleep->from_ns = ns;
+	sleep->state = state;
+	sleep->call = call_classify(sleeper->call, sleeper->args);
+	sleep->allowed_cpus = sleeper->allowed_cpus;
+	sleep->boosted = sleeper->boosted;
+	sleep->boosted_from = sleeper->boosted_from;
+	sleep->boosted_to = sleeper->boosted_to;
 }
 
 static void begin_sleep(struct sleeper *sleeper, s64 ns, u8 state)
 {
-	sleeper->sleep = sleep_from(sleeper, ns, state);
+	sleep_init(&sleeper->sleep, sleeper, ns, state);
 	sleeper->boosted = NO_TASK;
 }
 
@@ -140,29 +138,28 @@ static void end_yield(struct sleeps *sleeps, struct sleep *sleep,
 	sleep->woken_ns = sleep->due_ns;
 }
 
-static void take_switch(struct sleeps *sleeps, const struct event *event,
-			struct sleep_news *news)
+static void take_switch(struct sleeps *sleeps, const struct event *event)
 {
 	struct sleeper *next;
 
 	if (event->task != NO_TASK && switch_out(sleeps, event))
-		news->slept = event->task;
+		sleeps->news.slept = event->task;
 	if (event->other == NO_TASK)
 		return;
 	next = sleeps_of(sleeps, event->other);
 	if (unlikely(next->asleep) && next->sleep.call.kind == CALL_YIELD) {
 		end_yield(sleeps, &next->sleep, event);
 		next->waking = true;
-		news->woken = event->other;
+		sleeps->news.woken = event->other;
 	}
 	if (next->waking)
-		news->resumed = event->other;
+		sleeps->news.resumed = event->other;
 	next->unwoken_ns = next->asleep && !next->waking ? event->record.ns : 0;
 	next->asleep = next->waking = false;
 }
 
 static void take_waking(struct sleeps *sleeps, struct waking_cpu *cpu,
-			const struct event *event, struct sleep_news *news)
+			const struct event *event)
 {
 	struct sleeper *sleeper = sleeps_of(sleeps, event->other);
 	bool running = false;
@@ -185,13 +182,13 @@ static void take_waking(struct sleeps *sleeps, struct waking_cpu *cpu,
 	wakers_name(sleeps, cpu, event, &sleeper->sleep);
 	sleeper->asleep = false;
 	sleeper->waking = !running;
-	news->woken = event->other;
-	news->resumed = running ? event->other : NO_TASK;
+	sleeps->news.woken = event->other;
+	sleeps->news.resumed = running ? event->other : NO_TASK;
 }
 
 /* It is logged after the wake-up that it caused, perhaps of another thread. */
 static void take_signal(struct sleeps *sleeps, u32 woken,
-			const struct event *event, struct sleep_news *news)
+			const struct event *event)
 {
 	const struct rec_sigsend *record = event->record.data;
 
@@ -203,7 +200,7 @@ static void take_signal(struct sleeps *sleeps, u32 woken,
 		      model_task(sleeps->model, event->other)->pid)))
 		return;
 	sleeps_of(sleeps, woken)->sleep.signal = record->sig;
-	news->woken = woken;
+	sleeps->news.woken = woken;
 }
 
 static void take_boost(struct sleeps *sleeps, const struct event *event)
@@ -257,34 +254,35 @@ static void take_own_event(struct sleeps *sleeps, const struct event *event)
 	}
 }
 
-struct sleep_news sleeps_take(struct sleeps *sleeps, const struct event *event)
+const struct sleep_news *sleeps_take(struct sleeps *sleeps,
+				     const struct event *event)
 {
-	struct sleep_news news = { NO_TASK, NO_TASK, NO_TASK };
 	struct waking_cpu *cpu;
 	u32 woken;
 
 	if (event->record.origin != ORIGIN_CPU || event->record.cpu == NO_CPU ||
 	    event->record.id == EV_FOREIGN)
-		return news;
+		return &no_sleep_news;
+	sleeps->news = no_sleep_news;
 	cpu = cpu_of(sleeps, event->record.cpu);
 	woken = cpu->woken;
 	cpu->woken = NO_TASK;
 	switch (event->record.id) {
 	case EV_SWITCH:
-		take_switch(sleeps, event, &news);
+		take_switch(sleeps, event);
 		cpu->interrupt_end_ns = 0;
 		cpu->left = NO_LABEL;
 		break;
 	case EV_WAKING:
 		if (event->other != NO_TASK)
-			take_waking(sleeps, cpu, event, &news);
+			take_waking(sleeps, cpu, event);
 		cpu->woken = event->other;
 		break;
 	case EV_MIGRATE:
 		cpu->woken = woken;
 		break;
 	case EV_SIGSEND:
-		take_signal(sleeps, woken, event, &news);
+		take_signal(sleeps, woken, event);
 		break;
 	case EV_TIMER:
 		wakers_timer(sleeps, cpu, event);
@@ -302,5 +300,5 @@ struct sleep_news sleeps_take(struct sleeps *sleeps, const struct event *event)
 		if (event->task != NO_TASK)
 			take_own_event(sleeps, event);
 	}
-	return news;
+	return &sleeps->news;
 }

@@ -76,15 +76,6 @@ struct waking_cpu {
 	bool task_raised; /* the softirq, so no interrupt did */
 };
 
-struct sleeps {
-	const struct model *model;
-	const struct replay *replay;
-	ARRAY(struct sleeper) tasks;
-	ARRAY(struct waking_cpu) cpus;
-	ARRAY(u8) timer_kinds; /* by label */
-	bool nests; /* interrupts were recorded */
-};
-
 /* What an event did.  Each is a task, or NO_TASK. */
 struct sleep_news {
 	u32 slept;
@@ -92,18 +83,39 @@ struct sleep_news {
 	u32 resumed; /* it runs for the first time since its wake-up */
 };
 
+static const struct sleep_news no_sleep_news = { NO_TASK, NO_TASK, NO_TASK };
+
+struct sleeps {
+	const struct model *model;
+	const struct replay *replay;
+	ARRAY(struct sleeper) tasks;
+	ARRAY(struct waking_cpu) cpus;
+	ARRAY(u8) timer_kinds; /* by label */
+	struct sleep_news news;
+	bool nests; /* interrupts were recorded */
+};
+
 void sleeps_init(struct sleeps *sleeps, const struct model *model,
 		 const struct replay *replay);
 void sleeps_free(struct sleeps *sleeps);
 
-/* Takes each event of the replay. */
-struct sleep_news sleeps_take(struct sleeps *sleeps, const struct event *event);
+/* Takes each event of the replay.  The news is good until the next. */
+const struct sleep_news *sleeps_take(struct sleeps *sleeps,
+				     const struct event *event);
+
+void sleeps_cover(struct sleeps *sleeps, u32 task);
 
 /* Good until the next call with another task. */
-struct sleeper *sleeps_of(struct sleeps *sleeps, u32 task);
+static inline struct sleeper *sleeps_of(struct sleeps *sleeps, u32 task)
+{
+	if (unlikely(task >= sleeps->tasks.count))
+		sleeps_cover(sleeps, task);
+	return &sleeps->tasks.at[task];
+}
 
-/* The sleep that it would be in, if it began one at @ns. */
-struct sleep sleep_from(const struct sleeper *sleeper, s64 ns, u8 state);
+/* Makes @sleep the one that @sleeper would be in, if it began one at @ns. */
+void sleep_init(struct sleep *sleep, const struct sleeper *sleeper, s64 ns,
+		u8 state);
 
 /* Whether it is a kernel thread that does the work of interrupts. */
 bool task_serves_interrupts(const struct model *model, u32 task);

@@ -271,7 +271,7 @@ static void take_frame_event(struct survey *survey, const struct event *event)
 
 static void take_event(struct survey *survey, const struct event *event)
 {
-	struct sleep_news news;
+	u32 resumed;
 
 	kinds_add(&survey->seen, event->record.id);
 	if (unlikely(event->record.id == EV_DROPPED))
@@ -282,10 +282,9 @@ static void take_event(struct survey *survey, const struct event *event)
 		return;
 	if (unlikely(is_frame_event(event->record.id)))
 		take_frame_event(survey, event);
-	news = sleeps_take(&survey->sleeps, event);
-	if (news.resumed != NO_TASK)
-		resume(survey, news.resumed, event->record.ns,
-		       event->record.cpu);
+	resumed = sleeps_take(&survey->sleeps, event)->resumed;
+	if (resumed != NO_TASK)
+		resume(survey, resumed, event->record.ns, event->record.cpu);
 }
 
 static void finish(struct survey *survey)

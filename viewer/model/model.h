@@ -74,7 +74,10 @@ bool model_has_class(const struct model *model, enum record_class class);
 /* Ids count from 0. */
 u32 model_task_count(const struct model *model);
 const struct task *model_task(const struct model *model, u32 task);
-/* Terminated, but not safe to print; NULL if unknown.  END_OF_TIME: the last. */
+/*
+ * Not safe to print; NULL if unknown.  END_OF_TIME gives the last.  NULs end it,
+ * and pad it to more than RECORD_COMM_SIZE.
+ */
 const char *model_task_name(const struct model *model, u32 task, s64 ns);
 /* False if no snapshot gives it. */
 bool model_task_affinity(const struct model *model, u32 task, cpu_set_t *cpus);

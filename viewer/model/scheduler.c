@@ -48,7 +48,8 @@ static bool is_recorded(const struct replay *replay, u32 cpu)
 }
 
 /* Nothing is known of a task that an unseen CPU may be running. */
-static void park(struct replay *replay, u32 id, enum activity activity, u32 cpu)
+static inline void park(struct replay *replay, u32 id, enum activity activity,
+			u32 cpu)
 {
 	struct task_state *task = &replay->tasks.at[id];
 	bool ready = activity == ACT_READY;
@@ -63,15 +64,15 @@ static void park(struct replay *replay, u32 id, enum activity activity, u32 cpu)
 			  ready ? (s64)cpu : NO_WHO);
 }
 
-static void set_priority(struct replay *replay, u32 id, u8 prio, u8 policy)
+static void change_priority(struct replay *replay, u32 id, u8 prio, u8 policy)
 {
 	struct task_state *task = &replay->tasks.at[id];
 
 	if (policy == UNKNOWN_8)
 		policy = task->policy;
-	if (unlikely(prio == UNKNOWN_8))
+	if (prio == UNKNOWN_8)
 		prio = task->prio;
-	if (likely(task->prio == prio && task->policy == policy))
+	if (task->prio == prio && task->policy == policy)
 		return;
 	task->prio = prio;
 	task->policy = policy;
@@ -79,6 +80,16 @@ static void set_priority(struct replay *replay, u32 id, u8 prio, u8 policy)
 		replay->model->tasks.at[id].prio = prio;
 		replay->model->tasks.at[id].policy = policy;
 	}
+}
+
+static inline void set_priority(struct replay *replay, u32 id, u8 prio,
+				u8 policy)
+{
+	const struct task_state *task = &replay->tasks.at[id];
+
+	if (unlikely(prio != task->prio ||
+		     (policy != task->policy && policy != UNKNOWN_8)))
+		change_priority(replay, id, prio, policy);
 }
 
 static void switch_out(struct replay *replay, struct cpu_state *cpu,

@@ -93,7 +93,7 @@ void latencies_add(struct latencies *latencies, const struct event *event)
 	/* Neither latency depends on the call, and these are half of a log. */
 	if (id == EV_SYSCALL_BEGIN || id == EV_SYSCALL_END)
 		return;
-	if (sleeps_take(&latencies->sleeps, event).resumed != NO_TASK &&
+	if (sleeps_take(&latencies->sleeps, event)->resumed != NO_TASK &&
 	    id == EV_SWITCH)
 		add_wake_up(latencies, event);
 	else if (unlikely(id == EV_SIGSEND) && event->other != NO_TASK)

@@ -39,6 +39,14 @@ static inline void add_stretch(struct stats *stats, u32 track,
 		stats->tracks.at[track].ns[state->activity] += MAX(length, 0);
 }
 
+static inline void add_changes(struct stats *stats, const struct step *step)
+{
+	const struct change *change = step->changes.at;
+
+	for (size_t left = step->changes.count; left; left--, change++)
+		add_stretch(stats, change->track, &change->before, change->ns);
+}
+
 static inline void add_event(struct stats *stats, const struct event *event)
 {
 	const struct report *report = stats->report;
@@ -79,9 +87,7 @@ static void gather(struct stats *stats)
 	latencies_init(&latencies, &stats->timings, replay);
 	do {
 		event = replay_next(replay);
-		array_for_each(change, &step->changes)
-			add_stretch(stats, change->track, &change->before,
-				    change->ns);
+		add_changes(stats, step);
 		if (!event || event->record.ns > stats->report->to_ns)
 			break;
 		/* Ids count up from 0, and NO_TASK wraps round to it. */

@@ -4,6 +4,8 @@
 
 #define MAX_PIECES 64
 #define NO_FIELD UINT8_MAX
+/* This much can be read from any piece of a built-in description. */
+#define PIECE_PADDING 32
 
 /* A description, split where it has a bracket or names a field. */
 struct piece {
@@ -44,18 +46,22 @@ static void add_address(struct text *text, const struct model *model,
 static void add_tid(struct text *text, const struct model *model,
 		    const struct event *event, u32 tid)
 {
-	const char *name = "idle";
 	u32 task = event->other;
+	const char *name;
 
-	if (tid && (task == NO_TASK || model_task(model, task)->tid != tid))
-		task = model_find_task(model, tid, event->record.ns);
-	if (tid)
-		name = model_task_name(model, task, event->record.ns);
-	text_untrusted(text, name && *name ? name : "tid", RECORD_COMM_SIZE);
-	if (tid) {
-		text_char(text, ' ');
-		text_unsigned(text, tid);
+	if (!tid) {
+		text_add(text, "idle");
+		return;
 	}
+	if (task == NO_TASK || model_task(model, task)->tid != tid)
+		task = model_find_task(model, tid, event->record.ns);
+	name = model_task_name(model, task, event->record.ns);
+	if (name && *name)
+		text_comm(text, name);
+	else
+		text_add(text, "tid");
+	text_char(text, ' ');
+	text_unsigned(text, tid);
 }
 
 static bool add_plain(struct text *text, const struct model *model,
@@ -63,8 +69,11 @@ static bool add_plain(struct text *text, const struct model *model,
 {
 	const char *name = number_name(model, field, number);
 
-	if (name)
+	/* Only a label's name comes from the log. */
+	if (name && field->meaning == MEANS_LABEL)
 		text_untrusted(text, name, SIZE_MAX);
+	else if (name)
+		text_add(text, name);
 	else if (field_is_name(field))
 		return false;
 	else if (field->type->is_signed)
@@ -143,9 +152,9 @@ static bool add_pairs(struct text *text, const struct event *event,
 	return *gap;
 }
 
-/* Adds nothing, and returns false, if the field is unknown. */
-static bool add_field(struct text *text, const struct model *model,
-		      const struct event *event, const struct field_def *field)
+static bool add_several(struct text *text, const struct model *model,
+			const struct event *event,
+			const struct field_def *field)
 {
 	u64 number;
 
@@ -157,9 +166,6 @@ static bool add_field(struct text *text, const struct model *model,
 		add_string(text, event, field);
 		return true;
 	}
-	if (!field_is_list(field))
-		return event_number(model, event, field, 0, &number) &&
-		       add_number(text, model, event, field, number);
 	for (unsigned int i = 0; event_number(model, event, field, i, &number);
 	     i++) {
 		if (i)
@@ -167,6 +173,19 @@ static bool add_field(struct text *text, const struct model *model,
 		add_number(text, model, event, field, number);
 	}
 	return true;
+}
+
+/* Adds nothing, and returns false, if the field is unknown. */
+static inline bool add_field(struct text *text, const struct model *model,
+			     const struct event *event,
+			     const struct field_def *field)
+{
+	u64 number;
+
+	if (unlikely(field_is_string(field) || field_is_list(field)))
+		return add_several(text, model, event, field);
+	return event_number(model, event, field, 0, &number) &&
+	       add_number(text, model, event, field, number);
 }
 
 void text_field(struct text *text, const struct model *model,
@@ -186,10 +205,9 @@ static u8 find_field(const struct record_def *def, const char *name,
 	return NO_FIELD;
 }
 
-static void split(const struct record_def *def, struct piece pieces[MAX_PIECES])
+static void split(const struct record_def *def, const char *at,
+		  struct piece pieces[MAX_PIECES])
 {
-	const char *at = def->description ?: "";
-
 	for (struct piece *piece = pieces;; piece++) {
 		size_t size = strcspn(at, "[]{");
 
@@ -208,10 +226,38 @@ static void split(const struct record_def *def, struct piece pieces[MAX_PIECES])
 	}
 }
 
+static const struct piece *builtin_pieces(u8 id)
+{
+	static struct piece pieces[RECORD_IDS][MAX_PIECES];
+	const struct record_def *def;
+	size_t size;
+	char *padded;
+
+	if (likely(pieces[id]->words))
+		return pieces[id];
+	def = &dictionary_builtin()->records[id];
+	size = strlen(def->description ?: "");
+	padded = new_zeroed(char, size + PIECE_PADDING);
+	split(def, memcpy(padded, def->description ?: "", size), pieces[id]);
+	return pieces[id];
+}
+
+/* A copy of a fixed size takes no call and no branch. */
+static inline void add_builtin(struct text *text, const struct piece *piece)
+{
+	if (unlikely(piece->size > PIECE_PADDING)) {
+		text_bytes(text, piece->words, piece->size);
+		return;
+	}
+	array_reserve(text, PIECE_PADDING);
+	memcpy(text->at + text->count, piece->words, PIECE_PADDING);
+	text->count += piece->size;
+}
+
 /* Words from the log's own dictionary are not @trusted. */
-static void fill_in(struct text *text, const struct model *model,
-		    const struct event *event, const struct piece *piece,
-		    bool trusted)
+static inline void fill_in(struct text *text, const struct model *model,
+			   const struct event *event, const struct piece *piece,
+			   bool trusted)
 {
 	const struct field_def *fields =
 		model_dictionary(model)->records[event->record.id].fields;
@@ -220,7 +266,7 @@ static void fill_in(struct text *text, const struct model *model,
 
 	for (;; piece++) {
 		if (trusted)
-			text_bytes(text, piece->words, piece->size);
+			add_builtin(text, piece);
 		else
 			text_untrusted(text, piece->words, piece->size);
 		if (!piece->then)
@@ -248,15 +294,16 @@ static bool is_builtin(const struct model *model, u8 id)
 void text_description(struct text *text, const struct model *model,
 		      const struct event *event)
 {
-	static struct piece builtin[RECORD_IDS][MAX_PIECES];
 	u8 id = event->record.id;
+	const struct record_def *def = &model_dictionary(model)->records[id];
 	struct piece foreign[MAX_PIECES];
-	bool trusted = is_builtin(model, id);
-	struct piece *pieces = trusted ? builtin[id] : foreign;
 
-	if (!trusted || !pieces->words)
-		split(&model_dictionary(model)->records[id], pieces);
-	fill_in(text, model, event, pieces, trusted);
+	if (likely(is_builtin(model, id))) {
+		fill_in(text, model, event, builtin_pieces(id), true);
+		return;
+	}
+	split(def, def->description ?: "", foreign);
+	fill_in(text, model, event, foreign, false);
 }
 
 void text_context(struct text *text, const struct model *model,

@@ -26,6 +26,8 @@ struct location event_location(const struct model *model,
 			       const struct field_def *field,
 			       unsigned int flags);
 
+/* @name is from model_task_name(). */
+void text_comm(struct text *text, const char *name);
 /* "victim", "idle", or "tid 183" for a task with no name. */
 void text_task_name(struct text *text, const struct model *model, u32 task,
 		    s64 ns);

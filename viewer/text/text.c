@@ -149,8 +149,13 @@ static inline void add_digits(struct text *text, u64 number, unsigned int count)
 	array_reserve(text, count);
 	digits = text->at + text->count;
 	text->count += count;
-	for (; count >= 2; count -= 2, number /= 100)
-		memcpy(digits + count - 2, pairs + 2 * (number % 100), 2);
+	for (; count >= 2; count -= 2) {
+		u64 rest = number / 100;
+
+		memcpy(digits + count - 2, pairs + 2 * (number - 100 * rest),
+		       2);
+		number = rest;
+	}
 	if (count)
 		*digits = (char)('0' + number % 10);
 }

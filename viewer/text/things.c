@@ -5,13 +5,30 @@
 
 #define RECORD_PRIO_NICE_0 RECORD_PRIO(120)
 
+/* Most of a dump's untrusted bytes are these.  The loop becomes vector code. */
+void text_comm(struct text *text, const char *name)
+{
+	u8 size = 0, plain = 0;
+
+	for (int i = 0; i < RECORD_COMM_SIZE; i++) {
+		size += name[i] != '\0';
+		plain += (u8)(name[i] - ' ') <= '~' - ' ';
+	}
+	if (unlikely(plain != size)) {
+		text_untrusted(text, name, RECORD_COMM_SIZE);
+		return;
+	}
+	text_bytes(text, name, RECORD_COMM_SIZE);
+	text->count -= RECORD_COMM_SIZE - size;
+}
+
 void text_task_name(struct text *text, const struct model *model, u32 task,
 		    s64 ns)
 {
 	const char *name = model_task_name(model, task, ns);
 
 	if (name && *name) {
-		text_untrusted(text, name, RECORD_COMM_SIZE);
+		text_comm(text, name);
 	} else if (task == NO_TASK) {
 		text_add(text, "unknown");
 	} else {

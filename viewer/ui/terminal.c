@@ -128,14 +128,27 @@ static void convert(const struct tile *tile, cchar_t *character)
 		 NULL);
 }
 
+static bool same_tile(const struct tile *a, const struct tile *b)
+{
+	return a->glyph == b->glyph && a->style.ink == b->style.ink &&
+	       a->style.emphasis == b->style.emphasis;
+}
+
+/* Most of a line is runs, and setcchar() is slow. */
 static void show_line(const struct canvas *canvas, int y, cchar_t *characters)
 {
 	const struct tile *tile = canvas_tile(canvas, 0, y);
 	int count = 0;
 
-	for (int x = 0; x < canvas->width; x++, tile++)
-		if (tile->glyph != TILE_CONTINUED)
-			convert(tile, &characters[count++]);
+	for (int x = 0; x < canvas->width; x++, tile++) {
+		if (tile->glyph == TILE_CONTINUED)
+			continue;
+		if (x && same_tile(tile, tile - 1))
+			characters[count] = characters[count - 1];
+		else
+			convert(tile, &characters[count]);
+		count++;
+	}
 	mvadd_wchnstr(y, 0, characters, count);
 }
 

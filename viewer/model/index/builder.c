@@ -11,9 +11,12 @@
 
 /* Tallies in the making, for the tracks that have been touched. */
 struct sheet {
-	ARRAY(struct tally) tallies;
-	ARRAY(u32) numbers; /* by track: its tally plus one, or 0 */
+	ARRAY(struct tally *) tallies; /* the first @used, and spare ones */
+	size_t used;
+	ARRAY(struct tally *) by_track; /* NULL if it is untouched */
 	ARRAY(u64) touched; /* a bit for each track */
+	/* GCC would turn a copy of the constant into a slow string instruction. */
+	struct cell empty_cell;
 };
 
 /* Events on their way to a leaf, or nodes on their way to a parent. */
@@ -83,24 +86,27 @@ static void end_group(struct group *group)
 
 static struct tally *new_tally(struct sheet *sheet, u32 track)
 {
-	struct tally *tally = array_push(&sheet->tallies);
+	struct tally *tally;
 
-	while (sheet->numbers.count <= track)
-		*array_push(&sheet->numbers) = 0;
-	while (sheet->touched.count <= track / 64)
-		*array_push(&sheet->touched) = 0;
-	sheet->numbers.at[track] = sheet->tallies.count;
+	while (unlikely(sheet->by_track.count <= track)) {
+		if (sheet->by_track.count % 64 == 0)
+			*array_push(&sheet->touched) = 0;
+		*array_push(&sheet->by_track) = NULL;
+	}
+	if (unlikely(sheet->used == sheet->tallies.count))
+		*array_push(&sheet->tallies) = new_zeroed(struct tally, 1);
+	tally = sheet->by_track.at[track] = sheet->tallies.at[sheet->used++];
 	sheet->touched.at[track / 64] |= 1ULL << track % 64;
 	tally->edges.first_ns = NO_TIME;
-	tally->cell = empty_cell;
+	tally->cell = sheet->empty_cell;
 	tally->shares.count = 0;
 	return tally;
 }
 
 static inline struct tally *tally_of(struct sheet *sheet, u32 track)
 {
-	if (likely(track < sheet->numbers.count && sheet->numbers.at[track]))
-		return &sheet->tallies.at[sheet->numbers.at[track] - 1];
+	if (likely(track < sheet->by_track.count && sheet->by_track.at[track]))
+		return sheet->by_track.at[track];
 	return new_tally(sheet, track);
 }
 
@@ -120,23 +126,23 @@ static u8 *pack_sheet(struct sheet *sheet, struct node *node)
 {
 	struct slot *slot = (struct slot *)node_slots(node);
 	u8 *to = (u8 *)(slot + node->slot_count);
+	struct kinds kinds = {};
 
 	for (size_t i = 0; i < sheet->touched.count; i++) {
-		for (u64 *word = &sheet->touched.at[i]; *word;
-		     *word &= *word - 1) {
-			u32 track = 64 * i + __builtin_ctzll(*word);
-			const struct tally *tally = tally_of(sheet, track);
+		for (u64 word = sheet->touched.at[i]; word; word &= word - 1) {
+			u32 track = 64 * i + __builtin_ctzll(word);
+			const struct tally *tally = sheet->by_track.at[track];
 
+			sheet->by_track.at[track] = NULL;
 			*slot++ = (struct slot){ track, to - (u8 *)node };
 			to = tally_pack(to, tally, node->first_ns);
-			for (size_t k = 0; k < ARRAY_SIZE(node->kinds.words);
-			     k++)
-				node->kinds.words[k] |=
-					tally->cell.kinds.words[k];
-			sheet->numbers.at[track] = 0;
+			for (size_t k = 0; k < ARRAY_SIZE(kinds.words); k++)
+				kinds.words[k] |= tally->cell.kinds.words[k];
 		}
+		sheet->touched.at[i] = 0;
 	}
-	sheet->tallies.count = 0;
+	node->kinds = kinds;
+	sheet->used = 0;
 	return memset(to, 0, PACKED_SLACK) + PACKED_SLACK;
 }
 
@@ -147,7 +153,7 @@ static struct node *finish_node(struct builder *builder, struct node head,
 	struct node *node;
 	size_t size;
 
-	head.slot_count = builder->sheet.tallies.count;
+	head.slot_count = builder->sheet.used;
 	array_reserve(&builder->packed,
 		      sizeof(head) + PACKED_SLACK +
 			      head.child_count * sizeof(u64) +
@@ -238,32 +244,39 @@ void builder_flush(struct builder *builder)
 	add_node(builder, leaf, offset);
 }
 
-static inline size_t full_leaf(const struct builder *builder)
+static void move_far(struct builder *builder, s64 ns)
 {
-	return builder->sheet.tallies.count <= FEW_TALLIES ? LEAF_EVENTS / 2 :
-							     LEAF_EVENTS;
-}
+	size_t full = builder->sheet.used <= FEW_TALLIES ? LEAF_EVENTS / 2 :
+							   LEAF_EVENTS;
 
-static inline void move_to(struct builder *builder, s64 ns)
-{
-	if (ns == builder->leaf.last_ns && likely(builder->leaf.open))
-		return;
-	if (unlikely(ends_before(&builder->leaf, ns, full_leaf(builder))))
+	if (ends_before(&builder->leaf, ns, full))
 		builder_flush(builder);
 	extend(&builder->leaf, ns, ns);
+}
+
+/* Nearly every time is no rounder than one that the leaf already has. */
+static inline void move_to(struct builder *builder, s64 ns)
+{
+	struct group *leaf = &builder->leaf;
+
+	if (likely((u64)(ns ^ leaf->first_ns) <= leaf->inner && leaf->open &&
+		   leaf->count < OVERSIZE * LEAF_EVENTS / 2))
+		leaf->last_ns = ns;
+	else
+		move_far(builder, ns);
 }
 
 static inline void add_event(struct builder *builder, const struct event *event)
 {
 	u32 tracks[EVENT_TRACKS];
 	unsigned int count = event_tracks(builder->model, event, tracks);
+	u8 id = event->record.id;
 	s64 value;
 
 	move_to(builder, event->record.ns);
 	builder->leaf.count++;
 	for (unsigned int i = 0; i < count; i++)
-		cell_add_event(&tally_of(&builder->sheet, tracks[i])->cell,
-			       event->record.id);
+		cell_add_event(&tally_of(&builder->sheet, tracks[i])->cell, id);
 	if (!event_value(event, &value))
 		return;
 	cell_add_value(&tally_of(&builder->sheet, event->track)->cell, value);
@@ -275,14 +288,17 @@ static inline void add_event(struct builder *builder, const struct event *event)
 void builder_add(struct builder *builder, const struct step *step,
 		 const struct event *event)
 {
-	array_for_each(change, &step->changes) {
+	const struct change *change = step->changes.at;
+
+	for (size_t left = step->changes.count; left; left--, change++) {
+		struct state state = { change->ns, change->who,
+				       change->activity };
 		struct tally *tally;
 
-		move_to(builder, change->ns);
+		move_to(builder, state.since_ns);
 		tally = tally_of(&builder->sheet, change->track);
-		reach(tally, change->ns);
-		tally->edges.last = (struct state){ change->ns, change->who,
-						    change->activity };
+		reach(tally, state.since_ns);
+		tally->edges.last = state;
 	}
 	if (event)
 		add_event(builder, event);
@@ -307,6 +323,7 @@ struct builder *builder_new(const struct model *model, struct store *store)
 
 	builder->model = model;
 	builder->store = store;
+	builder->sheet.empty_cell = empty_cell;
 	return builder;
 }
 
@@ -317,10 +334,12 @@ void builder_free(struct builder *builder)
 	array_for_each(level, &builder->levels)
 		for (size_t i = 0; i < level->group.count; i++)
 			free(level->nodes[i]);
+	array_for_each(tally, &builder->sheet.tallies)
+		free(*tally);
 	free(builder->levels.at);
 	free(builder->packed.at);
 	free(builder->sheet.tallies.at);
-	free(builder->sheet.numbers.at);
+	free(builder->sheet.by_track.at);
 	free(builder->sheet.touched.at);
 	free(builder);
 }

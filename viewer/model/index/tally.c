@@ -35,7 +35,8 @@ void shares_contest(struct shares *shares, s64 who, s64 ns)
  */
 static inline u8 *put(u8 *to, u64 number)
 {
-	unsigned int extra = (63 - __builtin_clzll(number | 1)) / 7;
+	/* 37 / 256 is near enough to a seventh. */
+	unsigned int extra = (63 - __builtin_clzll(number | 1)) * 37 >> 8;
 	u64 word = htole64((2 * number + 1) << extra);
 
 	if (unlikely(extra >= sizeof(word))) {
