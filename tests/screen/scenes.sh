@@ -172,6 +172,79 @@ scene_peak() {
 	at 76999 end
 }
 
+# relay TIME HOLD: slow waits for a lock, whose holder waits HOLD for a hog.
+relay() {
+	wakes "$1" 0 11 50 hardirq
+	runs $(($1 + 10)) 0 11 50 runnable
+	at $(($1 + 20)) user11.11 user cpu=0 id=1
+	at $(($1 + 30)) cpu0 syscall_end nr=230
+	at $(($1 + 40)) cpu0 syscall_begin nr=202 args=0x1000,0,2
+	wakes $(($1 + 50)) 0 12 90
+	wakes $(($1 + 60)) 0 13 70
+	runs $(($1 + 70)) 0 13 70 sleeping
+	at $(($1 + 80)) cpu0 syscall_begin nr=0 args=3
+	runs $(($1 + $2)) 0 12 90 sleeping
+	at $(($1 + $2 + 10)) cpu0 syscall_begin nr=202 args=0x1000,1,1
+	wakes $(($1 + $2 + 20)) 0 11 50
+	runs $(($1 + $2 + 30)) 0 11 50 sleeping
+	at $(($1 + $2 + 40)) cpu0 syscall_end nr=202
+	at $(($1 + $2 + 50)) cpu0 syscall_begin nr=230 args=1,1
+	runs $(($1 + $2 + 60)) 0 0 121 sleeping
+}
+
+# A priority inversion, whose three tasks have lanes and lie among 40 others.
+scene_inversion() {
+	local n
+
+	echo fact cpus 0-1
+	task 11 11 slow policy=fifo prio=50
+	task 12 12 holder policy=fifo prio=90
+	task 13 13 medium policy=fifo prio=70
+	for n in {100..139}; do
+		task "$n" "$n" bystander
+	done
+	at 0 cpu0 context tid=0
+	at 0 cpu1 context tid=0
+	for n in {100..139}; do
+		runs $((n * 10)) 1 "$n" 121 sleeping
+		at $((n * 10 + 1)) "user$n.$n" user cpu=1 id=1
+	done
+	runs 1400 1 0 121 sleeping
+	for n in {1..9}; do
+		relay $((n * 10000)) $((n == 5 ? 8000 : 100))
+	done
+	at 100000 end
+}
+
+# The frame scheduler's dispatcher is once later than the loop beside it.
+scene_dispatcher() {
+	local n
+
+	task 11 10 frs/0 policy=fifo prio=10
+	task 12 12 steady policy=fifo prio=50
+	at 0 cpu0 context tid=0
+	at 10 user10.10 dispatch cpu=0 background=1
+	for n in {1..9}; do
+		wakes $((n * 10000)) 0 11 10 hardirq
+		runs $((n * 10000 + 10)) 0 11 10 runnable
+		runs $((n * 10000 + (n == 5 ? 4000 : 100))) 0 0 121 sleeping
+		wakes $((n * 10000 + 5000)) 0 12 50 hardirq
+		runs $((n * 10000 + 5010)) 0 12 50 runnable
+		runs $((n * 10000 + 5100)) 0 0 121 sleeping
+	done
+	at 100000 end
+}
+
+# A thread whose name the kernel cut, and a busier child that began with it.
+scene_namesake() {
+	task 10 10 a_very_long_nam
+	at 0 cpu0 context tid=10 pid=10
+	at 10 cpu0 fork child=11 ns_tid=11 comm=a_very_long_nam
+	runs 20 0 11 121 sleeping
+	at 30 cpu0 rename target=11 comm=child
+	at 1000 end
+}
+
 scene_sample() {
 	task 10 10 reader
 	at 0 note kernel_object object=0 name=kernel

@@ -96,6 +96,11 @@ test_rows_sort() {
 	see 'sorted by name'
 }
 
+test_rows_start_at_the_thread_that_kept_a_long_name() {
+	view namesake.rtm --thread a_very_long_name_indeed
+	see '^>.a_very_long_nam 10 '
+}
+
 test_rows_pin() {
 	view crowd.rtm --thread job77
 	press P NPage NPage NPage

@@ -52,6 +52,48 @@ test_why_jumps_from_a_line_to_its_evidence() {
 	see '^>.victim 101'
 }
 
+test_why_keeps_its_tasks_in_view_on_a_small_screen() {
+	local rows=('^[>•].slow 11 ' '^[>•].holder 12 ' '^[>•].medium 13 ')
+
+	SIZE=80x24 view inversion.rtm --thread slow
+	press W
+	see 'priority inversion' "${rows[@]}"
+	press Tab
+	see 'Esc done' "${rows[@]}"
+	press Escape NPage NPage NPage
+	see 'bystander' '^•.slow 11 ' "${rows[@]}"
+}
+
+test_why_gives_lanes_back_when_it_moves_on() {
+	SIZE=80x24 view inversion.rtm --thread slow
+	press W
+	see '^>▸slow 11 ' '^•▸medium 13 '
+	press f
+	enter medium,bystander
+	press NPage m l m w
+	see 'bystander \d+, in the'
+	press f C-u
+	enter medium
+	see '▾medium 13 ' 'system calls'
+}
+
+test_why_displaces_the_inspector_only_to_be_whole() {
+	SIZE=160x50 view inversion.rtm --thread slow
+	press W
+	see '│ slow 11 took' 'in all' '^ row +slow 11' '^>▾slow 11 '
+	see_no 'more ↓'
+	resize 160 34
+	see '^ slow 11 took' 'in all'
+	see_no 'more ↓'
+}
+
+test_why_chooses_the_thread_that_the_report_does() {
+	rtview why dispatcher.rtm | grep -q '^steady 12' || fail 'the report chose another'
+	view dispatcher.rtm
+	press W
+	see 'steady 12: nothing unusual'
+}
+
 test_why_answers_once_a_long_log_is_surveyed() {
 	view long.rtm
 	press W

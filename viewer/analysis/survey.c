@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/analysis/survey.h"
 
+#include <fnmatch.h>
+
 #include "viewer/analysis/cycles.h"
 
 /* At either limit every other checkpoint goes, and they come half as often. */
@@ -345,6 +347,15 @@ bool survey_saw(const struct survey *survey, u8 event_id)
 bool survey_met_loss(const struct survey *survey)
 {
 	return survey->met_loss;
+}
+
+bool survey_is_machinery(const struct survey *survey, u32 task)
+{
+	const char *name = model_task_name(survey->model, task, END_OF_TIME);
+
+	return model_task(survey->model, task)->kernel ||
+	       (survey_saw(survey, EV_DISPATCH) &&
+		!fnmatch("frs/[0-9]*", name ?: "", 0));
 }
 
 const struct rhythm *survey_loop(const struct survey *survey, u32 task)

@@ -23,6 +23,8 @@ const struct cycle_options *survey_options(const struct survey *survey);
 bool survey_saw(const struct survey *survey, u8 event_id);
 bool survey_met_loss(const struct survey *survey);
 
+/* The kernel's threads and libfrs's dispatchers are not the user's to fix. */
+bool survey_is_machinery(const struct survey *survey, u32 task);
 /* The thread's loop, with at least one worst cycle; NULL if it has none. */
 const struct rhythm *survey_loop(const struct survey *survey, u32 task);
 /* The cycle of that loop that is nearest to @ns; false if none is near. */

@@ -3,7 +3,6 @@
 #include "viewer/report/why.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 
 #include "lib/base/sorted.h"
 
@@ -20,17 +19,6 @@ static int latest_first(const void *left, const void *right)
 		       COMPARE(a->task, b->task);
 }
 
-/* The kernel's threads and libfrs's dispatchers are not the user's to fix. */
-static bool is_machinery(const struct why *why, u32 task)
-{
-	const struct model *model = why->report->model;
-
-	return model_task(model, task)->kernel ||
-	       (survey_saw(why->survey, EV_DISPATCH) &&
-		!fnmatch("frs/[0-9]*",
-			 model_task_name(model, task, END_OF_TIME) ?: "", 0));
-}
-
 static void rank(struct why *why, bool realtime_only)
 {
 	const struct report *report = why->report;
@@ -39,7 +27,8 @@ static void rank(struct why *why, bool realtime_only)
 		const struct rhythm *loop = survey_loop(why->survey, task);
 
 		if (!loop || !report_has_task(report, task) ||
-		    (!report->tasks && is_machinery(why, task)) ||
+		    (!report->tasks &&
+		     survey_is_machinery(why->survey, task)) ||
 		    (realtime_only && !loop_is_realtime(loop)))
 			continue;
 		*array_push(&why->threads) = (struct ranked){ task, loop };

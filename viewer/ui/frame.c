@@ -15,35 +15,45 @@
 /* The tabs and the status line. */
 #define FOOTER_LINES 2
 
-/* The rows get what they need, but leave a third for the pane. */
-static int pane_height(const struct view *view, int room)
+static int tallest_pane(int room)
 {
-	int spare = room - (int)view->rows.lines.count;
-
-	if (!view->panes.shown)
-		return 0;
-	return MAX(MIN(spare, room / 2),
-		   view->panes.focused ? room * 2 / 3 : (room + 1) / 3);
+	return room * 2 / 3;
 }
 
-static void lay_out_panes(struct view *view, struct rect area)
+/* The rows get what they need, but leave a third for the pane. */
+static int pane_height(struct view *view, int room, int width)
 {
-	struct layout *layout = &view->layout;
-	int half = area.width / 2;
+	const struct pane *pane = view->panes.shown;
+	int wanted = room - (int)view->rows.lines.count;
 
-	layout->pane = area;
-	layout->inspector = (struct rect){ 0 };
-	if (view->panes.shown == &help_pane) {
-		layout->tabs.y = TITLE_LINE + 1;
-		layout->pane.y = layout->tabs.y + 1;
-		layout->pane.height += area.y - layout->pane.y;
-	} else if (area.width >= TWO_PANE_WIDTH &&
-		   view->panes.shown != &inspector_pane) {
-		layout->inspector = area;
-		layout->inspector.width = half - 1;
-		layout->pane.x += half;
-		layout->pane.width -= half;
-	}
+	if (!pane)
+		return 0;
+	if (view->panes.focused)
+		return tallest_pane(room);
+	if (pane->reads_whole)
+		wanted = MAX(wanted, pane_length(view, width));
+	return MAX(MIN(wanted, room / 2), (room + 1) / 3);
+}
+
+static int pane_width(struct view *view, int room, int width)
+{
+	const struct pane *pane = view->panes.shown;
+	int half = width - width / 2;
+
+	if (width < TWO_PANE_WIDTH || pane == &inspector_pane ||
+	    pane == &help_pane ||
+	    (pane && pane->reads_whole && pane_length(view, half) > room / 2))
+		return width;
+	return half;
+}
+
+static void cover_with_help(struct layout *layout)
+{
+	int end = layout->pane.y + layout->pane.height;
+
+	layout->tabs.y = TITLE_LINE + 1;
+	layout->pane.y = layout->tabs.y + 1;
+	layout->pane.height = end - layout->pane.y;
 }
 
 void frame_lay_out(struct view *view)
@@ -53,8 +63,10 @@ void frame_lay_out(struct view *view)
 	int labels = MIN(MAX(width / 5 + 3, 12), 30);
 	int key = height >= TALL_HEIGHT ? 2 : 1;
 	int room = height - HEADER_LINES - key - FOOTER_LINES;
-	int pane = pane_height(view, room);
+	int columns = pane_width(view, room, width);
+	int pane = pane_height(view, room, columns);
 	int key_y = HEADER_LINES + room - pane;
+	int pane_y = key_y + key + 1;
 
 	view->layout = (struct layout){
 		.overview = { labels, OVERVIEW_LINE, width - labels, 1 },
@@ -62,8 +74,12 @@ void frame_lay_out(struct view *view)
 		.bars = { labels, HEADER_LINES, width - labels, room - pane },
 		.key = { 0, key_y, width, key },
 		.tabs = { 0, key_y + key, width, 1 },
+		.inspector = { 0, pane_y, MAX(width - columns - 1, 0), pane },
+		.pane = { width - columns, pane_y, columns, pane },
+		.least_rows = room - tallest_pane(room),
 	};
-	lay_out_panes(view, (struct rect){ 0, key_y + key + 1, width, pane });
+	if (view->panes.shown == &help_pane)
+		cover_with_help(&view->layout);
 	window_resize(view, width - labels);
 }
 

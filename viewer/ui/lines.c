@@ -102,10 +102,15 @@ void rows_list(struct view *view)
 			rows->lines.at[MIN(line, rows->lines.count - 1)];
 }
 
-/* Pinned lines do not scroll, as long as they leave room for the others. */
+int rows_pinned_room(int height)
+{
+	return height * 2 / 3;
+}
+
 static int fixed_lines(const struct view *view)
 {
-	return MIN(view->rows.pinned_lines, view->layout.bars.height / 2);
+	return MIN(view->rows.pinned_lines,
+		   rows_pinned_room(view->layout.bars.height));
 }
 
 int rows_line_at(const struct view *view, int y)

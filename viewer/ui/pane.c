@@ -147,6 +147,12 @@ static int draw_pane(struct view *view, const struct pane *pane,
 	return pen.y + scroll;
 }
 
+int pane_length(struct view *view, int width)
+{
+	return draw_pane(view, view->panes.shown,
+			 (struct rect){ .width = width }, 0);
+}
+
 static void draw_shown(struct view *view)
 {
 	struct panes *panes = &view->panes;

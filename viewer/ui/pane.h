@@ -20,6 +20,7 @@ struct pane {
 	/* Or NULL.  Takes the place of scrolling and picking. */
 	void (*move)(struct view *view, int lines);
 	bool takes_focus;
+	bool reads_whole; /* it grows, and displaces the inspector, to fit */
 };
 
 struct panes {
@@ -36,6 +37,8 @@ extern const struct pane inspector_pane, events_pane, summary_pane, legend_pane,
 	display_pane, help_pane;
 
 void panes_draw(struct view *view);
+/* How many lines the shown pane would have at @width. */
+int pane_length(struct view *view, int width);
 void panes_free(struct panes *panes);
 
 /* Closes @pane if it is the one shown. */

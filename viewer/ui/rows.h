@@ -91,6 +91,8 @@ const char *order_name(enum order order);
 /* lines.c */
 void rows_list(struct view *view);
 const char *perspective_name(enum perspective perspective);
+/* How many of @height lines pinned rows may keep while the others scroll. */
+int rows_pinned_room(int height);
 /* The line that is @y down the screen, or -1. */
 int rows_line_at(const struct view *view, int y);
 /* Scrolls to the cursor's line. */

@@ -36,6 +36,7 @@ struct layout {
 	struct rect tabs;
 	struct rect inspector; /* when it stands beside another pane */
 	struct rect pane;
+	int least_rows; /* that a pane leaves at its tallest */
 };
 
 /* A question on the status line. */

@@ -21,6 +21,7 @@ struct inquiry {
 	struct explanation answer; /* if it has a verdict */
 	int rank; /* of its cycle among the thread's worst, or -1 */
 	ARRAY(u32) pinned; /* the nodes that were pinned for it */
+	ARRAY(u32) closed; /* those of them that were closed, to make room */
 };
 
 const struct explanation *why_answer(const struct view *view)
@@ -33,8 +34,10 @@ static struct explanation *new_answer(struct view *view)
 {
 	array_for_each(node, &view->why->pinned)
 		view->rows.nodes.at[*node].pinned = false;
-	view->why->pinned.count = 0;
-	rows_list(view);
+	array_for_each(node, &view->why->closed)
+		view->rows.nodes.at[*node].toggled = false;
+	view->why->pinned.count = view->why->closed.count = 0;
+	rows_sort(view);
 	explanation_free(&view->why->answer);
 	view->why->answer = (struct explanation){ .ascii = view->canvas.ascii };
 	view->why->rank = -1;
@@ -47,6 +50,7 @@ void why_close(struct view *view)
 		return;
 	new_answer(view);
 	free(view->why->pinned.at);
+	free(view->why->closed.at);
 	survey_free(view->why->survey);
 	free(view->why);
 	view->why = NULL;
@@ -79,7 +83,25 @@ static void pin(struct view *view, u32 task)
 	*array_push(&view->why->pinned) = node;
 }
 
-/* Brings the rows of the verdict's tasks together. */
+/* Lanes must not push a task out of view.  The thread's own go last. */
+static void close_lanes(struct view *view)
+{
+	struct inquiry *why = view->why;
+	int room = rows_pinned_room(view->layout.least_rows);
+
+	for (size_t i = why->pinned.count;
+	     i-- && view->rows.pinned_lines > room;) {
+		struct node *node = &view->rows.nodes.at[why->pinned.at[i]];
+
+		if (!node_is_open(node))
+			continue;
+		node->toggled = true;
+		*array_push(&why->closed) = why->pinned.at[i];
+		rows_list(view);
+	}
+}
+
+/* Brings the rows of the verdict's tasks together, at the top. */
 static void pin_chain(struct view *view)
 {
 	const struct explanation *answer = &view->why->answer;
@@ -88,7 +110,9 @@ static void pin_chain(struct view *view)
 	pin(view, answer->culprit);
 	for (size_t i = 0; i < answer->chains[0].count; i++)
 		pin(view, answer->chains[0].links[i]->finding.is.task);
-	rows_list(view);
+	rows_sort(view);
+	close_lanes(view);
+	view->rows.scroll = 0;
 }
 
 /* The task of the cursor's row; on a CPU's, none. */
@@ -109,7 +133,7 @@ static u32 latest_task(const struct view *view)
 		const struct rhythm *loop =
 			survey_loop(view->why->survey, task);
 
-		if (!loop || model_task(view->model, task)->kernel)
+		if (!loop || survey_is_machinery(view->why->survey, task))
 			continue;
 		if (!best || (loop_is_realtime(loop) == loop_is_realtime(best) ?
 				      loop_compare_lateness(loop, best) > 0 :
@@ -202,6 +226,7 @@ static void explain_here(struct view *view, int unused)
 				 (struct piece){ interval.from_ns,
 						 interval.to_ns });
 		pin_chain(view);
+		why_select_task(view, task);
 	}
 }
 

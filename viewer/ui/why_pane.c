@@ -96,4 +96,4 @@ static void choose(struct view *view, int at)
 	go_to_evidence(view, part);
 }
 
-const struct pane why_pane = { "Why", draw, choose };
+const struct pane why_pane = { "Why", draw, choose, .reads_whole = true };
