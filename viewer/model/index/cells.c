@@ -223,7 +223,10 @@ static bool concerns(struct painting *painting, const struct node *node)
 static void paint_nodes(struct painting *painting, const u64 *offsets,
 			size_t count)
 {
-	struct visitor visitor = { paint_change, paint_event, painting };
+	struct visitor visitor = { paint_change,
+				   painting->window.columns ? paint_event :
+							      NULL,
+				   painting };
 
 	for (size_t i = 0; i < count; i++) {
 		const struct node *node =

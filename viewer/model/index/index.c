@@ -132,6 +132,7 @@ int index_open(struct model *model, struct index **opened, struct error *err)
 	index->landmarks_ready = index->landmarks.count;
 	index->walk =
 		(struct walk){ .replay = replay_new(model), .passed_ns = -1 };
+	index->kept.first_ns = NO_TIME;
 	index->pager = replay_new(model);
 	*opened = index;
 	return 0;
@@ -145,6 +146,7 @@ void index_close(struct index *index)
 	cache_close(index);
 	store_free(&index->store);
 	replay_free(index->walk.replay);
+	free(index->kept.changes.at);
 	replay_free(index->pager);
 	for (int i = 0; i < PAGES; i++) {
 		free(index->pages[i].events.at);

@@ -27,6 +27,12 @@ struct walk {
 	u64 seq; /* of the replay's next event */
 };
 
+/* The inspector asks about one leaf many times, in a frame and in the next. */
+struct kept_leaf {
+	s64 first_ns; /* or NO_TIME */
+	ARRAY(struct change) changes;
+};
+
 /* Decoded events, near where the user is looking. */
 struct page {
 	u64 first_seq;
@@ -66,6 +72,7 @@ struct index {
 	u64 landmark_due;
 
 	struct walk walk;
+	struct kept_leaf kept;
 	struct replay *pager;
 	u64 pager_seq;
 	u64 page_uses;

@@ -3,6 +3,8 @@
 #include "viewer/model/index/private.h"
 
 #define PAGE_EVENTS 32768
+/* Any number of events can share a moment, and so a leaf. */
+#define LARGEST_KEPT_LEAF (8UL * LEAF_EVENTS)
 
 /* The last landmark that is before both @ns and event @seq. */
 static const struct landmark *landmark_before(const struct index *index, s64 ns,
@@ -48,8 +50,8 @@ static inline bool finish_step(struct walk *walk, const struct step *step,
 	return true;
 }
 
-void walk_leaf(struct index *index, const struct node *leaf,
-	       const struct visitor *visitor)
+static void replay_leaf(struct index *index, const struct node *leaf,
+			const struct visitor *visitor)
 {
 	const struct landmark *landmark =
 		landmark_before(index, leaf->first_ns, NO_SEQ);
@@ -69,6 +71,32 @@ void walk_leaf(struct index *index, const struct node *leaf,
 		walk->seq += more;
 	}
 	walk->passed_ns = leaf->last_ns;
+}
+
+static void keep_change(const struct change *change, void *arg)
+{
+	struct kept_leaf *kept = arg;
+
+	*array_push(&kept->changes) = *change;
+}
+
+void walk_leaf(struct index *index, const struct node *leaf,
+	       const struct visitor *visitor)
+{
+	struct kept_leaf *kept = &index->kept;
+
+	if (visitor->event || leaf->events > LARGEST_KEPT_LEAF) {
+		replay_leaf(index, leaf, visitor);
+		return;
+	}
+	if (kept->first_ns != leaf->first_ns) {
+		kept->first_ns = leaf->first_ns;
+		kept->changes.count = 0;
+		replay_leaf(index, leaf,
+			    &(struct visitor){ keep_change, NULL, kept });
+	}
+	array_for_each(change, &kept->changes)
+		visitor->change(change, visitor->arg);
 }
 
 const struct node *leaf_at(struct index *index, s64 ns)
