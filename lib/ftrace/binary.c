@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "lib/ftrace/binary.h"
 
-#include <stdio.h>
+#include <byteswap.h>
 
-#define COMMON_SIZE 8
+#include "lib/ftrace/layout.h"
+
 #define UNKNOWN_COMM "<...>"
 
 /* The kernel's TRACE_FLAG_*. */
@@ -24,101 +25,95 @@ static char *keep_text(struct binary_event *binary, const char *text,
 	return kept;
 }
 
-static bool is_number_size(size_t size)
+static u64 read_number(const struct layout_field *field, const void *bytes)
 {
-	return size && size <= sizeof(u64) && powerof2(size);
-}
+	u64 number = tep_read_number(field->format->event->tep, bytes,
+				     (int)field->size);
+	int unused = 64 - 8 * (int)field->size;
 
-static u64 read_number(const struct tep_format_field *field, const void *bytes,
-		       size_t size)
-{
-	u64 number = tep_read_number(field->event->tep, bytes, (int)size);
-	int unused = 64 - 8 * (int)size;
-
-	return field->flags & TEP_FIELD_IS_SIGNED ?
+	return field->format->flags & TEP_FIELD_IS_SIGNED ?
 		       (s64)(number << unused) >> unused :
 		       number;
 }
 
-static void add_number(struct binary_event *binary,
-		       const struct tep_format_field *field, u64 number)
+static void read_code(struct ftrace_field *value,
+		      const struct layout_field *field, const void *bytes)
 {
-	bool is_code = !strcmp(field->name, "function") ||
-		       !strcmp(field->name, "handler");
-	const char *name =
-		is_code ? tep_find_function(field->event->tep, number) : NULL;
-	enum ftrace_form form = FORM_UNSIGNED;
-
-	if (field->flags & TEP_FIELD_IS_POINTER)
-		form = FORM_HEX;
-	else if (field->flags & TEP_FIELD_IS_SIGNED)
-		form = FORM_SIGNED;
-	if (name)
-		ftrace_add_text(&binary->event, field->name, name);
-	else
-		ftrace_add_number(&binary->event, field->name, form, number);
+	value->number = read_number(field, bytes);
+	value->text =
+		tep_find_function(field->format->event->tep, value->number);
+	if (value->text)
+		value->form = FORM_TEXT;
 }
 
-static void add_list(struct binary_event *binary,
-		     const struct tep_format_field *field, const u8 *bytes,
-		     size_t size)
+static const char *spell_list(struct binary_event *binary,
+			      const struct tep_format_field *format,
+			      const u8 *bytes, size_t size)
 {
-	static const char *const arguments[] = { "arg0", "arg1", "arg2",
-						 "arg3", "arg4", "arg5" };
-	size_t step = is_number_size(field->elementsize) ? field->elementsize :
-							   1;
+	size_t step = layout_item_size(format);
 	struct trace_seq list;
+	const char *text;
 
-	if (size == step * ARRAY_SIZE(arguments) &&
-	    !strcmp(field->name, "args")) {
-		for (size_t i = 0; i < ARRAY_SIZE(arguments); i++)
-			ftrace_add_number(
-				&binary->event, arguments[i], FORM_HEX,
-				read_number(field, bytes + i * step, step));
-		return;
-	}
 	trace_seq_init(&list);
 	for (size_t at = 0; at + step <= size; at += step)
 		trace_seq_printf(&list, "%s0x%llx", at ? "," : "",
-				 tep_read_number(field->event->tep, bytes + at,
+				 tep_read_number(format->event->tep, bytes + at,
 						 (int)step));
-	ftrace_add_text(&binary->event, field->name,
-			keep_text(binary, list.buffer, list.len));
+	text = keep_text(binary, list.buffer, list.len);
 	trace_seq_destroy(&list);
+	return text;
 }
 
-static bool add_field(struct binary_event *binary,
-		      const struct tep_format_field *field,
-		      const struct tep_record *record)
+/* Of a text or a list.  NULL if that lies outside the record. */
+static const char *read_text(struct binary_event *binary,
+			     const struct layout_field *field,
+			     const struct tep_record *record)
 {
-	size_t offset = (unsigned int)field->offset, whole = record->size;
-	size_t size = (unsigned int)field->size;
+	size_t offset = field->offset, size = field->size;
 
-	if (offset + size > whole)
-		return false;
-	if (field->flags & TEP_FIELD_IS_DYNAMIC && size == sizeof(u32)) {
-		u32 place = read_number(field, record->data + offset, size);
+	if (field->extent == EXTENT_DYNAMIC) {
+		u32 place = read_number(field, record->data + offset);
 
-		offset = field->flags & TEP_FIELD_IS_RELATIVE ? offset + size :
-								0;
+		offset = field->format->flags & TEP_FIELD_IS_RELATIVE ?
+				 offset + size :
+				 0;
 		offset += (u16)place;
 		size = place >> 16;
-	} else if (!size) {
-		size = whole - offset;
+	} else if (field->extent == EXTENT_REST) {
+		size = record->size - offset;
 	}
-	if (offset + size > whole)
-		return false;
+	if (offset + size > record->size)
+		return NULL;
+	if (field->reading == READ_LIST)
+		return spell_list(binary, field->format, record->data + offset,
+				  size);
+	return keep_text(binary, record->data + offset, size);
+}
 
-	/* Older kernels declare trace_marker's text as a char of size 0. */
-	if (field->flags & TEP_FIELD_IS_STRING ||
-	    (!field->size && !strncmp(field->type, "char", strlen("char"))))
-		ftrace_add_text(&binary->event, field->name,
-				keep_text(binary, record->data + offset, size));
-	else if (field->flags & TEP_FIELD_IS_ARRAY || !is_number_size(size))
-		add_list(binary, field, record->data + offset, size);
-	else
-		add_number(binary, field,
-			   read_number(field, record->data + offset, size));
+static bool read_field(struct binary_event *binary, struct ftrace_field *value,
+		       const struct layout_field *field,
+		       const struct tep_record *record)
+{
+	const char *bytes = record->data + field->offset;
+	s32 word;
+
+	*value = field->blank;
+	if (field->reading == READ_64) {
+		memcpy(&value->number, bytes, sizeof(u64));
+	} else if (field->reading == READ_S32) {
+		memcpy(&word, bytes, sizeof(word));
+		value->number = word;
+	} else if (field->reading == READ_TEXT &&
+		   field->extent == EXTENT_FIXED && !bytes[field->size - 1]) {
+		value->text = bytes;
+	} else if (field->reading == READ_NUMBER) {
+		value->number = read_number(field, bytes);
+	} else if (field->reading == READ_CODE) {
+		read_code(value, field, bytes);
+	} else {
+		value->text = read_text(binary, field, record);
+		return value->text;
+	}
 	return true;
 }
 
@@ -150,6 +145,41 @@ static void name_drop_reason(struct binary_event *binary,
 						name + strlen(label) };
 }
 
+static bool read_fields(struct binary_event *binary, struct layout *layout,
+			struct tep_record *record)
+{
+	const struct layout_field *field = layout->fields.at;
+	struct ftrace_event *event = &binary->event;
+	struct ftrace_field *value = event->fields;
+
+	event->count = layout->fields.count;
+	event->memo = &layout->memo;
+	for (size_t left = event->count; left; left--)
+		if (!read_field(binary, value++, field++, record))
+			return false;
+	if (layout->has_drop_reason)
+		name_drop_reason(binary, layout->format->tep, record);
+	return true;
+}
+
+/* @type is as the record has it. */
+static struct layout *layout_of(struct binary_event *binary,
+				struct tep_handle *tep, u16 type)
+{
+	u64 key = (u64)(uintptr_t)tep << 16 | type;
+	u32 place = map_get(&binary->layout_places, key);
+	const struct tep_event *format;
+
+	if (likely(place != MAP_NONE))
+		return binary->layouts.at[place];
+	format = tep_find_event(tep,
+				format_is_swapped(tep) ? bswap_16(type) : type);
+	if (!format)
+		return NULL;
+	map_put(&binary->layout_places, key, binary->layouts.count);
+	return *array_push(&binary->layouts) = layout_new(format);
+}
+
 static u8 nesting_of(int flags)
 {
 	if (flags & (FLAG_NMI | FLAG_HARDIRQ))
@@ -157,35 +187,44 @@ static u8 nesting_of(int flags)
 	return flags & FLAG_SOFTIRQ ? NESTING_SOFTIRQ : NESTING_TASK;
 }
 
+static const char *name_of_task(struct tep_handle *tep, u32 tid)
+{
+	const char *comm = tep_data_comm_from_pid(tep, (int)tid);
+
+	return strcmp(comm, UNKNOWN_COMM) != 0 ? comm : NULL;
+}
+
 bool binary_event_read(struct binary_event *binary, struct tep_handle *tep,
 		       struct tep_record *record)
 {
 	struct ftrace_event *event = &binary->event;
-	struct tep_event *format =
-		record->size < COMMON_SIZE ?
-			NULL :
-			tep_find_event_by_record(tep, record);
+	const struct binary_head *head = record->data;
+	struct layout *layout;
 
-	if (!format || (u32)tep_data_pid(tep, record) >= UNKNOWN_24)
+	if (record->size < (int)sizeof(*head))
+		return false;
+	layout = layout_of(binary, tep, head->type);
+	if (!layout || record->size < layout->size)
 		return false;
 	binary->used = 0;
-	ftrace_event_reset(event, format->name, record->ts, record->cpu);
-	event->tid = tep_data_pid(tep, record);
-	event->nesting = nesting_of(tep_data_flags(tep, record));
-	event->comm = tep_data_comm_from_pid(tep, (int)event->tid);
-	if (!strcmp(event->comm, UNKNOWN_COMM))
-		event->comm = NULL;
-
-	/* ftrace's own events mean little until they are printed. */
-	if (format->flags & TEP_EVENT_FL_ISFTRACE &&
-	    strcmp(format->name, "print") != 0)
+	ftrace_event_reset(event, layout->format->name, record->ts,
+			   record->cpu);
+	event->tid = layout->is_swapped ? bswap_32(head->tid) : head->tid;
+	if (event->tid >= UNKNOWN_24)
+		return false;
+	event->nesting = nesting_of(head->flags);
+	if (!binary->nameless)
+		event->comm = name_of_task(tep, event->tid);
+	if (layout->is_printed)
 		return ftrace_add_text(event, "text",
 				       print(binary, tep, record));
-	for (const struct tep_format_field *field = format->format.fields;
-	     field; field = field->next)
-		if (!add_field(binary, field, record))
-			return false;
-	if (!strcmp(format->name, "kfree_skb"))
-		name_drop_reason(binary, tep, record);
-	return true;
+	return read_fields(binary, layout, record);
+}
+
+void binary_event_free(struct binary_event *binary)
+{
+	array_for_each(layout, &binary->layouts)
+		layout_free(*layout);
+	free(binary->layouts.at);
+	map_free(&binary->layout_places);
 }

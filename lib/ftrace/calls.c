@@ -100,8 +100,8 @@ static s32 call_by_name(struct translator *translator, const char *name)
 	return nr;
 }
 
-bool take_named_call(struct translator *translator,
-		     const struct ftrace_event *event)
+static bool take_named_call(struct translator *translator,
+			    const struct ftrace_event *event, int how)
 {
 	bool begins = !strncmp(event->name, NAMED_ENTER, strlen(NAMED_ENTER));
 	const char *prefix = begins ? NAMED_ENTER : NAMED_EXIT;
@@ -159,6 +159,8 @@ static bool take_delivery(struct translator *translator,
 	record->action = MIN(handler, DISPOSITION_HANDLER);
 	return true;
 }
+
+const struct rule named_call_rule = { .apply = take_named_call };
 
 const struct rule call_rules[] = {
 	{ "sys_enter", take_numbered_call, EV_SYSCALL_BEGIN },

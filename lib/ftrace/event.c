@@ -4,18 +4,6 @@
 #include <ctype.h>
 #include <errno.h>
 
-void ftrace_event_reset(struct ftrace_event *event, const char *name, u64 ns,
-			int cpu)
-{
-	event->name = name;
-	event->ns = ns;
-	event->cpu = cpu;
-	event->tid = event->pid = NO_TID;
-	event->comm = NULL;
-	event->nesting = UNKNOWN_8;
-	event->count = 0;
-}
-
 static bool add(struct ftrace_event *event, struct ftrace_field field)
 {
 	if (event->count == FTRACE_MAX_FIELDS)
@@ -36,8 +24,9 @@ bool ftrace_add_number(struct ftrace_event *event, const char *name,
 	return add(event, (struct ftrace_field){ name, NULL, number, form });
 }
 
-const struct ftrace_field *ftrace_find(const struct ftrace_event *event,
-				       const char *names)
+/* Out of line, or a name that the memo has in a later slot pays for its registers. */
+static __attribute__((noinline)) const struct ftrace_field *
+search(const struct ftrace_event *event, const char *names)
 {
 	for (;; names++) {
 		size_t size = strchrnul(names, '|') - names;
@@ -54,34 +43,29 @@ const struct ftrace_field *ftrace_find(const struct ftrace_event *event,
 	}
 }
 
-const char *ftrace_text(const struct ftrace_event *event, const char *names)
+const struct ftrace_field *ftrace_search(const struct ftrace_event *event,
+					 const char *names)
 {
-	const struct ftrace_field *field = ftrace_find(event, names);
+	for (size_t i = 0; event->memo && i < FTRACE_MEMO_SIZE; i++) {
+		struct ftrace_finding *finding =
+			&event->memo->findings[((uintptr_t)names + i) %
+					       FTRACE_MEMO_SIZE];
 
-	return field ? field->text : NULL;
+		if (!finding->names)
+			*finding =
+				(struct ftrace_finding){ names,
+							 search(event, names) };
+		if (finding->names == names)
+			return finding->field;
+	}
+	return search(event, names);
 }
 
-bool ftrace_field_number(const struct ftrace_field *field, int base,
-			 u64 *number)
+bool ftrace_parse_number(const char *text, int base, u64 *number)
 {
-	const char *text = field ? field->text : NULL;
 	char *end;
 
-	if (!text) {
-		*number = field ? field->number : 0;
-		return field;
-	}
 	errno = 0;
 	*number = strtoull(text, &end, text[0] && text[1] == 'x' ? 16 : base);
 	return end != text && !errno && (!*end || isblank(*end));
-}
-
-u32 ftrace_below(const struct ftrace_event *event, const char *names,
-		 u32 unknown)
-{
-	s64 number;
-
-	return ftrace_decimal(event, names, &number) && (u64)number < unknown ?
-		       number :
-		       unknown;
 }

@@ -6,6 +6,7 @@
 #include "lib/log/run.h"
 
 #define FTRACE_MAX_FIELDS 128
+#define FTRACE_MEMO_SIZE 64 /* far more names than any rule looks up */
 
 enum ftrace_form { FORM_TEXT, FORM_SIGNED, FORM_UNSIGNED, FORM_HEX };
 
@@ -14,6 +15,18 @@ struct ftrace_field {
 	const char *text; /* of FORM_TEXT, which may spell a number */
 	u64 number;
 	enum ftrace_form form;
+};
+
+/*
+ * What look-ups have found in an event that is filled again and again with the
+ * same fields.  It knows a name by its address, so that must be a literal.
+ */
+struct ftrace_memo {
+	struct ftrace_finding {
+		const char *names; /* NULL in a free slot */
+		const struct ftrace_field *field;
+	} findings[FTRACE_MEMO_SIZE];
+	const struct rule *rule; /* or NULL */
 };
 
 /* Its strings belong to the reader. */
@@ -26,12 +39,23 @@ struct ftrace_event {
 	const char *comm; /* or NULL; it may be from a later time */
 	u8 nesting; /* NESTING_*, or UNKNOWN_8 */
 	unsigned int count;
+	struct ftrace_memo *memo; /* or NULL */
 	struct ftrace_field fields[FTRACE_MAX_FIELDS];
 };
 
 /* Leaves it with no fields, and with nothing known of its task. */
-void ftrace_event_reset(struct ftrace_event *event, const char *name, u64 ns,
-			int cpu);
+static inline void ftrace_event_reset(struct ftrace_event *event,
+				      const char *name, u64 ns, int cpu)
+{
+	event->name = name;
+	event->ns = ns;
+	event->cpu = cpu;
+	event->tid = event->pid = NO_TID;
+	event->comm = NULL;
+	event->nesting = UNKNOWN_8;
+	event->count = 0;
+	event->memo = NULL;
+}
 
 /* These return false if the event has no room left. */
 bool ftrace_add_text(struct ftrace_event *event, const char *name,
@@ -39,18 +63,43 @@ bool ftrace_add_text(struct ftrace_event *event, const char *name,
 bool ftrace_add_number(struct ftrace_event *event, const char *name,
 		       enum ftrace_form form, u64 number);
 
+const struct ftrace_field *ftrace_search(const struct ftrace_event *event,
+					 const char *names);
+
 /*
  * Look-ups take @names, such as "grp|group", since a field has one name where
  * the kernel stores it and another where it prints it.
  */
-const struct ftrace_field *ftrace_find(const struct ftrace_event *event,
-				       const char *names);
+static inline const struct ftrace_field *
+ftrace_find(const struct ftrace_event *event, const char *names)
+{
+	size_t slot = (uintptr_t)names % FTRACE_MEMO_SIZE;
+
+	if (event->memo && likely(event->memo->findings[slot].names == names))
+		return event->memo->findings[slot].field;
+	return ftrace_search(event, names);
+}
+
 /* NULL unless the field is there, as text. */
-const char *ftrace_text(const struct ftrace_event *event, const char *names);
+static inline const char *ftrace_text(const struct ftrace_event *event,
+				      const char *names)
+{
+	const struct ftrace_field *field = ftrace_find(event, names);
+
+	return field ? field->text : NULL;
+}
 
 /* Text is read in @base unless it starts with 0x, up to a blank or its end. */
-bool ftrace_field_number(const struct ftrace_field *field, int base,
-			 u64 *number);
+bool ftrace_parse_number(const char *text, int base, u64 *number);
+
+static inline bool ftrace_field_number(const struct ftrace_field *field,
+				       int base, u64 *number)
+{
+	if (field && field->text)
+		return ftrace_parse_number(field->text, base, number);
+	*number = field ? field->number : 0;
+	return field;
+}
 
 static inline bool ftrace_decimal(const struct ftrace_event *event,
 				  const char *names, s64 *number)
@@ -66,8 +115,15 @@ static inline bool ftrace_hex(const struct ftrace_event *event,
 }
 
 /* A decimal field from 0 to below @unknown, or else @unknown. */
-u32 ftrace_below(const struct ftrace_event *event, const char *names,
-		 u32 unknown);
+static inline u32 ftrace_below(const struct ftrace_event *event,
+			       const char *names, u32 unknown)
+{
+	s64 number;
+
+	return ftrace_decimal(event, names, &number) && (u64)number < unknown ?
+		       number :
+		       unknown;
+}
 
 /* A tid that fits a record, or UNKNOWN_24. */
 static inline u32 ftrace_tid(const struct ftrace_event *event,

@@ -25,18 +25,28 @@ void rules_index(struct translator *translator)
 				list << LIST_SHIFT | i);
 }
 
+static const struct rule *find_rule(const struct translator *translator,
+				    const struct ftrace_event *event)
+{
+	u32 place = map_get(&translator->rules, key_of(event->name));
+	const struct rule *rule = place == MAP_NONE ?
+					  &named_call_rule :
+					  &lists[place >> LIST_SHIFT]
+						[place & (BIT(LIST_SHIFT) - 1)];
+
+	if (event->memo)
+		event->memo->rule = rule;
+	return rule;
+}
+
 enum translation translator_take(struct translator *translator,
 				 const struct ftrace_event *event)
 {
-	u32 place = map_get(&translator->rules, key_of(event->name));
-	const struct rule *rule;
+	const struct rule *rule = event->memo ? event->memo->rule : NULL;
 
 	if (event->cpu == NO_CPU)
 		return NO_ENTRY;
-	if (place == MAP_NONE)
-		return take_named_call(translator, event) ? TRANSLATED :
-							    NO_ENTRY;
-	rule = &lists[place >> LIST_SHIFT][place & (BIT(LIST_SHIFT) - 1)];
+	rule = rule ?: find_rule(translator, event);
 	if (rule->apply(translator, event, rule->how))
 		return TRANSLATED;
 	return rule->vital ? MALFORMED : NO_ENTRY;

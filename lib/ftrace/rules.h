@@ -19,9 +19,8 @@ struct rule {
 extern const struct rule scheduler_rules[], interrupt_rules[], timer_rules[],
 	call_rules[], marker_rules[], device_rules[], memory_rules[];
 
-/* For sys_enter_NAME and sys_exit_NAME. */
-bool take_named_call(struct translator *translator,
-		     const struct ftrace_event *event);
+/* For an event that no list names, which may be sys_enter_NAME or sys_exit_NAME. */
+extern const struct rule named_call_rule;
 
 void rules_index(struct translator *translator);
 void timers_forget(struct translator *translator);

@@ -9,7 +9,7 @@
 
 enum { WAKING, WAKEUP, WAKEUP_NEW };
 
-static u8 prio_of(const struct ftrace_event *event, const char *names)
+static inline u8 prio_of(const struct ftrace_event *event, const char *names)
 {
 	s64 prio;
 
@@ -20,8 +20,9 @@ static u8 prio_of(const struct ftrace_event *event, const char *names)
 }
 
 /* Returns the tid in the field @tids, of a task that @comms names. */
-static u32 meet(struct translator *translator, const struct ftrace_event *event,
-		const char *tids, const char *comms)
+static inline u32 meet(struct translator *translator,
+		       const struct ftrace_event *event, const char *tids,
+		       const char *comms)
 {
 	u32 tid = ftrace_tid(event, tids);
 
@@ -102,21 +103,22 @@ static bool take_boost(struct translator *translator,
 		       const struct ftrace_event *event, int how)
 {
 	u32 target = meet(translator, event, "pid", "comm");
-	u8 old = prio_of(event, "oldprio"), new = prio_of(event, "newprio");
+	u8 before = prio_of(event, "oldprio"),
+	   after = prio_of(event, "newprio");
 	struct known_task current = *task_of_event(translator, event);
 	struct rec_boost *record;
+	bool is_lent;
 
-	if (target == UNKNOWN_24 || old == UNKNOWN_8 || new == UNKNOWN_8)
+	if (target == UNKNOWN_24 || before == UNKNOWN_8 || after == UNKNOWN_8)
 		return false;
-	translator_task(translator, target)->prio = new;
+	translator_task(translator, target)->prio = after;
 	record = translator_add(translator, event, EV_BOOST);
 	record->target = target;
-	record->old_prio = old;
-	record->new_prio = new;
-	record->donor = new < old &&current.prio == new &&current.tid !=
-					target ?
-				current.tid :
-				UNKNOWN_24;
+	record->old_prio = before;
+	record->new_prio = after;
+	is_lent = after < before && current.prio == after &&
+		  current.tid != target;
+	record->donor = is_lent ? current.tid : UNKNOWN_24;
 	return true;
 }
 

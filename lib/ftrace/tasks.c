@@ -16,13 +16,10 @@ void task_reset(struct known_task *task)
 				     .prio = UNKNOWN_8 };
 }
 
-struct known_task *translator_task(struct translator *translator, u32 tid)
+struct known_task *translator_add_task(struct translator *translator, u32 tid)
 {
-	u32 place = map_get(&translator->task_places, tid);
 	struct known_task *task;
 
-	if (place != MAP_NONE)
-		return &translator->tasks.at[place];
 	map_put(&translator->task_places, tid, translator->tasks.count);
 	task = array_push(&translator->tasks);
 	task->tid = tid;

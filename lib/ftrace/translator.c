@@ -17,6 +17,7 @@ struct translator *translator_new(const struct translator_ops *ops, void *arg)
 
 	translator->ops = ops;
 	translator->arg = arg;
+	translator->shapes = dictionary_builtin()->shapes;
 	translator->abi = UNKNOWN_8;
 	translator->first_ns = UINT64_MAX;
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
@@ -85,8 +86,8 @@ void *translator_note(struct translator *translator, u8 id, u64 ns,
 	return run_add_tail(&translator->notes, id, ns, tail, tail_size);
 }
 
-static void *append(struct translator *translator, struct outflow *flow, u8 id,
-		    u64 ns, const void *tail, size_t tail_size)
+static inline void *append(struct translator *translator, struct outflow *flow,
+			   u8 id, u64 ns, const void *tail, size_t tail_size)
 {
 	size_t before = flow->run.bytes.count;
 	void *record;
@@ -118,13 +119,30 @@ static void add_context(struct translator *translator, struct outflow *flow,
 	task->announced = true;
 }
 
+/* Whether the CPU's open run has room, and has said all about the event's task. */
+static bool can_go_on(struct translator *translator, const struct outflow *flow,
+		      const struct ftrace_event *event)
+{
+	const struct known_task *task;
+
+	if (!flow->run.bytes.count ||
+	    flow->run.bytes.count >= RUN_SIZE_TARGET ||
+	    event->tid != flow->tid || event->pid != NO_TID)
+		return false;
+	task = translator_task(translator, event->tid);
+	return task->announced && (task->comm[0] || !event->comm);
+}
+
 static struct outflow *flow_on_cpu(struct translator *translator,
 				   const struct ftrace_event *event)
 {
 	struct outflow *flow = &translator->flows[event->cpu];
-	struct known_task *task = task_of_event(translator, event);
+	struct known_task *task;
 	bool opens;
 
+	if (likely(can_go_on(translator, flow, event)))
+		return flow;
+	task = task_of_event(translator, event);
 	if (flow->run.bytes.count >= RUN_SIZE_TARGET)
 		write_flow(translator, flow);
 	opens = !flow->run.bytes.count;
@@ -179,7 +197,7 @@ void *translator_add_tail(struct translator *translator,
 			    flow->last_ns - event->ns);
 	record = append(translator, flow, id, event->ns, tail, tail_size);
 	flow->events++;
-	if (dictionary_builtin()->shapes[id].has_cpu)
+	if (translator->shapes[id].has_cpu)
 		memcpy(record + sizeof(struct rec_head), &cpu, sizeof(cpu));
 	return record;
 }

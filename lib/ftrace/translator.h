@@ -83,6 +83,7 @@ struct translator {
 	struct outflow flows[MAX_CPUS];
 
 	/* Private. */
+	const struct record_shape *shapes;
 	struct outflow loose; /* events that have no CPU */
 	struct run_builder notes;
 	struct run_builder discarded;
@@ -148,8 +149,18 @@ void translator_mark(struct translator *translator,
 		     const struct ftrace_event *event, const char *name,
 		     u64 value);
 
+struct known_task *translator_add_task(struct translator *translator, u32 tid);
+
 /* Made if it is new.  The pointer is good until the next call. */
-struct known_task *translator_task(struct translator *translator, u32 tid);
+static inline struct known_task *translator_task(struct translator *translator,
+						 u32 tid)
+{
+	u32 place = map_get(&translator->task_places, tid);
+
+	return likely(place != MAP_NONE) ? &translator->tasks.at[place] :
+					   translator_add_task(translator, tid);
+}
+
 /* Says what a task is called at @ns, and whose it is; either may be unknown. */
 void translator_name_task(struct translator *translator, u64 ns, u32 tid,
 			  u32 pid, const char *comm);

@@ -4,7 +4,6 @@
 
 #include "lib/ftrace/binary.h"
 #include "lib/ftrace/translator.h"
-#include "rtmond/classes.h"
 #include "rtmond/sources/kallsyms.h"
 #include "rtmond/sources/levels.h"
 #include "rtmond/sources/pacing.h"
@@ -29,7 +28,7 @@ struct tracefs_source {
 	struct device_irqs devices;
 	struct run_builder notes;
 	struct map threads; /* that are targets */
-	u32 narrowed; /* the classes that only targets are recorded in */
+	bool has_targets;
 	u64 snapshot_at;
 	u64 snapshot_dropped;
 	unsigned int task_era;
@@ -102,9 +101,8 @@ static int tracefs_start(struct source *source, struct error *err)
 
 	array_for_each(tid, &targets->threads)
 		map_put(&tracefs->threads, *tid, true);
-	/* A request is issued and completed in whatever task is there. */
-	if (targets->threads.count || targets->processes.count)
-		tracefs->narrowed = CLASSES_NARROWED & ~BIT(CLASS_DISK);
+	tracefs->has_targets = targets->threads.count ||
+			       targets->processes.count;
 	tracefs->translator->first_ns =
 		source->recording->start[RTMON_CLOCK_MONOTONIC];
 	if (tracefs_trace_on(tracefs->instance.files) < 0)
@@ -123,15 +121,10 @@ static void tracefs_poll(struct source *source)
 				   ftrace_ring_counts(ring).bytes * 100 / size);
 }
 
-static bool is_wanted(struct tracefs_source *tracefs, enum record_class class,
-		      const struct ftrace_event *event)
+static bool is_target(struct tracefs_source *tracefs, u32 tid)
 {
-	if (!(tracefs->source.recording->config->classes & BIT(class)))
-		return false;
-	return !(tracefs->narrowed & BIT(class)) ||
-	       translator_task(tracefs->translator, event->tid)->chosen ||
-	       map_get(&tracefs->threads, event->tid) != MAP_NONE ||
-	       !strcmp(event->name, "mark_victim");
+	return translator_task(tracefs->translator, tid)->chosen ||
+	       map_get(&tracefs->threads, tid) != MAP_NONE;
 }
 
 /* A page says how many events it follows only if it has room to. */
@@ -149,17 +142,18 @@ static void write_loss(struct tracefs_source *tracefs, struct ftrace_ring *ring,
 
 static void take_next(struct tracefs_source *tracefs, struct ftrace_ring *ring)
 {
-	struct tep_handle *formats = tracefs->instance.formats;
-	const struct ftrace_event *event = &tracefs->binary.event;
-	enum record_class class = instance_class_of(
-		&tracefs->instance, tep_data_type(formats, &ring->next));
+	const struct binary_head *head = ring->next.data;
+	enum event_use use = instance_use_of(&tracefs->instance, head->type);
 
 	if (ring->next.missed_events)
 		write_loss(tracefs, ring, ring->next.ts);
-	if (!binary_event_read(&tracefs->binary, formats, &ring->next))
+	if (use == USE_OF_TARGETS && tracefs->has_targets &&
+	    !is_target(tracefs, head->tid))
 		return;
-	tracefs->translator->muted = !is_wanted(tracefs, class, event);
-	translator_take(tracefs->translator, event);
+	tracefs->translator->muted = use == USE_TO_LEARN;
+	if (binary_event_read(&tracefs->binary, tracefs->instance.formats,
+			      &ring->next))
+		translator_take(tracefs->translator, &tracefs->binary.event);
 }
 
 /* Lowers @until to when another ring's turn comes. */
@@ -260,6 +254,7 @@ static void tracefs_close(struct source *source)
 
 	array_for_each(ring, &tracefs->rings)
 		ftrace_ring_close(ring);
+	binary_event_free(&tracefs->binary);
 	instance_close(&tracefs->instance);
 	translator_free(tracefs->translator);
 	device_irqs_free(&tracefs->devices);
@@ -294,6 +289,7 @@ static void set_up(struct tracefs_source *tracefs, struct recording *recording)
 		source->missing =
 			new_string("this kernel lacks %s; the rest is recorded",
 				   tracefs->instance.lacks);
+	tracefs->binary.nameless = true;
 	tracefs->translator = translator_new(&ops, source);
 	tracefs->translator->abi = NATIVE_ABI;
 	tracefs->translator->monotonic = true;

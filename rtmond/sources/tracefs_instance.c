@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "rtmond/classes.h"
+
 #define NAME_PATTERN "^rtmon-[0-9][0-9]*$"
 /* The kernel's PROC_PID_INIT_INO. */
 #define FIRST_PID_NAMESPACE 0xeffffffcU
@@ -173,7 +175,20 @@ static int configure(struct instance *instance,
 	return 0;
 }
 
-static bool enable(struct instance *instance, const struct wanted *wanted)
+static enum event_use use_of(const struct wanted *wanted,
+			     const struct recording_config *config)
+{
+	if (!(config->classes & BIT(wanted->class)))
+		return USE_TO_LEARN;
+	/* A request is issued and completed, and a victim chosen, in any task. */
+	if (wanted->class == CLASS_DISK || !strcmp(wanted->name, "mark_victim"))
+		return USE_OF_ALL;
+	return CLASSES_NARROWED & BIT(wanted->class) ? USE_OF_TARGETS :
+						       USE_OF_ALL;
+}
+
+static bool enable(struct instance *instance, const struct wanted *wanted,
+		   enum event_use use)
 {
 	struct tep_event *event = NULL;
 	int size;
@@ -187,10 +202,18 @@ static bool enable(struct instance *instance, const struct wanted *wanted)
 	if (!event || tracefs_event_file_write(instance->files, wanted->system,
 					       wanted->name, "enable", "1") < 0)
 		return false;
-	while (instance->classes.count <= event->id)
-		*array_push(&instance->classes) = CLASS_META;
-	instance->classes.at[event->id] = wanted->class;
+	while (instance->uses.count <= event->id)
+		*array_push(&instance->uses) = USE_TO_LEARN;
+	instance->uses.at[event->id] = use;
 	return true;
+}
+
+static bool is_needed(const struct wanted *wanted,
+		      const struct recording_config *config)
+{
+	if (wanted->need == FOR_LOCKS && !config->locks)
+		return false;
+	return wanted->need == ALWAYS || config->classes & BIT(wanted->class);
 }
 
 static void enable_all(struct instance *instance,
@@ -200,10 +223,9 @@ static void enable_all(struct instance *instance,
 	     wanted < events + ARRAY_SIZE(events); wanted++) {
 		char *before = instance->lacks;
 
-		if ((wanted->need != ALWAYS &&
-		     !(config->classes & BIT(wanted->class))) ||
-		    (wanted->need == FOR_LOCKS && !config->locks) ||
-		    enable(instance, wanted) || wanted->need == IF_THERE)
+		if (!is_needed(wanted, config) ||
+		    enable(instance, wanted, use_of(wanted, config)) ||
+		    wanted->need == IF_THERE)
 			continue;
 		instance->lacks = new_string("%s%s%s", before ?: "",
 					     before ? " " : "", wanted->name);
@@ -239,6 +261,6 @@ void instance_close(struct instance *instance)
 		tracefs_instance_destroy(instance->files);
 	tracefs_instance_free(instance->files);
 	tep_free(instance->formats);
-	free(instance->classes.at);
+	free(instance->uses.at);
 	free(instance->lacks);
 }

@@ -5,15 +5,19 @@
 
 #include <tracefs.h>
 
-#include "lib/log/dictionary.h"
 #include "rtmond/config.h"
+
+enum event_use {
+	USE_TO_LEARN, /* it is read, and not logged */
+	USE_OF_TARGETS, /* it is logged unless its task is not among them */
+	USE_OF_ALL,
+};
 
 struct instance {
 	struct tracefs_instance *files;
 	struct tep_handle *formats; /* of the enabled events */
 	int lifeline;
-	/* The class of each enabled event, by its id; see instance_class_of(). */
-	ARRAY(u8) classes;
+	ARRAY(u8) uses; /* by the event's id */
 	char *lacks; /* the events that this kernel has not; or NULL */
 };
 
@@ -26,11 +30,10 @@ int instance_open(struct instance *instance,
 /* Every CPU's buffer must be closed first. */
 void instance_close(struct instance *instance);
 
-static inline enum record_class
-instance_class_of(const struct instance *instance, unsigned int id)
+static inline enum event_use instance_use_of(const struct instance *instance,
+					     unsigned int id)
 {
-	return id < instance->classes.count ? instance->classes.at[id] :
-					      CLASS_META;
+	return id < instance->uses.count ? instance->uses.at[id] : USE_TO_LEARN;
 }
 
 #endif
