@@ -15,10 +15,13 @@ void rtmon_frames_prepare(void)
 
 void rtmon_frames_log(u8 id, const void *record, size_t size)
 {
+	enum pace pace = pace_now();
 	struct slot slot;
 
-	if (is_idle() || !(reserve(IN_A_HURRY, &slot, id, size) ||
-			   reserve(IN_FULL, &slot, id, size)))
+	if (pace == NOT_AT_ALL)
+		return;
+	if (!(pace == IN_A_HURRY && reserve(IN_A_HURRY, &slot, id, size)) &&
+	    !reserve(IN_FULL, &slot, id, size))
 		return;
 	memcpy(slot.record + FIELDS_OFFSET, record + FIELDS_OFFSET,
 	       size - FIELDS_OFFSET);

@@ -10,6 +10,9 @@
 /* Only in a function that the program called. */
 #define caller() ((uintptr_t)__builtin_return_address(0))
 
+/* In a hurry it is fetched last, which keeps a register free until then. */
+#define caller_at(pace, address) ((pace) == IN_A_HURRY ? caller() : (address))
+
 #define NAME_ROOM (RTMON_NAME_MAX + 1)
 
 /* For a short name, one pass beats calling strnlen and memcpy. */
@@ -52,7 +55,7 @@ hot bool log_numbered(enum pace pace, event_t evt, u64 qual1, u64 qual2,
 	record->qual[1] = qual2;
 	record->qual[2] = qual3;
 	record->qual[3] = qual4;
-	record->address = address;
+	record->address = caller_at(pace, address);
 	return commit(&slot, sizeof(*record));
 }
 
@@ -66,9 +69,8 @@ void rtmon_log_user_tstamp(event_t evt, unsigned long long qual1,
 			   unsigned long long qual2, unsigned long long qual3,
 			   unsigned long long qual4)
 {
-	if (!is_idle() && !log_numbered(IN_A_HURRY, evt, qual1, qual2, qual3,
-					qual4, caller()))
-		log_numbered_in_full(evt, qual1, qual2, qual3, qual4, caller());
+	log_at_any_pace(log_numbered, evt, qual1, qual2, qual3, qual4,
+			caller());
 }
 
 hot bool log_mark(enum pace pace, const char *name, u64 value,
@@ -81,7 +83,7 @@ hot bool log_mark(enum pace pace, const char *name, u64 value,
 		return false;
 	record = slot.record;
 	record->value = value;
-	record->address = address;
+	record->address = caller_at(pace, address);
 	return commit_named(&slot, record, name);
 }
 
@@ -93,8 +95,7 @@ out_of_line void log_mark_in_full(const char *name, u64 value,
 
 void rtmon_mark(const char *name, unsigned long long value)
 {
-	if (!is_idle() && !log_mark(IN_A_HURRY, name, value, caller()))
-		log_mark_in_full(name, value, caller());
+	log_at_any_pace(log_mark, name, value, caller());
 }
 
 hot bool log_span_begin(enum pace pace, const char *name, u32 depth,
@@ -107,7 +108,7 @@ hot bool log_span_begin(enum pace pace, const char *name, u32 depth,
 		return false;
 	record = slot.record;
 	record->depth = MIN(depth, UINT8_MAX);
-	record->address = address;
+	record->address = caller_at(pace, address);
 	return commit_named(&slot, record, name);
 }
 
@@ -122,8 +123,7 @@ void rtmon_span_begin(const char *name)
 {
 	u32 depth = rtmon_thread.depth++;
 
-	if (!is_idle() && !log_span_begin(IN_A_HURRY, name, depth, caller()))
-		log_span_begin_in_full(name, depth, caller());
+	log_at_any_pace(log_span_begin, name, depth, caller());
 }
 
 hot bool log_span_end(enum pace pace, u32 depth)
@@ -149,8 +149,7 @@ void rtmon_span_end(void)
 
 	if (unlikely(!depth))
 		return;
-	if (!is_idle() && !log_span_end(IN_A_HURRY, depth - 1))
-		log_span_end_in_full(depth - 1);
+	log_at_any_pace(log_span_end, depth - 1);
 	/* Only now: until the end is logged, a handler's spans are inside. */
 	rtmon_thread.depth = depth - 1;
 }
@@ -174,8 +173,7 @@ out_of_line void log_counter_in_full(const char *name, s64 value)
 
 void rtmon_counter(const char *name, long long value)
 {
-	if (!is_idle() && !log_counter(IN_A_HURRY, name, value))
-		log_counter_in_full(name, value);
+	log_at_any_pace(log_counter, name, value);
 }
 
 void rtmon_trigger(void)
@@ -183,7 +181,7 @@ void rtmon_trigger(void)
 	struct rec_user_trigger *record;
 	struct slot slot;
 
-	if (is_idle() ||
+	if (pace_now() == NOT_AT_ALL ||
 	    !reserve(IN_FULL, &slot, EV_USER_TRIGGER, sizeof(*record)))
 		return;
 	record = slot.record;

@@ -22,13 +22,12 @@
 #define this_frame() __builtin_frame_address(0)
 #endif
 
-enum pace { IN_A_HURRY, IN_FULL };
+enum pace { NOT_AT_ALL, IN_A_HURRY, IN_FULL };
 
 /* A record that is being written. */
 struct slot {
 	struct writer *writer;
 	struct pool_chunk *chunk;
-	u32 fill;
 	void *record;
 };
 
@@ -45,16 +44,37 @@ hot bool is_set_up(void)
 		      load_relaxed(&rtmon_process.producer));
 }
 
-hot bool is_recorded(void)
+hot bool is_recorded(const struct pool_header *pool)
 {
-	return load_relaxed(&rtmon_thread.pool->readers[SLOT_CLASS]);
+	return load_relaxed(&pool->readers[SLOT_CLASS]);
 }
 
-/* All that a call does while nobody records. */
-hot bool is_idle(void)
+/* Up to NOT_AT_ALL, this is all that a call does while nobody records. */
+hot enum pace pace_now(void)
 {
-	return is_set_up() && likely(!is_recorded());
+	const struct pool_header *pool;
+
+	if (!is_set_up())
+		return IN_FULL;
+	pool = rtmon_thread.pool;
+	if (likely(!is_recorded(pool)))
+		return NOT_AT_ALL;
+	if (unlikely(load_relaxed(&pool->clock) != RTMON_CLOCK_COUNTER) ||
+	    unlikely(own_writers()->frame) ||
+	    unlikely(load_relaxed(rtmon_thread.cpu) < 0))
+		return IN_FULL;
+	return IN_A_HURRY;
 }
+
+/* Calls @log in a hurry if that may do, and LOG_in_full unless it has. */
+#define log_at_any_pace(log, ...)                                           \
+	do {                                                                \
+		enum pace pace_ = pace_now();                               \
+                                                                            \
+		if (pace_ == IN_FULL ||                                     \
+		    (pace_ == IN_A_HURRY && !log(IN_A_HURRY, __VA_ARGS__))) \
+			log##_in_full(__VA_ARGS__);                         \
+	} while (0)
 
 static u16 current_cpu(void)
 {
@@ -106,39 +126,38 @@ hot bool is_ready(const struct writer *writer, enum rtmon_clock clock, u64 now,
 		      CHUNK_ROOM - size);
 }
 
-/* Every event starts with the CPU. */
-hot void open_slot(struct slot *slot, struct writer *writer, u8 id, u64 now,
-		   u16 cpu)
+hot void open_slot(struct slot *slot, struct writer *writer, u8 id, u64 now)
 {
 	slot->writer = writer;
 	slot->chunk = writer->chunk;
-	slot->fill = slot->chunk->fill;
-	slot->record = slot->chunk->records + POOL_FILL_BYTES(slot->fill);
+	/* Loading the fill anew at each use leaves the call no register to save. */
+	slot->record = slot->chunk->records +
+		       POOL_FILL_BYTES(load_relaxed(&slot->chunk->fill));
 	/* The pool is larger than the cache, and the next chunk is often ours. */
 	__builtin_prefetch(slot->record + CHUNK_SIZE / 2, 1);
 	record_stamp(slot->record, id, now);
+}
+
+/* Every event starts with the CPU. */
+hot void put_cpu(const struct slot *slot, u16 cpu)
+{
 	memcpy(slot->record + sizeof(struct rec_head), &cpu, sizeof(cpu));
 }
 
+/* Only after pace_now() has allowed it. */
 hot bool reserve_in_a_hurry(struct slot *slot, u8 id, size_t size)
 {
 	struct writer *writer = own_writers();
 	u64 now;
-	s32 cpu;
 
-	if (!is_set_up() || unlikely(writer->frame) ||
-	    unlikely(load_relaxed(&rtmon_thread.pool->clock) !=
-		     RTMON_CLOCK_COUNTER))
-		return false;
 	hold(writer, this_frame());
 	now = rtmon_counter_read();
-	cpu = load_relaxed(rtmon_thread.cpu);
-	if (unlikely(cpu < 0) ||
-	    !is_ready(writer, RTMON_CLOCK_COUNTER, now, size)) {
+	if (!is_ready(writer, RTMON_CLOCK_COUNTER, now, size)) {
 		let_go(writer);
 		return false;
 	}
-	open_slot(slot, writer, id, now, cpu);
+	open_slot(slot, writer, id, now);
+	put_cpu(slot, load_relaxed(rtmon_thread.cpu));
 	return true;
 }
 
@@ -148,7 +167,8 @@ static bool reserve_in_full(struct slot *slot, u8 id, size_t size, void *frame)
 	struct writer *writer;
 	u64 now;
 
-	if (!is_set_up() && !(rtmon_thread_set_up() && is_recorded()))
+	if (!is_set_up() &&
+	    !(rtmon_thread_set_up() && is_recorded(rtmon_thread.pool)))
 		return false;
 	writer = find_writer(frame);
 	if (!writer)
@@ -161,7 +181,8 @@ static bool reserve_in_full(struct slot *slot, u8 id, size_t size, void *frame)
 	if (!is_ready(writer, clock, now, size) &&
 	    !rtmon_writer_prepare(writer, SLOT_CLASS, clock, now, size))
 		goto err_let_go;
-	open_slot(slot, writer, id, now, current_cpu());
+	open_slot(slot, writer, id, now);
+	put_cpu(slot, current_cpu());
 	return true;
 
 err_let_go:
@@ -182,7 +203,8 @@ hot bool reserve(enum pace pace, struct slot *slot, u8 id, size_t size)
 
 hot bool commit(const struct slot *slot, size_t size)
 {
-	store_release(&slot->chunk->fill, slot->fill + POOL_FILL_EVENT + size);
+	store_release(&slot->chunk->fill,
+		      slot->chunk->fill + POOL_FILL_EVENT + size);
 	let_go(slot->writer);
 	return true;
 }
