@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* Reads the clocks as the kernel sees them. */
+#include "rtmond/clock.h"
+
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "rtmond/machine.h"
-#include "rtmond/recording.h"
 
 /* An interrupt can spoil one reading, and seldom three. */
 #define SYNC_TRIES 3

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: MIT
 #include "rtmond/machine.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <rtmon/record.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "lib/base/alloc.h"
 
@@ -22,6 +27,29 @@ char *machine_read_line(const char *path)
 	return line ?: must(strdup(""));
 }
 
+int machine_reopen(int fd, int access)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	return open(path, access | O_NONBLOCK | O_CLOEXEC);
+}
+
+int machine_open_inode(int directory, const char *path, u64 inode, int access)
+{
+	int handle = openat(directory, path, O_PATH | O_CLOEXEC), fd = -1;
+	struct stat status;
+
+	if (handle < 0)
+		return -1;
+	/* Not the device: on overlayfs and btrfs, stat gives another. */
+	if (!fstat(handle, &status) && S_ISREG(status.st_mode) &&
+	    status.st_ino == inode)
+		fd = machine_reopen(handle, access);
+	close(handle);
+	return fd;
+}
+
 char *machine_clocksource(void)
 {
 	return machine_read_line(
@@ -34,6 +62,11 @@ char *machine_task_name(u32 tid)
 
 	snprintf(path, sizeof(path), "/proc/%u/comm", tid);
 	return machine_read_line(path);
+}
+
+bool machine_task_is_gone(u32 tid)
+{
+	return (pid_t)tid <= 0 || (kill((pid_t)tid, 0) && errno == ESRCH);
 }
 
 bool name_matches(const char *pattern, const char *name)

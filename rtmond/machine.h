@@ -22,4 +22,12 @@ cpu_set_t machine_isolated_cpus(void);
 /* Moves this process off the isolated CPUs. */
 void machine_avoid_isolated_cpus(void);
 
+/* For where an exit may have been lost, or not recorded. */
+bool machine_task_is_gone(u32 tid);
+
+/* These return a descriptor, or -1.  The first is a new open file description. */
+int machine_reopen(int fd, int access);
+/* Looks before opening: by now @path may be a FIFO's or a device's. */
+int machine_open_inode(int directory, const char *path, u64 inode, int access);
+
 #endif

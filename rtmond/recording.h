@@ -3,6 +3,7 @@
 #ifndef RTMOND_RECORDING_H
 #define RTMOND_RECORDING_H
 
+#include "rtmond/clock.h"
 #include "rtmond/config.h"
 #include "rtmond/logs/sink.h"
 
@@ -18,15 +19,6 @@ struct recording {
 	u64 bytes; /* of records */
 	u64 own_events; /* flushes and losses written */
 };
-
-/* Reads either clock, whatever time namespace rtmond is in. */
-u64 clock_now(enum rtmon_clock clock);
-
-/* COUNTER if that is the kernel's clocksource. */
-enum rtmon_clock clock_choose(void);
-
-/* One moment on every clock. */
-struct rec_sync clock_read_all(void);
 
 /* Makes this moment the log's start. */
 void recording_begin(struct recording *recording, struct sink *sink);

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "lib/base/cpulist.h"
+#include "rtmond/clock.h"
 #include "rtmond/flags.h"
-#include "rtmond/recording.h"
 #include "rtmond/signals.h"
 
 #define STATUS_PERIOD_NS (500 * NSEC_PER_MSEC)

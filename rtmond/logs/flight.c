@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "rtmond/clock.h"
 #include "rtmond/logs/history.h"
 #include "rtmond/logs/watch.h"
-#include "rtmond/recording.h"
 #include "rtmond/report.h"
 
 struct flight {
@@ -69,12 +69,6 @@ static void write_trigger(struct flight *flight, const struct trigger *trigger)
 	history_run(&flight->history.sink, &origin,
 		    &(struct run){ &event, sizeof(event), trigger->at,
 				   trigger->at });
-}
-
-static bool is_by_hand(const struct trigger *trigger)
-{
-	return trigger->cause == TRIGGER_SIGNAL ||
-	       trigger->cause == TRIGGER_CLIENT;
 }
 
 /* Returns false if it must wait for the open snapshot to end. */

@@ -9,11 +9,6 @@ struct entry {
 	u8 bytes[]; /* the run's records, or the sync */
 };
 
-static struct history *history_of(struct sink *sink)
-{
-	return container_of(sink, struct history, sink);
-}
-
 static const struct rec_sync *sync_in(const struct entry *entry)
 {
 	return (const void *)entry->bytes;

@@ -21,6 +21,11 @@ struct history {
 	struct cutout cutout; /* while it is open, it gets all that comes */
 };
 
+static inline struct history *history_of(struct sink *sink)
+{
+	return container_of(sink, struct history, sink);
+}
+
 void history_init(struct history *history, const struct sink_ops *ops,
 		  struct outlet *outlet);
 void history_sync(struct sink *sink, const struct rec_sync *sync);

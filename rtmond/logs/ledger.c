@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "rtmond/logs/ledger.h"
 
-#include <errno.h>
-#include <signal.h>
-
 #include "lib/base/sorted.h"
-#include "rtmond/recording.h"
+#include "rtmond/clock.h"
+#include "rtmond/machine.h"
 
 #define SWEEP_PERIOD_NS (250 * NSEC_PER_MSEC)
 #define STACKS_RETIRED_AT (256 * 1024UL)
@@ -125,12 +123,6 @@ static void apply_due_changes(struct ledger *ledger)
 	free(due.at);
 }
 
-/* An exit may be lost or not recorded, so the kernel is asked. */
-static bool is_gone(u32 id)
-{
-	return (pid_t)id <= 0 || (kill((pid_t)id, 0) && errno == ESRCH);
-}
-
 void ledger_advance(struct ledger *ledger, struct moment moment)
 {
 	u64 at = moment.on[RTMON_CLOCK_MONOTONIC];
@@ -142,7 +134,8 @@ void ledger_advance(struct ledger *ledger, struct moment moment)
 	if (at >= ledger->swept_at + SWEEP_PERIOD_NS) {
 		ledger->swept_at = at;
 		roster_sweep(&ledger->roster, at,
-			     clock_now(RTMON_CLOCK_MONOTONIC), is_gone);
+			     clock_now(RTMON_CLOCK_MONOTONIC),
+			     machine_task_is_gone);
 	}
 }
 

@@ -3,11 +3,6 @@
 #include "rtmond/config.h"
 #include "rtmond/logs/history.h"
 
-static struct history *history_of(struct sink *sink)
-{
-	return container_of(sink, struct history, sink);
-}
-
 static void begin_next(struct history *history)
 {
 	s64 length = history->outlet->config->rotate_ns;

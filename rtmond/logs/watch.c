@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "rtmond/logs/watch.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <sys/rtmon.h>
 
 #include "lib/base/sorted.h"
@@ -50,9 +48,8 @@ s64 limit_for_any(const struct limits *limits)
 
 void watch_add(struct watch *watch, struct trigger trigger)
 {
-	if (trigger.cause == TRIGGER_SIGNAL || trigger.cause == TRIGGER_CLIENT ?
-		    watch->triggers.count < 2 * MAX_TRIGGERS :
-		    watch->triggers.count < MAX_TRIGGERS)
+	if (watch->triggers.count <
+	    (is_by_hand(&trigger) ? 2 : 1) * MAX_TRIGGERS)
 		*array_push(&watch->triggers) = trigger;
 	else
 		watch->overflow++;
@@ -162,7 +159,7 @@ static void take_user_event(struct watch *watch, const struct origin *origin,
 void watch_run(struct watch *watch, const struct origin *origin,
 	       const struct run *run)
 {
-	if (origin->kind == ORIGIN_USER || origin->kind == ORIGIN_USER_NS) {
+	if (origin_is_program(origin->kind)) {
 		for_each_record(place, origin, run)
 			take_user_event(watch, origin, &place);
 	} else if (watch->config->latencies.each.count &&
@@ -180,8 +177,8 @@ static void spans_until(struct watch *watch, u64 horizon)
 	array_for_each(span, &watch->spans) {
 		if (span->deadline >= horizon)
 			watch->spans.at[kept++] = *span;
-		else if (span->pid == NO_TID || !kill((pid_t)span->pid, 0) ||
-			 errno != ESRCH)
+		else if (span->pid == NO_TID ||
+			 !machine_task_is_gone(span->pid))
 			span_is_late(watch, span);
 	}
 	watch->spans.count = kept;

@@ -14,6 +14,12 @@ struct trigger {
 };
 
 /* All zeros but @config is a new one. */
+static inline bool is_by_hand(const struct trigger *trigger)
+{
+	return trigger->cause == TRIGGER_SIGNAL ||
+	       trigger->cause == TRIGGER_CLIENT;
+}
+
 struct watch {
 	const struct flight_config *config;
 	ARRAY(struct trigger) triggers; /* the caller takes them */

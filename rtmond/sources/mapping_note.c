@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: MIT */
+// SPDX-License-Identifier: MIT
 #include "rtmond/sources/mapping_note.h"
 
 #include <elf.h>
@@ -7,8 +7,9 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include "rtmond/machine.h"
 
 #define MAX_SEGMENTS 64
 #define MAX_NOTES_SIZE 1024
@@ -119,23 +120,9 @@ struct build_id build_id_in_notes(const char *path)
 	return id;
 }
 
-/* Looks before opening: a path may by now be a FIFO's or a device's. */
 static int open_if_mapped(const char *path, const struct mapping *mapping)
 {
-	int handle = open(path, O_PATH | O_CLOEXEC), fd = -1;
-	struct stat status;
-	char again[32];
-
-	if (handle < 0)
-		return -1;
-	/* Not the device: on overlayfs and btrfs, stat gives another. */
-	if (!fstat(handle, &status) && S_ISREG(status.st_mode) &&
-	    status.st_ino == mapping->inode) {
-		snprintf(again, sizeof(again), "/proc/self/fd/%d", handle);
-		fd = open(again, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	}
-	close(handle);
-	return fd;
+	return machine_open_inode(AT_FDCWD, path, mapping->inode, O_RDONLY);
 }
 
 static int open_mapped_file(const struct mapping *mapping)

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "lib/ftrace/states.h"
@@ -12,14 +13,37 @@
 /* Their numbers in proc(5). */
 enum { STAT_STATE = 3, STAT_PARENT, STAT_FLAGS = 9, STAT_CPU = 39 };
 
-static bool read_stat(const char *path, char *line, size_t room)
+/* Returns the size of @text, which is empty if the task has gone. */
+static size_t read_text(const char *path, char *text, size_t room)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t size = fd < 0 ? 0 : read(fd, line, room - 1);
+	ssize_t size = fd < 0 ? 0 : read(fd, text, room - 1);
 
 	if (fd >= 0)
 		close(fd);
-	line[MAX(size, 0)] = '\0';
+	size = MAX(size, 0);
+	text[size] = '\0';
+	return size;
+}
+
+bool proc_thread_name(u32 pid, u32 tid, char comm[RECORD_COMM_SIZE])
+{
+	char path[48], line[RECORD_COMM_SIZE + 1] = "";
+	size_t size;
+
+	snprintf(path, sizeof(path), "/proc/%u/task/%u/comm", pid, tid);
+	size = read_text(path, line, sizeof(line));
+	if (!size)
+		return false;
+	/* The newline, or what a kernel thread's longer name has in its place. */
+	line[size - 1] = '\0';
+	memcpy(comm, line, RECORD_COMM_SIZE);
+	return true;
+}
+
+static bool read_stat(const char *path, char *line, size_t room)
+{
+	read_text(path, line, room);
 	return strchr(line, '(') && strrchr(line, ')');
 }
 
@@ -78,4 +102,17 @@ void proc_tasks_note(struct run_builder *notes, u64 clock, proc_task_fn *fn,
 			fn(note_task(notes, clock, found.gl_pathv[i], line),
 			   arg);
 	globfree(&found);
+}
+
+struct rec_task *note_bare_thread(struct run_builder *notes, u64 clock, u32 pid,
+				  u32 tid)
+{
+	struct rec_task *note = run_add(notes, EV_TASK, clock);
+
+	note->tid = note->ns_tid = tid;
+	note->pid = pid;
+	note->parent = note->birth = UNKNOWN_32;
+	note->state = note->policy = UNKNOWN_8;
+	note->cpu = UNKNOWN_16;
+	return note;
 }

@@ -12,4 +12,11 @@ typedef void proc_task_fn(const struct rec_task *task, void *arg);
 void proc_tasks_note(struct run_builder *notes, u64 clock, proc_task_fn *fn,
 		     void *arg);
 
+/* Leaves @comm as it was if the thread has gone. */
+bool proc_thread_name(u32 pid, u32 tid, char comm[RECORD_COMM_SIZE]);
+
+/* Adds a TASK that has the thread's ids, no name yet, and the rest unknown. */
+struct rec_task *note_bare_thread(struct run_builder *notes, u64 clock, u32 pid,
+				  u32 tid);
+
 #endif

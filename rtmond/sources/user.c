@@ -42,7 +42,7 @@ static struct user_source *to_user(const struct source *source)
 	return container_of(source, struct user_source, source);
 }
 
-static void report(struct user_source *user, u32 pid, const char *problem)
+static void note_problem(struct user_source *user, u32 pid, const char *problem)
 {
 	char whose[32] = "some program";
 
@@ -72,7 +72,7 @@ static void retire(struct user_source *user, struct pool *pool)
 	drain(user, pool);
 	pool_flush(pool);
 	if (pool->corrupt)
-		report(user, pool->pid, pool->corrupt);
+		note_problem(user, pool->pid, pool->corrupt);
 	pool_close(pool);
 }
 
@@ -189,7 +189,7 @@ static bool take_pool(struct user_source *user, struct pool *pool, bool greeted)
 	if (is_known(user, pool) || !is_wanted(user, pool))
 		return false;
 	if (admit(user, pool, greeted, &err)) {
-		report(user, pool->pid, err.text);
+		note_problem(user, pool->pid, err.text);
 		return false;
 	}
 	return true;
@@ -205,14 +205,14 @@ static void take_offer(const struct pool_offer *offer, void *arg)
 
 	if (offer->fd < 0) {
 		if (offer->greeted || !user->started)
-			report(user, offer->pid, offer->problem);
+			note_problem(user, offer->pid, offer->problem);
 		return;
 	}
 	ret = pool_open(&user->source, offer, &pool, &err);
 	if (ret) {
 		/* One that is found before it has a header will greet us. */
 		if (offer->greeted || (ret != -ENODATA && !user->started))
-			report(user, offer->pid, err.text);
+			note_problem(user, offer->pid, err.text);
 		return;
 	}
 	taken = take_pool(user, pool, offer->greeted);
@@ -261,7 +261,8 @@ static void find_unheard(struct user_source *user)
 		return;
 	user->greeter.overflowed = false;
 	user->next_rescan = now + RESCAN_PAUSE_NS;
-	report(user, NO_TID, "too many programs were waiting to be heard");
+	note_problem(user, NO_TID,
+		     "too many programs were waiting to be heard");
 	scan_for_pools(take_offer, user);
 }
 

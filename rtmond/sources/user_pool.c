@@ -5,11 +5,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
+
+#include "rtmond/machine.h"
 
 #define CHUNK_SIZE_MIN 256
 
@@ -38,11 +39,9 @@ static int check_file(struct pool *pool, int fd, struct error *err)
 
 static int map_file(struct pool *pool, int fd, struct error *err)
 {
-	char path[32];
 	void *memory;
 
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	pool->fd = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+	pool->fd = machine_reopen(fd, O_RDWR);
 	if (pool->fd < 0)
 		return error_set(err, -errno, "cannot open its pool: %m");
 	memory = mmap(NULL, pool->size, PROT_READ, MAP_SHARED, pool->fd, 0);

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "rtmond/machine.h"
 #include "rtmond/sources/user_socket.h"
 
 #define POOL_PATH "/memfd:" POOL_MEMFD_NAME " (deleted)"
@@ -19,28 +20,16 @@ struct found {
 	u64 inode;
 };
 
-/* Looks before opening, since the process may put anything at @name. */
 static int open_if_pool(int directory, const char *name,
 			const struct found *found)
 {
-	char target[sizeof(POOL_PATH)] = "", again[32];
-	struct stat status;
-	int handle, fd = -1;
+	char target[sizeof(POOL_PATH)] = "";
 
 	if (readlinkat(directory, name, target, sizeof(target)) !=
 		    strlen(POOL_PATH) ||
 	    strcmp(target, POOL_PATH) != 0)
 		return -1;
-	handle = openat(directory, name, O_PATH | O_CLOEXEC);
-	if (handle < 0)
-		return -1;
-	if (!fstat(handle, &status) && S_ISREG(status.st_mode) &&
-	    status.st_ino == found->inode) {
-		snprintf(again, sizeof(again), "/proc/self/fd/%d", handle);
-		fd = open(again, O_RDWR | O_NONBLOCK | O_CLOEXEC);
-	}
-	close(handle);
-	return fd;
+	return machine_open_inode(directory, name, found->inode, O_RDWR);
 }
 
 static int open_by_descriptor(const struct found *found)

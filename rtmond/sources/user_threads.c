@@ -2,12 +2,12 @@
 /* Turns the tid that a program claims into one of ours, with a name. */
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "rtmond/sources/proc_tasks.h"
 #include "rtmond/sources/user_pool.h"
 
 /* Past this many in one drain, threads keep the names that they claim. */
@@ -116,44 +116,20 @@ static bool is_thread_of(u32 pid, u32 tid)
 	return !tgkill((pid_t)pid, (pid_t)tid, 0) || errno == EPERM;
 }
 
-/* A thread's creator often names it just after its first event. */
-static void read_name(struct rec_task *task)
-{
-	char path[48], name[RECORD_COMM_SIZE];
-	ssize_t size;
-	int fd;
-
-	snprintf(path, sizeof(path), "/proc/%u/task/%u/comm", task->pid,
-		 task->tid);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return;
-	size = read(fd, name, sizeof(name));
-	close(fd);
-	if (size < 1)
-		return;
-	memset(task->comm, 0, sizeof(task->comm));
-	memcpy(task->comm, name, size - strlen("\n"));
-}
-
 /* Dated at the event, since any earlier the thread may be another program. */
 static void note_thread(struct pool *pool, struct lane_cursor *lane, bool alive)
 {
-	struct rec_task *task =
-		run_add(&lane->name, EV_TASK, lane->walker.clock);
+	struct rec_task *task = note_bare_thread(
+		&lane->name, lane->walker.clock, pool->pid, lane->origin.tid);
 
-	task->tid = lane->origin.tid;
-	task->pid = pool->pid;
 	task->ns_tid = lane->claimed_tid;
-	task->parent = UNKNOWN_32;
-	task->birth = UNKNOWN_32;
-	task->state = UNKNOWN_8;
-	task->cpu = UNKNOWN_16;
-	task->policy = UNKNOWN_8;
 	memcpy(task->comm, lane->comm, sizeof(task->comm) - 1);
-	/* A leader names itself, and by now may be another program. */
+	/*
+	 * A thread's creator often names it just after its first event.  A leader
+	 * names itself, and by now may be another program.
+	 */
 	if (alive && task->tid != task->pid && pool->lookups++ < LOOKUP_LIMIT)
-		read_name(task);
+		proc_thread_name(task->pid, task->tid, task->comm);
 }
 
 static bool kernel_names_tasks(const struct recording_config *config)
