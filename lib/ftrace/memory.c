@@ -160,6 +160,8 @@ const struct rule memory_rules[] = {
 	{ "mark_victim", take_victim },
 	{ "kmalloc", take_allocation },
 	{ "kmem_cache_alloc", take_allocation },
+	{ "kmalloc_node", take_allocation },
+	{ "kmem_cache_alloc_node", take_allocation },
 	{ "contention_begin", take_lock_wait },
 	{ "contention_end", take_lock_done },
 	{},

@@ -16,7 +16,7 @@
 
 enum need {
 	USUAL,
-	IF_THERE, /* it depends on the architecture or the configuration */
+	IF_THERE, /* it depends on the version, architecture or configuration */
 	ALWAYS, /* it tells whose the events of every class are */
 	FOR_LOCKS,
 };
@@ -85,6 +85,9 @@ static const struct wanted {
 	{ "tcp", "tcp_retransmit_skb", CLASS_NET },
 	{ "kmem", "kmalloc", CLASS_ALLOC },
 	{ "kmem", "kmem_cache_alloc", CLASS_ALLOC },
+	/* Linux 6.1 folded these into the two above. */
+	{ "kmem", "kmalloc_node", CLASS_ALLOC, IF_THERE },
+	{ "kmem", "kmem_cache_alloc_node", CLASS_ALLOC, IF_THERE },
 };
 
 /*

@@ -135,6 +135,12 @@ test_a_timer_is_late_by_its_start() {
 	expect timers 'ev("TIMER") | map(.args | [.late_ns, .slack_ns])' '[[null, null], [1200000, 50000]]'
 }
 
+test_every_kind_of_allocation_is_one() {
+	printf 'a-5 [000] 1.1: %s: call_site=ffffffff81000010 ptr=00ab bytes_req=40 bytes_alloc=64\n' \
+		{kmalloc,kmem_cache_alloc}{,_node} | imported allocations
+	expect allocations 'ev("ALLOC") | map(.args | [.bytes, .failed])' '[range(4) | [40, false]]'
+}
+
 test_what_has_no_entry_is_kept() {
 	printf '%s\n' 'a-5 [000] 1.1: my_event: note a=1 b=two words a=3' \
 		'a-5 [000] 1.2: schedule <-do_nanosleep' 'a-5 [000] 1.3: <stack trace>' ' => one' ' => two' \

@@ -44,6 +44,7 @@ in_guest() {
 	record named --source tracefs -m signal -- signals
 	record narrow --source tracefs -m +syscall -- sh -c 'getppids 70; true'
 	record hog --source tracefs -m +syscall -- late v-hog absolute hog
+	rtmond --source tracefs -q -o alloc.rtm -m alloc -- packets > /dev/null 2> alloc.said
 	rtmond --source tracefs -q -o ring.rtm --ring 1M -- signals > ring.facts
 
 	taskset -pc 0 $$
@@ -99,6 +100,12 @@ check_a_command_is_the_target() {
 check_why_finds_a_hog() {
 	rtview why --json --worst 3 hog.rtm --thread v-hog |
 		jq -e '[., .next_worst[]] | any(.cause == "preempted" and .culprit.comm == "hog")'
+}
+
+# A packet's memory is for a chosen node, which has events of its own before Linux 6.1.
+check_no_kind_of_allocation_is_missing() {
+	[[ ! -s alloc.said ]] || fail "$(< alloc.said)"
+	(($(rtview dump alloc.rtm | grep -cE 'TSTAMP_EV_ALLOC .*(__alloc_skb|kmalloc_reserve)') > 0))
 }
 
 check_a_snapshot_names_its_tasks() {
