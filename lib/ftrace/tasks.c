@@ -9,6 +9,8 @@
 	"@(@(irq|ksoftirqd|ktimers|ktimersoftd|kworker|migration|cpuhp|" \
 	"irq_work|rcu[a-z]*)/*|rcu_@(preempt|sched|bh)|kthreadd)"
 
+#define FEWEST_BETWEEN_SWEEPS 1024
+
 void task_reset(struct known_task *task)
 {
 	*task = (struct known_task){ .tid = task->tid,
@@ -25,6 +27,28 @@ struct known_task *translator_add_task(struct translator *translator, u32 tid)
 	task->tid = tid;
 	task_reset(task);
 	return task;
+}
+
+/* A task is kept for one more sweep, since its last events may be yet to come. */
+void translator_sweep(struct translator *translator, bool (*is_gone)(u32 tid))
+{
+	size_t kept = 0, living = 0;
+
+	if (translator->tasks.count < translator->sweep_at)
+		return;
+	map_clear(&translator->task_places);
+	array_for_each(task, &translator->tasks) {
+		bool was_gone = task->gone;
+
+		task->gone = is_gone(task->tid);
+		if (was_gone && task->gone)
+			continue;
+		living += !task->gone;
+		map_put(&translator->task_places, task->tid, kept);
+		translator->tasks.at[kept++] = *task;
+	}
+	translator->tasks.count = kept;
+	translator->sweep_at = kept + MAX(living, FEWEST_BETWEEN_SWEEPS);
 }
 
 bool task_set_name(struct known_task *task, const char *comm)

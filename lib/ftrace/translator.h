@@ -32,6 +32,7 @@ struct known_task {
 	bool announced; /* a CONTEXT has said all that is known */
 	bool newborn; /* task_newtask has told of it, and the fork not yet */
 	bool chosen; /* the caller's mark, which children inherit */
+	bool gone; /* at the last sweep */
 	char comm[RECORD_COMM_SIZE];
 	char former[RECORD_COMM_SIZE]; /* before its last rename */
 };
@@ -91,6 +92,7 @@ struct translator {
 	u32 losses;
 	u32 label_count;
 	ARRAY(struct known_task) tasks;
+	size_t sweep_at; /* so many tasks */
 	ARRAY(struct armed_timer) timers;
 	ARRAY(char) pairs;
 	struct map task_places;
@@ -164,6 +166,12 @@ static inline struct known_task *translator_task(struct translator *translator,
 /* Says what a task is called at @ns, and whose it is; either may be unknown. */
 void translator_name_task(struct translator *translator, u64 ns, u32 tid,
 			  u32 pid, const char *comm);
+
+/*
+ * For a live source, to call whenever it has taken all events up to now.  It
+ * keeps the memory for tasks in proportion to those that live.
+ */
+void translator_sweep(struct translator *translator, bool (*is_gone)(u32 tid));
 
 void *translator_note(struct translator *translator, u8 id, u64 ns,
 		      const void *tail, size_t tail_size);

@@ -4,6 +4,7 @@
 
 #include "lib/ftrace/binary.h"
 #include "lib/ftrace/translator.h"
+#include "rtmond/machine.h"
 #include "rtmond/sources/kallsyms.h"
 #include "rtmond/sources/levels.h"
 #include "rtmond/sources/pacing.h"
@@ -230,6 +231,7 @@ static void tracefs_flush(struct source *source)
 
 	drain(tracefs, tracefs->stopped_at ? UINT64_MAX : now);
 	translator_flush(tracefs->translator);
+	translator_sweep(tracefs->translator, machine_task_is_gone);
 	/* A loss may have taken forks and names with it. */
 	if (tracefs->task_era != source->recording->sink->task_era ||
 	    (source->dropped != tracefs->snapshot_dropped &&
