@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What sysfs says of this machine. */
+/* What sysfs and /proc say of this machine. */
 #ifndef RTMOND_MACHINE_H
 #define RTMOND_MACHINE_H
 

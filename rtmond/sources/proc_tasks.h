@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Every task, as /proc shows it. */
+/* Notes of tasks, as /proc shows them. */
 #ifndef RTMOND_SOURCES_PROC_TASKS_H
 #define RTMOND_SOURCES_PROC_TASKS_H
 
