@@ -72,9 +72,12 @@ static void learn_task(const struct rec_task *note, void *arg)
 		translator_task(tracefs->translator, note->tid);
 
 	task->pid = note->pid;
+	/* /proc adds a worker's job to its name, which no event does. */
+	if (!note->kernel || !task->comm[0]) {
+		task->former[0] = '\0';
+		task_set_name(task, note->comm);
+	}
 	task->kernel = note->kernel;
-	if (!task->comm[0])
-		memcpy(task->comm, note->comm, sizeof(task->comm));
 	array_for_each(pid, &recording->config->targets.processes)
 		task->chosen |= *pid == note->pid;
 	if (tracefs->notes.bytes.count >= RUN_SIZE_TARGET)

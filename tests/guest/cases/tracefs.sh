@@ -16,12 +16,34 @@ beside_the_module() {
 }
 
 # rtmond is held back, so the ring must overflow whatever the machine's speed.
+# Any arguments are a command to run before it goes on.
 overflow() {
 	kill -STOP "$recorder"
 	await grep -q stopped "/proc/$recorder/status"
 	taskset -c 1 flood 10000
+	"$@"
 	kill -CONT "$recorder"
 }
+
+has_a_loss() {
+	(($(rtview dump "$1.rtm" 2> /dev/null | grep -c DROPPED) > 0))
+}
+
+# It is on a CPU that is not recorded, so only /proc can tell of it.  rtmond looks
+# there after a loss, if a second has passed since it last did.
+rename_unseen() {
+	printf after-loss > /proc/self/comm
+	sleep 1
+}
+
+renamed_in_a_loss() (
+	start renamed --source tracefs -m signal -p 1 -b 64K
+	overflow rename_unseen
+	await has_a_loss renamed
+	taskset -pc 1 "$BASHPID"
+	kill -URG "$recorder"
+	stop
+)
 
 killed_and_cleared() {
 	local living
@@ -51,6 +73,7 @@ in_guest() {
 	start loss --source tracefs -m signal -p 1 -b 64K
 	overflow
 	stop
+	renamed_in_a_loss
 	killed_and_cleared
 	ls $instances > instances_at_the_end
 }
@@ -118,6 +141,10 @@ check_a_loss_is_counted() {
 	expect loss '(ev("SIGSEND") | length) + (ev("DROPPED") | map(.args.count) | add)' 10002 \
 		'ev("DROPPED") | distinct([.cpu, .args.source, .args.from_ns < .args.to_ns])' \
 		'[[1, "cpu", true]]'
+}
+
+check_names_are_put_right_after_a_loss() {
+	expect renamed 'ev("SIGSEND") | having({sig: 23}) | map(.comm)' '["after-loss"]'
 }
 
 check_it_cleans_up_after_itself_and_the_killed() {
