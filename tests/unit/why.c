@@ -186,6 +186,48 @@ Test(why, sleeps_that_do_not_block_are_one_overrun)
 	cr_expect_eq(cycle_ns(&loop->worst.at[1]), MS);
 }
 
+static void sleep_until_begins(s64 ns)
+{
+	script_add(scene.script, AT " cpu0 syscall_begin nr=230 args=1,1", ns);
+}
+
+static void sleep_until_ends(s64 ns)
+{
+	script_add(scene.script, AT " cpu0 syscall_end nr=230", ns);
+}
+
+/* The victim works for @work_ns, and then finds @missed periods gone. */
+static void absolute_cycle(s64 ns, s64 work_ns, int missed)
+{
+	timer_wakes(ns, 0);
+	script_add(scene.script,
+		   AT " cpu0 switch next=10 next_prio=50 prev_prio=121", ns);
+	sleep_until_ends(ns);
+	for (ns += work_ns; missed--; ns += MS) {
+		sleep_until_begins(ns);
+		sleep_until_ends(ns);
+	}
+	sleep_until_begins(ns);
+	script_add(scene.script, AT SLEEPS, ns);
+}
+
+Test(why, an_overrun_is_the_same_where_a_past_time_sets_no_timer)
+{
+	const struct rhythm *loop;
+
+	begin("");
+	for (s64 cycle = 1; cycle <= 20; cycle++)
+		if (cycle == 10)
+			absolute_cycle(cycle * PERIOD, 25 * MS, 2);
+		else if (cycle < 10 || cycle > 12)
+			absolute_cycle(cycle * PERIOD, MS, 0);
+	loop = explain_worst((struct cycle_options){ .deadline_ns = 5 * MS });
+	expect(CAUSE_RUNNING, VICTIM, 100 * MS, 125 * MS,
+	       "against the usual 1.00 ms");
+	cr_expect_eq(loop->missed, 3);
+	cr_expect_eq(answer.cycle.followers, 2);
+}
+
 Test(why, a_wake_up_in_an_interrupt_is_not_the_interrupted_tasks)
 {
 	begin("");

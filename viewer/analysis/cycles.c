@@ -247,7 +247,10 @@ void cycler_resume(struct cycler *cycler, const struct resumption *resumption)
 		release(cycler, cycler_rhythm(cycler, BEAT_ANY, 0), resumption);
 }
 
-/* After an overrun the next cycle is waiting, and the loop's call does not. */
+/*
+ * After an overrun the next cycle is waiting, and the loop's call does not.  Newer
+ * kernels set no timer for a time that is past, so none says when it was due.
+ */
 void cycler_return(struct cycler *cycler, const struct call *call, s64 began_ns,
 		   s64 ns)
 {
@@ -264,6 +267,10 @@ void cycler_return(struct cycler *cycler, const struct call *call, s64 began_ns,
 		if (rhythm->key == signature &&
 		    began_ns > rhythm->open.ran_ns &&
 		    began_ns > rhythm->open.from_ns + rhythm->pace_ns) {
+			next.timerless = call->kind == CALL_SLEEP_UNTIL;
+			if (next.timerless)
+				next.from_ns =
+					rhythm->open.from_ns + rhythm->pace_ns;
 			cycler_close(cycler, rhythm, began_ns, ENDS_ASLEEP);
 			cycler_open(cycler, rhythm, next);
 		}

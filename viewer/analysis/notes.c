@@ -285,6 +285,10 @@ static void note_cycle(struct text *text, const struct explanation *explanation)
 		text_add(
 			text,
 			"A signal broke into the loop's sleep, so the time that this cycle was due is inferred. ");
+	if (cycle->timerless)
+		text_add(
+			text,
+			"Its sleep returned at once, so this cycle is counted from one period after the last (inferred). ");
 	if (cycle->woken_late)
 		text_add(
 			text,

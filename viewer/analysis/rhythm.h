@@ -33,6 +33,7 @@ struct cycle {
 	bool timed; /* it starts at a timer's programmed time */
 	bool inferred; /* its start is one period after the last */
 	bool woken_late; /* so its start is inferred */
+	bool timerless; /* its sleep was for a time past, so its start is inferred */
 	bool behind; /* the last one had overrun when it was due */
 };
 
