@@ -11,7 +11,8 @@ $(GUEST_BIN)/%: $(BUILD)/obj/tests/guest/programs/%.o $(BUILD)/lib/librtmon.a
 $(GUEST_BIN)/i386-calls: tests/guest/programs/i386-calls.c
 	$(call quiet,LD) $(CC) -m32 -O2 -static -nostdlib -o $@ $<
 
-$(BUILD)/obj/tests/guest/programs/split.o: ALL_CFLAGS += -fno-omit-frame-pointer
+$(BUILD)/obj/tests/guest/programs/split.o: ALL_CFLAGS += -fno-omit-frame-pointer \
+	-mno-omit-leaf-frame-pointer
 
 # Only unwind tables can give the callers in these.
 $(GUEST_BIN)/split-no-frames: tests/guest/programs/split.c $(BUILD)/lib/librtmon.a

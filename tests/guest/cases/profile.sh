@@ -69,7 +69,12 @@ in_guest() {
 		--sample page-faults,period=10,read=page-faults+ns -- touches 10000
 	lose_samples
 	narrow
-	attempt cycles rtmond -o refused.rtm --sample cycles -- true
+	# QEMU emulates a PMU for arm64 alone.
+	if is_x86; then
+		attempt cycles rtmond -o refused.rtm --sample cycles -- true
+	else
+		record cycles --sample cycles,period=200003 -- split 300
+	fi
 	attempt lbr rtmond -o refused.rtm --sample ns,stack=lbr -- true
 	attempt shadow rtmond -o refused.rtm --sample ns,stack=shadow -- true
 }
@@ -105,6 +110,14 @@ check_frame_pointers() {
 
 check_dwarf_without_frame_pointers() {
 	splits_seventy_thirty dwarf
+}
+
+check_cycles_are_sampled_or_refused() {
+	if is_x86; then
+		contains cycles.said 'cannot sample with cycles.*lacks that counter' 'status 125'
+	else
+		splits_seventy_thirty cycles
+	fi
 }
 
 check_one_stretch_alone() {
@@ -166,7 +179,6 @@ check_a_32_bit_program_unwinds() {
 }
 
 check_refusals_give_the_reason() {
-	contains cycles.said 'cannot sample with cycles.*lacks that counter' 'status 125'
 	contains lbr.said 'only with a hardware counter' 'status 125'
 	contains shadow.said 'no way to read a program.s shadow stack' 'status 125'
 	contains bare.said 'lacks the perf_event controller'
