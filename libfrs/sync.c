@@ -60,9 +60,12 @@ void lock_take(struct lock *lock, pid_t self)
 		    !futex(&lock->owner, FUTEX_LOCK_PI, 0, NULL) ||
 		    (errno == ESRCH && take_over(lock, seen, self)))
 			return;
-		/* A dead owner's heir must run before the lock makes sense again. */
-		if (errno == EINVAL)
-			word_wait(&lock->owner, lock->owner,
+		/*
+		 * A dead owner's heir must run before the lock makes sense again.  A
+		 * plain waiter on the lock's own word would make its unlocking fail.
+		 */
+		if (errno != ESRCH)
+			word_wait(&(_Atomic u32){ 0 }, 0,
 				  time_now() + 50 * NSEC_PER_USEC);
 	}
 }
