@@ -22,8 +22,8 @@ agree() {
 
 check_all_classes() {
 	agree all.rtm
-	contains ctf.txt ' sched_switch: .*next_comm = "pingpong"' ' compat_syscall_entry_getppid: ' \
-		' x86_irq_vectors_local_timer_exit: ' ' TSTAMP_EV_FAULT: ' ' TSTAMP_USER_EVENT: '
+	contains ctf.txt ' sched_switch: .*next_comm = "pingpong"' ' TSTAMP_EV_FAULT: ' ' TSTAMP_USER_EVENT: '
+	! is_x86 || contains ctf.txt ' compat_syscall_entry_getppid: ' ' x86_irq_vectors_local_timer_exit: '
 	# One from a task that has been reaped has no ids, and is an instant.
 	same "any samples" "$(in_perfetto 'kind("sample") | length > 0')" true
 	same samples "$(in_perfetto 'kind("sample") + map(select(.category == "profile")) | length')" \

@@ -125,7 +125,7 @@ check_a_slow_disk() {
 }
 
 check_a_late_timer() {
-	if [[ $kernel == *-rt ]]; then
+	if [[ $kernel == *-rt* ]]; then
 		blames default timer timer spinner 'run by ktimers/1 [0-9]+, which was ready .* behind spinner'
 	else
 		blames default timer timer v-timer 'timer slack of 90'

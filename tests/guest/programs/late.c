@@ -163,14 +163,19 @@ static void send_usr1(void)
 static void arm_timers(void)
 {
 	struct rlimit files = { 2 * STORM_TIMERS, 2 * STORM_TIMERS };
+	static int timers[STORM_TIMERS];
 	struct itimerspec once = {};
+	long long began = now();
 
-	start += 2 * SECOND;
-	once.it_value = timespec_of(start + PLANTED * PERIOD - MILLISECOND / 2);
 	MUST(setrlimit(RLIMIT_NOFILE, &files));
 	for (int i = 0; i < STORM_TIMERS; i++)
-		MUST(timerfd_settime(MUST(timerfd_create(CLOCK_MONOTONIC, 0)),
-				     TFD_TIMER_ABSTIME, &once, NULL));
+		timers[i] = MUST(timerfd_create(CLOCK_MONOTONIC, 0));
+	/* Setting them takes less than making them did, however slow the host. */
+	start = now() + (now() - began) + 2 * SECOND;
+	once.it_value = timespec_of(start + PLANTED * PERIOD - MILLISECOND / 2);
+	for (int i = 0; i < STORM_TIMERS; i++)
+		MUST(timerfd_settime(timers[i], TFD_TIMER_ABSTIME, &once,
+				     NULL));
 }
 
 static void open_disk(void)
