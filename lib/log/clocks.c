@@ -4,6 +4,9 @@
 /* BOOTTIME gaining this much on MONOTONIC is a suspend, not a slow reading. */
 #define SUSPEND_NS (10 * NSEC_PER_MSEC)
 
+/* Two syncs so far apart give the counter's rate within a percent. */
+#define RATE_BASIS_NS NSEC_PER_MSEC
+
 #define UNIT_SLOPE (1ULL << SLOPE_SHIFT)
 
 static s64 bounded(__int128 ns)
@@ -45,6 +48,15 @@ static void add_suspend(struct clocks *clocks, struct clock_line line,
 	add_line(clocks, line, true);
 }
 
+/* A kernel that times its sleep by an RTC's whole seconds can miss a short one. */
+static bool counter_ran_on(const struct clocks *clocks, u64 ticks, s64 ns)
+{
+	unsigned __int128 slope = clocks->longest.slope;
+
+	return clocks->longest.length * slope >> SLOPE_SHIFT >= RATE_BASIS_NS &&
+	       ticks * slope >> SLOPE_SHIFT > ns + ns / 4 + SUSPEND_NS;
+}
+
 static void add_interval(struct clocks *clocks, const struct rec_sync *from,
 			 const struct rec_sync *to)
 {
@@ -56,7 +68,8 @@ static void add_interval(struct clocks *clocks, const struct rec_sync *from,
 	if (ns <= 0 || !line.length)
 		return;
 	if (to->counter < from->counter ||
-	    (s64)(to->boottime - from->boottime - ns) > SUSPEND_NS) {
+	    (s64)(to->boottime - from->boottime - ns) > SUSPEND_NS ||
+	    counter_ran_on(clocks, line.length, ns)) {
 		add_suspend(clocks, line, to, ns);
 		return;
 	}

@@ -370,20 +370,20 @@ static void write_on_counter(struct sample *sample, u64 counter, s64 ns)
 }
 
 /* The counter runs at 2 GHz, and at the suspend it runs on or is reset. */
-static void suspend(u64 counter_after)
+static void suspend(u64 counter_after, s64 slept_ns)
 {
-	const s64 second = NSEC_PER_SEC, hour = 3600 * second;
+	const s64 second = NSEC_PER_SEC;
 	struct sample sample = sample_begin(false);
 	struct reading reading;
 	struct log *log;
 
 	sync_at(sample.writer, 2 * second, second, 0);
 	write_on_counter(&sample, second, second / 2);
-	sync_at(sample.writer, counter_after, second + 1000, hour);
+	sync_at(sample.writer, counter_after, second + 1000, slept_ns);
 	write_on_counter(&sample, 2 * second + 200, second + 100);
 	write_on_counter(&sample, counter_after - 200, second + 900);
 	sync_at(sample.writer, counter_after + 2 * second, 2 * second + 1000,
-		hour);
+		slept_ns);
 	write_on_counter(&sample, counter_after + second,
 			 second * 3 / 2 + 1000);
 	log_write_end(sample.writer);
@@ -426,8 +426,14 @@ Test(log, a_follower_stops_short_of_a_limit)
 
 Test(log, times_stay_monotonic_across_a_suspend)
 {
-	suspend(7200 * NSEC_PER_SEC);
-	suspend(5000);
+	suspend(7200 * NSEC_PER_SEC, 3600 * NSEC_PER_SEC);
+	suspend(5000, 3600 * NSEC_PER_SEC);
+}
+
+Test(log, a_suspend_that_boottime_missed_stretches_nothing)
+{
+	suspend(4 * NSEC_PER_SEC, 0);
+	suspend(5000, 0);
 }
 
 static void expect_refusal(const struct scratch *file, const char *words)

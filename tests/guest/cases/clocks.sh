@@ -25,6 +25,8 @@ in_guest() {
 
 	is_x86 || return 0
 	start suspended
+	# The counter's rate must be known well enough to reach across the suspend.
+	sleep 1
 	bracket
 	echo +2 > /sys/class/rtc/rtc0/wakealarm
 	echo mem > /sys/power/state
