@@ -3,9 +3,10 @@
 
 machine='-b "isolcpus=2 nohz_full=2"'
 
-# RCU reschedules a busy CPU whoever records, so wake-ups are checked instead.
+# RCU reschedules a busy CPU whoever records, which may then raise irq_work on itself.
+# So those two are left to the checks of the log.
 ipis() {
-	awk '/(CAL|TLB|IWI|IPI1|IPI5):/ { sum += $4 } END { print sum }' /proc/interrupts
+	awk '/(CAL|TLB|IPI1):/ { sum += $4 } END { print sum }' /proc/interrupts
 }
 
 in_guest() {
@@ -49,7 +50,8 @@ check_it_sends_no_interrupt() {
 	expect quiet fact.ipis 0 \
 		'phase("undisturbed") | ev("WAKING") | having({target_cpu: 2})
 		 | map(select(.pid == fact.recorder))' '[]' \
-		'phase("undisturbed") | ev("FLUSH") | length > 0' true
+		'phase("undisturbed") | ev("FLUSH") | length > 0' true \
+		'(on(2) | ev("INTRENTRY") | having({name: "irq_work"}) | length) < (ev("FLUSH") | length)' true
 }
 
 # This work interrupts every CPU, a second after a task's last perf event
