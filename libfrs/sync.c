@@ -52,6 +52,8 @@ static bool take_over(struct lock *lock, u32 seen, pid_t self)
 
 void lock_take(struct lock *lock, pid_t self)
 {
+	_Atomic u32 never_woken = 0;
+
 	locks_held++;
 	for (;;) {
 		u32 seen = 0;
@@ -65,7 +67,7 @@ void lock_take(struct lock *lock, pid_t self)
 		 * plain waiter on the lock's own word would make its unlocking fail.
 		 */
 		if (errno != ESRCH)
-			word_wait(&(_Atomic u32){ 0 }, 0,
+			word_wait(&never_woken, 0,
 				  time_now() + 50 * NSEC_PER_USEC);
 	}
 }
