@@ -46,6 +46,21 @@ static void judge(const struct greeting *greeting, ssize_t size,
 	offer->problem = problem->text;
 }
 
+static ssize_t receive(int connection, struct greeting *greeting, int *fd)
+{
+	char control[CMSG_SPACE(sizeof(int))]
+		__attribute__((aligned(__alignof__(struct cmsghdr)))) = {};
+	struct iovec part = { greeting, sizeof(*greeting) };
+	struct msghdr message = { .msg_iov = &part,
+				  .msg_iovlen = 1,
+				  .msg_control = control,
+				  .msg_controllen = sizeof(control) };
+	ssize_t size = recvmsg(connection, &message, MSG_CMSG_CLOEXEC);
+
+	*fd = size < 0 ? -1 : first_descriptor(&message);
+	return size;
+}
+
 /* Returns whether @caller is done with, and closed. */
 static bool hear(struct greeter *greeter, const struct caller *caller,
 		 pool_offer_fn *fn, void *arg)
@@ -53,23 +68,21 @@ static bool hear(struct greeter *greeter, const struct caller *caller,
 	struct pool_offer offer = { .pid = caller->who.pid,
 				    .uid = caller->who.uid,
 				    .greeted = true };
-	char control[CMSG_SPACE(sizeof(int))]
-		__attribute__((aligned(__alignof__(struct cmsghdr))));
 	struct greeting greeting = {};
-	struct iovec part = { &greeting, sizeof(greeting) };
-	struct msghdr message = { .msg_iov = &part,
-				  .msg_iovlen = 1,
-				  .msg_control = control,
-				  .msg_controllen = sizeof(control) };
-	ssize_t size = recvmsg(caller->fd, &message, MSG_CMSG_CLOEXEC);
+	ssize_t size = receive(caller->fd, &greeting, &offer.fd);
 	struct error problem;
 
+	/*
+	 * The kernel looks for a message and then for a hang-up.  If both come
+	 * in between, it reports the end with the greeting still queued.
+	 */
+	if (!size && offer.fd < 0)
+		size = receive(caller->fd, &greeting, &offer.fd);
 	if (size < 0 && errno == EAGAIN)
 		return false;
 	/* A command that is being forked may still share the descriptor. */
 	epoll_ctl(greeter->fd, EPOLL_CTL_DEL, caller->fd, NULL);
 	close(caller->fd);
-	offer.fd = size < 0 ? -1 : first_descriptor(&message);
 	/* Recorders hang up at once when they look for stale sockets. */
 	if (size > 0 || offer.fd >= 0) {
 		judge(&greeting, size, &offer, &problem);

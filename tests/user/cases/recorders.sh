@@ -29,6 +29,13 @@ test_rtmond_first() {
 	[[ ! $(ls -A /run/rtmon) ]]
 }
 
+test_a_hang_up_that_overtakes_its_greeting() {
+	strace -o calls -e trace=recvmsg -e inject=recvmsg:retval=0:when=1 \
+		rtmond --source none -o a.rtm -- steps log=100
+	grep -q INJECTED calls
+	expect_counts a 100 0
+}
+
 test_the_program_first() {
 	launch steps log=10 pause log=100 pause log=1000
 	start a
