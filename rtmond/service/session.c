@@ -143,6 +143,15 @@ static void say_farewell(void)
 	       poll(&client, 1, 100) >= 0);
 }
 
+static void end_session(void)
+{
+	report_elsewhere = NULL;
+	settings_free(&session.settings);
+	free(session.command);
+	free(session.outbox.bytes.at);
+	close(session.epoll_fd);
+}
+
 void session_run(int fd, int signal_fd, struct seats *seats, struct seat *seat,
 		 enum kernel_source source)
 {
@@ -175,4 +184,5 @@ void session_run(int fd, int signal_fd, struct seats *seats, struct seat *seat,
 			attend(-1);
 	}
 	say_farewell();
+	end_session();
 }

@@ -14,7 +14,8 @@ $(FUZZ)/subjects.a: $(call fuzzed,$(filter-out %/main.c, \
 	$(call quiet,AR) $(RM) $@; $(AR) qcs $@ $^
 
 FUZZERS := $(addprefix $(FUZZ)/bin/,log text pool protocol)
-$(FUZZ)/bin/protocol: LDFLAGS += -Wl,--wrap=recorder_open,--wrap=sampler_source_check
+$(FUZZ)/bin/protocol: LDFLAGS += \
+	-Wl,--wrap=recorder_open,--wrap=sampler_source_check,--wrap=user_source_widen
 $(FUZZERS): $(FUZZ)/bin/%: $(FUZZ)/obj/tests/fuzz/%.o $(FUZZ)/subjects.a
 	$(call quiet,LD) $(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ \
 		$(VIEWER_LIBS) $(LIB_LIBS) $(RTMOND_LIBS)

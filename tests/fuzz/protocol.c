@@ -15,6 +15,7 @@ int __real_recorder_open(struct recorder *recorder,
 			 struct error *err);
 typeof(__real_recorder_open) __wrap_recorder_open;
 typeof(sampler_source_check) __wrap_sampler_source_check;
+typeof(user_source_widen) __wrap_user_source_widen;
 
 int __wrap_recorder_open(struct recorder *recorder,
 			 const struct recording_config *config,
@@ -27,6 +28,10 @@ int __wrap_recorder_open(struct recorder *recorder,
 int __wrap_sampler_source_check(struct error *err)
 {
 	return 0;
+}
+
+void __wrap_user_source_widen(struct source *source)
+{
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
