@@ -81,12 +81,14 @@ in_guest() {
 # Prints each event between a CPU's first and last switch to the tour, with what
 # both sources know of it.  ftrace does not say that a sleep is for I/O, nor that
 # a signal has called it off.  Names can differ for a moment after a rename.
+# From Linux 6.13 a system call's probes are preemptible, and may run on different CPUs.
 seen_by() {
 	query "$1" 'group_by(.cpu)[]
 		| (ev("SWITCH") | having({next: $tour}) | map(.seq)) as $visits
 		| .[] | select($visits != [] and .seq > $visits[0] and .seq <= $visits[-1])
 		| select(.event | test("_(WAIT|SIGRETURN|FLUSH)$") | not)
 		| if .event | test("DISK") then del(.args.device)
+		  elif .event | test("SYSCALL") then del(.cpu)
 		  elif .event | test("NET_|TCP_") then del(.args.protocol, .args.bytes) else . end
 		| .args |= del(.next_policy, .prev_state, .ns_tid, .kernel, .code, .signal, .donor,
 			.late_ns, .slack_ns, .duration_ns, .latency_ns, .symbol)
