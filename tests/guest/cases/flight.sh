@@ -38,15 +38,18 @@ clients() {
 
 # Every flush finds a loss that has not ended.
 rotate_while_overloaded() {
-	local flooder
+	local flooder last
 
 	start lossy -m signal -p 1 -b 64K --rotate-time 0.1 --keep 1000
 	taskset -pc 0 "$recorder"
 	taskset -c 1 flood 1000000000 &
 	flooder=$!
-	until [[ -e lossy-0003.rtm ]]; do
+	kill -STOP "$recorder"
+	last=$(printf lossy-%04d.rtm $(($(find . -name 'lossy-*.rtm' | wc -l) + 3)))
+	until [[ -e $last ]]; do
 		kill -STOP "$recorder"
-		sleep 0.3
+		# A count, since a slow guest does not fill the ring in any set time.
+		taskset -c 1 flood 10000
 		kill -CONT "$recorder"
 	done
 	kill "$flooder"
@@ -114,8 +117,12 @@ check_rotated_logs_have_each_event_once() {
 		jq -es 'map(select(.args.sig == 28).comm) | [length, unique] == [10000, ["flood"]]'
 }
 
+# The last log was ended by the stop, so it shows nothing.
 check_rotation_goes_on_through_losses() {
-	expect lossy-0002 'ev("DROPPED") | length > 0' true
+	local log logs=(lossy-*.rtm)
+
+	for log in "${logs[@]::${#logs[@]}-1}"; do rtview dump --json "$log"; done |
+		jq -es 'any(.event | test("DROPPED"))'
 }
 
 check_no_client_no_probe() {
