@@ -22,9 +22,11 @@ events() {
 }
 
 lttng_options() {
-	"$top/tests/bench/build-lttng" "$kernel" >&2
+	local probes=(sched irq x86-irq-vectors signal power)
+
+	"$top/tests/bench/build-lttng" "$kernel" "${probes[@]}" >&2
 	printf ' -a %s' lttng lttng-sessiond /usr/lib/x86_64-linux-gnu/lttng/libexec /usr/share/xml/lttng
-	printf ' -m lttng-%s' probe-sched ring-buffer-{metadata-client,metadata-mmap-client} \
+	printf ' -m lttng-%s' "${probes[@]/#/probe-}" ring-buffer-{metadata-client,metadata-mmap-client} \
 		ring-buffer-{client-{,mmap-}{discard,overwrite},event-notifier-client} \
 		counter-client-percpu-{32,64}-modular
 }
