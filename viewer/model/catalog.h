@@ -18,6 +18,7 @@ struct naming {
 	u32 leap; /* to one much earlier, which makes a search logarithmic */
 	u32 depth;
 	char comm[RECORD_COMM_SIZE + 1];
+	bool announced; /* by a RENAME */
 };
 
 /* Who had a tid from some time on; a list, newest first. */
@@ -85,6 +86,11 @@ struct model {
 /* tasks.c */
 void catalog_add_task(struct model *model, u32 tid, s16 idle_cpu, s64 ns);
 void catalog_name_task(struct model *model, u32 task, const char *comm, s64 ns);
+/* Says that the newest name of @task came from a RENAME. */
+void catalog_announce_name(struct model *model, u32 task);
+/* Whether a RENAME has only just replaced @comm. */
+bool catalog_name_is_stale(const struct model *model, u32 task,
+			   const char *comm, s64 ns);
 void catalog_give_tid(struct model *model, u32 task, u32 tid, s64 ns);
 /* The last of the first @count tasks to have had @tid, or NO_TASK. */
 u32 catalog_last_holder(const struct model *model, u32 tid, u32 count);

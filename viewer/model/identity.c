@@ -137,11 +137,18 @@ static u32 last_holder(const struct replay *replay, u32 tid)
 	return catalog_last_holder(replay->model, tid, replay->tasks.count);
 }
 
-void task_rename(struct replay *replay, u32 task, const char *comm)
+static void task_rename(struct replay *replay, u32 task, const char *comm)
 {
 	if (task != NO_TASK && replay_leads(replay) &&
 	    (comm[0] || !log_fact(replay->model->log, FACT_REDACTED)))
 		catalog_name_task(replay->model, task, comm, replay->at.ns);
+}
+
+void task_take_rename(struct replay *replay, u32 task, const char *comm)
+{
+	task_rename(replay, task, comm);
+	if (task != NO_TASK && replay_leads(replay))
+		catalog_announce_name(replay->model, task);
 }
 
 /* The snapshot takes time, so a task can act before its note comes. */
@@ -205,7 +212,9 @@ u32 task_of_context(struct replay *replay, const struct rec_context *context)
 	if (id == NO_TASK)
 		id = create_described(replay, context->tid, identity);
 	learn(replay, id, identity);
-	if (context->comm[0])
+	if (context->comm[0] && id != NO_TASK &&
+	    !catalog_name_is_stale(replay->model, id, context->comm,
+				   replay->at.ns))
 		task_rename(replay, id, context->comm);
 	return id;
 }

@@ -163,7 +163,7 @@ u32 task_of_fork(struct replay *replay, u32 parent,
 u32 task_of_claim(struct replay *replay, const struct log_record *record);
 void task_enter_maps(struct replay *replay, u32 task);
 void task_take_tid(struct replay *replay, u32 task, u32 tid);
-void task_rename(struct replay *replay, u32 task, const char *comm);
+void task_take_rename(struct replay *replay, u32 task, const char *comm);
 void task_retire(struct replay *replay, u32 task);
 
 static inline u32 task_living(struct replay *replay, u32 tid)

@@ -132,7 +132,7 @@ static void take_rare_event(struct replay *replay, struct cpu_state *cpu,
 		break;
 	case EV_RENAME:
 		event->other = task_living_or_dead(replay, rename->target);
-		task_rename(replay, event->other, rename->comm);
+		task_take_rename(replay, event->other, rename->comm);
 		break;
 	case EV_OOM_KILL:
 		event->other = task_living_or_dead(replay, oom_kill->target);

@@ -75,6 +75,30 @@ void catalog_name_task(struct model *model, u32 task, const char *comm, s64 ns)
 	*array_push(&model->namings) = naming;
 }
 
+void catalog_announce_name(struct model *model, u32 task)
+{
+	u32 newest = model->tasks.at[task].naming;
+
+	if (newest != NO_ENTRY)
+		model->namings.at[newest].announced = true;
+}
+
+/*
+ * The kernel traces a rename before it copies the name, so an interrupt can still
+ * see the old one.  A second later, that is rather a rename that we missed.
+ */
+bool catalog_name_is_stale(const struct model *model, u32 task,
+			   const char *comm, s64 ns)
+{
+	const struct naming *all = model->namings.at;
+	u32 at = model->tasks.at[task].naming;
+
+	return at != NO_ENTRY && all[at].announced &&
+	       all[at].earlier != NO_ENTRY &&
+	       ns - all[at].ns < (s64)NSEC_PER_SEC &&
+	       !strncmp(all[all[at].earlier].comm, comm, RECORD_COMM_SIZE);
+}
+
 u32 model_task_count(const struct model *model)
 {
 	return model->tasks.count;

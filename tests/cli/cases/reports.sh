@@ -159,3 +159,21 @@ test_a_switch_that_is_no_cpus_is_only_counted() {
 	printf '%s\n' '1ms daemon switch next=10' '2ms user10.10 switch next=11' | mklog odd.rtm
 	rtview stats --json odd.rtm | jq -e '.by_event.TSTAMP_EV_SWITCH == 2'
 }
+
+test_a_context_in_the_middle_of_a_rename_does_not_undo_it() {
+	mklog a.rtm <<- EOF
+		0 cpu0 context tid=10 pid=10 comm=old
+		1ms cpu0 rename target=10 comm=new
+		2ms cpu0 context tid=10 pid=10 comm=old
+		3ms cpu0 sigsend target=10 sig=10
+		4ms cpu0 context tid=10 pid=10 comm=other
+		5ms cpu0 sigsend target=10 sig=10
+		6ms cpu0 context tid=10 pid=10 comm=new
+		7ms cpu0 sigsend target=10 sig=10
+		8ms cpu0 rename target=10 comm=last
+		2000ms cpu0 context tid=10 pid=10 comm=new
+		2001ms cpu0 sigsend target=10 sig=10
+	EOF
+	equal "$(rtview dump --json a.rtm | jq -sc 'map(select(.args.sig).comm)')" \
+		'["new","other","new","new"]'
+}
