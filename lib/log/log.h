@@ -4,6 +4,7 @@
 #define LOG_LOG_H
 
 #include <stdatomic.h>
+#include <sys/stat.h>
 #include <zstd.h>
 
 #include "lib/base/cpulist.h"
@@ -25,6 +26,7 @@ struct chunk {
 	s64 last_ns;
 	u8 hole_cause; /* GAP_* */
 	atomic_bool damaged;
+	atomic_bool sound; /* it has been read, and its sum was right */
 };
 
 /* How far the file has followed one CPU. */
@@ -37,6 +39,7 @@ struct cpu_trail {
 struct damage {
 	atomic_uint count;
 	_Atomic u64 first_offset;
+	atomic_bool changed; /* the file is not what was opened: see change.h */
 };
 
 /* Reads payloads; one for each thread. */
@@ -48,6 +51,9 @@ struct loader {
 
 struct log {
 	int fd;
+	struct stat opened; /* the file as it was before the first scan */
+	u64 last_offset; /* of the last chunk found, not counting the end mark */
+	struct chunk_header last_header;
 	u64 file_size;
 	u64 scanned; /* where the next chunk is expected */
 	bool ended;

@@ -149,6 +149,15 @@ bool log_refresh(struct log *log)
 	return log->scanned != scanned;
 }
 
+void log_stop_following(struct log *log)
+{
+	struct error err;
+
+	log->following = false;
+	if (!log->refused && table_finish(log, log->chunks.count, &err) < 0)
+		note_damage(log, log->scanned);
+}
+
 struct log_status log_status(const struct log *log)
 {
 	return (struct log_status){

@@ -50,6 +50,8 @@ void log_close(struct log *log);
  * Make the first call before reading any record.
  */
 bool log_refresh(struct log *log);
+/* Makes a followed log a cut one, to its last record.  Refresh it no more. */
+void log_stop_following(struct log *log);
 
 struct log_status log_status(const struct log *log);
 

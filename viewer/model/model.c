@@ -170,6 +170,16 @@ bool model_refresh(struct model *model)
 	return true;
 }
 
+void model_stop_following(struct model *model)
+{
+	model_refresh(model);
+	if (!model->growing)
+		return;
+	log_stop_following(model->log);
+	model->growing = false;
+	take_growth(model);
+}
+
 void model_close(struct model *model)
 {
 	if (!model)

@@ -59,6 +59,8 @@ void model_close(struct model *model);
 
 /* Takes in what a followed log has gained.  A viewer leaves it to the index. */
 bool model_refresh(struct model *model);
+/* Takes in the rest of a followed log whose writer has gone. */
+void model_stop_following(struct model *model);
 
 const struct log *model_log(const struct model *model);
 const struct dictionary *model_dictionary(const struct model *model);
