@@ -49,6 +49,8 @@ void recording_write(struct recording *recording, const struct origin *origin,
 	if (run->last >= synced || clock_now(origin->clock) < synced)
 		recording_sync(recording);
 	recording->bytes += run->size;
+	if (recording->inspect)
+		recording->inspect(recording, origin, run);
 	recording->sink->ops->run(recording->sink, origin, run);
 }
 

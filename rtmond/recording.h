@@ -18,6 +18,9 @@ struct recording {
 	struct kallsyms *kallsyms; /* or NULL */
 	u64 bytes; /* of records */
 	u64 own_events; /* flushes and losses written */
+	/* If set, it is shown each run before the sink is. */
+	void (*inspect)(struct recording *recording,
+			const struct origin *origin, const struct run *run);
 };
 
 /* Makes this moment the log's start. */
