@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/io.h"
@@ -44,20 +45,33 @@ static int copy_log(struct request *request, struct import *import, bool live,
 	ret = live ? copy_in_background(feed, import->log) :
 		     feed_copy(feed, import->log);
 	if (ret < 0)
-		return error_set(err, ret,
-				 "cannot be copied to a temporary file: %m");
+		return import_scratch_failed(ret, err);
 	if (live)
 		request->follow = "";
 	return 1;
+}
+
+/* A file that has only grown is being written, and what was read is true. */
+static bool was_rewritten(int fd, const struct stat *before)
+{
+	struct stat now;
+
+	return S_ISREG(before->st_mode) && !fstat(fd, &now) &&
+	       (now.st_size < before->st_size ||
+		(now.st_size == before->st_size &&
+		 memcmp(&now.st_mtim, &before->st_mtim, sizeof(now.st_mtim)) !=
+			 0));
 }
 
 /* Returns a descriptor of a regular file, for log_open() to take or refuse. */
 static int make_log(struct request *request, struct import *import, int fd,
 		    bool live, struct error *err)
 {
+	struct stat before = {};
 	struct error cause;
 	int ret;
 
+	fstat(fd, &before);
 	feed_open(&import->feed, fd);
 	if (import->feed.seekable)
 		import->file = import->file ?: "/dev/stdin";
@@ -72,10 +86,21 @@ static int make_log(struct request *request, struct import *import, int fd,
 		ret = copy_log(request, import, live, &cause);
 	ret = import_finish(import, ret, &cause);
 	feed_close(&import->feed);
+	if (ret && was_rewritten(fd, &before))
+		ret = error_set(&cause, -ESTALE, INPUT_CHANGED);
 	if (ret < 0)
 		return error_set(err, ret, "%s %s", import->path, cause.text);
 	request->flawed |= import->flawed;
 	return ret ? import->log : fd;
+}
+
+static bool is_also_the_output(int fd)
+{
+	struct stat input, output;
+
+	return !fstat(fd, &input) && S_ISREG(input.st_mode) &&
+	       fd != STDOUT_FILENO && !fstat(STDOUT_FILENO, &output) &&
+	       input.st_dev == output.st_dev && input.st_ino == output.st_ino;
 }
 
 /* Sets @file to what to open for @name; it is good while rtview runs. */
@@ -98,6 +123,10 @@ static int prepare_one(struct request *request, const char *name, bool live,
 	if (isatty(fd))
 		log = error_set(err, -EINVAL,
 				"%s is a terminal: pipe a log to it",
+				import.path);
+	else if (is_also_the_output(fd))
+		log = error_set(err, -EINVAL,
+				"%s is both the input and the output",
 				import.path);
 	else
 		log = make_log(request, &import, fd, live, err);
@@ -122,9 +151,13 @@ static int join(struct request *request, char *const *names, size_t count,
 		ret = prepare_one(request, names[i], false, &file, err);
 		ret = ret ?: log_open(file, &logs[i], err);
 	}
-	ret = ret   ?:
-		      log_copy(logs, count, scratch, &(struct copy_options){},
+	request->path =
+		new_string("%s and %zu more", path_of(names[0]), count - 1);
+	if (!ret) {
+		ret = log_copy(logs, count, scratch, &(struct copy_options){},
 			       err);
+		blame_scratch_if_full(request->path, ret, err);
+	}
 	for (size_t i = 0; i < count; i++) {
 		if (!ret && log_status(logs[i]).damaged_chunks) {
 			report_damage(names[i], logs[i]);
@@ -133,8 +166,6 @@ static int join(struct request *request, char *const *names, size_t count,
 		log_close(logs[i]);
 	}
 	free(logs);
-	request->path =
-		new_string("%s and %zu more", path_of(names[0]), count - 1);
 	request->file = new_string("/proc/self/fd/%d", scratch);
 	return ret;
 }

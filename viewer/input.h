@@ -5,6 +5,8 @@
 
 #include "viewer/report/report.h"
 
+#define INPUT_CHANGED "was truncated or overwritten while it was being read"
+
 /*
  * Sets the request's path and file from one or more @names and a NULL.  If
  * @live, it does not wait for a pipe to end, and has the log followed instead.

@@ -2,6 +2,7 @@
 /* rtview's command line. */
 #include <getopt.h>
 #include <locale.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -291,6 +292,8 @@ int main(int argc, char **argv)
 	int ret;
 
 	setlocale(LC_CTYPE, "");
+	/* A write past `ulimit -f` then fails like any other, with a message. */
+	signal(SIGXFSZ, SIG_IGN);
 	parse_flags(argc, argv, &request);
 	command = parse_words(argv + optind);
 	check_request(&request, command ? command->name : BROWSE);

@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/base/alloc.h"
@@ -13,6 +14,8 @@ static const int fatal_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE,
 
 static char *litter;
 static pid_t owner; /* not a child, which may end long before */
+static pid_t cleaner;
+static int cleaner_pipe;
 
 /* nftw() allocates, which a signal's handler must not. */
 static void remove_tree(int parent, const char *name)
@@ -62,10 +65,54 @@ static void replace_handlers(sighandler_t from, sighandler_t to)
 			signal(fatal_signals[i], to);
 }
 
+/* The pipe ends when the owner does.  No signal for the owner ends this. */
+static _Noreturn void clean_up_after_owner(int from_owner)
+{
+	sigset_t all;
+	char byte;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, NULL);
+	dup2(from_owner, STDIN_FILENO);
+	closefrom(STDERR_FILENO + 1);
+	if (!read(STDIN_FILENO, &byte, 1))
+		remove_tree(AT_FDCWD, litter);
+	_exit(EXIT_SUCCESS);
+}
+
+static void start_cleaner(void)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return;
+	cleaner = fork();
+	if (!cleaner)
+		clean_up_after_owner(ends[0]);
+	close(ends[0]);
+	cleaner_pipe = ends[1];
+	/* kill -9 of a job goes to its whole process group. */
+	if (cleaner > 0)
+		setpgid(cleaner, cleaner);
+	else
+		close(cleaner_pipe);
+}
+
+static void stop_cleaner(void)
+{
+	if (cleaner > 0) {
+		kill(cleaner, SIGKILL);
+		waitpid(cleaner, NULL, 0);
+		close(cleaner_pipe);
+	}
+	cleaner = 0;
+}
+
 void litter_watch(const char *path)
 {
 	litter = must(strdup(path));
 	owner = getpid();
+	start_cleaner();
 	replace_handlers(SIG_DFL, remove_and_die);
 }
 
@@ -78,6 +125,7 @@ void litter_remove(void)
 void litter_forget(void)
 {
 	replace_handlers(remove_and_die, SIG_DFL);
+	stop_cleaner();
 	owner = 0;
 	free(litter);
 	litter = NULL;

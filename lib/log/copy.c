@@ -167,3 +167,8 @@ int log_copy(struct log *const *logs, size_t count, int fd,
 		return copy_chunks(logs, count, fd, options, err);
 	return log_merge(logs, count, fd, options, err);
 }
+
+void log_mark_partial(struct log *log)
+{
+	facts_set(&log->preamble.facts, "partial", "yes");
+}

@@ -13,4 +13,7 @@
 int log_copy(struct log *const *logs, size_t count, int fd,
 	     const struct copy_options *options, struct error *err);
 
+/* Has each later copy or export of @log say that its import left something out. */
+void log_mark_partial(struct log *log);
+
 #endif

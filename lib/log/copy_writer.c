@@ -11,7 +11,8 @@ struct log_writer *copy_writer_new(int fd, const struct log_fact *facts,
 	struct facts kept = {};
 
 	for_each_fact(fact, facts)
-		if (!options->redact || fact_is_safe(fact->key))
+		if (fact_is_copied(fact->key) &&
+		    (!options->redact || fact_is_safe(fact->key)))
 			facts_add(&kept, fact->key, fact->value);
 	if (options->redact)
 		facts_add(&kept, FACT_REDACTED, "yes");

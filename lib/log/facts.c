@@ -7,6 +7,11 @@ bool fact_key_is_valid(const char *key)
 	       strcmp(key, "requires") != 0;
 }
 
+bool fact_is_copied(const char *key)
+{
+	return strcmp(key, FACT_SERIES) != 0;
+}
+
 void facts_add(struct facts *facts, const char *key, const char *value)
 {
 	array_reserve(&facts->list, 2);

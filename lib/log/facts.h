@@ -7,6 +7,8 @@
 
 /* Cuts that agree in this are of one log, and so of one boot. */
 #define FACT_CUT_FROM "cut_from"
+/* It lets rtmond's --keep remove the log, so no copy may have it. */
+#define FACT_SERIES "series"
 
 struct log_fact {
 	const char *key; /* NULL ends a list */
@@ -20,6 +22,9 @@ struct facts {
 
 /* False for what is no key, and for those that the writer adds by itself. */
 bool fact_key_is_valid(const char *key);
+
+/* False for what is true of one file alone, and not of its contents. */
+bool fact_is_copied(const char *key);
 
 void facts_add(struct facts *facts, const char *key, const char *value);
 /* Replaces the first value of @key, or adds one. */

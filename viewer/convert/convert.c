@@ -4,8 +4,10 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <libgen.h>
 #include <unistd.h>
 
+#include "lib/log/copy.h"
 #include "viewer/convert/output.h"
 
 enum trait {
@@ -15,7 +17,7 @@ enum trait {
 	DIRECTORY = 8,
 };
 
-/* The first is the default. */
+/* The first is for a name that has no extension. */
 static const struct format {
 	const char *name;
 	export_fn *write;
@@ -24,7 +26,7 @@ static const struct format {
 } formats[] = {
 	{ "rtm", export_rtm, NATIVE | COMPRESSES, { ".rtm" } },
 	{ "text", export_text, NATIVE | PRINTABLE, { ".txt" } },
-	{ "ctf", export_ctf, DIRECTORY, { ".ctf", ".ctf/" } },
+	{ "ctf", export_ctf, DIRECTORY, { ".ctf" } },
 	{ "perfetto",
 	  export_perfetto,
 	  0,
@@ -34,24 +36,25 @@ static const struct format {
 };
 
 static bool is_chosen(const struct format *format,
-		      const struct request *request)
+		      const struct request *request, const char *extension)
 {
-	const char *extension = strrchr(request->output, '.');
-
 	if (request->format)
 		return !strcmp(request->format, format->name);
 	for (size_t i = 0; extension && i < ARRAY_SIZE(format->extensions); i++)
 		if (!strcasecmp(extension, format->extensions[i] ?: ""))
 			return true;
-	return false;
+	return !extension;
 }
 
 static const struct format *format_of(const struct request *request)
 {
+	const char *extension =
+		strrchr(basename(strdupa(request->output)), '.');
+
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		if (is_chosen(&formats[i], request))
+		if (is_chosen(&formats[i], request, extension))
 			return &formats[i];
-	return request->format ? NULL : formats;
+	return NULL;
 }
 
 static bool to_standard_output(const struct request *request)
@@ -71,20 +74,36 @@ static int refuse_format(const char *name, struct error *err)
 	return -EINVAL;
 }
 
+static int refuse_extension(const char *output, struct error *err)
+{
+	struct text extensions = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		text_printf(&extensions, i ? ", %s" : "%s",
+			    formats[i].extensions[0]);
+	error_set(
+		err, -EINVAL,
+		"the extension of %.300s names no format: use one of %s, or give --format",
+		output, text_string(&extensions));
+	text_free(&extensions);
+	return -EINVAL;
+}
+
 int convert_check(const struct request *request, struct error *err)
 {
 	const struct format *format;
 
 	if (!request->output)
 		return error_set(err, -EINVAL, "convert needs -o OUT");
-	format = format_of(request);
-	if (!format)
-		return refuse_format(request->format, err);
 	if (!request->format &&
 	    !fnmatch("*.@(gz|xz|zst)", request->output, FNM_EXTMATCH))
 		return error_set(
 			err, -EINVAL,
 			"convert runs no compressor: give -z for rtm, or --format and -o - into a pipe");
+	format = format_of(request);
+	if (!format)
+		return request->format ? refuse_format(request->format, err) :
+					 refuse_extension(request->output, err);
 	if (request->compress && !(format->traits & COMPRESSES))
 		return error_set(err, -EINVAL,
 				 "-z compresses only the format rtm, not %s",
@@ -136,6 +155,8 @@ int report_convert(struct report *report, struct error *err)
 	if (ret < 0)
 		return ret;
 
+	if (request->flawed)
+		log_mark_partial((struct log *)model_log(report->model));
 	if (request->redact && !(format->traits & NATIVE))
 		ret = export_redacted(format->write, report, output.fd, err);
 	else

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What convert writes to.  It is a draft beside its place until it is whole, so
- * that not even kill -9 leaves a part of it under its name.
+ * What convert writes to.  It gets its name only when it is whole and on the
+ * disk, so neither kill -9 nor a loss of power leaves a part of it there.
  */
 #ifndef CONVERT_OUTPUT_H
 #define CONVERT_OUTPUT_H
@@ -10,7 +10,9 @@
 
 struct output {
 	const char *path;
-	char *draft; /* NULL for standard output */
+	char *parent; /* its directory; NULL for standard output */
+	char *draft; /* its name until it is whole, if it needs one */
+	bool is_directory;
 	int fd;
 };
 

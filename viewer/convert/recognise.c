@@ -41,7 +41,7 @@ static int import_dat_copy(struct import *import, struct error *err)
 	import->file = file;
 	ret = feed_copy(&import->feed, copy);
 	if (ret < 0)
-		error_set(err, ret, "cannot be copied to a temporary file: %m");
+		import_scratch_failed(ret, err);
 	ret = ret ?: import_trace_dat(import, err);
 	import->file = NULL;
 	close(copy);

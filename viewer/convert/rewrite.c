@@ -5,6 +5,7 @@
 #include "lib/base/io.h"
 #include "viewer/convert/convert.h"
 #include "viewer/convert/cut/cut.h"
+#include "viewer/convert/import/import.h"
 #include "viewer/convert/textform/textform.h"
 
 static bool is_whole(const struct report *report)
@@ -38,6 +39,7 @@ static int export_copy(export_fn *copy, export_fn *write, struct report *report,
 		return log;
 	path = new_string("/proc/self/fd/%d", log);
 	ret = copy(report, log, err);
+	blame_scratch_if_full(report->request->path, ret, err);
 	if (!ret)
 		ret = model_open(path, false, &of_copy.model, err);
 	if (!ret) {

@@ -297,8 +297,8 @@ test_a_killed_convert_leaves_nothing_under_its_name() {
 			equal "$(ls -A place)" ''
 		done
 		exits 137 on_write 'raise(SIGKILL)' rtview convert day.rtm -o "$out"
-		rm -r place/rtview-unfinished-*
-		equal "$(ls -A place)" ''
+		# A directory is removed by a process that outlives rtview.
+		timeout 30 sh -c 'while ls -A place | grep -q .; do sleep 0.01; done'
 	done
 	on_write 'raise(SIGHUP)' nohup rtview convert day.rtm -o place/out.rtm
 	rtview check place/out.rtm

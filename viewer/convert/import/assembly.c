@@ -36,8 +36,12 @@ static void spool_run(void *arg, const struct origin *origin,
 	struct assembly *assembly = arg;
 	struct spooled head = { *origin, *run };
 
+	if (assembly->spool_error)
+		return;
 	fwrite(&head, sizeof(head), 1, assembly->spool);
 	fwrite(run->records, run->size, 1, assembly->spool);
+	if (ferror(assembly->spool))
+		assembly->spool_error = -errno;
 }
 
 static s32 call_by_name(const char *name)
@@ -230,9 +234,9 @@ int assembly_write(struct assembly *assembly, const char *format,
 	if (ret < 0)
 		return ret;
 	translator_flush(translator);
-	if (ferror(assembly->spool) || fseek(assembly->spool, 0, SEEK_SET) < 0)
-		return error_set(err, -errno,
-				 "cannot be copied to a temporary file: %m");
+	if (assembly->spool_error || fseek(assembly->spool, 0, SEEK_SET) < 0)
+		return import_scratch_failed(assembly->spool_error ?: -errno,
+					     err);
 	warn_of_flaws(assembly);
 	writer = begin_log(assembly, format);
 	write_sync_at(writer, translator->first_ns, assembly->realtime_offset);
@@ -241,7 +245,5 @@ int assembly_write(struct assembly *assembly, const char *format,
 	log_write_end(writer);
 	ret = ferror(assembly->spool) ? -EIO : log_writer_error(writer);
 	log_writer_free(writer);
-	return ret ? error_set(err, ret,
-			       "cannot be copied to a temporary file: %m") :
-		     0;
+	return ret ? import_scratch_failed(ret, err) : 0;
 }

@@ -17,6 +17,7 @@ struct assembly {
 	struct import *import;
 	struct translator *translator;
 	FILE *spool;
+	int spool_error; /* of the first write to it that failed */
 
 	/* What the trace says of itself, if it does.  The strings are freed. */
 	char *host;

@@ -25,6 +25,24 @@ int import_scratch(struct error *err)
 			fd;
 }
 
+int import_scratch_failed(int code, struct error *err)
+{
+	return error_set(
+		err, code,
+		"cannot be copied to a temporary file in %s: %m; set TMPDIR to a place with room",
+		scratch_directory());
+}
+
+void blame_scratch_if_full(const char *path, int code, struct error *err)
+{
+	struct error cause;
+
+	if (code != -ENOSPC && code != -EDQUOT && code != -EFBIG)
+		return;
+	import_scratch_failed(code, &cause);
+	error_set(err, code, "%s %s", path, cause.text);
+}
+
 void import_hide_progress(struct import *import)
 {
 	if (import->shows_progress)

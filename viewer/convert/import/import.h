@@ -28,6 +28,10 @@ typedef int import_fn(struct import *import, struct error *err);
 
 /* Returns the descriptor of a temporary file, or a negative errno. */
 int import_scratch(struct error *err);
+/* Says that a temporary file could not be written, and returns @code. */
+int import_scratch_failed(int code, struct error *err);
+/* The same of a copy of @path, if @code says that there was no room for it. */
+void blame_scratch_if_full(const char *path, int code, struct error *err);
 
 /* Warns on standard error.  The words follow the path, and may be anyone's. */
 void import_warn(struct import *import, const char *format, ...) __printf(2, 3);

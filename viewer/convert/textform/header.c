@@ -75,6 +75,8 @@ static void add_provenance(struct text *out, const struct log *log)
 		text_printf(out, "# By its own clock, it starts at %s UTC.\n",
 			    date);
 	for_each_fact(fact, log_facts(log)) {
+		if (!fact_is_copied(fact->key))
+			continue;
 		text_add(out, "%fact ");
 		spell_word(out, fact->key);
 		text_char(out, ' ');

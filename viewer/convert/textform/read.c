@@ -157,9 +157,7 @@ static int read_all(struct text_reader *reader, struct error *err)
 	if (ret == -EMSGSIZE)
 		return error_set(err, ret,
 				 "has over 1 MiB of facts and declarations");
-	return ret < 0 ? error_set(err, ret,
-				   "cannot be copied to a temporary file: %m") :
-			 0;
+	return ret < 0 ? import_scratch_failed(ret, err) : 0;
 }
 
 static void reader_free(struct text_reader *reader)

@@ -275,7 +275,8 @@ int ctf_mend(struct ctf_inputs *inputs, struct import *import,
 	if (mender.error)
 		return error_set(
 			err, -mender.error,
-			"is cut short or damaged, and no temporary directory can be made to read it in: %m");
+			"is cut short or damaged, and no temporary directory can be made in %s to read it in: %m",
+			scratch_directory());
 	if (!inputs->list.count)
 		return error_set(err, -ENODATA,
 				 "has no CTF trace that can be read");

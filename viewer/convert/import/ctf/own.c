@@ -223,7 +223,7 @@ static int end_log(struct restorer *restorer, const struct ctf_merge *merge,
 	write_sync_at(restorer->writer, last_ns, merge->traces.realtime_offset);
 	log_write_end(restorer->writer);
 	ret = log_writer_error(restorer->writer);
-	return ret ? error_set(err, ret, "needs a temporary file, but: %m") : 0;
+	return ret ? import_scratch_failed(ret, err) : 0;
 }
 
 int own_import(struct ctf_merge *merge, struct shelter *shelter, u64 bytes,
