@@ -2,12 +2,13 @@
 #include "rtmond/command.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "rtmond/report.h"
+#include "lib/base/io.h"
+#include "rtmond/memory.h"
 
 #define SIGNAL_STATUS_BASE 128
 
@@ -17,6 +18,7 @@ static _Noreturn void run_when_released(const struct command *command, int gate,
 	char go;
 	int cause;
 
+	memory_restore_oom_score();
 	if (command->private_fd > STDERR_FILENO)
 		close(command->private_fd);
 	if (command->stdout_is_log)
@@ -30,7 +32,7 @@ static _Noreturn void run_when_released(const struct command *command, int gate,
 	sigprocmask(SIG_SETMASK, &command->signal_mask, NULL);
 	execvp(command->argv[0], command->argv);
 	cause = errno;
-	report("cannot run %s: %m", command->argv[0]);
+	write_all(gate, &cause, sizeof(cause));
 	_exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
@@ -40,8 +42,8 @@ int command_fork(struct command *command, const char *environment,
 	int gate[2], ret = 0;
 	pid_t pid;
 
-	if (pipe2(gate, O_CLOEXEC) < 0)
-		return error_set(err, -errno, "cannot make a pipe: %m");
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) < 0)
+		return error_set(err, -errno, "cannot make a socket: %m");
 	pid = fork();
 	if (pid == 0) {
 		close(gate[1]);
@@ -58,11 +60,18 @@ int command_fork(struct command *command, const char *environment,
 	return ret;
 }
 
-void command_release(struct command *command)
+/* A successful exec closes the gate, and a failed one sends its errno. */
+int command_release(struct command *command, struct error *err)
 {
-	if (write(command->gate, "", 1) < 0)
-		report("cannot start %s: %m", command->argv[0]);
+	int cause = -write_all(command->gate, "", 1);
+
+	if (!cause && read(command->gate, &cause, sizeof(cause)) < 0)
+		cause = errno;
 	close(command->gate);
+	if (!cause)
+		return 0;
+	command->failed = true;
+	return error_set(err, -cause, "cannot run %s: %m", command->argv[0]);
 }
 
 void command_abandon(struct command *command)

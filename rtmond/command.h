@@ -24,6 +24,7 @@ struct command {
 
 	pid_t pid; /* 0 unless it has been forked and not reaped */
 	int gate;
+	bool failed; /* it could not be run */
 	bool signalled; /* it has been asked to end */
 	int status;
 };
@@ -31,7 +32,8 @@ struct command {
 /* Forks, so that there is a pid to target; the child waits for the release. */
 int command_fork(struct command *command, const char *environment,
 		 struct error *err);
-void command_release(struct command *command);
+/* Returns once the program runs, or cannot be run. */
+int command_release(struct command *command, struct error *err);
 /* Ends a child that was never released. */
 void command_abandon(struct command *command);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "rtmond/report.h"
 #include "rtmond/service/service.h"
 #include "rtmond/single.h"
 

@@ -25,6 +25,7 @@ static const struct flag flags[] = {
 	{ "output", 'o', parse_word, IN(files.path) },
 	{ "keep", 0, parse_count, IN(files.keep) },
 	{ "hold", 0, parse_log_size, IN(files.hold) },
+	{ "overwrite", 0, parse_switch, IN(files.overwrite) },
 	{ "all-tasks", 'a', parse_switch, IN(settings.all_tasks) },
 	{ "ready-fd", 0, parse_ready_fd, IN(ready_fd) },
 	{ "quiet", 'q', parse_switch, IN(quiet) },
@@ -90,11 +91,11 @@ static int finish_recording(struct options *options, struct error *err)
 
 	if (options->socket)
 		return error_set(err, -EINVAL, "--socket needs --serve");
+	options->files.per_cpu = config->per_cpu;
+	options->files.flight = config->flight.size;
+	options->files.rotation = config_rotates(config);
 	return settings_finish(&options->settings, err) ?:
-		       file_options_check(&options->files, config->per_cpu,
-					  config->flight.size ||
-						  config_rotates(config),
-					  err);
+		       file_options_check(&options->files, err);
 }
 
 int options_parse(int argc, char **argv, struct options *options,

@@ -3,7 +3,7 @@
 #ifndef RTMOND_OPTIONS_H
 #define RTMOND_OPTIONS_H
 
-#include "rtmond/logs/files.h"
+#include "rtmond/logs/destination.h"
 #include "rtmond/settings.h"
 
 struct options {

@@ -4,11 +4,14 @@
 #include <poll.h>
 
 #include "rtmond/classes.h"
+#include "rtmond/memory.h"
 
 /* Bounds what kill -9 or a power cut can take, and how far a follower lags. */
 #define FLUSH_PERIOD_NS (200 * NSEC_PER_MSEC)
 /* Early, since the rest of a buffer is what rides out a slow write. */
 #define FLUSH_FILL_PERCENT 12
+/* How soon a sink that is behind with a log goes on. */
+#define RESUME_PERIOD_NS (5 * NSEC_PER_MSEC)
 
 #define for_each_source(source, recorder)                                      \
 	for (struct source *const *at_ = (recorder)->sources, *source;         \
@@ -56,17 +59,36 @@ static unsigned int flush_fill(const struct recording_config *config)
 			  FLUSH_FILL_PERCENT));
 }
 
+u64 recorder_buffer_bytes(const struct recording_config *config)
+{
+	unsigned int sets = !!config->kernel +
+			    (config->sampler_count ?:
+				     !!(config->classes & BIT(CLASS_PROFILE)));
+
+	return sets * (u64)config->buffer_size * CPU_COUNT(&config->cpus);
+}
+
+static int check_memory(const struct recording_config *config,
+			struct error *err)
+{
+	u64 buffers = recorder_buffer_bytes(config);
+	u64 ring = flight_memory(&config->flight);
+
+	return memory_check(buffers + ring, ring > buffers ? "--ring" : "-b",
+			    err);
+}
+
 int recorder_open(struct recorder *recorder,
 		  const struct recording_config *config, struct error *err)
 {
 	bool through_ftrace = config->kernel == SOURCE_TRACEFS;
-	int ret = 0;
+	int ret = check_memory(config, err);
 
 	*recorder = (struct recorder){
 		.recording = { .config = config, .clock = clock_choose() },
 		.flush_fill = flush_fill(config),
 	};
-	if (config->kernel)
+	if (!ret && config->kernel)
 		ret = add_source(recorder,
 				 through_ftrace ? tracefs_source_open :
 						  module_source_open,
@@ -121,6 +143,8 @@ int recorder_start(struct recorder *recorder, struct error *err)
 		if (ret < 0)
 			return ret;
 	}
+	losses_note_poll(&recorder->losses, &recorder->recording,
+			 recorder->outlet);
 	recorder->deadline =
 		duration ? clock_now(RTMON_CLOCK_MONOTONIC) + duration :
 			   UINT64_MAX;
@@ -136,6 +160,38 @@ unsigned int recorder_fill(const struct recorder *recorder)
 	return fill;
 }
 
+static void count_losses(struct recorder *recorder)
+{
+	u64 dropped[LOSS_PLACES] = {};
+
+	for_each_source(source, recorder)
+		dropped[source == recorder->user ? IN_POOLS : IN_BUFFERS] +=
+			source->dropped;
+	losses_count(&recorder->losses, dropped);
+}
+
+static void search_for_rival(struct recording *recording,
+			     const struct origin *origin, const struct run *run)
+{
+	struct recorder *recorder =
+		container_of(recording, struct recorder, recording);
+
+	rival_search_run(&recorder->losses.search, origin, run);
+}
+
+static void flush_sources(struct recorder *recorder)
+{
+	struct recording *recording = &recorder->recording;
+
+	if (losses_begin_search(&recorder->losses, recording->clock))
+		recording->inspect = search_for_rival;
+	for_each_source(source, recorder)
+		source->ops->flush(source);
+	recording->inspect = NULL;
+	count_losses(recorder);
+	losses_end_search(&recorder->losses);
+}
+
 static void flush(struct recorder *recorder)
 {
 	struct recording *recording = &recorder->recording;
@@ -144,11 +200,10 @@ static void flush(struct recorder *recorder)
 	u64 horizon = recorder->polled_at;
 
 	recorder->flushed_fill = recorder_fill(recorder);
-	for_each_source(source, recorder) {
-		source->ops->flush(source);
+	flush_sources(recorder);
+	for_each_source(source, recorder)
 		if (source->complete_until)
 			horizon = MIN(horizon, source->complete_until);
-	}
 	recording->horizon = MAX(recording->horizon, horizon);
 	recorder->flushed_at = clock_now(RTMON_CLOCK_MONOTONIC);
 	recording_write_flush(recording, recorder->flushed_at - began,
@@ -160,9 +215,12 @@ static void flush(struct recorder *recorder)
 
 static void poll_sources(struct recorder *recorder)
 {
-	recorder->polled_at = clock_now(RTMON_CLOCK_MONOTONIC);
+	losses_note_poll(&recorder->losses, &recorder->recording,
+			 recorder->outlet);
+	recorder->polled_at = recorder->losses.last.monotonic;
 	for_each_source(source, recorder)
 		source->ops->poll(source);
+	count_losses(recorder);
 }
 
 static void tend_sources(struct recorder *recorder)
@@ -174,7 +232,7 @@ static void tend_sources(struct recorder *recorder)
 			source->ops->tend(source);
 }
 
-static bool wait_for_work(const struct recorder *recorder, int fd)
+static bool wait_for_work(struct recorder *recorder, int fd)
 {
 	struct pollfd fds[MAX_SOURCES + 1] = { { fd, POLLIN, 0 } };
 	u64 now = clock_now(RTMON_CLOCK_MONOTONIC);
@@ -189,16 +247,33 @@ static bool wait_for_work(const struct recorder *recorder, int fd)
 			deadline = MIN(deadline,
 				       recorder->polled_at + source->poll_ns);
 	}
+	if (recorder->is_behind)
+		deadline = MIN(deadline, now + RESUME_PERIOD_NS);
 	ns = MAX((s64)(deadline - now), 0);
 	ppoll(fds, count,
 	      &(struct timespec){ ns / NSEC_PER_SEC, ns % NSEC_PER_SEC }, NULL);
+	losses_note_sleep(&recorder->losses,
+			  MIN(ns,
+			      (s64)(clock_now(RTMON_CLOCK_MONOTONIC) - now)),
+			  recorder->recording.held_up);
 	return fds[0].revents;
 }
 
 static bool flush_is_due(const struct recorder *recorder)
 {
 	return recorder_fill(recorder) >= recorder->flush_fill ||
+	       recorder->losses.found_longest ||
 	       recorder->polled_at >= recorder->flushed_at + FLUSH_PERIOD_NS;
+}
+
+static void pass_on(struct recorder *recorder)
+{
+	struct sink *sink = recorder->recording.sink;
+	struct outlet *outlet = recorder->outlet;
+
+	recorder->is_behind = sink->ops->resume && sink->ops->resume(sink);
+	if (outlet->ops->flush)
+		outlet->ops->flush(outlet);
 }
 
 bool recorder_step(struct recorder *recorder, int fd)
@@ -212,6 +287,7 @@ bool recorder_step(struct recorder *recorder, int fd)
 	poll_sources(recorder);
 	if (flush_is_due(recorder))
 		flush(recorder);
+	pass_on(recorder);
 	return readable;
 }
 
@@ -262,14 +338,11 @@ void recorder_stop(struct recorder *recorder)
 		recorder->sources[i]->ops->stop(recorder->sources[i]);
 	recording_sync(recording);
 	/* Not logged: nothing records what this one disturbs. */
-	for_each_source(source, recorder) {
-		source->ops->flush(source);
+	flush_sources(recorder);
+	for_each_source(source, recorder)
 		note_missing(recorder, source);
-	}
 	recording->sink->ops->finish(recording->sink);
 	recording->sink = NULL;
-	if (clock_choose() < recording->clock)
-		report("the kernel has stopped trusting the cycle counter, so the log's times may be wrong");
 }
 
 void recorder_summarize(const struct recorder *recorder)
@@ -277,6 +350,7 @@ void recorder_summarize(const struct recorder *recorder)
 	for_each_source(source, recorder)
 		if (source->summary)
 			report("%s", source->summary);
+	losses_advise(&recorder->losses, recorder->recording.config);
 }
 
 void recorder_close(struct recorder *recorder)
@@ -287,6 +361,7 @@ void recorder_close(struct recorder *recorder)
 		sink->ops->finish(sink);
 	for_each_source(source, recorder)
 		source->ops->close(source);
+	losses_free(&recorder->losses);
 	free(recorder->missing);
 	*recorder = (struct recorder){};
 }

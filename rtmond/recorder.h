@@ -3,6 +3,7 @@
 #ifndef RTMOND_RECORDER_H
 #define RTMOND_RECORDER_H
 
+#include "rtmond/losses.h"
 #include "rtmond/report.h"
 #include "rtmond/sources/source.h"
 
@@ -20,7 +21,12 @@ struct recorder {
 	u64 deadline;
 	unsigned int flush_fill; /* in percent */
 	unsigned int flushed_fill;
+	bool is_behind; /* the sink has more to write than the outlet has taken */
+	struct losses losses;
 };
+
+/* The memory that the CPUs' buffers take. */
+u64 recorder_buffer_bytes(const struct recording_config *config);
 
 /* recorder_close() follows, whether or not this succeeds. */
 int recorder_open(struct recorder *recorder,
@@ -55,7 +61,7 @@ struct progress recorder_progress(const struct recorder *recorder);
 
 /* Writes all that is left, and the end mark. */
 void recorder_stop(struct recorder *recorder);
-/* Reports what the sources have to add to the closing summary. */
+/* Reports what the sources have to add to the closing summary, and any loss's cure. */
 void recorder_summarize(const struct recorder *recorder);
 void recorder_close(struct recorder *recorder);
 

@@ -3,26 +3,31 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <poll.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/base/alloc.h"
 #include "lib/base/quote.h"
 
 #define ERASE_LINE "\r\033[K"
 
-struct figure {
-	char text[32];
-};
+/* Standard error may be a stalled pipe, or a terminal after Ctrl-S. */
+#define MOST_WAITING (64 * 1024UL)
+#define LAST_WAIT_MS 3000
 
 void (*report_elsewhere)(const char *line);
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static ARRAY(char) waiting;
 static bool status_shown;
 
 /* The locale is seldom set on a board, and these numbers are long. */
-static struct figure grouped(u64 number)
+struct figure grouped(u64 number)
 {
 	struct figure figure = {};
 	char digits[24], *out = figure.text;
@@ -36,7 +41,7 @@ static struct figure grouped(u64 number)
 	return figure;
 }
 
-static struct figure in_bytes(u64 bytes)
+struct figure in_bytes(u64 bytes)
 {
 	const char *unit = "KMGT";
 	double size = (double)bytes / 1024;
@@ -53,6 +58,62 @@ static double in_seconds(s64 ns)
 	return (double)ns / NSEC_PER_SEC;
 }
 
+struct figure in_time(s64 ns)
+{
+	struct figure figure;
+
+	if (ns < NSEC_PER_SEC)
+		snprintf(figure.text, sizeof(figure.text), "%.1f ms",
+			 (double)ns / NSEC_PER_MSEC);
+	else
+		snprintf(figure.text, sizeof(figure.text), "%.1f s",
+			 in_seconds(ns));
+	return figure;
+}
+
+/* A pipe that has any room takes PIPE_BUF bytes at once. */
+static void write_waiting(int timeout_ms)
+{
+	struct pollfd out = { STDERR_FILENO, POLLOUT };
+
+	while (waiting.count && poll(&out, 1, timeout_ms) > 0) {
+		ssize_t done = write(STDERR_FILENO, waiting.at,
+				     MIN(waiting.count, PIPE_BUF));
+
+		waiting.count = done > 0 ? waiting.count - done : 0;
+		memmove(waiting.at, waiting.at + MAX(done, 0), waiting.count);
+	}
+}
+
+void report_flush(void)
+{
+	pthread_mutex_lock(&lock);
+	write_waiting(0);
+	pthread_mutex_unlock(&lock);
+}
+
+static __attribute__((destructor)) void write_the_rest(void)
+{
+	pthread_mutex_lock(&lock);
+	write_waiting(LAST_WAIT_MS);
+	pthread_mutex_unlock(&lock);
+}
+
+/* Frees @text.  A status line is of no use later, so it never waits in line. */
+static void put(char *text, bool is_status)
+{
+	pthread_mutex_lock(&lock);
+	if (waiting.count < (is_status ? 1 : MOST_WAITING)) {
+		if (is_status || status_shown)
+			array_append(&waiting, ERASE_LINE, strlen(ERASE_LINE));
+		array_append(&waiting, text, strlen(text));
+		status_shown = is_status;
+	}
+	write_waiting(0);
+	pthread_mutex_unlock(&lock);
+	free(text);
+}
+
 void report(const char *format, ...)
 {
 	char line[2 * PATH_MAX];
@@ -65,21 +126,20 @@ void report(const char *format, ...)
 	if (report_elsewhere)
 		report_elsewhere(line);
 	else
-		fprintf(stderr, "%s%s: %s\n", status_shown ? ERASE_LINE : "",
-			program_invocation_short_name, line);
-	status_shown = false;
+		put(new_string("%s: %s\n", program_invocation_short_name, line),
+		    false);
 }
 
 void report_progress(const struct progress *progress)
 {
 	if (tcgetpgrp(STDERR_FILENO) != getpgrp())
 		return;
-	fprintf(stderr,
-		ERASE_LINE "%.1f s  %s events  %s  buffer %u%%  %s dropped  ",
-		in_seconds(progress->elapsed_ns),
-		grouped(progress->events).text, in_bytes(progress->bytes).text,
-		progress->fill, grouped(progress->dropped).text);
-	status_shown = true;
+	put(new_string("%.1f s  %s events  %s  buffer %u%%  %s dropped  ",
+		       in_seconds(progress->elapsed_ns),
+		       grouped(progress->events).text,
+		       in_bytes(progress->bytes).text, progress->fill,
+		       grouped(progress->dropped).text),
+	    true);
 }
 
 void report_summary(const struct progress *progress, const char *where)
@@ -88,6 +148,4 @@ void report_summary(const struct progress *progress, const char *where)
 	       grouped(progress->events).text, in_seconds(progress->elapsed_ns),
 	       progress->dropped ? grouped(progress->dropped).text : "none",
 	       in_bytes(progress->bytes).text, where);
-	if (progress->dropped)
-		report("to lose none, give a larger -b, fewer classes, or rtmond a CPU of its own");
 }

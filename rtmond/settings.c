@@ -49,6 +49,7 @@ static const char settings_help[] =
 	"      --trigger-overrun                or a frame scheduler's overrun\n"
 	"\n"
 	"The logs:\n"
+	"      --overwrite        replace an older log, instead of keeping it as LOG.old\n"
 	"  -z, --compress         compress them\n"
 	"  -O, --per-cpu          one for each CPU: LOG-cpu0.rtm and so on\n"
 	"      --rotate-size SIZE, --rotate-time TIME  start another numbered log then\n"

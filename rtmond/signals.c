@@ -10,7 +10,8 @@
 
 /*
  * SIGPIPE and SIGXFSZ are blocked and never read, so that the write fails
- * instead.  Under nohup, a hang-up stays ignored.
+ * instead.  SIGCONT is blocked so that it shows, later, that we were stopped.
+ * Under nohup, a hang-up stays ignored.
  */
 int catch_signals(sigset_t *original, struct error *err)
 {
@@ -33,6 +34,7 @@ int catch_signals(sigset_t *original, struct error *err)
 		return error_set(err, -errno, "cannot catch signals: %m");
 	sigaddset(&signals, SIGPIPE);
 	sigaddset(&signals, SIGXFSZ);
+	sigaddset(&signals, SIGCONT);
 	sigprocmask(SIG_BLOCK, &signals, original);
 	return fd;
 }

@@ -7,7 +7,9 @@
 
 #include "lib/base/quote.h"
 #include "rtmond/command.h"
+#include "rtmond/logs/files.h"
 #include "rtmond/machine.h"
+#include "rtmond/memory.h"
 #include "rtmond/recorder.h"
 #include "rtmond/signals.h"
 
@@ -17,20 +19,23 @@ struct daemon {
 	struct options *options;
 	struct recorder recorder;
 	struct command command;
-	struct files files;
+	struct files *files;
 	bool recording;
 	int signal_fd;
 };
 
-/* Waits for one, and returns whether it ends the recording. */
-static bool take_signal(struct daemon *daemon)
+/* Waits for one, and returns whether it asks for the stop. */
+static bool take_signal(void *arg)
 {
+	struct daemon *daemon = arg;
 	struct signalfd_siginfo info;
 
 	if (read(daemon->signal_fd, &info, sizeof(info)) != sizeof(info))
 		return false;
-	if (info.ssi_signo == SIGCHLD)
-		return command_reap(&daemon->command);
+	if (info.ssi_signo == SIGCHLD) {
+		command_reap(&daemon->command);
+		return false;
+	}
 	if (info.ssi_signo == SIGUSR1) {
 		if (!daemon->recording ||
 		    !recorder_trigger(&daemon->recorder, TRIGGER_SIGNAL))
@@ -70,9 +75,7 @@ static int start(struct daemon *daemon, struct error *err)
 	struct recorder *recorder = &daemon->recorder;
 	int ret = recorder_open(recorder, config, err);
 
-	if (!ret && config->flight.size)
-		ret = files_check_directory(&daemon->files, err);
-	ret = ret ?: recorder_open_logs(recorder, &daemon->files.outlet, err);
+	ret = ret ?: recorder_open_logs(recorder, &daemon->files->outlet, err);
 	if (!ret && options->command)
 		ret = fork_command(daemon, err);
 	if (ret < 0)
@@ -81,12 +84,18 @@ static int start(struct daemon *daemon, struct error *err)
 	ret = recorder_start(recorder, err);
 	if (ret < 0 && options->command)
 		command_abandon(&daemon->command);
-	if (ret < 0)
-		return ret;
-	say_ready(options->ready_fd);
-	if (options->command)
-		command_release(&daemon->command);
-	return 0;
+	else if (options->command)
+		ret = command_release(&daemon->command, err);
+	if (!ret)
+		files_commit(daemon->files, options->ready_fd);
+	return ret;
+}
+
+static bool is_over(const struct daemon *daemon)
+{
+	return recorder_is_done(&daemon->recorder) ||
+	       files_are_full(daemon->files) ||
+	       (daemon->options->command && !daemon->command.pid);
 }
 
 static void record(struct daemon *daemon)
@@ -97,12 +106,14 @@ static void record(struct daemon *daemon)
 		      files_are_piped(&daemon->options->files);
 	u64 shown_at = recorder->polled_at;
 
-	while (!recorder_is_done(recorder) && !files_are_full(&daemon->files)) {
+	while (!is_over(daemon)) {
 		struct progress progress;
 
 		if (recorder_step(recorder, daemon->signal_fd) &&
-		    take_signal(daemon))
+		    take_signal(daemon)) {
+			files_note_stop(daemon->files);
 			return;
+		}
 		if (silent || recorder->polled_at < shown_at + STATUS_PERIOD_NS)
 			continue;
 		shown_at = recorder->polled_at;
@@ -111,28 +122,46 @@ static void record(struct daemon *daemon)
 	}
 }
 
-static int finish(struct daemon *daemon, struct error *err)
+static struct progress stop(struct daemon *daemon)
 {
-	struct progress progress;
-
-	if (files_are_full(&daemon->files))
+	if (files_are_full(daemon->files))
 		files_report_full();
+	files_note_end(daemon->files);
 	recorder_stop(&daemon->recorder);
-	if (recorder_check(&daemon->recorder, err) < 0)
-		return -EIO;
-	if (daemon->options->quiet)
-		return 0;
-	progress = recorder_progress(&daemon->recorder);
-	recorder_summarize(&daemon->recorder);
-	files_report(&daemon->files, &progress);
-	return 0;
+	if (!daemon->options->quiet && !daemon->files->outlet.error)
+		recorder_summarize(&daemon->recorder);
+	return recorder_progress(&daemon->recorder);
+}
+
+static int record_to_files(struct daemon *daemon, struct error *err)
+{
+	const struct options *options = daemon->options;
+	char *command_line = shell_join((const char *const *)options->argv);
+	struct progress progress = {};
+	int ret, written;
+
+	daemon->files->outlet.command = command_line;
+	ret = start(daemon, err);
+	if (!ret) {
+		daemon->recording = true;
+		record(daemon);
+		daemon->recording = false;
+		progress = stop(daemon);
+	}
+	/* The probes go first, since the disk or a reader may take long. */
+	recorder_close(&daemon->recorder);
+	written = files_finish(daemon->files,
+			       ret || options->quiet ? NULL : &progress, err);
+	free(command_line);
+	return ret ?: written;
 }
 
 static int run(struct daemon *daemon, struct error *err)
 {
 	const struct options *options = daemon->options;
-	char *command_line;
-	int ret;
+	struct files_owner owner = { -1, take_signal, daemon,
+				     options->settings.config.duration_ns,
+				     options->quiet };
 
 	daemon->signal_fd = catch_signals(&daemon->command.signal_mask, err);
 	if (daemon->signal_fd < 0)
@@ -140,21 +169,10 @@ static int run(struct daemon *daemon, struct error *err)
 	sched_getaffinity(0, sizeof(daemon->command.affinity),
 			  &daemon->command.affinity);
 	machine_avoid_isolated_cpus();
-	files_init(&daemon->files, &options->files, options->quiet);
-	command_line = shell_join((const char *const *)options->argv);
-	daemon->files.outlet.command = command_line;
-
-	ret = start(daemon, err);
-	if (!ret) {
-		daemon->recording = true;
-		record(daemon);
-		daemon->recording = false;
-		ret = finish(daemon, err);
-	}
-	recorder_close(&daemon->recorder);
-	files_free(&daemon->files);
-	free(command_line);
-	return ret;
+	memory_prefer_for_oom_kill();
+	owner.signal_fd = daemon->signal_fd;
+	daemon->files = files_new(&options->files, &owner, err);
+	return daemon->files ? record_to_files(daemon, err) : -EIO;
 }
 
 /* The end of a recording is no reason to kill what may be driving a machine. */
@@ -162,7 +180,8 @@ static void wait_for_command(struct daemon *daemon)
 {
 	struct command *command = &daemon->command;
 
-	if (!command_reap(command) && command->pid && !command->signalled)
+	if (!command_reap(command) && command->pid && !command->signalled &&
+	    !command->failed)
 		report("the recording is over; waiting for %s to exit",
 		       command->argv[0]);
 	while (command->pid)
@@ -180,5 +199,6 @@ int record_once(struct options *options)
 	if (!options->command)
 		return ret < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 	wait_for_command(&daemon);
-	return ret < 0 ? EXIT_RECORDER_FAILED : daemon.command.status;
+	return ret < 0 && !daemon.command.failed ? EXIT_RECORDER_FAILED :
+						   daemon.command.status;
 }

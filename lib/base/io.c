@@ -8,25 +8,26 @@
 
 #include "lib/base/alloc.h"
 
-int write_both(int fd, const struct iovec parts[2])
+int write_vector(int fd, struct iovec *parts, int count)
 {
-	struct iovec left[] = { parts[0], parts[1] };
+	ssize_t done = 0;
 
-	while (left[0].iov_len || left[1].iov_len) {
-		ssize_t done = TEMP_FAILURE_RETRY(writev(fd, left, 2));
-
+	for (;;) {
+		for (; count && done >= parts->iov_len; count--, parts++)
+			done -= (ssize_t)parts->iov_len;
+		if (!count)
+			return 0;
+		parts->iov_base += done;
+		parts->iov_len -= done;
+		done = TEMP_FAILURE_RETRY(writev(fd, parts, count));
 		if (done < 0)
 			return -errno;
-		for (int i = 0; i < 2; i++) {
-			size_t part = done < left[i].iov_len ? done :
-							       left[i].iov_len;
-
-			left[i].iov_base += part;
-			left[i].iov_len -= part;
-			done -= (ssize_t)part;
-		}
 	}
-	return 0;
+}
+
+int write_both(int fd, const struct iovec parts[2])
+{
+	return write_vector(fd, (struct iovec[]){ parts[0], parts[1] }, 2);
 }
 
 int write_all(int fd, const void *bytes, size_t size)

@@ -7,6 +7,7 @@
 #include "lib/base/error.h"
 
 /* These write everything, or return a negative errno. */
+int write_vector(int fd, struct iovec *parts, int count); /* changes @parts */
 int write_both(int fd, const struct iovec parts[2]);
 int write_all(int fd, const void *bytes, size_t size);
 

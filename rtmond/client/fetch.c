@@ -4,11 +4,14 @@
 #include <errno.h>
 #include <poll.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "lib/base/cpulist.h"
 #include "rtmond/clock.h"
 #include "rtmond/flags.h"
+#include "rtmond/logs/files.h"
+#include "rtmond/memory.h"
 #include "rtmond/signals.h"
 
 #define STATUS_PERIOD_NS (500 * NSEC_PER_MSEC)
@@ -17,8 +20,9 @@
 struct fetch {
 	struct link *link;
 	const struct client_options *options;
-	struct files files;
+	struct files *files;
 	int signal_fd;
+	bool is_naming; /* the answer to "series" is awaited */
 	size_t answered; /* of the settings, and then the start */
 	bool stop_asked;
 	bool stopped;
@@ -43,7 +47,38 @@ static void ask_next(struct fetch *fetch)
 	else if (!has_started(fetch))
 		link_send(fetch->link, "start");
 	else
-		say_ready(options->ready_fd);
+		files_commit(fetch->files, options->ready_fd);
+}
+
+/* The service writes the marks by which --keep knows a log, so it needs the names. */
+static void ask_first(struct fetch *fetch)
+{
+	const struct outlet *outlet = &fetch->files->outlet;
+	char *request;
+
+	if (!outlet->series) {
+		ask_next(fetch);
+		return;
+	}
+	request =
+		new_string("series %u %s", outlet->next_number, outlet->series);
+	link_send(fetch->link, request);
+	fetch->is_naming = true;
+	free(request);
+}
+
+static int take_error(struct fetch *fetch, char *rest, struct error *err)
+{
+	if (fetch->is_naming) {
+		report("--keep will remove none of these logs, since the service is too old to mark them");
+		fetch->is_naming = false;
+		ask_next(fetch);
+	} else if (!has_started(fetch)) {
+		return refusal(rest, err);
+	} else {
+		report("%s", strchr(rest, ' ') ? strchr(rest, ' ') + 1 : rest);
+	}
+	return 0;
 }
 
 static void ask_to_stop(struct fetch *fetch)
@@ -67,7 +102,8 @@ static void take_progress(struct fetch *fetch, const char *line)
 static void take_ok(struct fetch *fetch, const char *line)
 {
 	if (!has_started(fetch)) {
-		fetch->answered++;
+		fetch->answered += !fetch->is_naming;
+		fetch->is_naming = false;
 		ask_next(fetch);
 	} else if (strstr(line, " state=")) {
 		take_progress(fetch, line);
@@ -79,26 +115,25 @@ static void take_ok(struct fetch *fetch, const char *line)
 /* The service may be anyone's, and gets only the files that were asked for. */
 static int which_log(const struct fetch *fetch, const char *name)
 {
+	const struct file_options *files = &fetch->options->files;
 	int cpu;
 
 	if (!strcmp(name, NAME_OF_WHOLE))
 		return LOG_WHOLE;
-	if (!strcmp(name, NAME_OF_NUMBERED) && fetch->options->numbered)
+	if (!strcmp(name, NAME_OF_NUMBERED) && files_are_numbered(files))
 		return LOG_NUMBERED;
 	cpu = take_number(&name);
-	return fetch->options->per_cpu && cpu >= 0 && cpu < MAX_CPUS ?
-		       cpu :
-		       NOT_A_LOG;
+	return files->per_cpu && cpu >= 0 && cpu < MAX_CPUS ? cpu : NOT_A_LOG;
 }
 
 static int take_log_line(struct fetch *fetch, const char *verb, char *rest,
 			 struct error *err)
 {
-	struct outlet *outlet = &fetch->files.outlet;
+	struct outlet *outlet = &fetch->files->outlet;
 	int which = which_log(fetch, strsep(&rest, " "));
 	bool opens = !strcmp(verb, "open");
 
-	if (which == NOT_A_LOG || files_is_open(&fetch->files, which) == opens)
+	if (which == NOT_A_LOG || fetch->files->open[LOG_SLOT(which)] == opens)
 		return error_set(err, -EPROTO,
 				 "the service broke the protocol, at \"%s\"",
 				 verb);
@@ -125,9 +160,7 @@ static int take_line(struct fetch *fetch, char *line, struct error *err)
 	if (after_verb(line, "ok")) {
 		take_ok(fetch, line);
 	} else if ((rest = after_verb(line, "error"))) {
-		if (!has_started(fetch))
-			return refusal(rest, err);
-		report("%s", strchr(rest, ' ') ? strchr(rest, ' ') + 1 : rest);
+		return take_error(fetch, rest, err);
 	} else if ((rest = after_verb(line, "notice"))) {
 		report("%s", rest);
 	} else if (after_verb(line, "stopped")) {
@@ -141,7 +174,7 @@ static void take_data(struct fetch *fetch)
 {
 	struct iovec parts[] = { link_take_bytes(fetch->link, fetch->data_left),
 				 { "", 0 } };
-	struct outlet *outlet = &fetch->files.outlet;
+	struct outlet *outlet = &fetch->files->outlet;
 
 	outlet->error = outlet->ops->write(outlet, fetch->data_for, parts);
 	outlet->bytes += parts[0].iov_len;
@@ -150,7 +183,7 @@ static void take_data(struct fetch *fetch)
 
 static int take_what_came(struct fetch *fetch, struct error *err)
 {
-	const struct outlet *outlet = &fetch->files.outlet;
+	const struct outlet *outlet = &fetch->files->outlet;
 	int ret = 0;
 
 	while (!ret && !outlet->error && !fetch->stopped) {
@@ -163,24 +196,26 @@ static int take_what_came(struct fetch *fetch, struct error *err)
 			break;
 		ret = take_line(fetch, line, err);
 	}
-	if (!outlet->error)
-		return ret;
-	*err = outlet->cause;
-	return -EIO;
+	return ret;
 }
 
-static int take_signal(struct fetch *fetch, struct error *err)
+/* Returns whether it asks for the stop. */
+static bool take_signal(void *arg)
 {
 	struct signalfd_siginfo info;
+	struct fetch *fetch = arg;
 
 	if (read(fetch->signal_fd, &info, sizeof(info)) != sizeof(info) ||
 	    info.ssi_signo == SIGCHLD)
-		return 0;
-	if (info.ssi_signo == SIGUSR1) {
-		if (has_started(fetch))
-			link_send(fetch->link, "trigger");
-		return 0;
-	}
+		return false;
+	if (info.ssi_signo == SIGUSR1 && has_started(fetch))
+		link_send(fetch->link, "trigger");
+	return info.ssi_signo != SIGUSR1;
+}
+
+static int interrupt(struct fetch *fetch, struct error *err)
+{
+	files_note_stop(fetch->files);
 	if (fetch->stop_asked || !has_started(fetch))
 		return error_set(err, -EINTR, "interrupted");
 	ask_to_stop(fetch);
@@ -189,7 +224,7 @@ static int take_signal(struct fetch *fetch, struct error *err)
 
 static void ask_what_is_due(struct fetch *fetch)
 {
-	if (files_are_full(&fetch->files) && !fetch->stop_asked) {
+	if (files_are_full(fetch->files) && !fetch->stop_asked) {
 		files_report_full();
 		ask_to_stop(fetch);
 	}
@@ -205,16 +240,18 @@ static int follow(struct fetch *fetch, struct error *err)
 {
 	struct pollfd fds[] = { { fetch->signal_fd, POLLIN },
 				{ fetch->link->fd, POLLIN } };
+	struct outlet *outlet = &fetch->files->outlet;
 	int ret = 0;
 
-	ask_next(fetch);
-	while (!ret && !fetch->stopped) {
+	ask_first(fetch);
+	while (!ret && !outlet->error && !fetch->stopped) {
 		poll(fds, ARRAY_SIZE(fds), STATUS_PERIOD_NS / NSEC_PER_MSEC);
-		if (fds[0].revents)
-			ret = take_signal(fetch, err);
+		if (fds[0].revents && take_signal(fetch))
+			ret = interrupt(fetch, err);
 		if (!ret && fds[1].revents)
 			ret = link_receive(fetch->link, err) ?:
 				      take_what_came(fetch, err);
+		outlet->ops->flush(outlet);
 		ask_what_is_due(fetch);
 	}
 	return ret;
@@ -225,24 +262,32 @@ int fetch_recording(struct link *link, const struct client_options *options,
 {
 	struct fetch fetch = { link, options,
 			       .signal_fd = catch_signals(NULL, err) };
+	const struct files_owner owner = { fetch.signal_fd, take_signal, &fetch,
+					   options->duration_ns,
+					   options->quiet };
+	/* What reads a pipe may have the terminal. */
+	bool silent = options->quiet ||
+		      (!options->verbose && files_are_piped(&options->files));
 	struct error cause;
 	int ret;
 
 	if (fetch.signal_fd < 0)
 		return fetch.signal_fd;
-	files_init(&fetch.files, &options->files, options->quiet);
-	ret = options->numbered ? files_check_directory(&fetch.files, err) : 0;
-	ret = ret ?: follow(&fetch, err);
-	/* What reads a pipe may have the terminal. */
-	if (!ret && !options->quiet &&
-	    (options->verbose || !files_are_piped(&options->files)))
-		files_report(&fetch.files, &fetch.progress);
-	if ((ret == -ECONNRESET || ret == -EINTR) && fetch.files.outlet.bytes) {
+	memory_prefer_for_oom_kill();
+	fetch.files = files_new(&options->files, &owner, err);
+	if (!fetch.files)
+		return -EIO;
+	ret = follow(&fetch, err);
+	/* The service is not kept waiting for our disk. */
+	shutdown(link->fd, SHUT_RDWR);
+	if (files_finish(fetch.files, ret || silent ? NULL : &fetch.progress,
+			 err) < 0)
+		return -EIO;
+	if ((ret == -ECONNRESET || ret == -EINTR) && has_started(&fetch)) {
 		cause = *err;
 		error_set(err, ret,
 			  "%s; what had come is saved, and can be read",
 			  cause.text);
 	}
-	files_free(&fetch.files);
 	return ret;
 }

@@ -12,6 +12,7 @@
 #include "lib/base/io.h"
 #include "lib/base/quote.h"
 #include "rtmond/command.h"
+#include "rtmond/report.h"
 #include "rtmond/sockets.h"
 
 static int connect_here(const char *path, struct error *err)

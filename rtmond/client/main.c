@@ -5,6 +5,7 @@
 
 #include "lib/base/quote.h"
 #include "rtmond/client/fetch.h"
+#include "rtmond/report.h"
 
 /* Prints the answer's items, and gives its last line. */
 static int ask(struct link *link, const char *request, char **last,

@@ -31,6 +31,7 @@ static const struct flag flags[] = {
 	{ "output", 'f', parse_word, IN(files.path) },
 	{ "keep", 0, parse_count, IN(files.keep) },
 	{ "hold", 0, parse_log_size, IN(files.hold) },
+	{ "overwrite", 0, parse_switch, IN(files.overwrite) },
 	{ "host", 'h', parse_word, IN(host) },
 	{ "verbose", 'v', parse_switch, IN(verbose) },
 	{ "quiet", 'q', parse_switch, IN(quiet) },
@@ -54,9 +55,12 @@ static int pass_on(void *owner, const struct flag *flag, const char *text,
 		return error_set(err, -EINVAL,
 				 "a value must be one line of at most %d bytes",
 				 LONGEST_VALUE);
-	options->per_cpu |= !strcmp(flag->name, "per-cpu");
-	options->numbered |= !strcmp(flag->name, "ring") ||
-			     strstr(flag->name, "rotate");
+	options->files.per_cpu |= !strcmp(flag->name, "per-cpu");
+	options->files.flight |= !strcmp(flag->name, "ring");
+	options->files.rotation |= !!strstr(flag->name, "rotate");
+	/* The service says what is wrong with a bad one. */
+	if (!strcmp(flag->name, "time"))
+		parse_length(&options->duration_ns, text, &(struct error){});
 	*array_push(&options->requests) = new_string(
 		"set %s%s%s", flag->name, text ? " " : "", text ?: "");
 	return 0;
@@ -75,8 +79,7 @@ static int check(const struct client_options *options, const char *rest,
 		return error_set(
 			err, -EINVAL,
 			"choose one of --list, --trigger, --relay and a recording");
-	return file_options_check(&options->files, options->per_cpu,
-				  options->numbered, err);
+	return file_options_check(&options->files, err);
 }
 
 int client_options_parse(int argc, char **argv, struct client_options *options,

@@ -3,7 +3,7 @@
 #ifndef RTMOND_CLIENT_OPTIONS_H
 #define RTMOND_CLIENT_OPTIONS_H
 
-#include "rtmond/logs/files.h"
+#include "rtmond/logs/destination.h"
 
 struct client_options {
 	struct file_options files;
@@ -12,8 +12,7 @@ struct client_options {
 	const char *remote_program;
 	/* These set up the recording; the service judges them. */
 	ARRAY(char *) requests;
-	bool per_cpu;
-	bool numbered;
+	s64 duration_ns; /* or 0 */
 	int ready_fd; /* or -1 */
 	bool verbose;
 	bool quiet;

@@ -18,13 +18,17 @@ void cutout_begin(struct cutout *cutout, struct outlet *outlet, int which,
 	ledger_write(ledger, cutout->log.writer);
 }
 
+void cutout_end_if_due(struct cutout *cutout, const struct rec_sync *sync)
+{
+	if (cutout->to.on[RTMON_CLOCK_MONOTONIC] == NEVER &&
+	    sync->monotonic >= cutout->due)
+		cutout->to = moment_of(sync);
+}
+
 void cutout_sync(struct cutout *cutout, const struct rec_sync *sync)
 {
-	if (cutout->to.on[RTMON_CLOCK_MONOTONIC] != NEVER)
-		return;
-	log_write_sync(cutout->log.writer, sync);
-	if (sync->monotonic >= cutout->due)
-		cutout->to = moment_of(sync);
+	if (sync->monotonic <= cutout->to.on[RTMON_CLOCK_MONOTONIC])
+		log_write_sync(cutout->log.writer, sync);
 }
 
 void cutout_restart_counter(struct cutout *cutout)

@@ -18,6 +18,8 @@ struct cutout {
 void cutout_begin(struct cutout *cutout, struct outlet *outlet, int which,
 		  const char *trigger, const struct ledger *ledger,
 		  const struct rec_sync *start);
+/* For each sync as it comes, which may be long before it is written. */
+void cutout_end_if_due(struct cutout *cutout, const struct rec_sync *sync);
 void cutout_sync(struct cutout *cutout, const struct rec_sync *sync);
 void cutout_run(struct cutout *cutout, const struct origin *origin,
 		const struct run *run);

@@ -1,41 +1,28 @@
 // SPDX-License-Identifier: MIT
 #include "rtmond/logs/files.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <libgen.h>
-#include <stdio.h>
-#include <unistd.h>
+#include <poll.h>
+#include <time.h>
 
-#include "lib/base/cpulist.h"
-#include "lib/base/io.h"
-#include "lib/base/quote.h"
-#include "lib/base/sorted.h"
-#include "rtmond/logs/create.h"
+#include "rtmond/clock.h"
+#include "rtmond/logs/series.h"
+#include "rtmond/logs/space.h"
+#include "rtmond/logs/summary.h"
+#include "rtmond/memory.h"
+#include "rtmond/signals.h"
 
-#define SUFFIX ".rtm"
-#define DEFAULT_KEEP 10
-#define SLOTS (MAX_CPUS - LOG_NUMBERED)
+#define BACKLOG_BYTES (4UL << 20)
+/* How often a wait for the writer looks for a signal. */
+#define GLANCE_NS (20 * NSEC_PER_MSEC)
+/* After the stop, what the writer has not taken by then is held in memory. */
+#define GRACE_NS (500 * NSEC_PER_MSEC)
+/* After the stop, a reader that takes nothing for so long is given up. */
+#define STALL_SECONDS 3
 
-struct numbers {
-	ARRAY(unsigned int) each;
-};
-
-int file_options_check(const struct file_options *options, bool per_cpu,
-		       bool numbered, struct error *err)
+static u64 now(void)
 {
-	if ((per_cpu || numbered) && files_are_piped(options))
-		return error_set(
-			err, -EINVAL,
-			"--ring, rotation and --per-cpu make several logs, so cannot use standard output");
-	if (options->keep && !numbered)
-		return error_set(
-			err, -EINVAL,
-			"--keep needs --ring, --rotate-size or --rotate-time");
-	if (options->hold && numbered)
-		return error_set(err, -EINVAL,
-				 "--hold contradicts --ring and rotation");
-	return 0;
+	return clock_now(RTMON_CLOCK_MONOTONIC);
 }
 
 static struct files *files_of(struct outlet *outlet)
@@ -43,236 +30,304 @@ static struct files *files_of(struct outlet *outlet)
 	return container_of(outlet, struct files, outlet);
 }
 
-static struct log_file *file_of(struct outlet *outlet, int which)
+static bool signal_comes(const struct files_owner *owner, s64 timeout_ns)
 {
-	return &files_of(outlet)->open[which - LOG_NUMBERED];
+	return poll(&(struct pollfd){ owner->signal_fd, POLLIN }, 1,
+		    (int)(timeout_ns / NSEC_PER_MSEC)) > 0;
 }
 
-/* The path without its ".rtm", to free. */
-static char *stem_of(const struct files *files)
+static int check(struct files *files)
 {
-	char *stem = must(strdup(files->options.path));
-	char *dot = strrchr(stem, '.');
+	const struct file_set *set = &files->writer.set;
 
-	if (dot && !strcmp(dot, SUFFIX))
-		*dot = '\0';
-	return stem;
-}
-
-static char *directory_of(const char *path)
-{
-	char *copy = must(strdup(path));
-	char *directory = must(strdup(dirname(copy)));
-
-	free(copy);
-	return directory;
-}
-
-int files_check_directory(const struct files *files, struct error *err)
-{
-	char *directory = directory_of(files->options.path);
-	int ret = 0;
-
-	if (access(directory, R_OK | W_OK | X_OK) < 0)
-		ret = error_set(err, -errno, "cannot make logs in %s: %m",
-				directory);
-	free(directory);
-	return ret;
-}
-
-static char *numbered_path(const char *stem, unsigned int number)
-{
-	return new_string("%s-%04u" SUFFIX, stem, number);
-}
-
-/* 0 unless @name is just what numbered_path() gives for @base. */
-static unsigned int number_in(const char *name, const char *base)
-{
-	const char *dash = strrchr(name, '-');
-	unsigned int number = dash ? strtoul(dash + 1, NULL, 10) : 0;
-	char *expected = numbered_path(base, number);
-
-	if (strcmp(name, expected) != 0)
-		number = 0;
-	free(expected);
-	return number;
-}
-
-static int compare_numbers(const void *a, const void *b)
-{
-	return COMPARE(*(const unsigned int *)a, *(const unsigned int *)b);
-}
-
-static struct numbers numbers_in_use(const char *stem)
-{
-	const char *slash = strrchr(stem, '/');
-	char *path = numbered_path(stem, 0), *parent = directory_of(path);
-	DIR *directory = opendir(parent);
-	struct numbers numbers = {};
-	struct dirent *entry;
-
-	while (directory && (entry = readdir(directory))) {
-		unsigned int number =
-			number_in(entry->d_name, slash ? slash + 1 : stem);
-
-		if (number)
-			*array_push(&numbers.each) = number;
-	}
-	if (directory)
-		closedir(directory);
-	free(parent);
-	free(path);
-	array_sort(&numbers.each, compare_numbers);
-	return numbers;
-}
-
-/* Those of earlier runs count too, or a service that restarts would fill the disk. */
-static char *make_room_for_next(const struct files *files, const char *stem)
-{
-	size_t keep = files->options.keep ?: DEFAULT_KEEP;
-	struct numbers used = numbers_in_use(stem);
-	size_t count = used.each.count;
-	char *next =
-		numbered_path(stem, count ? used.each.at[count - 1] + 1 : 1);
-
-	for (size_t i = 0; i + keep <= count; i++) {
-		char *old = numbered_path(stem, used.each.at[i]);
-
-		if (unlink(old) < 0)
-			report("cannot remove %s: %m", old);
-		else
-			report("removed %s, to keep only %zu (--keep)", old,
-			       keep);
-		free(old);
-	}
-	free(used.each.at);
-	return next;
-}
-
-static char *path_for(const struct files *files, int which)
-{
-	char *stem, *path;
-
-	if (which == LOG_WHOLE)
-		return must(strdup(files->options.path));
-	stem = stem_of(files);
-	path = which == LOG_NUMBERED ?
-		       make_room_for_next(files, stem) :
-		       new_string("%s-cpu%d" SUFFIX, stem, which);
-	free(stem);
-	return path;
+	if (set->error)
+		files->outlet.cause = set->cause;
+	return set->error;
 }
 
 static int files_open(struct outlet *outlet, int which)
 {
-	struct log_file *file = file_of(outlet, which);
 	struct files *files = files_of(outlet);
-	char *path = path_for(files, which);
-	int fd = create_log(path, &outlet->cause);
 
-	if (fd < 0) {
-		free(path);
-		return fd;
-	}
-	*file = (struct log_file){ path, fd };
-	files->per_cpu |= which >= 0;
-	files->numbered |= which == LOG_NUMBERED;
-	return 0;
+	backlog_add(&files->writer.backlog, JOB_OPEN, which, NULL);
+	files->open[LOG_SLOT(which)] = true;
+	return check(files);
 }
 
-static int failed(struct outlet *outlet, const struct log_file *file, int code)
+/* A signal is the owner's to read, which it cannot do until the write returns. */
+static bool may_wait(struct files *files)
 {
-	return error_set(&outlet->cause, code, "cannot write %s: %m; %s",
-			 file->path,
-			 outlet->bytes ? "what was written before can be read" :
-					 "nothing was recorded");
+	u64 limit = MIN(files->stop_at, files->ended_at);
+
+	if (!files->writer.backlog.is_released)
+		return false;
+	if (!signal_comes(&files->owner, 0))
+		files->signalled_at = 0;
+	else if (!files->signalled_at)
+		files->signalled_at = now();
+	if (files->signalled_at)
+		limit = MIN(limit, files->signalled_at);
+	return limit == NO_DEADLINE || now() < limit + GRACE_NS;
+}
+
+static void await_room(struct files *files, size_t size)
+{
+	struct backlog *backlog = &files->writer.backlog;
+	u64 began;
+
+	if (backlog_await_room(backlog, size, 0))
+		return;
+	began = now();
+	while (may_wait(files) && !backlog_await_room(backlog, size, GLANCE_NS))
+		report_flush();
+	files->outlet.waited_ns += now() - began;
 }
 
 static int files_write(struct outlet *outlet, int which,
 		       const struct iovec parts[2])
 {
-	struct log_file *file = file_of(outlet, which);
-	int ret;
+	struct files *files = files_of(outlet);
 
-	if (!files_of(outlet)->options.hold) {
-		ret = write_both(file->fd, parts);
-		return ret < 0 ? failed(outlet, file, ret) : 0;
-	}
-	for (int i = 0; i < 2; i++)
-		array_append(&file->held, parts[i].iov_base, parts[i].iov_len);
-	return 0;
+	await_room(files, parts[0].iov_len + parts[1].iov_len);
+	backlog_add(&files->writer.backlog, JOB_WRITE, which, parts);
+	return check(files);
 }
 
 static int files_close(struct outlet *outlet, int which)
 {
-	struct log_file *file = file_of(outlet, which);
 	struct files *files = files_of(outlet);
-	int ret = write_all(file->fd, file->held.at, file->held.count);
 
-	files->viewable = which != LOG_NUMBERED && file->fd != STDOUT_FILENO &&
-			  lseek(file->fd, 0, SEEK_CUR) > 0;
-	/* A network file system reports a full disk only now. */
-	if (close(file->fd) < 0 && !ret)
-		ret = -errno;
-	if (ret < 0 && !outlet->error)
-		failed(outlet, file, ret);
-	else if (!outlet->error && which == LOG_NUMBERED && !files->quiet)
-		report("saved %s", file->path);
-	free(file->path);
-	free(file->held.at);
-	*file = (struct log_file){};
+	backlog_add(&files->writer.backlog, JOB_CLOSE, which, NULL);
+	files->open[LOG_SLOT(which)] = false;
+	return check(files);
+}
+
+static void files_flush(struct outlet *outlet)
+{
+	struct files *files = files_of(outlet);
+
+	backlog_wake(&files->writer.backlog);
+	outlet->error = outlet->error ?: check(files);
+	report_flush();
+}
+
+static bool files_are_busy(struct outlet *outlet)
+{
+	return backlog_bytes(&files_of(outlet)->writer.backlog) >
+	       BACKLOG_BYTES / 4 * 3;
+}
+
+static u64 files_space(struct outlet *outlet)
+{
+	struct file_writer *writer = &files_of(outlet)->writer;
+	u64 space = space_left(writer->set.destination.directory).bytes;
+	u64 waiting = backlog_bytes(&writer->backlog);
+
+	return space - MIN(space, waiting);
+}
+
+/* Nothing else is under way yet, so a FIFO's reader may take its time. */
+static int open_destination(struct files *files,
+			    const struct file_options *options,
+			    struct error *err)
+{
+	const struct files_owner *owner = &files->owner;
+	u64 deadline = owner->duration_ns ? now() + owner->duration_ns :
+					    NO_DEADLINE;
+	int ret;
+
+	while ((ret = destination_open(&files->writer.set.destination, options,
+				       err)) == -EAGAIN) {
+		if (signal_comes(owner, GLANCE_NS) &&
+		    owner->take_signal(owner->arg))
+			break;
+		if (deadline != NO_DEADLINE &&
+		    now() >= deadline + STALL_SECONDS * NSEC_PER_SEC)
+			break;
+	}
 	return ret;
 }
 
-void files_init(struct files *files, const struct file_options *options,
-		bool quiet)
+/* A flush or two come after the size is reached. */
+static void fit_hold_to_disk(struct files *files)
 {
-	static const struct outlet_ops ops = { files_open, files_write,
-					       files_close };
+	u64 space = files_space(&files->outlet) / 8 * 7;
 
-	*files = (struct files){ .outlet.ops = &ops,
-				 .options = *options,
-				 .quiet = quiet,
-				 .open = new_zeroed(struct log_file, SLOTS) };
+	if (files->hold <= space ||
+	    files->writer.set.destination.options.overwrite)
+		return;
+	report("there is space for only %s of log, so --hold stops there",
+	       in_bytes(space).text);
+	files->hold = MAX(space, 1);
 }
 
-/* As a shell should be given it. */
-static char *pattern_of(const struct files *files, const char *middle)
+static int start_writer(struct files *files, struct error *err)
 {
-	char *stem = middle ? stem_of(files) :
-			      must(strdup(files->options.path));
-	char *quoted = shell_quote(stem);
-	char *pattern = new_string("%s%s%s%s", stem[0] == '-' ? "./" : "",
-				   quoted, middle ?: "", middle ? SUFFIX : "");
+	struct file_writer *writer = &files->writer;
+	u64 size = files->hold + BACKLOG_BYTES;
+	int ret = files->hold ? memory_check(size, "--hold", err) : 0;
 
-	free(quoted);
-	free(stem);
-	return pattern;
+	ret = ret ?: backlog_init(&writer->backlog, size, err);
+	if (ret < 0)
+		return ret;
+	if (files->hold)
+		fit_hold_to_disk(files);
+	ret = file_writer_start(writer, err);
+	if (ret < 0)
+		backlog_destroy(&writer->backlog);
+	return ret;
 }
 
-void files_report(const struct files *files, const struct progress *progress)
+static void free_files(struct files *files)
 {
-	char *whole = pattern_of(files, files->per_cpu ? "-cpu*" : NULL);
-	char *numbered = pattern_of(files, "-[0-9]*");
-	char *both = new_string("%s and %s", numbered, whole);
+	struct file_set *set = &files->writer.set;
 
-	if (files_are_piped(&files->options))
-		report_summary(progress, "standard output");
-	else if (files->numbered)
-		report_summary(progress, files->viewable ? both : numbered);
-	else
-		report_summary(progress, whole);
-	if (files->viewable)
-		report("view it with: rtview %s", whole);
-	free(both);
-	free(numbered);
-	free(whole);
+	destination_close(&set->destination);
+	array_for_each(path, &set->paths)
+		free(*path);
+	free(set->paths.at);
+	free(files->outlet.series);
+	free(files);
 }
 
-void files_free(struct files *files)
+struct files *files_new(const struct file_options *options,
+			const struct files_owner *owner, struct error *err)
 {
-	for (int which = LOG_NUMBERED; which < MAX_CPUS; which++)
-		if (files_is_open(files, which))
-			files_close(&files->outlet, which);
-	free(files->open);
+	static const struct outlet_ops ops = { files_open,     files_write,
+					       files_close,    files_flush,
+					       files_are_busy, files_space };
+	struct files *files = new_zeroed(struct files, 1);
+	struct file_set *set = &files->writer.set;
+
+	files->outlet.ops = &ops;
+	files->owner = *owner;
+	files->hold = options->hold;
+	files->stop_at = files->ended_at = NO_DEADLINE;
+	set->quiet = owner->quiet;
+	pthread_mutex_init(&set->lock, NULL);
+	if (open_destination(files, options, err) < 0) {
+		free(files);
+		return NULL;
+	}
+	if (files_are_numbered(options)) {
+		files->outlet.series = series_mark(set->destination.stem);
+		files->outlet.next_number = files->writer.next_number =
+			series_first_number(set->destination.stem);
+	}
+	if (start_writer(files, err) < 0) {
+		free_files(files);
+		return NULL;
+	}
+	return files;
+}
+
+void files_commit(struct files *files, int ready_fd)
+{
+	struct backlog *backlog = &files->writer.backlog;
+
+	files->is_committed = true;
+	if (files->owner.duration_ns)
+		files->stop_at = now() + files->owner.duration_ns;
+	if (files->hold) {
+		say_ready(ready_fd);
+		return;
+	}
+	backlog_add(backlog, JOB_SAY_READY, ready_fd, NULL);
+	backlog_release(backlog);
+}
+
+void files_note_end(struct files *files)
+{
+	files->ended_at = now();
+}
+
+void files_note_stop(struct files *files)
+{
+	files->stop_at = MIN(files->stop_at, now());
+}
+
+bool files_are_full(struct files *files)
+{
+	return files->hold &&
+	       backlog_bytes(&files->writer.backlog) >= files->hold;
+}
+
+static bool writer_ends(struct files *files)
+{
+	struct timespec until;
+
+	clock_gettime(CLOCK_MONOTONIC, &until);
+	until.tv_nsec += GLANCE_NS;
+	until.tv_sec += until.tv_nsec / NSEC_PER_SEC;
+	until.tv_nsec %= NSEC_PER_SEC;
+	return !pthread_clockjoin_np(files->writer.thread, NULL,
+				     CLOCK_MONOTONIC, &until);
+}
+
+/*
+ * A disk is always waited for.  So is a reader, until the stop has been asked for
+ * and it has stalled, or is asked for again.  Returns whether the writer ended.
+ */
+static bool await_writer(struct files *files)
+{
+	const struct files_owner *owner = &files->owner;
+	bool asked_again = false;
+
+	while (!writer_ends(files)) {
+		u64 since = files->writer.blocked_since;
+
+		report_flush();
+		if (signal_comes(owner, 0) && owner->take_signal(owner->arg)) {
+			files_note_stop(files);
+			asked_again |= now() > files->stop_at + GRACE_NS;
+		}
+		if (since && files->stop_at != NO_DEADLINE &&
+		    (asked_again ||
+		     now() > MAX(since, files->stop_at) +
+				     STALL_SECONDS * NSEC_PER_SEC))
+			return false;
+	}
+	return true;
+}
+
+/* The writer is left in its call, so all that it uses must stay. */
+static int abandon(struct files *files, struct error *err)
+{
+	const struct file_options *options =
+		&files->writer.set.destination.options;
+
+	return error_set(
+		err, -ETIMEDOUT,
+		"what reads %s has stalled, so the log is cut, without its last %s",
+		files_are_piped(options) ? "standard output" : options->path,
+		in_bytes(backlog_bytes(&files->writer.backlog)).text);
+}
+
+int files_finish(struct files *files, const struct progress *progress,
+		 struct error *err)
+{
+	struct backlog *backlog = &files->writer.backlog;
+	struct file_set *set = &files->writer.set;
+	int ret;
+
+	/* With an error, the writer opens no file. */
+	if (!files->is_committed)
+		set->error = -ECANCELED;
+	backlog_add(backlog, JOB_END, 0, NULL);
+	backlog_release(backlog);
+	if (!await_writer(files))
+		return abandon(files, err);
+
+	ret = files->is_committed ? set->error : 0;
+	if (ret < 0)
+		*err = set->cause;
+	else if (progress)
+		summarize_files(set, progress);
+	if (!ret && set->unsaved)
+		ret = error_set(err, -EIO,
+				"%u of %u snapshots could not be saved",
+				set->unsaved, set->unsaved + set->numbered);
+	backlog_destroy(backlog);
+	free_files(files);
+	return ret;
 }

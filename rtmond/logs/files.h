@@ -1,69 +1,67 @@
 /* SPDX-License-Identifier: MIT */
-/* The outlet that is files: their names, their owner, and how many are kept. */
+/*
+ * The outlet that is files.  It only adds to a backlog, so the thread that calls
+ * it waits for the disk only when that is full, and never beyond the stop.
+ */
 #ifndef RTMOND_LOGS_FILES_H
 #define RTMOND_LOGS_FILES_H
 
-#include "rtmond/logs/outlet.h"
+#include "rtmond/logs/file_writer.h"
 #include "rtmond/report.h"
 
-#define DEFAULT_LOG "rtmon.rtm"
+#define NO_DEADLINE UINT64_MAX
 
-struct file_options {
-	const char *path; /* "-" is standard output */
-	unsigned int keep; /* numbered logs; 0 for the default */
-	u64 hold; /* bytes to hold in memory until the stop, or 0 */
-};
+/* Reads one signal, and returns whether it asks for the stop. */
+typedef bool signal_fn(void *owner);
 
-struct log_file {
-	char *path; /* NULL unless it is open */
-	int fd;
-	ARRAY(u8) held;
+struct files_owner {
+	int signal_fd;
+	signal_fn *take_signal;
+	void *arg;
+	s64 duration_ns; /* of the recording, or 0 */
+	bool quiet;
 };
 
 struct files {
 	struct outlet outlet;
-	struct file_options options;
-	bool quiet;
-	bool numbered; /* it has made such a log */
-	bool viewable; /* the last that was closed is a file */
-	bool per_cpu;
-	struct log_file *open; /* by which, from LOG_NUMBERED */
+	struct files_owner owner;
+	struct file_writer writer;
+	u64 hold; /* bytes, or 0 */
+	bool is_committed;
+	/* These are on CLOCK_MONOTONIC. */
+	u64 stop_at; /* or NO_DEADLINE */
+	u64 ended_at; /* or NO_DEADLINE */
+	u64 signalled_at; /* when a write found a signal waiting; or 0 */
+	bool open[LOG_SLOTS];
 };
 
-static inline bool files_are_piped(const struct file_options *options)
-{
-	return !strcmp(options->path, "-");
-}
+/* Refuses what could not be written later, and takes the memory.  Changes no file. */
+struct files *files_new(const struct file_options *options,
+			const struct files_owner *owner, struct error *err);
 
-int file_options_check(const struct file_options *options, bool per_cpu,
-		       bool numbered, struct error *err);
+/*
+ * The recording has started, so older logs may now make way.  Writes to
+ * @ready_fd, unless that is -1, once the logs that are open have their files.
+ */
+void files_commit(struct files *files, int ready_fd);
 
-void files_init(struct files *files, const struct file_options *options,
-		bool quiet);
+/* The last writes follow, and must not keep the probes attached by waiting. */
+void files_note_end(struct files *files);
+/* The user has asked for the stop, so a reader that stalls is not waited for. */
+void files_note_stop(struct files *files);
 
-/* For logs that come later: finds now what would keep them from being made. */
-int files_check_directory(const struct files *files, struct error *err);
-
-static inline bool files_are_full(const struct files *files)
-{
-	return files->options.hold &&
-	       files->outlet.bytes >= files->options.hold;
-}
+bool files_are_full(struct files *files);
 
 static inline void files_report_full(void)
 {
 	report("stopping, with as much held in memory as --hold allows");
 }
 
-static inline bool files_is_open(const struct files *files, int which)
-{
-	return files->open[which - LOG_NUMBERED].path;
-}
-
-/* Says where the logs went, and how to view them. */
-void files_report(const struct files *files, const struct progress *progress);
-
-/* Closes what is still open, so that it can be read as far as it goes. */
-void files_free(struct files *files);
+/*
+ * Waits until all is on the disk, and frees @files.  If @progress is not NULL
+ * and all went well, says where the logs went, and how to view them.
+ */
+int files_finish(struct files *files, const struct progress *progress,
+		 struct error *err);
 
 #endif

@@ -8,12 +8,17 @@
 #include "rtmond/logs/watch.h"
 #include "rtmond/report.h"
 
+/* The ring runs over its size by a flush, until the triggers in that are known. */
+#define RING_SLACK (4UL << 20)
+/* Below this, not even a log's dictionary and its list of tasks may fit. */
+#define LEAST_USEFUL_SPACE (128 * 1024UL)
+
 struct flight {
 	struct history history;
 	const struct flight_config *config;
 	struct watch watch;
 	u64 quiet_until; /* no trigger but a person's counts before this */
-	u64 size_limit; /* of the open snapshot */
+	u64 full_at; /* the history's count of arrivals that ends the open snapshot */
 	u64 ignored;
 };
 
@@ -35,22 +40,43 @@ static void flight_run(struct sink *sink, const struct origin *origin,
 	watch_run(&flight_of(sink)->watch, origin, run);
 }
 
+/*
+ * A log that ran out of space would lack its end, which matters most.  So this
+ * gives up the start instead, though never the moment @at.  Returns how many
+ * bytes of events may follow.
+ */
+static u64 fit_to_disk(struct history *history, u64 at)
+{
+	u64 space = outlet_space(history->outlet);
+	u64 start = history_start(history);
+
+	if (space < LEAST_USEFUL_SPACE)
+		return 0;
+	if (history_bytes(history) > space / 4 * 3)
+		history_shrink(history, space / 2, at);
+	if (history_start(history) != start)
+		report("No space left for all of the ring, so its oldest %s are left out",
+		       in_time((s64)(history_start(history) - start)).text);
+	return (space - MIN(space, history_bytes(history))) / 2;
+}
+
 static void begin_snapshot(struct flight *flight, u64 at)
 {
 	const struct flight_config *config = flight->config;
 	struct history *history = &flight->history;
 	char fact[32];
+	u64 space;
 
 	if (at > config->before_ns)
 		history_forget_until(history, at - config->before_ns);
 	if (history_start(history) > at)
 		report("the ring is too small to have kept the trigger's moment: give a larger --ring");
+	space = fit_to_disk(history, at);
 	snprintf(fact, sizeof(fact), "%" PRIu64,
 		 MAX(at, history_start(history)));
 	history_begin_log(history, LOG_NUMBERED, fact);
 	history->cutout.due = at + config->after_ns;
-	flight->size_limit =
-		log_writer_bytes(history->cutout.log.writer) + config->size;
+	flight->full_at = history->arrived + MIN(config->size, space);
 	flight->quiet_until = at + config->holdoff_ns;
 }
 
@@ -109,10 +135,9 @@ static void flight_flushed(struct sink *sink, u64 horizon)
 
 	history_flushed(history, horizon);
 	take_triggers(flight, horizon);
-	if (history_is_writing(history) &&
-	    log_writer_bytes(history->cutout.log.writer) >= flight->size_limit)
+	if (history_is_writing(history) && history->arrived >= flight->full_at)
 		history->cutout.due = 0;
-	history_shrink(history, flight->config->size);
+	history_shrink(history, flight->config->size, UINT64_MAX);
 }
 
 static void flight_trigger(struct sink *sink, u8 cause)
@@ -133,6 +158,7 @@ static void flight_finish(struct sink *sink)
 		history_end_log(history);
 	}
 	if (history->latest.monotonic) {
+		fit_to_disk(history, history->latest.monotonic);
 		history_begin_log(history, LOG_WHOLE, NULL);
 		history_end_log(history);
 	}
@@ -146,14 +172,22 @@ static void flight_finish(struct sink *sink)
 	free(flight);
 }
 
+u64 flight_memory(const struct flight_config *config)
+{
+	return config->size ? config->size + RING_SLACK : 0;
+}
+
 struct sink *flight_sink_new(struct outlet *outlet)
 {
-	static const struct sink_ops ops = { flight_sync, flight_run,
+	static const struct sink_ops ops = { flight_sync,    flight_run,
 					     flight_flushed, flight_trigger,
-					     flight_finish };
+					     flight_finish,  history_resume };
 	struct flight *flight = new_zeroed(struct flight, 1);
 
 	flight->config = flight->watch.config = &outlet->config->flight;
 	history_init(&flight->history, &ops, outlet);
+	outlet->error = arena_init(&flight->history.arena,
+				   flight_memory(flight->config),
+				   &outlet->cause);
 	return &flight->history.sink;
 }

@@ -4,6 +4,7 @@
 struct entry {
 	STAILQ_ENTRY(entry) next;
 	bool is_sync;
+	bool is_spent; /* it is notes, which a later log gets from the ledger */
 	struct origin origin;
 	struct run run;
 	u8 bytes[]; /* the run's records, or the sync */
@@ -25,13 +26,46 @@ void history_init(struct history *history, const struct sink_ops *ops,
 
 static struct entry *remember(struct history *history, const struct run *run)
 {
-	struct entry *entry = must(malloc(sizeof(*entry) + run->size));
+	size_t size = sizeof(struct entry) + run->size;
+	struct entry *entry = arena_alloc(&history->arena, size);
 
 	*entry = (struct entry){ .run = *run };
 	entry->run.records = memcpy(entry->bytes, run->records, run->size);
 	STAILQ_INSERT_TAIL(&history->entries, entry, next);
-	history->bytes += sizeof(*entry) + run->size;
+	history->bytes += size;
+	history->arrived += size;
+	if (history_is_writing(history) && !history->unwritten)
+		history->unwritten = entry;
 	return entry;
+}
+
+static void write_entry(struct history *history)
+{
+	struct entry *entry = history->unwritten;
+
+	if (entry->is_sync)
+		cutout_sync(&history->cutout, sync_in(entry));
+	else if (!entry->is_spent)
+		cutout_run(&history->cutout, &entry->origin, &entry->run);
+	entry->is_spent = !entry->is_sync && entry->origin.kind == ORIGIN_NOTES;
+	history->unwritten = STAILQ_NEXT(entry, next);
+}
+
+static void write_the_rest(struct history *history)
+{
+	while (history->unwritten)
+		write_entry(history);
+}
+
+/* Without an arena nothing bounds the history, so the log may not fall behind. */
+bool history_resume(struct sink *sink)
+{
+	struct history *history = history_of(sink);
+
+	while (history->unwritten &&
+	       !(history->arena.size && outlet_is_busy(history->outlet)))
+		write_entry(history);
+	return history->unwritten;
 }
 
 /* No run that came before a sync has anything later than it. */
@@ -40,9 +74,13 @@ static void forget_before(struct history *history, const struct entry *sync)
 	struct entry *entry;
 
 	while ((entry = STAILQ_FIRST(&history->entries)) != sync) {
+		size_t size = sizeof(*entry) + entry->run.size;
+
+		if (entry == history->unwritten)
+			write_entry(history);
 		STAILQ_REMOVE_HEAD(&history->entries, next);
-		history->bytes -= sizeof(*entry) + entry->run.size;
-		free(entry);
+		history->bytes -= size;
+		arena_free(&history->arena, entry, size);
 	}
 	if (sync)
 		ledger_advance(&history->ledger, moment_of(sync_in(sync)));
@@ -66,12 +104,13 @@ void history_forget_until(struct history *history, u64 monotonic)
 	forget_before(history, keep);
 }
 
-void history_shrink(struct history *history, u64 bytes)
+void history_shrink(struct history *history, u64 bytes, u64 monotonic)
 {
 	const struct entry *later;
 
-	while (history->bytes + ledger_bytes(&history->ledger) > bytes &&
-	       (later = sync_after(STAILQ_FIRST(&history->entries))))
+	while (history_bytes(history) > bytes &&
+	       (later = sync_after(STAILQ_FIRST(&history->entries))) &&
+	       sync_in(later)->monotonic <= monotonic)
 		forget_before(history, later);
 }
 
@@ -81,19 +120,21 @@ void history_sync(struct sink *sink, const struct rec_sync *sync)
 	bool first = STAILQ_EMPTY(&history->entries);
 	/* A suspend can do this, and no clock before it compares with one after. */
 	bool restarted = sync->counter < history->latest.counter;
-	struct entry *entry =
-		remember(history, &(struct run){ sync, sizeof(*sync) });
+	struct entry *entry;
 
-	entry->is_sync = true;
-	history->latest = *sync;
 	if (restarted) {
+		write_the_rest(history);
 		ledger_restart_counter(&history->ledger);
 		cutout_restart_counter(&history->cutout);
 	}
+	entry = remember(history, &(struct run){ sync, sizeof(*sync) });
+	entry->is_sync = true;
+	history->latest = *sync;
 	if (first || restarted)
 		forget_before(history, entry);
 	if (history_is_writing(history))
-		cutout_sync(&history->cutout, sync);
+		cutout_end_if_due(&history->cutout, sync);
+	history_resume(sink);
 }
 
 void history_run(struct sink *sink, const struct origin *origin,
@@ -101,17 +142,18 @@ void history_run(struct sink *sink, const struct origin *origin,
 {
 	struct history *history = history_of(sink);
 
-	if (history_is_writing(history))
-		cutout_run(&history->cutout, origin, run);
 	ledger_add(&history->ledger, origin, run);
-	if (origin->kind != ORIGIN_NOTES)
+	if (origin->kind != ORIGIN_NOTES || history->unwritten)
 		remember(history, run)->origin = *origin;
+	else if (history_is_writing(history))
+		cutout_run(&history->cutout, origin, run);
+	history_resume(sink);
 }
 
 bool history_flushed(struct history *history, u64 horizon)
 {
 	history->sink.stack_era += ledger_retire_stacks(&history->ledger);
-	if (!history_is_writing(history) ||
+	if (!history_is_writing(history) || history->unwritten ||
 	    horizon < history->cutout.to.on[RTMON_CLOCK_MONOTONIC])
 		return false;
 	history_end_log(history);
@@ -120,28 +162,26 @@ bool history_flushed(struct history *history, u64 horizon)
 
 void history_begin_log(struct history *history, int which, const char *trigger)
 {
-	const struct entry *entry = STAILQ_FIRST(&history->entries);
-	struct cutout *cutout = &history->cutout;
+	const struct entry *start = STAILQ_FIRST(&history->entries);
 
-	cutout_begin(cutout, history->outlet, which, trigger, &history->ledger,
-		     sync_in(entry));
-	while ((entry = STAILQ_NEXT(entry, next))) {
-		if (entry->is_sync)
-			cutout_sync(cutout, sync_in(entry));
-		else
-			cutout_run(cutout, &entry->origin, &entry->run);
-	}
+	cutout_begin(&history->cutout, history->outlet, which, trigger,
+		     &history->ledger, sync_in(start));
+	history->unwritten = STAILQ_NEXT(start, next);
 	history->sink.task_era++;
+	history_resume(&history->sink);
 }
 
 void history_end_log(struct history *history)
 {
-	if (history_is_writing(history))
-		cutout_end(&history->cutout);
+	if (!history_is_writing(history))
+		return;
+	write_the_rest(history);
+	cutout_end(&history->cutout);
 }
 
 void history_free(struct history *history)
 {
 	forget_before(history, NULL);
 	ledger_free(&history->ledger);
+	arena_destroy(&history->arena);
 }

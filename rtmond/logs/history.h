@@ -8,6 +8,7 @@
 
 #include <sys/queue.h>
 
+#include "rtmond/logs/arena.h"
 #include "rtmond/logs/cutout.h"
 
 struct history {
@@ -16,9 +17,13 @@ struct history {
 	struct ledger ledger;
 	/* Syncs and runs as they came.  The first is a sync, at the ledger's moment. */
 	STAILQ_HEAD(, entry) entries;
+	struct arena arena; /* of the entries; the owner may give it memory */
 	size_t bytes;
+	u64 arrived; /* bytes of all entries, the forgotten too */
 	struct rec_sync latest;
 	struct cutout cutout; /* while it is open, it gets all that comes */
+	struct entry
+		*unwritten; /* the first that the cutout still lacks, or NULL */
 };
 
 static inline struct history *history_of(struct sink *sink)
@@ -32,12 +37,23 @@ void history_sync(struct sink *sink, const struct rec_sync *sync);
 void history_run(struct sink *sink, const struct origin *origin,
 		 const struct run *run);
 
+/* Gives the open log as much as its outlet takes at once, as a sink's resume. */
+bool history_resume(struct sink *sink);
+
 /* Between flushes.  Returns whether that has completed the open log. */
 bool history_flushed(struct history *history, u64 horizon);
 
-/* These forget up to a sync: the last by @monotonic, or the first that fits. */
+/*
+ * These forget up to a sync: the last by @monotonic, or an earlier one after
+ * which the rest fits.  What the open log lacks is written first, however slowly.
+ */
 void history_forget_until(struct history *history, u64 monotonic);
-void history_shrink(struct history *history, u64 bytes);
+void history_shrink(struct history *history, u64 bytes, u64 monotonic);
+
+static inline size_t history_bytes(const struct history *history)
+{
+	return history->bytes + ledger_bytes(&history->ledger);
+}
 
 /* The CLOCK_MONOTONIC from which it is whole. */
 static inline u64 history_start(const struct history *history)

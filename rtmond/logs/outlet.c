@@ -41,6 +41,9 @@ void outgoing_begin(struct outgoing *log, struct outlet *outlet, int which,
 		recorded_cpus(config, which),
 		classes_format(config->classes),
 		machine_read_line("/proc/sys/kernel/random/boot_id"),
+		which == LOG_NUMBERED && outlet->series ?
+			numbered_name(outlet->series, outlet->next_number++) :
+			NULL,
 	};
 	const struct log_fact facts[] = {
 		{ "recorder", "rtmond " RTMON_VERSION },
@@ -58,6 +61,7 @@ void outgoing_begin(struct outgoing *log, struct outlet *outlet, int which,
 		{ "unended", config->kernel == SOURCE_TRACEFS ? "yes" : NULL },
 		{ "missing", outlet->missing },
 		{ "trigger", trigger },
+		{ FACT_SERIES, made[6] },
 		{},
 	};
 

@@ -5,6 +5,9 @@
 
 #include "lib/log/writer.h"
 
+#define LOG_SUFFIX ".rtm"
+#define LOG_DIGITS 4
+
 struct outlet;
 struct recording_config;
 
@@ -18,6 +21,13 @@ struct outlet_ops {
 	int (*write)(struct outlet *outlet, int which,
 		     const struct iovec parts[2]);
 	int (*close)(struct outlet *outlet, int which);
+
+	/* The rest are optional.  The first says that no more comes for now. */
+	void (*flush)(struct outlet *outlet);
+	/* Whether a write would have to wait. */
+	bool (*is_busy)(struct outlet *outlet);
+	/* How many more bytes there is a place for. */
+	u64 (*space)(struct outlet *outlet);
 };
 
 struct outlet {
@@ -25,12 +35,31 @@ struct outlet {
 	u64 bytes;
 	int error; /* the first; nothing is written after it */
 	struct error cause;
+	u64 waited_ns; /* for room, in all its writes */
 
 	/* For each log's provenance */
 	const struct recording_config *config;
 	const char *command;
 	const char *missing;
+	char *series; /* what numbered logs' files are called; or NULL */
+	unsigned int next_number;
 };
+
+static inline bool outlet_is_busy(struct outlet *outlet)
+{
+	return outlet->ops->is_busy && outlet->ops->is_busy(outlet);
+}
+
+static inline u64 outlet_space(struct outlet *outlet)
+{
+	return outlet->ops->space ? outlet->ops->space(outlet) : UINT64_MAX;
+}
+
+/* To free. */
+static inline char *numbered_name(const char *series, unsigned int number)
+{
+	return new_string("%s-%0*u" LOG_SUFFIX, series, LOG_DIGITS, number);
+}
 
 /* A log that is being written. */
 struct outgoing {

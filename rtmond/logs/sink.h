@@ -5,6 +5,7 @@
 
 #include "rtmond/logs/outlet.h"
 
+struct flight_config;
 struct sink;
 
 /* A moment, by enum rtmon_clock. */
@@ -29,6 +30,8 @@ struct sink_ops {
 	void (*trigger)(struct sink *sink, u8 cause);
 	/* Ends its logs, and frees it. */
 	void (*finish)(struct sink *sink);
+	/* Optional: goes on with a log.  Returns whether that is still behind. */
+	bool (*resume)(struct sink *sink);
 };
 
 struct sink {
@@ -43,6 +46,8 @@ struct sink {
 struct sink *whole_sink_new(struct outlet *outlet);
 /* A log for each trigger, and one at the end. */
 struct sink *flight_sink_new(struct outlet *outlet);
+/* What that takes at its start; if it cannot, the outlet has the error. */
+u64 flight_memory(const struct flight_config *config);
 /* One log after another. */
 struct sink *rotating_sink_new(struct outlet *outlet);
 

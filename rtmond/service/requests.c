@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "lib/base/quote.h"
+#include "rtmond/memory.h"
 #include "rtmond/service/session.h"
 
 #define OUTBOX_BYTES (8UL << 20)
@@ -66,6 +67,8 @@ void session_reset(struct session *session)
 	session->settings.config.kernel = session->source;
 	free(session->command);
 	session->command = must(strdup("rtmon-client"));
+	free(session->outbox.outlet.series);
+	session->outbox.outlet.series = NULL;
 	session->last = (struct progress){};
 	session->outbox_limit = OUTBOX_BYTES;
 	session->state = IDLE;
@@ -144,15 +147,27 @@ static void on_set(struct session *session, char *rest)
 	}
 }
 
+static void on_series(struct session *session, char *rest)
+{
+	struct outlet *outlet = &session->outbox.outlet;
+	const char *name = rest ?: "";
+	int number = take_number(&name);
+
+	if (number < 1 || *name != ' ') {
+		fail(session, "setting", "series takes a number and a name");
+		return;
+	}
+	free(outlet->series);
+	outlet->series = must(strdup(name + 1));
+	outlet->next_number = number;
+	ok(session);
+}
+
 /* Each buffer is counted twice, since all of it may be waiting for the client. */
 static u64 memory_needed(const struct recording_config *config)
 {
-	u64 buffers = (u64)config->buffer_size * CPU_COUNT(&config->cpus);
-	unsigned int sets = !!config->kernel +
-			    (config->sampler_count ?:
-				     !!(config->classes & BIT(CLASS_PROFILE)));
-
-	return 2 * (sets * buffers + config->flight.size) + OUTBOX_BYTES;
+	return 2 * (recorder_buffer_bytes(config) + config->flight.size) +
+	       OUTBOX_BYTES;
 }
 
 static int start_recorder(struct session *session, struct error *err)
@@ -163,6 +178,7 @@ static int start_recorder(struct session *session, struct error *err)
 
 	outlet->command = session->command;
 	outlet->bytes = 0;
+	outlet->error = 0;
 	ret = ret ?: recorder_open_logs(recorder, outlet, err);
 	return ret ?: recorder_start(recorder, err);
 }
@@ -175,7 +191,10 @@ static void on_start(struct session *session, char *rest)
 	if (settings_finish(&session->settings, &err) < 0) {
 		fail(session, "setting", err.text);
 	} else if (seats_claim_memory(session->seats, session->seat,
-				      memory_needed(config), &err) < 0) {
+				      memory_needed(config), &err) < 0 ||
+		   memory_check(memory_needed(config), "-b or --ring", &err) <
+			   0) {
+		session->seat->memory = 0;
 		fail(session, "limit", err.text);
 	} else if (start_recorder(session, &err) < 0) {
 		release(session);
@@ -250,6 +269,7 @@ static const struct request requests[] = {
 	{ "sources", on_sources, ANY },
 	{ "programs", on_programs, ANY },
 	{ "set", on_set, IDLE | RECORDING, true },
+	{ "series", on_series, IDLE, true },
 	{ "start", on_start, IDLE },
 	{ "status", on_status, ANY },
 	{ "flush", on_flush, RECORDING },

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "rtmond/machine.h"
+#include "rtmond/memory.h"
 #include "rtmond/service/session.h"
 #include "rtmond/signals.h"
 #include "rtmond/sockets.h"
@@ -43,6 +44,7 @@ static int fork_session(const struct service *service, struct seat *seat,
 	}
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	close(service->listener);
+	memory_prefer_for_oom_kill();
 	session_run(fd, service->signal_fd, service->seats, seat,
 		    service->options->settings.config.kernel);
 	exit(EXIT_SUCCESS);

@@ -148,6 +148,7 @@ static void end_session(void)
 	report_elsewhere = NULL;
 	settings_free(&session.settings);
 	free(session.command);
+	free(session.outbox.outlet.series);
 	free(session.outbox.bytes.at);
 	close(session.epoll_fd);
 }

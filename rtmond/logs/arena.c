@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: MIT
+#include "rtmond/logs/arena.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "lib/base/alloc.h"
+#include "rtmond/report.h"
+
+#define NO_PLACE SIZE_MAX
+/* A kernel that is not preemptible frees this much in some microseconds. */
+#define UNMAP_STEP (64 * 1024UL)
+
+int arena_init(struct arena *arena, size_t size, struct error *err)
+{
+	size_t page = getpagesize();
+	u8 *bytes;
+
+	size = roundup(size, UNMAP_STEP);
+	bytes = mmap(NULL, size, PROT_READ | PROT_WRITE,
+		     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (bytes == MAP_FAILED)
+		return error_set(err, -errno, "cannot take %s of memory: %m",
+				 in_bytes(size).text);
+	/* To make a huge page, the kernel may move a real-time program's pages. */
+	madvise(bytes, size, MADV_NOHUGEPAGE);
+	madvise(bytes, size, MADV_DONTFORK);
+	for (size_t at = 0; at < size; at += page)
+		bytes[at] = 0;
+	*arena = (struct arena){ bytes, size };
+	return 0;
+}
+
+void arena_destroy(struct arena *arena)
+{
+	for (size_t at = 0; at < arena->size; at += UNMAP_STEP)
+		munmap(arena->bytes + at, UNMAP_STEP);
+	*arena = (struct arena){};
+}
+
+static size_t padded(size_t size)
+{
+	return roundup(size, _Alignof(max_align_t));
+}
+
+/* The head never catches up with the tail, so the two tell whether it has wrapped. */
+static size_t place_for(const struct arena *arena, size_t size)
+{
+	size = padded(size);
+	if (arena->head < arena->tail)
+		return size < arena->tail - arena->head ? arena->head :
+							  NO_PLACE;
+	if (size <= arena->size - arena->head)
+		return arena->head;
+	return size < arena->tail ? 0 : NO_PLACE;
+}
+
+bool arena_fits(const struct arena *arena, size_t size)
+{
+	return place_for(arena, size) != NO_PLACE;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+	size_t place = place_for(arena, size);
+
+	if (place == NO_PLACE)
+		return must(malloc(size));
+	arena->head = place + padded(size);
+	arena->items++;
+	return arena->bytes + place;
+}
+
+void arena_free(struct arena *arena, void *item, size_t size)
+{
+	size_t place = (uintptr_t)item - (uintptr_t)arena->bytes;
+
+	if (place >= arena->size)
+		free(item);
+	else if (--arena->items)
+		arena->tail = place + padded(size);
+	else
+		arena->head = arena->tail = 0;
+}

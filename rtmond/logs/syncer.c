@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: MIT
+#include "rtmond/logs/syncer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <time.h>
+
+/* A crash may take 5 s of a log, which leaves the rest for the disk's own delay. */
+#define SYNC_PERIOD_SECONDS 2
+/* Each holds a descriptor. */
+#define MOST_CLOSED 32
+
+/* Only this thread takes a file off the list, so its place keeps while unlocked. */
+static void for_each_open_file(struct syncer *syncer,
+			       void (*fn)(struct log_file *file))
+{
+	struct log_file *file;
+
+	TAILQ_FOREACH(file, &syncer->files, next) {
+		pthread_mutex_unlock(&syncer->lock);
+		fn(file);
+		pthread_mutex_lock(&syncer->lock);
+	}
+}
+
+/* With all the data under way, one commit of a journal serves every file. */
+static void start_writeback(struct log_file *file)
+{
+	if (!file->is_stream)
+		sync_file_range(file->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+static void finish_one(struct syncer *syncer)
+{
+	struct log_file *file = TAILQ_FIRST(&syncer->files);
+
+	while (!file->is_closed)
+		file = TAILQ_NEXT(file, next);
+	TAILQ_REMOVE(&syncer->files, file, next);
+	pthread_mutex_unlock(&syncer->lock);
+	log_file_finish(file);
+	pthread_mutex_lock(&syncer->lock);
+	syncer->closed--;
+	pthread_cond_broadcast(&syncer->changed);
+}
+
+static struct timespec next_due(void)
+{
+	struct timespec due;
+
+	clock_gettime(CLOCK_MONOTONIC, &due);
+	due.tv_sec += SYNC_PERIOD_SECONDS;
+	return due;
+}
+
+static void *run_syncer(void *arg)
+{
+	struct timespec due = next_due();
+	struct syncer *syncer = arg;
+
+	pthread_mutex_lock(&syncer->lock);
+	while (syncer->closed || !syncer->ending) {
+		if (syncer->closed) {
+			finish_one(syncer);
+		} else if (TAILQ_EMPTY(&syncer->files)) {
+			pthread_cond_wait(&syncer->changed, &syncer->lock);
+			due = next_due();
+		} else if (pthread_cond_clockwait(
+				   &syncer->changed, &syncer->lock,
+				   CLOCK_MONOTONIC, &due) == ETIMEDOUT) {
+			due = next_due();
+			for_each_open_file(syncer, start_writeback);
+			for_each_open_file(syncer, log_file_sync);
+		}
+	}
+	pthread_mutex_unlock(&syncer->lock);
+	return NULL;
+}
+
+int syncer_start(struct syncer *syncer)
+{
+	*syncer = (struct syncer){ .lock = PTHREAD_MUTEX_INITIALIZER,
+				   .changed = PTHREAD_COND_INITIALIZER };
+	TAILQ_INIT(&syncer->files);
+	return -pthread_create(&syncer->thread, NULL, run_syncer, syncer);
+}
+
+void syncer_add(struct syncer *syncer, struct log_file *file)
+{
+	pthread_mutex_lock(&syncer->lock);
+	TAILQ_INSERT_TAIL(&syncer->files, file, next);
+	pthread_cond_broadcast(&syncer->changed);
+	pthread_mutex_unlock(&syncer->lock);
+}
+
+void syncer_close(struct syncer *syncer, struct log_file *file)
+{
+	pthread_mutex_lock(&syncer->lock);
+	file->is_closed = true;
+	syncer->closed++;
+	pthread_cond_broadcast(&syncer->changed);
+	while (syncer->closed > MOST_CLOSED)
+		pthread_cond_wait(&syncer->changed, &syncer->lock);
+	pthread_mutex_unlock(&syncer->lock);
+}
+
+void syncer_end(struct syncer *syncer)
+{
+	pthread_mutex_lock(&syncer->lock);
+	syncer->ending = true;
+	pthread_cond_broadcast(&syncer->changed);
+	pthread_mutex_unlock(&syncer->lock);
+	pthread_join(syncer->thread, NULL);
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Why events were lost, and so what to change.  A buffer overflows between two
+ * polls, so the cause is whatever took the most of that time.
+ */
+#ifndef RTMOND_LOSSES_H
+#define RTMOND_LOSSES_H
+
+#include "rtmond/recording.h"
+#include "rtmond/rival.h"
+
+enum loss_cause {
+	LOST_TO_BURST, /* rtmond slept no longer than it meant to */
+	LOST_TO_WORK, /* it was running */
+	LOST_TO_OUTPUT, /* it waited for the disk, or for its reader */
+	LOST_TO_RIVAL, /* it did not get a CPU */
+	LOST_TO_SIGSTOP,
+	LOSS_CAUSES
+};
+
+enum loss_place { IN_BUFFERS, IN_POOLS, LOSS_PLACES };
+
+/* rtmond's own clocks, at a poll. */
+struct poll_mark {
+	u64 monotonic;
+	u64 clock; /* the recording's */
+	u64 cpu_ns;
+	u64 output_ns;
+	int cpu;
+};
+
+/* All zeros is a new one. */
+struct losses {
+	struct poll_mark before, last;
+	s64 slept_ns; /* on purpose, since the last poll */
+	s64 held_up_ns; /* the same, for a client that is behind */
+	enum loss_cause cause; /* of any loss between the last two polls */
+	s64 cause_ns;
+
+	u64 seen[LOSS_PLACES];
+	struct loss_total {
+		u64 count[LOSS_PLACES];
+		s64 longest_ns;
+	} totals[LOSS_CAUSES];
+
+	struct rival_search search;
+	bool is_searching;
+	bool found_longest; /* a loss has made the search's wait the longest */
+	char *rival; /* in the longest wait for a CPU, or NULL */
+};
+
+static inline void losses_note_sleep(struct losses *losses, s64 ns,
+				     bool held_up)
+{
+	*(held_up ? &losses->held_up_ns : &losses->slept_ns) += ns;
+}
+
+/* Before each poll. */
+void losses_note_poll(struct losses *losses, const struct recording *recording,
+		      const struct outlet *outlet);
+/* After a poll or a flush, with all that has been lost so far. */
+void losses_count(struct losses *losses, const u64 dropped[LOSS_PLACES]);
+
+/* Before a flush.  Returns whether losses->search wants to see its runs. */
+bool losses_begin_search(struct losses *losses, enum rtmon_clock clock);
+/* After the flush, and the count. */
+void losses_end_search(struct losses *losses);
+
+void losses_advise(const struct losses *losses,
+		   const struct recording_config *config);
+void losses_free(struct losses *losses);
+
+#endif

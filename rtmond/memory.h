@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* The machine's memory, which the recorded program needs more than we do. */
+#ifndef RTMOND_MEMORY_H
+#define RTMOND_MEMORY_H
+
+#include "lib/base/error.h"
+
+/* What may be taken without bringing the machine or our cgroup near its end. */
+u64 memory_spare(void);
+
+/* Refuses @bytes that are not spare.  @options are the ones to make smaller. */
+int memory_check(u64 bytes, const char *options, struct error *err);
+
+/* Makes this process the OOM killer's first choice. */
+void memory_prefer_for_oom_kill(void);
+/* Undoes that in a child, which inherits it. */
+void memory_restore_oom_score(void);
+
+#endif

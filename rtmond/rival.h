@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* Finds the task that kept rtmond from its CPU. */
+#ifndef RTMOND_RIVAL_H
+#define RTMOND_RIVAL_H
+
+#include "lib/base/map.h"
+#include "rtmond/logs/sink.h"
+
+struct rival_task {
+	u32 tid;
+	int cpu;
+	u8 policy; /* or UNKNOWN_8 */
+	u8 prio;
+	char comm[RECORD_COMM_SIZE];
+	u64 seen; /* ticks for which the events show it on the CPU */
+	u64 assumed; /* ticks after the last event, when it may have stayed */
+};
+
+struct rival_cpu {
+	int cpu;
+	u32 tid; /* on it now, or NO_TID */
+	u64 since;
+};
+
+/* All zeros is one that has seen nothing. */
+struct rival_search {
+	enum rtmon_clock clock;
+	u64 from, to; /* on that clock */
+	struct rival_cpu cpus[2]; /* rtmond's, before and after its wait */
+	ARRAY(struct rival_task) tasks;
+	struct map places; /* in tasks, by tid */
+};
+
+void rival_search_begin(struct rival_search *search, enum rtmon_clock clock,
+			u64 from, u64 to, const int cpus[2]);
+/* For each run of the flush that follows the wait. */
+void rival_search_run(struct rival_search *search, const struct origin *origin,
+		      const struct run *run);
+/* Returns words such as "hog 162 (FIFO 80) had CPU 1", to free; or NULL. */
+char *rival_search_result(struct rival_search *search, s64 waited_ns);
+void rival_search_free(struct rival_search *search);
+
+#endif
