@@ -3,8 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,32 +15,21 @@ static const char *path_of(const char *name)
 	return strcmp(name, "-") ? name : "standard input";
 }
 
-/* Only once something has come: until then, ssh may need the terminal. */
-static int copy_in_background(struct feed *feed, int scratch)
-{
-	int ret = write_all(scratch, feed->at, feed->end - feed->at);
-	pid_t copier = ret < 0 ? 0 : fork();
-
-	if (ret < 0 || copier)
-		return copier < 0 ? -errno : ret;
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	signal(SIGINT, SIG_IGN);
-	feed->at = feed->end;
-	_exit(feed_copy(feed, scratch) < 0);
-}
-
-/* A log of our own that cannot be read in any order: a pipe, or gzip data. */
-static int copy_log(struct request *request, struct import *import, bool live,
-		    struct error *err)
+/*
+ * A log of our own that cannot be read in any order: a pipe, or gzip data.  The
+ * spool starts only once something has come: until then, ssh may need the terminal.
+ */
+static int copy_log(struct request *request, struct import *import,
+		    struct spool *spool, struct error *err)
 {
 	struct feed *feed = &import->feed;
+	bool live = spool && !feed->seekable;
 	int ret;
 
 	import->log = import_scratch(err);
 	if (import->log < 0)
 		return import->log;
-	live &= !feed->seekable;
-	ret = live ? copy_in_background(feed, import->log) :
+	ret = live ? spool_start(spool, feed, import->log) :
 		     feed_copy(feed, import->log);
 	if (ret < 0)
 		return import_scratch_failed(ret, err);
@@ -65,7 +52,7 @@ static bool was_rewritten(int fd, const struct stat *before)
 
 /* Returns a descriptor of a regular file, for log_open() to take or refuse. */
 static int make_log(struct request *request, struct import *import, int fd,
-		    bool live, struct error *err)
+		    struct spool *spool, struct error *err)
 {
 	struct stat before = {};
 	struct error cause;
@@ -83,7 +70,7 @@ static int make_log(struct request *request, struct import *import, int fd,
 			&cause, -EINVAL,
 			"is not an rtmon log, so it cannot be followed");
 	if (!ret && !import->file)
-		ret = copy_log(request, import, live, &cause);
+		ret = copy_log(request, import, spool, &cause);
 	ret = import_finish(import, ret, &cause);
 	feed_close(&import->feed);
 	if (ret && was_rewritten(fd, &before))
@@ -104,8 +91,9 @@ static bool is_also_the_output(int fd)
 }
 
 /* Sets @file to what to open for @name; it is good while rtview runs. */
-static int prepare_one(struct request *request, const char *name, bool live,
-		       const char **file, struct error *err)
+static int prepare_one(struct request *request, const char *name,
+		       struct spool *spool, const char **file,
+		       struct error *err)
 {
 	bool standard = !strcmp(name, "-");
 	struct import import = { .path = path_of(name),
@@ -129,7 +117,7 @@ static int prepare_one(struct request *request, const char *name, bool live,
 				"%s is both the input and the output",
 				import.path);
 	else
-		log = make_log(request, &import, fd, live, err);
+		log = make_log(request, &import, fd, spool, err);
 	if (log != fd || !standard)
 		close(fd);
 	if (log < 0)
@@ -145,14 +133,14 @@ static int join(struct request *request, char *const *names, size_t count,
 	struct log **logs = new_zeroed(struct log *, count);
 	int scratch = scratch_file(err), ret = MIN(scratch, 0);
 
+	request->path =
+		new_string("%s and %zu more", path_of(names[0]), count - 1);
 	for (size_t i = 0; !ret && i < count; i++) {
 		const char *file = NULL;
 
-		ret = prepare_one(request, names[i], false, &file, err);
+		ret = prepare_one(request, names[i], NULL, &file, err);
 		ret = ret ?: log_open(file, &logs[i], err);
 	}
-	request->path =
-		new_string("%s and %zu more", path_of(names[0]), count - 1);
 	if (!ret) {
 		ret = log_copy(logs, count, scratch, &(struct copy_options){},
 			       err);
@@ -170,8 +158,8 @@ static int join(struct request *request, char *const *names, size_t count,
 	return ret;
 }
 
-int input_prepare(struct request *request, char *const *names, bool live,
-		  struct error *err)
+int input_prepare(struct request *request, char *const *names,
+		  struct spool *spool, struct error *err)
 {
 	size_t count = 1;
 
@@ -182,5 +170,5 @@ int input_prepare(struct request *request, char *const *names, bool live,
 	if (count > 1)
 		return join(request, names, count, err);
 	request->path = path_of(names[0]);
-	return prepare_one(request, names[0], live, &request->file, err);
+	return prepare_one(request, names[0], spool, &request->file, err);
 }

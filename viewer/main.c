@@ -7,9 +7,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "lib/log/change.h"
 #include "viewer/convert/convert.h"
 #include "viewer/convert/import/assembly.h"
 #include "viewer/input.h"
+#include "viewer/model/index.h"
 #include "viewer/ui/ui.h"
 
 #define MOST_WORST 1000
@@ -255,11 +257,13 @@ static void check_request(struct request *request, const char *command)
 		refuse("--cpu: %s", err.text);
 }
 
-static int browse(const struct request *request, struct error *err)
+static int browse(const struct request *request, struct spool *spool,
+		  struct error *err)
 {
 	struct ui_options options = {
 		.path = request->path,
 		.file = request->file,
+		.spool = spool->started ? spool : NULL,
 		.keys_from_tty = request->took_input,
 		.follow = request->follow,
 		.flawed = request->flawed,
@@ -284,27 +288,43 @@ static void name_the_input(const struct request *request, struct error *err)
 		error_set(err, 0, "%s%s", request->path, cause.text + size);
 }
 
+static struct request the_request;
+
+/* A report stops at once, so all that it has printed is true. */
+static void end_at_change(void)
+{
+	struct error err;
+
+	error_set(&err, 0, "%s " INPUT_CHANGED, the_request.path);
+	print_error(err.text);
+	exit(EXIT_FAILURE);
+}
+
 int main(int argc, char **argv)
 {
 	const struct command *command;
-	struct request request = {};
+	struct request *request = &the_request;
+	struct spool spool = {};
 	struct error err;
 	int ret;
 
 	setlocale(LC_CTYPE, "");
 	/* A write past `ulimit -f` then fails like any other, with a message. */
 	signal(SIGXFSZ, SIG_IGN);
-	parse_flags(argc, argv, &request);
+	parse_flags(argc, argv, request);
 	command = parse_words(argv + optind);
-	check_request(&request, command ? command->name : BROWSE);
-	ret = input_prepare(&request, argv + optind + !!command,
-			    !command && isatty(STDOUT_FILENO), &err);
+	check_request(request, command ? command->name : BROWSE);
+	index_sweep_cache();
+	log_on_change(end_at_change);
+	ret = input_prepare(request, argv + optind + !!command,
+			    !command && isatty(STDOUT_FILENO) ? &spool : NULL,
+			    &err);
 	if (!ret)
-		ret = command ? report_run(&request, command->run, &err) :
-				browse(&request, &err);
+		ret = command ? report_run(request, command->run, &err) :
+				browse(request, &spool, &err);
 	if (ret >= 0)
 		return ret;
-	name_the_input(&request, &err);
+	name_the_input(request, &err);
 	print_error(err.text);
 	return EXIT_FAILURE;
 }

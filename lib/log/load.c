@@ -2,6 +2,7 @@
 /* Reads one chunk's payload: checked, and decompressed. */
 #include <sys/uio.h>
 
+#include "lib/log/change.h"
 #include "lib/log/log.h"
 #include "lib/log/planes.h"
 
@@ -78,9 +79,12 @@ void note_damage(const struct log *log, u64 offset)
 bool load_chunk(const struct log *log, struct loader *loader,
 		struct chunk *chunk, void *payload)
 {
-	if (load_payload(log, loader, chunk->offset, &chunk->header, payload))
+	if (load_payload(log, loader, chunk->offset, &chunk->header, payload)) {
+		chunk->sound = true;
 		return true;
-	if (!atomic_exchange(&chunk->damaged, true))
+	}
+	if (!change_explains_failure(log, chunk->sound) &&
+	    !atomic_exchange(&chunk->damaged, true))
 		note_damage(log, chunk->offset);
 	return false;
 }

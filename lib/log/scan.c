@@ -2,6 +2,7 @@
 /* Finds a log's chunks: from its index if that is whole, else one by one. */
 #include <unistd.h>
 
+#include "lib/log/change.h"
 #include "lib/log/log.h"
 
 #define HEADER_SIZE sizeof(struct chunk_header)
@@ -14,6 +15,7 @@ struct listed {
 
 struct listing {
 	ARRAY(struct listed) chunks; /* last first */
+	struct listed last_index;
 	struct chunk_header index[INDEX_ENTRIES];
 };
 
@@ -41,6 +43,8 @@ static bool list_index(struct log *log, struct listing *listing, u64 *start,
 	    !load_payload(log, &log->loader, offset, &header, listing->index))
 		return false;
 
+	if (!listing->last_index.offset)
+		listing->last_index = (struct listed){ offset, header };
 	for (size_t i = header.raw_size / HEADER_SIZE; i--;) {
 		const struct chunk_header *entry = &listing->index[i];
 
@@ -80,6 +84,8 @@ static int take_index(struct log *log, struct error *err)
 					&listing->chunks.at[i].header, err);
 		log->scanned = log->file_size;
 		log->ended = true;
+		log->last_offset = listing->last_index.offset;
+		log->last_header = listing->last_index.header;
 	}
 	free(listing->chunks.at);
 	free(listing);
@@ -103,7 +109,7 @@ static u64 find_header(const struct log *log, u64 offset)
 	return log->file_size;
 }
 
-int scan_chunks(struct log *log, struct error *err)
+static int scan_on(struct log *log, struct error *err)
 {
 	struct chunk_header header;
 	int ret = 0;
@@ -124,10 +130,28 @@ int scan_chunks(struct log *log, struct error *err)
 			break;
 		log->scanned += HEADER_SIZE + header.size;
 		log->ended = header.type == CHUNK_END;
+		if (!log->ended) {
+			log->last_offset = offset;
+			log->last_header = header;
+		}
 		ret = table_add(log, offset, &header, err);
 		/* Say so, if there is more than was read: logs joined by cat. */
 		if (log->ended && log->scanned < log->file_size)
 			note_damage(log, log->scanned);
 	}
+	return ret;
+}
+
+/* Another log's bytes must pass neither for growth nor for damage. */
+int scan_chunks(struct log *log, struct error *err)
+{
+	int ret;
+
+	if (!log->following)
+		fstat(log->fd, &log->opened);
+	else if (log_look_for_change(log))
+		return 0;
+	ret = scan_on(log, err);
+	log_look_for_change(log);
 	return ret;
 }

@@ -7,5 +7,6 @@ $(BUILD)/tests/mklarge: $(call objects,tests/cli/mklarge.c) $(BUILD)/obj/lib.a
 	$(link) $(LIB_LIBS)
 
 .PHONY: test-cli
-test-cli: all $(BUILD)/tests/mklog $(BUILD)/tests/mklarge $(BUILD)/tools/events-page
+test-cli: all $(BUILD)/tests/mklog $(BUILD)/tests/mklarge $(BUILD)/tests/bench-log \
+		$(BUILD)/tools/events-page
 	@BUILD=$(BUILD) tests/host/run cli '$(ONLY)'

@@ -46,7 +46,7 @@ void view_bytes(const void *bytes, size_t size)
 	snprintf(name, sizeof(name), "/proc/self/fd/%d", fd);
 	if (write_all(fd, bytes, size) < 0)
 		abort();
-	if (input_prepare(&request, names, false, &err) < 0)
+	if (input_prepare(&request, names, NULL, &err) < 0)
 		goto out_close;
 	if (commands[choice].run)
 		report_run(&request, commands[choice].run, &err);

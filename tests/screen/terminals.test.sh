@@ -204,17 +204,6 @@ test_index_is_kept_for_the_next_time() {
 	[[ $(rtview long.rtm) == "$first" ]] || fail "the kept index shows something else"
 }
 
-test_old_indexes_make_room() {
-	local old=rtview/000000000000000
-
-	rm -rf rtview
-	mkdir rtview
-	truncate -s 3G "$old"{1,2}.index
-	touch -d yesterday "$old"2.index
-	rtview long.rtm >/dev/null
-	[[ -e ${old}1.index && ! -e ${old}2.index ]] || fail "$(ls -l rtview)"
-}
-
 test_follow_a_log_as_it_grows() {
 	local size
 

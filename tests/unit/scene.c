@@ -45,8 +45,7 @@ void scene_open(bool follow)
 
 	cr_assert_eq(model_open(scene.path, follow, &scene.model, &err), 0,
 		     "%s", err.text);
-	cr_assert_eq(index_open(scene.model, &scene.index, &err), 0, "%s",
-		     err.text);
+	scene.index = index_open(scene.model, INDEX_CACHED);
 	scene_catch_up();
 }
 

@@ -15,6 +15,7 @@ struct index;
 
 struct index_status {
 	bool done; /* no work is left, until a followed log grows */
+	bool failed; /* it has stopped for good, short of the log's end */
 	bool cached; /* an earlier run's work was reused */
 	unsigned int percent;
 	s64 indexed_ns; /* cells are empty from here on */
@@ -68,16 +69,32 @@ static inline s64 now_ns(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
+/* Each trusts the cache's disk less than the one before. */
+enum index_source { INDEX_CACHED, INDEX_REBUILT, INDEX_IN_MEMORY };
+
 /* Returns at once.  A large log's index is kept under $XDG_CACHE_HOME. */
-int index_open(struct model *model, struct index **index, struct error *err);
+struct index *index_open(struct model *model, enum index_source source);
 void index_close(struct index *index);
+
+/* Removes the kept indexes, and so the task names, of logs that have gone. */
+void index_sweep_cache(void);
+
+/*
+ * Whether the index has turned out to be damaged, or the log to have changed.
+ * Answers are then safe to use but wrong: ask this before any is shown, and
+ * start again with a new model.
+ */
+bool index_is_spoilt(const struct index *index);
 
 /*
  * Indexes for about @budget_ns, and looks for growth in a followed log.
  * Returns 1 if it got further, 0 if there was nothing to do, or a negative
- * errno, after which the index stays usable as far as it got.
+ * errno, after which the index stays usable as far as it got.  The reason follows
+ * the log's name.
  */
 int index_work(struct index *index, s64 budget_ns, struct error *err);
+/* A followed log's writer has gone: what it left is the last work. */
+void index_stop_following(struct index *index);
 struct index_status index_status(const struct index *index);
 
 /*

@@ -25,16 +25,22 @@ static void draw_progress(struct pen *pen, unsigned int percent)
 	pen_printf(pen, " %u%%", percent);
 }
 
-static void draw_health(const struct view *view, struct pen *pen)
+static void draw_health(struct view *view, struct pen *pen)
 {
 	const struct index_status *status = &view->status;
+	const char *shortfall = source_shortfall(view);
 
+	if (shortfall)
+		pen_styled(pen, ALARM, "%s%s", shortfall,
+			   status->dropped || status->dropped_uncounted ?
+				   " · " :
+				   "");
 	if (status->dropped)
 		pen_styled(pen, ALARM, "%s%s dropped", GROUPED(status->dropped),
 			   status->dropped_uncounted ? " or more" : "");
 	else if (status->dropped_uncounted)
 		pen_styled(pen, ALARM, "some dropped");
-	else
+	else if (!shortfall)
 		pen_text(pen, "none dropped");
 	if (status->damaged_chunks)
 		pen_styled(pen, ALARM, " · %u damaged chunk%s",
@@ -43,11 +49,7 @@ static void draw_health(const struct view *view, struct pen *pen)
 	if (view->options->flawed ||
 	    log_fact(model_log(view->model), "partial"))
 		pen_styled(pen, ALARM, " · read in part");
-	if (view_is_live(view))
-		pen_styled(pen, STYLE(INK_RUNNING, BOLD), " · live%s",
-			   view->tailing ? "" : ", paused");
-	else if (log_status(model_log(view->model)).cut)
-		pen_styled(pen, ALARM, " · cut short");
+	source_draw(view, pen);
 }
 
 /* Cut to one decimal, a log of 2.18 s would seem to end at 2.1. */
@@ -77,6 +79,8 @@ static void draw_window_facts(struct view *view, struct pen *pen)
 	facts = text_string(text);
 	if (pen->x + 2 + text_columns(facts) > pen->clip.width)
 		facts += scale;
+	if (pen->x + 1 + text_columns(facts) > pen->clip.width)
+		return;
 	pen->x = MAX(pen->clip.width - text_columns(facts), pen->x + 2);
 	pen_styled(pen, PLAIN, "%s", facts);
 }

@@ -28,7 +28,7 @@ static bool index_further(struct view *view, struct search *search)
 	if (search->backward || status.done)
 		return false;
 	search->seq = MAX(search->seq, status.events);
-	if (index_work(view->index, SLICE_NS, &view->message) <= 0)
+	if (source_work(view, SLICE_NS) <= 0)
 		return false;
 	view_update(view, &view->message);
 	return true;

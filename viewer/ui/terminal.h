@@ -7,8 +7,6 @@
 #include "viewer/ui/canvas.h"
 #include "viewer/ui/input.h"
 
-#define WAIT_FOREVER (-1)
-
 int terminal_open(struct error *err);
 void terminal_close(void);
 

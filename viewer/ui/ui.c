@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "lib/log/change.h"
 #include "viewer/ui/frame.h"
 #include "viewer/ui/keys.h"
+#include "viewer/ui/reload.h"
 #include "viewer/ui/terminal.h"
 #include "viewer/ui/why.h"
 
@@ -15,6 +17,8 @@
 #define WORK_NS (4 * NSEC_PER_MSEC)
 /* Between frames that no key has asked for. */
 #define REDRAW_MS 100
+/* Between looks at the file, when there is nothing else to do. */
+#define LOOK_MS 1000
 #define LARGEST_FRAME 1000
 
 static s64 now_ms(void)
@@ -34,50 +38,69 @@ static struct input lend_time_to_why(struct view *view, s64 due)
 }
 
 /* Lends the index all the time until a key comes or a frame is due. */
-static struct input wait_for_input(struct view *view, bool *failed)
+static struct input wait_for_input(struct view *view)
 {
 	s64 due = now_ms() + REDRAW_MS;
 	struct input input = { .key = K_NONE };
 	bool grew = false;
 	int ret = 0;
 
-	if (why_is_busy(view) && (view->status.done || *failed))
+	if (why_is_busy(view) && view->status.done)
 		return lend_time_to_why(view, due);
-	if (*failed || view->settled)
-		return terminal_read(WAIT_FOREVER);
+	if (view->settled)
+		return terminal_read(LOOK_MS);
 	while (input.key == K_NONE && ret >= 0 && now_ms() < due) {
 		input = terminal_read(0);
 		if (input.key != K_NONE)
 			break;
-		ret = index_work(view->index, WORK_NS, &view->message);
-		grew |= ret > 0;
+		ret = source_work(view, WORK_NS);
+		grew |= ret != 0;
 		if (!ret)
 			input = terminal_read(MAX(due - now_ms(), 0));
 	}
-	*failed = ret < 0;
 	if (grew || input.key == K_NONE)
 		view_update(view, &view->message);
 	return input;
 }
 
-static int browse(struct view *view, struct error *err)
+/* Returns false, before anything wrong is shown, if the view must be made anew. */
+static bool browse_view(struct view *view)
 {
-	bool failed = index_work(view->index, FIRST_WORK_NS, &view->message) <
-		      0;
-	int ret = terminal_open(err);
+	while (!view->quit) {
+		terminal_fit(&view->canvas);
+		if (!source_holds(view))
+			return false;
+		frame_draw(view);
+		if (index_is_spoilt(view->index))
+			return false;
+		terminal_show(&view->canvas);
+		keys_dispatch(view, wait_for_input(view));
+	}
+	return true;
+}
 
+static int browse(struct view *view, struct ui_options *options,
+		  struct error *err)
+{
+	int ret;
+
+	log_on_change(NULL);
+	source_work(view, FIRST_WORK_NS);
+	ret = terminal_open(err);
 	if (ret < 0)
 		return ret;
 	terminal_fit(&view->canvas);
 	ret = view_start(view, err);
-	while (ret >= 0 && !view->quit) {
-		terminal_fit(&view->canvas);
-		frame_draw(view);
-		terminal_show(&view->canvas);
-		keys_dispatch(view, wait_for_input(view, &failed));
-	}
+	/* A spoilt index may only have hidden the thread that was asked for. */
+	if (index_is_spoilt(view->index))
+		ret = 0;
+	while (ret >= 0 && !browse_view(view))
+		ret = reload_view(view, options, FIRST_WORK_NS, err);
 	terminal_close();
-	return ret;
+	if (ret < 0 || !*view->source.failure.text)
+		return ret;
+	*err = view->source.failure;
+	return -EIO;
 }
 
 static int size_from(const char *variable, int usual)
@@ -87,29 +110,44 @@ static int size_from(const char *variable, int usual)
 	return size > 0 ? MIN(size, LARGEST_FRAME) : usual;
 }
 
-static int print_frame(struct view *view, struct error *err)
+static int draw_only_frame(struct view *view, struct error *err)
 {
 	int ret;
 
 	do
-		ret = index_work(view->index, NSEC_PER_SEC, err);
+		ret = source_work(view, NSEC_PER_SEC);
 	while (ret > 0 && !index_status(view->index).done);
-	if (ret < 0)
+	if (ret < 0) {
+		*err = view->source.failure;
 		return ret;
+	}
 	canvas_reset(&view->canvas, size_from("COLUMNS", 80),
 		     size_from("LINES", 24));
 	ret = view_start(view, err);
+	if (ret >= 0)
+		frame_draw(view);
+	return ret;
+}
+
+static int print_frame(struct view *view, struct ui_options *options,
+		       struct error *err)
+{
+	int ret = draw_only_frame(view, err);
+
+	while (view->index && index_is_spoilt(view->index))
+		ret = reopen_view(view, options, err) ?:
+			      draw_only_frame(view, err);
 	if (ret < 0)
 		return ret;
-	frame_draw(view);
 	canvas_print(&view->canvas, stdout);
 	if (fflush(stdout) || ferror(stdout))
 		return error_set(err, -errno, "cannot print the frame: %m");
 	return 0;
 }
 
-int ui_run(const struct ui_options *options, struct error *err)
+int ui_run(const struct ui_options *given, struct error *err)
 {
+	struct ui_options copy = *given, *options = &copy;
 	struct view view;
 	int ret = view_open(&view, options, err);
 
@@ -120,9 +158,10 @@ int ui_run(const struct ui_options *options, struct error *err)
 		ret = error_set(err, -errno,
 				"cannot read keys from /dev/tty: %m");
 	else if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
-		ret = browse(&view, err);
+		ret = browse(&view, options, err);
 	else
-		ret = print_frame(&view, err);
-	view_close(&view);
+		ret = print_frame(&view, options, err);
+	if (view.index)
+		view_close(&view);
 	return ret;
 }

@@ -3,7 +3,9 @@
 #ifndef UI_UI_H
 #define UI_UI_H
 
-#include "lib/base/error.h"
+#include "viewer/model/index.h"
+
+struct spool;
 
 struct ui_options {
 	const char *path; /* to show */
@@ -18,6 +20,11 @@ struct ui_options {
 	const char *thread; /* NAME or TID to start on, or NULL */
 	const char *cpus; /* the list of CPUs to show, or NULL for all */
 	const char *sysroot; /* for model_open_symbols(), or NULL */
+	struct spool *spool; /* that is writing the file, or NULL */
+
+	/* These two are ui_run()'s own, for when it opens the log again. */
+	enum index_source index_source;
+	bool reloaded; /* the file had changed */
 };
 
 /*

@@ -40,14 +40,15 @@ int view_open(struct view *view, const struct ui_options *options,
 	if (ret < 0)
 		return ret;
 	ret = model_open(options->file, options->follow, &view->model, err);
-	if (ret < 0)
+	if (ret < 0) {
+		rows_free(&view->rows);
 		return ret;
+	}
 	if (options->sysroot)
 		model_open_symbols(view->model, options->sysroot);
-	ret = index_open(view->model, &view->index, err);
-	if (ret < 0)
-		model_close(view->model);
-	return ret;
+	view->index = index_open(view->model, options->index_source);
+	source_open(view);
+	return 0;
 }
 
 void view_close(struct view *view)
@@ -63,6 +64,7 @@ void view_close(struct view *view)
 	free(view->trail.at);
 	index_close(view->index);
 	model_close(view->model);
+	view->index = NULL;
 }
 
 static int seek_wanted_thread(struct view *view, struct error *err)
@@ -117,9 +119,7 @@ static int start_at_trigger(struct view *view, const char *monotonic,
 	while (ret > 0 &&
 	       index_status(view->index).indexed_ns <= ns + AROUND_TRIGGER_NS &&
 	       !index_status(view->index).done)
-		ret = index_work(view->index, AROUND_TRIGGER_NS, err);
-	if (ret < 0)
-		return ret;
+		ret = source_work(view, AROUND_TRIGGER_NS);
 	ret = view_update(view, err);
 	window_show(view, (struct interval){ ns - AROUND_TRIGGER_NS,
 					     ns + AROUND_TRIGGER_NS });
@@ -198,5 +198,7 @@ const struct event *view_event(struct view *view)
 
 bool view_is_live(const struct view *view)
 {
-	return view->options->follow && log_status(model_log(view->model)).cut;
+	return view->options->follow && !view->source.writer_gone &&
+	       !index_status(view->index).failed &&
+	       log_status(model_log(view->model)).cut;
 }

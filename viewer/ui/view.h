@@ -7,6 +7,7 @@
 #include "viewer/ui/prompt.h"
 #include "viewer/ui/rows.h"
 #include "viewer/ui/sheet.h"
+#include "viewer/ui/source.h"
 #include "viewer/ui/ui.h"
 #include "viewer/ui/words.h"
 
@@ -52,8 +53,9 @@ enum radix { RADIX_HEX, RADIX_DECIMAL, RADIX_OCTAL, RADIX_ASCII, RADIX_COUNT };
 struct view {
 	const struct ui_options *options;
 	struct model *model;
-	struct index *index;
+	struct index *index; /* NULL unless the view is open */
 	struct index_status status;
+	struct source_news source;
 	unsigned int revision; /* of the index: what is cached expires with it */
 	bool settled; /* the index has all that the log will ever have */
 

@@ -4,10 +4,9 @@
 #include "viewer/model/catalog.h"
 
 #define FEW_TALLIES 128
-#define CHILDREN 4
 /* A group ends anywhere once it is this many times its usual size. */
 #define OVERSIZE 4
-#define MAX_CHILDREN (OVERSIZE * CHILDREN)
+#define CHILDREN (MAX_CHILDREN / OVERSIZE)
 
 /* Tallies in the making, for the tracks that have been touched. */
 struct sheet {

@@ -1,94 +1,59 @@
 // SPDX-License-Identifier: MIT
 /*
  * Keeps a large log's index for the next time.  A file gets its name only when
- * it is whole and on the disk, and the name says which log and which build of
- * the viewer it is for, so whatever is found under it can be believed.
+ * it is whole and on the disk.  Its name and its seal come from one key, which
+ * says which log and which build of the viewer it is for.
  */
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "lib/base/sorted.h"
+#include "viewer/model/index/cache_dir.h"
 #include "viewer/model/index/private.h"
 
 /* A smaller log is indexed in a blink. */
 #define WORTH_KEEPING (4UL * 1024 * 1024)
-#define FILES_KEPT 8
-/* Beside the newest. */
-#define BYTES_KEPT (4ULL << 30)
 
 struct extent {
 	u64 offset;
 	u64 count;
 };
 
-/* The file's last bytes. */
+/* The store's last bytes. */
 struct trailer {
 #define EXTENT(type, name) struct extent name;
 	CATALOG_ARRAYS(EXTENT)
 #undef EXTENT
 	struct extent roots;
 	struct extent landmarks;
+	struct extent damaged_chunks;
 	struct index_status status;
-	u64 own_offset;
 };
 
-static char *make_directory(void)
+static void choose_name(struct cache *cache, const struct log *log)
 {
-	const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-	char *base, *directory;
+	struct log_status status = log_status(log);
+	struct file_identity files[2];
+	struct stat viewer = {};
 
-	if (cache && *cache == '/')
-		base = must(strdup(cache));
-	else if (home && *home == '/')
-		base = new_string("%s/.cache", home);
-	else
-		return NULL;
-	directory = new_string("%s/rtview", base);
-	mkdir(base, 0700);
-	mkdir(directory, 0700);
-	free(base);
-	return directory;
+	stat("/proc/self/exe", &viewer);
+	files[0] = file_identity(&viewer);
+	files[1] = file_identity(log_file_status(log));
+	cache->key = XXH3_64bits_withSeed(files, sizeof(files),
+					  status.start_realtime_ns +
+						  status.file_size);
+	cache->name = new_string("%016" PRIx64 ".index", cache->key);
 }
 
-static u64 hash_file(const char *path, u64 seed)
-{
-	struct stat file = {};
-	u64 identity[5];
-
-	stat(path, &file);
-	identity[0] = file.st_dev;
-	identity[1] = file.st_ino;
-	identity[2] = file.st_size;
-	identity[3] = file.st_mtim.tv_sec * NSEC_PER_SEC + file.st_mtim.tv_nsec;
-	identity[4] = file.st_ctim.tv_sec * NSEC_PER_SEC + file.st_ctim.tv_nsec;
-	return XXH3_64bits_withSeed(identity, sizeof(identity), seed);
-}
-
-static char *choose_path(const struct index *index)
-{
-	struct log_status log = log_status(model_log(index->model));
-	u64 key = hash_file(index->model->path,
-			    log.start_realtime_ns + log.file_size);
-
-	return new_string("%s/%016" PRIx64 ".index", index->cache.directory,
-			  hash_file("/proc/self/exe", key));
-}
-
-#define load_array(store, array, extent)                                    \
-	do {                                                                \
-		size_t size = (extent).count * sizeof(*(array)->at);        \
-		(array)->count = 0;                                         \
-		array_reserve(array, (extent).count + 1);                   \
-		(array)->count = (extent).count;                            \
-		memcpy((array)->at, store_at(store, (extent).offset, size), \
-		       size);                                               \
+#define load_array(store, array, extent)                            \
+	do {                                                        \
+		(array)->count = 0;                                 \
+		array_reserve(array, (extent).count + 1);           \
+		(array)->count = (extent).count;                    \
+		memcpy((array)->at, (store)->map + (extent).offset, \
+		       (extent).count * sizeof(*(array)->at));      \
 	} while (0)
 
 #define save_array(store, array)                                               \
@@ -96,123 +61,102 @@ static char *choose_path(const struct index *index)
 				       (array)->count * sizeof(*(array)->at)), \
 			  (array)->count })
 
-static void load(struct index *index, const struct trailer *trailer)
+/* The model is left alone unless all that it will get is sound. */
+static bool load(struct index *index)
 {
+	struct store *store = &index->store;
+	const struct trailer *trailer = store_at(
+		store, store->readable - sizeof(*trailer), sizeof(*trailer));
+	struct chunk_numbers damaged = {};
 	struct model *model = index->model;
 
-#define LOAD(type, name) load_array(&index->store, &model->name, trailer->name);
+	if (!trailer || !store_load(store, trailer->roots.offset,
+				    store->readable - trailer->roots.offset))
+		return false;
+	load_array(store, &index->forest.roots, trailer->roots);
+	load_array(store, &index->landmarks, trailer->landmarks);
+	load_array(store, &damaged.list, trailer->damaged_chunks);
+#define LOAD(type, name) load_array(store, &model->name, trailer->name);
 	CATALOG_ARRAYS(LOAD)
 #undef LOAD
-	load_array(&index->store, &index->forest.roots, trailer->roots);
-	load_array(&index->store, &index->landmarks, trailer->landmarks);
 	catalog_rebuild_maps(model);
 	model->frontier = UINT64_MAX;
+	log_presume_damage(model->log, &damaged);
+	free(damaged.list.at);
 	index->status = trailer->status;
 	index->status.cached = true;
+	return true;
 }
 
 static bool reopen(struct index *index)
 {
-	int fd = open(index->cache.path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	struct trailer trailer;
-	struct stat file;
+	const struct cache *cache = &index->cache;
+	int fd = openat(cache->directory, cache->name,
+			O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
 
-	if (fd < 0)
+	if (fd < 0 || !store_reopen(&index->store, fd, cache->key))
 		return false;
-	store_init(&index->store, fd, fstat(fd, &file) ? 0 : file.st_size);
-	if (index->store.size < sizeof(trailer) || file.st_uid != geteuid() ||
-	    pread(fd, &trailer, sizeof(trailer),
-		  file.st_size - (off_t)sizeof(trailer)) != sizeof(trailer) ||
-	    trailer.own_offset != file.st_size - sizeof(trailer) ||
-	    store_publish(&index->store) < 0) {
+	if (!load(index)) {
 		store_free(&index->store);
-		unlink(index->cache.path);
 		return false;
 	}
 	/* The least recently used goes first. */
 	futimens(fd, NULL);
-	load(index, &trailer);
 	return true;
 }
 
-int cache_open(struct index *index, struct error *err)
+static void begin_store(struct index *index, const char *log_path)
 {
 	struct cache *cache = &index->cache;
-	bool growing = index->model->growing;
-	int fd = -1;
+	struct cache_label label;
+	int fd = cache->directory;
 
-	if (growing ||
-	    log_status(model_log(index->model)).record_bytes >= WORTH_KEEPING)
-		cache->directory = make_directory();
-	if (cache->directory && !growing)
-		cache->path = choose_path(index);
-	if (cache->path && reopen(index))
-		return 0;
-	if (cache->directory)
-		fd = open(cache->directory, O_TMPFILE | O_RDWR | O_CLOEXEC,
-			  0600);
-
-	/* A target's root is often read-only. */
-	if (fd < 0) {
-		cache_close(index);
-		fd = memfd_create("rtview index", MFD_CLOEXEC);
+	if (cache->name)
+		unlinkat(cache->directory, cache->name, 0);
+	if (fd >= 0) {
+		fd = openat(fd, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+		fd = fd < 0 ? -errno : fd;
 	}
-	if (fd < 0)
-		return error_set(err, -errno,
-				 "cannot make room for an index: %m");
-	store_init(&index->store, fd, 0);
-	return 0;
-}
-
-struct kept_file {
-	char name[NAME_MAX + 1];
-	struct stat status;
-};
-
-static int newer_first(const void *left, const void *right)
-{
-	const struct kept_file *a = left, *b = right;
-
-	return COMPARE(b->status.st_mtime, a->status.st_mtime);
-}
-
-static void make_room(const char *path)
-{
-	ARRAY(struct kept_file) files = {};
-	DIR *directory = opendir(path);
-	const struct dirent *entry;
-	struct kept_file file;
-	u64 bytes = 0;
-
-	if (!directory)
+	store_init(&index->store, fd);
+	if (!cache->name)
 		return;
-	while ((entry = readdir(directory))) {
-		snprintf(file.name, sizeof(file.name), "%s", entry->d_name);
-		if (!fnmatch("????????????????.index", file.name, 0) &&
-		    !fstatat(dirfd(directory), file.name, &file.status, 0))
-			*array_push(&files) = file;
-	}
-	array_sort(&files, newer_first);
-	for (size_t i = 0; i < files.count; i++) {
-		bytes += files.at[i].status.st_size;
-		if (i >= FILES_KEPT - 1 || bytes > BYTES_KEPT)
-			unlinkat(dirfd(directory), files.at[i].name, 0);
-	}
-	free(files.at);
-	closedir(directory);
+	cache_label_init(&label, log_file_status(index->model->log), log_path);
+	store_append(&index->store, &label, sizeof(label));
+}
+
+void cache_open(struct index *index, enum index_source source)
+{
+	const struct log *log = index->model->log;
+	bool growing = index->model->growing;
+	struct cache *cache = &index->cache;
+	char *log_path = NULL;
+
+	if (source != INDEX_IN_MEMORY &&
+	    (growing || log_status(log).record_bytes >= WORTH_KEEPING))
+		cache->path = cache_dir_path();
+	cache->directory = cache_dir_open(cache->path, true);
+	/* The copy of a pipe or an import has no name, and is never seen again. */
+	if (cache->directory >= 0 && !growing)
+		log_path = log_file_path(log);
+	if (log_path)
+		choose_name(cache, log);
+	if (!log_path || source != INDEX_CACHED || !reopen(index))
+		begin_store(index, log_path);
+	free(log_path);
 }
 
 /* In a thread, since the disk may take seconds.  A failure costs only time. */
 static void *give_name(void *arg)
 {
 	const struct index *index = arg;
+	const struct cache *cache = &index->cache;
 	char self[32];
 
 	snprintf(self, sizeof(self), "/proc/self/fd/%d", index->store.fd);
-	make_room(index->cache.directory);
+	cache_dir_sweep(cache->directory, true);
 	/* Without it, the next opening only indexes again. */
 	if (!fdatasync(index->store.fd))
-		(void)!linkat(AT_FDCWD, self, AT_FDCWD, index->cache.path,
+		(void)!linkat(AT_FDCWD, self, cache->directory, cache->name,
 			      AT_SYMLINK_FOLLOW);
 	return NULL;
 }
@@ -221,26 +165,37 @@ void cache_save(struct index *index)
 {
 	struct store *store = &index->store;
 	struct trailer trailer = { .status = index->status };
+	struct chunk_numbers damaged = {};
 
-	if (!index->cache.path)
+	if (!index->cache.name || store->disk_error || index_is_spoilt(index))
 		return;
+	/* The roots must be first: load() checks from there to the end. */
+	trailer.roots = save_array(store, &index->forest.roots);
+	trailer.landmarks = save_array(store, &index->landmarks);
+	log_list_damage(index->model->log, &damaged);
+	trailer.damaged_chunks = save_array(store, &damaged.list);
+	free(damaged.list.at);
 #define SAVE(type, name) trailer.name = save_array(store, &index->model->name);
 	CATALOG_ARRAYS(SAVE)
 #undef SAVE
-	trailer.roots = save_array(store, &index->forest.roots);
-	trailer.landmarks = save_array(store, &index->landmarks);
-	trailer.own_offset = store_append(store, NULL, 0);
-	store_append(store, &trailer, sizeof(trailer));
-	if (!store_publish(store))
+	if (store_seal(store, &trailer, sizeof(trailer), index->cache.key))
 		index->cache.saving = !pthread_create(&index->cache.saver, NULL,
 						      give_name, index);
 }
 
 void cache_close(struct index *index)
 {
-	if (index->cache.saving)
-		pthread_join(index->cache.saver, NULL);
-	free(index->cache.directory);
-	free(index->cache.path);
-	index->cache = (struct cache){};
+	struct cache *cache = &index->cache;
+
+	if (cache->saving)
+		pthread_join(cache->saver, NULL);
+	if (cache->name && index_is_spoilt(index))
+		unlinkat(cache->directory, cache->name, 0);
+	if (cache->directory >= 0) {
+		/* The log may have gone while it was open. */
+		cache_dir_sweep(cache->directory, false);
+		close(cache->directory);
+	}
+	free(cache->path);
+	free(cache->name);
 }

@@ -150,12 +150,16 @@ static void paint_event(const struct event *event, void *arg)
 }
 
 static void paint_tally(struct painting *painting, struct source *source,
-			const struct node *node, const u8 *tally)
+			const struct node *node, const struct slot *slot)
 {
+	const u8 *tally = slot_tally(&painting->index->store, node, slot);
 	size_t at = place(painting, source, painting->column);
 	struct edges edges;
-	const u8 *sums = edges_unpack(tally, &edges, node->first_ns);
+	const u8 *sums;
 
+	if (unlikely(!tally))
+		return;
+	sums = edges_unpack(tally, &edges, node->first_ns);
 	if (edges.first_ns != NO_TIME)
 		take_state(painting, source, edges.first_ns, edges.last);
 	if (painting->column < 0)
@@ -189,26 +193,23 @@ static void paint_few(struct painting *painting, const struct node *node)
 	array_for_each(source, &painting->sources->all)
 		if (slots[source->slot].track == source->track)
 			paint_tally(painting, source, node,
-				    (const u8 *)node +
-					    slots[source->slot].offset);
+				    &slots[source->slot]);
 }
 
 /* Looks each of the shorter list up in the longer. */
 static void paint_whole(struct painting *painting, const struct node *node)
 {
-	struct store *store = &painting->index->store;
 	const struct slot *slots = node_slots(node);
 
-	store_at(store, (const u8 *)node - store->map,
-		 slots[node->slot_count - 1].offset);
+	if (!node_load_slots(&painting->index->store, node))
+		return;
 	if (node->slot_count > 4 * painting->sources->all.count) {
 		paint_few(painting, node);
 		return;
 	}
 	for (u32 i = 0; i < node->slot_count; i++)
 		for_each_source(source, painting, slots[i].track)
-			paint_tally(painting, source, node,
-				    (const u8 *)node + slots[i].offset);
+			paint_tally(painting, source, node, &slots[i]);
 }
 
 static bool concerns(struct painting *painting, const struct node *node)
@@ -232,7 +233,7 @@ static void paint_nodes(struct painting *painting, const u64 *offsets,
 		const struct node *node =
 			node_at(&painting->index->store, offsets[i]);
 
-		if (node->first_ns >= painting->end_ns)
+		if (!node || node->first_ns >= painting->end_ns)
 			return;
 		move_to(painting, node->first_ns);
 		if (node->last_ns < painting->column_end_ns)
@@ -250,6 +251,7 @@ static void paint(struct painting *painting)
 	const struct window *window = &painting->window;
 	struct index *index = painting->index;
 
+	store_trim(&index->store);
 	painting->end_ns = window->from_ns + window->cell_ns * window->columns;
 	painting->column = -1;
 	painting->column_end_ns = window->from_ns;

@@ -75,29 +75,40 @@ static void publish(struct index *index, bool caught_up)
 		log_status(model_log(index->model)).damaged_chunks;
 }
 
+static int fail(struct index *index, int code, struct error *err)
+{
+	const struct store *store = &index->store;
+
+	stop_building(index);
+	index->status.failed = true;
+	/* A followed log was all there at the last look. */
+	index->status.percent = MIN(index->status.percent, 99);
+	if (!store->disk_error)
+		return error_set(err, code, "cannot be indexed: %m");
+	return error_set(
+		err, store->disk_error,
+		"has an index too large for memory; set XDG_CACHE_HOME to a place with room (%s: %m)",
+		index->cache.path ?: "no cache");
+}
+
 int index_work(struct index *index, s64 budget_ns, struct error *err)
 {
 	s64 began = now_ns();
 	bool more;
 	int ret;
 
-	if (!index->leader ||
+	if (!index->leader || index_is_spoilt(index) ||
 	    (index->status.done && !model_refresh(index->model)))
 		return 0;
 	do
 		more = take_steps(index);
-	while (more && now_ns() - began < budget_ns);
+	while (more && now_ns() - began < budget_ns && !index_is_spoilt(index));
 	if (!more)
 		builder_flush(index->builder);
 
 	ret = store_publish(&index->store);
-	if (ret < 0) {
-		stop_building(index);
-		return error_set(
-			err, ret,
-			"cannot keep the log's index in %s: %m; set XDG_CACHE_HOME to a place with room",
-			index->cache.directory ?: "memory");
-	}
+	if (ret < 0)
+		return fail(index, ret, err);
 	publish(index, !more);
 	if (!more && !index->model->growing) {
 		stop_building(index);
@@ -106,23 +117,28 @@ int index_work(struct index *index, s64 budget_ns, struct error *err)
 	return 1;
 }
 
+void index_stop_following(struct index *index)
+{
+	model_stop_following(index->model);
+	index->status.done = !index->leader;
+}
+
+bool index_is_spoilt(const struct index *index)
+{
+	return index->store.damaged || log_has_changed(index->model->log);
+}
+
 struct index_status index_status(const struct index *index)
 {
 	return index->status;
 }
 
-int index_open(struct model *model, struct index **opened, struct error *err)
+struct index *index_open(struct model *model, enum index_source source)
 {
 	struct index *index = new_zeroed(struct index, 1);
-	int ret;
 
 	index->model = model;
-	ret = cache_open(index, err);
-	if (ret < 0) {
-		cache_close(index);
-		free(index);
-		return ret;
-	}
+	cache_open(index, source);
 	if (!index->status.cached) {
 		index->leader = replay_new(model);
 		index->builder = builder_new(model, &index->store);
@@ -134,8 +150,7 @@ int index_open(struct model *model, struct index **opened, struct error *err)
 		(struct walk){ .replay = replay_new(model), .passed_ns = -1 };
 	index->kept.first_ns = NO_TIME;
 	index->pager = replay_new(model);
-	*opened = index;
-	return 0;
+	return index;
 }
 
 void index_close(struct index *index)

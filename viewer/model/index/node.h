@@ -19,6 +19,7 @@
  * smaller leaves make for quicker frames, and a larger index.
  */
 #define LEAF_EVENTS 1024
+#define MAX_CHILDREN 16
 
 struct node {
 	s64 first_ns; /* of any event or change; no two nodes share a moment */
@@ -42,9 +43,26 @@ static inline const struct slot *node_slots(const struct node *node)
 	return (const void *)(node->children + node->child_count);
 }
 
+/* With its children's offsets, but not its slots.  NULL if the store is damaged. */
 static inline const struct node *node_at(struct store *store, u64 offset)
 {
-	return store_at(store, offset, sizeof(struct node));
+	return store_at(store, offset,
+			sizeof(struct node) + MAX_CHILDREN * sizeof(u64));
+}
+
+/* False if the store is damaged. */
+static inline bool node_load_slots(struct store *store, const struct node *node)
+{
+	return store_at(store, (const u8 *)node_slots(node) - store->map,
+			node->slot_count * sizeof(struct slot));
+}
+
+/* NULL if the store is damaged. */
+static inline const u8 *slot_tally(struct store *store, const struct node *node,
+				   const struct slot *slot)
+{
+	return store_at(store, (const u8 *)node - store->map + slot->offset,
+			MAX_PACKED_TALLY + PACKED_SLACK);
 }
 
 /* The slot of @track, or else some other. */
@@ -61,15 +79,12 @@ static inline const struct slot *node_slot(const struct node *node, u32 track)
 static inline const u8 *node_tally(struct store *store, const struct node *node,
 				   u32 track)
 {
-	const struct slot *slot = node_slot(node, track);
-	u64 offset = (const u8 *)node - store->map;
+	const struct slot *slot;
 
-	store_at(store, offset,
-		 (const u8 *)(node_slots(node) + node->slot_count) -
-			 (const u8 *)node);
-	return slot->track == track ?
-		       store_at(store, offset + slot->offset, 0) :
-		       NULL;
+	if (!node_load_slots(store, node))
+		return NULL;
+	slot = node_slot(node, track);
+	return slot->track == track ? slot_tally(store, node, slot) : NULL;
 }
 
 #endif

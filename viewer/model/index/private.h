@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "lib/log/change.h"
 #include "viewer/model/catalog.h"
 #include "viewer/model/index/builder.h"
 
@@ -51,8 +52,10 @@ struct link {
 };
 
 struct cache {
-	char *directory; /* NULL if the index is in memory */
-	char *path; /* NULL if it is not to be kept */
+	char *path; /* of the directory, or NULL */
+	int directory; /* or a negative errno, if the index is in memory */
+	char *name; /* NULL if it is not to be kept */
+	u64 key;
 	pthread_t saver;
 	bool saving;
 };
@@ -112,7 +115,7 @@ void sources_add(struct sources *sources, const struct model *model,
 void sources_settle(struct index *index, struct sources *sources, s64 ns);
 
 /* cache.c */
-int cache_open(struct index *index, struct error *err);
+void cache_open(struct index *index, enum index_source source);
 void cache_save(struct index *index);
 void cache_close(struct index *index);
 

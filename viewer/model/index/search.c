@@ -76,12 +76,14 @@ static enum search_result search_nodes(struct hunt *hunt, const u64 *offsets,
 {
 	enum search_result result = SEARCH_NONE;
 
-	for (size_t i = 0; i < count && result == SEARCH_NONE; i++) {
+	for (size_t i = 0; i < count && result == SEARCH_NONE &&
+			   !index_is_spoilt(hunt->index);
+	     i++) {
 		const struct node *node = node_at(
 			&hunt->index->store,
 			offsets[hunt->search->backward ? count - 1 - i : i]);
 
-		if (!may_match(hunt, node))
+		if (!node || !may_match(hunt, node))
 			continue;
 		result = node->child_count ? search_nodes(hunt, node->children,
 							  node->child_count) :
@@ -99,6 +101,7 @@ enum search_result index_search(struct index *index, struct search *search,
 			     .budget_ns = budget_ns };
 	enum search_result result;
 
+	store_trim(&index->store);
 	if (search->row)
 		sources_add(&hunt.sources, index->model, *search->row, 0);
 	result = search_nodes(&hunt, index->forest.roots.at,

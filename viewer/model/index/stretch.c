@@ -22,9 +22,12 @@ static void find_next_change(struct index *index, struct watch *watch)
 
 	for (size_t left = index->forest.roots.count; left;) {
 		const struct node *node = node_at(&index->store, *offset++);
-		const u8 *tally = node_tally(&index->store, node, watch->track);
 		struct edges edges = { .first_ns = NO_TIME };
+		const u8 *tally;
 
+		if (!node)
+			return;
+		tally = node_tally(&index->store, node, watch->track);
 		left--;
 		if (tally)
 			edges_unpack(tally, &edges, node->first_ns);

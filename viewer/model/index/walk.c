@@ -18,13 +18,19 @@ static const struct landmark *landmark_before(const struct index *index, s64 ns,
 	return landmark;
 }
 
-static void go_to(struct index *index, struct replay *replay,
+/* False if the index is spoilt: a replay would then stray from the first. */
+static bool go_to(struct index *index, struct replay *replay,
 		  const struct landmark *landmark)
 {
-	replay_restore(replay, landmark->size ?
-				       store_at(&index->store, landmark->offset,
-						landmark->size) :
-				       NULL);
+	const void *checkpoint = landmark->size ? store_at(&index->store,
+							   landmark->offset,
+							   landmark->size) :
+						  NULL;
+
+	if (index_is_spoilt(index))
+		return false;
+	replay_restore(replay, checkpoint);
+	return true;
 }
 
 /* Returns false on meeting anything later than the leaf. */
@@ -55,18 +61,24 @@ static void replay_leaf(struct index *index, const struct node *leaf,
 {
 	const struct landmark *landmark =
 		landmark_before(index, leaf->first_ns, NO_SEQ);
+	const struct log *log = index->model->log;
 	struct walk *walk = &index->walk;
 	const struct step *step = replay_step(walk->replay);
 	bool more = true;
 
+	if (index_is_spoilt(index))
+		return;
 	if (walk->passed_ns >= leaf->first_ns || walk->seq < landmark->seq) {
-		go_to(index, walk->replay, landmark);
+		if (!go_to(index, walk->replay, landmark))
+			return;
 		*walk = (struct walk){ .replay = walk->replay,
 				       .seq = landmark->seq };
 	}
 	while (finish_step(walk, step, leaf, visitor) && more) {
 		walk->event = replay_next(walk->replay);
 		walk->change = 0;
+		if (unlikely(log_has_changed(log)))
+			return;
 		more = walk->event;
 		walk->seq += more;
 	}
@@ -106,6 +118,8 @@ const struct node *leaf_at(struct index *index, s64 ns)
 	for (size_t left = index->forest.roots.count; left;) {
 		const struct node *node = node_at(&index->store, *offset);
 
+		if (!node)
+			break;
 		if (node->last_ns < ns) {
 			offset++;
 			left--;
@@ -152,15 +166,19 @@ static void fill_page(struct index *index, struct page *page, u64 seq)
 	u64 end = MIN(first + PAGE_EVENTS, last ? NO_SEQ : landmark[1].seq);
 	const struct event *event;
 
+	if (index_is_spoilt(index))
+		return;
 	if (index->pager_seq > first || index->pager_seq < landmark->seq) {
-		go_to(index, index->pager, landmark);
+		if (!go_to(index, index->pager, landmark))
+			return;
 		index->pager_seq = landmark->seq;
 	}
 	page->first_seq = first;
 	page->events.count = 0;
 	page->data.count = 0;
 	while (index->pager_seq < MIN(end, index->status.events) &&
-	       (event = replay_next(index->pager)))
+	       (event = replay_next(index->pager)) &&
+	       !log_has_changed(index->model->log))
 		if (index->pager_seq++ >= first)
 			keep(page, index->model->dictionary, event);
 	point_at_copies(page, index->model->dictionary);
@@ -184,7 +202,7 @@ const struct event *index_event(struct index *index, u64 seq)
 		fill_page(index, page, seq);
 	}
 	page->used = ++index->page_uses;
-	/* Only a log that has changed under us can lack it. */
+	/* Only an index that is spoilt can lack it. */
 	return has_event(page, seq) ? &page->events.at[seq - page->first_seq] :
 				      NULL;
 }
