@@ -5,7 +5,6 @@
  * process's life.  Events that belong to a CPU and count nothing add no work to
  * a context switch or a tick.
  */
-#include <dirent.h>
 #include <elf.h>
 #include <errno.h>
 #include <limits.h>
@@ -15,6 +14,7 @@
 
 #include "rtmond/sources/mapping_note.h"
 #include "rtmond/sources/perf.h"
+#include "rtmond/sources/processes.h"
 #include "rtmond/sources/source.h"
 
 /* An exec takes about 600 bytes. */
@@ -67,27 +67,13 @@ static void write_notes(struct follower *follower, size_t at_least)
 				      RTMON_CLOCK_MONOTONIC, &follower->notes);
 }
 
-static void scan_process(struct follower *follower, u32 pid)
+static void scan_process(pid_t pid, void *arg)
 {
+	struct follower *follower = arg;
+
 	mapping_notes_from_proc(&follower->notes,
 				clock_now(RTMON_CLOCK_MONOTONIC), pid);
 	write_notes(follower, RUN_SIZE_TARGET);
-}
-
-static void scan_everyone(struct follower *follower)
-{
-	DIR *proc = opendir("/proc");
-	struct dirent *entry;
-
-	if (!proc)
-		return;
-	while ((entry = readdir(proc))) {
-		u32 pid = strtoul(entry->d_name, NULL, 10);
-
-		if (pid)
-			scan_process(follower, pid);
-	}
-	closedir(proc);
 }
 
 static pid_t process_of(pid_t tid)
@@ -112,13 +98,13 @@ static void scan(struct follower *follower)
 		&follower->source.recording->config->targets;
 
 	if (follower->everyone) {
-		scan_everyone(follower);
+		processes_for_each(scan_process, follower);
 		return;
 	}
 	array_for_each(pid, &targets->processes)
-		scan_process(follower, *pid);
+		scan_process(*pid, follower);
 	array_for_each(tid, &targets->threads)
-		scan_process(follower, process_of(*tid));
+		scan_process(process_of(*tid), follower);
 }
 
 static void take_mmap(struct follower *follower,

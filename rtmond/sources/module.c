@@ -199,6 +199,7 @@ static void module_close(struct source *source)
 
 	if (module->rings != MAP_FAILED)
 		munmap(module->rings, module->rings_size);
+	processes_use_module(-1);
 	close(module->device);
 	module_notes_free(&module->notes);
 	free(module->states);
@@ -256,6 +257,7 @@ int module_source_open(struct recording *recording, struct source **source,
 		return device;
 	module = new_zeroed(struct module_source, 1);
 	module->device = device;
+	processes_use_module(device);
 	module->source = (struct source){
 		.ops = &module_ops,
 		.recording = recording,

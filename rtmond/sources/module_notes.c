@@ -64,6 +64,20 @@ void module_notes_write_tasks(struct module_notes *notes, int fd,
 	recording_write_notes(recording, recording->clock, &notes->run);
 }
 
+void module_notes_list_processes(int fd, process_fn *fn, void *arg)
+{
+	struct module_notes notes = {};
+
+	fetch(&notes, fd, RTMON_IOC_TASKS);
+	for (size_t at = 0, size; (size = size_at(&notes, at)); at += size) {
+		const struct rec_task *task = (void *)(notes.fetched.at + at);
+
+		if (task->tid == task->pid && !task->kernel)
+			fn(task->pid, arg);
+	}
+	module_notes_free(&notes);
+}
+
 void module_notes_write_labels(struct module_notes *notes, int fd, bool again,
 			       struct recording *recording)
 {

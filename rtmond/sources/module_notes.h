@@ -4,6 +4,7 @@
 #define RTMOND_SOURCES_MODULE_NOTES_H
 
 #include "rtmond/recording.h"
+#include "rtmond/sources/processes.h"
 
 struct module_notes {
 	ARRAY(u8) fetched;
@@ -16,6 +17,8 @@ void module_notes_write_tasks(struct module_notes *notes, int fd,
 /* Writes those that are new; or with @again, all. */
 void module_notes_write_labels(struct module_notes *notes, int fd, bool again,
 			       struct recording *recording);
+/* Kernel threads are left out. */
+void module_notes_list_processes(int fd, process_fn *fn, void *arg);
 void module_notes_free(struct module_notes *notes);
 
 #endif
