@@ -87,6 +87,11 @@ void activity_install_handler(void)
 	sigaction(HOLD_SIGNAL, &action, NULL);
 }
 
+struct task *activity_own_task(void)
+{
+	return self.activity ? &self.activity->task : NULL;
+}
+
 static void leave(void)
 {
 	struct activity *activity = self.activity;

@@ -84,7 +84,8 @@ static bool is_usable(int signal)
 	sigset_t set;
 
 	sigemptyset(&set);
-	return !signal || (signal != HOLD_SIGNAL && !sigaddset(&set, signal));
+	return !signal || (signal != HOLD_SIGNAL && signal != SIGKILL &&
+			   !sigaddset(&set, signal));
 }
 
 static int set_signals(struct frs *frs, frs_signal_info_t signals)

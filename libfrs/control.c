@@ -17,7 +17,7 @@ int frs_start(frs_t *frs)
 	if (ret)
 		return result_of(ret);
 	if (caller.tid == frs->controller.tid)
-		frs->controller.blocked = caller.blocked;
+		frs->controller = caller;
 	if (atomic_exchange(&frs->is_started, true))
 		return result_of(-EALREADY);
 	group_ask(frs->group);

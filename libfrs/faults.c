@@ -57,16 +57,6 @@ static void log_recovery(struct frs *frs, const struct ruling *ruling,
 	}
 }
 
-/* A program that asked for recovery may have no handler, and must not be killed. */
-static void signal_controller(struct frs *frs, const struct ruling *ruling,
-			      int signal)
-{
-	if (ruling->outcome == OUTCOME_END)
-		task_signal_if_heeded(&frs->controller, signal);
-	else if (ruling->recovery == RECOVERY_NONE)
-		task_signal(&frs->controller, signal);
-}
-
 static void report(struct frs *frs, const struct ruling *ruling,
 		   struct entry *entry)
 {
@@ -88,9 +78,10 @@ static void report(struct frs *frs, const struct ruling *ruling,
 			 sizeof(record));
 	if (is_overrun)
 		log_recovery(frs, ruling, tid);
-	signal_controller(frs, ruling,
-			  is_overrun ? frs->signals.sig_overrun :
-				       frs->signals.sig_underrun);
+	if (ruling->recovery == RECOVERY_NONE)
+		signal_if_safe(&frs->controller,
+			       is_overrun ? frs->signals.sig_overrun :
+					    frs->signals.sig_underrun);
 }
 
 void faults_report(struct frs *frs, const struct ruling *ruling)

@@ -88,12 +88,27 @@ void group_end(struct group *group, u32 cause)
 	group_answer(group, ++group->requests);
 }
 
+/* The mask is noted first, since /proc is about to show only ours. */
+static void block_signals(struct group *group, pid_t self, sigset_t *blocked)
+{
+	struct task *activity = activity_own_task();
+	sigset_t all;
+
+	pthread_sigmask(SIG_BLOCK, NULL, blocked);
+	if (activity)
+		signal_note_mask(activity, blocked);
+	for_each_scheduler(frs, group)
+		if (frs->controller.tid == self)
+			signal_note_mask(&frs->controller, blocked);
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, NULL);
+}
+
 void group_await_dispatchers(struct group *group)
 {
-	sigset_t all, blocked;
+	sigset_t blocked;
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &blocked);
+	block_signals(group, gettid(), &blocked);
 	for_each_scheduler(frs, group)
 		if (frs->is_created)
 			lifeline_await_end(&frs->dispatcher_life);
@@ -102,11 +117,8 @@ void group_await_dispatchers(struct group *group)
 
 void visit_begin(struct visit *visit, struct frs *frs, bool is_writer)
 {
-	sigset_t all;
-
 	*visit = (struct visit){ frs, is_writer, gettid() };
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &visit->blocked);
+	block_signals(frs->group, visit->tid, &visit->blocked);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &visit->cancel_state);
 	lock_take(&frs->setup, visit->tid);
 	if (is_writer)

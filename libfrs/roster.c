@@ -101,15 +101,13 @@ static void dismiss(struct frs *frs, struct activity *activity)
 void roster_remove(struct frs *frs, int minor, struct entry *entry)
 {
 	struct activity *activity = &frs->activities[entry->activity];
-	typeof(task_signal) *send =
-		has_joined(activity) ? task_signal : task_signal_if_heeded;
 	bool was_due = entry->is_due;
 
 	unlink_entry(frs, minor, entry);
-	send(&activity->task, frs->signals.sig_dequeue);
+	signal_if_safe(&activity->task, frs->signals.sig_dequeue);
 	if (!activity->queues) {
 		restore(activity);
-		send(&activity->task, frs->signals.sig_unframesched);
+		signal_if_safe(&activity->task, frs->signals.sig_unframesched);
 		dismiss(frs, activity);
 	} else if (was_due) {
 		frame_hold(activity);
@@ -156,8 +154,8 @@ void roster_dismiss_all(struct frs *frs)
 			continue;
 		restore(activity);
 		if (!is_dead(activity))
-			task_signal_if_heeded(&activity->task,
-					      frs->signals.sig_unframesched);
+			signal_if_safe(&activity->task,
+				       frs->signals.sig_unframesched);
 		dismiss(frs, activity);
 	}
 }

@@ -20,6 +20,7 @@
 #include <sys/frs.h>
 
 #include "libfrs/blocked_call.h"
+#include "libfrs/signals.h"
 #include "libfrs/sync.h"
 #include "libfrs/task.h"
 #include "libtstamp/frames.h"
@@ -283,6 +284,8 @@ void proxy_serve(struct frs *frs, struct activity *self);
 
 /* activity.c: readies the process for HOLD_SIGNAL. */
 void activity_install_handler(void);
+/* The calling thread's task if it has joined a scheduler, or NULL. */
+struct task *activity_own_task(void);
 
 /* claim.c: gives a descriptor, or CLAIM_NONE if sysfs is not there to say. */
 #define CLAIM_NONE INT32_MAX

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -14,17 +13,28 @@
 /* Under mlockall, all of a stack is memory. */
 #define STACK_SIZE (256 << 10)
 
-#define SIGNAL_BIT(signal) (1ULL << ((signal)-1))
+u64 signal_bits(const sigset_t *set)
+{
+	u64 bits = 0;
+
+	for (int signal = 1; signal < NSIG; signal++)
+		if (sigismember(set, signal) > 0)
+			bits |= SIGNAL_BIT(signal);
+	return bits;
+}
 
 struct task task_self(void)
 {
 	struct task self = { gettid(), getpid() };
+	struct sigaction action;
 	sigset_t blocked;
 
 	pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+	self.blocked = signal_bits(&blocked);
 	for (int signal = 1; signal < NSIG; signal++)
-		if (sigismember(&blocked, signal) > 0)
-			self.blocked |= SIGNAL_BIT(signal);
+		if (!sigaction(signal, NULL, &action) &&
+		    action.sa_handler != SIG_DFL)
+			self.caught |= SIGNAL_BIT(signal);
 	return self;
 }
 
@@ -59,30 +69,10 @@ bool task_is_alive(pid_t tid)
 
 void task_signal(const struct task *task, int signal)
 {
-	if (!signal)
-		return;
 	if (task->pid)
 		tgkill(task->pid, task->tid, signal);
 	else
 		syscall(SYS_tkill, task->tid, signal);
-}
-
-static u64 caught_signals(pid_t tid)
-{
-	static const char key[] = "\nSigCgt:";
-	const char *line;
-	char status[4096];
-
-	task_read_file(tid, "status", status, sizeof(status));
-	line = strstr(status, key);
-	return line ? strtoull(line + strlen(key), NULL, 16) : 0;
-}
-
-void task_signal_if_heeded(const struct task *task, int signal)
-{
-	if (signal &&
-	    (task->blocked | caught_signals(task->tid)) & SIGNAL_BIT(signal))
-		task_signal(task, signal);
 }
 
 int task_set_priority(pid_t tid, int priority)

@@ -13,10 +13,13 @@
 /* Ignored by default, so that it cannot kill an activity that has called exec. */
 #define HOLD_SIGNAL SIGURG
 
+#define SIGNAL_BIT(signal) (1ULL << ((signal)-1))
+
 struct task {
 	pid_t tid;
 	pid_t pid; /* 0 until the thread has described itself */
-	u64 blocked; /* the signals that it blocked then; 1 is the lowest bit */
+	u64 blocked; /* the signals that it was last known to block on purpose */
+	u64 caught; /* those that had a handler then, for want of /proc */
 };
 
 struct scheduling {
@@ -29,9 +32,9 @@ struct scheduling {
 /* Each int is 0 or a negative errno. */
 struct task task_self(void);
 bool task_is_alive(pid_t tid);
+/* This is for HOLD_SIGNAL; signal_if_safe() sends the program's own. */
 void task_signal(const struct task *task, int signal);
-/* Sends @signal only if the task catches it, or blocked it to wait for it. */
-void task_signal_if_heeded(const struct task *task, int signal);
+u64 signal_bits(const sigset_t *set);
 
 /* SCHED_FIFO at @priority, or SCHED_OTHER for 0.  No child inherits it. */
 int task_set_priority(pid_t tid, int priority);

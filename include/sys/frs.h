@@ -58,7 +58,7 @@ typedef struct frs_recv_info {
 	unsigned int xtime; /* microseconds */
 } frs_recv_info_t;
 
-/* 0 sends none. */
+/* 0 sends none.  A signal that would kill its receiver is not sent. */
 typedef struct frs_signal_info {
 	int sig_underrun; /* to the controller; SIGUSR1 */
 	int sig_overrun; /* to the controller; SIGUSR2 */

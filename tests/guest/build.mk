@@ -28,7 +28,7 @@ $(GUEST_BIN)/frames: $(call objects,$(wildcard tests/guest/programs/frames/*.c))
 		$(BUILD)/lib/libfrs.so $(BUILD)/lib/librtmon.so
 	$(link) -L$(BUILD)/lib -lfrs -lrtmon
 
-$(GUEST_BIN)/frames-misuse $(GUEST_BIN)/frames-storm: $(GUEST_BIN)/%: \
+$(addprefix $(GUEST_BIN)/frames-,misuse signals storm): $(GUEST_BIN)/%: \
 		$(BUILD)/obj/tests/guest/programs/%.o $(BUILD)/lib/libfrs.a
 	$(link) -static
 

@@ -12,6 +12,7 @@ in_guest() {
 		record unwanted -m user -- frames threads $words
 	}
 	frames-misuse > misuse.said
+	frames-signals > signals.said
 	frames-cxx > cxx.said
 }
 
@@ -26,6 +27,10 @@ check_the_class_needs_no_other() {
 
 check_misuse() {
 	contains misuse.said '^0 failures$'
+}
+
+check_signals_reach_their_takers_and_kill_nobody() {
+	contains signals.said '^0 failures in 36$'
 }
 
 check_from_cxx() {
