@@ -323,6 +323,7 @@ struct progress recorder_progress(const struct recorder *recorder)
 	for_each_source(source, recorder) {
 		progress.events += source->events;
 		progress.dropped += source->dropped;
+		progress.unrecorded += source->unrecorded;
 	}
 	return progress;
 }
@@ -345,11 +346,20 @@ void recorder_stop(struct recorder *recorder)
 	recording->sink = NULL;
 }
 
+static void report_lines(const char *text)
+{
+	while (text && *text) {
+		int size = (int)strcspn(text, "\n");
+
+		report("%.*s", size, text);
+		text += size + !!text[size];
+	}
+}
+
 void recorder_summarize(const struct recorder *recorder)
 {
 	for_each_source(source, recorder)
-		if (source->summary)
-			report("%s", source->summary);
+		report_lines(source->summary);
 	losses_advise(&recorder->losses, recorder->recording.config);
 }
 

@@ -142,10 +142,27 @@ void report_progress(const struct progress *progress)
 	    true);
 }
 
+/* "None dropped" would be false of a program whose events were never seen. */
+static char *losses_in_words(const struct progress *progress)
+{
+	struct figure dropped = grouped(progress->dropped);
+
+	if (!progress->unrecorded)
+		return new_string("%s dropped",
+				  progress->dropped ? dropped.text : "none");
+	return new_string("%s%s%u program%s not recorded",
+			  progress->dropped ? dropped.text : "",
+			  progress->dropped ? " dropped, " : "",
+			  progress->unrecorded,
+			  progress->unrecorded == 1 ? "" : "s");
+}
+
 void report_summary(const struct progress *progress, const char *where)
 {
-	report("%s events in %.1f s, %s dropped; %s written to %s",
+	char *losses = losses_in_words(progress);
+
+	report("%s events in %.1f s, %s; %s written to %s",
 	       grouped(progress->events).text, in_seconds(progress->elapsed_ns),
-	       progress->dropped ? grouped(progress->dropped).text : "none",
-	       in_bytes(progress->bytes).text, where);
+	       losses, in_bytes(progress->bytes).text, where);
+	free(losses);
 }

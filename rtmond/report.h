@@ -10,6 +10,7 @@ struct progress {
 	u64 events;
 	u64 dropped;
 	u64 bytes;
+	unsigned int unrecorded; /* programs */
 	unsigned int fill; /* the fullest that a buffer has been, in percent */
 };
 

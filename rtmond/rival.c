@@ -98,6 +98,24 @@ static struct rival_cpu *our_cpu(struct rival_search *search, int cpu)
 	return NULL;
 }
 
+/* The module loses a buffer's newest events, and ftrace its oldest. */
+static void follow_cpu(struct rival_search *search, struct rival_cpu *cpu,
+		       const struct run_place *place)
+{
+	const struct rec_dropped *loss = place->record;
+
+	if (record_id(loss) == EV_DROPPED) {
+		cpu->is_after_loss = cpu->tid == NO_TID;
+		if (!cpu->is_after_loss)
+			advance(search, cpu, loss->to_ns, false);
+	} else if (place->tid != NO_TID) {
+		cpu->tid = place->tid;
+		advance(search, cpu, place->walker.clock, !cpu->is_after_loss);
+		cpu->tid = place->walker.tid;
+		cpu->is_after_loss = false;
+	}
+}
+
 void rival_search_run(struct rival_search *search, const struct origin *origin,
 		      const struct run *run)
 {
@@ -106,16 +124,9 @@ void rival_search_run(struct rival_search *search, const struct origin *origin,
 	if (origin->kind != ORIGIN_CPU || origin->clock != search->clock)
 		return;
 	for_each_record(place, origin, run) {
-		const struct rec_dropped *loss = place.record;
-
 		learn(search, place.record);
-		if (cpu && record_id(loss) == EV_DROPPED) {
-			advance(search, cpu, loss->to_ns, false);
-		} else if (cpu) {
-			cpu->tid = place.tid;
-			advance(search, cpu, place.walker.clock, true);
-			cpu->tid = place.walker.tid;
-		}
+		if (cpu)
+			follow_cpu(search, cpu, &place);
 	}
 }
 

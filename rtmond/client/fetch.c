@@ -95,6 +95,7 @@ static void take_progress(struct fetch *fetch, const char *line)
 		.events = number_after(line, "events"),
 		.dropped = number_after(line, "dropped"),
 		.bytes = number_after(line, "bytes"),
+		.unrecorded = number_after(line, "unrecorded"),
 		.fill = number_after(line, "fill"),
 	};
 }

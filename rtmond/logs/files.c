@@ -228,12 +228,12 @@ void files_commit(struct files *files, int ready_fd)
 	files->is_committed = true;
 	if (files->owner.duration_ns)
 		files->stop_at = now() + files->owner.duration_ns;
-	if (files->hold) {
+	if (files->hold || files->writer.set.destination.stream >= 0)
 		say_ready(ready_fd);
-		return;
-	}
-	backlog_add(backlog, JOB_SAY_READY, ready_fd, NULL);
-	backlog_release(backlog);
+	else
+		backlog_add(backlog, JOB_SAY_READY, ready_fd, NULL);
+	if (!files->hold)
+		backlog_release(backlog);
 }
 
 void files_note_end(struct files *files)

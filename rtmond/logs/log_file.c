@@ -29,10 +29,9 @@ static void fail(struct log_file *file, int code, const struct error *cause)
 
 	if (atomic_exchange(&file->error, code))
 		return;
-	if (is_snapshot(file)) {
-		report("%s; this snapshot is not saved", cause->text);
+	file->cause = *cause;
+	if (is_snapshot(file))
 		return;
-	}
 	pthread_mutex_lock(&set->lock);
 	if (!set->error) {
 		set->cause = *cause;
@@ -206,7 +205,11 @@ void log_file_finish(struct log_file *file)
 	if (file->error && file->is_named &&
 	    (is_snapshot(file) || !file->written))
 		unlink(file->path);
-	set->unsaved += file->error && is_snapshot(file);
+	/* Said sooner, this would invite a trigger that joined the same snapshot. */
+	if (file->error && is_snapshot(file)) {
+		report("%s; this snapshot is not saved", file->cause.text);
+		set->unsaved++;
+	}
 	if (file->is_named && !file->error && !set->error) {
 		if (file->which == LOG_NUMBERED)
 			announce(file);

@@ -38,6 +38,7 @@ struct log_file {
 	bool is_named; /* we made it in the destination's directory */
 	bool is_whole; /* it has been given its end */
 	atomic_int error;
+	struct error cause;
 
 	/* The writer's */
 	u64 space; /* what may be written before the disk is asked again */

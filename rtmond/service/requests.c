@@ -37,10 +37,11 @@ static void give_progress(struct session *session, const char *verb,
 	outbox_line(&session->outbox,
 		    "%s state=%s ns=%" PRId64 " events=%" PRIu64
 		    " dropped=%" PRIu64 " bytes=%" PRIu64
-		    " fill=%u waiting=%zu",
+		    " fill=%u waiting=%zu unrecorded=%u",
 		    verb, state_name(session->state), progress->elapsed_ns,
 		    progress->events, progress->dropped, progress->bytes,
-		    progress->fill, outbox_waiting(&session->outbox));
+		    progress->fill, outbox_waiting(&session->outbox),
+		    progress->unrecorded);
 }
 
 static void release(struct session *session)

@@ -42,11 +42,13 @@ struct source {
 	unsigned int fill; /* of its fullest buffer, in percent */
 	u64 events; /* kept so far */
 	u64 dropped;
+	unsigned int
+		unrecorded; /* programs whose events are missing, uncounted */
 	/* If not 0, the flush left out something after this CLOCK_MONOTONIC. */
 	u64 complete_until;
 	/* What it cannot record here and why, or NULL: shown, and logged. */
 	char *missing;
-	char *summary; /* a line for the closing summary, from stop on; or NULL */
+	char *summary; /* lines for the closing summary, from stop on; or NULL */
 };
 
 typedef int source_open_fn(struct recording *recording, struct source **source,

@@ -14,6 +14,12 @@ in_guest() {
 	record again -- flood 22
 	cp again.rtm.old older.rtm
 
+	record split -O -- true
+	record split -O -p 0 -- true 2> split.said
+	echo split-cpu* > split.files
+	cp split-cpu0.rtm split-cpu0-copy.rtm
+	record split -O -p 0,2 --overwrite -- true 2>> split.said
+
 	record timed -t 0.2
 	set -m # else a background job ignores SIGINT
 	start interrupted 2> summary
@@ -45,6 +51,11 @@ check_the_log_is_private_and_its_users() {
 check_an_older_log_is_kept() {
 	expect older 'having({sig: 28}) | length' 11
 	expect again 'having({sig: 28}) | length' 22
+}
+
+check_no_older_cpus_file_is_merged_in() {
+	contains split.files '^split-cpu0.rtm split-cpu0.rtm.old split-cpu1.rtm.old split-cpu2.rtm.old$'
+	contains split.said 'rtview split-cpu\*.rtm$' 'rtview split-cpu0.rtm split-cpu2.rtm$'
 }
 
 check_ctrl_c_ends_with_a_summary() {
