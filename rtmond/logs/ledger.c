@@ -63,6 +63,7 @@ static void shelve(struct ledger *ledger, const void *note, size_t size)
 	case EV_KERNEL_OBJECT:
 	case EV_KERNEL_SYMBOL:
 	case EV_VDSO:
+	case EV_MISSING:
 		run_add_copy(&ledger->lasting, note, size, 0);
 		break;
 	default:
