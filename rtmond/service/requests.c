@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What a client can ask.  Each request gets one "ok" or one "error". */
 #include <errno.h>
+#include <stdio.h>
 
 #include "lib/base/quote.h"
 #include "rtmond/memory.h"
@@ -34,14 +35,19 @@ static const char *state_name(enum session_state state)
 static void give_progress(struct session *session, const char *verb,
 			  const struct progress *progress)
 {
+	char unrecorded[32] = "";
+
+	if (progress->unrecorded)
+		snprintf(unrecorded, sizeof(unrecorded), " unrecorded=%u",
+			 progress->unrecorded);
 	outbox_line(&session->outbox,
 		    "%s state=%s ns=%" PRId64 " events=%" PRIu64
 		    " dropped=%" PRIu64 " bytes=%" PRIu64
-		    " fill=%u waiting=%zu unrecorded=%u",
+		    " fill=%u waiting=%zu%s",
 		    verb, state_name(session->state), progress->elapsed_ns,
 		    progress->events, progress->dropped, progress->bytes,
 		    progress->fill, outbox_waiting(&session->outbox),
-		    progress->unrecorded);
+		    unrecorded);
 }
 
 static void release(struct session *session)

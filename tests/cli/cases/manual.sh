@@ -25,7 +25,7 @@ anchors() {
 test_every_link_leads_somewhere() {
 	local page file anchor
 
-	for page in "$top"/README.md "$top"/doc/*.md; do
+	for page in "$top"/{README,CHANGELOG}.md "$top"/doc/*.md; do
 		while IFS='#' read -r file anchor; do
 			file=${page%/*}/${file:-${page##*/}}
 			[[ -e $file ]] || fail "$page links to $file"
