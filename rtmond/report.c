@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +21,7 @@
 
 void (*report_elsewhere)(const char *line);
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* These are under stderr's own lock. */
 static ARRAY(char) waiting;
 static bool status_shown;
 
@@ -87,22 +86,22 @@ static void write_waiting(int timeout_ms)
 
 void report_flush(void)
 {
-	pthread_mutex_lock(&lock);
+	flockfile(stderr);
 	write_waiting(0);
-	pthread_mutex_unlock(&lock);
+	funlockfile(stderr);
 }
 
 static __attribute__((destructor)) void write_the_rest(void)
 {
-	pthread_mutex_lock(&lock);
+	flockfile(stderr);
 	write_waiting(LAST_WAIT_MS);
-	pthread_mutex_unlock(&lock);
+	funlockfile(stderr);
 }
 
 /* Frees @text.  A status line is of no use later, so it never waits in line. */
 static void put(char *text, bool is_status)
 {
-	pthread_mutex_lock(&lock);
+	flockfile(stderr);
 	if (waiting.count < (is_status ? 1 : MOST_WAITING)) {
 		if (is_status || status_shown)
 			array_append(&waiting, ERASE_LINE, strlen(ERASE_LINE));
@@ -110,7 +109,7 @@ static void put(char *text, bool is_status)
 		status_shown = is_status;
 	}
 	write_waiting(0);
-	pthread_mutex_unlock(&lock);
+	funlockfile(stderr);
 	free(text);
 }
 

@@ -41,7 +41,7 @@ void arena_destroy(struct arena *arena)
 
 static size_t padded(size_t size)
 {
-	return roundup(size, _Alignof(max_align_t));
+	return roundup(size, sizeof(u64));
 }
 
 /* The head never catches up with the tail, so the two tell whether it has wrapped. */

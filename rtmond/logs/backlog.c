@@ -10,9 +10,10 @@
 
 int backlog_init(struct backlog *backlog, size_t size, struct error *err)
 {
-	*backlog = (struct backlog){ .lock = PTHREAD_MUTEX_INITIALIZER,
-				     .has_work = PTHREAD_COND_INITIALIZER,
-				     .has_room = PTHREAD_COND_INITIALIZER };
+	*backlog = (struct backlog){};
+	pthread_mutex_init(&backlog->lock, NULL);
+	pthread_cond_init(&backlog->has_work, NULL);
+	pthread_cond_init(&backlog->has_room, NULL);
 	STAILQ_INIT(&backlog->jobs);
 	return arena_init(&backlog->arena, size, err);
 }

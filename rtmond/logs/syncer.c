@@ -79,8 +79,9 @@ static void *run_syncer(void *arg)
 
 int syncer_start(struct syncer *syncer)
 {
-	*syncer = (struct syncer){ .lock = PTHREAD_MUTEX_INITIALIZER,
-				   .changed = PTHREAD_COND_INITIALIZER };
+	*syncer = (struct syncer){};
+	pthread_mutex_init(&syncer->lock, NULL);
+	pthread_cond_init(&syncer->changed, NULL);
 	TAILQ_INIT(&syncer->files);
 	return -pthread_create(&syncer->thread, NULL, run_syncer, syncer);
 }

@@ -45,7 +45,7 @@ test_a_fifo_that_nobody_opens_does_not_either() {
 	for how in time INT TERM HUP; do
 		# shellcheck disable=SC2046 # two words, or none
 		rtmond --source none -o log $([[ $how != time ]] || echo -t 0.1) -- touch ran 2> $how.txt &
-		recorder[$how]=$!
+		recorder["$how"]=$!
 		[[ $how == time ]] || { await catches_signals $! && kill -$how $!; }
 	done
 	for how in INT TERM HUP time; do
