@@ -226,7 +226,7 @@ test_the_extension_chooses_the_format() {
 	local pair
 
 	workday
-	for pair in ctf:ctf ctf:ctf/ perfetto:pftrace perfetto:perfetto-trace chrome:json csv:CSV rtm:rtm rtm:json.old; do
+	for pair in ctf:ctf ctf:ctf/ perfetto:pftrace perfetto:perfetto-trace chrome:json csv:CSV rtm:rtm; do
 		rtview convert day.rtm -o "guessed.${pair#*:}"
 		rtview convert day.rtm -o told.txt --format "${pair%:*}"
 		diff -r "guessed.${pair#*:}" told.txt

@@ -213,6 +213,22 @@ test_ctf_time_that_steps_back_loses_no_event() {
 }
 
 # Thread 1 of a container is the kernel's 500; 20 is not in one.
+test_lttng_puts_no_argument_in_the_place_of_another() {
+	ctf_log calls <<- END
+		$(lttng_kernel 13 6.1.0)
+		stream channel0_0 0
+		packet 1000 9000
+		$(lttng_switch 1000 0 0 12)
+		2000 syscall_entry_read u32:fd=3 u64:count=16
+		3000 syscall_entry_write u32:fd=3 x64:buf=0x1000 u64:count=16
+		4000 syscall_entry_poll s32:timeout_msecs=5 u32:nfds=1
+		5000 compat_syscall_entry_rt_sigprocmask s32:how=2 x32:nset=0x1000 u32:sigsetsize=8
+		6000 sys_read u32:fd=3 x64:buf=0x1000 u64:count=16
+	END
+	expect calls 'ev("SYSCALL_BEGIN") | map(.args.args // [] | map(number))' \
+		'[[3], [3, 4096, 16], [], [2, 4096], [3, 4096, 16]]'
+}
+
 user_story() {
 	cat <<- END
 		$(lttng_user)

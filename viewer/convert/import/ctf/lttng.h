@@ -19,6 +19,7 @@ struct lttng_plan {
 	lttng_adapt_fn *adapt; /* or NULL */
 	u8 call_edge; /* EV_SYSCALL_BEGIN, EV_SYSCALL_END or 0 */
 	bool is_compat;
+	u8 args_in_place; /* how many of a call's fields are its arguments */
 };
 
 enum wakeup_scale { WAKEUPS_UNKNOWN, WAKEUPS_LESS_100, WAKEUPS_AS_KERNEL };

@@ -4,13 +4,14 @@
 #include "viewer/convert/import/ctf/lttng.h"
 
 #define COMPAT "compat_"
+#define ENTRY "syscall_entry_"
 #define NO_NUMBER (-1)
 
 static const struct {
 	const char *prefix;
 	u8 edge;
 } forms[] = {
-	{ "syscall_entry_", EV_SYSCALL_BEGIN },
+	{ ENTRY, EV_SYSCALL_BEGIN },
 	{ "syscall_exit_", EV_SYSCALL_END },
 	/* Before LTTng 2.6. */
 	{ "sys_", EV_SYSCALL_BEGIN },
@@ -26,6 +27,33 @@ static const char *const aliases[][2] = {
 	{ "old_readdir", "readdir" },
 	{ "old_getrlimit", "getrlimit" },
 };
+
+/*
+ * From 2.6 on, LTTng leaves an output's address out of a call's entry, and adds
+ * fields of its own to a few.  Entry N here has the calls of which only the first
+ * N fields are the arguments in their places, as of LTTng 2.13.
+ */
+static const char *const calls_by_args_in_place[] = {
+	"get_mempolicy getcpu getcwd pipe2 poll ppoll rt_sigpending rt_sigtimedwait",
+	("accept accept4 epoll_pwait epoll_wait flistxattr getdents getdents64 "
+	 "getpeername getsockname lookup_dcookie mq_timedreceive msgrcv pread64 "
+	 "preadv process_vm_readv pselect6 read recvfrom recvmmsg select syslog wait4"),
+	"rt_sigaction rt_sigprocmask waitid",
+	"connect epoll_ctl getsockopt io_getevents",
+	"move_pages",
+};
+
+static u8 args_in_place(const char *event)
+{
+	if (!has_prefix(event, ENTRY))
+		return CALL_ARGS;
+	for (size_t count = 0; count < ARRAY_SIZE(calls_by_args_in_place);
+	     count++)
+		if (fact_has_word(calls_by_args_in_place[count],
+				  event + strlen(ENTRY)))
+			return count;
+	return CALL_ARGS;
+}
 
 static char *name_in_ftrace(const char *call, bool begins)
 {
@@ -57,6 +85,7 @@ bool lttng_plan_call(struct lttng_plan *plan, const char *name)
 			continue;
 		plan->call_edge = forms[i].edge;
 		plan->is_compat = is_compat;
+		plan->args_in_place = args_in_place(name);
 		plan->name = name_in_ftrace(name + size,
 					    forms[i].edge == EV_SYSCALL_BEGIN);
 		return true;
@@ -114,11 +143,12 @@ static bool end_unnamed(struct lttng *lttng, const struct ctf_event *event,
 }
 
 /* A record has room for numbers only, and they must keep their places. */
-static void copy_numbers(struct lttng *lttng, const struct ctf_event *event)
+static void copy_numbers(struct lttng *lttng, const struct ctf_event *event,
+			 size_t most)
 {
 	const struct ftrace_field *field = event->flat.fields;
 
-	for (; field < event->flat.fields + event->payload_count &&
+	for (; field < event->flat.fields + MIN(event->payload_count, most) &&
 	       field->form != FORM_TEXT;
 	     field++)
 		ctf_event_copy_field(&lttng->said, field, "arg");
@@ -136,7 +166,7 @@ bool lttng_take_call(struct lttng *lttng, const struct ctf_event *event,
 		return begins ? begin_unnamed(lttng, event, plan->is_compat) :
 				end_unnamed(lttng, event, plan->is_compat);
 	if (begins)
-		copy_numbers(lttng, event);
+		copy_numbers(lttng, event, plan->args_in_place);
 	else if (ret)
 		ctf_event_copy_field(&lttng->said, ret, "ret");
 	return translator_take(lttng->translator, &lttng->said) == TRANSLATED;
