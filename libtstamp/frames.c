@@ -13,6 +13,11 @@ void rtmon_frames_prepare(void)
 		rtmon_thread_set_up();
 }
 
+static __attribute__((noinline)) void log_overrun(struct rec_overrun record)
+{
+	log_trigger(EV_OVERRUN, &record, sizeof(record));
+}
+
 void rtmon_frames_log(u8 id, const void *record, size_t size)
 {
 	enum pace pace = pace_now();
@@ -20,6 +25,10 @@ void rtmon_frames_log(u8 id, const void *record, size_t size)
 
 	if (pace == NOT_AT_ALL)
 		return;
+	if (unlikely(id == EV_OVERRUN)) {
+		log_overrun(*(const struct rec_overrun *)record);
+		return;
+	}
 	if (!(pace == IN_A_HURRY && reserve(IN_A_HURRY, &slot, id, size)) &&
 	    !reserve(IN_FULL, &slot, id, size))
 		return;

@@ -178,13 +178,7 @@ void rtmon_counter(const char *name, long long value)
 
 void rtmon_trigger(void)
 {
-	struct rec_user_trigger *record;
-	struct slot slot;
+	struct rec_user_trigger record = { .address = caller() };
 
-	if (pace_now() == NOT_AT_ALL ||
-	    !reserve(IN_FULL, &slot, EV_USER_TRIGGER, sizeof(*record)))
-		return;
-	record = slot.record;
-	record->address = caller();
-	commit(&slot, sizeof(*record));
+	log_trigger(EV_USER_TRIGGER, &record, sizeof(record));
 }

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: MIT
 /*
  * Leaves the process's code mappings in its pool, so that callers get names
- * even if it is gone before rtmond looks.  They come from /proc, because
- * dl_iterate_phdr takes a lock.
+ * even if it is gone before rtmond looks.  They come from /proc, because a first
+ * call may take no lock; but at exit from the dynamic linker, because a seccomp
+ * filter may by then allow no system call.
  */
 #include <fcntl.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "libtstamp/producer.h"
@@ -79,8 +81,9 @@ static void find_build_id(struct producer *producer, const char *path,
 	find_in_image(producer->image, MAX(size, 0), mapping);
 }
 
+/* Another file may have taken the range: its path or its build id shows that. */
 static bool is_noted(const struct producer *producer,
-		     const struct rec_mapping *mapping)
+		     const struct rec_mapping *mapping, bool by_path)
 {
 	const struct rec_mapping *old;
 
@@ -90,7 +93,9 @@ static bool is_noted(const struct producer *producer,
 		old = (const void *)producer->notes + at;
 		if (old->start == mapping->start &&
 		    old->size == mapping->size &&
-		    old->path_size == mapping->path_size)
+		    (by_path ? old->path_size == mapping->path_size :
+			       !memcmp(old->build_id, mapping->build_id,
+				       sizeof(old->build_id))))
 			return true;
 	}
 	return false;
@@ -99,14 +104,13 @@ static bool is_noted(const struct producer *producer,
 static void append(struct producer *producer, struct rec_mapping *mapping,
 		   const char *path)
 {
-	struct rec_time time = { .clock = monotonic_now(producer) };
+	struct rec_time time = { .clock = producer->noted_ns };
 	u32 used = producer->pool->notes_used;
 	u32 size = sizeof(time) + sizeof(*mapping) + mapping->path_size;
 	void *to = producer->notes + used;
 
-	if (!fits(used, size, NOTES_SIZE))
+	if (!fits(used, size, producer->notes_size))
 		return;
-	find_build_id(producer, path, mapping);
 	record_stamp(&time, EV_TIME, time.clock);
 	record_stamp(mapping, EV_MAPPING, time.clock);
 	to = mempcpy(to, &time, sizeof(time));
@@ -129,11 +133,13 @@ static void note_line(struct producer *producer, char *line)
 		return;
 	mapping.offset = strtoull(line + strlen(" rwxp"), NULL, 16);
 	mapping.path_size = strlen(path);
-	if (!is_noted(producer, &mapping))
-		append(producer, &mapping, path);
+	if (is_noted(producer, &mapping, true))
+		return;
+	find_build_id(producer, path, &mapping);
+	append(producer, &mapping, path);
 }
 
-void rtmon_note_mappings(struct producer *producer)
+static void note_lines(struct producer *producer)
 {
 	int fd = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
 	char *text = producer->text, *line, *end;
@@ -154,4 +160,74 @@ void rtmon_note_mappings(struct producer *producer)
 		memmove(text, line, held);
 	}
 	close(fd);
+}
+
+/* One thread may exit while another is in the first call, and neither waits. */
+static bool begin_noting(struct producer *producer, u64 now)
+{
+	if (__atomic_exchange_n(&producer->is_noting, true, __ATOMIC_ACQUIRE))
+		return false;
+	producer->noted_ns = MAX(producer->noted_ns, now);
+	return true;
+}
+
+void rtmon_note_mappings(struct producer *producer)
+{
+	if (!begin_noting(producer, monotonic_now(producer)))
+		return;
+	note_lines(producer);
+	/* glibc's getcwd may call malloc. */
+	if (syscall(SYS_getcwd, producer->cwd, sizeof(producer->cwd)) < 0)
+		*producer->cwd = '\0';
+	store_release(&producer->is_noting, false);
+}
+
+/* If the directory has changed since, the build id keeps a wrong file out. */
+static const char *absolute_path(struct producer *producer, const char *name)
+{
+	if (*name == '/' || *producer->cwd != '/' ||
+	    strlen(producer->cwd) + 1 + strlen(name) >= sizeof(producer->text))
+		return name;
+	stpcpy(stpcpy(stpcpy(producer->text, producer->cwd), "/"), name);
+	return producer->text;
+}
+
+static int note_library(struct dl_phdr_info *library, size_t size, void *arg)
+{
+	const ElfW(Phdr) * segment,
+		*end = library->dlpi_phdr + library->dlpi_phnum;
+	struct producer *producer = arg;
+	struct rec_mapping mapping = { .pid = producer->pid };
+	const char *path = absolute_path(producer, library->dlpi_name);
+	u64 page = getpagesize();
+
+	/* The program and the vDSO have no path here, and never change. */
+	if (!strchr(library->dlpi_name, '/'))
+		return 0;
+	for (segment = library->dlpi_phdr; segment < end; segment++)
+		if (segment->p_type == PT_NOTE)
+			find_in_notes((void *)library->dlpi_addr +
+					      segment->p_vaddr,
+				      segment, &mapping);
+	mapping.path_size = strnlen(path, PATH_MAX);
+	for (segment = library->dlpi_phdr; segment < end; segment++) {
+		u64 lead = segment->p_vaddr % page;
+
+		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+			continue;
+		mapping.start = library->dlpi_addr + segment->p_vaddr - lead;
+		mapping.size = roundup(lead + segment->p_filesz, page);
+		mapping.offset = segment->p_offset - lead;
+		if (!is_noted(producer, &mapping, false))
+			append(producer, &mapping, path);
+	}
+	return 0;
+}
+
+void rtmon_note_libraries(struct producer *producer)
+{
+	if (!begin_noting(producer, coarse_now(producer)))
+		return;
+	dl_iterate_phdr(note_library, producer);
+	store_release(&producer->is_noting, false);
 }

@@ -6,16 +6,9 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
-#include "libtstamp/producer.h"
-
-struct offer {
-	struct producer *producer;
-	const char *named_socket;
-	int error;
-};
+#include "libtstamp/offer.h"
 
 static bool send_greeting(int connection, int pool_fd, int error)
 {
@@ -39,35 +32,64 @@ static bool send_greeting(int connection, int pool_fd, int error)
 }
 
 /* Logging is on from here, so that nothing is missed until the answer. */
-static void greet(int connection, const struct offer *offer)
+static bool greet(int connection, const struct offer *offer)
 {
 	int error = offer->error;
 
 	if (!error) {
 		pool_count_offer(offer->producer->pool, POOL_OFFER);
 		if (send_greeting(connection, offer->producer->fd, 0))
-			return;
+			return true;
 		error = errno;
 		pool_count_offer(offer->producer->pool, -POOL_OFFER);
 	}
-	send_greeting(connection, -1, error);
+	return send_greeting(connection, -1, error);
 }
 
-static void offer_at(const struct sockaddr_un *address,
-		     const struct offer *offer)
+static int new_socket(void)
 {
-	int connection = socket(
-		AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	return socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC,
+		      0);
+}
+
+static struct ucred peer_of(int connection)
+{
+	struct ucred peer = { .uid = ANY_USER };
+	socklen_t size = sizeof(peer);
+
+	getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+	return peer;
+}
+
+static int greet_peer(int connection, struct offer *offer, uid_t owner)
+{
+	struct ucred peer = peer_of(connection);
+
+	if (owner != ANY_USER && peer.uid != owner)
+		return -EACCES;
+	if (!greet(connection, offer))
+		return -errno;
+	if (offer->reached_count < ARRAY_SIZE(offer->reached))
+		offer->reached[offer->reached_count++] = peer.pid;
+	return 0;
+}
+
+int rtmon_offer_at(const struct sockaddr_un *address, uid_t owner,
+		   struct offer *offer)
+{
+	int connection = new_socket(), ret;
 
 	if (connection < 0)
-		return;
-	if (!connect(connection, (const void *)address, sizeof(*address)))
-		greet(connection, offer);
+		return -errno;
+	ret = connect(connection, (const void *)address, sizeof(*address)) ?
+		      -errno :
+		      greet_peer(connection, offer, owner);
 	close(connection);
+	return ret;
 }
 
 static void offer_to_entry(const char *directory, const char *name,
-			   const struct offer *offer)
+			   struct offer *offer)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	char *path = address.sun_path;
@@ -78,11 +100,10 @@ static void offer_to_entry(const char *directory, const char *name,
 		return;
 	stpcpy(stpcpy(stpcpy(path, directory), "/"), name);
 	if (strcmp(path, offer->named_socket) != 0)
-		offer_at(&address, offer);
+		rtmon_offer_at(&address, ANY_USER, offer);
 }
 
-static void offer_to_entries(int fd, const char *directory,
-			     const struct offer *offer)
+static void offer_to_entries(int fd, const char *directory, struct offer *offer)
 {
 	struct producer *producer = offer->producer;
 	const struct dirent64 *entry;
@@ -106,7 +127,7 @@ static bool is_private(int fd)
 }
 
 static void offer_in(const char *directory, bool must_be_private,
-		     const struct offer *offer)
+		     struct offer *offer)
 {
 	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC |
 					 (must_be_private ? O_NOFOLLOW : 0));
@@ -115,6 +136,8 @@ static void offer_in(const char *directory, bool must_be_private,
 		return;
 	if (!must_be_private || is_private(fd))
 		offer_to_entries(fd, directory, offer);
+	else
+		offer->only_to_root = true;
 	close(fd);
 }
 
@@ -129,6 +152,30 @@ static void append_decimal(char *text, unsigned int number)
 	while (number /= 10);
 }
 
+/*
+ * Makes, to no effect, the system calls that a recorder would have caused.  A
+ * seccomp filter that forbids one thus acts whether or not the program is being
+ * recorded.  As in a real offer, a call that is refused prevents the next.
+ */
+static void rehearse(void)
+{
+	int fd = open("/", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct sockaddr nowhere = {};
+
+	if (fd >= 0) {
+		getdents64(fd, &nowhere, 0);
+		close(fd);
+	}
+	fd = new_socket();
+	if (fd < 0)
+		return;
+	if (connect(fd, &nowhere, sizeof(nowhere)) && errno == EINVAL) {
+		peer_of(fd);
+		send_greeting(fd, -1, ENOTCONN);
+	}
+	close(fd);
+}
+
 void rtmon_offer(struct producer *producer, const char *path, int error)
 {
 	char directory[sizeof(GREETING_USER_DIR "4294967295")] =
@@ -138,9 +185,12 @@ void rtmon_offer(struct producer *producer, const char *path, int error)
 
 	if (*path) {
 		memcpy(address.sun_path, path, strlen(path));
-		offer_at(&address, &offer);
+		rtmon_offer_at(&address, ANY_USER, &offer);
 	}
 	offer_in(GREETING_SYSTEM_DIR, false, &offer);
 	append_decimal(directory, geteuid());
 	offer_in(directory, true, &offer);
+	rtmon_offer_by_mailboxes(&offer);
+	if (!offer.reached_count)
+		rehearse();
 }

@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <rtmon/pool.h>
 #include <sys/types.h>
+#include <sys/un.h>
 #include <time.h>
 
 #include "lib/base/base.h"
@@ -18,7 +19,6 @@
 
 #define CHUNK_SIZE 2048
 #define CHUNK_ROOM (CHUNK_SIZE - sizeof(struct pool_chunk))
-#define NOTES_SIZE (32 * 1024)
 
 /* A call, and the signal handlers that interrupt it and each other. */
 #define NESTING_LEVELS 4
@@ -47,6 +47,15 @@ struct producer {
 	void *chunks;
 	u32 chunk_count;
 	u8 *notes;
+	u32 notes_size;
+	struct pool_trigger *triggers;
+	u32 trigger_count;
+	u64 rare_trigger_ns[CLASSES_LOGGED]; /* the latest in that ring */
+
+	bool is_from_load; /* the pool is that of rtmon_process.at_load */
+	bool is_noting; /* a thread is adding to the notes */
+	u64 noted_ns;
+	char cwd[PATH_MAX]; /* as of the last look at /proc, or empty */
 
 	/* For the thread that makes the pool, and later the one that exits. */
 	char text[PATH_MAX + 256] __attribute__((aligned(8)));
@@ -86,16 +95,36 @@ extern __thread struct thread rtmon_thread
 
 /* A page to itself, which the kernel wipes at fork, however that is called. */
 extern struct process {
-	struct producer *producer;
+	struct producer *producer; /* NULL until the first call */
+	struct producer *at_load; /* has only the start of its pool mapped */
 } __attribute__((aligned(LARGEST_PAGE))) rtmon_process;
 
 /* thread.c: returns false if it was called from within itself. */
 bool rtmon_thread_set_up(void);
 
-/* pool.c: returns 0 or a negative errno. */
-int rtmon_pool_create(struct producer *producer, size_t size);
-void rtmon_pool_destroy(struct producer *producer);
-void rtmon_pool_close(const struct producer *producer);
+/* What the environment asks for. */
+struct settings {
+	char socket[sizeof(((struct sockaddr_un *)NULL)->sun_path)];
+	size_t pool_size; /* 0 for the default */
+	char size_text[sizeof(((struct pool_header *)NULL)->size_setting)];
+	enum pool_size_fault size_fault;
+};
+
+/* process.c: the first is for the library's load, the second for a first call. */
+void rtmon_process_prepare(void);
+void rtmon_process_set_up(void);
+
+/* pool.c: each int is 0 or a negative errno. */
+int rtmon_pool_create(struct producer *producer,
+		      const struct settings *settings);
+/* Leaves only the first @kept bytes mapped, of the first @mapped. */
+void rtmon_pool_trim(const struct producer *producer, size_t mapped,
+		     size_t kept);
+/* Makes @producer a copy of @trimmed that has the whole pool mapped. */
+int rtmon_pool_map_again(struct producer *producer,
+			 const struct producer *trimmed);
+void rtmon_pool_prefault(const struct producer *producer);
+bool rtmon_pool_is_open(const struct producer *producer);
 
 /* clock.c */
 enum rtmon_clock rtmon_clock_choose(void);
@@ -104,8 +133,18 @@ s64 rtmon_clock_offset(void);
 /* offer.c: @path may be empty; @error is an errno if there is no pool. */
 void rtmon_offer(struct producer *producer, const char *path, int error);
 
-/* mappings.c: notes the code that is mapped now and was not noted before. */
+/* mailbox.c: shows later recorders that the process has no pool; 0 ends that. */
+void rtmon_show_failure(int error);
+
+/* mappings.c: both note the code that is mapped now and was not noted before. */
 void rtmon_note_mappings(struct producer *producer);
+/* This one makes no system call, but takes the dynamic linker's lock. */
+void rtmon_note_libraries(struct producer *producer);
+
+/* triggers.c: @lane may be NULL.  @number is the event's in that lane. */
+void rtmon_copy_trigger(u8 class, const struct pool_lane *lane, u64 number,
+			enum rtmon_clock clock, u64 now, const void *record,
+			size_t size);
 
 /* lanes.c: only the first makes system calls. */
 struct pool_lane *rtmon_lane_for_new_thread(struct producer *producer,
@@ -113,13 +152,24 @@ struct pool_lane *rtmon_lane_for_new_thread(struct producer *producer,
 bool rtmon_writer_prepare(struct writer *writer, u8 class,
 			  enum rtmon_clock clock, u64 now, size_t size);
 
-static inline u64 monotonic_now(const struct producer *producer)
+static inline u64 kernel_time(const struct producer *producer, clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return (u64)now.tv_sec * NSEC_PER_SEC + now.tv_nsec -
 	       producer->clock_offset;
+}
+
+static inline u64 monotonic_now(const struct producer *producer)
+{
+	return kernel_time(producer, CLOCK_MONOTONIC);
+}
+
+/* The vDSO gives this without a system call, whatever the clocksource. */
+static inline u64 coarse_now(const struct producer *producer)
+{
+	return kernel_time(producer, CLOCK_MONOTONIC_COARSE);
 }
 
 /* Orders this thread's stores against its own signal handlers. */

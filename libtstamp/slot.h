@@ -31,6 +31,11 @@ struct slot {
 	void *record;
 };
 
+struct stamp {
+	enum rtmon_clock clock;
+	u64 now;
+};
+
 hot struct writer *own_writers(void)
 {
 	enum record_class class = SLOT_CLASS;
@@ -161,36 +166,60 @@ hot bool reserve_in_a_hurry(struct slot *slot, u8 id, size_t size)
 	return true;
 }
 
+hot bool is_logging_in_full(void)
+{
+	return is_set_up() ||
+	       (rtmon_thread_set_up() && is_recorded(rtmon_thread.pool));
+}
+
+hot u64 read_clock(enum rtmon_clock clock)
+{
+	return clock == RTMON_CLOCK_COUNTER ?
+		       rtmon_counter_read() :
+		       monotonic_now(rtmon_thread.producer);
+}
+
+/* Returns false if the event finds no lane or no chunk. */
+hot bool try_to_reserve(struct slot *slot, struct stamp *stamp, u8 id,
+			size_t size, void *frame)
+{
+	struct writer *writer = find_writer(frame);
+
+	if (writer)
+		hold(writer, frame);
+	stamp->clock = load_relaxed(&rtmon_thread.pool->clock);
+	stamp->now = read_clock(stamp->clock);
+	if (!writer)
+		return false;
+	if (!is_ready(writer, stamp->clock, stamp->now, size) &&
+	    !rtmon_writer_prepare(writer, SLOT_CLASS, stamp->clock, stamp->now,
+				  size)) {
+		let_go(writer);
+		return false;
+	}
+	open_slot(slot, writer, id, stamp->now);
+	return true;
+}
+
+/* The release has a reader that sees the count also see a trigger's copy. */
+hot void count_as_dropped(void)
+{
+	__atomic_fetch_add(&rtmon_thread.producer->pool->dropped[SLOT_CLASS], 1,
+			   __ATOMIC_RELEASE);
+}
+
 static bool reserve_in_full(struct slot *slot, u8 id, size_t size, void *frame)
 {
-	enum rtmon_clock clock;
-	struct writer *writer;
-	u64 now;
+	struct stamp stamp;
 
-	if (!is_set_up() &&
-	    !(rtmon_thread_set_up() && is_recorded(rtmon_thread.pool)))
+	if (!is_logging_in_full())
 		return false;
-	writer = find_writer(frame);
-	if (!writer)
-		goto err_count;
-	hold(writer, frame);
-	clock = load_relaxed(&rtmon_thread.pool->clock);
-	now = clock == RTMON_CLOCK_COUNTER ?
-		      rtmon_counter_read() :
-		      monotonic_now(rtmon_thread.producer);
-	if (!is_ready(writer, clock, now, size) &&
-	    !rtmon_writer_prepare(writer, SLOT_CLASS, clock, now, size))
-		goto err_let_go;
-	open_slot(slot, writer, id, now);
+	if (!try_to_reserve(slot, &stamp, id, size, frame)) {
+		count_as_dropped();
+		return false;
+	}
 	put_cpu(slot, current_cpu());
 	return true;
-
-err_let_go:
-	let_go(writer);
-err_count:
-	__atomic_fetch_add(&rtmon_thread.producer->pool->dropped[SLOT_CLASS], 1,
-			   __ATOMIC_RELAXED);
-	return false;
 }
 
 /* Opens a record with room for @size bytes, which must then be committed. */
@@ -207,6 +236,32 @@ hot bool commit(const struct slot *slot, size_t size)
 		      slot->chunk->fill + POOL_FILL_EVENT + size);
 	let_go(slot->writer);
 	return true;
+}
+
+/* Logs an event that triggers a flight recorder, and fills in its head and CPU. */
+hot void log_trigger(u8 id, void *record, size_t size)
+{
+	struct stamp stamp;
+	struct slot slot;
+	bool has_slot;
+
+	if (pace_now() == NOT_AT_ALL || !is_logging_in_full())
+		return;
+	has_slot = try_to_reserve(&slot, &stamp, id, size, this_frame());
+	record_stamp(record, id, stamp.now);
+	put_cpu(&(struct slot){ .record = record }, current_cpu());
+	if (!has_slot) {
+		rtmon_copy_trigger(SLOT_CLASS, NULL, 0, stamp.clock, stamp.now,
+				   record, size);
+		count_as_dropped();
+		return;
+	}
+	rtmon_copy_trigger(SLOT_CLASS, slot.writer->lane,
+			   slot.chunk->before +
+				   POOL_FILL_EVENTS(slot.chunk->fill),
+			   stamp.clock, stamp.now, record, size);
+	memcpy(slot.record, record, size);
+	commit(&slot, size);
 }
 
 #endif

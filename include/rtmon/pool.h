@@ -4,9 +4,9 @@
  * offers it.  A statically linked program keeps these for ever, so a field
  * never moves or changes its meaning.  doc/user-events.md has the protocol.
  *
- *	+--------+-----------------+-------+---------+---------+- - -
- *	| header | lane, lane, ... | notes | chunk 0 | chunk 1 |
- *	+--------+-----------------+-------+---------+---------+- - -
+ *	+--------+-----------------+-------+----------+---------+---------+- - -
+ *	| header | lane, lane, ... | notes | triggers | chunk 0 | chunk 1 |
+ *	+--------+-----------------+-------+----------+---------+---------+- - -
  *
  * The layout is the same for 32-bit and 64-bit programs.
  */
@@ -20,7 +20,13 @@
 #define POOL_VERSION 1
 #define POOL_MEMFD_NAME "rtmon-pool"
 #define POOL_SIZE_MIN (128UL << 10)
-#define POOL_SIZE_MAX (256UL << 20)
+#define POOL_SIZE_MAX (1UL << 30)
+/* Version 2 differs only in being larger than version 1 may be. */
+#define POOL_VERSION_LARGE 2
+#define POOL_VERSION_1_SIZE_MAX (256UL << 20)
+#define POOL_SIZE_VARIABLE "RTMON_POOL_SIZE"
+/* So much is mapped from the library's load until the first call. */
+#define POOL_PAGES_AT_LOAD 2
 #define POOL_CLASSES 16
 
 /*
@@ -32,6 +38,19 @@
 #define POOL_READERS 48
 #define POOL_OFFER (1ULL << POOL_READERS)
 #define POOL_OWNER_LOCK 64
+
+/* Why a pool does not have the size that POOL_SIZE_VARIABLE asked for. */
+enum pool_size_fault {
+	POOL_SIZE_AS_ASKED,
+	POOL_SIZE_UNREADABLE,
+	POOL_SIZE_TOO_SMALL,
+	POOL_SIZE_TOO_LARGE,
+	POOL_SIZE_FILE_LIMIT,
+	POOL_SIZE_LOCK_LIMIT,
+	POOL_SIZE_NO_MEMORY,
+};
+
+#define POOL_TRIGGER_RINGS 4
 
 struct pool_header {
 	/* Fixed before the pool is offered. */
@@ -47,7 +66,13 @@ struct pool_header {
 	__u32 chunk_size;
 	__u32 pid; /* in the program's own pid namespace */
 	__aligned_u64 pid_namespace; /* that namespace's inode, or 0 */
-	__u8 reserved_fixed[72];
+	__u32 triggers_offset;
+	__u32 trigger_count; /* in each ring; 0 if there are none */
+	char name[RECORD_COMM_SIZE]; /* of the thread that made it, or empty */
+	char size_setting[31]; /* the variable's text, which may fill this */
+	__u8 size_fault; /* enum pool_size_fault */
+	__aligned_u64 made_ns; /* on the kernel's CLOCK_MONOTONIC, or 0 */
+	__u8 reserved_fixed[8];
 
 	/* Written by recorders, and read by every call. */
 	__aligned_u64 readers[POOL_CLASSES];
@@ -58,7 +83,8 @@ struct pool_header {
 	__aligned_u64 tickets; /* how many have been drawn */
 	__u32 lanes_used; /* no later lane has ever had an owner */
 	__u32 notes_used; /* bytes of TIME and MAPPING records, on MONOTONIC */
-	__u8 reserved_program[112];
+	__aligned_u64 trigger_tickets[POOL_TRIGGER_RINGS];
+	__u8 reserved_program[80];
 	__aligned_u64 dropped[POOL_CLASSES]; /* found no lane or no chunk */
 	__u8 reserved[384];
 };
@@ -96,6 +122,27 @@ struct pool_chunk {
 #define POOL_FILL_BYTES(fill) ((fill) % POOL_FILL_EVENT)
 #define POOL_FILL_EVENTS(fill) ((fill) / POOL_FILL_EVENT)
 
+#define POOL_NO_LANE 0xffffffffU
+#define POOL_TRIGGER_BUSY (~0ULL)
+
+/*
+ * A second copy of an event that triggers a flight recorder, where other events
+ * cannot overwrite it.  It is complete before the event is counted, in its lane
+ * or in pool_header.dropped.
+ */
+struct pool_trigger {
+	__aligned_u64 ticket; /* as a chunk's, but BUSY while it is rewritten */
+	__aligned_u64 time;
+	__aligned_u64 number; /* of the event in its lane */
+	__u32 lane; /* or POOL_NO_LANE */
+	__u32 tid;
+	char comm[RECORD_COMM_SIZE];
+	__u8 class;
+	__u8 clock; /* enum rtmon_clock */
+	__u8 reserved[6];
+	__u8 record[72];
+};
+
 /* Recorders listen on SOCK_SEQPACKET sockets with this prefix... */
 #define GREETING_SOCKET_PREFIX "user-"
 /* ...in these directories.  The second is followed by the effective uid. */
@@ -116,6 +163,7 @@ struct greeting {
 _Static_assert(sizeof(struct pool_header) == 1024, "the layout is fixed");
 _Static_assert(sizeof(struct pool_lane) == 16, "the layout is fixed");
 _Static_assert(sizeof(struct pool_chunk) == 40, "the layout is fixed");
+_Static_assert(sizeof(struct pool_trigger) == 128, "the layout is fixed");
 
 #define load_relaxed(place) __atomic_load_n(place, __ATOMIC_RELAXED)
 #define load_acquire(place) __atomic_load_n(place, __ATOMIC_ACQUIRE)

@@ -8,7 +8,10 @@
 
 /* Programs decide how many there are of these. */
 #define MAX_TRIGGERS 1024
-#define MAX_OPEN_SPANS 1024
+#define MAX_OPEN_SPANS 16384
+
+/* A person's triggers are thinned only if nothing less makes room. */
+#define BY_HAND_GAP_NS NSEC_PER_SEC
 
 /* Long enough to give the counter's rate to a few parts in a million. */
 #define RATE_PERIOD_NS (100 * NSEC_PER_MSEC)
@@ -46,13 +49,42 @@ s64 limit_for_any(const struct limits *limits)
 	return least_limit(limits, NULL);
 }
 
+static int compare_triggers(const void *left, const void *right)
+{
+	const struct trigger *a = left, *b = right;
+
+	return COMPARE(a->at, b->at);
+}
+
+/* Keeps a trigger only if it is at least @gap after the one that was kept before. */
+static void thin_triggers(struct watch *watch, u64 gap)
+{
+	u64 quiet_until = 0;
+	size_t kept = 0;
+
+	array_for_each(trigger, &watch->triggers) {
+		if (trigger->at >= quiet_until)
+			quiet_until = trigger->at + gap;
+		else if (!is_by_hand(trigger) || gap > BY_HAND_GAP_NS)
+			continue;
+		watch->triggers.at[kept++] = *trigger;
+	}
+	watch->overflow += watch->triggers.count - kept;
+	watch->triggers.count = kept;
+}
+
+/*
+ * Room is made at the cost of those that follow another most closely, and so
+ * would share its snapshot.  A storm thus displaces no trigger but its own.
+ */
 void watch_add(struct watch *watch, struct trigger trigger)
 {
-	if (watch->triggers.count <
-	    (is_by_hand(&trigger) ? 2 : 1) * MAX_TRIGGERS)
-		*array_push(&watch->triggers) = trigger;
-	else
-		watch->overflow++;
+	*array_push(&watch->triggers) = trigger;
+	if (watch->triggers.count < 2 * MAX_TRIGGERS)
+		return;
+	array_sort(&watch->triggers, compare_triggers);
+	for (u64 gap = 1; watch->triggers.count > MAX_TRIGGERS; gap *= 2)
+		thin_triggers(watch, gap);
 }
 
 void watch_sync(struct watch *watch, const struct rec_sync *sync)
@@ -182,13 +214,6 @@ static void spans_until(struct watch *watch, u64 horizon)
 			span_is_late(watch, span);
 	}
 	watch->spans.count = kept;
-}
-
-static int compare_triggers(const void *left, const void *right)
-{
-	const struct trigger *a = left, *b = right;
-
-	return COMPARE(a->at, b->at);
 }
 
 void watch_until(struct watch *watch, u64 horizon)

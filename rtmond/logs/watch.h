@@ -13,17 +13,17 @@ struct trigger {
 	u8 cause; /* TRIGGER_* */
 };
 
-/* All zeros but @config is a new one. */
 static inline bool is_by_hand(const struct trigger *trigger)
 {
 	return trigger->cause == TRIGGER_SIGNAL ||
 	       trigger->cause == TRIGGER_CLIENT;
 }
 
+/* All zeros but @config is a new one. */
 struct watch {
 	const struct flight_config *config;
 	ARRAY(struct trigger) triggers; /* the caller takes them */
-	u64 overflow; /* those that there was no room for */
+	u64 overflow; /* those left out, each just after one that was kept */
 
 	struct rec_sync base, latest;
 	double ns_per_tick;

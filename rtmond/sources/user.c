@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include "rtmond/machine.h"
+#include "rtmond/sources/user_mailbox.h"
 #include "rtmond/sources/user_pool.h"
+#include "rtmond/sources/user_report.h"
 
 /* A thread that does nothing but log laps a default pool in about 4 ms. */
 #define CALM_POLL_NS (10 * NSEC_PER_MSEC)
@@ -26,15 +28,16 @@
 struct user_source {
 	struct source source;
 	struct greeter greeter;
+	struct mailbox_reader mailbox;
+	struct user_report report;
 	ARRAY(struct pool *) pools;
+	ARRAY(ino_t) corrupt; /* pools that a scan must not take up again */
 	struct chunk_copies copies;
 	bool started;
 	bool widening;
 	bool stopped;
 	u64 busy_until;
 	u64 next_rescan;
-	char *first_problem;
-	unsigned int problems;
 };
 
 static struct user_source *to_user(const struct source *source)
@@ -42,22 +45,16 @@ static struct user_source *to_user(const struct source *source)
 	return container_of(source, struct user_source, source);
 }
 
-static void note_problem(struct user_source *user, u32 pid, const char *problem)
+static void note_problem(struct user_source *user, const struct pool *pool,
+			 const char *problem)
 {
-	char whose[32] = "some program";
+	user_report_missing(&user->report, pool->pid, pool->name, problem);
+}
 
-	if (pid && pid != NO_TID)
-		snprintf(whose, sizeof(whose), "pid %u", pid);
-	if (!user->first_problem)
-		user->first_problem = new_string(
-			"user events of %s are missing: %s", whose, problem);
-	free(user->source.missing);
-	user->source.missing = user->problems ?
-				       new_string("%s (and %u more problems)",
-						  user->first_problem,
-						  user->problems) :
-				       must(strdup(user->first_problem));
-	user->problems++;
+static void refuse_offer(struct user_source *user,
+			 const struct pool_offer *offer, const char *problem)
+{
+	user_report_missing(&user->report, offer->pid, offer->name, problem);
 }
 
 static void drain(struct user_source *user, struct pool *pool)
@@ -71,8 +68,11 @@ static void retire(struct user_source *user, struct pool *pool)
 {
 	drain(user, pool);
 	pool_flush(pool);
-	if (pool->corrupt)
-		note_problem(user, pool->pid, pool->corrupt);
+	user_report_losses(&user->report, pool);
+	if (pool->corrupt) {
+		note_problem(user, pool, pool->corrupt);
+		*array_push(&user->corrupt) = pool->inode;
+	}
 	pool_close(pool);
 }
 
@@ -129,15 +129,23 @@ static int check_limits(struct user_source *user, const struct pool *new,
 	return check_descriptors(user, err);
 }
 
-static bool is_known(const struct user_source *user, const struct pool *new)
+static struct pool *find_pool(const struct user_source *user, u64 inode)
 {
 	array_for_each(pool, &user->pools)
-		if ((*pool)->inode == new->inode)
-			return true;
-	return false;
+		if ((*pool)->inode == inode)
+			return *pool;
+	return NULL;
 }
 
-static int admit(struct user_source *user, struct pool *pool, bool greeted,
+static bool is_known(const struct user_source *user, u64 inode)
+{
+	array_for_each(corrupt, &user->corrupt)
+		if (*corrupt == inode)
+			return true;
+	return find_pool(user, inode);
+}
+
+static int admit(struct user_source *user, struct pool *pool, bool has_notes,
 		 struct error *err)
 {
 	int ret = check_limits(user, pool, err);
@@ -153,8 +161,11 @@ static int admit(struct user_source *user, struct pool *pool, bool greeted,
 	if (!user->started || user->widening)
 		pool_skip_history(pool, &user->copies);
 	ret = pool_enable(pool, err);
-	if (ret || greeted)
+	if (ret)
 		return ret;
+	user_report_size(&user->report, pool);
+	if (has_notes)
+		return 0;
 	/* It may be gone by the time that we read its next event. */
 	pool_scan_mappings(pool);
 	return 0;
@@ -182,14 +193,15 @@ static bool is_wanted(struct user_source *user, struct pool *pool)
 }
 
 /* Returns whether @pool is now the source's to read. */
-static bool take_pool(struct user_source *user, struct pool *pool, bool greeted)
+static bool take_pool(struct user_source *user, struct pool *pool,
+		      bool has_notes)
 {
 	struct error err;
 
-	if (is_known(user, pool) || !is_wanted(user, pool))
+	if (is_known(user, pool->inode) || !is_wanted(user, pool))
 		return false;
-	if (admit(user, pool, greeted, &err)) {
-		note_problem(user, pool->pid, err.text);
+	if (admit(user, pool, has_notes, &err)) {
+		note_problem(user, pool, err.text);
 		return false;
 	}
 	return true;
@@ -205,25 +217,47 @@ static void take_offer(const struct pool_offer *offer, void *arg)
 
 	if (offer->fd < 0) {
 		if (offer->greeted || !user->started)
-			note_problem(user, offer->pid, offer->problem);
+			refuse_offer(user, offer, offer->problem);
 		return;
 	}
 	ret = pool_open(&user->source, offer, &pool, &err);
 	if (ret) {
 		/* One that is found before it has a header will greet us. */
 		if (offer->greeted || (ret != -ENODATA && !user->started))
-			note_problem(user, offer->pid, err.text);
+			refuse_offer(user, offer, err.text);
 		return;
 	}
-	taken = take_pool(user, pool, offer->greeted);
+	/* A program that could not greet us may have had no /proc either. */
+	taken = take_pool(user, pool, offer->greeted && !offer->inode);
 	if (offer->greeted)
-		pool_count_offer(pool->shared, -POOL_OFFER);
+		pool_answer(pool);
 	if (!taken)
 		pool_close(pool);
 	else if (is_finished(pool))
 		retire(user, pool);
 	else
 		*array_push(&user->pools) = pool;
+}
+
+static void take_notice(const struct pool_offer *notice, void *arg)
+{
+	struct user_source *user = arg;
+	struct pool *known = find_pool(user, notice->inode);
+
+	if (!notice->inode)
+		refuse_offer(user, notice, notice->problem);
+	else if (known)
+		pool_answer(known);
+	else
+		scan_for_pool(notice, take_offer, user);
+}
+
+/* The greeter takes the mailbox's wake-up, so the mailbox is read after it. */
+static void receive(struct user_source *user)
+{
+	greeter_receive(&user->greeter, take_offer, user);
+	if (!mailbox_receive(&user->mailbox, take_notice, user))
+		user->greeter.overflowed = true;
 }
 
 static void set_pace(struct user_source *user, bool busy)
@@ -245,7 +279,8 @@ static int user_start(struct source *source, struct error *err)
 	struct user_source *user = to_user(source);
 
 	scan_for_pools(take_offer, user);
-	greeter_receive(&user->greeter, take_offer, user);
+	scan_for_failures(take_notice, user);
+	receive(user);
 	user->started = true;
 	set_pace(user, true);
 	return 0;
@@ -261,8 +296,8 @@ static void find_unheard(struct user_source *user)
 		return;
 	user->greeter.overflowed = false;
 	user->next_rescan = now + RESCAN_PAUSE_NS;
-	note_problem(user, NO_TID,
-		     "too many programs were waiting to be heard");
+	user_report_missing(&user->report, NO_TID, NULL,
+			    "too many programs were waiting to be heard");
 	scan_for_pools(take_offer, user);
 }
 
@@ -272,7 +307,7 @@ static void user_poll(struct source *source)
 	size_t known = user->pools.count;
 
 	source->fill = 0;
-	greeter_receive(&user->greeter, take_offer, user);
+	receive(user);
 	find_unheard(user);
 	array_for_each(pool, &user->pools)
 		if (!(*pool)->corrupt)
@@ -287,6 +322,9 @@ static void user_flush(struct source *source)
 	retire_finished(user);
 	array_for_each(pool, &user->pools)
 		pool_flush(*pool);
+	chunk_copies_trim(&user->copies);
+	if (user->stopped)
+		user_report_finish(&user->report);
 }
 
 /* Greetings that wait hold their senders' descriptors, and dead pools memory. */
@@ -294,7 +332,7 @@ static void user_tend(struct source *source)
 {
 	struct user_source *user = to_user(source);
 
-	greeter_receive(&user->greeter, take_offer, user);
+	receive(user);
 	retire_finished(user);
 }
 
@@ -302,19 +340,48 @@ void user_source_widen(struct source *source)
 {
 	struct user_source *user = to_user(source);
 
-	greeter_receive(&user->greeter, take_offer, user);
+	receive(user);
 	user->widening = true;
 	scan_for_pools(take_offer, user);
 	user->widening = false;
 	set_pace(user, true);
 }
 
+/* A pool that is in use, and was never offered to us, has recorded nothing. */
+static void name_stranger(const struct pool_offer *offer, void *arg)
+{
+	static const char problem[] =
+		"it could not reach rtmond; bind-mount " GREETING_SYSTEM_DIR
+		" for it, or start rtmond after it";
+	struct user_source *user = arg;
+	bool is_in_use = true;
+	struct error err;
+	struct pool *pool;
+
+	if (offer->fd >= 0) {
+		if (pool_open(&user->source, offer, &pool, &err))
+			return;
+		is_in_use = pool_is_in_use(pool);
+		pool_close(pool);
+	}
+	/* A greeting comes before the first use, and may have come just now. */
+	receive(user);
+	if (is_in_use && !is_known(user, offer->inode) &&
+	    !scan_has_exited(offer->pid) &&
+	    !user_report_has_named(&user->report, offer->pid))
+		refuse_offer(user, offer, problem);
+}
+
 static void user_stop(struct source *source)
 {
 	struct user_source *user = to_user(source);
 
+	/* With a list of producers, a program may since have changed its name. */
+	if (!source->recording->config->producers.count)
+		scan_for_pools(name_stranger, user);
+	mailbox_withdraw(&user->mailbox);
 	greeter_withdraw(&user->greeter);
-	greeter_receive(&user->greeter, take_offer, user);
+	receive(user);
 	user->stopped = true;
 	find_unheard(user);
 	array_for_each(pool, &user->pools)
@@ -325,13 +392,14 @@ static void user_close(struct source *source)
 {
 	struct user_source *user = to_user(source);
 
+	mailbox_close(&user->mailbox);
 	greeter_close(&user->greeter);
 	array_for_each(pool, &user->pools)
 		pool_close(*pool);
 	free(user->pools.at);
 	free(user->copies.bytes.at);
-	free(user->first_problem);
-	free(source->missing);
+	free(user->corrupt.at);
+	user_report_free(&user->report);
 	free(user);
 }
 
@@ -351,6 +419,8 @@ int user_source_open(struct recording *recording, struct source **source,
 	user->source = (struct source){ .ops = &ops,
 					.recording = recording,
 					.fd = user->greeter.fd };
+	user->report.source = &user->source;
+	mailbox_open(&user->mailbox, &user->greeter);
 	*source = &user->source;
 	return 0;
 }

@@ -112,7 +112,10 @@ void pool_scan_mappings(struct pool *pool)
 
 	if (now < pool->next_code_scan)
 		return;
-	mapping_notes_from_proc(&found, pool->drained.on[RTMON_CLOCK_MONOTONIC],
+	/* Before the pool was made, the pid may have been another program's. */
+	mapping_notes_from_proc(&found,
+				MAX(pool->drained.on[RTMON_CLOCK_MONOTONIC],
+				    pool->layout.made_ns),
 				pool->pid);
 	run = run_built(&found);
 	/* Once the owner is gone, its pid may be another program's. */

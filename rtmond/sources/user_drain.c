@@ -5,6 +5,8 @@
 /* A lane's newest chunk is reused only if we sleep through half a lap. */
 #define NEWEST_TRIES 8
 
+#define COPIES_KEPT (32 << 20)
+
 static const struct pool_lane *shared_lane(const struct pool *pool, u32 index)
 {
 	const struct pool_lane *lanes =
@@ -45,6 +47,14 @@ static const struct pool_chunk *copy_chunk(const struct pool *pool, u64 ticket,
 	copy->fill = fill;
 	copies->bytes.count += pool->layout.chunk_size;
 	return copy;
+}
+
+void chunk_copies_trim(struct chunk_copies *copies)
+{
+	if (copies->bytes.capacity <= COPIES_KEPT)
+		return;
+	free(copies->bytes.at);
+	*copies = (struct chunk_copies){};
 }
 
 /* Returns NULL if the lane is empty or is of a class that we do not read. */
@@ -108,7 +118,7 @@ static void drain_lane(struct pool *pool, u32 index,
 	const struct pool_chunk *newest = copy_newest(pool, index, copies);
 	enum rtmon_clock clock = pool->source->recording->clock;
 	struct lane_cursor *lane = &pool->lanes.at[index];
-	u64 produced;
+	u64 produced, lost = pool->lost;
 
 	if (!newest)
 		return;
@@ -124,6 +134,8 @@ static void drain_lane(struct pool *pool, u32 index,
 		lane_read_chunk(pool, lane, (void *)copies->bytes.at + at);
 	}
 	lane_account_up_to(pool, lane, produced, clock, pool->now.on[clock]);
+	if (pool->source->recording->held_up)
+		pool->discarded += pool->lost - lost;
 }
 
 static void add_new_lanes(struct pool *pool)
@@ -141,21 +153,28 @@ static u64 refusals_so_far(const struct pool *pool)
 
 	for (int class = 0; class < POOL_CLASSES; class ++)
 		if (pool_wants_class(pool, class))
-			dropped += load_relaxed(&pool->shared->dropped[class]);
+			dropped += load_acquire(&pool->shared->dropped[class]);
 	return dropped;
 }
 
 static void count_refusals(struct pool *pool)
 {
-	u64 dropped = refusals_so_far(pool);
+	u64 count = refusals_so_far(pool) - pool->dropped_seen, restored;
 	enum rtmon_clock clock = pool->source->recording->clock;
 
-	if (dropped == pool->dropped_seen)
+	if (!count)
+		return;
+	pool->dropped_seen += count;
+	pool_restore_refused_triggers(pool, false);
+	restored = MIN(count, pool->refusals_restored);
+	pool->refusals_restored -= restored;
+	if (count == restored)
 		return;
 	pool_read_clocks(pool);
-	pool_write_loss(pool, dropped - pool->dropped_seen, clock,
-			pool->drained.on[clock], pool->now.on[clock]);
-	pool->dropped_seen = dropped;
+	pool_write_loss(pool, count - restored, clock, pool->drained.on[clock],
+			pool->now.on[clock]);
+	if (!pool->corrupt)
+		pool->refused += count - restored;
 }
 
 void pool_claimed_name(struct pool *pool, struct chunk_copies *copies,
@@ -181,7 +200,10 @@ void pool_claimed_name(struct pool *pool, struct chunk_copies *copies,
 
 void pool_skip_history(struct pool *pool, struct chunk_copies *copies)
 {
+	pool->tickets_seen = load_relaxed(&pool->shared->tickets);
 	pool->dropped_seen = refusals_so_far(pool);
+	if (pool->dropped_seen)
+		pool_restore_refused_triggers(pool, true);
 	add_new_lanes(pool);
 	for (u32 i = 0; i < pool->lanes.count; i++) {
 		const struct pool_chunk *newest = copy_newest(pool, i, copies);
@@ -199,6 +221,7 @@ unsigned int pool_drain(struct pool *pool, struct chunk_copies *copies)
 {
 	/* The program may refill the pool while we go from lane to lane. */
 	size_t budget = 4UL * pool->layout.chunk_count;
+	u64 tickets = load_relaxed(&pool->shared->tickets);
 	struct moment began;
 
 	pool_read_clocks(pool);
@@ -216,6 +239,10 @@ unsigned int pool_drain(struct pool *pool, struct chunk_copies *copies)
 	if (pool->code_missed)
 		pool_scan_mappings(pool);
 	pool->drained = began;
+	pool->most_tickets =
+		MAX(pool->most_tickets,
+		    load_relaxed(&pool->shared->tickets) - pool->tickets_seen);
+	pool->tickets_seen = tickets;
 	return MIN((budget - copies->budget) * 100 / pool->layout.chunk_count,
 		   100);
 }

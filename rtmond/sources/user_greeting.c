@@ -23,6 +23,12 @@ static int first_descriptor(struct msghdr *message)
 	return fds[0];
 }
 
+void describe_pool_failure(u32 error, struct error *problem)
+{
+	error_set(problem, -(int)(error & INT16_MAX),
+		  "it could not make or send its pool: %m");
+}
+
 static void judge(const struct greeting *greeting, ssize_t size,
 		  struct pool_offer *offer, struct error *problem)
 {
@@ -34,8 +40,7 @@ static void judge(const struct greeting *greeting, ssize_t size,
 			  "its greeting has version %u; upgrade rtmond",
 			  greeting->version);
 	else if (greeting->error)
-		error_set(problem, -(int)(greeting->error & INT16_MAX),
-			  "it could not make or send its pool: %m");
+		describe_pool_failure(greeting->error, problem);
 	else if (offer->fd < 0)
 		error_set(problem, -EPROTO, "its greeting came without a pool");
 	else
@@ -113,11 +118,12 @@ static void evict_caller(struct greeter *greeter, uid_t flooder)
 	greeter->overflowed = true;
 }
 
-static void accept_callers(struct greeter *greeter, int listener,
-			   pool_offer_fn *fn, void *arg)
+static void accept_callers(struct greeter *greeter,
+			   const struct listener *listener, pool_offer_fn *fn,
+			   void *arg)
 {
 	for (int i = 0; i <= GREETER_BACKLOG; i++) {
-		struct caller caller = { .fd = accept4(listener, NULL, NULL,
+		struct caller caller = { .fd = accept4(listener->fd, NULL, NULL,
 						       SOCK_NONBLOCK |
 							       SOCK_CLOEXEC) };
 		socklen_t size = sizeof(caller.who);
@@ -128,6 +134,10 @@ static void accept_callers(struct greeter *greeter, int listener,
 			greeter->overflowed = true;
 		getsockopt(caller.fd, SOL_SOCKET, SO_PEERCRED, &caller.who,
 			   &size);
+		if (listener->is_private && caller.who.uid != geteuid()) {
+			close(caller.fd);
+			continue;
+		}
 		if (hear(greeter, &caller, fn, arg))
 			continue;
 		if (greeter->callers.count == GREETER_CALLERS)
@@ -147,5 +157,5 @@ void greeter_receive(struct greeter *greeter, pool_offer_fn *fn, void *arg)
 		if (hear(greeter, &greeter->callers.at[i], fn, arg))
 			forget_caller(greeter, &greeter->callers.at[i]);
 	array_for_each(listener, &greeter->listeners)
-		accept_callers(greeter, listener->fd, fn, arg);
+		accept_callers(greeter, listener, fn, arg);
 }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -13,6 +14,7 @@
 #include "rtmond/machine.h"
 
 #define CHUNK_SIZE_MIN 256
+#define TRIGGER_COUNT_MAX 4096
 
 /* Reading anything else could raise SIGBUS, or wait on a file system. */
 static int check_file(struct pool *pool, int fd, struct error *err)
@@ -69,6 +71,10 @@ static bool layout_fits(const struct pool *pool,
 	       area_fits(pool, layout->lanes_offset, layout->lane_count,
 			 sizeof(struct pool_lane)) &&
 	       area_fits(pool, layout->notes_offset, layout->notes_size, 1) &&
+	       layout->trigger_count <= TRIGGER_COUNT_MAX &&
+	       (!layout->trigger_count ||
+		area_fits(pool, layout->triggers_offset, layout->trigger_count,
+			  POOL_TRIGGER_RINGS * sizeof(struct pool_trigger))) &&
 	       area_fits(pool, layout->chunks_offset, layout->chunk_count,
 			 layout->chunk_size);
 }
@@ -82,7 +88,8 @@ static int check_header(struct pool *pool, struct error *err)
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	*layout = *pool->shared;
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
-	if (layout->version != POOL_VERSION)
+	if (layout->version != POOL_VERSION &&
+	    layout->version != POOL_VERSION_LARGE)
 		return error_set(err, -EPROTO,
 				 "its pool has version %u; upgrade rtmond",
 				 layout->version);
@@ -90,6 +97,19 @@ static int check_header(struct pool *pool, struct error *err)
 		return error_set(err, -EPROTO,
 				 "its pool's parts do not fit in it");
 	return 0;
+}
+
+/* Only a pool that does not give its name needs its program to be alive still. */
+static void find_name(struct pool *pool)
+{
+	char *name;
+
+	memcpy(pool->name, pool->layout.name, sizeof(pool->name) - 1);
+	if (*pool->name)
+		return;
+	name = machine_task_name(pool->pid);
+	snprintf(pool->name, sizeof(pool->name), "%s", name);
+	free(name);
 }
 
 int pool_open(struct source *source, const struct pool_offer *offer,
@@ -117,6 +137,7 @@ int pool_open(struct source *source, const struct pool_offer *offer,
 		return ret;
 	}
 	pool->in_namespace = pool_is_in_namespace(pool);
+	find_name(pool);
 	*opened = pool;
 	return 0;
 }
@@ -188,6 +209,23 @@ bool pool_owner_lives(const struct pool *pool)
 	return fcntl(pool->fd, F_OFD_GETLK, &lock) || lock.l_type != F_UNLCK;
 }
 
+bool pool_is_in_use(const struct pool *pool)
+{
+	return load_relaxed(&pool->shared->lanes_used);
+}
+
+bool pool_is_on_offer(const struct pool *pool)
+{
+	return load_relaxed(&pool->shared->readers[CLASS_USER]) >= POOL_OFFER;
+}
+
+/* Anyone can post a notice about a pool that was never offered. */
+void pool_answer(struct pool *pool)
+{
+	if (pool_is_on_offer(pool))
+		pool_count_offer(pool->shared, -POOL_OFFER);
+}
+
 void pool_close(struct pool *pool)
 {
 	pool_disable(pool);
@@ -201,6 +239,7 @@ void pool_close(struct pool *pool)
 	}
 	run_free(&pool->notes);
 	free(pool->lanes.at);
+	free(pool->triggers_taken);
 	free(pool->aliases.at);
 	free(pool->code.at);
 	free(pool);

@@ -47,6 +47,7 @@ struct pool {
 	ino_t inode;
 	u32 pid; /* or NO_TID */
 	uid_t uid;
+	char name[RECORD_COMM_SIZE];
 	struct pool_header *shared;
 	size_t size;
 	struct pool_header layout; /* the fixed fields, checked */
@@ -55,10 +56,18 @@ struct pool {
 	ARRAY(struct lane_cursor) lanes;
 	u64 dropped_seen;
 	u64 lost; /* by all causes */
+	u64 refused; /* those of them that found no lane */
+	u64 discarded; /* those that a held-up recording had no room for */
+	u64 tickets_seen; /* as the last drain began */
+	u64 most_tickets; /* drawn from the start of one drain to the end of the next */
 	struct moment earliest; /* no event of this recording's is before it */
 	struct moment drained; /* what is unread happened after this */
 	struct moment now;
 	const char *corrupt; /* why it is read no further, or NULL */
+
+	/* user_triggers.c */
+	u64 *triggers_taken; /* the last ticket at each place, or NULL */
+	u64 refusals_restored; /* kept, and yet to be seen in the pool's count */
 
 	/* user_threads.c */
 	bool in_namespace;
@@ -92,6 +101,12 @@ void pool_disable(struct pool *pool);
 bool pool_owner_lives(const struct pool *pool);
 void pool_close(struct pool *pool);
 
+/* Whether a thread has made its first call, and whether a greeting is unanswered. */
+bool pool_is_in_use(const struct pool *pool);
+bool pool_is_on_offer(const struct pool *pool);
+/* Takes back the count that a greeting added. */
+void pool_answer(struct pool *pool);
+
 /* user_records.c: sets @pool's now. */
 void pool_read_clocks(struct pool *pool);
 
@@ -101,7 +116,9 @@ struct chunk_copies {
 	size_t budget; /* chunks that this drain may still copy */
 };
 
-/* user_drain.c: leaves out all that the pool holds so far. */
+/* user_drain.c: gives back the memory that an unusual backlog took. */
+void chunk_copies_trim(struct chunk_copies *copies);
+/* Leaves out all that the pool holds so far. */
 void pool_skip_history(struct pool *pool, struct chunk_copies *copies);
 /* What its first thread called itself; empty if it has logged nothing. */
 void pool_claimed_name(struct pool *pool, struct chunk_copies *copies,
@@ -116,9 +133,18 @@ void lane_read_chunk(struct pool *pool, struct lane_cursor *lane,
 /* Counts as lost all before event @number that @lane has not kept. */
 void lane_account_up_to(struct pool *pool, struct lane_cursor *lane, u64 number,
 			enum rtmon_clock clock, u64 until);
+/* Keeps a trigger whose own record is lost.  Returns false if it is unfit. */
+bool lane_restore_trigger(struct pool *pool, struct lane_cursor *lane,
+			  const struct pool_trigger *trigger);
 void lane_write_run(struct pool *pool, struct lane_cursor *lane);
 void pool_write_loss(struct pool *pool, u64 count, enum rtmon_clock clock,
 		     u64 from, u64 to);
+
+/* user_triggers.c: restores those of @lane's lost events before @number. */
+void lane_restore_triggers(struct pool *pool, struct lane_cursor *lane,
+			   u64 number);
+/* Restores the new triggers that found no lane, or with @skip passes over them. */
+void pool_restore_refused_triggers(struct pool *pool, bool skip);
 
 /* user_threads.c: says whose the events of @lane's claimed tid are. */
 bool pool_is_in_namespace(const struct pool *pool);

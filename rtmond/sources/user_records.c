@@ -72,8 +72,8 @@ void pool_read_clocks(struct pool *pool)
 		restart_counter(pool);
 }
 
-void lane_account_up_to(struct pool *pool, struct lane_cursor *lane, u64 number,
-			enum rtmon_clock clock, u64 until)
+static void lose_up_to(struct pool *pool, struct lane_cursor *lane, u64 number,
+		       enum rtmon_clock clock, u64 until)
 {
 	u64 from = pool->drained.on[clock];
 
@@ -84,6 +84,15 @@ void lane_account_up_to(struct pool *pool, struct lane_cursor *lane, u64 number,
 	lane_write_run(pool, lane);
 	pool_write_loss(pool, number - lane->accounted, clock, from, until);
 	lane->accounted = number;
+}
+
+void lane_account_up_to(struct pool *pool, struct lane_cursor *lane, u64 number,
+			enum rtmon_clock clock, u64 until)
+{
+	if (number <= lane->accounted)
+		return;
+	lane_restore_triggers(pool, lane, number);
+	lose_up_to(pool, lane, number, clock, until);
 }
 
 #define NAME_FITS(type, record) \
@@ -131,13 +140,14 @@ static bool suits_lane(const struct lane_cursor *lane, const void *record,
 	return def->is_event && def->class == lane->class;
 }
 
-/* All of a program's events start with the CPU.  An unknown one is never left out. */
+/* Each event starts with its CPU.  A trigger, or an unknown CPU, is always wanted. */
 static bool is_on_wanted_cpu(const struct pool *pool, const void *record)
 {
 	u16 cpu = ((const struct rec_user *)record)->cpu;
 
 	return cpu >= MAX_CPUS ||
-	       CPU_ISSET(cpu, &pool->source->recording->config->cpus);
+	       CPU_ISSET(cpu, &pool->source->recording->config->cpus) ||
+	       record_id(record) == EV_USER_TRIGGER;
 }
 
 /* Starts another run if the thread or the clock has changed, or it is full. */
@@ -217,6 +227,50 @@ static void read_event(struct pool *pool, struct lane_cursor *lane,
 		pool_see_address(pool, address);
 	ready_run(pool, lane, clock);
 	keep(pool, lane, record, size);
+}
+
+/* Returns the size of the record in @trigger, or 0 if it may not be kept. */
+static size_t check_trigger(const struct pool *pool,
+			    const struct lane_cursor *lane,
+			    const struct pool_trigger *trigger, u64 *address)
+{
+	u8 id = record_id(trigger->record);
+
+	if ((id != EV_USER_TRIGGER && id != EV_OVERRUN) ||
+	    !suits_lane(lane, trigger->record, address) || !trigger->tid ||
+	    trigger->tid > TID_LIMIT || trigger->clock > RTMON_CLOCK_COUNTER ||
+	    trigger->time < pool->earliest.on[trigger->clock] ||
+	    trigger->time > pool->now.on[trigger->clock] + CLOCK_SLACK)
+		return 0;
+	return record_size(dictionary_builtin(), trigger->record,
+			   sizeof(trigger->record));
+}
+
+/* The lane may be in the middle of a chunk, whose thread and time must be kept. */
+bool lane_restore_trigger(struct pool *pool, struct lane_cursor *lane,
+			  const struct pool_trigger *trigger)
+{
+	struct run_walker walker = lane->walker;
+	char comm[RECORD_COMM_SIZE];
+	u64 address = 0;
+	size_t size = check_trigger(pool, lane, trigger, &address);
+
+	if (!size)
+		return false;
+	lose_up_to(pool, lane, trigger->number, trigger->clock, trigger->time);
+	lane->accounted++;
+	if (pool->corrupt || !is_on_wanted_cpu(pool, trigger->record))
+		return true;
+	if (address)
+		pool_see_address(pool, address);
+	memcpy(comm, lane->comm, sizeof(comm));
+	memcpy(lane->comm, trigger->comm, sizeof(comm));
+	lane->walker = (struct run_walker){ trigger->time, trigger->tid };
+	ready_run(pool, lane, trigger->clock);
+	keep(pool, lane, trigger->record, size);
+	lane->walker = walker;
+	memcpy(lane->comm, comm, sizeof(comm));
+	return true;
 }
 
 static void read_context(struct lane_cursor *lane,

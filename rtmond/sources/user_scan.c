@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Finds the pools of programs that made them before we listened. */
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <rtmon/pool.h>
 #include <stdio.h>
@@ -9,9 +10,18 @@
 #include <unistd.h>
 
 #include "rtmond/machine.h"
+#include "rtmond/sources/processes.h"
 #include "rtmond/sources/user_socket.h"
 
 #define POOL_PATH "/memfd:" POOL_MEMFD_NAME " (deleted)"
+
+struct search {
+	pool_offer_fn *fn;
+	void *arg;
+	const struct pool_offer
+		*notice; /* the one pool that is sought, or NULL */
+	bool is_answered; /* the notice is */
+};
 
 struct found {
 	pid_t pid;
@@ -59,25 +69,37 @@ static int open_by_mapping(const struct found *found)
 	return open_if_pool(AT_FDCWD, path, found);
 }
 
-static void offer_found(const struct found *found, pool_offer_fn *fn, void *arg)
+/* A process that has just exited has no links in /proc. */
+bool scan_has_exited(pid_t pid)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/cwd", pid);
+	return readlink(path, &(char){ 0 }, 1) < 0 && errno == ENOENT;
+}
+
+static void offer_found(const struct found *found, struct search *search)
 {
 	struct pool_offer offer = { .fd = open_by_mapping(found),
-				    .pid = found->pid };
+				    .pid = found->pid,
+				    .greeted = search->notice,
+				    .inode = found->inode };
 	struct stat status;
 	char path[32];
 
 	if (offer.fd < 0)
 		offer.fd = open_by_descriptor(found);
-	/* A process that has just exited has no links here, and is no loss. */
-	snprintf(path, sizeof(path), "/proc/%d/cwd", found->pid);
-	if (offer.fd < 0 && readlink(path, &(char){ 0 }, 1) < 0)
+	/* One that has yet to make its first call will then make another pool. */
+	if (offer.fd < 0 && (scan_has_exited(found->pid) ||
+			     found->end - found->start < POOL_SIZE_MIN))
 		return;
 	if (offer.fd < 0)
 		offer.problem =
 			"it has closed its pool's descriptor; start rtmond first, or as root";
 	snprintf(path, sizeof(path), "/proc/%d", found->pid);
 	offer.uid = stat(path, &status) ? (uid_t)-1 : status.st_uid;
-	fn(&offer, arg);
+	search->is_answered = search->notice;
+	search->fn(&offer, search->arg);
 }
 
 /* Recorders map pools too, but with no more than the header writable. */
@@ -92,13 +114,15 @@ static bool is_own_pool(const char *line, struct found *found)
 		      &found->start, &found->end, &found->inode,
 		      &path_at) == 3 &&
 	       !strcmp(line + path_at, POOL_PATH "\n") &&
-	       found->end - found->start >= POOL_SIZE_MIN;
+	       found->end - found->start >=
+		       POOL_PAGES_AT_LOAD * (u64)getpagesize();
 }
 
-static void scan_process(pid_t pid, pool_offer_fn *fn, void *arg)
+static void scan_process(pid_t pid, void *arg)
 {
 	struct found found = { .pid = pid };
 	char path[32], *line = NULL;
+	struct search *search = arg;
 	size_t room = 0;
 	FILE *maps;
 
@@ -106,25 +130,36 @@ static void scan_process(pid_t pid, pool_offer_fn *fn, void *arg)
 	maps = fopen(path, "re");
 	if (!maps)
 		return;
-	while (getline(&line, &room, maps) > 0)
-		if (is_own_pool(line, &found))
-			offer_found(&found, fn, arg);
+	while (!search->is_answered && getline(&line, &room, maps) > 0)
+		if (is_own_pool(line, &found) &&
+		    (!search->notice || search->notice->inode == found.inode))
+			offer_found(&found, search);
 	free(line);
 	fclose(maps);
 }
 
 void scan_for_pools(pool_offer_fn *fn, void *arg)
 {
-	DIR *proc = opendir("/proc");
-	struct dirent *entry;
+	processes_for_each(scan_process, &(struct search){ fn, arg });
+}
 
-	if (!proc)
+void scan_for_pool(const struct pool_offer *notice, pool_offer_fn *fn,
+		   void *arg)
+{
+	struct search search = { fn, arg, notice };
+	struct pool_offer failure = *notice;
+	char *problem;
+
+	/* The second look is for a pool that its first call was just then moving. */
+	for (int look = 0; look < 2 && !search.is_answered; look++)
+		scan_process(notice->pid, &search);
+	if (search.is_answered)
 		return;
-	while ((entry = readdir(proc))) {
-		long pid = strtol(entry->d_name, NULL, 10);
-
-		if (pid > 0)
-			scan_process((pid_t)pid, fn, arg);
-	}
-	closedir(proc);
+	failure.problem = problem = new_string(
+		"%s, and %s", notice->problem,
+		scan_has_exited(notice->pid) ?
+			"it ended before rtmond found its pool" :
+			"its pool is not to be had from /proc; run rtmond as root");
+	fn(&failure, arg);
+	free(problem);
 }

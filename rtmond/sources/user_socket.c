@@ -11,6 +11,7 @@
 #include <sys/epoll.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "rtmond/sockets.h"
@@ -32,6 +33,27 @@ static int listen_at(struct greeter *greeter, const char *path)
 	*array_push(&greeter->listeners) =
 		(struct listener){ fd, must(strdup(path)) };
 	return 0;
+}
+
+/* Without it, programs in a chroot still have the mailbox. */
+void greeter_listen_abstract(struct greeter *greeter, const char *name)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC,
+			0);
+
+	if (fd < 0)
+		return;
+	snprintf(address.sun_path + 1, sizeof(address.sun_path) - 1, "%s",
+		 name);
+	if (bind(fd, (void *)&address, sizeof(address)) ||
+	    listen(fd, GREETER_BACKLOG)) {
+		close(fd);
+		return;
+	}
+	greeter_watch(greeter, fd);
+	*array_push(&greeter->listeners) =
+		(struct listener){ fd, .is_private = !greeter->is_public };
 }
 
 /* Refuses a directory in which another user could replace our socket. */
@@ -65,20 +87,26 @@ static void remove_stale_sockets(const char *directory)
 	free(pattern);
 }
 
+u32 unique_number(void)
+{
+	u32 unique = 0;
+
+	if (getrandom(&unique, sizeof(unique), GRND_NONBLOCK) < 0)
+		unique = (uintptr_t)&unique;
+	return unique;
+}
+
 /* The socket gets its name only once it listens, or it would look stale. */
 static int listen_in(struct greeter *greeter, const char *directory,
 		     mode_t mode)
 {
 	int ret = make_directory(directory, mode);
 	char *hidden, *path;
-	u32 unique = 0;
+	u32 unique = unique_number();
 
 	if (ret)
 		return ret;
 	remove_stale_sockets(directory);
-	/* Recorders in two pid namespaces may have one pid. */
-	if (getrandom(&unique, sizeof(unique), GRND_NONBLOCK) < 0)
-		unique = (uintptr_t)greeter;
 	hidden = new_string("%s/.%d-%08x", directory, getpid(), unique);
 	path = new_string("%s/" GREETING_SOCKET_PREFIX "%d-%08x", directory,
 			  getpid(), unique);
@@ -100,11 +128,15 @@ static int listen_in(struct greeter *greeter, const char *directory,
 static int listen_where_programs_look(struct greeter *greeter,
 				      struct error *err)
 {
+	struct stat status;
 	char *directory;
 	int ret;
 
-	if (!listen_in(greeter, GREETING_SYSTEM_DIR, 0755))
+	if (!listen_in(greeter, GREETING_SYSTEM_DIR, 0755)) {
+		greeter->is_public = !stat(GREETING_SYSTEM_DIR, &status) &&
+				     status.st_mode & S_IXOTH;
 		return 0;
+	}
 	directory = new_string(GREETING_USER_DIR "%u", geteuid());
 	ret = listen_in(greeter, directory, 0700);
 	if (ret)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The two ways to come by a program's pool: it is offered, or it is found. */
+/* Two ways to come by a program's pool: it is offered, or it is found. */
 #ifndef RTMOND_SOURCES_USER_SOCKET_H
 #define RTMOND_SOURCES_USER_SOCKET_H
 
@@ -14,13 +14,16 @@ struct pool_offer {
 	uid_t uid;
 	bool greeted; /* so it is counted in the pool, and must be answered */
 	const char *problem;
+	u64 inode; /* of the pool, if that is known without @fd; or 0 */
+	const char *name; /* what the program calls itself, or NULL */
 };
 
 typedef void pool_offer_fn(const struct pool_offer *offer, void *arg);
 
 struct listener {
 	int fd;
-	char *path;
+	char *path; /* NULL if it is abstract, or withdrawn */
+	bool is_private; /* it hears only rtmond's own user */
 };
 
 /* A program that has connected and not yet spoken. */
@@ -34,6 +37,7 @@ struct greeter {
 	ARRAY(struct listener) listeners;
 	ARRAY(struct caller) callers; /* oldest first */
 	char *environment; /* "RTMON_SOCKET=PATH", or NULL */
+	bool is_public; /* any user may reach the socket in its directory */
 	bool overflowed; /* a program may have been turned away unheard */
 };
 
@@ -41,8 +45,15 @@ struct greeter {
 #define GREETER_BACKLOG 4096
 #define GREETER_CALLERS 128
 
+/* Tells this recorder's names from those of another that has the same pid. */
+u32 unique_number(void);
+/* Puts into words the errno that a program sent in place of a pool. */
+void describe_pool_failure(u32 error, struct error *problem);
+
 int greeter_open(struct greeter *greeter, struct error *err);
 void greeter_watch(struct greeter *greeter, int fd);
+/* Adds a socket that a chroot does not hide.  @name is in the abstract namespace. */
+void greeter_listen_abstract(struct greeter *greeter, const char *name);
 /* Calls @fn for each greeting that has come.  Never blocks. */
 void greeter_receive(struct greeter *greeter, pool_offer_fn *fn, void *arg);
 /* Takes the sockets' names away; what has come can still be received. */
@@ -51,5 +62,9 @@ void greeter_close(struct greeter *greeter);
 
 /* user_scan.c: calls @fn for each pool that /proc lets us see. */
 void scan_for_pools(pool_offer_fn *fn, void *arg);
+bool scan_has_exited(pid_t pid);
+/* Offers, as if it had greeted us, the pool that @notice describes. */
+void scan_for_pool(const struct pool_offer *notice, pool_offer_fn *fn,
+		   void *arg);
 
 #endif

@@ -2,7 +2,8 @@
 USER_BIN := $(BUILD)/tests/user
 USER_STEPS := $(call objects,$(wildcard tests/user/programs/steps*.c))
 USER_PROGRAMS := $(addprefix $(USER_BIN)/, \
-	steps steps-static steps-stubs steps-static-stubs host plugin.so cxx impostor)
+	steps steps-static steps-stubs steps-static-stubs host plugin.so cxx impostor \
+	late-plugin overrun)
 USER_SHARED = -L$(BUILD)/lib -Wl,-rpath,$(abspath $(BUILD))/lib
 
 $(USER_BIN)/steps: $(USER_STEPS) $(BUILD)/lib/librtmon.so
@@ -15,6 +16,12 @@ $(USER_BIN)/steps-static-stubs: $(USER_STEPS) $(BUILD)/lib/librtmonstubs.a
 	$(link) -pthread -static
 $(USER_BIN)/host $(USER_BIN)/impostor: $(USER_BIN)/%: $(BUILD)/obj/tests/user/programs/%.o
 	$(link) -pthread
+
+$(USER_BIN)/late-plugin: $(call objects,$(addprefix tests/user/programs/,late-plugin.c steps_sandbox.c)) \
+		$(BUILD)/lib/librtmon.so
+	$(link) $(USER_SHARED) -lrtmon
+$(USER_BIN)/overrun: $(call objects,tests/user/programs/overrun.c) $(BUILD)/lib/librtmon.a
+	$(link)
 
 $(BUILD)/obj/tests/user/programs/plugin.o: ALL_CFLAGS += -fPIC
 $(USER_BIN)/plugin.so: $(call objects,tests/user/programs/plugin.c) $(BUILD)/lib/librtmon.so

@@ -3,16 +3,11 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <sched.h>
 #include <signal.h>
-#include <stddef.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <time.h>
 
 static __thread unsigned long sequence;
@@ -74,6 +69,12 @@ static void end_span(long unused)
 static void trigger(long unused)
 {
 	rtmon_trigger();
+}
+
+static void trigger_storm(long count)
+{
+	while (count--)
+		rtmon_trigger();
 }
 
 static void pause_here(long unused)
@@ -153,18 +154,9 @@ static void count_faults(long rounds)
 /* Exits after 5 * @rounds events, or is killed by the first system call. */
 static void log_without_kernel(long rounds)
 {
-	struct sock_filter only_exit[] = {
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
-			 offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 0, 1),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
-	};
-	struct sock_fprog filter = { 4, only_exit };
 	pid_t tid = gettid();
 
-	require(!prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-	require(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter));
+	allow_only_exit(0);
 	five_events(tid, rounds);
 	_exit(0);
 }
@@ -175,6 +167,7 @@ static const struct step logging_steps[] = {
 	{ "begin", begin_span },
 	{ "end", end_span },
 	{ "trigger", trigger },
+	{ "triggers", trigger_storm },
 	{ "paced", log_at_a_pace },
 	{ "pause", pause_here },
 	{ "sleep", sleep_ms },
@@ -204,6 +197,7 @@ int main(int argc, char **argv)
 		if (!strcmp(name, "exec"))
 			require(!execvp(argv[i + 1], argv + i + 1));
 		step = step ?: find_step(process_steps, name);
+		step = step ?: find_step(sandbox_steps, name);
 		step = step ?: find_step(signal_steps, name);
 		if (!step)
 			errx(2, "no step '%s'", name);

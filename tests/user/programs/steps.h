@@ -14,10 +14,13 @@ struct step {
 	void (*take)(long number);
 };
 
-extern const struct step process_steps[], signal_steps[];
+extern const struct step process_steps[], sandbox_steps[], signal_steps[];
 
 /* Logs event 1 with the thread's count of them, its tid, 0 and the count again. */
 void log_sequence(long count);
+
+/* From here, any system call but exit_group kills the process. */
+void allow_only_exit(long unused);
 
 #define require(condition) \
 	((condition) ? (void)0 : err(1, "line %d: %s", __LINE__, #condition))

@@ -91,6 +91,26 @@ static void lasting_thread(long events)
 	pthread_barrier_wait(&meeting);
 }
 
+static void *triggerer(void *unused)
+{
+	prctl(PR_SET_NAME, "triggerer");
+	printf("{\"tid\": %d}\n", gettid());
+	rtmon_trigger();
+	return NULL;
+}
+
+static void trigger_in_thread(long unused)
+{
+	start_threads(1, triggerer, 0);
+	join_threads(1);
+}
+
+static void lasting_threads(long count)
+{
+	while (count--)
+		lasting_thread(1);
+}
+
 static void *doomed(void *events)
 {
 	pthread_cancel(pthread_self());
@@ -142,6 +162,17 @@ static void fork_then_thread(long events)
 	if (!child)
 		short_threads(1);
 	share_work(child, events);
+}
+
+/* The child takes the remaining steps, and the parent exits after it. */
+static void go_on_in_child(long unused)
+{
+	pid_t child = fork();
+
+	if (!child)
+		return;
+	await_child(child);
+	_exit(0);
 }
 
 static void short_programs(long count)
@@ -218,6 +249,9 @@ const struct step process_steps[] = {
 	{ "crowd", crowd },
 	{ "race", race },
 	{ "lasting-thread", lasting_thread },
+	{ "lasting-threads", lasting_threads },
+	{ "thread-trigger", trigger_in_thread },
+	{ "in-child", go_on_in_child },
 	{ "cancelled-thread", cancelled_thread },
 	{ "fork", fork_child },
 	{ "clone", clone_child },

@@ -47,6 +47,23 @@ static void nest(long depth)
 	rtmon_mark(forbidden, depth);
 }
 
+static void trigger_at_bottom(int signal)
+{
+	if (--remaining)
+		rtmon_mark(forbidden, remaining);
+	else
+		rtmon_trigger();
+	mprotect(forbidden, 1, PROT_READ);
+}
+
+/* Triggers from inside @depth marks that interrupt each other. */
+static void nest_trigger(long depth)
+{
+	remaining = depth;
+	forbid(trigger_at_bottom);
+	rtmon_mark(forbidden, depth);
+}
+
 static void flood_and_allow(int signal)
 {
 	log_sequence(remaining);
@@ -123,6 +140,7 @@ static void small_stack(long size)
 
 const struct step signal_steps[] = {
 	{ "nest", nest },
+	{ "nest-trigger", nest_trigger },
 	{ "flood-inside", flood_inside },
 	{ "abandon", abandon },
 	{ "fault-inside", fault_inside },
