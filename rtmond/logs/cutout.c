@@ -12,6 +12,7 @@ void cutout_begin(struct cutout *cutout, struct outlet *outlet, int which,
 	*cutout = (struct cutout){ .ledger = ledger,
 				   .from = moment_of(start),
 				   .to = { { NEVER, NEVER } },
+				   .era = ledger->era,
 				   .due = NEVER };
 	outgoing_begin(&cutout->log, outlet, which, trigger);
 	log_write_sync(cutout->log.writer, start);
@@ -22,18 +23,28 @@ void cutout_end_if_due(struct cutout *cutout, const struct rec_sync *sync)
 {
 	if (cutout->to.on[RTMON_CLOCK_MONOTONIC] == NEVER &&
 	    sync->monotonic >= cutout->due)
+		cutout->to.on[RTMON_CLOCK_MONOTONIC] = sync->monotonic;
+}
+
+/* Each of the log's ends bounds the counter only in the era that it lies in. */
+void cutout_sync(struct cutout *cutout, const struct rec_sync *sync, u32 era)
+{
+	u64 end = cutout->to.on[RTMON_CLOCK_MONOTONIC];
+	bool restarted = era != cutout->era;
+
+	cutout->era = era;
+	if (restarted)
+		cutout->from.on[RTMON_CLOCK_COUNTER] = 0;
+	if (sync->monotonic > end) {
+		if (restarted)
+			cutout->to.on[RTMON_CLOCK_COUNTER] = 0;
+		return;
+	}
+	log_write_sync(cutout->log.writer, sync);
+	if (restarted)
+		ledger_write_era(cutout->ledger, cutout->log.writer, era);
+	if (sync->monotonic == end)
 		cutout->to = moment_of(sync);
-}
-
-void cutout_sync(struct cutout *cutout, const struct rec_sync *sync)
-{
-	if (sync->monotonic <= cutout->to.on[RTMON_CLOCK_MONOTONIC])
-		log_write_sync(cutout->log.writer, sync);
-}
-
-void cutout_restart_counter(struct cutout *cutout)
-{
-	cutout->from.on[RTMON_CLOCK_COUNTER] = 0;
 }
 
 /* Says which task a CPU began with, as the module does at a recording's start. */

@@ -5,6 +5,7 @@ struct entry {
 	STAILQ_ENTRY(entry) next;
 	bool is_sync;
 	bool is_spent; /* it is notes, which a later log gets from the ledger */
+	u32 era; /* a sync's */
 	struct origin origin;
 	struct run run;
 	u8 bytes[]; /* the run's records, or the sync */
@@ -44,17 +45,11 @@ static void write_entry(struct history *history)
 	struct entry *entry = history->unwritten;
 
 	if (entry->is_sync)
-		cutout_sync(&history->cutout, sync_in(entry));
+		cutout_sync(&history->cutout, sync_in(entry), entry->era);
 	else if (!entry->is_spent)
 		cutout_run(&history->cutout, &entry->origin, &entry->run);
 	entry->is_spent = !entry->is_sync && entry->origin.kind == ORIGIN_NOTES;
 	history->unwritten = STAILQ_NEXT(entry, next);
-}
-
-static void write_the_rest(struct history *history)
-{
-	while (history->unwritten)
-		write_entry(history);
 }
 
 /* Without an arena nothing bounds the history, so the log may not fall behind. */
@@ -83,7 +78,8 @@ static void forget_before(struct history *history, const struct entry *sync)
 		arena_free(&history->arena, entry, size);
 	}
 	if (sync)
-		ledger_advance(&history->ledger, moment_of(sync_in(sync)));
+		ledger_advance(&history->ledger, moment_of(sync_in(sync)),
+			       sync->era);
 }
 
 static const struct entry *sync_after(const struct entry *entry)
@@ -118,19 +114,13 @@ void history_sync(struct sink *sink, const struct rec_sync *sync)
 {
 	struct history *history = history_of(sink);
 	bool first = STAILQ_EMPTY(&history->entries);
-	/* A suspend can do this, and no clock before it compares with one after. */
-	bool restarted = sync->counter < history->latest.counter;
-	struct entry *entry;
+	struct entry *entry =
+		remember(history, &(struct run){ sync, sizeof(*sync) });
 
-	if (restarted) {
-		write_the_rest(history);
-		ledger_restart_counter(&history->ledger);
-		cutout_restart_counter(&history->cutout);
-	}
-	entry = remember(history, &(struct run){ sync, sizeof(*sync) });
 	entry->is_sync = true;
+	entry->era = ledger_sync(&history->ledger, sync);
 	history->latest = *sync;
-	if (first || restarted)
+	if (first)
 		forget_before(history, entry);
 	if (history_is_writing(history))
 		cutout_end_if_due(&history->cutout, sync);
@@ -175,7 +165,8 @@ void history_end_log(struct history *history)
 {
 	if (!history_is_writing(history))
 		return;
-	write_the_rest(history);
+	while (history->unwritten)
+		write_entry(history);
 	cutout_end(&history->cutout);
 }
 

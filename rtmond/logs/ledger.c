@@ -15,6 +15,7 @@ struct change {
 	void *record;
 	u32 size;
 	u32 tid;
+	u32 era; /* 0 unless it is on the counter */
 	enum rtmon_clock clock;
 };
 
@@ -22,6 +23,22 @@ void ledger_init(struct ledger *ledger)
 {
 	*ledger = (struct ledger){};
 	memset(ledger->running, 0xff, sizeof(ledger->running));
+}
+
+u32 ledger_sync(struct ledger *ledger, const struct rec_sync *sync)
+{
+	ledger->latest_era += sync->counter < ledger->latest_counter;
+	ledger->latest_counter = sync->counter;
+	return ledger->latest_era;
+}
+
+/* A record that is later than the sync before it is from before the restart. */
+static u32 era_of(const struct ledger *ledger, enum rtmon_clock clock,
+		  u64 stamp)
+{
+	if (clock != RTMON_CLOCK_COUNTER || !ledger->latest_era)
+		return 0;
+	return ledger->latest_era - (stamp > ledger->latest_counter);
 }
 
 static void add_change(struct ledger *ledger, enum rtmon_clock clock,
@@ -40,6 +57,7 @@ static void add_change(struct ledger *ledger, enum rtmon_clock clock,
 				 place->size),
 		.size = place->size,
 		.tid = place->tid,
+		.era = era_of(ledger, clock, place->walker.clock),
 		.clock = clock,
 	};
 	ledger->change_bytes += sizeof(struct change) + place->size;
@@ -92,13 +110,17 @@ static int compare_changes(const void *left, const void *right)
 {
 	const struct change *a = left, *b = right;
 
-	return COMPARE(a->clock, b->clock)     ?:
-		       COMPARE(a->due, b->due) ?:
-						 COMPARE(a->arrival, b->arrival);
+	if (a->clock != b->clock)
+		return COMPARE(a->clock, b->clock);
+	if (a->era != b->era)
+		return COMPARE(a->era, b->era);
+	return COMPARE(a->due, b->due) ?: COMPARE(a->arrival, b->arrival);
 }
 
 static bool is_due(const struct ledger *ledger, const struct change *change)
 {
+	if (change->clock == RTMON_CLOCK_COUNTER && change->era != ledger->era)
+		return change->era < ledger->era;
 	return change->due < ledger->at.on[change->clock];
 }
 
@@ -124,11 +146,12 @@ static void apply_due_changes(struct ledger *ledger)
 	free(due.at);
 }
 
-void ledger_advance(struct ledger *ledger, struct moment moment)
+void ledger_advance(struct ledger *ledger, struct moment moment, u32 era)
 {
 	u64 at = moment.on[RTMON_CLOCK_MONOTONIC];
 
 	ledger->at = moment;
+	ledger->era = era;
 	apply_due_changes(ledger);
 	if (at >= ledger->old_until)
 		run_free(&ledger->old_stacks);
@@ -138,12 +161,6 @@ void ledger_advance(struct ledger *ledger, struct moment moment)
 			     clock_now(RTMON_CLOCK_MONOTONIC),
 			     machine_task_is_gone);
 	}
-}
-
-void ledger_restart_counter(struct ledger *ledger)
-{
-	ledger->at.on[RTMON_CLOCK_COUNTER] = UINT64_MAX;
-	apply_due_changes(ledger);
 }
 
 bool ledger_retire_stacks(struct ledger *ledger)
@@ -182,13 +199,14 @@ static void write_shelf(const struct run_builder *shelf,
 
 /* The changes that are events reach the log with the other events. */
 static void write_changes(const struct ledger *ledger,
-			  struct log_writer *writer, enum rtmon_clock clock)
+			  struct log_writer *writer, enum rtmon_clock clock,
+			  u32 era)
 {
 	const struct record_shape *shapes = dictionary_builtin()->shapes;
 	struct run_builder notes = {};
 
 	array_for_each(change, &ledger->changes) {
-		if (change->clock != clock ||
+		if (change->clock != clock || change->era != era ||
 		    shapes[record_id(change->record)].is_event)
 			continue;
 		run_add_copy(&notes, change->record, change->size,
@@ -207,8 +225,14 @@ void ledger_write(const struct ledger *ledger, struct log_writer *writer)
 	write_shelf(&ledger->old_stacks, writer, at);
 	write_shelf(&ledger->stacks, writer, at);
 	roster_write(&ledger->roster, writer, at);
-	write_changes(ledger, writer, RTMON_CLOCK_MONOTONIC);
-	write_changes(ledger, writer, RTMON_CLOCK_COUNTER);
+	write_changes(ledger, writer, RTMON_CLOCK_MONOTONIC, 0);
+	ledger_write_era(ledger, writer, ledger->era);
+}
+
+void ledger_write_era(const struct ledger *ledger, struct log_writer *writer,
+		      u32 era)
+{
+	write_changes(ledger, writer, RTMON_CLOCK_COUNTER, era);
 }
 
 void ledger_free(struct ledger *ledger)

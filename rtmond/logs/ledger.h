@@ -13,6 +13,9 @@
 struct ledger {
 	struct roster roster;
 	struct moment at; /* the roster's */
+	u32 era; /* the roster's: how often the counter had started again */
+	u32 latest_era;
+	u64 latest_counter;
 	u64 swept_at;
 	ARRAY(struct change) changes;
 	size_t change_bytes;
@@ -30,11 +33,11 @@ void ledger_init(struct ledger *ledger);
 void ledger_add(struct ledger *ledger, const struct origin *origin,
 		const struct run *run);
 
-/* Moves the roster on to @moment.  No log can begin earlier after this. */
-void ledger_advance(struct ledger *ledger, struct moment moment);
+/* Returns its era.  A suspend can begin another, whose clocks compare with no other's. */
+u32 ledger_sync(struct ledger *ledger, const struct rec_sync *sync);
 
-/* Takes all that is on the counter as past, since it has started again. */
-void ledger_restart_counter(struct ledger *ledger);
+/* Moves the roster on to @moment.  No log can begin earlier after this. */
+void ledger_advance(struct ledger *ledger, struct moment moment, u32 era);
 
 /* Between flushes.  If true, later samples must have stacks written anew. */
 bool ledger_retire_stacks(struct ledger *ledger);
@@ -44,6 +47,9 @@ size_t ledger_bytes(const struct ledger *ledger);
 
 /* Writes the notes for a log that begins at the roster's moment. */
 void ledger_write(const struct ledger *ledger, struct log_writer *writer);
+/* Writes those that are on the counter of a later @era, once the log is in it. */
+void ledger_write_era(const struct ledger *ledger, struct log_writer *writer,
+		      u32 era);
 void ledger_free(struct ledger *ledger);
 
 #endif

@@ -8,7 +8,7 @@ starve() {
 	start "$1" -b 64K "${@:2}" 2> "$1.said"
 	taskset -pc 1 "$recorder"
 	sleep 0.3
-	taskset -c 1 chrt -f 80 flood 100000
+	chrt -f 80 taskset -c 1 flood 100000
 	stop
 }
 
