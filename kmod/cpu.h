@@ -10,10 +10,21 @@
 #include <linux/timekeeping.h>
 #include <rtmon/abi.h>
 
+#ifdef CONFIG_ARM64
+#include <clocksource/arm_arch_timer.h>
+
+/*
+ * The register that programs read will not do here.  Under KVM without VHE it has
+ * a guest's offset while a virtual CPU is loaded, and some chips misread it.
+ */
+#define cpu_read_counter() arch_timer_read_counter()
+#else
+#define cpu_read_counter() rtmon_counter_read()
+#endif
+
 static __always_inline u64 cpu_read_clock(bool counter)
 {
-	return likely(counter) ? rtmon_counter_read() :
-				 ktime_get_mono_fast_ns();
+	return likely(counter) ? cpu_read_counter() : ktime_get_mono_fast_ns();
 }
 
 /*

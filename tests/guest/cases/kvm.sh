@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: MIT
+# On arm64 without VHE, the virtual counter has a guest's offset while KVM runs it.
+
+[[ ${kernel:-} != *-arm64 ]] || qemu='-machine virtualization=on'
+
+in_guest() {
+	is_x86 || record host -- virtual-cpu
+}
+
+# The reader gives an event that steps back the time of the one before it.
+check_ticks_keep_their_times_while_a_virtual_cpu_runs() {
+	! is_x86 || skip "only arm64's counter has such an offset"
+	expect host 'phase("running") | on(1) | ev("CPUCOUNTER_INTR") | map(.ns)
+		| [length > 10, length == (unique | length), last - first > 2e8]' '[true, true, true]'
+}
