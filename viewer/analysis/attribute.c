@@ -76,11 +76,11 @@ static struct piece share_stall(struct trail *trail, u32 task,
 static void share_in_context(struct trail *trail, u32 task,
 			     const struct phase *phase, struct piece piece)
 {
+	const struct handler *handler =
+		history_handler(trail->history, task, phase);
 	size_t depth = trail->depth;
 
-	if (phase->handler != NO_INDEX) {
-		const struct handler *handler =
-			&trail->history->handlers.at[phase->handler];
+	if (handler) {
 		struct finding *finding = trail_push(trail, FOR_HANDLER, task);
 
 		finding->is.other = handler->sender;

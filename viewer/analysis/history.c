@@ -5,8 +5,6 @@
 
 /* Phases and turns in one slice: about 30 MB. */
 #define SLICE_ITEMS 500000
-/* A handler that has slept so often has left by siglongjmp. */
-#define HANDLER_SLEEPS 2
 
 void history_init(struct history *history, const struct survey *survey)
 {
@@ -18,7 +16,9 @@ static void clear(struct history *history)
 	array_for_each(task, &history->tasks) {
 		free(task->phases.at);
 		free(task->samples.at);
-		*task = (struct task_history){ .long_sleep = task->long_sleep };
+		*task = (struct task_history){ .long_sleep = task->long_sleep,
+					       .long_handler =
+						       task->long_handler };
 	}
 	array_for_each(cpu, &history->cpus) {
 		free(cpu->turns.at);
@@ -59,9 +59,25 @@ static bool is_hold(const struct history *history, u32 task, s64 signal)
 	return signal == SIGURG && loop && loop->beat == BEAT_FRAME;
 }
 
+/* @change has ended a handler's time in its lane. */
+static enum handler_end end_of_handler(const struct replay *replay,
+				       const struct change *change)
+{
+	u8 id = replay_step(replay)->event.record.id;
+
+	/* Where no event marks a return, the call of sigreturn does. */
+	return change->activity == ACT_NONE &&
+			       (id == EV_SIGRETURN || id == EV_SYSCALL_BEGIN) ?
+		       HANDLER_RETURNED :
+		       HANDLER_END_UNKNOWN;
+}
+
 static void enter_handler(struct history *history, u32 task,
 			  struct phase *phase, const struct change *change)
 {
+	if (phase->handler != NO_INDEX)
+		history->handlers.at[phase->handler].end =
+			end_of_handler(history->replay, change);
 	phase->handler = NO_INDEX;
 	if (change->activity != ACT_RUNNING ||
 	    is_hold(history, task, change->who))
@@ -307,11 +323,6 @@ static void take_wake(struct history *history, u32 task, s64 ns)
 	     sleep->from_ns == NO_TIME && i-- &&
 	     own->phases.at[i].activity != ACT_UNKNOWN;)
 		own->phases.at[i].sleep = phase->sleep;
-	if (ns != END_OF_TIME && phase->handler != NO_INDEX &&
-	    sleep->by == BY_TIMER && !sleep->signal &&
-	    ++history->handlers.at[phase->handler].timer_sleeps >=
-		    HANDLER_SLEEPS)
-		phase_at(history, task, ns)->handler = NO_INDEX;
 }
 
 static void take_step(struct history *history, const struct event *event)
@@ -375,6 +386,42 @@ static void await_wake(struct history *history, u32 task,
 		event = replay_next(history->replay);
 		take_step(history, event);
 	}
+}
+
+static enum handler_end read_to_end(const struct history *history, u32 task,
+				    s64 from_ns)
+{
+	u32 track = model_find_track(history->model, TRACK_HANDLER, task, 0);
+	struct replay *replay = survey_replay(history->survey, from_ns);
+	enum handler_end end = HANDLER_OPEN;
+
+	while (end == HANDLER_OPEN && replay_next(replay))
+		array_for_each(change, &replay_step(replay)->changes)
+			if (change->track == track && change->ns > from_ns &&
+			    end == HANDLER_OPEN)
+				end = end_of_handler(replay, change);
+	replay_free(replay);
+	return end == HANDLER_OPEN ? HANDLER_END_UNKNOWN : end;
+}
+
+const struct handler *history_handler(struct history *history, u32 task,
+				      const struct phase *phase)
+{
+	struct handler *last = &history->tasks.at[task].long_handler, *handler;
+
+	if (phase->handler == NO_INDEX)
+		return NULL;
+	handler = &history->handlers.at[phase->handler];
+	if (handler->end == HANDLER_OPEN) {
+		if (last->end == HANDLER_OPEN ||
+		    last->from_ns != handler->from_ns) {
+			*last = *handler;
+			last->end =
+				read_to_end(history, task, handler->from_ns);
+		}
+		handler->end = last->end;
+	}
+	return handler->end == HANDLER_RETURNED ? handler : NULL;
 }
 
 struct sleep history_sleep(struct history *history, u32 task,

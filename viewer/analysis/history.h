@@ -24,12 +24,18 @@ struct fault {
 	u64 code; /* or NO_CODE */
 };
 
+enum handler_end {
+	HANDLER_OPEN, /* as far as the log has been read */
+	HANDLER_RETURNED,
+	HANDLER_END_UNKNOWN,
+};
+
 struct handler {
 	s64 from_ns;
 	u64 code; /* or NO_CODE */
 	u32 sender; /* or NO_TASK */
 	u8 signal; /* 0 outside a handler */
-	u8 timer_sleeps;
+	u8 end;
 };
 
 /* A task's state until its next phase.  Turns and samples begin alike. */
@@ -73,6 +79,7 @@ struct task_history {
 	ARRAY(struct sample) samples;
 	u32 donor; /* that last lent it a priority, plus one */
 	struct sleep long_sleep; /* that outlasted the last slice */
+	struct handler long_handler; /* likewise */
 };
 
 struct cpu_history {
@@ -107,6 +114,13 @@ void history_free(struct history *history);
 
 /* Loads as much of the interval as its limit allows: history->to_ns says. */
 void history_load(struct history *history, s64 from_ns, s64 to_ns);
+
+/*
+ * The signal handler that @task is in during @phase, or NULL.  One that is never
+ * seen to return does not count: it may have left by siglongjmp at any time.
+ */
+const struct handler *history_handler(struct history *history, u32 task,
+				      const struct phase *phase);
 
 /* The sleep of a blocked @phase, with its wake-up if the log has that. */
 struct sleep history_sleep(struct history *history, u32 task,

@@ -102,6 +102,14 @@ static void end_system_call(struct replay *replay,
 	}
 }
 
+/* A handler whose return could not have been recorded gets no lane. */
+static bool returns_are_recorded(const struct model *model)
+{
+	if (model->unended)
+		return model_has_class(model, CLASS_SYSCALL);
+	return !strstr(log_fact(model->log, "missing") ?: "", "sigreturn");
+}
+
 /* A handler seldom interrupts itself: the first has left by siglongjmp. */
 static void enter_handler(struct replay *replay,
 			  const struct rec_sigrecv *record)
@@ -110,8 +118,7 @@ static void enter_handler(struct replay *replay,
 			       MAX_HANDLER_DEPTH - 1);
 
 	if (record->action != DISPOSITION_HANDLER ||
-	    (replay->model->unended &&
-	     !model_has_class(replay->model, CLASS_SYSCALL)))
+	    !returns_are_recorded(replay->model))
 		return;
 	abandon(replay, TRACK_HANDLER, depth);
 	begin(replay, TRACK_HANDLER, depth, record->sig);

@@ -5,6 +5,7 @@
  * each CAUSE costs tens of milliseconds.  It starts and ends slowly, too.
  */
 #include <fcntl.h>
+#include <setjmp.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -154,6 +155,21 @@ static void catch_usr1(void)
 	signal(SIGUSR1, on_usr1);
 }
 
+static sigjmp_buf escape;
+
+static void jump_out(int number)
+{
+	siglongjmp(escape, 1);
+}
+
+static void overwork_after_a_handler(void)
+{
+	signal(SIGUSR2, jump_out);
+	if (!sigsetjmp(escape, 1))
+		raise(SIGUSR2);
+	overwork();
+}
+
 static void send_usr1(void)
 {
 	pthread_kill(victim, SIGUSR1);
@@ -234,6 +250,7 @@ static const struct cause causes[] = {
 	  .helpers = { { "burner", 1, 40, READY, burn },
 		       { "starved", 1, 0, 2 * READY, burn } } },
 	{ "compute", NULL, overwork },
+	{ "jump", NULL, overwork_after_a_handler },
 	{ "storm", arm_timers },
 	{ "disk", open_disk, read_disk },
 	{ "nap", NULL, nap },
