@@ -18,9 +18,10 @@
 
 #ifdef CONFIG_X86
 
-#define SIGRETURN_FUNCTIONS                                         \
-	"__x64_sys_rt_sigreturn", "__ia32_compat_sys_rt_sigreturn", \
-		"__ia32_compat_sys_sigreturn"
+/* A function opens with an endbr64 and a call to ftrace, where those are used. */
+#define FENTRY_END                               \
+	(4 * IS_ENABLED(CONFIG_X86_KERNEL_IBT) + \
+	 5 * IS_ENABLED(CONFIG_FUNCTION_TRACER))
 
 static __always_inline u8 syscall_abi(void)
 {
@@ -39,9 +40,11 @@ static inline u8 irq_kind(const struct irqaction *action)
 
 #else /* arm64 */
 
-#define SIGRETURN_FUNCTIONS                                            \
-	"__arm64_sys_rt_sigreturn", "__arm64_compat_sys_rt_sigreturn", \
-		"__arm64_compat_sys_sigreturn"
+#ifdef HAVE_FTRACE_REGS
+#define ftrace_regs_t struct ftrace_regs
+#else
+#define ftrace_regs_t struct pt_regs
+#endif
 
 static __always_inline u8 syscall_abi(void)
 {

@@ -14,6 +14,11 @@ void *answer = __task_state_index;
 size_t answer = offsetof(struct task_struct, __state);
 #endif
 
+#ifdef TRY_FTRACE_REGS
+#include <linux/ftrace.h>
+void *answer = ftrace_get_regs;
+#endif
+
 #ifdef TRY_HRTIMER_BASES_HEADER
 #include <linux/hrtimer_bases.h>
 #endif

@@ -2,10 +2,10 @@
 #include <linux/hash.h>
 #include <linux/kallsyms.h>
 #include <linux/slab.h>
-#include <linux/vmalloc.h>
 
 #include "compat.h"
 #include "labels.h"
+#include "memory.h"
 #include "notes.h"
 
 /* Bounds a probe's time when the table is nearly full. */
@@ -105,13 +105,16 @@ int labels_describe(struct labels *labels, struct notes *notes)
 		if (!labels->names[id])
 			return -ENOMEM;
 		describe(label, id, labels->names[id], notes);
+		cond_resched();
 	}
 	return 0;
 }
 
 void labels_free(struct labels *labels)
 {
-	for (size_t id = 0; labels && id < LABEL_COUNT; id++)
+	for (size_t id = 0; labels && id < LABEL_COUNT; id++) {
 		kfree(labels->names[id]);
-	vfree(labels);
+		cond_resched();
+	}
+	block_free(labels, sizeof(*labels));
 }

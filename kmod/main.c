@@ -8,9 +8,10 @@
 #include <linux/security.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
-#include <linux/vmalloc.h>
 
+#include "memory.h"
 #include "probe.h"
+#include "sigreturn.h"
 
 #define NOTES_LIMIT (256U << 20)
 
@@ -96,10 +97,21 @@ static int begin_notes(struct notes *notes, size_t size)
 	notes->wanted = 0;
 	if (size <= notes->size)
 		return 0;
-	vfree(notes->records);
-	notes->records = vmalloc(size);
+	block_free(notes->records, notes->size);
+	notes->records = block_alloc(size);
 	notes->size = notes->records ? size : 0;
 	return notes->records ? 0 : -ENOMEM;
+}
+
+static int copy_notes(void __user *to, const struct notes *notes)
+{
+	for (size_t at = 0; at < notes->wanted; at += PAGE_SIZE) {
+		if (copy_to_user(to + at, notes->records + at,
+				 min(notes->wanted - at, PAGE_SIZE)))
+			return -EFAULT;
+		cond_resched();
+	}
+	return 0;
 }
 
 static long fetch_notes(struct recording *recording, unsigned int command,
@@ -114,10 +126,8 @@ static long fetch_notes(struct recording *recording, unsigned int command,
 		ret = labels_describe(recording->labels, notes);
 	else
 		tasks_describe(notes);
-	if (!ret && notes->wanted <= request->size &&
-	    copy_to_user(u64_to_user_ptr(request->records), notes->records,
-			 notes->wanted))
-		ret = -EFAULT;
+	if (!ret && notes->wanted <= request->size)
+		ret = copy_notes(u64_to_user_ptr(request->records), notes);
 	return ret ?: notes->wanted;
 }
 
@@ -219,15 +229,22 @@ static int __init rtmon_init(void)
 	ret = faults_init();
 	if (ret)
 		return ret;
+	sigreturn_init();
+	oom_init();
 	ret = misc_register(&rtmon_device);
-	if (ret)
+	if (ret) {
+		oom_exit();
+		sigreturn_exit();
 		faults_exit();
+	}
 	return ret;
 }
 
 static void __exit rtmon_exit(void)
 {
 	misc_deregister(&rtmon_device);
+	oom_exit();
+	sigreturn_exit();
 	faults_exit();
 }
 

@@ -49,6 +49,11 @@ void probes_count(int change)
 	atomic_add(change, &attached);
 }
 
+bool probe_is_skipped(const char *name)
+{
+	return match_string((const char **)skip, ARRAY_SIZE(skip), name) >= 0;
+}
+
 static void compare_tracepoint(struct tracepoint *tracepoint, void *data)
 {
 	struct search *search = data;
@@ -62,7 +67,7 @@ static struct tracepoint *find_tracepoint(const char *name)
 {
 	struct search search = { name };
 
-	if (match_string((const char **)skip, ARRAY_SIZE(skip), name) < 0)
+	if (!probe_is_skipped(name))
 		for_each_kernel_tracepoint(compare_tracepoint, &search);
 	return search.found;
 }

@@ -59,6 +59,8 @@ void probes_detach(struct recording *recording);
 
 /* Keeps the count that the module's parameter `probes` shows. */
 void probes_count(int change);
+/* Whether the module's parameter `skip` names it. */
+bool probe_is_skipped(const char *name);
 
 int faults_init(void);
 void faults_exit(void);

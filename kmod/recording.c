@@ -3,8 +3,8 @@
 #include <linux/mm.h>
 #include <linux/nospec.h>
 #include <linux/slab.h>
-#include <linux/vmalloc.h>
 
+#include "memory.h"
 #include "probe.h"
 
 static bool setup_is_valid(const struct rtmon_setup *setup)
@@ -31,23 +31,27 @@ static int choose_cpus(struct recording *recording,
 	return cpumask_empty(recording->cpus) ? -ENXIO : 0;
 }
 
+static size_t ring_pages(const struct recording *recording)
+{
+	return recording->ring_size >> PAGE_SHIFT;
+}
+
 /* An offline CPU has its ring too, so hotplug needs no attention. */
 static int allocate_rings(struct recording *recording, bool use_counter)
 {
-	u64 pages = (u64)cpumask_weight(recording->cpus) *
-		    (recording->ring_size >> PAGE_SHIFT);
+	u64 pages = cpumask_weight(recording->cpus) * ring_pages(recording);
 	unsigned int cpu;
 
-	/* A mistyped size should fail, not wake the out-of-memory killer. */
+	/* Rings that only just fit would leave no memory for programs. */
 	if (pages > si_mem_available() / 4 * 3)
 		return -ENOMEM;
 
 	for_each_cpu(cpu, recording->cpus) {
 		struct ring *ring = per_cpu_ptr(recording->rings, cpu);
 
-		ring->data =
-			vzalloc_node(recording->ring_size, cpu_to_node(cpu));
-		if (!ring->data)
+		ring->pages =
+			pages_alloc(ring_pages(recording), cpu_to_node(cpu));
+		if (!ring->pages)
 			return -ENOMEM;
 		ring->mask = recording->ring_size - 1;
 		ring->use_counter = use_counter;
@@ -61,10 +65,12 @@ static void recording_free(struct recording *recording)
 
 	for_each_cpu(cpu, recording->cpus)
 		if (recording->rings)
-			vfree(per_cpu_ptr(recording->rings, cpu)->data);
+			pages_free(per_cpu_ptr(recording->rings, cpu)->pages,
+				   ring_pages(recording));
 	targets_free(&recording->targets);
 	labels_free(recording->labels);
-	vfree(recording->notes.records);
+	block_free(recording->notes.records, recording->notes.size);
+	oom_watch_end(&recording->oom_watch);
 	free_percpu(recording->rings);
 	free_cpumask_var(recording->cpus);
 	kfree(recording);
@@ -86,10 +92,11 @@ struct recording *recording_create(struct rtmon_setup *setup)
 	}
 
 	mutex_init(&recording->notes_lock);
+	oom_watch_begin(&recording->oom_watch);
 	recording->features = setup->features | RTMON_CLASS(CLASS_META);
 	recording->ring_size = setup->ring_size;
 	recording->rings = alloc_percpu(struct ring);
-	recording->labels = vzalloc(sizeof(*recording->labels));
+	recording->labels = block_alloc(sizeof(*recording->labels));
 	if (!recording->rings || !recording->labels)
 		goto err_free;
 	ret = choose_cpus(recording, setup);
@@ -129,17 +136,17 @@ int recording_map(struct recording *recording, struct vm_area_struct *vma)
 		return -EINVAL;
 
 	for_each_cpu(cpu, recording->cpus) {
-		u8 *data = per_cpu_ptr(recording->rings, cpu)->data;
+		u8 **pages = per_cpu_ptr(recording->rings, cpu)->pages;
 
-		for (u32 at = 0; at < recording->ring_size; at += PAGE_SIZE) {
-			int ret = vm_insert_page(vma, address + at,
-						 vmalloc_to_page(data + at));
+		for (size_t i = 0; i < ring_pages(recording); i++) {
+			int ret = vm_insert_page(vma, address,
+						 virt_to_page(pages[i]));
 
 			if (ret)
 				return ret;
+			address += PAGE_SIZE;
 			cond_resched();
 		}
-		address += recording->ring_size;
 	}
 	return 0;
 }

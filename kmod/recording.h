@@ -9,6 +9,7 @@
 
 #include "labels.h"
 #include "notes.h"
+#include "oom.h"
 #include "ring.h"
 #include "targets.h"
 
@@ -26,7 +27,8 @@ struct recording {
 	cpumask_var_t cpus;
 	struct list_head attachments;
 	struct fault_counters *fault_counters;
-	struct sigreturn_probes *sigreturn_probes;
+	struct hlist_node sigreturn_node;
+	struct oom_watch oom_watch;
 
 	struct mutex notes_lock;
 	struct notes notes;

@@ -15,11 +15,6 @@ struct view {
 	bool new_task;
 };
 
-static void *ring_at(const struct ring *ring, u32 position)
-{
-	return ring->data + (position & ring->mask);
-}
-
 static u64 ring_dropped(struct ring *ring, u64 head)
 {
 	u64 drops = local64_read(&ring->drops);

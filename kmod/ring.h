@@ -30,7 +30,7 @@ struct ring {
 	/* As a reader will know them at the head; if stale, they are repeated. */
 	u64 epoch;
 	u64 task;
-	u8 *data;
+	u8 **pages; /* no chunk crosses from one to the next */
 	u32 mask;
 	bool use_counter;
 	bool on;
@@ -46,6 +46,12 @@ struct ring_request {
 	u64 early; /* it happened this many ticks ago */
 	const struct task_struct *next_task; /* if it is a switch */
 };
+
+static __always_inline void *ring_at(const struct ring *ring, u32 position)
+{
+	return ring->pages[(position & ring->mask) / PAGE_SIZE] +
+	       position % PAGE_SIZE;
+}
 
 static __always_inline bool ring_fits(u32 position, unsigned int size)
 {
@@ -91,7 +97,7 @@ static __always_inline bool ring_claim(struct ring *ring,
 		     head))
 		return false;
 
-	*record = ring->data + ((u32)head & ring->mask);
+	*record = ring_at(ring, head);
 	record_stamp(*record, request->id, clock);
 	return true;
 }

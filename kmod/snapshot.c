@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Describes every task, for the names and states that no event has given. */
+#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 
 #include "compat.h"
@@ -31,13 +32,27 @@ static void describe(struct task_struct *task, struct notes *notes)
 	memcpy(note->affinity, cpumask_bits(&task->cpus_mask), mask_size);
 }
 
-/* Takes no lock that a real-time task could want, so a field may be stale. */
-void tasks_describe(struct notes *notes)
+/* Describes the first task from @tid on, and returns false if there is none. */
+static bool describe_next(int *tid, struct notes *notes)
 {
-	struct task_struct *process, *thread;
+	struct task_struct *task;
+	struct pid *pid;
 
 	rcu_read_lock();
-	for_each_process_thread(process, thread)
-		describe(thread, notes);
+	pid = idr_get_next(&init_pid_ns.idr, tid);
+	task = pid_task(pid, PIDTYPE_PID);
+	if (task)
+		describe(task, notes);
 	rcu_read_unlock();
+	return pid;
+}
+
+/*
+ * Takes no lock that a real-time task could want, so a field may be stale.  It
+ * goes by tid, since a place in the list of tasks would not outlast a reschedule.
+ */
+void tasks_describe(struct notes *notes)
+{
+	for (int tid = 1; describe_next(&tid, notes); tid++)
+		cond_resched();
 }

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include <linux/cgroup.h>
 #include <linux/sched/signal.h>
-#include <linux/vmalloc.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
 
+#include "memory.h"
 #include "probe.h"
+
+#define IDS_SIZE (THREAD_BIT(PID_MAX_LIMIT) / BITS_PER_BYTE)
 
 static int add_cgroup(struct targets *targets, int fd)
 {
@@ -37,7 +39,7 @@ static int add_task(struct targets *targets, pid_t id, bool whole_process)
 
 static int allocate_ids(struct targets *targets)
 {
-	unsigned long *ids = vzalloc(THREAD_BIT(PID_MAX_LIMIT) / BITS_PER_BYTE);
+	unsigned long *ids = block_alloc(IDS_SIZE);
 
 	/* Probes see the bits cleared, or no bits. */
 	smp_store_release(&targets->ids, ids);
@@ -60,7 +62,7 @@ void targets_free(struct targets *targets)
 {
 	if (targets->cgroup)
 		cgroup_put(targets->cgroup);
-	vfree(targets->ids);
+	block_free(targets->ids, IDS_SIZE);
 }
 
 bool targets_match_current(const struct targets *targets)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -12,6 +13,12 @@
 
 #define RECENT_BITS 10
 #define KERNEL "kernel"
+/*
+ * A kernel that is not preemptible holds the CPU while it fills one read, or frees
+ * one range of memory.  These keep either to some tens of microseconds.
+ */
+#define READ_SIZE 512
+#define FREE_STEP (256 * 1024UL)
 
 struct symbol {
 	u64 start;
@@ -30,6 +37,7 @@ struct owner {
 struct kallsyms {
 	const char *root;
 	ARRAY(struct symbol) symbols;
+	size_t built_in; /* the kernel's own come first, and are sorted apart */
 	ARRAY(struct owner) owners;
 	ARRAY(char) strings;
 	u64 modules; /* a hash of their names and addresses */
@@ -101,6 +109,34 @@ static int compare_symbols(const void *a, const void *b)
 	return right->rank - left->rank ?: COMPARE(right->name, left->name);
 }
 
+/*
+ * The kernel's own are in order already, but for aliases.  One qsort() of them all
+ * would take a copy of megabytes, and free it in one go.
+ */
+static void sort_symbols(struct kallsyms *kallsyms)
+{
+	struct symbol *all = kallsyms->symbols.at;
+	size_t count = kallsyms->symbols.count, at = 0, end;
+
+	for (; at < count && !all[at].owner; at = end) {
+		for (end = at; end < count && all[end].start == all[at].start;)
+			end++;
+		qsort(all + at, end - at, sizeof(*all), compare_symbols);
+	}
+	kallsyms->built_in = at;
+	qsort(all + at, count - at, sizeof(*all), compare_symbols);
+}
+
+static struct symbol *find_symbol(struct kallsyms *kallsyms, u64 address)
+{
+	struct symbol *all = kallsyms->symbols.at;
+	size_t first = kallsyms->built_in;
+
+	return find_range(all, first, sizeof(*all), address) ?:
+		       find_range(all + first, kallsyms->symbols.count - first,
+				  sizeof(*all), address);
+}
+
 /* No sizes are given: a function ends at the next, or a module at its page. */
 static void find_sizes(struct kallsyms *kallsyms)
 {
@@ -143,23 +179,25 @@ static u64 hash_modules(const struct kallsyms *kallsyms)
 static void load(struct kallsyms *kallsyms)
 {
 	FILE *file = open_under(kallsyms, "/proc/kallsyms");
-	char *line = NULL;
+	char *line = NULL, buffer[READ_SIZE];
 	size_t room = 0;
 
-	kallsyms->symbols.count = 0;
+	kallsyms->symbols.count = kallsyms->built_in = 0;
 	kallsyms->owners.count = 0;
 	kallsyms->strings.count = 0;
 	memset(kallsyms->recent, 0, sizeof(kallsyms->recent));
 	kallsyms->modules = hash_modules(kallsyms);
 	if (!file)
 		return;
+	setvbuf(file, buffer, _IOFBF, sizeof(buffer));
 	while (getline(&line, &room, file) > 0)
 		add_line(kallsyms, line);
 	free(line);
 	fclose(file);
-	array_sort(&kallsyms->symbols, compare_symbols);
-	if (kallsyms->symbols.count)
-		find_sizes(kallsyms);
+	if (!kallsyms->symbols.count)
+		return;
+	sort_symbols(kallsyms);
+	find_sizes(kallsyms);
 }
 
 void kallsyms_refresh(struct kallsyms *kallsyms)
@@ -191,19 +229,28 @@ struct kallsyms *kallsyms_open(const char *root, struct error *err)
 	return NULL;
 }
 
+static void free_in_steps(void *memory, size_t size)
+{
+	for (size_t at = -(uintptr_t)memory % getpagesize();
+	     at + FREE_STEP <= size; at += FREE_STEP)
+		madvise(memory + at, FREE_STEP, MADV_DONTNEED);
+	free(memory);
+}
+
 void kallsyms_close(struct kallsyms *kallsyms)
 {
 	if (!kallsyms)
 		return;
-	free(kallsyms->symbols.at);
+	free_in_steps(kallsyms->symbols.at,
+		      kallsyms->symbols.count * sizeof(struct symbol));
 	free(kallsyms->owners.at);
-	free(kallsyms->strings.at);
+	free_in_steps(kallsyms->strings.at, kallsyms->strings.count);
 	free(kallsyms);
 }
 
 const char *kallsyms_function(struct kallsyms *kallsyms, u64 address)
 {
-	struct symbol *symbol = array_find_range(&kallsyms->symbols, address);
+	struct symbol *symbol = find_symbol(kallsyms, address);
 
 	return symbol ? kallsyms->strings.at + symbol->name : NULL;
 }
@@ -234,7 +281,7 @@ static void write_owner(struct kallsyms *kallsyms, struct owner *owner,
 static void write_symbol(struct kallsyms *kallsyms, u64 address,
 			 struct run_builder *notes)
 {
-	struct symbol *symbol = array_find_range(&kallsyms->symbols, address);
+	struct symbol *symbol = find_symbol(kallsyms, address);
 	struct rec_kernel_symbol *note;
 	struct owner *owner;
 	const char *name;

@@ -10,6 +10,11 @@
 
 /* Any user may lock this much for each CPU, beside the mappings' ring. */
 #define FREE_RING_SIZE (256 * 1024UL)
+/*
+ * Seconds of the default sampler's samples.  The kernel frees a ring without a
+ * reschedule, so a larger one would hold up a real-time task at the stop.
+ */
+#define DEFAULT_RING_MAX (1024 * 1024UL)
 /* A sample with the deepest stack of frames. */
 #define SAMPLE_SIZE 1280
 #define MIN_POLL_NS NSEC_PER_MSEC
@@ -112,7 +117,10 @@ int sampler_plan_make(struct sampler_plan *plan,
 	if (ret < 0)
 		return ret;
 	choose_cpus(plan, config);
-	plan->perf.ring_size = choose_ring_size(plan, config->buffer_size);
+	plan->perf.ring_size = choose_ring_size(
+		plan, config->sampler_count ?
+			      config->buffer_size :
+			      MIN(config->buffer_size, DEFAULT_RING_MAX));
 	plan->poll_ns = choose_poll_ns(plan);
 	return 0;
 }

@@ -158,7 +158,11 @@ struct scene {
 
 static void set_up(const struct scene *scene, u64 start)
 {
-	free(cpu.ring.data);
+	u8 *data = memset(must(malloc(scene->size)), 0xee, scene->size);
+
+	if (cpu.ring.pages)
+		free(cpu.ring.pages[0]);
+	free(cpu.ring.pages);
 	free(cpu.truths.at);
 	memset(&cpu, 0, sizeof(cpu));
 	cpu.seed[0] = scene->seed;
@@ -171,10 +175,12 @@ static void set_up(const struct scene *scene, u64 start)
 		.head = { scene->drops << 32 | scene->position },
 		.drops = { scene->drops },
 		.tail = scene->position,
-		.data = memset(must(malloc(scene->size)), 0xee, scene->size),
+		.pages = new_zeroed(u8 *, scene->size / PAGE_SIZE),
 		.mask = scene->size - 1,
 		.use_counter = true,
 	};
+	for (u32 at = 0; at < scene->size; at += PAGE_SIZE)
+		cpu.ring.pages[at / PAGE_SIZE] = data + at;
 	cpu.ring.quick_span = EPOCH_TICKS;
 }
 
@@ -191,7 +197,7 @@ static struct rtmon_ring_state record(const struct scene *scene, int fd)
 
 	recording_begin(&recording, plain_sink(fd));
 	set_up(scene, recording.start[RTMON_CLOCK_MONOTONIC]);
-	reader.data = cpu.ring.data;
+	reader.data = cpu.ring.pages[0];
 	pthread_create(&thread, NULL, run_cpu, NULL);
 	do {
 		last = cpu.done;

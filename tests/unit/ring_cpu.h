@@ -14,6 +14,8 @@
 
 #include "lib/base/base.h"
 
+#define PAGE_SIZE RTMON_CHUNK_SIZE
+
 struct task_struct {
 	u32 tid;
 };

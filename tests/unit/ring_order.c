@@ -17,6 +17,7 @@
 #include "lib/base/alloc.h"
 
 #define RTMON_CPU_H
+#define PAGE_SIZE RTMON_CHUNK_SIZE
 #define RING_SIZE (2 * RTMON_CHUNK_SIZE)
 #define MOST_ERAS 16
 #define MOST_LOADS 4
@@ -79,6 +80,7 @@ struct noted_store {
 static enum omission omitted;
 static struct ring ring;
 static u8 data[RING_SIZE];
+static u8 *pages[] = { data, data + PAGE_SIZE };
 
 static struct {
 	int steps_to_interrupt;
@@ -168,9 +170,10 @@ static bool run_writers(u32 position, int interrupt_at)
 	local64_t *words[] = { &ring.head, &ring.entered, &ring.left,
 			       &ring.drops };
 
+	memset(data, UNWRITTEN, RING_SIZE);
 	ring = (struct ring){ .head = { position },
 			      .task = cpu_task_key(),
-			      .data = memset(data, UNWRITTEN, RING_SIZE),
+			      .pages = pages,
 			      .mask = RING_SIZE - 1,
 			      .quick_span = EPOCH_TICKS };
 	writer.stores.count = 0;

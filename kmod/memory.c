@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: MIT
+#include <linux/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "memory.h"
+
+#define GFP_OR_FAIL (GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+/* Neither reclaims nor compacts: moving a program's pages would stall it. */
+#define GFP_IF_FREE \
+	((GFP_KERNEL & ~__GFP_RECLAIM) | __GFP_NOMEMALLOC | __GFP_NOWARN)
+
+/*
+ * Smaller allocations are freed to a list of the CPU's, which Linux 6.1 lets grow to
+ * tens of megabytes and then empties in one go, for milliseconds.
+ */
+#define RUN_ORDER (PAGE_ALLOC_COSTLY_ORDER + 1)
+
+static struct page *take_page(int node)
+{
+	cond_resched();
+	if (fatal_signal_pending(current))
+		return NULL;
+	return alloc_pages_node(node, GFP_OR_FAIL | __GFP_ZERO, 0);
+}
+
+/* Returns a compound page of at most @wanted pages if one is free, or else one page. */
+static struct page *take_run(int node, size_t wanted)
+{
+	struct page *run = NULL;
+
+	cond_resched();
+	if (wanted >= BIT(RUN_ORDER))
+		run = alloc_pages_node(node,
+				       GFP_IF_FREE | __GFP_THISNODE |
+					       __GFP_COMP | __GFP_ZERO,
+				       RUN_ORDER);
+	return run ?: take_page(node);
+}
+
+static void give_back(struct page *page)
+{
+	__free_pages(page, compound_order(page));
+	cond_resched();
+}
+
+void *block_alloc(size_t size)
+{
+	size_t count = DIV_ROUND_UP(size, PAGE_SIZE), taken = 0;
+	struct page **pages = kvmalloc_array(count, sizeof(*pages), GFP_KERNEL);
+	void *block = NULL;
+
+	if (!pages)
+		return NULL;
+	while (taken < count && (pages[taken] = take_page(NUMA_NO_NODE)))
+		taken++;
+	if (taken == count)
+		block = vmap(pages, count, VM_MAP, PAGE_KERNEL);
+	while (!block && taken)
+		give_back(pages[--taken]);
+	kvfree(pages);
+	return block;
+}
+
+void block_free(void *block, size_t size)
+{
+	if (!block)
+		return;
+	for (size_t at = 0; at < size; at += PAGE_SIZE)
+		give_back(vmalloc_to_page(block + at));
+	vunmap(block);
+}
+
+u8 **pages_alloc(size_t count, int node)
+{
+	u8 **pages = block_alloc(count * sizeof(*pages));
+
+	for (size_t taken = 0; pages && taken < count;) {
+		struct page *run = take_run(node, count - taken);
+
+		if (!run) {
+			pages_free(pages, count);
+			return NULL;
+		}
+		for (size_t i = 0; i < compound_nr(run); i++)
+			pages[taken++] = page_address(run) + i * PAGE_SIZE;
+	}
+	return pages;
+}
+
+void pages_free(u8 **pages, size_t count)
+{
+	for (size_t i = 0; pages && i < count && pages[i];) {
+		struct page *run = virt_to_page(pages[i]);
+
+		i += compound_nr(run);
+		give_back(run);
+	}
+	block_free(pages, count * sizeof(*pages));
+}

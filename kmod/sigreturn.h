@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* The return from a signal handler, which no tracepoint marks. */
+#ifndef RTMON_SIGRETURN_H
+#define RTMON_SIGRETURN_H
+
+struct recording;
+
+/* A kernel that cannot have the hook goes without. */
+void sigreturn_init(void);
+void sigreturn_exit(void);
+
+/* Returns -ENOENT if there is no hook. */
+int sigreturn_attach(struct recording *recording);
+/* On return the hook has left the recording.  It need not have been attached. */
+void sigreturn_detach(struct recording *recording);
+
+#endif
