@@ -117,12 +117,11 @@ static int tracefs_start(struct source *source, struct error *err)
 
 static void tracefs_poll(struct source *source)
 {
-	size_t size = source->recording->config->buffer_size;
-
 	source->fill = 0;
 	array_for_each(ring, &tracefs_of(source)->rings)
-		source->fill = MAX(source->fill,
-				   ftrace_ring_counts(ring).bytes * 100 / size);
+		source->fill =
+			MAX(source->fill,
+			    ftrace_ring_counts(ring).bytes * 100 / ring->size);
 }
 
 static bool is_target(struct tracefs_source *tracefs, u32 tid)
@@ -278,6 +277,16 @@ static const struct source_ops tracefs_ops = {
 	.close = tracefs_close,
 };
 
+static char *describe_missing(const struct instance *instance)
+{
+	const char *unsized = instance->unsized;
+
+	if (!instance->lacks)
+		return unsized ? must(strdup(unsized)) : NULL;
+	return new_string("this kernel lacks %s; the rest is recorded%s%s",
+			  instance->lacks, unsized ? "; " : "", unsized ?: "");
+}
+
 static void set_up(struct tracefs_source *tracefs, struct recording *recording)
 {
 	static const struct translator_ops ops = { write_run,
@@ -290,20 +299,27 @@ static void set_up(struct tracefs_source *tracefs, struct recording *recording)
 		.fd = -1,
 		.poll_ns = ring_poll_ns(recording->config->buffer_size),
 	};
-	if (tracefs->instance.lacks)
-		source->missing =
-			new_string("this kernel lacks %s; the rest is recorded",
-				   tracefs->instance.lacks);
+	source->missing = describe_missing(&tracefs->instance);
 	tracefs->binary.nameless = true;
 	tracefs->translator = translator_new(&ops, source);
 	tracefs->translator->abi = NATIVE_ABI;
 	tracefs->translator->monotonic = true;
 	tep_set_function_resolver(tracefs->instance.formats, name_function,
 				  source);
-	for_each_cpu(cpu, &recording->config->cpus)
-		*array_push(&tracefs->rings) = (struct ftrace_ring){ cpu };
-	array_for_each(ring, &tracefs->rings)
+	for_each_cpu(cpu, &recording->config->cpus) {
+		struct ftrace_ring *ring = array_push(&tracefs->rings);
+		ssize_t kilobytes = tracefs_instance_get_buffer_size(
+			tracefs->instance.files, cpu);
+
+		*ring = (struct ftrace_ring){
+			cpu, .size = recording->config->buffer_size
+		};
+		if (kilobytes > 0)
+			ring->size = MIN(ring->size, kilobytes << 10);
+		source->poll_ns =
+			MIN(source->poll_ns, ring_poll_ns(ring->size));
 		ftrace_ring_open(ring, tracefs->instance.files);
+	}
 }
 
 int tracefs_source_open(struct recording *recording, struct source **source,

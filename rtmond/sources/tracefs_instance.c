@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "rtmond/classes.h"
+#include "rtmond/sources/tracefs_cleanup.h"
+#include "rtmond/sources/tracefs_size.h"
 
 #define NAME_PATTERN "^rtmon-[0-9][0-9]*$"
 /* The kernel's PROC_PID_INIT_INO. */
@@ -128,29 +130,28 @@ static void remove_leftovers(int directory)
 	tracefs_list_free(names);
 }
 
-/* When free_buffer is closed, by kill -9 too, tracing stops and frees its rings. */
 static int create(struct instance *instance, struct error *err)
 {
-	char *path = tracefs_get_tracing_file("instances"), name[32];
-	int directory = path ? open(path, O_RDONLY | O_CLOEXEC) : -1, ret = 0;
+	char *path = tracefs_get_tracing_file("instances");
+	int ret;
 
+	instance->parent = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 	tracefs_put_tracing_file(path);
-	if (directory < 0)
+	if (instance->parent < 0)
 		return error_set(
 			err, -errno ?: -ENOENT,
 			"cannot mount or open tracefs: %m; the kernel may lack it, or be locked down");
+	snprintf(instance->name, sizeof(instance->name), "rtmon-%d", getpid());
+	snprintf(instance->trace_path, sizeof(instance->trace_path),
+		 "%s/per_cpu/cpu%d/trace", instance->name, sched_getcpu());
 	/* Or another rtmond could take ours for a leftover before it is open. */
-	flock(directory, LOCK_EX);
-	remove_leftovers(directory);
-	snprintf(name, sizeof(name), "rtmon-%d", getpid());
-	instance->files = tracefs_instance_create(name);
-	if (instance->files)
-		instance->lifeline = tracefs_instance_file_open(
-			instance->files, "free_buffer", O_WRONLY | O_CLOEXEC);
-	if (instance->lifeline < 0)
-		ret = error_set(err, -errno,
-				"cannot make an ftrace instance: %m");
-	close(directory);
+	flock(instance->parent, LOCK_EX);
+	remove_leftovers(instance->parent);
+	instance->files = tracefs_instance_create(instance->name);
+	ret = instance->files ? instance_cleanup_start(instance) : -errno;
+	if (ret < 0)
+		error_set(err, ret, "cannot make an ftrace instance: %m");
+	flock(instance->parent, LOCK_UN);
 	return ret;
 }
 
@@ -169,13 +170,7 @@ static int configure(struct instance *instance,
 					      sizeof(cpus)) < 0)
 		return error_set(err, -errno,
 				 "cannot choose ftrace's CPUs: %m");
-	if (tracefs_instance_set_buffer_size(instance->files,
-					     config->buffer_size >> 10, -1) < 0)
-		return error_set(
-			err, -errno,
-			"cannot have ftrace buffers of %zuK: %m; give a smaller -b",
-			config->buffer_size >> 10);
-	return 0;
+	return instance_resize(instance, config, err);
 }
 
 static enum event_use use_of(const struct wanted *wanted,
@@ -242,7 +237,9 @@ int instance_open(struct instance *instance,
 	int ret;
 
 	*instance = (struct instance){ .formats = must(tep_alloc()),
-				       .lifeline = -1 };
+				       .parent = -1,
+				       .lifeline = -1,
+				       .cleanup_pipe = -1 };
 	tep_set_loglevel(TEP_LOG_NONE);
 	tracefs_set_loglevel(TEP_LOG_NONE);
 	tep_set_file_bigendian(instance->formats, tep_is_bigendian());
@@ -258,12 +255,13 @@ int instance_open(struct instance *instance,
 
 void instance_close(struct instance *instance)
 {
-	if (instance->lifeline >= 0)
-		close(instance->lifeline);
 	if (instance->files)
-		tracefs_instance_destroy(instance->files);
+		instance_cleanup_now(instance);
+	if (instance->parent >= 0)
+		close(instance->parent);
 	tracefs_instance_free(instance->files);
 	tep_free(instance->formats);
 	free(instance->uses.at);
 	free(instance->lacks);
+	free(instance->unsized);
 }

@@ -16,9 +16,15 @@ enum event_use {
 struct instance {
 	struct tracefs_instance *files;
 	struct tep_handle *formats; /* of the enabled events */
-	int lifeline;
+	int parent; /* the directory of all instances */
+	char name[32];
+	char trace_path[64]; /* one CPU's file `trace`, from @parent */
+	int lifeline; /* its file `free_buffer` */
+	pid_t cleanup; /* the process that waits for the end of @cleanup_pipe */
+	int cleanup_pipe;
 	ARRAY(u8) uses; /* by the event's id */
 	char *lacks; /* the events that this kernel has not; or NULL */
+	char *unsized; /* which buffers are not of the size asked for; or NULL */
 };
 
 /* Whether this process could open one.  It mounts and makes nothing. */

@@ -9,6 +9,7 @@
 
 struct ftrace_ring {
 	int cpu;
+	size_t size;
 	struct tracefs_cpu *pipe; /* NULL until the CPU has been online */
 	int stats;
 	void *page;

@@ -45,15 +45,24 @@ renamed_in_a_loss() (
 	stop
 )
 
+is_removed() {
+	[[ ! -e $instances/rtmon-$1 ]]
+}
+
 killed_and_cleared() {
 	local living
 
+	start alone.cut --source tracefs -m signal
+	kill -KILL "$recorder"
+	await is_removed "$recorder"
+
 	start living --source tracefs -m signal
 	living=$recorder
+	# With the process that would have cleaned up.
 	start killed.cut --source tracefs -m signal
-	kill -KILL "$recorder"
+	kill -KILL "$(tr -d " " < "/proc/$recorder/task/$recorder/children")" "$recorder"
 	wait "$recorder" || true
-	cat "$instances/rtmon-$recorder/tracing_on" > tracing_after_kill
+	await grep -qx 0 "$instances/rtmon-$recorder/tracing_on"
 	mkdir $instances/rtmon-theirs
 	rtmond --source tracefs -q -o next.rtm -m signal -- ls $instances > instances_meanwhile
 	echo "rtmon-$living rtmon-$recorder" > living_and_killed
@@ -153,7 +162,6 @@ check_it_cleans_up_after_itself_and_the_killed() {
 	local living killed
 
 	read -r living killed < living_and_killed
-	contains tracing_after_kill '^0$'
 	contains instances_meanwhile "^$living\$" '^rtmon-theirs$'
 	[[ $(grep -cx "$killed" instances_meanwhile) == 0 && ! -s instances_at_the_end ]]
 }

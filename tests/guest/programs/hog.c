@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: MIT
+/* Usage: hog CPU.  Takes that CPU at FIFO 50, says so, and never gives it up. */
+#include "workload.h"
+
+int main(int argc, char **argv)
+{
+	fifo(50);
+	pin((int)strtol(argv[1], NULL, 10));
+	fact("hog", getpid());
+	for (;;)
+		relax();
+}
