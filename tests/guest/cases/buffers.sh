@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # The kernel's buffers never cost a program its life.
 
-machine='-c 1 -q "-m 320M"'
+machine='-c 1 -q "-m 256M"'
 
 available() {
 	awk '$1 == "MemAvailable:" { print int($2 / 1024) }' /proc/meminfo
