@@ -111,7 +111,8 @@ static struct run trim(const struct cutout *cutout, struct origin *origin,
 	if (run->first >= from && run->last < to)
 		return *run;
 	for_each_record(place, origin, run) {
-		if (place.walker.clock < from)
+		/* A clock may step back inside the part, which must stay whole. */
+		if (!part.records && place.walker.clock < from)
 			continue;
 		if (!part.records) {
 			part = (struct run){ place.record, 0,
