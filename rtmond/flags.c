@@ -8,10 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/sizes.h"
 #include "lib/base/times.h"
 
 #define SMALLEST_LOG (64 * 1024)
-#define LARGEST_LOG 1e15
+#define LARGEST_LOG (1ULL << 50)
 #define MAX_FLAGS 48
 /* getopt's number for an option that has no letter. */
 #define FIRST_LONG 256
@@ -53,15 +54,7 @@ int parse_count(void *member, const char *text, struct error *err)
 
 int parse_time(void *member, const char *text, struct error *err)
 {
-	s64 ns;
-
-	if (!parse_duration(text, &ns))
-		return error_set(
-			err, -EINVAL,
-			"\"%s\" is not a time, such as 1.5 (seconds), 20ms, 50us or 2h",
-			text);
-	*(s64 *)member = ns;
-	return 0;
+	return time_parse(text, member, err);
 }
 
 int parse_length(void *member, const char *text, struct error *err)
@@ -78,30 +71,21 @@ int parse_length(void *member, const char *text, struct error *err)
 	return 0;
 }
 
-bool read_size(const char *text, double *bytes)
-{
-	static const char units[] = "KMGT";
-	const char *unit;
-	char *end;
-
-	*bytes = strtod(text, &end);
-	unit = *end ? strchr(units, toupper(*end)) : NULL;
-	if (unit)
-		*bytes *= (double)(1ULL << 10 * (unit - units + 1));
-	return !end[unit != NULL];
-}
-
 int parse_log_size(void *member, const char *text, struct error *err)
 {
-	double bytes;
+	u64 bytes = 0;
+	int ret = size_parse(text, &bytes);
 
-	if (!read_size(text, &bytes) ||
-	    !(bytes >= SMALLEST_LOG && bytes <= LARGEST_LOG))
+	if (ret == -ERANGE || bytes > LARGEST_LOG)
+		return error_set(err, -EINVAL,
+				 "\"%s\" is too large: the limit is 1024T",
+				 text);
+	if (ret < 0 || bytes < SMALLEST_LOG)
 		return error_set(
 			err, -EINVAL,
 			"\"%s\" is not a size of 64K or more, such as 100M",
 			text);
-	*(u64 *)member = (u64)bytes;
+	*(u64 *)member = bytes;
 	return 0;
 }
 

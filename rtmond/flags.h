@@ -18,13 +18,11 @@ struct flag {
 parse_fn parse_switch; /* bool; the only kind that takes no value */
 parse_fn parse_word; /* const char *, which is not copied */
 parse_fn parse_count; /* unsigned int, from 1 */
-parse_fn parse_time; /* s64 nanoseconds, from "2", "1.5s", "20ms" or "50us" */
+parse_fn parse_time; /* s64 nanoseconds, as time_parse() reads them */
 parse_fn parse_length; /* the same, but not 0 */
 parse_fn parse_log_size; /* u64, from 64K */
 parse_fn parse_ready_fd; /* int */
 
-/* Returns false unless @text is a number of bytes, with any of K, M, G or T. */
-bool read_size(const char *text, double *bytes);
 /* Returns -1 unless *@text starts with digits that make an int. */
 int take_number(const char **text);
 

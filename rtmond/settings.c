@@ -5,6 +5,7 @@
 #include <rtmon/abi.h>
 #include <stdio.h>
 
+#include "lib/base/sizes.h"
 #include "rtmond/classes.h"
 #include "rtmond/machine.h"
 
@@ -77,13 +78,13 @@ static int parse_classes(void *member, const char *text, struct error *err)
 static int parse_buffer_size(void *member, const char *text, struct error *err)
 {
 	size_t *size = member;
-	double bytes;
+	u64 bytes;
 
-	if (!read_size(text, &bytes) ||
-	    !(bytes >= RTMON_RING_MIN && bytes <= RTMON_RING_MAX))
+	if (size_parse(text, &bytes) < 0 || bytes < RTMON_RING_MIN ||
+	    bytes > RTMON_RING_MAX)
 		return error_set(err, -EINVAL,
 				 "\"%s\" is not a size from 64K to 1G", text);
-	for (*size = RTMON_RING_MIN; (double)*size < bytes;)
+	for (*size = RTMON_RING_MIN; *size < bytes;)
 		*size *= 2;
 	return 0;
 }

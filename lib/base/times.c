@@ -1,50 +1,83 @@
 // SPDX-License-Identifier: MIT
 #include "lib/base/times.h"
 
-#include <ctype.h>
+#include "lib/base/quantity.h"
 
-#include "lib/base/alloc.h"
+/* 73 years, so that a sum of a few times cannot overflow. */
+#define LONGEST_NS (INT64_MAX / 4)
+
+static const struct {
+	const char *name;
+	u64 ns;
+} units[] = {
+	{ "", NSEC_PER_SEC },
+	{ "h", 3600 * NSEC_PER_SEC },
+	{ "min", 60 * NSEC_PER_SEC },
+	{ "s", NSEC_PER_SEC },
+	{ "sec", NSEC_PER_SEC },
+	{ "ms", NSEC_PER_MSEC },
+	{ "msec", NSEC_PER_MSEC },
+	{ "us", NSEC_PER_USEC },
+	{ "usec", NSEC_PER_USEC },
+	{ "\u00b5s", NSEC_PER_USEC }, /* the micro sign */
+	{ "\u03bcs", NSEC_PER_USEC }, /* the Greek letter */
+	{ "ns", 1 },
+	{ "nsec", 1 },
+};
+
+/* Returns 0 for what is no unit. */
+static u64 unit_ns(const struct quantity *parts)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+		if (quantity_unit_is(parts, units[i].name))
+			return units[i].ns;
+	return 0;
+}
+
+bool time_is_unit(const char *word)
+{
+	return *word && unit_ns(&(struct quantity){
+				.unit = word, .unit_size = strlen(word) });
+}
+
+int time_parse(const char *text, s64 *ns, struct error *err)
+{
+	struct quantity parts;
+	bool is_quantity = quantity_split(text, &parts);
+	u64 value;
+
+	if (is_quantity && quantity_unit_is(&parts, "m"))
+		return error_set(
+			err, -EINVAL,
+			"\"%.99s\" could be minutes or milliseconds: write min or ms",
+			text);
+	if (!is_quantity || !unit_ns(&parts))
+		return error_set(
+			err, -EINVAL,
+			"\"%.99s\" is not a time, such as 1.5 (seconds), 20ms, 50us or 2h",
+			text);
+	if (quantity_value(&parts, unit_ns(&parts), LONGEST_NS, &value) < 0)
+		return error_set(err, -ERANGE,
+				 "\"%.99s\" is too long: the limit is 73 years",
+				 text);
+	*ns = (s64)value;
+	return 0;
+}
 
 bool parse_seconds(const char *text, s64 *ns)
 {
-	const s64 most_seconds = INT64_MAX / NSEC_PER_SEC / 4;
-	s64 seconds = 0, place = NSEC_PER_SEC, fraction = 0;
-	bool digits = false;
+	struct quantity parts = { text,
+				  .whole_size = strspn(text, DECIMAL_DIGITS) };
 
-	for (; isdigit((u8)*text) && seconds <= most_seconds; digits = true)
-		seconds = 10 * seconds + (*text++ - '0');
-	if (*text == '.')
-		for (text++; isdigit((u8)*text); digits = true)
-			fraction += (place /= 10) * (*text++ - '0');
-	if (!digits || *text || seconds > most_seconds)
-		return false;
-	*ns = seconds * NSEC_PER_SEC + fraction;
-	return true;
+	parts.fraction =
+		text + parts.whole_size + (text[parts.whole_size] == '.');
+	parts.fraction_size = strspn(parts.fraction, DECIMAL_DIGITS);
+	return (parts.whole_size || parts.fraction_size) &&
+	       !parts.fraction[parts.fraction_size] &&
+	       !quantity_value(&parts, NSEC_PER_SEC, LONGEST_NS, (u64 *)ns);
 }
 
 bool parse_duration(const char *text, s64 *ns)
 {
-	static const struct {
-		const char *name;
-		s64 times, over;
-	} units[] = { { "", 1, 1 },
-		      { "h", 3600, 1 },
-		      { "min", 60, 1 },
-		      { "s", 1, 1 },
-		      { "ms", 1, 1000 },
-		      { "us", 1, 1000000 },
-		      { "ns", 1, NSEC_PER_SEC } };
-	size_t size = strspn(text, "0123456789."), unit = 0;
-	char *number = must(strndup(text, size));
-	bool valid = parse_seconds(number, ns);
-
-	free(number);
-	while (unit < ARRAY_SIZE(units) &&
-	       strcmp(text + size, units[unit].name) != 0)
-		unit++;
-	if (!valid || unit == ARRAY_SIZE(units) ||
-	    *ns > INT64_MAX / 4 / units[unit].times)
-		return false;
-	*ns = *ns * units[unit].times / units[unit].over;
-	return true;
+	return !time_parse(text, ns, &(struct error){});
 }

@@ -1,13 +1,21 @@
 /* SPDX-License-Identifier: MIT */
-/* Times as people type them. */
+/* Times as people type them and as rtmon prints them. */
 #ifndef BASE_TIMES_H
 #define BASE_TIMES_H
 
-#include "lib/base/base.h"
+#include "lib/base/error.h"
 
-/* Exactly, to the nanosecond. */
+/*
+ * Reads seconds, or a number with a unit: "1.388722S", "59.3 ms", "500µs", "2h".
+ * Returns 0, -ERANGE if the time is too long, or -EINVAL.
+ */
+int time_parse(const char *text, s64 *ns, struct error *err);
+/* Whether @word alone is a unit of time. */
+bool time_is_unit(const char *word);
+
+/* For the text form, whose grammar has only digits and a point. */
 bool parse_seconds(const char *text, s64 *ns);
-/* Seconds, or a number with one of the units h, min, s, ms, us and ns. */
+/* time_parse() without the reason. */
 bool parse_duration(const char *text, s64 *ns);
 
 #endif

@@ -7,6 +7,8 @@
 #include <stdio.h>
 
 #include "lib/base/alloc.h"
+#include "lib/base/sizes.h"
+#include "lib/base/times.h"
 
 /* A prime, near 997 Hz: sampling must not keep step with a control loop. */
 #define DEFAULT_PERIOD 1003001
@@ -70,11 +72,31 @@ static int add_counter(struct sampler_config *config, const char *name,
 	return 0;
 }
 
+/* A period with no unit counts what is sampled, so there it is nanoseconds. */
+static int parse_time_period(struct sampler_config *config, const char *value,
+			     struct error *err)
+{
+	struct error cause;
+	s64 ns;
+
+	if (time_parse(value, &ns, &cause) < 0)
+		return error_set(err, -EINVAL, "period: %s", cause.text);
+	if (ns < MIN_PERIOD_NS)
+		return error_set(err, -EINVAL, "period=%s: give at least 10us",
+				 value);
+	config->period = ns;
+	return 0;
+}
+
 static int parse_period(struct sampler_config *config, const char *value,
 			struct error *err)
 {
 	u64 least = counter_is_time(config->counters) ? MIN_PERIOD_NS : 1;
+	struct quantity parts;
 
+	if (counter_is_time(config->counters) &&
+	    quantity_split(value, &parts) && parts.unit_size)
+		return parse_time_period(config, value, err);
 	if (!parse_number(value, 10, &config->period) ||
 	    config->period < least || config->period > INT64_MAX)
 		return error_set(
@@ -103,7 +125,7 @@ static int parse_copy(struct sampler_config *config, const char *value,
 {
 	u64 size;
 
-	if (!parse_number(value, 10, &size) || !size || size > MAX_COPY)
+	if (size_parse(value, &size) < 0 || !size || size > MAX_COPY)
 		return error_set(err, -EINVAL,
 				 "copy=%s: give a number of bytes, up to %d",
 				 value, MAX_COPY);

@@ -42,7 +42,7 @@ Test(sampler, a_bad_configuration_is_refused_with_the_cause)
 		{ "ns,period=9999", "at least 10000" },
 		{ "cycles,period=0", "at least 1" },
 		{ "ns,period=-1", "whole number" },
-		{ "ns,period=1ms", "whole number" },
+		{ "cycles,period=1ms", "whole number" },
 		{ "ns,period=9223372036854775808", "whole number" },
 		{ "ns,period", "not a setting" },
 		{ "ns,", "not a setting" },

@@ -256,18 +256,15 @@ const struct label *model_label(const struct model *model, u32 label)
 					     &undefined_label;
 }
 
-/* Not strtod(): a double cannot hold an uptime to the nanosecond. */
 int model_parse_time(const struct model *model, const char *text, s64 *ns,
 		     struct error *err)
 {
 	bool monotonic = *text == '@';
 	u64 start = log_status(model->log).start_monotonic_ns;
+	int ret = time_parse(text + monotonic, ns, err);
 
-	if (!parse_seconds(text + monotonic, ns))
-		return error_set(
-			err, -EINVAL,
-			"'%s' is not a time: give seconds from the log's start (1.5) or of CLOCK_MONOTONIC (@8012.25)",
-			text);
+	if (ret < 0)
+		return ret;
 	if (monotonic)
 		*ns -= (s64)MIN(start, INT64_MAX / 2);
 	return 0;

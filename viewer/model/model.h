@@ -96,7 +96,7 @@ const struct label *model_label(const struct model *model, u32 label);
 /* The name of a span or a counter; not safe to print. */
 const char *model_string(const struct model *model, u32 string);
 
-/* Seconds from the log's start, or @seconds of CLOCK_MONOTONIC. */
+/* A time from the log's start, or after an @ one of CLOCK_MONOTONIC. */
 int model_parse_time(const struct model *model, const char *text, s64 *ns,
 		     struct error *err);
 

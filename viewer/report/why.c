@@ -177,7 +177,8 @@ static struct cycle_options options_of(const struct report *report, char *pair)
 	if (request->worst)
 		options.worst = strtoul(request->worst, NULL, 10);
 	if (request->deadline)
-		parse_duration(request->deadline, &options.deadline_ns);
+		time_parse(request->deadline, &options.deadline_ns,
+			   &(struct error){});
 	options.begin = strsep(&pair, ",");
 	options.end = pair ?: options.begin;
 	/* An interval is compared with all of the thread's cycles. */

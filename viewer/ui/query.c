@@ -2,8 +2,9 @@
 #include "viewer/ui/query.h"
 
 #include <errno.h>
-#include <math.h>
 
+#include "lib/base/prefix.h"
+#include "lib/base/sizes.h"
 #include "viewer/ui/terms.h"
 #include "viewer/ui/words.h"
 
@@ -19,30 +20,49 @@ static bool accept(const struct event *event, void *arg)
 	return true;
 }
 
-/* A whole number, in decimal or hex, or a duration with its unit. */
-static bool parse_number(const char *text, u64 *number)
+/* An empty name is that of the duration. */
+static bool names_time(const char *name, size_t length)
 {
-	static const struct {
-		const char *name;
-		double ns;
-	} units[] = {
-		{ "ns", 1 },   { "us", 1e3 }, { "µs", 1e3 },
-		{ "ms", 1e6 }, { "s", 1e9 },
-	};
+	return !length ||
+	       (length == strlen("duration") && has_prefix(name, "duration")) ||
+	       (length > strlen("_ns") &&
+		has_prefix(name + length - strlen("_ns"), "_ns"));
+}
+
+/* In decimal, grouped or not, or in hex. */
+static bool parse_whole(const char *text, u64 *number)
+{
+	struct quantity parts;
 	char *end;
-	double amount;
 
 	errno = 0;
 	*number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
 	if (!*end)
 		return !errno;
-	amount = strtod(text, &end);
-	for (size_t i = 0; i < ARRAY_SIZE(units) && end != text; i++)
-		if (!strcmp(end, units[i].name)) {
-			*number = llround(amount * units[i].ns);
-			return fabs(amount * units[i].ns) < 0x1p63;
-		}
-	return false;
+	return quantity_split(text, &parts) && !parts.fraction_size &&
+	       !parts.unit_size &&
+	       !quantity_value(&parts, 1, UINT64_MAX, number);
+}
+
+/* Reads a whole number, a time with its unit, or a size unless @is_time. */
+static int parse_amount(const char *text, bool is_time, u64 *number,
+			struct error *err)
+{
+	const char *digits = text + (*text == '-' || *text == '+');
+	struct quantity parts;
+	int ret = 0;
+
+	if (parse_whole(text, number))
+		return 0;
+	if (!quantity_split(digits, &parts) || !parts.unit_size)
+		return error_set(err, -EINVAL,
+				 "%s is not a number, or a time such as 5ms",
+				 text);
+	if (is_time || size_parse(digits, number) < 0)
+		ret = time_parse(digits, (s64 *)number, err);
+	if (*text == '-')
+		*number = -*number;
+	return ret;
 }
 
 static bool names_kind(const struct dictionary *dictionary, u8 id,
@@ -128,14 +148,17 @@ static int parse_named(struct query *query, struct term *term, const char *name,
 		{ "duration", test_duration },
 	};
 	bool by_size = term->outcomes != EQUAL && term->outcomes != UNEQUAL;
+	bool is_time = names_time(name, strlen(name));
+	struct error cause = { "a task is matched with = or !=" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
 		if (!strcmp(name, figures[i].name))
 			term->test = figures[i].test;
+	if (strcmp(name, "task") != 0)
+		term->is_number = !parse_amount(term->value, is_time,
+						&term->number, &cause);
 	if ((term->test || by_size) && !term->is_number)
-		return error_set(err, -EINVAL,
-				 "%s is not a number, or a time such as 5ms",
-				 term->value);
+		return error_set(err, -EINVAL, "%s", cause.text);
 	if (term->test) {
 		find_fields(query, term, "duration_ns");
 	} else if (!strcmp(name, "task") && !by_size) {
@@ -187,13 +210,42 @@ static int parse_term(struct query *query, char *word, struct error *err)
 			err, -EINVAL,
 			"%s is not NAME=VALUE; the signs are = != < <= > >=",
 			word);
-	term->is_number = parse_number(term->value, &term->number);
+	term->is_number = parse_whole(term->value, &term->number);
 	if (!length) {
 		parse_word(query, term);
 		return 0;
 	}
 	*sign = '\0';
 	return parse_named(query, term, word, err);
+}
+
+/* Whether @next is the unit of @word, as in ">59.3 ms" or "bytes>1.5 MiB". */
+static bool takes_unit(const char *word, const char *next)
+{
+	size_t length = strcspn(word, OPERATORS);
+	char unit[8] = "1";
+	size_t size = strcspn(next, " ");
+	u64 bytes;
+
+	if (!word[length] || !strchr(DECIMAL_DIGITS, word[strlen(word) - 1]) ||
+	    size >= sizeof(unit) - 1)
+		return false;
+	memcpy(unit + 1, next, size);
+	if (names_time(word, length))
+		return time_is_unit(unit + 1);
+	return strstr(unit, "iB") && !size_parse(unit, &bytes);
+}
+
+/* As strsep(), but a value keeps the unit that follows it. */
+static char *next_word(char **rest)
+{
+	char *word = strsep(rest, " ");
+
+	if (word && *rest && takes_unit(word, *rest)) {
+		(*rest)[-1] = ' ';
+		strsep(rest, " ");
+	}
+	return word;
 }
 
 int query_parse(const struct model *model, const char *text,
@@ -207,7 +259,7 @@ int query_parse(const struct model *model, const char *text,
 	query->text = must(strdup(text));
 	query->words = rest = must(strdup(text));
 	memset(&query->kinds, 0xff, sizeof(query->kinds));
-	while (!ret && (word = strsep(&rest, " ")))
+	while (!ret && (word = next_word(&rest)))
 		if (*word)
 			ret = parse_term(query, word, err);
 	if (ret < 0)
