@@ -14,6 +14,7 @@ void recording_sync(struct recording *recording)
 	recording->sink->ops->sync(recording->sink, &sync);
 	recording->synced[RTMON_CLOCK_MONOTONIC] = sync.monotonic;
 	recording->synced[RTMON_CLOCK_COUNTER] = sync.counter;
+	clock_watch_sync(recording, &sync);
 }
 
 void recording_begin(struct recording *recording, struct sink *sink)

@@ -4,6 +4,7 @@
 #define RTMOND_RECORDING_H
 
 #include "rtmond/clock.h"
+#include "rtmond/clock_watch.h"
 #include "rtmond/config.h"
 #include "rtmond/logs/sink.h"
 
@@ -15,6 +16,7 @@ struct recording {
 	u64 start[2]; /* by enum rtmon_clock */
 	u64 synced[2]; /* the last sync written */
 	u64 horizon;
+	struct clock_watch watch;
 	struct kallsyms *kallsyms; /* or NULL */
 	u64 bytes; /* of records */
 	u64 own_events; /* flushes and losses written */

@@ -57,6 +57,23 @@ static bool counter_ran_on(const struct clocks *clocks, u64 ticks, s64 ns)
 	       ticks * slope >> SLOPE_SHIFT > ns + ns / 4 + SUSPEND_NS;
 }
 
+bool sync_follows_suspend(const struct rec_sync *from,
+			  const struct rec_sync *to)
+{
+	return (s64)(to->boottime - from->boottime -
+		     (to->monotonic - from->monotonic)) > SUSPEND_NS;
+}
+
+bool clocks_restart_between(const struct clocks *clocks,
+			    const struct rec_sync *from,
+			    const struct rec_sync *to)
+{
+	return to->counter < from->counter ||
+	       counter_ran_on(clocks, to->counter - from->counter,
+			      since_start(clocks, to->monotonic) -
+				      since_start(clocks, from->monotonic));
+}
+
 static void add_interval(struct clocks *clocks, const struct rec_sync *from,
 			 const struct rec_sync *to)
 {
@@ -67,9 +84,8 @@ static void add_interval(struct clocks *clocks, const struct rec_sync *from,
 
 	if (ns <= 0 || !line.length)
 		return;
-	if (to->counter < from->counter ||
-	    (s64)(to->boottime - from->boottime - ns) > SUSPEND_NS ||
-	    counter_ran_on(clocks, line.length, ns)) {
+	if (sync_follows_suspend(from, to) ||
+	    clocks_restart_between(clocks, from, to)) {
 		add_suspend(clocks, line, to, ns);
 		return;
 	}

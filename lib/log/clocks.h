@@ -43,6 +43,13 @@ struct rec_sync sync_moved(const struct rec_sync *sync, u64 monotonic);
 /* Whether a suspend or a step of the time of day lies between the two. */
 bool sync_jumps(const struct rec_sync *from, const struct rec_sync *to);
 
+bool sync_follows_suspend(const struct rec_sync *from,
+			  const struct rec_sync *to);
+/* Whether the counter went back between the two, or ran far ahead. */
+bool clocks_restart_between(const struct clocks *clocks,
+			    const struct rec_sync *from,
+			    const struct rec_sync *to);
+
 static inline bool line_covers(const struct clock_line *line, u64 clock)
 {
 	return clock - line->clock <= line->length;

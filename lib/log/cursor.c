@@ -3,6 +3,7 @@
  * Merges chunks by time.  Each is a sorted run that stands alone, so the merge
  * knows nothing of CPUs or threads: it opens a chunk when its time comes.
  */
+#include "lib/log/audit.h"
 #include "lib/log/stream.h"
 
 #define FINAL 1
@@ -18,6 +19,7 @@ struct log_cursor {
 	const struct log *log;
 	u32 opened; /* how many of log->order */
 	u64 progress;
+	u64 given; /* records, since the log's start */
 	/*
 	 * A tournament: seat n has the earlier of seats 2n and 2n + 1.  Unlike a
 	 * heap's, its path is known beforehand, so no branch is mispredicted.
@@ -32,6 +34,7 @@ struct log_mark {
 	u32 opened;
 	u32 count;
 	u64 progress;
+	u64 given;
 	struct stream_place places[];
 };
 
@@ -202,6 +205,8 @@ size_t log_read(struct log_cursor *cursor, struct log_record *records,
 		more = merge(cursor, records + given, max - given, until);
 		given += more;
 	} while (more && given < max && cursor->progress < enough);
+	audit_records(cursor->log, records, given, cursor->given);
+	cursor->given += given;
 	return given;
 }
 
@@ -222,6 +227,7 @@ struct log_mark *log_mark(const struct log_cursor *cursor)
 	mark->opened = cursor->opened;
 	mark->count = open_count(cursor);
 	mark->progress = cursor->progress;
+	mark->given = cursor->given;
 	for (u32 i = 0; i < mark->count; i++)
 		mark->places[i] = stream_place(open_stream(cursor, i));
 	return mark;
@@ -241,6 +247,7 @@ void log_seek(struct log_cursor *cursor, const struct log_mark *mark)
 
 	cursor->opened = mark ? mark->opened : 0;
 	cursor->progress = mark ? mark->progress : 0;
+	cursor->given = mark ? mark->given : 0;
 	for (u32 i = 0; mark && i < mark->count; i++)
 		if (mark->places[i].chunk < cursor->log->chunks.count)
 			open_at(cursor, &mark->places[i]);

@@ -97,6 +97,13 @@ void entry_make_gap(struct log_entry *entry, enum origin_kind origin, int cpu,
 	gap->cause = cause;
 }
 
+void entry_make_anomaly(struct log_entry *entry, const struct anomaly *anomaly)
+{
+	anomaly_to_note(anomaly,
+			entry_make(entry, EV_CLOCK_ANOMALY, ORIGIN_DAEMON,
+				   NO_CPU, anomaly->from_ns));
+}
+
 s64 entry_loss_end(const struct log_entry *entry)
 {
 	const struct rec_dropped *dropped = (const void *)entry->data;

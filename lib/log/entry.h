@@ -34,6 +34,9 @@ void *entry_make(struct log_entry *entry, u8 id, enum origin_kind origin,
 void entry_make_gap(struct log_entry *entry, enum origin_kind origin, int cpu,
 		    s64 ns, s64 to_ns, u8 cause);
 
+/* Makes the note that stores @anomaly. */
+void entry_make_anomaly(struct log_entry *entry, const struct anomaly *anomaly);
+
 /* Where a DROPPED or a GAP ends; -1 for any other record. */
 s64 entry_loss_end(const struct log_entry *entry);
 

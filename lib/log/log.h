@@ -25,6 +25,7 @@ struct chunk {
 	s64 first_ns;
 	s64 last_ns;
 	u8 hole_cause; /* GAP_* */
+	bool is_late; /* it came after cursors had passed its time */
 	atomic_bool damaged;
 	atomic_bool sound; /* it has been read, and its sum was right */
 };
@@ -63,6 +64,7 @@ struct log {
 	struct clocks clocks;
 	struct loader loader;
 	struct damage *damage; /* cursors, which hold the log const, add to it */
+	struct audit *audit; /* and to this */
 
 	ARRAY(struct rec_sync) syncs;
 	ARRAY(struct chunk) chunks; /* in file order */
@@ -71,6 +73,7 @@ struct log {
 	u64 unreadable_offset; /* the last place where no header was found */
 	struct cpu_trail cpus[MAX_CPUS];
 	cpu_set_t recorded;
+	bool has_many_cpus;
 	u64 record_bytes;
 	u64 note_bytes;
 	s64 horizon_ns; /* nothing earlier is missing from a cut log */

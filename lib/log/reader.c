@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "lib/base/prefix.h"
-#include "lib/log/log.h"
+#include "lib/log/audit.h"
 
 static const struct {
 	const char *magic;
@@ -99,6 +99,7 @@ int log_open(const char *path, struct log **opened, struct error *err)
 	log = new_zeroed(struct log, 1);
 	log->fd = fd;
 	log->damage = new_zeroed(struct damage, 1);
+	log->audit = audit_new();
 	log->preamble.dictionary = *dictionary_builtin();
 	log->scanned = sizeof(struct file_header);
 	ret = measure(log, &cause);
@@ -127,6 +128,7 @@ void log_close(struct log *log)
 	free(log->chunks.at);
 	free(log->order.at);
 	free(log->damage);
+	audit_free(log->audit);
 	free(log);
 }
 

@@ -4,13 +4,13 @@
  * Times are nanoseconds of CLOCK_MONOTONIC since the log's start.
  *
  * Cursors share nothing that changes, so each may be in a thread of its own;
- * log_refresh() needs them all to be still.
+ * log_refresh() and log_anomalies() need them all to be still.
  */
 #ifndef LOG_READER_H
 #define LOG_READER_H
 
+#include "lib/log/anomaly.h"
 #include "lib/log/facts.h"
-#include "lib/log/run.h"
 
 struct log;
 struct log_cursor;
@@ -23,6 +23,7 @@ struct log_record {
 	u32 pid; /* NO_TID in a CPU's stream, where the model knows better */
 	u32 chunk; /* with the offset, identifies the record */
 	u32 offset;
+	s32 moved_us; /* how much later @ns is than its clock, to keep the order */
 	s16 cpu; /* or NO_CPU */
 	u8 id;
 	u8 origin; /* enum origin_kind */
@@ -54,6 +55,12 @@ bool log_refresh(struct log *log);
 void log_stop_following(struct log *log);
 
 struct log_status log_status(const struct log *log);
+
+/*
+ * What is wrong with the clock, as far as any cursor has read on from the log's
+ * start.  The list is good until the next call.
+ */
+const struct anomalies *log_anomalies(const struct log *log);
 
 /* NULL if the log does not say; doc/log-format.md lists the keys. */
 const char *log_fact(const struct log *log, const char *key);

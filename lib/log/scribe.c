@@ -231,6 +231,25 @@ bool scribe_add(struct scribe *scribe, const struct log_entry *entry)
 	return true;
 }
 
+void scribe_add_anomalies(struct scribe *scribe, const struct log *log,
+			  s64 from_ns, s64 to_ns, s64 at_ns)
+{
+	const struct anomalies *anomalies = log_anomalies(log);
+	struct log_entry *entry = new_zeroed(struct log_entry, 1);
+
+	array_for_each(anomaly, &anomalies->list) {
+		struct anomaly moved = *anomaly;
+
+		if (!anomaly_meets(anomaly, from_ns, to_ns))
+			continue;
+		moved.from_ns = MAX(moved.from_ns, from_ns) - from_ns + at_ns;
+		moved.to_ns = MIN(moved.to_ns, to_ns) - from_ns + at_ns;
+		entry_make_anomaly(entry, &moved);
+		scribe_add(scribe, entry);
+	}
+	free(entry);
+}
+
 void scribe_sync(struct scribe *scribe, const struct rec_sync *sync)
 {
 	scribe->end_ns =

@@ -23,6 +23,13 @@ void scribe_sync(struct scribe *scribe, const struct rec_sync *sync);
 /* Notes may come in any order; false if it is earlier than its CPU's last. */
 bool scribe_add(struct scribe *scribe, const struct log_entry *entry);
 
+/*
+ * Adds what is known to be wrong with @log's clock from @from_ns to @to_ns, with
+ * @from_ns moved to @at_ns.  That includes its own CLOCK_ANOMALY notes.
+ */
+void scribe_add_anomalies(struct scribe *scribe, const struct log *log,
+			  s64 from_ns, s64 to_ns, s64 at_ns);
+
 /* Whether writing has failed, so that there is no use in going on. */
 bool scribe_failed(const struct scribe *scribe);
 

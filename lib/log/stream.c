@@ -34,6 +34,19 @@ void stream_find_line(struct stream *stream, const struct log *log)
 				   chunk->lines_seen, stream->walker.clock);
 }
 
+/* Keeps the order for a record whose own time, @ns, would break it. */
+void stream_hold(struct stream *stream, const struct log *log, s64 ns)
+{
+	struct log_record *next = &stream->next;
+	const struct chunk *chunk = &log->chunks.at[next->chunk];
+	s64 moved_us;
+
+	next->ns = MAX(next->ns, MIN(ns, stream->last_ns));
+	moved_us = (next->ns - ns) / NSEC_PER_USEC;
+	if (!chunk->is_late || next->ns != chunk->first_ns)
+		next->moved_us = (s32)MAX(-INT32_MAX, MIN(moved_us, INT32_MAX));
+}
+
 static size_t widen_begin(struct rec_syscall_begin *event,
 			  const struct rec_brief_begin *brief)
 {
@@ -83,6 +96,7 @@ static bool give_instead(struct stream *stream, void *record, u8 id)
 	record_stamp(record, id, 0);
 	stream->next.data = record;
 	stream->next.id = id;
+	stream->next.moved_us = 0;
 	stream->next.pid = stream->pid;
 	stream->next.cpu = stream->cpu;
 	stream->at = stream->end;

@@ -44,6 +44,7 @@ bool stream_at_undefined(struct stream *stream, const struct log *log);
 bool stream_at_end(struct stream *stream);
 
 void stream_find_line(struct stream *stream, const struct log *log);
+void stream_hold(struct stream *stream, const struct log *log, s64 ns);
 void stream_widen(struct stream *stream);
 void stream_release(struct stream *stream);
 
@@ -80,7 +81,11 @@ static inline bool stream_advance(struct stream *stream, const struct log *log)
 	if (unlikely(!line_covers(&stream->line, stream->walker.clock)))
 		stream_find_line(stream, log);
 	ns = line_ns(&stream->line, stream->walker.clock);
-	next->ns = MAX(next->ns, MIN(ns, stream->last_ns));
+	next->moved_us = 0;
+	if (likely(ns >= next->ns && ns <= stream->last_ns))
+		next->ns = ns;
+	else
+		stream_hold(stream, log, ns);
 	next->data = record;
 	next->offset = record - stream->payload.at;
 	next->id = id;

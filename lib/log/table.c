@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "lib/base/sorted.h"
-#include "lib/log/log.h"
+#include "lib/log/audit.h"
 
 /* Returns the payload with a NUL after it, or NULL after noting the damage. */
 static void *load_whole(struct log *log, u64 offset,
@@ -149,14 +149,18 @@ static void place_chunk(struct log *log, u32 number)
 {
 	struct chunk *chunk = &log->chunks.at[number];
 	const struct chunk_header *header = &chunk->header;
+	s64 first_ns;
 
 	if (header->origin == ORIGIN_NOTES) {
 		chunk->last_ns = TIME_LIMIT_NS;
 		return;
 	}
-	chunk->first_ns =
-		MAX(log->limit_ns, clocks_ns(&log->clocks, header->clock,
-					     chunk->lines_seen, header->first));
+	first_ns = clocks_ns(&log->clocks, header->clock, chunk->lines_seen,
+			     header->first);
+	chunk->is_late = first_ns >= 0 && first_ns < log->limit_ns &&
+			 (header->origin != ORIGIN_CPU ||
+			  first_ns >= log->cpus[header->cpu].last_ns);
+	chunk->first_ns = MAX(log->limit_ns, first_ns);
 	chunk->last_ns = MAX(chunk->first_ns,
 			     clocks_ns(&log->clocks, header->clock,
 				       chunk->lines_seen, header->last));
@@ -207,6 +211,8 @@ int table_finish(struct log *log, size_t first_new, struct error *err)
 	if (log->order.count)
 		qsort_r(log->order.at + settled, log->order.count - settled,
 			sizeof(u32), compare_chunks, log->chunks.at);
+	log->has_many_cpus = CPU_COUNT(&log->recorded) > 1;
+	log->audit->is_stale = true;
 	ret = weigh_overlap(log, err);
 	if (!ret)
 		log->limit_ns = growing ? log->horizon_ns : INT64_MAX;

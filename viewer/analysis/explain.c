@@ -2,6 +2,8 @@
 /* Sets an interval beside the median cycle, and picks what made the difference. */
 #include "viewer/analysis/explain.h"
 
+#include "viewer/analysis/doubts.h"
+
 /* A second cause is named if it made this share of the difference, or more. */
 #define SECOND_CAUSE_SHARE 5
 /* In an interval that is no cycle, the thread's own sleep counts for less. */
@@ -203,6 +205,23 @@ static bool is_comparable(const struct explanation *explanation)
 		       piece_ns(explanation->time) / 10;
 }
 
+/* A clock that stepped back in one place may have jumped ahead in any other. */
+static const struct anomaly *find_doubt(const struct explanation *explanation)
+{
+	const struct cycle_options *options =
+		survey_options(explanation->survey);
+	const struct rhythm *loop = explanation->loop;
+	const struct anomaly *doubt = doubt_between(options, loop,
+						    explanation->time.from_ns,
+						    explanation->time.to_ns);
+
+	if (doubt || !explanation->is_cycle)
+		return doubt;
+	if (explanation->unusual)
+		return doubt_between(options, loop, 0, END_OF_TIME);
+	return doubt_between(options, loop, options->from_ns, options->to_ns);
+}
+
 static void explain(struct explanation *explanation,
 		    const struct survey *survey, u32 task, struct piece time)
 {
@@ -226,6 +245,11 @@ static void explain(struct explanation *explanation,
 				 piece_ns(time) - cycle_ns(&loop->usual) >=
 					 cycle_ns(&loop->usual) / 4;
 	judge(explanation);
+	explanation->doubt = find_doubt(explanation);
+	if (explanation->untrusted) {
+		explanation->cause = CAUSE_UNKNOWN;
+		explanation->culprit = NO_TASK;
+	}
 	history_init(&history, survey);
 	find_idle_cpu(explanation, &history);
 	history_free(&history);
@@ -239,7 +263,10 @@ void explain_cycle(struct explanation *explanation, const struct survey *survey,
 {
 	explanation->is_cycle = true;
 	explanation->cycle = *cycle;
+	explanation->untrusted = doubt_of_cycle(
+		survey_options(survey), survey_loop(survey, task), cycle);
 	explanation->unusual =
+		!explanation->untrusted &&
 		cycle_is_unusual(survey_loop(survey, task), cycle,
 				 survey_options(survey)->deadline_ns);
 	explain(explanation, survey, task,

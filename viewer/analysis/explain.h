@@ -29,7 +29,11 @@ struct explanation {
 	bool is_cycle;
 	bool compared; /* with the median cycle */
 	bool unusual;
+	bool untrusted; /* a wrong clock may have made the whole cycle */
 	bool by_excess; /* causes are weighed by what they added to it */
+
+	/* What the answer is subject to: in its time if any is, else elsewhere. */
+	const struct anomaly *doubt;
 
 	struct parts parts;
 	struct parts usual;
@@ -54,6 +58,12 @@ void explain_cycle(struct explanation *explanation, const struct survey *survey,
 void explain_interval(struct explanation *explanation,
 		      const struct survey *survey, u32 task, struct piece time);
 void explanation_free(struct explanation *explanation);
+
+/* Whether a wrong clock leaves it unknown if there was a late cycle. */
+static inline bool explanation_is_open(const struct explanation *explanation)
+{
+	return explanation->doubt && !explanation->unusual;
+}
 
 /* words.c */
 /* "was ready for 45 ms behind hog", or without the time if @ns is NO_TIME. */

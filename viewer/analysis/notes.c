@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* What an expert would add: the knob, the limits of the log, what to try next. */
+#include "viewer/analysis/doubts.h"
 #include "viewer/analysis/explain.h"
+#include "viewer/text/anomalies.h"
 
 /* A delay in the kernel's own paths that is worth a remark. */
 #define SLOW_KERNEL_NS (200 * NSEC_PER_USEC)
@@ -249,7 +251,7 @@ static void note_loop(struct text *text, const struct explanation *explanation)
 	if (rhythm_is_timed(loop) && loop->period_ns &&
 	    cycle_ns(&loop->usual) > loop->period_ns)
 		text_add(text, " Even the median cycle overruns that period.");
-	if (deadline_ns) {
+	if (deadline_ns && !loop_is_all_doubted(loop)) {
 		text_add(text, " The deadline of ");
 		text_duration(text, deadline_ns);
 		text_add(text, " was missed by ");
@@ -257,6 +259,8 @@ static void note_loop(struct text *text, const struct explanation *explanation)
 			text_grouped(text, loop->missed);
 		else
 			text_add(text, "none");
+		if (loop->doubted)
+			text_add(text, " of those that can be judged");
 		text_char(text, '.');
 	}
 
@@ -320,7 +324,9 @@ static void note_start_up(struct text *text,
 	const struct rhythm *loop = explanation->loop;
 
 	if (cycle_ns(&loop->first) <= cycle_ns(loop->worst.at) ||
-	    !cycle_is_unusual(loop, &loop->first, 0))
+	    !cycle_is_unusual(loop, &loop->first, 0) ||
+	    doubt_of_cycle(survey_options(explanation->survey), loop,
+			   &loop->first))
 		return;
 	text_add(text, "Its first cycle took ");
 	text_duration(text, cycle_ns(&loop->first));
@@ -367,6 +373,32 @@ static void note_loss(struct text *text, const struct explanation *explanation)
 							"rtmond -b");
 }
 
+static void note_doubted(struct text *text,
+			 const struct explanation *explanation)
+{
+	const struct rhythm *loop = explanation->loop;
+
+	if (!loop->doubted || loop_is_all_doubted(loop))
+		return;
+	text_add(text, "The clock is in doubt for ");
+	text_grouped(text, loop->doubted);
+	text_add(text,
+		 " of them, which are left out: a worse one may be missing. ");
+	text_interval_flags(text, &loop->longest_doubted);
+	text_add(text, " shows the one that seems longest.");
+}
+
+static void note_steps_back(struct text *text,
+			    const struct explanation *explanation)
+{
+	text_add(text, "In this log ");
+	if (text_steps_back(text, log_anomalies(model_log(explanation->model))))
+		text_add(text,
+			 ". The events there are held at the time before.");
+	else
+		text_clear(text);
+}
+
 static void add_note(struct explanation *explanation, struct text *text)
 {
 	bool is_new = text->count;
@@ -400,9 +432,9 @@ static void note_chain(struct explanation *explanation,
 
 void write_notes(struct explanation *explanation)
 {
-	static note_fn *const of_cycles[] = { note_cycle, note_loop,
-					      note_start_up, note_gap,
-					      note_loss };
+	static note_fn *const of_cycles[] = { note_cycle,   note_loop,
+					      note_doubted, note_start_up,
+					      note_gap,	    note_loss };
 	struct text text = { .ascii = explanation->ascii };
 
 	for (size_t i = 0;
@@ -413,5 +445,7 @@ void write_notes(struct explanation *explanation)
 		of_cycles[i](&text, explanation);
 		add_note(explanation, &text);
 	}
+	note_steps_back(&text, explanation);
+	add_note(explanation, &text);
 	text_free(&text);
 }

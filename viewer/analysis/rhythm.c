@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/base/sorted.h"
+#include "viewer/analysis/doubts.h"
 
 #define SAMPLE_SIZE 255
 #define FEWEST_CYCLES 2
@@ -99,12 +100,21 @@ static void count_cycle(struct rhythm *rhythm,
 			const struct cycle_options *options, struct cycle cycle)
 {
 	rhythm->cycles++;
+	if (unlikely(options->doubts.list.count) &&
+	    doubt_of_cycle(options, rhythm, &cycle)) {
+		rhythm->doubted++;
+		if (is_worse(&cycle, &rhythm->longest_doubted))
+			rhythm->longest_doubted = cycle;
+		return;
+	}
 	rhythm->faults[cycle.fault]++;
 	rhythm->missed += options->deadline_ns &&
 			  cycle_ns(&cycle) > options->deadline_ns;
 	if (cycle.gap_ns > rhythm->longest_gap.gap_ns && !cycle.behind &&
 	    cycle.idle_ns > cycle.gap_ns / 2 && cycle.end == ENDS_ASLEEP &&
-	    rhythm->cycles > SETTLING_CYCLES)
+	    rhythm->cycles > SETTLING_CYCLES &&
+	    !doubt_between(options, rhythm, cycle.from_ns - cycle.gap_ns,
+			   cycle.from_ns))
 		rhythm->longest_gap = cycle;
 	if (cycle.behind && cycle_ns(&rhythm->episode)) {
 		cycle.followers = ++rhythm->episode.followers;
@@ -200,6 +210,7 @@ static s64 lateness_ns(const struct rhythm *loop)
 int loop_compare_lateness(const struct rhythm *a, const struct rhythm *b)
 {
 	return COMPARE(a->worst.at->fault, b->worst.at->fault) ?:
+		       COMPARE(loop_is_all_doubted(b), loop_is_all_doubted(a)) ?:
 		       COMPARE(lateness_ns(a), lateness_ns(b));
 }
 
@@ -256,6 +267,8 @@ double rhythm_settle(struct rhythm *rhythm, const struct cycle_options *options)
 	const struct cycle *sorted;
 
 	end_episode(rhythm, options);
+	if (rhythm->doubted && loop_is_all_doubted(rhythm))
+		keep_if_bad(rhythm, &rhythm->longest_doubted, options->worst);
 	if (options->only)
 		return rhythm->beat == options->only->beat &&
 		       rhythm->key == options->only->key &&

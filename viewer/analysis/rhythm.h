@@ -46,6 +46,7 @@ struct cycle_options {
 	const char *span; /* the name of the spans that are cycles, or NULL */
 	const char *begin; /* or of the user events that bound them */
 	const char *end;
+	struct anomalies doubts; /* the survey sets these, from the log */
 	/* For a second look at a part of the log. */
 	const struct rhythm *only;
 	s64 near_ns;
@@ -81,6 +82,7 @@ struct rhythm {
 	u64 missed; /* the deadline */
 	u64 faults[FRAME_OVERRUN + 1]; /* by enum cycle_fault */
 	u64 lost; /* cycles left out, since events were lost in them */
+	u64 doubted; /* of the @cycles, those that a wrong clock may have made */
 	u8 prio;
 	u8 policy;
 
@@ -90,6 +92,7 @@ struct rhythm {
 	struct cycle first; /* if it was left out as start-up */
 	struct cycle nearest; /* to the option near_ns */
 	struct cycle longest_gap;
+	struct cycle longest_doubted;
 	/* Set by rhythm_settle(). */
 	struct cycle usual;
 	s64 period_ns;
@@ -124,6 +127,12 @@ bool loop_is_realtime(const struct rhythm *loop);
 /* Whether it is worth anyone's attention. */
 bool cycle_is_unusual(const struct rhythm *loop, const struct cycle *cycle,
 		      s64 deadline_ns);
+
+/* If so, its worst cycle is one of those. */
+static inline bool loop_is_all_doubted(const struct rhythm *loop)
+{
+	return loop->doubted == loop->cycles;
+}
 
 static inline bool rhythm_is_timed(const struct rhythm *rhythm)
 {

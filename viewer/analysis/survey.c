@@ -34,6 +34,7 @@ struct survey {
 	bool met_loss; /* of the kernel's events */
 	bool by_sleeps;
 	bool done;
+	bool knows_doubts; /* so it needs no second pass */
 
 	ARRAY(struct checkpoint) checkpoints;
 	size_t checkpoint_bytes;
@@ -41,31 +42,32 @@ struct survey {
 	u64 next_seq;
 };
 
-static struct survey *survey_from(struct model *model, struct replay *replay,
-				  const struct cycle_options *options)
+static void begin(struct survey *survey, struct model *model,
+		  struct replay *replay, struct cycle_options options)
 {
-	struct survey *survey = new_zeroed(struct survey, 1);
-
-	survey->model = model;
-	survey->options = *options;
-	survey->replay = replay;
-	survey->by_sleeps = !options->span && !options->begin;
-	survey->until_ns = END_OF_TIME;
-	survey->next_seq = survey->stride = FIRST_STRIDE;
+	*survey = (struct survey){
+		.model = model,
+		.options = options,
+		.replay = replay,
+		.until_ns = END_OF_TIME,
+		.by_sleeps = !options.span && !options.begin,
+		.stride = FIRST_STRIDE,
+		.next_seq = FIRST_STRIDE,
+	};
 	sleeps_init(&survey->sleeps, model, replay);
-	return survey;
 }
 
 struct survey *survey_new(struct model *model,
 			  const struct cycle_options *options)
 {
-	return survey_from(model, replay_new(model), options);
+	struct survey *survey = new_zeroed(struct survey, 1);
+
+	begin(survey, model, replay_new(model), *options);
+	return survey;
 }
 
-void survey_free(struct survey *survey)
+static void forget_findings(struct survey *survey)
 {
-	if (!survey)
-		return;
 	array_for_each(cycler, &survey->cyclers)
 		cycler_free(cycler);
 	array_for_each(checkpoint, &survey->checkpoints)
@@ -75,6 +77,14 @@ void survey_free(struct survey *survey)
 	free(survey->checkpoints.at);
 	sleeps_free(&survey->sleeps);
 	replay_free(survey->replay);
+}
+
+void survey_free(struct survey *survey)
+{
+	if (!survey)
+		return;
+	forget_findings(survey);
+	anomalies_free(&survey->options.doubts);
 	free(survey);
 }
 
@@ -305,6 +315,23 @@ static void finish(struct survey *survey)
 	survey->done = true;
 }
 
+/* A doubt may bear on cycles before it was seen, so it takes a second pass. */
+static bool begin_again(struct survey *survey)
+{
+	const struct anomalies *all = log_anomalies(model_log(survey->model));
+	struct cycle_options options = survey->options;
+
+	if (survey->knows_doubts || !anomalies_worst(all))
+		return false;
+	array_for_each(anomaly, &all->list)
+		if (anomaly_is_doubt(anomaly))
+			*array_push(&options.doubts.list) = *anomaly;
+	forget_findings(survey);
+	begin(survey, survey->model, replay_new(survey->model), options);
+	survey->knows_doubts = true;
+	return true;
+}
+
 bool survey_work(struct survey *survey, u64 events)
 {
 	const struct step *step = replay_step(survey->replay);
@@ -313,8 +340,10 @@ bool survey_work(struct survey *survey, u64 events)
 		const struct event *event = replay_next(survey->replay);
 
 		if (unlikely(!event || event->record.ns > survey->until_ns)) {
-			finish(survey);
-			break;
+			if (!begin_again(survey))
+				finish(survey);
+			step = replay_step(survey->replay);
+			continue;
 		}
 		take_losses(survey, step);
 		take_event(survey, event);
@@ -375,12 +404,14 @@ bool survey_cycle_at(const struct survey *survey, u32 task, s64 ns,
 	const struct rhythm *loop = survey_loop(survey, task), *found;
 	struct cycle_options options = survey->options;
 	s64 reach_ns = cycle_ns(loop->worst.at) + 4 * loop->period_ns;
-	struct survey *near;
+	struct survey *near = new_zeroed(struct survey, 1);
 
 	options.near_ns = MAX(ns, 1);
 	options.only = loop;
-	near = survey_from(survey->model, survey_replay(survey, ns - reach_ns),
-			   &options);
+	options.doubts = (struct anomalies){};
+	begin(near, survey->model, survey_replay(survey, ns - reach_ns),
+	      options);
+	near->knows_doubts = true;
 	near->until_ns = ns + reach_ns;
 	near->next_seq = NO_SEQ;
 	survey_work(near, UINT64_MAX);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * One pass over a log, which finds every thread's cycles and leaves checkpoints
- * to come back by.  Its memory grows with the threads, not with the events.
+ * to come back by; two, if the clock is in doubt.  Its memory grows with the
+ * threads, not with the events.
  */
 #ifndef ANALYSIS_SURVEY_H
 #define ANALYSIS_SURVEY_H

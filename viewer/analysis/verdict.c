@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The answer, in a line. */
 #include "viewer/analysis/explain.h"
+#include "viewer/text/anomalies.h"
 
 /* Less than this share of the difference is nothing to blame. */
 #define NEGLIGIBLE_SHARE 10
@@ -125,6 +126,37 @@ static void text_all_is_well(struct text *text,
 	}
 }
 
+static void text_cannot_tell(struct text *text,
+			     const struct explanation *explanation)
+{
+	const struct rhythm *loop = explanation->loop;
+
+	text_add(text, ": cannot tell, since the log's clock is in doubt: ");
+	text_anomaly(text, explanation->doubt);
+	if (explanation->untrusted) {
+		text_add(
+			text,
+			". By that clock, which may have invented it, a cycle");
+	} else if (explanation->cycle.from_ns == loop->worst.at->from_ns) {
+		text_add(text, ". The worst of the ");
+		text_grouped(text, loop->cycles - loop->doubted);
+		text_add(text, " cycles that can be judged");
+	} else {
+		text_add(text, ". This cycle");
+	}
+	text_length(text, explanation);
+}
+
+static void text_doubt(struct text *text, const struct explanation *explanation)
+{
+	text_add(text,
+		 anomaly_meets(explanation->doubt, explanation->time.from_ns,
+			       explanation->time.to_ns) ?
+			 ". But the log's clock is in doubt there: " :
+			 ". But the log's clock is in doubt elsewhere: ");
+	text_anomaly(text, explanation->doubt);
+}
+
 static void text_blame(struct text *text, const struct explanation *explanation)
 {
 	const struct part *root = explanation->parts.all.at;
@@ -164,8 +196,12 @@ void write_verdict(struct explanation *explanation)
 	}
 	if (explanation->unusual)
 		text_blame(&text, explanation);
+	else if (explanation->doubt)
+		text_cannot_tell(&text, explanation);
 	else
 		text_all_is_well(&text, explanation);
+	if (explanation->unusual && explanation->doubt)
+		text_doubt(&text, explanation);
 	text_char(&text, '.');
 	explanation->verdict = (char *)text_string(&text);
 }

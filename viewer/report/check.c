@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* rtview check: is the log whole, and does it account for every event? */
 #include "viewer/report/report.h"
+#include "viewer/text/anomalies.h"
+
+#define MOST_CHANGES_LISTED 16
 
 struct account {
 	u64 events;
@@ -15,7 +18,9 @@ struct check {
 	u64 dropped;
 	u64 undecodable;
 	struct account cpus[MAX_CPUS];
+	const struct anomalies *anomalies;
 	ARRAY(struct text) problems;
+	ARRAY(struct text) remarks; /* on what is no problem */
 };
 
 static void take_total(const struct log_record *note, void *arg)
@@ -29,13 +34,34 @@ static void take_total(const struct log_record *note, void *arg)
 	check->cpus[total->cpu].total = *total;
 }
 
+static struct text *remark(struct check *check)
+{
+	return memset(array_push(&check->remarks), 0, sizeof(struct text));
+}
+
+static void remark_on_clocksource(struct check *check,
+				  const struct event *event)
+{
+	struct text *text;
+
+	if (check->remarks.count == MOST_CHANGES_LISTED)
+		return;
+	text = remark(check);
+	text_add(text, "at ");
+	text_seconds(text, event->record.ns, 6);
+	text_add(text, " s, ");
+	text_event(text, check->report->model, event);
+}
+
 static void count(struct check *check, const struct event *event)
 {
 	const struct log_record *record = &event->record;
 	const struct rec_dropped *dropped = record->data;
 
 	check->events += report_has_event(check->report, event);
-	if (record->id == EV_UNKNOWN) {
+	if (record->id == EV_CLOCKSOURCE) {
+		remark_on_clocksource(check, event);
+	} else if (record->id == EV_UNKNOWN) {
 		check->undecodable++;
 	} else if (record->id == EV_DROPPED) {
 		check->dropped += report_dropped(check->report, event);
@@ -50,6 +76,29 @@ static void count(struct check *check, const struct event *event)
 static struct text *problem(struct check *check)
 {
 	return memset(array_push(&check->problems), 0, sizeof(struct text));
+}
+
+static void judge_clock(struct check *check)
+{
+	struct text steps = {}, *text;
+
+	array_for_each(anomaly, &check->anomalies->list) {
+		if (anomaly_is_doubt(anomaly)) {
+			text = problem(check);
+			text_add(text, "its clock is in doubt: ");
+			text_anomaly(text, anomaly);
+		} else if (anomaly->cause == ANOMALY_RESTART) {
+			text = remark(check);
+			text_anomaly(text, anomaly);
+			text_add(
+				text,
+				", as in a short suspend; the times allow for that");
+		}
+	}
+	if (!text_steps_back(&steps, check->anomalies))
+		return;
+	text_add(&steps, "; the events there are held at the time before");
+	*remark(check) = steps;
 }
 
 static void judge(struct check *check, const struct log_status *status)
@@ -74,6 +123,7 @@ static void judge(struct check *check, const struct log_status *status)
 			"%" PRIu64
 			" of its chunks end in a record that no dictionary has",
 			check->undecodable);
+	judge_clock(check);
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
 		const struct account *account = &check->cpus[cpu];
 
@@ -119,6 +169,11 @@ static void put_json(struct check *check, const struct log_status *status)
 		json_close(out, '}');
 	}
 	json_close(out, ']');
+	json_clock(out, check->anomalies);
+	json_open(out, "remarks", '[');
+	array_for_each(text, &check->remarks)
+		json_string(out, NULL, text_string(text));
+	json_close(out, ']');
 	json_open(out, "problems", '[');
 	array_for_each(text, &check->problems)
 		json_string(out, NULL, text_string(text));
@@ -139,6 +194,8 @@ static void put_text(struct check *check)
 	text_add(out, " dropped\n");
 	array_for_each(text, &check->problems)
 		text_printf(out, "  %s\n", text_string(text));
+	array_for_each(text, &check->remarks)
+		text_printf(out, "  %s\n", text_string(text));
 }
 
 int report_check(struct report *report, struct error *err)
@@ -157,6 +214,7 @@ int report_check(struct report *report, struct error *err)
 	replay_free(replay);
 
 	status = log_status(log);
+	check->anomalies = log_anomalies(log);
 	judge(check, &status);
 	if (report->request->json)
 		put_json(check, &status);
@@ -165,7 +223,10 @@ int report_check(struct report *report, struct error *err)
 	sound = !check->problems.count;
 	array_for_each(text, &check->problems)
 		text_free(text);
+	array_for_each(text, &check->remarks)
+		text_free(text);
 	free(check->problems.at);
+	free(check->remarks.at);
 	free(check);
 	return sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "viewer/text/anomalies.h"
+
 #define DRAIN_SIZE (64 * 1024UL)
 
 static int print_out(struct report *report, struct error *err)
@@ -139,6 +141,20 @@ void report_damage(const char *path, const struct log *log)
 	text_free(&what);
 }
 
+static void warn_of_clock(const struct report *report)
+{
+	const struct anomalies *anomalies =
+		log_anomalies(model_log(report->model));
+	struct text what = {};
+
+	if (!anomalies_worst(anomalies))
+		return;
+	text_add(&what, " has a clock that is in doubt: ");
+	text_doubts(&what, anomalies);
+	report_warn(report->request->path, text_string(&what));
+	text_free(&what);
+}
+
 static void warn_of_log(const struct report *report)
 {
 	if (log_status(model_log(report->model)).cut)
@@ -149,6 +165,7 @@ static void warn_of_log(const struct report *report)
 			report->request->path,
 			" was imported from a trace that could not all be read");
 	report_damage(report->request->path, model_log(report->model));
+	warn_of_clock(report);
 }
 
 static void warn_of_symbols(const struct report *report)

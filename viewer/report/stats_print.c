@@ -3,6 +3,7 @@
 #include "viewer/report/stats.h"
 
 #include "viewer/report/table.h"
+#include "viewer/text/anomalies.h"
 
 /* The time of one state: a key in JSON, and a column in text. */
 struct column {
@@ -126,6 +127,7 @@ void stats_put_json(struct stats *stats)
 	json_unsigned(out, "uncounted_losses", stats->uncounted_losses);
 	json_bool(out, "partial",
 		  status.cut || report_is_partial(stats->report));
+	json_clock(out, log_anomalies(model_log(stats->report->model)));
 	json_key(out, "start_monotonic_ns");
 	text_printf(out, "\"%" PRIu64 "\",", status.start_monotonic_ns);
 	json_signed(out, "from_ns", stats->from_ns);

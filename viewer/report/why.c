@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "lib/base/sorted.h"
+#include "viewer/analysis/doubts.h"
 
 #define MISSES_LISTED 10
 /* Each costs two more looks at the log. */
@@ -21,6 +22,7 @@ static int latest_first(const void *left, const void *right)
 
 static void rank(struct why *why, bool realtime_only)
 {
+	const struct cycle_options *options = survey_options(why->survey);
 	const struct report *report = why->report;
 
 	for (u32 task = 0; task < model_task_count(report->model); task++) {
@@ -31,7 +33,11 @@ static void rank(struct why *why, bool realtime_only)
 		     survey_is_machinery(why->survey, task)) ||
 		    (realtime_only && !loop_is_realtime(loop)))
 			continue;
-		*array_push(&why->threads) = (struct ranked){ task, loop };
+		*array_push(&why->threads) =
+			(struct ranked){ task, loop,
+					 doubt_between(options, loop,
+						       options->from_ns,
+						       options->to_ns) };
 	}
 	array_sort(&why->threads, latest_first);
 }

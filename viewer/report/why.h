@@ -9,6 +9,7 @@
 struct ranked {
 	u32 task;
 	const struct rhythm *loop;
+	bool in_doubt; /* a wrong clock may hide a worse cycle */
 	bool explained; /* so the rest is known */
 	enum cause cause;
 	u32 culprit;

@@ -3,6 +3,7 @@
 #include "viewer/report/why.h"
 
 #include "viewer/report/table.h"
+#include "viewer/text/anomalies.h"
 
 static void json_task(struct text *out, const char *key,
 		      const struct model *model, u32 task, s64 ns)
@@ -86,10 +87,11 @@ static void json_answer(struct text *out, const struct explanation *answer)
 	json_signed(out, "from_ns", answer->time.from_ns);
 	json_signed(out, "to_ns", ns);
 	json_string(out, "verdict", answer->verdict);
-	if (answer->is_cycle)
+	if (answer->is_cycle && !explanation_is_open(answer))
 		json_bool(out, "unusual", answer->unusual);
 	else
 		json_null(out, "unusual");
+	json_bool(out, "clock_in_doubt", answer->doubt);
 	json_frame(out, answer);
 	json_string(out, "cause", cause_name(answer->cause));
 	json_task(out, "culprit", answer->model, answer->culprit, ns);
@@ -104,6 +106,13 @@ static void json_answer(struct text *out, const struct explanation *answer)
 	json_close(out, ']');
 }
 
+/* That none missed is not known while some cycles cannot be judged. */
+static bool knows_missed(const struct why *why, const struct rhythm *loop)
+{
+	return why->report->request->deadline &&
+	       (loop->missed || !loop->doubted);
+}
+
 static void json_ranked(struct text *out, const struct why *why,
 			const struct ranked *thread)
 {
@@ -115,13 +124,13 @@ static void json_ranked(struct text *out, const struct why *why,
 	json_unsigned(out, "tid", model_task(model, thread->task)->tid);
 	json_string(out, "comm", model_task_name(model, thread->task, ns));
 	json_unsigned(out, "cycles", loop->cycles);
+	json_unsigned(out, "doubtful_cycles", loop->doubted);
 	json_optional(out, "period_ns", loop->period_ns, 0);
 	json_signed(out, "median_ns", cycle_ns(&loop->usual));
 	json_signed(out, "worst_ns", cycle_ns(loop->worst.at));
 	json_signed(out, "worst_at_ns", loop->worst.at->from_ns);
 	json_optional(out, "missed",
-		      why->report->request->deadline ? (s64)loop->missed : -1,
-		      -1);
+		      knows_missed(why, loop) ? (s64)loop->missed : -1, -1);
 	json_string(out, "cause",
 		    thread->explained ? cause_name(thread->cause) : NULL);
 	json_task(out, "culprit", model,
@@ -136,6 +145,7 @@ void why_put_json(struct why *why)
 	json_open(out, NULL, '{');
 	json_answer(out, why->answers.at);
 	json_string(out, "remark", why->remark);
+	json_clock(out, log_anomalies(model_log(why->report->model)));
 	json_open(out, "next_worst", '[');
 	for (size_t i = 1; i < why->answers.count; i++) {
 		json_open(out, NULL, '{');
@@ -188,7 +198,7 @@ static void table_ranked(struct table *table, const struct why *why,
 	else
 		text_char(table_cell(table), '-');
 	text_grouped(table_cell(table), loop->cycles);
-	if (deadline_ns)
+	if (knows_missed(why, loop))
 		text_grouped(table_cell(table), loop->missed);
 	else
 		text_char(table_cell(table), '-');
@@ -197,6 +207,7 @@ static void table_ranked(struct table *table, const struct why *why,
 	table_duration(table, cycle_ns(worst));
 	text_add(table_cell(table),
 		 thread->explained ? cause_name(thread->cause) :
+		 thread->in_doubt  ? cause_name(CAUSE_UNKNOWN) :
 		 cycle_is_unusual(loop, worst, deadline_ns) ? "-" :
 							      "none");
 	if (thread->explained && thread->culprit != NO_TASK)
