@@ -4,6 +4,9 @@
 
 #include "lib/base/sorted.h"
 
+/* Ten flushes, each of which may miss a small offset. */
+#define OFFSET_REACH_NS (2 * NSEC_PER_SEC)
+
 struct audit *audit_new(void)
 {
 	struct audit *audit = new_zeroed(struct audit, 1);
@@ -30,12 +33,10 @@ static void keep(const struct log *log, struct anomaly anomaly)
 	log->audit->is_stale = true;
 }
 
-/* The counter may have been wrong ever since a sync last vouched for it. */
 void audit_add(const struct log *log, const struct log_record *record,
 	       struct anomaly anomaly)
 {
-	if (log->chunks.at[record->chunk].header.clock != RTMON_CLOCK_COUNTER ||
-	    audit_widen(log, &anomaly))
+	if (audit_place(log, &log->chunks.at[record->chunk], record->ns, &anomaly))
 		keep(log, anomaly);
 }
 
@@ -123,9 +124,7 @@ static void take_first_of_chunk(const struct log *log,
 	s64 drained_ns;
 
 	if (chunk->header.clock == RTMON_CLOCK_COUNTER && chunk->syncs_seen) {
-		drained_ns =
-			clocks_ns(&log->clocks, RTMON_CLOCK_MONOTONIC, 0,
-				  log->syncs.at[chunk->syncs_seen - 1].horizon);
+		drained_ns = audit_drained_ns(log, chunk);
 		if (drained_ns - record->ns >= CLOCK_TOLERANCE_NS) {
 			if (is_backdated(log, record))
 				return;
@@ -174,18 +173,23 @@ void audit_records(const struct log *log, const struct log_record *records,
 	pthread_mutex_unlock(&audit->lock);
 }
 
-/* An offset that began or ended in the log would most often show as a step. */
+/*
+ * An offset shows only now and then, so it lasts longer than it is seen.  If time
+ * never steps back, it is taken to last throughout.
+ */
 static void extend_offsets(const struct log *log, struct anomalies *anomalies)
 {
+	s64 reach_ns = log->end_ns;
+
 	array_for_each(anomaly, &anomalies->list)
 		if (anomaly->cause == ANOMALY_STEP_BACK &&
 		    anomaly_is_doubt(anomaly))
-			return;
+			reach_ns = OFFSET_REACH_NS;
 	array_for_each(anomaly, &anomalies->list) {
 		if (anomaly->cause != ANOMALY_OFFSET)
 			continue;
-		anomaly->from_ns = 0;
-		anomaly->to_ns = log->end_ns;
+		anomaly->from_ns = MAX(anomaly->from_ns - reach_ns, 0);
+		anomaly->to_ns += reach_ns;
 	}
 }
 

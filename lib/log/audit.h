@@ -58,7 +58,7 @@ void audit_free(struct audit *audit);
 /* @first is the number of the records that come before these. */
 void audit_records(const struct log *log, const struct log_record *records,
 		   size_t count, u64 first);
-/* Adds one that @record shows, widened to the syncs around it. */
+/* Adds one that @record shows. */
 void audit_add(const struct log *log, const struct log_record *record,
 	       struct anomaly anomaly);
 
@@ -69,7 +69,13 @@ void audit_loss(const struct log *log, const struct log_record *record);
 
 /* audit_syncs.c */
 void audit_syncs(const struct log *log, struct anomalies *anomalies);
-/* Widens @anomaly to the syncs around it.  False if a suspend lies there. */
-bool audit_widen(const struct log *log, struct anomaly *anomaly);
+/* When the rings were last drained before @chunk, which must follow a sync. */
+s64 audit_drained_ns(const struct log *log, const struct chunk *chunk);
+/*
+ * Gives its interval to what a record of @chunk, at @ns, shows of the counter.
+ * False beside a suspend, over which the counter means nothing.
+ */
+bool audit_place(const struct log *log, const struct chunk *chunk, s64 ns,
+		 struct anomaly *anomaly);
 
 #endif

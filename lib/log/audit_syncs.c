@@ -43,22 +43,31 @@ static size_t syncs_before(const struct log *log, s64 ns)
 	return low;
 }
 
-bool audit_widen(const struct log *log, struct anomaly *anomaly)
+static bool is_near_suspend(const struct log *log, s64 ns)
 {
-	const struct rec_sync *syncs = log->syncs.at;
-	size_t first = syncs_before(log, anomaly->from_ns + 1);
-	size_t last = syncs_before(log, anomaly->to_ns);
-	size_t middle =
-		syncs_before(log, (anomaly->from_ns + anomaly->to_ns) / 2);
+	size_t next = syncs_before(log, ns);
 
-	if (middle && middle < log->syncs.count &&
-	    sync_follows_suspend(&syncs[middle - 1], &syncs[middle]))
-		return false;
-	if (first)
-		anomaly->from_ns = MAX(sync_ns(log, &syncs[first - 1]), 0);
-	if (last < log->syncs.count)
-		anomaly->to_ns = sync_ns(log, &syncs[last]);
-	return true;
+	return next && next < log->syncs.count &&
+	       sync_follows_suspend(&log->syncs.at[next - 1],
+				    &log->syncs.at[next]);
+}
+
+s64 audit_drained_ns(const struct log *log, const struct chunk *chunk)
+{
+	return clocks_ns(&log->clocks, RTMON_CLOCK_MONOTONIC, 0,
+			 log->syncs.at[chunk->syncs_seen - 1].horizon);
+}
+
+/* The counter may have been wrong at any time between two drains. */
+bool audit_place(const struct log *log, const struct chunk *chunk, s64 ns,
+		 struct anomaly *anomaly)
+{
+	if (chunk->header.clock != RTMON_CLOCK_COUNTER || !chunk->syncs_seen)
+		return true;
+	anomaly->from_ns = MAX(MIN(ns, audit_drained_ns(log, chunk)), 0);
+	anomaly->to_ns =
+		MAX(ns, sync_ns(log, &log->syncs.at[chunk->syncs_seen - 1]));
+	return !is_near_suspend(log, ns);
 }
 
 static void add(struct anomalies *anomalies, u8 cause, s64 from_ns, s64 to_ns,
@@ -203,7 +212,7 @@ static void check_chunk(const struct log *log, struct anomalies *anomalies,
 	ahead.size_ns = clocks_ns(&log->clocks, header->clock,
 				  chunk->lines_seen, header->last) -
 			sync_ns(log, &log->syncs.at[chunk->syncs_seen]);
-	if (anomaly_is_doubt(&ahead) && audit_widen(log, &ahead))
+	if (anomaly_is_doubt(&ahead) && audit_place(log, chunk, chunk->last_ns, &ahead))
 		anomalies_add(anomalies, ahead);
 }
 
