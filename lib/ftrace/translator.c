@@ -6,6 +6,7 @@
 
 #include "lib/ftrace/rules.h"
 #include "lib/ftrace/levels.h"
+#include "lib/log/clocks.h"
 
 /* With many CPUs, runs are written before they are full. */
 #define HELD_LIMIT (8UL * 1024 * 1024)
@@ -66,6 +67,7 @@ void translator_free(struct translator *translator)
 	run_free(&translator->loose.run);
 	run_free(&translator->notes);
 	run_free(&translator->discarded);
+	anomalies_free(&translator->steps_back);
 	free(translator->tasks.at);
 	free(translator->timers.at);
 	free(translator->pairs.at);
@@ -175,6 +177,24 @@ static struct outflow *flow_off_cpu(struct translator *translator,
 	return flow;
 }
 
+/* Events that are held at one time are one step, unless they go further back. */
+static void count_step_back(struct translator *translator,
+			    const struct outflow *flow,
+			    const struct ftrace_event *event)
+{
+	s64 size_ns = (s64)MIN(flow->last_ns - event->ns, TIME_LIMIT_NS);
+	s64 at_ns = (s64)MIN(flow->last_ns, INT64_MAX / 2);
+
+	translator->longest_step_back_ns =
+		MAX(translator->longest_step_back_ns, size_ns);
+	if (flow->held_ns && event->ns >= flow->held_ns)
+		return;
+	anomalies_add(&translator->steps_back,
+		      (struct anomaly){ MAX(at_ns - size_ns, 0),
+					at_ns + size_ns, size_ns, 1, NO_TID,
+					(s16)event->cpu, ANOMALY_STEP_BACK });
+}
+
 void *translator_add_tail(struct translator *translator,
 			  const struct ftrace_event *event, u8 id,
 			  const void *tail, size_t tail_size)
@@ -192,9 +212,8 @@ void *translator_add_tail(struct translator *translator,
 	flow = event->cpu == NO_CPU ? flow_off_cpu(translator, event) :
 				      flow_on_cpu(translator, event);
 	if (unlikely(event->ns < flow->last_ns))
-		translator->longest_step_back_ns =
-			MAX(translator->longest_step_back_ns,
-			    flow->last_ns - event->ns);
+		count_step_back(translator, flow, event);
+	flow->held_ns = event->ns < flow->last_ns ? event->ns : 0;
 	record = append(translator, flow, id, event->ns, tail, tail_size);
 	flow->events++;
 	if (translator->shapes[id].has_cpu)

@@ -2,7 +2,7 @@
 /*
  * Turns ftrace's events into runs of our records: the one mapping that the
  * importers and rtmond's tracefs source share.  Events must come in time order,
- * or nearly; a CPU's time that steps back is held where it was.
+ * or nearly; a CPU's time that steps back is held where it was, and counted.
  */
 #ifndef FTRACE_TRANSLATOR_H
 #define FTRACE_TRANSLATOR_H
@@ -10,6 +10,7 @@
 #include "lib/base/cpulist.h"
 #include "lib/base/map.h"
 #include "lib/ftrace/event.h"
+#include "lib/log/anomaly.h"
 
 #define UNCOUNTED UINT64_MAX
 
@@ -42,6 +43,7 @@ struct outflow {
 	struct origin origin;
 	u32 tid; /* of the next record */
 	u64 last_ns;
+	u64 held_ns; /* the last event's own time if it was held, else 0 */
 	u64 events;
 	s64 batch_now; /* the last timer's, and when it was first seen */
 	u64 batch_ns;
@@ -79,6 +81,7 @@ struct translator {
 	u64 by_id[RECORD_IDS];
 	u64 uncounted_losses;
 	u64 longest_step_back_ns;
+	struct anomalies steps_back; /* on the trace's clock */
 	cpu_set_t cpus;
 	struct kernel_habits habits;
 	struct outflow flows[MAX_CPUS];

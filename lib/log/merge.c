@@ -128,7 +128,8 @@ static int take_record(struct weaver *weaver, struct part *part,
 	    merge->dictionary.shapes[record->id].is_event)
 		ret = check_witness(weaver, part, record, err);
 	merge_take(merge, part, record);
-	if (record->id != EV_DROPPED || join_loss(merge, part))
+	if (record->id != EV_CLOCK_ANOMALY &&
+	    (record->id != EV_DROPPED || join_loss(merge, part)))
 		scribe_add(merge->scribe, &merge->entry);
 	read_on(part);
 	return ret;
@@ -212,6 +213,8 @@ static void end_part(struct weaver *weaver, struct part **open)
 	if (part->to_ns < weaver->merge->end_ns &&
 	    !programs_stay_recorded(weaver->merge, part->to_ns))
 		leave_programs(weaver->merge, part);
+	scribe_add_anomalies(weaver->merge->scribe, part->log, 0,
+			     part->to_ns - part->from_ns, part->from_ns);
 	log_cursor_free(part->cursor);
 	part->cursor = NULL;
 	array_remove(&weaver->open, open);

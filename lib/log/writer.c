@@ -230,6 +230,23 @@ void log_write_notes(struct log_writer *writer, enum rtmon_clock clock,
 	run_clear(notes);
 }
 
+/* The notes lie at the log's start, so that they cannot lengthen it. */
+void log_write_anomalies(struct log_writer *writer,
+			 const struct anomalies *anomalies)
+{
+	struct origin origin = { ORIGIN_DAEMON, RTMON_CLOCK_MONOTONIC, NO_CPU,
+				 NO_TID, NO_TID };
+	struct run_builder notes = {};
+	struct run run;
+
+	array_for_each(anomaly, &anomalies->list)
+		anomaly_to_note(anomaly, run_add(&notes, EV_CLOCK_ANOMALY,
+						 writer->start));
+	run = run_built(&notes);
+	log_write_run(writer, &origin, &run);
+	run_free(&notes);
+}
+
 void log_write_hole(struct log_writer *writer, int cpu, u64 monotonic)
 {
 	struct origin origin = { ORIGIN_CPU, RTMON_CLOCK_MONOTONIC, cpu, NO_TID,

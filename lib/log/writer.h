@@ -5,8 +5,8 @@
 
 #include <sys/uio.h>
 
+#include "lib/log/anomaly.h"
 #include "lib/log/facts.h"
-#include "lib/log/run.h"
 
 struct log_writer;
 
@@ -43,6 +43,10 @@ void log_write_run(struct log_writer *writer, const struct origin *origin,
 /* Writes and clears @notes, if they have at least @least bytes. */
 void log_write_notes(struct log_writer *writer, enum rtmon_clock clock,
 		     struct run_builder *notes, size_t least);
+
+/* Writes a note for each.  Their times are on CLOCK_MONOTONIC. */
+void log_write_anomalies(struct log_writer *writer,
+			 const struct anomalies *anomalies);
 
 /* Shows that some of @cpu's chunks are missing, up to @monotonic. */
 void log_write_hole(struct log_writer *writer, int cpu, u64 monotonic);

@@ -24,6 +24,7 @@ struct lane_cursor {
 	u64 accounted; /* events below this number are kept, or counted lost */
 	bool may_straddle; /* its next event may have begun before the start */
 	u64 last_kept; /* on @origin's clock */
+	u64 last_stamp; /* its thread's own time for that event */
 
 	u32 claimed_tid; /* whose events @run holds */
 	struct origin origin;

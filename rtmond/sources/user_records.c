@@ -58,7 +58,7 @@ static void restart_counter(struct pool *pool)
 		pool->now.on[RTMON_CLOCK_COUNTER];
 	array_for_each(lane, &pool->lanes) {
 		lane_write_run(pool, lane);
-		lane->last_kept = 0;
+		lane->last_kept = lane->last_stamp = 0;
 	}
 }
 
@@ -70,6 +70,9 @@ void pool_read_clocks(struct pool *pool)
 	pool->now.on[RTMON_CLOCK_COUNTER] = clock_now(RTMON_CLOCK_COUNTER);
 	if (pool->now.on[RTMON_CLOCK_COUNTER] + CLOCK_SLACK < before)
 		restart_counter(pool);
+	/* The kernel may have left the counter since the pool was enabled. */
+	if (pool->source->recording->clock == RTMON_CLOCK_MONOTONIC)
+		store_relaxed(&pool->shared->clock, RTMON_CLOCK_MONOTONIC);
 }
 
 static void lose_up_to(struct pool *pool, struct lane_cursor *lane, u64 number,
@@ -161,6 +164,9 @@ static void ready_run(struct pool *pool, struct lane_cursor *lane,
 	lane_write_run(pool, lane);
 	if (lane->origin.clock != clock)
 		lane->last_kept = 0;
+	if (lane->origin.clock != clock ||
+	    lane->claimed_tid != lane->walker.tid)
+		lane->last_stamp = 0;
 	lane->origin.clock = clock;
 	if (lane->claimed_tid != lane->walker.tid) {
 		lane->claimed_tid = lane->walker.tid;
@@ -191,6 +197,11 @@ static void keep(struct pool *pool, struct lane_cursor *lane,
 {
 	u64 clock = MAX(lane->walker.clock, lane->last_kept);
 
+	if (unlikely(lane->walker.clock < lane->last_stamp))
+		clock_watch_step_back(pool->source->recording, pool->pid,
+				      lane->origin.clock,
+				      lane->last_stamp - lane->walker.clock);
+	lane->last_stamp = lane->walker.clock;
 	run_add_copy(&lane->run, record, size, clock);
 	if (unlikely(pool->in_namespace) && lane->class == CLASS_FRAMESCHED)
 		translate_target(pool, lane->run.bytes.at +

@@ -5,6 +5,9 @@
 #include "lib/log/opening.h"
 #include "viewer/convert/cut/cutter.h"
 
+/* What shows that the clock was wrong may come so much later. */
+#define ANOMALY_DELAY_NS (5 * NSEC_PER_SEC)
+
 static bool is_inside(const struct cutter *cutter, u64 monotonic)
 {
 	u64 from = log_status(cutter->log).start_monotonic_ns + cutter->from_ns;
@@ -108,9 +111,15 @@ static void copy_records(struct cutter *cutter)
 	for (; more && record.ns <= cutter->to_ns &&
 	       !scribe_failed(cutter->scribe);
 	     more = log_read(cursor, &record, 1)) {
+		if (record.id == EV_CLOCK_ANOMALY)
+			continue;
 		entry_take(&cutter->entry, cutter->log, &record);
 		cutter_add(cutter);
 	}
+	while (more && record.ns <= cutter->to_ns + ANOMALY_DELAY_NS)
+		more = log_read(cursor, &record, 1);
+	scribe_add_anomalies(cutter->scribe, cutter->log, cutter->from_ns,
+			     cutter->to_ns, 0);
 	log_cursor_free(cursor);
 }
 

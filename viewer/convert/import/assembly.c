@@ -241,6 +241,7 @@ int assembly_write(struct assembly *assembly, const char *format,
 	writer = begin_log(assembly, format);
 	write_sync_at(writer, translator->first_ns, assembly->realtime_offset);
 	write_sync_at(writer, translator->last_ns, assembly->realtime_offset);
+	log_write_anomalies(writer, &translator->steps_back);
 	copy_runs(assembly, writer);
 	log_write_end(writer);
 	ret = ferror(assembly->spool) ? -EIO : log_writer_error(writer);

@@ -153,31 +153,48 @@ static void add_columns(struct text_writer *writer, const struct event *event)
 	text_char(out, ' ');
 }
 
-/* @event is NULL for a record that is none. */
-static void add_line(struct text_writer *writer,
-		     const struct log_record *record, const struct event *event)
+/* Writes writer->entry.  @event is NULL for a record that is none. */
+static void add_entry(struct text_writer *writer, const struct event *event)
 {
-	const struct section *section = section_of(record->origin, record->id);
+	const struct log_entry *entry = &writer->entry;
+	u8 id = record_id(entry->data);
+	const struct section *section = section_of(entry->origin, id);
 	struct text *out = &writer->out;
 
 	/* Damage that came since the first reading makes records of its own. */
-	if (!writer->styles[record->id])
-		writer->styles[record->id] =
-			style_new(writer->dictionary, record->id);
-	entry_take(&writer->entry, writer->log, record);
-	spell_time(out, record->ns);
+	if (!writer->styles[id])
+		writer->styles[id] = style_new(writer->dictionary, id);
+	spell_time(out, entry->ns);
 	text_char(out, ' ');
 	if (section)
 		text_add(out, section->name);
 	else
-		text_printf(out, LATER_SECTION, record->origin);
+		text_printf(out, LATER_SECTION, entry->origin);
 	text_char(out, ' ');
-	if (record->origin != ORIGIN_NOTES)
+	if (entry->origin != ORIGIN_NOTES)
 		add_columns(writer, event);
 	add_fields(writer, event);
 	text_char(out, '\n');
 	if (out->count >= DRAIN_SIZE)
 		drain(writer);
+}
+
+static void add_line(struct text_writer *writer,
+		     const struct log_record *record, const struct event *event)
+{
+	entry_take(&writer->entry, writer->log, record);
+	add_entry(writer, event);
+}
+
+/* The lines' times hide what the clock did.  The first reading has found it all. */
+static void add_anomalies(struct text_writer *writer)
+{
+	const struct anomalies *anomalies = log_anomalies(writer->log);
+
+	array_for_each(anomaly, &anomalies->list) {
+		entry_make_anomaly(&writer->entry, anomaly);
+		add_entry(writer, NULL);
+	}
 }
 
 static void add_note(const struct log_record *note, void *writer)
@@ -226,7 +243,8 @@ static void for_each_timed(struct text_writer *writer, log_note_fn *fn)
 
 	while (!writer->error && (count = log_read(cursor, batch, BATCH_SIZE)))
 		for (size_t i = 0; i < count; i++)
-			if (!is_end_of_cut(&status, &batch[i]))
+			if (!is_end_of_cut(&status, &batch[i]) &&
+			    batch[i].id != EV_CLOCK_ANOMALY)
 				fn(&batch[i], writer);
 	log_cursor_free(cursor);
 }
@@ -237,6 +255,7 @@ static void write_all_lines(struct text_writer *writer)
 	for_each_timed(writer, declare);
 	form_write_header(writer);
 	log_for_each_note(writer->log, 0, add_note, writer);
+	add_anomalies(writer);
 	for_each_timed(writer, add_timed);
 	text_add(&writer->out,
 		 log_status(writer->log).cut ? "%cut\n" : "%end\n");
