@@ -196,25 +196,28 @@ static const struct command *parse_words(char **words)
 
 static s64 check_time(const char *flag, const char *text)
 {
+	struct error err;
 	s64 ns = 0;
 
-	if (text && !parse_seconds(text + (*text == '@'), &ns))
-		refuse("--%s takes seconds from the log's start (1.5) or of CLOCK_MONOTONIC (@8012.25), not '%s'",
-		       flag, text);
+	if (text && time_parse(text + (*text == '@'), &ns, &err) < 0)
+		refuse("--%s takes seconds from the log's start (1.5) or of CLOCK_MONOTONIC (@8012.25): %s",
+		       flag, err.text);
 	return ns;
 }
 
 static void check_why(const struct request *request)
 {
 	unsigned long worst = strtoul(request->worst ?: "1", NULL, 10);
-	s64 ns;
+	struct error err;
+	s64 ns = 1;
 
 	if (!worst || worst > MOST_WORST)
 		refuse("--worst takes 1 to %d, not %s", MOST_WORST,
 		       request->worst);
-	if (request->deadline &&
-	    (!parse_duration(request->deadline, &ns) || !ns))
-		refuse("--deadline takes a time above 0, such as 250us, 2ms or 0.5 (seconds), not '%s'",
+	if (request->deadline && time_parse(request->deadline, &ns, &err) < 0)
+		refuse("--deadline takes a time above 0: %s", err.text);
+	if (!ns)
+		refuse("--deadline takes a time above 0, not '%s'",
 		       request->deadline);
 	if (request->span && request->between)
 		refuse("--span and --between each say what a cycle is: give one");

@@ -76,8 +76,3 @@ bool parse_seconds(const char *text, s64 *ns)
 	       !parts.fraction[parts.fraction_size] &&
 	       !quantity_value(&parts, NSEC_PER_SEC, LONGEST_NS, (u64 *)ns);
 }
-
-bool parse_duration(const char *text, s64 *ns)
-{
-	return !time_parse(text, ns, &(struct error){});
-}

@@ -15,7 +15,5 @@ bool time_is_unit(const char *word);
 
 /* For the text form, whose grammar has only digits and a point. */
 bool parse_seconds(const char *text, s64 *ns);
-/* time_parse() without the reason. */
-bool parse_duration(const char *text, s64 *ns);
 
 #endif

@@ -36,7 +36,8 @@ static void keep(const struct log *log, struct anomaly anomaly)
 void audit_add(const struct log *log, const struct log_record *record,
 	       struct anomaly anomaly)
 {
-	if (audit_place(log, &log->chunks.at[record->chunk], record->ns, &anomaly))
+	if (audit_place(log, &log->chunks.at[record->chunk], record->ns,
+			&anomaly))
 		keep(log, anomaly);
 }
 
@@ -107,9 +108,7 @@ static void take_moved(const struct log *log, const struct log_record *record)
 				  .to_ns = record->ns + size_ns,
 				  .size_ns = size_ns,
 				  .count = is_new_step(last, &hold),
-				  .pid = origin_is_program(record->origin) ?
-						 record->pid :
-						 NO_TID,
+				  .pid = NO_TID,
 				  .cpu = (s16)(of_cpu ? record->cpu : NO_CPU),
 				  .cause = ANOMALY_STEP_BACK,
 			  });
@@ -141,6 +140,9 @@ static void take_first_of_chunk(const struct log *log,
 static inline void take_record(const struct log *log,
 			       const struct log_record *record, bool many_cpus)
 {
+	const struct rec_waking *waking = record->data;
+	const struct rec_fork *fork = record->data;
+
 	if (unlikely(record->moved_us))
 		take_moved(log, record);
 	if (unlikely(record->id == EV_CLOCK_ANOMALY))
@@ -154,7 +156,9 @@ static inline void take_record(const struct log *log,
 	if (record->id == EV_SWITCH)
 		audit_switch(log, record);
 	else if (record->id == EV_WAKING)
-		audit_waking(log, record);
+		audit_waking(log, record, waking->target);
+	else if (unlikely(record->id == EV_FORK))
+		audit_waking(log, record, fork->child);
 	else if (unlikely(record->id == EV_DROPPED || record->id == EV_GAP))
 		audit_loss(log, record);
 }

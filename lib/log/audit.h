@@ -64,7 +64,9 @@ void audit_add(const struct log *log, const struct log_record *record,
 
 /* audit_order.c: these take a CPU's records. */
 void audit_switch(const struct log *log, const struct log_record *record);
-void audit_waking(const struct log *log, const struct log_record *record);
+/* @record makes the task @tid ready. */
+void audit_waking(const struct log *log, const struct log_record *record,
+		  u32 tid);
 void audit_loss(const struct log *log, const struct log_record *record);
 
 /* audit_syncs.c */

@@ -2,8 +2,8 @@
 /* Finds CPUs whose clocks differ, by effects that come before their causes. */
 #include "lib/log/audit.h"
 
-/* The kernel may trace a task as asleep that is not, so one proves nothing. */
-#define EARLY_RUNS_NEEDED 3
+/* A wake-up may be missing from a log, so a few early runs prove nothing. */
+#define EARLY_RUNS_NEEDED 8
 /* A wake-up is for the run before it, if the run after it is this much further. */
 #define NEARER_BY 4
 
@@ -14,8 +14,9 @@ static u32 place_of(struct audit *audit, u32 tid)
 	if (likely(place != MAP_NONE))
 		return place;
 	map_put(&audit->task_places, tid, audit->tasks.count);
-	*array_push(&audit->tasks) =
-		(struct audited_task){ .tid = tid, .cpu = NO_CPU };
+	*array_push(&audit->tasks) = (struct audited_task){ .tid = tid,
+							    .cpu = NO_CPU,
+							    .asleep = true };
 	return audit->tasks.count - 1;
 }
 
@@ -99,10 +100,10 @@ void audit_switch(const struct log *log, const struct log_record *record)
 	cpu->task = place + 1;
 }
 
-void audit_waking(const struct log *log, const struct log_record *record)
+void audit_waking(const struct log *log, const struct log_record *record,
+		  u32 tid)
 {
-	const struct rec_waking *event = record->data;
-	u32 place = place_of(log->audit, event->target);
+	u32 place = place_of(log->audit, tid);
 	struct audited_task *task = &log->audit->tasks.at[place];
 
 	task->woken_remotely = !task->woken_ns && task->cpu != record->cpu;

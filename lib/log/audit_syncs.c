@@ -121,6 +121,20 @@ static void extend(struct spans *spans, const struct span *stretch)
 	}
 }
 
+/* A short span has no rate of use, so one that nothing follows joins the one before. */
+static void end_span(struct spans *spans)
+{
+	size_t count = spans->list.count;
+	struct span *last = count > 1 ? &spans->list.at[count - 1] : NULL;
+
+	if (!last || length_of(last) >= SPAN_NS / 4 ||
+	    last[-1].to_ns != last->from_ns)
+		return;
+	last[-1].to_ns = last->to_ns;
+	last[-1].ticks += last->ticks;
+	spans->list.count--;
+}
+
 static void find_spans(const struct log *log, struct anomalies *anomalies,
 		       struct spans *spans)
 {
@@ -134,12 +148,13 @@ static void find_spans(const struct log *log, struct anomalies *anomalies,
 			add(anomalies, ANOMALY_JUMP, stretch.to_ns,
 			    stretch.from_ns, length_of(&stretch));
 		else if (sync_follows_suspend(from, to))
-			continue;
+			end_span(spans);
 		else if (clocks_restart_between(&log->clocks, from, to))
 			add_restart(log, anomalies, &stretch);
 		else
 			extend(spans, &stretch);
 	}
+	end_span(spans);
 }
 
 static bool was_slewed(const struct anomalies *anomalies, s64 from_ns,
@@ -212,7 +227,8 @@ static void check_chunk(const struct log *log, struct anomalies *anomalies,
 	ahead.size_ns = clocks_ns(&log->clocks, header->clock,
 				  chunk->lines_seen, header->last) -
 			sync_ns(log, &log->syncs.at[chunk->syncs_seen]);
-	if (anomaly_is_doubt(&ahead) && audit_place(log, chunk, chunk->last_ns, &ahead))
+	if (anomaly_is_doubt(&ahead) &&
+	    audit_place(log, chunk, chunk->last_ns, &ahead))
 		anomalies_add(anomalies, ahead);
 }
 

@@ -23,6 +23,7 @@ struct index_status {
 	u64 dropped;
 	bool dropped_uncounted;
 	unsigned int damaged_chunks;
+	bool clock_in_doubt;
 };
 
 /* Columns of equal length.  It may reach outside the log. */

@@ -78,13 +78,24 @@ static struct text *problem(struct check *check)
 	return memset(array_push(&check->problems), 0, sizeof(struct text));
 }
 
+/* A program can spoil its own pool, and the module reads the same counter. */
+static bool is_programs_own(const struct check *check,
+			    const struct anomaly *anomaly)
+{
+	return anomaly->pid != NO_TID &&
+	       fact_has_word(log_fact(model_log(check->report->model),
+				      "source"),
+			     "module");
+}
+
 static void judge_clock(struct check *check)
 {
 	struct text steps = {}, *text;
 
 	array_for_each(anomaly, &check->anomalies->list) {
 		if (anomaly_is_doubt(anomaly)) {
-			text = problem(check);
+			text = is_programs_own(check, anomaly) ? remark(check) :
+								 problem(check);
 			text_add(text, "its clock is in doubt: ");
 			text_anomaly(text, anomaly);
 		} else if (anomaly->cause == ANOMALY_RESTART) {

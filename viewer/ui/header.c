@@ -46,6 +46,8 @@ static void draw_health(struct view *view, struct pen *pen)
 		pen_styled(pen, ALARM, " · %u damaged chunk%s",
 			   status->damaged_chunks,
 			   status->damaged_chunks == 1 ? "" : "s");
+	if (status->clock_in_doubt)
+		pen_styled(pen, ALARM, " · clock in doubt");
 	if (view->options->flawed ||
 	    log_fact(model_log(view->model), "partial"))
 		pen_styled(pen, ALARM, " · read in part");

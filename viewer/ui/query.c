@@ -29,15 +29,14 @@ static bool names_time(const char *name, size_t length)
 		has_prefix(name + length - strlen("_ns"), "_ns"));
 }
 
-/* In decimal, grouped or not, or in hex. */
-static bool parse_whole(const char *text, u64 *number)
+bool query_parse_whole(const char *text, u64 *number)
 {
 	struct quantity parts;
 	char *end;
 
 	errno = 0;
 	*number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-	if (!*end)
+	if (!*end && end != text)
 		return !errno;
 	return quantity_split(text, &parts) && !parts.fraction_size &&
 	       !parts.unit_size &&
@@ -52,7 +51,7 @@ static int parse_amount(const char *text, bool is_time, u64 *number,
 	struct quantity parts;
 	int ret = 0;
 
-	if (parse_whole(text, number))
+	if (query_parse_whole(text, number))
 		return 0;
 	if (!quantity_split(digits, &parts) || !parts.unit_size)
 		return error_set(err, -EINVAL,
@@ -210,7 +209,7 @@ static int parse_term(struct query *query, char *word, struct error *err)
 			err, -EINVAL,
 			"%s is not NAME=VALUE; the signs are = != < <= > >=",
 			word);
-	term->is_number = parse_whole(term->value, &term->number);
+	term->is_number = query_parse_whole(term->value, &term->number);
 	if (!length) {
 		parse_word(query, term);
 		return 0;

@@ -94,14 +94,14 @@ static int go_to_number(struct view *view, u64 seq)
 
 static int start_search(struct view *view, const char *text, struct error *err)
 {
+	const char *start = text + strspn(text, " ");
 	struct query *query = NULL;
-	int length = 0, ret = 0;
+	int ret = 0;
 	u64 seq;
 
-	if (sscanf(text, " #%" SCNu64 " %n", &seq, &length) == 1 &&
-	    !text[length])
+	if (*start == '#' && query_parse_whole(start + 1, &seq))
 		return go_to_number(view, seq);
-	if (text[strspn(text, " ")])
+	if (*start)
 		ret = query_parse(view->model, text, &query, err);
 	if (ret < 0)
 		return ret;

@@ -8,6 +8,26 @@ use_clocksource() {
 	await grep -qx "$1" $clocksource
 }
 
+# Their checks fail, so these logs have another extension.
+leave_the_counter() {
+	local recorders=()
+
+	start left -o left.log -m task,timer,user 2> left.said
+	recorders+=("$recorder")
+	start series -o series.log --rotate-time 0.2 --keep 100
+	recorders+=("$recorder")
+	start programs -o programs.log --source none
+	recorders+=("$recorder")
+	use_clocksource hpet
+	await grep -q 'left the cycle counter for hpet' left.said
+	sleep 1
+	bracket
+	for recorder in "${recorders[@]}"; do
+		stop
+	done
+	use_clocksource tsc
+}
+
 in_guest() {
 	if is_x86; then
 		use_clocksource hpet
@@ -15,6 +35,8 @@ in_guest() {
 		use_clocksource tsc
 	fi
 	record counter -- bracket
+	! is_x86 || leave_the_counter
+	record slewed -- slew
 
 	# Longer than 2^32 cycles or nanoseconds, let alone a record's 24 bits.
 	start silent -m signal,user -p 1
@@ -63,4 +85,30 @@ check_a_long_silent_cpu() {
 check_a_suspend() {
 	x86_only "suspend to RAM in QEMU"
 	agrees_with_the_clock suspended 20
+}
+
+check_a_slewed_clock_is_not_doubted() {
+	rtview check --json slewed.rtm | jq -e '.ok and any(.clock.anomalies[]; .cause == "slew")'
+}
+
+doubts_of() {
+	{ rtview check --json "$1" || true; } | jq -c '[.clock.anomalies[] | select(.doubt)]'
+}
+
+check_the_kernel_leaving_the_counter() {
+	local end last
+
+	x86_only "a second clocksource in QEMU"
+	rtview dump left.log > left.dump 2> left.warned
+	contains left.dump "TSTAMP_EV_CLOCKSOURCE .* changed to hpet"
+	contains left.warned 'counter that the kernel gave up'
+	end=$(rtview dump --json left.log 2> /dev/null | tail -1 | jq .ns)
+	doubts_of left.log | jq -e "length == 1 and .[0].cause == \"abandoned\" and .[0].to_ns >= $end"
+	last=$(find . -name 'series*' | sort | tail -1)
+	doubts_of "$last" | jq -e '.[0] | .cause == "abandoned" and .from_ns == 0'
+
+	# Without the module, later events are on CLOCK_MONOTONIC, and beyond doubt.
+	end=$(doubts_of programs.log | jq '.[0].to_ns')
+	rtview dump --json programs.log 2> /dev/null |
+		jq -es "map(select(.event == \"TSTAMP_USER_COUNTER\").ns) | length == 20 and min > $end"
 }

@@ -71,6 +71,8 @@ static void publish(struct index *index, bool caught_up)
 				      MIN(99, replay_percent(index->leader));
 	status->indexed_ns = caught_up ? model_end_ns(index->model) :
 					 index->forest.open_ns;
+	status->clock_in_doubt =
+		anomalies_worst(log_anomalies(model_log(index->model)));
 	status->damaged_chunks =
 		log_status(model_log(index->model)).damaged_chunks;
 }
