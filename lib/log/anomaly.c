@@ -57,6 +57,17 @@ const struct anomaly *anomalies_worst(const struct anomalies *anomalies)
 	return worst;
 }
 
+struct anomaly anomalies_as_one(const struct anomalies *anomalies)
+{
+	const struct anomaly *worst = anomalies_worst(anomalies);
+	struct anomaly all = *worst;
+
+	array_for_each(anomaly, &anomalies->list)
+		if (anomaly != worst && anomaly_is_doubt(anomaly))
+			join(&all, anomaly);
+	return all;
+}
+
 void anomalies_free(struct anomalies *anomalies)
 {
 	free(anomalies->list.at);

@@ -42,6 +42,8 @@ static inline bool anomaly_meets(const struct anomaly *anomaly, s64 from_ns,
 void anomalies_add(struct anomalies *anomalies, struct anomaly anomaly);
 /* Returns the doubt with the largest error, or NULL if there is no doubt. */
 const struct anomaly *anomalies_worst(const struct anomalies *anomalies);
+/* The worst doubt, stretched over all the others.  There must be one. */
+struct anomaly anomalies_as_one(const struct anomalies *anomalies);
 void anomalies_free(struct anomalies *anomalies);
 
 /* Sets the fields of @note, whose times are then those of @anomaly. */

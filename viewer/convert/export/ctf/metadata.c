@@ -80,6 +80,24 @@ static void put_trace(struct text *out, const u8 uuid[CTF_UUID_SIZE])
 		      "\t};\n};\n\n");
 }
 
+/* The events' times hide a wrong clock, so rtview's import reads it from here. */
+static void put_doubt(struct text *out, const struct ctf *ctf)
+{
+	const struct anomalies *all = log_anomalies(model_log(ctf->walk.model));
+	struct anomaly doubt;
+
+	if (!anomalies_worst(all))
+		return;
+	doubt = anomalies_as_one(all);
+	text_printf(out,
+		    "\trtmon_doubt_cause = %u;\n"
+		    "\trtmon_doubt_size_ns = %" PRId64 ";\n"
+		    "\trtmon_doubt_from_ns = %" PRIu64 ";\n"
+		    "\trtmon_doubt_to_ns = %" PRIu64 ";\n",
+		    doubt.cause, doubt.size_ns, ctf->start_ns + doubt.from_ns,
+		    ctf->start_ns + doubt.to_ns);
+}
+
 /*
  * Trace Compass chooses its names for events by the tracer's.  Before 2.10.10,
  * babeltrace would move the ends of packets, and with them those of losses.
@@ -99,6 +117,7 @@ static void put_environment(struct text *out, const struct ctf *ctf)
 	for (size_t i = 0; i < ARRAY_SIZE(ctf_facts); i++)
 		put_setting(out, ctf_facts[i].key,
 			    log_fact(log, ctf_facts[i].fact));
+	put_doubt(out, ctf);
 	text_printf(out, "\trtmon_start_ns = %" PRIu64 ";\n};\n\n",
 		    ctf->start_ns);
 }

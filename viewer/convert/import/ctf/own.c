@@ -205,6 +205,26 @@ static void take_loss(struct restorer *restorer, const struct ctf_item *loss)
 				loss->lost, loss->ns, loss->until_ns);
 }
 
+static void restore_doubt(struct restorer *restorer,
+			  const struct ctf_merge *merge, u64 first_ns,
+			  u64 last_ns)
+{
+	const struct ctf_trace *trace = merge->traces.leader;
+	struct anomaly doubt = {
+		.from_ns = ctf_env_number(trace, "rtmon_doubt_from_ns", 0),
+		.to_ns = ctf_env_number(trace, "rtmon_doubt_to_ns", 0),
+		.size_ns = ctf_env_number(trace, "rtmon_doubt_size_ns", 0),
+		.count = 1,
+		.pid = NO_TID,
+		.cpu = NO_CPU,
+		.cause = ctf_env_number(trace, "rtmon_doubt_cause", 0),
+	};
+
+	if (doubt.size_ns && anomaly_meets(&doubt, (s64)first_ns, (s64)last_ns))
+		log_write_anomalies(restorer->writer,
+				    &(struct anomalies){ { &doubt, 1 } });
+}
+
 static int end_log(struct restorer *restorer, const struct ctf_merge *merge,
 		   u64 first_ns, struct error *err)
 {
@@ -221,6 +241,7 @@ static int end_log(struct restorer *restorer, const struct ctf_merge *merge,
 	translator_flush(translator);
 	aside_flush(&restorer->aside);
 	write_sync_at(restorer->writer, last_ns, merge->traces.realtime_offset);
+	restore_doubt(restorer, merge, first_ns, last_ns);
 	log_write_end(restorer->writer);
 	ret = log_writer_error(restorer->writer);
 	return ret ? import_scratch_failed(ret, err) : 0;
