@@ -20,6 +20,8 @@
 #define READING_NS (10 * NSEC_PER_USEC)
 /* A smaller change of rate, over a flush's period, is within the tolerance. */
 #define NOTABLE_SLEW 100e-6
+/* No slew, and no error in a sync, comes to this share of a time and a millisecond. */
+#define GROSS_SHARE 0.25
 
 static void write_record(struct recording *recording,
 			 struct run_builder *builder, u32 pid)
@@ -136,6 +138,25 @@ static s64 read_slew_ns(void)
 	return slew_ns;
 }
 
+static bool is_gross(double error_ns, double of_ns)
+{
+	return error_ns > of_ns * GROSS_SHARE + NSEC_PER_MSEC;
+}
+
+/* Gives 0 if the counter has not run steadily from @from to @to. */
+static double rate_between(const struct rec_sync *from,
+			   const struct rec_sync *to, double known_ns_per_tick)
+{
+	double ns = (double)(to->monotonic - from->monotonic);
+	double ticks = (double)(s64)(to->counter - from->counter);
+
+	if (sync_follows_suspend(from, to) || ticks <= 0 ||
+	    (known_ns_per_tick &&
+	     is_gross(fabs(ticks * known_ns_per_tick - ns), ns)))
+		return 0;
+	return ns / ticks;
+}
+
 /* By the syncs alone, a reader could not tell a brief slew from a jump. */
 static void measure_rates(struct recording *recording)
 {
@@ -147,6 +168,8 @@ static void measure_rates(struct recording *recording)
 	if (watch->has_slew && fabs(slew - watch->slew) > NOTABLE_SLEW)
 		write_span(recording, ANOMALY_SLEW, watch->base.monotonic,
 			   (s64)(fabs(slew - watch->slew) * ns));
+	watch->ns_per_tick =
+		rate_between(&watch->base, &watch->last, watch->ns_per_tick);
 	watch->slew = slew;
 	watch->has_slew = true;
 	watch->base_slew_ns = slew_ns;
@@ -174,6 +197,8 @@ void clock_watch_sync(struct recording *recording, const struct rec_sync *sync)
 	struct clock_watch *watch = &recording->watch;
 	u64 from = watch->last.monotonic;
 
+	if (!rate_between(&watch->last, sync, watch->ns_per_tick))
+		watch->ns_per_tick = 0;
 	watch->last = *sync;
 	if (!from) {
 		begin(recording);
@@ -193,16 +218,28 @@ void clock_watch_sync(struct recording *recording, const struct rec_sync *sync)
 		measure_rates(recording);
 }
 
-/* Returns 0 if a suspend has made the counter's steps meaningless. */
-static double ns_per_tick(const struct clock_watch *watch)
+/*
+ * The reader finds a CPU's offset by itself, but only in the events that it gets.
+ * A snapshot or a rotated log leaves out those whose times are far from its own.
+ */
+void clock_watch_run(struct recording *recording, const struct origin *origin,
+		     const struct run *run)
 {
-	struct rec_sync now = clock_read_all();
+	const struct clock_watch *watch = &recording->watch;
+	double window_ns = (double)(watch->last.monotonic - recording->horizon);
+	double age_ns = (double)(s64)(watch->last.counter - run->last) *
+			watch->ns_per_tick;
+	double error_ns = MAX(-age_ns, age_ns - window_ns);
 
-	if (sync_follows_suspend(&watch->base, &now) ||
-	    now.counter <= watch->base.counter)
-		return 0;
-	return (double)(now.monotonic - watch->base.monotonic) /
-	       (double)(now.counter - watch->base.counter);
+	if (record_id(run->records) == EV_DROPPED ||
+	    !is_gross(error_ns, age_ns < 0 ? 0 : window_ns))
+		return;
+	write_anomaly(recording,
+		      (struct anomaly){ (s64)recording->horizon,
+					(s64)watch->last.monotonic,
+					(s64)MIN(error_ns, TIME_LIMIT_NS), 1,
+					NO_TID, (s16)origin->cpu,
+					ANOMALY_OFFSET });
 }
 
 void clock_watch_step_back(struct recording *recording, u32 pid,
@@ -213,14 +250,16 @@ void clock_watch_step_back(struct recording *recording, u32 pid,
 	double ns = (double)ticks;
 
 	if (!steps->count) {
+		struct rec_sync now = clock_read_all();
+
 		*steps = (struct anomaly){ .from_ns = (s64)recording->horizon,
 					   .pid = pid,
 					   .cpu = NO_CPU,
 					   .cause = ANOMALY_STEP_BACK };
-		watch->ns_per_tick = ns_per_tick(watch);
+		watch->steps_ns_per_tick = rate_between(&watch->base, &now, 0);
 	}
 	if (clock == RTMON_CLOCK_COUNTER)
-		ns *= watch->ns_per_tick;
+		ns *= watch->steps_ns_per_tick;
 	if (ns < NSEC_PER_USEC)
 		return;
 	steps->count++;

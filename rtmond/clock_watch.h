@@ -22,14 +22,19 @@ struct clock_watch {
 	s64 base_slew_ns; /* CLOCK_MONOTONIC less CLOCK_MONOTONIC_RAW */
 	double slew; /* its rate of change, if @has_slew */
 	bool has_slew;
-	double ns_per_tick;
+	double ns_per_tick; /* 0 at first, and just after a suspend */
 
 	struct anomaly
 		steps; /* of programs, not yet written, if it has a count */
+	double steps_ns_per_tick;
 };
 
 /* Follows each sync that is written, and may write records before its time. */
 void clock_watch_sync(struct recording *recording, const struct rec_sync *sync);
+
+/* Comes before a run of a CPU's ring, and after the sync that vouches for it. */
+void clock_watch_run(struct recording *recording, const struct origin *origin,
+		     const struct run *run);
 
 /* A thread of @pid has logged an event that is @ticks before its last one. */
 void clock_watch_step_back(struct recording *recording, u32 pid,

@@ -49,6 +49,8 @@ void recording_write(struct recording *recording, const struct origin *origin,
 	/* A suspend may have reset the counter, so that the run seems early. */
 	if (run->last >= synced || clock_now(origin->clock) < synced)
 		recording_sync(recording);
+	if (origin->kind == ORIGIN_CPU && origin->clock == RTMON_CLOCK_COUNTER)
+		clock_watch_run(recording, origin, run);
 	recording->bytes += run->size;
 	if (recording->inspect)
 		recording->inspect(recording, origin, run);

@@ -194,30 +194,38 @@ static const struct command *parse_words(char **words)
 	return command;
 }
 
-static s64 check_time(const char *flag, const char *text)
+/* Returns false if @text is no time at all, so that the caller says what is. */
+static bool read_time(const char *flag, const char *text, s64 *ns)
 {
 	struct error err;
+	int ret = time_parse(text, ns, &err);
+
+	if (ret < 0 && ret != -EINVAL)
+		refuse("--%s: %s", flag, err.text);
+	return !ret;
+}
+
+static s64 check_time(const char *flag, const char *text)
+{
 	s64 ns = 0;
 
-	if (text && time_parse(text + (*text == '@'), &ns, &err) < 0)
-		refuse("--%s takes seconds from the log's start (1.5) or of CLOCK_MONOTONIC (@8012.25): %s",
-		       flag, err.text);
+	if (text && !read_time(flag, text + (*text == '@'), &ns))
+		refuse("--%s takes seconds from the log's start (1.5) or of CLOCK_MONOTONIC (@8012.25), not '%s'",
+		       flag, text);
 	return ns;
 }
 
 static void check_why(const struct request *request)
 {
 	unsigned long worst = strtoul(request->worst ?: "1", NULL, 10);
-	struct error err;
-	s64 ns = 1;
+	s64 ns;
 
 	if (!worst || worst > MOST_WORST)
 		refuse("--worst takes 1 to %d, not %s", MOST_WORST,
 		       request->worst);
-	if (request->deadline && time_parse(request->deadline, &ns, &err) < 0)
-		refuse("--deadline takes a time above 0: %s", err.text);
-	if (!ns)
-		refuse("--deadline takes a time above 0, not '%s'",
+	if (request->deadline &&
+	    (!read_time("deadline", request->deadline, &ns) || !ns))
+		refuse("--deadline takes a time above 0, such as 250us, 2ms or 0.5 (seconds), not '%s'",
 		       request->deadline);
 	if (request->span && request->between)
 		refuse("--span and --between each say what a cycle is: give one");

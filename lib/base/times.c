@@ -48,7 +48,7 @@ int time_parse(const char *text, s64 *ns, struct error *err)
 
 	if (is_quantity && quantity_unit_is(&parts, "m"))
 		return error_set(
-			err, -EINVAL,
+			err, -EDOM,
 			"\"%.99s\" could be minutes or milliseconds: write min or ms",
 			text);
 	if (!is_quantity || !unit_ns(&parts))

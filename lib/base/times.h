@@ -7,7 +7,7 @@
 
 /*
  * Reads seconds, or a number with a unit: "1.388722S", "59.3 ms", "500µs", "2h".
- * Returns 0, -ERANGE if the time is too long, or -EINVAL.
+ * Returns 0, -ERANGE if it is too long, -EDOM if its unit is ambiguous, or -EINVAL.
  */
 int time_parse(const char *text, s64 *ns, struct error *err);
 /* Whether @word alone is a unit of time. */

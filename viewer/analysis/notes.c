@@ -373,6 +373,17 @@ static void note_loss(struct text *text, const struct explanation *explanation)
 							"rtmond -b");
 }
 
+/* Cycles that a program marks are lost with its events, and leave no trace. */
+static void note_program_loss(struct text *text,
+			      const struct explanation *explanation)
+{
+	if (explanation->loop->beat >= BEAT_SPAN && !explanation->loop->lost &&
+	    survey_met_program_loss(explanation->survey))
+		text_add(
+			text,
+			"A program's own events were lost: a worse cycle may be missing. RTMON_POOL_SIZE gives it a larger buffer.");
+}
+
 static void note_doubted(struct text *text,
 			 const struct explanation *explanation)
 {
@@ -432,9 +443,10 @@ static void note_chain(struct explanation *explanation,
 
 void write_notes(struct explanation *explanation)
 {
-	static note_fn *const of_cycles[] = { note_cycle,   note_loop,
-					      note_doubted, note_start_up,
-					      note_gap,	    note_loss };
+	static note_fn *const of_cycles[] = { note_cycle,	note_loop,
+					      note_doubted,	note_start_up,
+					      note_gap,		note_loss,
+					      note_program_loss };
 	struct text text = { .ascii = explanation->ascii };
 
 	for (size_t i = 0;

@@ -32,6 +32,7 @@ struct survey {
 	struct kinds seen;
 	s64 until_ns;
 	bool met_loss; /* of the kernel's events */
+	bool met_program_loss;
 	bool by_sleeps;
 	bool done;
 	bool knows_doubts; /* so it needs no second pass */
@@ -286,8 +287,11 @@ static void take_event(struct survey *survey, const struct event *event)
 	u32 resumed;
 
 	kinds_add(&survey->seen, event->record.id);
-	if (unlikely(event->record.id == EV_DROPPED))
+	if (unlikely(event->record.id == EV_DROPPED)) {
 		survey->met_loss |= event->record.origin == ORIGIN_CPU;
+		survey->met_program_loss |=
+			origin_is_program(event->record.origin);
+	}
 	if (event->task != NO_TASK)
 		take_own_event(survey, event);
 	if (!survey->by_sleeps)
@@ -376,6 +380,11 @@ bool survey_saw(const struct survey *survey, u8 event_id)
 bool survey_met_loss(const struct survey *survey)
 {
 	return survey->met_loss;
+}
+
+bool survey_met_program_loss(const struct survey *survey)
+{
+	return survey->met_program_loss;
 }
 
 bool survey_is_machinery(const struct survey *survey, u32 task)

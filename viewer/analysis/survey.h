@@ -23,6 +23,7 @@ struct model *survey_model(const struct survey *survey);
 const struct cycle_options *survey_options(const struct survey *survey);
 bool survey_saw(const struct survey *survey, u8 event_id);
 bool survey_met_loss(const struct survey *survey);
+bool survey_met_program_loss(const struct survey *survey);
 
 /* The kernel's threads and libfrs's dispatchers are not the user's to fix. */
 bool survey_is_machinery(const struct survey *survey, u32 task);
