@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* rtview's command line. */
+#include <errno.h>
 #include <getopt.h>
 #include <locale.h>
 #include <signal.h>

@@ -24,6 +24,7 @@ static void join(struct anomaly *old, const struct anomaly *added)
 	old->to_ns = MAX(old->to_ns, added->to_ns);
 	old->size_ns = MAX(old->size_ns, added->size_ns);
 	old->count += added->count;
+	old->is_hidden |= added->is_hidden;
 	if (old->cpu != added->cpu)
 		old->cpu = NO_CPU;
 	if (old->pid != added->pid)

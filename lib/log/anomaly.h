@@ -17,6 +17,7 @@ struct anomaly {
 	u32 pid; /* if it is of one program's events, else NO_TID */
 	s16 cpu; /* if it is of one CPU, else NO_CPU */
 	u8 cause; /* ANOMALY_* */
+	bool is_hidden; /* a copy of every record would not show it */
 };
 
 /* All zeros is an empty list.  Its length has a limit. */

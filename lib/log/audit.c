@@ -111,6 +111,7 @@ static void take_moved(const struct log *log, const struct log_record *record)
 				  .pid = NO_TID,
 				  .cpu = (s16)(of_cpu ? record->cpu : NO_CPU),
 				  .cause = ANOMALY_STEP_BACK,
+				  .is_hidden = true,
 			  });
 	*last = hold;
 }
@@ -131,7 +132,8 @@ static void take_first_of_chunk(const struct log *log,
 				  (struct anomaly){ record->ns, drained_ns,
 						    drained_ns - record->ns, 1,
 						    NO_TID, record->cpu,
-						    ANOMALY_OFFSET });
+						    ANOMALY_OFFSET,
+						    .is_hidden = true });
 		}
 	}
 	log->audit->cpus[record->cpu].chunk = record->chunk + 1;

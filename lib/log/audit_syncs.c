@@ -76,7 +76,8 @@ static void add(struct anomalies *anomalies, u8 cause, s64 from_ns, s64 to_ns,
 	anomalies_add(anomalies,
 		      (struct anomaly){ MAX(from_ns, 0), MAX(to_ns, 0),
 					(s64)MIN(fabs(size_ns), TIME_LIMIT_NS),
-					1, NO_TID, NO_CPU, cause });
+					1, NO_TID, NO_CPU, cause,
+					.is_hidden = true });
 }
 
 static double length_of(const struct span *span)
@@ -218,7 +219,8 @@ static void check_chunk(const struct log *log, struct anomalies *anomalies,
 				 .count = 1,
 				 .pid = NO_TID,
 				 .cpu = chunk->header.cpu,
-				 .cause = ANOMALY_OFFSET };
+				 .cause = ANOMALY_OFFSET,
+				 .is_hidden = true };
 	const struct chunk_header *header = &chunk->header;
 
 	if (header->origin != ORIGIN_CPU ||

@@ -192,16 +192,22 @@ static void translate_target(struct pool *pool, void *record)
 	}
 }
 
-static void keep(struct pool *pool, struct lane_cursor *lane,
-		 const void *record, size_t size)
+/* The log hides a step back, by holding the event or by counting it as lost. */
+static void count_step_back(struct pool *pool, struct lane_cursor *lane)
 {
-	u64 clock = MAX(lane->walker.clock, lane->last_kept);
-
 	if (unlikely(lane->walker.clock < lane->last_stamp))
 		clock_watch_step_back(pool->source->recording, pool->pid,
 				      lane->origin.clock,
 				      lane->last_stamp - lane->walker.clock);
 	lane->last_stamp = lane->walker.clock;
+}
+
+static void keep(struct pool *pool, struct lane_cursor *lane,
+		 const void *record, size_t size)
+{
+	u64 clock = MAX(lane->walker.clock, lane->last_kept);
+
+	count_step_back(pool, lane);
 	run_add_copy(&lane->run, record, size, clock);
 	if (unlikely(pool->in_namespace) && lane->class == CLASS_FRAMESCHED)
 		translate_target(pool, lane->run.bytes.at +
@@ -224,6 +230,9 @@ static void read_event(struct pool *pool, struct lane_cursor *lane,
 		/* It was under way, for another recording, as this one began. */
 		if (straddles && number == lane->accounted)
 			lane->accounted++;
+		if (lane->origin.clock == clock &&
+		    lane->claimed_tid == lane->walker.tid)
+			count_step_back(pool, lane);
 		return;
 	}
 	if (time > pool->now.on[clock] + CLOCK_SLACK ||

@@ -161,6 +161,8 @@ test_search_by_event_task_number_field_and_duration() {
 	finds sig=SIGCHLD 'SIGSEND 0.024010S'
 	finds 'switch >20ms' 'at 0.070000000 s in hog 200; next was ready for 30.0 ms'
 	finds 'intrexit >100us cpu=0' 'INTREXIT 0.034400S'
+	finds 'intrexit >100 µs cpu=0' 'INTREXIT 0.034400S'
+	finds 'switch duration>0.02S' 'next was ready for 30.0 ms'
 	finds '#3' 'event +#3 '
 	finds K22 'SYSCALL_BEGIN 0.006000S'
 }

@@ -87,6 +87,8 @@ static void count(const struct log_record *record)
 {
 	const struct rec_dropped *loss = record->data;
 
+	if (record->id == EV_CLOCK_ANOMALY)
+		return;
 	cr_assert_eq(record->pid, getpid());
 	cr_assert(record->id == EV_DROPPED ||
 		  dictionary_builtin()->records[record->id].class ==

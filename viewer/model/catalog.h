@@ -56,7 +56,6 @@ struct model {
 	struct log *log;
 	const struct dictionary *dictionary;
 	struct symbols *symbols;
-	char *path;
 	bool unended; /* no event ends a fault or a signal handler */
 	bool imported; /* from another tracer's file */
 	bool growing;

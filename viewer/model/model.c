@@ -152,7 +152,6 @@ int model_open(const char *path, bool follow, struct model **opened,
 	model = new_zeroed(struct model, 1);
 	model->log = log;
 	model->dictionary = log_dictionary(log);
-	model->path = must(strdup(path));
 	model->growing = follow;
 	catalog_add_track(model, TRACK_NO_CPU, 0, 0);
 	take_growth(model);
@@ -198,7 +197,6 @@ void model_close(struct model *model)
 	free(model->notes.at);
 	free(model->notes_by_time.at);
 	free(model->openings);
-	free(model->path);
 	map_free(&model->first_notes);
 	map_free(&model->last_holders);
 	map_free(&model->track_numbers);

@@ -116,6 +116,23 @@ static void json_threads(struct stats *stats)
 	json_close(out, ']');
 }
 
+static void json_missing_note(const struct log_record *note, void *out)
+{
+	const struct rec_missing *missing = note->data;
+
+	if (note->id == EV_MISSING && missing->text_size)
+		json_bytes(out, NULL, missing->text, missing->text_size);
+}
+
+static void json_missing(struct text *out, const struct log *log)
+{
+	json_open(out, "missing", '[');
+	if (log_fact(log, "missing"))
+		json_string(out, NULL, log_fact(log, "missing"));
+	log_for_each_note(log, 0, json_missing_note, out);
+	json_close(out, ']');
+}
+
 void stats_put_json(struct stats *stats)
 {
 	struct log_status status = log_status(model_log(stats->report->model));
@@ -127,6 +144,7 @@ void stats_put_json(struct stats *stats)
 	json_unsigned(out, "uncounted_losses", stats->uncounted_losses);
 	json_bool(out, "partial",
 		  status.cut || report_is_partial(stats->report));
+	json_missing(out, model_log(stats->report->model));
 	json_clock(out, log_anomalies(model_log(stats->report->model)));
 	json_key(out, "start_monotonic_ns");
 	text_printf(out, "\"%" PRIu64 "\",", status.start_monotonic_ns);
@@ -153,6 +171,17 @@ static void text_fact(struct stats *stats, const char *key)
 	text_char(out, '\n');
 }
 
+static void text_missing_note(const struct log_record *note, void *out)
+{
+	const struct rec_missing *missing = note->data;
+
+	if (note->id != EV_MISSING || !missing->text_size)
+		return;
+	text_add(out, "missing  ");
+	text_untrusted(out, missing->text, missing->text_size);
+	text_char(out, '\n');
+}
+
 static void text_heading(struct stats *stats)
 {
 	static const char *const facts[] = { "host", "kernel", "command",
@@ -164,13 +193,16 @@ static void text_heading(struct stats *stats)
 	text_grouped(out, stats->events);
 	text_add(out, stats->events == 1 ? " event, " : " events, ");
 	text_grouped(out, stats->dropped);
-	text_add(out, " dropped, from ");
+	text_add(out, stats->uncounted_losses ? " or more dropped, from " :
+						" dropped, from ");
 	text_seconds(out, stats->from_ns, 6);
 	text_add(out, " to ");
 	text_seconds(out, stats->to_ns, 6);
 	text_add(out, " s\n");
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
 		text_fact(stats, facts[i]);
+	log_for_each_note(model_log(stats->report->model), 0, text_missing_note,
+			  out);
 }
 
 static void table_by_event(struct stats *stats)

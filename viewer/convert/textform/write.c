@@ -192,6 +192,8 @@ static void add_anomalies(struct text_writer *writer)
 	const struct anomalies *anomalies = log_anomalies(writer->log);
 
 	array_for_each(anomaly, &anomalies->list) {
+		if (!anomaly->is_hidden)
+			continue;
 		entry_make_anomaly(&writer->entry, anomaly);
 		add_entry(writer, NULL);
 	}
@@ -243,8 +245,7 @@ static void for_each_timed(struct text_writer *writer, log_note_fn *fn)
 
 	while (!writer->error && (count = log_read(cursor, batch, BATCH_SIZE)))
 		for (size_t i = 0; i < count; i++)
-			if (!is_end_of_cut(&status, &batch[i]) &&
-			    batch[i].id != EV_CLOCK_ANOMALY)
+			if (!is_end_of_cut(&status, &batch[i]))
 				fn(&batch[i], writer);
 	log_cursor_free(cursor);
 }
