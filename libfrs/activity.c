@@ -148,6 +148,12 @@ int frs_yield(void)
 	return result_of(await_dispatch());
 }
 
+static void count_watcher(struct group *group, int change)
+{
+	if (group->maker == getpid())
+		group->makers_watchers += change;
+}
+
 /* Outlives the controller's process, and outranks an activity that spins. */
 static void *watch_dispatcher(void *argument)
 {
@@ -156,6 +162,7 @@ static void *watch_dispatcher(void *argument)
 	prctl(PR_SET_NAME, "frs-watch");
 	lifeline_await_end(&frs->dispatcher_life);
 	group_end(frs->group, HALT_DEATH);
+	count_watcher(frs->group, -1);
 	return NULL;
 }
 
@@ -165,8 +172,11 @@ static int set_watcher(struct frs *frs)
 
 	if (frs->dispatcher.pid == getpid() || watched == frs)
 		return 0;
+	count_watcher(frs->group, 1);
 	ret = task_spawn(watch_dispatcher, frs, frs->group->priority + 1);
-	if (!ret)
+	if (ret)
+		count_watcher(frs->group, -1);
+	else
 		watched = frs;
 	return ret;
 }
@@ -239,8 +249,10 @@ static void accept_holds(void)
 	pthread_sigmask(SIG_UNBLOCK, &hold, NULL);
 }
 
-int frs_join(frs_t *frs)
+/* From its end, the activity's lifeline keeps the group in place. */
+static int join(struct frs *frs)
 {
+	KEEP_GROUPS;
 	struct task task = task_self();
 	int ret;
 
@@ -250,8 +262,13 @@ int frs_join(frs_t *frs)
 	ret = ret ?: check_enqueued(frs, task.tid);
 	ret = ret ?: set_watcher(frs);
 	if (ret)
-		return result_of(ret);
+		return ret;
 	rtmon_frames_prepare();
 	accept_holds();
-	return result_of(move_in(frs, &task) ?: await_dispatch());
+	return move_in(frs, &task);
+}
+
+int frs_join(frs_t *frs)
+{
+	return result_of(join(frs) ?: await_dispatch());
 }

@@ -42,6 +42,7 @@ static void get_frame(struct frs *frs, frs_frame_info_t *info)
 int frs_getattr(frs_t *frs, int minor, pid_t pid, frs_attr_t attribute,
 		void *value)
 {
+	KEEP_GROUPS;
 	int ret = value ? check_scheduler(frs) : -EINVAL;
 
 	if (ret)
@@ -102,6 +103,7 @@ static int set_signals(struct frs *frs, frs_signal_info_t signals)
 int frs_setattr(frs_t *frs, int minor, pid_t pid, frs_attr_t attribute,
 		void *value)
 {
+	KEEP_GROUPS;
 	int ret = value ? check_running(frs) : -EINVAL;
 
 	if (ret)

@@ -11,6 +11,7 @@ static int check_started(const struct frs *frs)
 
 int frs_start(frs_t *frs)
 {
+	KEEP_GROUPS;
 	struct task caller = task_self();
 	int ret = check_running(frs);
 
@@ -26,6 +27,7 @@ int frs_start(frs_t *frs)
 
 int frs_stop(frs_t *frs)
 {
+	KEEP_GROUPS;
 	int ret = check_started(frs);
 
 	if (!ret)
@@ -35,6 +37,7 @@ int frs_stop(frs_t *frs)
 
 int frs_resume(frs_t *frs)
 {
+	KEEP_GROUPS;
 	int ret = check_started(frs);
 
 	if (ret)
@@ -46,6 +49,7 @@ int frs_resume(frs_t *frs)
 
 int frs_userintr(frs_t *frs)
 {
+	KEEP_GROUPS;
 	int ret = check_started(frs);
 
 	if (ret)
@@ -59,6 +63,7 @@ int frs_userintr(frs_t *frs)
 
 int frs_destroy(frs_t *frs)
 {
+	KEEP_GROUPS;
 	int ret = check_scheduler(frs);
 
 	if (ret == -EINVAL || atomic_exchange(&frs->is_destroyed, true))

@@ -3,7 +3,6 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
@@ -106,35 +105,6 @@ static int launch_master(struct group *group, int cpu, int fd)
 	return launch_dispatcher(master_of(group), cpu, fd);
 }
 
-static size_t group_size(u32 count, u32 minors)
-{
-	return sizeof(struct group) +
-	       count * (sizeof(struct frs) + minors * sizeof(struct queue));
-}
-
-/* It is never unmapped: any thread may yet call with a pointer into it. */
-static struct group *map_group(u32 count, u32 minors)
-{
-	struct group *group = mmap(NULL, group_size(count, minors),
-				   PROT_READ | PROT_WRITE,
-				   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	struct queue *queues;
-
-	if (group == MAP_FAILED)
-		return NULL;
-	group->count = count;
-	group->minors = minors;
-	queues = (struct queue *)&group->schedulers[count];
-	for_each_scheduler(frs, group) {
-		frs->group = group;
-		frs->queues = queues;
-		frs->signals =
-			(frs_signal_info_t){ SIGUSR1, SIGUSR2, 0, SIGRTMIN };
-		queues += minors;
-	}
-	return group;
-}
-
 /* Whether it is online, and in our cpuset, is found by moving there. */
 static bool is_cpu(int cpu)
 {
@@ -169,7 +139,7 @@ frs_t *frs_create_master(int cpu, int intr_source, int intr_qualifier,
 		if (fd < 0)
 			return refuse(fd);
 	}
-	group = map_group(1 + num_slaves, n_minors);
+	group = group_map(1 + num_slaves, n_minors);
 	if (!group) {
 		ret = -errno;
 		goto err_close;
@@ -179,10 +149,12 @@ frs_t *frs_create_master(int cpu, int intr_source, int intr_qualifier,
 				   (u64)intr_qualifier * NSEC_PER_USEC :
 				   UNKNOWN_NS;
 	ret = launch_master(group, cpu, fd);
-	if (!ret)
+	if (!ret) {
+		group_remember(group);
 		return master_of(group);
+	}
 
-	munmap(group, group_size(group->count, group->minors));
+	group_unmap(group);
 err_close:
 	if (fd >= 0)
 		close(fd);
@@ -199,6 +171,7 @@ static struct frs *claim_slave(struct group *group)
 
 frs_t *frs_create_slave(int cpu, frs_t *master)
 {
+	KEEP_GROUPS;
 	int ret = check_running(master);
 	struct frs *slave;
 

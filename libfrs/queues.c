@@ -58,6 +58,7 @@ static int insert_locked(struct frs *frs, int minor, pid_t tid, u8 discipline,
 static int insert(struct frs *frs, int minor, pid_t tid,
 		  unsigned int discipline, pid_t base)
 {
+	KEEP_GROUPS;
 	struct visit visit;
 	int ret = check_minor(frs, minor);
 
@@ -98,6 +99,7 @@ int frs_pinsert(frs_t *frs, int minor, pid_t pid, int discipline, pid_t base)
 
 int frs_premove(frs_t *frs, int minor, pid_t pid)
 {
+	KEEP_GROUPS;
 	struct entry *entry;
 	struct visit visit;
 	int ret = check_minor(frs, minor);
@@ -115,6 +117,7 @@ int frs_premove(frs_t *frs, int minor, pid_t pid)
 
 static int read_queue(struct frs *frs, int minor, pid_t *pids)
 {
+	KEEP_GROUPS;
 	struct visit visit;
 	int length, ret = check_minor(frs, minor);
 

@@ -141,6 +141,10 @@ struct group {
 	u32 count; /* of schedulers */
 	int priority; /* of activities */
 
+	pid_t maker; /* the master's process, which alone uses the next two */
+	struct group *next_made;
+	_Atomic u32 makers_watchers; /* its frs-watch threads */
+
 	/* Under the master's locks. */
 	frs_recv_info_t recovery;
 	_Atomic u64
@@ -219,6 +223,24 @@ static inline int result_of(int ret)
 	errno = -ret;
 	return -1;
 }
+
+/* memory.c: a group is unmapped only if no pointer to it was ever given out. */
+struct group *group_map(u32 count, u32 minors);
+void group_unmap(struct group *group);
+/* Has a later group_map() release its memory, once that is unused. */
+void group_remember(struct group *group);
+
+extern _Atomic u32 calls_in_progress;
+
+static inline void end_call(const u32 *unused)
+{
+	calls_in_progress--;
+}
+
+/* Keeps every group's memory in place until the end of the enclosing block. */
+#define KEEP_GROUPS                                                  \
+	const u32 call_ __attribute__((cleanup(end_call), unused)) = \
+		calls_in_progress++
 
 /* group.c */
 #define SCHEDULER_MAGIC 0x66727331

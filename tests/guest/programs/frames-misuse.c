@@ -116,6 +116,8 @@ static void misuse_attributes(frs_t *frs)
 	FAILS(frs_setattr(frs, 0, 0, FRS_ATTR_RECOVERY, &no_time), EINVAL);
 	FAILS(frs_setattr(frs, 0, 0, FRS_ATTR_RECOVERY, &no_mode), EINVAL);
 	FAILS(frs_setattr(frs, 0, 0, FRS_ATTR_SIGNALS, &no_signal), EINVAL);
+	no_signal.sig_overrun = SIGKILL;
+	FAILS(frs_setattr(frs, 0, 0, FRS_ATTR_SIGNALS, &no_signal), EINVAL);
 	FAILS(frs_setattr(frs, 0, 0, FRS_ATTR_OVERRUNS, &counts), EINVAL);
 	FAILS(frs_getattr(frs, 0, 1, FRS_ATTR_OVERRUNS, &counts), ESRCH);
 	FAILS(frs_getattr(frs, 2, 1, FRS_ATTR_OVERRUNS, &counts), EINVAL);
@@ -145,6 +147,32 @@ static void misuse_control(frs_t *frs)
 	MUST(frs_start(frs));
 	FAILS(frs_userintr(frs), EINVAL);
 	MUST(frs_destroy(frs));
+}
+
+static int shared_mappings(void)
+{
+	FILE *maps = fopen("/proc/self/maps", "re");
+	char line[512];
+	int count = 0;
+
+	while (fgets(line, sizeof(line), maps))
+		count += !!strstr(line, "/dev/zero");
+	fclose(maps);
+	return count;
+}
+
+static void use_after_release(void)
+{
+	frs_t *first = stepped(1, 1, 0);
+	int before = shared_mappings();
+
+	MUST(frs_destroy(first));
+	for (int i = 0; i < 20; i++)
+		MUST(frs_destroy(stepped(1, FRS_MAX_MINORS, 0)));
+	if (shared_mappings() > before)
+		errx(1, "destroyed schedulers keep their memory");
+	FAILS(frs_start(first), EINVAL);
+	FAILS(frs_destroy(first), EINVAL);
 }
 
 static void become_nobody(rlim_t priority)
@@ -188,6 +216,7 @@ int main(void)
 	misuse_queues(frs);
 	misuse_attributes(frs);
 	misuse_control(frs);
+	use_after_release();
 	in_child(lack_privilege);
 	in_child(get_by_on_a_limit);
 	printf("%d failures\n", failures);
