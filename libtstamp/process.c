@@ -5,6 +5,7 @@
  * descriptors.  A child of fork has to do it at its first call.
  */
 #include <errno.h>
+#include <rtmon/mailbox.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -111,6 +112,12 @@ static bool is_filtered(void)
 	return mode > 0 || (mode < 0 && errno != EINVAL);
 }
 
+/* A file capability or a change of uid closes /proc to the program's own user. */
+static bool is_hidden(void)
+{
+	return prctl(PR_GET_DUMPABLE) != 1;
+}
+
 /* This frees a descriptor for a child whose parent had used them all. */
 static void close_inherited(void)
 {
@@ -199,7 +206,7 @@ void rtmon_process_set_up(void)
 		return;
 	}
 	store_release(&latest, producer);
-	rtmon_show_failure(0);
+	rtmon_show_failure(!filtered && is_hidden() ? FAILURE_HIDDEN : 0);
 	/* The header stays, for a thread that is still racing. */
 	if (at_load)
 		rtmon_pool_trim(at_load,

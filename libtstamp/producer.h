@@ -133,7 +133,7 @@ s64 rtmon_clock_offset(void);
 /* offer.c: @path may be empty; @error is an errno if there is no pool. */
 void rtmon_offer(struct producer *producer, const char *path, int error);
 
-/* mailbox.c: shows later recorders that the process has no pool; 0 ends that. */
+/* mailbox.c: shows later recorders why they will find no pool; 0 ends that. */
 void rtmon_show_failure(int error);
 
 /* mappings.c: both note the code that is mapped now and was not noted before. */

@@ -45,6 +45,8 @@ _Static_assert(sizeof(struct mailbox) == 41024, "the layout is fixed");
 /* A process with no pool keeps a segment of this size plus the errno. */
 #define FAILURE_SIZE 3840
 #define FAILURE_ERRORS 256
+/* In place of an errno: it has a pool, but only root can look into its /proc. */
+#define FAILURE_HIDDEN 255
 #define FAILURE_MODE (SEGMENT_MODE_MARK | 0400)
 
 typedef void segment_fn(int id, const struct shmid_ds *status, void *arg);

@@ -171,25 +171,39 @@ static int admit(struct user_source *user, struct pool *pool, bool has_notes,
 	return 0;
 }
 
+static bool is_producer(const struct user_source *user, const char *name)
+{
+	const struct recording_config *config = user->source.recording->config;
+
+	array_for_each(pattern, &config->producers)
+		if (name_matches(*pattern, name))
+			return true;
+	return !config->producers.count;
+}
+
+static bool is_name_wanted(const struct user_source *user, u32 pid)
+{
+	char *name = machine_task_name(pid);
+	bool wanted = is_producer(user, name);
+
+	free(name);
+	return wanted;
+}
+
 /* A program that has already gone is known only by what it logged. */
 static bool is_wanted(struct user_source *user, struct pool *pool)
 {
 	const struct recording_config *config = user->source.recording->config;
-	char claimed[RECORD_COMM_SIZE], *name;
-	bool wanted = false;
+	char claimed[RECORD_COMM_SIZE];
+	bool wanted;
 
 	if (!config->producers.count)
 		return config->classes & CLASSES_OF_PROGRAMS;
-	name = machine_task_name(pool->pid);
-	if (!pool_owner_lives(pool)) {
-		pool_claimed_name(pool, &user->copies, claimed);
-		free(name);
-		name = must(strdup(claimed));
-	}
-	array_for_each(pattern, &config->producers)
-		wanted |= name_matches(*pattern, name);
-	free(name);
-	return wanted;
+	wanted = is_name_wanted(user, pool->pid);
+	if (pool_owner_lives(pool))
+		return wanted;
+	pool_claimed_name(pool, &user->copies, claimed);
+	return is_producer(user, claimed);
 }
 
 /* Returns whether @pool is now the source's to read. */
@@ -252,6 +266,19 @@ static void take_notice(const struct pool_offer *notice, void *arg)
 		scan_for_pool(notice, take_offer, user);
 }
 
+static void take_failure(const struct pool_offer *failure, void *arg)
+{
+	struct user_source *user = arg;
+
+	array_for_each(pool, &user->pools)
+		if ((*pool)->pid == failure->pid)
+			return;
+	if (!scan_has_exited(failure->pid) &&
+	    is_name_wanted(user, failure->pid) &&
+	    !user_report_has_named(&user->report, failure->pid))
+		refuse_offer(user, failure, failure->problem);
+}
+
 /* The greeter takes the mailbox's wake-up, so the mailbox is read after it. */
 static void receive(struct user_source *user)
 {
@@ -279,8 +306,8 @@ static int user_start(struct source *source, struct error *err)
 	struct user_source *user = to_user(source);
 
 	scan_for_pools(take_offer, user);
-	scan_for_failures(take_notice, user);
 	receive(user);
+	scan_for_failures(take_failure, user);
 	user->started = true;
 	set_pace(user, true);
 	return 0;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "rtmond/sources/user_mailbox.h"
 
+#include <errno.h>
 #include <linux/futex.h>
 #include <rtmon/mailbox.h>
 #include <rtmon/pool.h>
@@ -79,6 +80,10 @@ static void pass_notice(struct notice notice, pool_offer_fn *fn, void *arg)
 	if (notice.inode)
 		error_set(&problem, -(int)(notice.error & INT16_MAX),
 			  "it could not connect to rtmond (%m)");
+	else if (notice.error == FAILURE_HIDDEN)
+		error_set(
+			&problem, -EACCES,
+			"only root may look into it; start rtmond first, or as root");
 	else
 		describe_pool_failure(notice.error, &problem);
 	fn(&(struct pool_offer){ .fd = -1,

@@ -29,7 +29,7 @@ bool mailbox_receive(struct mailbox_reader *reader, pool_offer_fn *fn,
 void mailbox_withdraw(struct mailbox_reader *reader);
 void mailbox_close(struct mailbox_reader *reader);
 
-/* Calls @fn in the same way for each running program that has no pool. */
+/* Calls @fn in the same way for each running program that has no pool, or hides it. */
 void scan_for_failures(pool_offer_fn *fn, void *arg);
 
 #endif

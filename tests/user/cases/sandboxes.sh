@@ -151,6 +151,16 @@ test_confined_programs_are_recorded_with_no_privilege() {
 	expect_counts a 110 0
 }
 
+test_a_program_that_only_root_may_look_into_is_named_to_others() {
+	as_plain_user
+	"${through[@]}" bash -ec '
+		steps hide log=1 pause & older=$!
+		until grep -q "^State:.T" /proc/$older/status; do sleep 0.01; done
+		rtmond --source none -o a.rtm -- steps hide log=10 2> a.txt'
+	expect_counts a 10 0
+	expect_named a 'only root may look into it'
+}
+
 test_a_killed_recorder_leaves_no_mailbox() {
 	start a
 	equal "$(wc -l < /proc/sysvipc/shm)" 2

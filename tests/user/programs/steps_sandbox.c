@@ -57,6 +57,12 @@ static void jail(long unused)
 	require(!chroot("."));
 }
 
+/* A file capability or a change of uid does this too. */
+static void hide(long unused)
+{
+	require(!prctl(PR_SET_DUMPABLE, 0));
+}
+
 static void use_up_descriptors(long unused)
 {
 	struct rlimit limit = { DESCRIPTOR_LIMIT, DESCRIPTOR_LIMIT };
@@ -73,6 +79,7 @@ const struct step sandbox_steps[] = {
 	{ "kill-on-socket", kill_on_socket },
 	{ "kill-on-open", kill_on_open },
 	{ "jail", jail },
+	{ "hide", hide },
 	{ "no-descriptors", use_up_descriptors },
 	{},
 };
