@@ -16,6 +16,7 @@ struct seed {
 	struct pool_header header;
 	struct pool_lane lane;
 	u8 notes[128];
+	struct pool_trigger triggers[POOL_TRIGGER_RINGS];
 	union {
 		struct pool_chunk chunk;
 		u8 bytes[SEED_CHUNK_SIZE];
@@ -53,8 +54,15 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 			    offsetof(struct seed, notes), sizeof(seed.notes),
 			    offsetof(struct seed, chunks),
 			    ARRAY_SIZE(seed.chunks), SEED_CHUNK_SIZE,
-			    .lanes_used = 1 },
+			    .triggers_offset = offsetof(struct seed, triggers),
+			    .trigger_count = 1, .lanes_used = 1,
+			    .trigger_tickets = { 1, 1 },
+			    .dropped[CLASS_USER] = 1 },
 		.lane.class = CLASS_USER,
+		.triggers = { { 1, 1, 0, POOL_NO_LANE, 1, .class = CLASS_USER,
+				.record = { EV_USER_TRIGGER } },
+			      { 1, 1, 5, 0, 1, .class = CLASS_USER,
+				.record = { EV_USER_TRIGGER } } },
 	};
 
 	for (u64 ticket = 1; file && ticket <= 2; ticket++) {

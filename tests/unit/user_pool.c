@@ -9,11 +9,14 @@
 
 #include "lib/log/reader.h"
 #include "libtstamp/lanes.c"
+#include "libtstamp/triggers.c"
 #include "rtmond/sources/user_pool.h"
 #include "tests/unit/plain_sink.h"
 
 #define CHUNKS 32
 #define LANES 8
+#define TRIGGERS 64
+#define TRIGGERS_OFFSET (4096 + CHUNKS * CHUNK_SIZE)
 #define EVENTS_PER_CHUNK (CHUNK_ROOM / sizeof(struct rec_user))
 
 __thread struct thread rtmon_thread;
@@ -27,7 +30,7 @@ static struct pool *pool;
 static int log_fd;
 
 static struct {
-	u64 kept, lost, losses;
+	u64 kept, lost, losses, triggers;
 	u32 last_tid;
 } found;
 
@@ -50,6 +53,8 @@ static void make_pool(void)
 		.chunk_count = CHUNKS,
 		.chunk_size = CHUNK_SIZE,
 		.pid = getpid(),
+		.triggers_offset = TRIGGERS_OFFSET,
+		.trigger_count = TRIGGERS,
 	};
 	producer = (struct producer){
 		.pool = header,
@@ -59,6 +64,8 @@ static void make_pool(void)
 		.lane_count = LANES,
 		.notes = (void *)header + header->notes_offset,
 		.chunks = (void *)header + header->chunks_offset,
+		.triggers = (void *)header + TRIGGERS_OFFSET,
+		.trigger_count = TRIGGERS,
 		.chunk_count = CHUNKS,
 	};
 	rtmon_thread =
@@ -98,6 +105,7 @@ static void count(const struct log_record *record)
 		found.losses++;
 	} else {
 		found.kept++;
+		found.triggers += record->id == EV_USER_TRIGGER;
 		found.last_tid = record->tid;
 	}
 }
@@ -163,6 +171,26 @@ static struct rec_user *add(struct writer *writer, unsigned int count)
 	return last;
 }
 
+/* With no @writer, it is one that has found no lane. */
+static void add_trigger(struct writer *writer)
+{
+	u64 now = clock_now(RTMON_CLOCK_MONOTONIC), number = 0;
+	struct rec_user_trigger trigger = {};
+
+	record_stamp(&trigger, EV_USER_TRIGGER, now);
+	if (writer) {
+		memcpy(add_at(writer, now), &trigger, sizeof(trigger));
+		writer->chunk->fill -=
+			sizeof(struct rec_user) - sizeof(trigger);
+		number = writer->chunk->before +
+			 POOL_FILL_EVENTS(writer->chunk->fill) - 1;
+	}
+	rtmon_copy_trigger(CLASS_USER, writer ? writer->lane : NULL, number,
+			   RTMON_CLOCK_MONOTONIC, now, &trigger,
+			   sizeof(trigger));
+	producer.pool->dropped[CLASS_USER] += !writer;
+}
+
 static void end_with(u64 kept, u64 lost)
 {
 	end();
@@ -187,6 +215,31 @@ Test(user_pool, any_pattern_of_writes_and_drains_adds_up)
 				pool_drain(pool, &copies);
 		}
 		end();
+		cr_assert_eq(found.kept + found.lost, produced, "seed %u",
+			     seed);
+	}
+}
+
+Test(user_pool, any_pattern_keeps_each_trigger_once)
+{
+	for (unsigned int seed = 0; seed < 50; seed++) {
+		struct writer writers[LANES] = {};
+		unsigned int produced = TRIGGERS;
+
+		srandom(seed);
+		begin();
+		for (int step = 0; step < TRIGGERS; step++) {
+			unsigned int burst = random() % (2 << random() % 11);
+
+			add_trigger(random() % 4 ? &writers[random() % LANES] :
+						   NULL);
+			add(&writers[random() % LANES], burst);
+			produced += burst;
+			if (random() % 16 == 0)
+				pool_drain(pool, &copies);
+		}
+		end();
+		cr_assert_eq(found.triggers, TRIGGERS, "seed %u", seed);
 		cr_assert_eq(found.kept + found.lost, produced, "seed %u",
 			     seed);
 	}
@@ -388,6 +441,7 @@ static void scribble(unsigned int *seed)
 		(u8 *)&producer.pool->lanes_used + rand_r(seed) % 8,
 		(u8 *)producer.lanes + rand_r(seed) % (LANES * 16),
 		producer.notes + rand_r(seed) % 128,
+		(u8 *)producer.triggers + rand_r(seed) % (2 * TRIGGERS * 128),
 		chunk + rand_r(seed) % 96,
 		chunk + rand_r(seed) % CHUNK_SIZE,
 	};
@@ -401,8 +455,10 @@ static void begin_full(void)
 	struct writer writers[LANES] = {};
 
 	begin();
-	for (int i = 0; i < 3 * LANES; i++)
+	for (int i = 0; i < 3 * LANES; i++) {
+		add_trigger(i % 3 ? &writers[i % LANES] : NULL);
 		add(&writers[i % LANES], EVENTS_PER_CHUNK);
+	}
 }
 
 Test(user_pool, garbage_leaves_a_sound_log)
