@@ -207,7 +207,8 @@ test_the_manual_lists_the_system_calls_and_recording_adds_none() {
 	for how in '' 'mlockall=3 every-call trigger short-threads=2 fork=1' \
 		'deny-socket exec SELF log=1' 'deny-memfd exec SELF log=1' \
 		'close-all log=1' 'in-child jail log=1'; do
-		calls_of "$how" > "idle-$((++number)).calls"
+		((++number))
+		calls_of "$how" > "idle-$number.calls"
 		start "$number"
 		calls_of "$how" > "recorded-$number.calls"
 		stop "$number"
