@@ -47,7 +47,7 @@ check_a_recording_never_stops_the_machine() {
 }
 
 check_nor_does_loading_the_module() {
-	[[ $kernel != @(5.10|6.1)*-arm64 ]] || skip "preparing a kprobe stops this kernel"
+	[[ $kernel != @(5.10|6.1)?(-rt)-arm64 ]] || skip "preparing a kprobe stops this kernel"
 	expect plain fact.stops_by_loading 0
 }
 

@@ -12,6 +12,16 @@ static void on_alarm(int number)
 {
 }
 
+static void reset(int machine, int cpu)
+{
+#ifdef __aarch64__
+	struct kvm_vcpu_init target;
+
+	MUST(ioctl(machine, KVM_ARM_PREFERRED_TARGET, &target));
+	MUST(ioctl(cpu, KVM_ARM_VCPU_INIT, &target));
+#endif
+}
+
 static int make_cpu(void)
 {
 	int kvm = MUST(open("/dev/kvm", O_RDWR));
@@ -26,12 +36,7 @@ static int make_cpu(void)
 
 	*code = BRANCH_TO_ITSELF;
 	MUST(ioctl(machine, KVM_SET_USER_MEMORY_REGION, &memory));
-#ifdef __aarch64__
-	struct kvm_vcpu_init target;
-
-	MUST(ioctl(machine, KVM_ARM_PREFERRED_TARGET, &target));
-	MUST(ioctl(cpu, KVM_ARM_VCPU_INIT, &target));
-#endif
+	reset(machine, cpu);
 	return cpu;
 }
 
