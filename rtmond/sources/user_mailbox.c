@@ -101,7 +101,7 @@ bool mailbox_receive(struct mailbox_reader *reader, pool_offer_fn *fn,
 	struct mailbox *mailbox = reader->shared;
 	u32 posted = mailbox ? load_acquire(&mailbox->posted) : 0;
 
-	if (posted == reader->posted_seen)
+	if (!mailbox || posted == reader->posted_seen)
 		return true;
 	reader->posted_seen = posted;
 	for (int i = 0; i < MAILBOX_NOTICES; i++) {
@@ -120,7 +120,7 @@ bool mailbox_receive(struct mailbox_reader *reader, pool_offer_fn *fn,
 void mailbox_withdraw(struct mailbox_reader *reader)
 {
 	if (reader->shared)
-		store_relaxed(reader->shared->magic, '\0');
+		store_relaxed(&reader->shared->magic[0], '\0');
 }
 
 /* Any program can sleep on the futex or change it, so one wake may not do. */

@@ -112,6 +112,24 @@ static void find_name(struct pool *pool)
 	free(name);
 }
 
+/* A program with no /proc cannot learn its time namespace's offset, but we can. */
+static void find_clock_offset(struct pool *pool)
+{
+	char path[40], *line, *rest;
+	s64 seconds;
+
+	if (pool->layout.pid_namespace || pool->pid == NO_TID)
+		return;
+	snprintf(path, sizeof(path), "/proc/%u/timens_offsets", pool->pid);
+	/* "monotonic SECONDS NANOSECONDS" comes first. */
+	line = machine_read_line(path);
+	seconds = strtoll(line + strcspn(line, " "), &rest, 10);
+	pool->clock_offset = seconds * NSEC_PER_SEC + strtoll(rest, NULL, 10);
+	if (pool->layout.made_ns)
+		pool->layout.made_ns -= pool->clock_offset;
+	free(line);
+}
+
 int pool_open(struct source *source, const struct pool_offer *offer,
 	      struct pool **opened, struct error *err)
 {
@@ -138,6 +156,7 @@ int pool_open(struct source *source, const struct pool_offer *offer,
 	}
 	pool->in_namespace = pool_is_in_namespace(pool);
 	find_name(pool);
+	find_clock_offset(pool);
 	*opened = pool;
 	return 0;
 }

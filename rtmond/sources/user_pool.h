@@ -64,6 +64,7 @@ struct pool {
 	struct moment earliest; /* no event of this recording's is before it */
 	struct moment drained; /* what is unread happened after this */
 	struct moment now;
+	s64 clock_offset; /* that its program could not take off its MONOTONIC times */
 	const char *corrupt; /* why it is read no further, or NULL */
 
 	/* user_triggers.c */
@@ -92,6 +93,11 @@ static inline bool pool_wants_class(const struct pool *pool, unsigned int class)
 	return class < POOL_CLASSES &&
 	       pool->source->recording->config->classes & CLASSES_OF_PROGRAMS &
 		       BIT(class);
+}
+
+static inline s64 pool_clock_offset(const struct pool *pool, u8 clock)
+{
+	return clock == RTMON_CLOCK_MONOTONIC ? pool->clock_offset : 0;
 }
 
 /* user_pool.c: opening takes @offer's descriptor, and closing frees @pool. */

@@ -309,6 +309,7 @@ static bool read_records(struct pool *pool, struct lane_cursor *lane,
 	const u8 *at = chunk->records + POOL_FILL_BYTES(lane->fill);
 	const u8 *end = chunk->records + POOL_FILL_BYTES(chunk->fill);
 	u64 number = chunk->before + POOL_FILL_EVENTS(lane->fill);
+	s64 offset = pool_clock_offset(pool, chunk->clock);
 	u64 limit = chunk->before + POOL_FILL_EVENTS(chunk->fill);
 
 	for (size_t size; at < end; at += size) {
@@ -318,11 +319,12 @@ static bool read_records(struct pool *pool, struct lane_cursor *lane,
 		run_step(&lane->walker, at);
 		if (*at == EV_CONTEXT)
 			read_context(lane, (const void *)at);
-		else if (*at == EV_TIME)
+		if (*at == EV_CONTEXT || *at == EV_TIME || number >= limit)
 			continue;
-		else if (number < limit)
-			read_event(pool, lane, at, size, number++,
-				   chunk->clock);
+		/* The next record's time builds on the program's own. */
+		lane->walker.clock -= offset;
+		read_event(pool, lane, at, size, number++, chunk->clock);
+		lane->walker.clock += offset;
 	}
 	return true;
 }

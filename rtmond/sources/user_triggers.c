@@ -37,6 +37,7 @@ static bool copy_trigger(const struct pool *pool, u32 place, u32 lane,
 	/* This pairs with the swap by which a writer makes the place busy. */
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	copy->ticket = ticket;
+	copy->time -= pool_clock_offset(pool, copy->clock);
 	return ticket && ticket != POOL_TRIGGER_BUSY &&
 	       load_relaxed(&trigger->ticket) == ticket && copy->lane == lane;
 }

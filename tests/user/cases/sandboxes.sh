@@ -8,7 +8,8 @@ confinements=(jail deny-socket no-descriptors)
 expect_named() {
 	contains "$1.txt" "user events of pid [0-9]+ \(steps[a-z-]*\) are missing: $2" 'not recorded'
 	if grep 'none dropped' "$1.txt"; then false; fi
-	grep -qaE "are missing: $2" "$1.rtm"
+	rtview stats "$1.rtm" > "$1.stats"
+	contains "$1.stats" "^missing .*are missing: $2"
 	equal "$(rtview stats --json "$1.rtm" | jq .uncounted_losses)" 1
 }
 
@@ -159,6 +160,24 @@ test_a_program_that_only_root_may_look_into_is_named_to_others() {
 		rtmond --source none -o a.rtm -- steps hide log=10 2> a.txt'
 	expect_counts a 10 0
 	expect_named a 'only root may look into it'
+}
+
+test_a_time_namespace_does_not_shift_the_events_of_a_chroot() {
+	cp "$build/tests/user/steps-static" .
+	start a
+	launch_any unshare --time --fork --monotonic 5000 chroot . /steps-static clock pause
+	stop a
+	finish_any
+	expect_clock a 5000e9
+}
+
+test_a_snapshot_names_a_program_that_is_not_recorded() {
+	start a --ring 1M --before 1ms
+	prlimit --nofile=3 steps-static log=1
+	steps sleep=500 trigger
+	stop a
+	rtview stats a-0001.rtm > a.stats
+	contains a.stats '^missing .*steps-static'
 }
 
 test_a_killed_recorder_leaves_no_mailbox() {
