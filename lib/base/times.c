@@ -19,8 +19,8 @@ static const struct {
 	{ "msec", NSEC_PER_MSEC },
 	{ "us", NSEC_PER_USEC },
 	{ "usec", NSEC_PER_USEC },
-	{ "\u00b5s", NSEC_PER_USEC }, /* the micro sign */
-	{ "\u03bcs", NSEC_PER_USEC }, /* the Greek letter */
+	{ "µs", NSEC_PER_USEC }, /* the micro sign */
+	{ "μs", NSEC_PER_USEC }, /* the Greek letter */
 	{ "ns", 1 },
 	{ "nsec", 1 },
 };

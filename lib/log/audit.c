@@ -4,6 +4,8 @@
 
 #include "lib/base/sorted.h"
 
+/* The first event of a chunk begins within so many bytes. */
+#define OPENING_SIZE 128
 /* Ten flushes, each of which may miss a small offset. */
 #define OFFSET_REACH_NS (2 * NSEC_PER_SEC)
 
@@ -139,8 +141,7 @@ static void take_first_of_chunk(const struct log *log,
 	log->audit->cpus[record->cpu].chunk = record->chunk + 1;
 }
 
-static inline void take_record(const struct log *log,
-			       const struct log_record *record, bool many_cpus)
+static void take_record(const struct log *log, const struct log_record *record)
 {
 	const struct rec_waking *waking = record->data;
 	const struct rec_fork *fork = record->data;
@@ -153,7 +154,7 @@ static inline void take_record(const struct log *log,
 		return;
 	if (unlikely(log->audit->cpus[record->cpu].chunk != record->chunk + 1))
 		take_first_of_chunk(log, record);
-	if (!many_cpus)
+	if (!log->has_many_cpus)
 		return;
 	if (record->id == EV_SWITCH)
 		audit_switch(log, record);
@@ -165,6 +166,19 @@ static inline void take_record(const struct log *log,
 		audit_loss(log, record);
 }
 
+/* Most records need no look, and every report goes through them all. */
+static inline bool is_of_interest(const struct log_record *record)
+{
+	static const bool ids[RECORD_IDS] = {
+		[EV_CLOCK_ANOMALY] = true, [EV_SWITCH] = true,
+		[EV_WAKING] = true,	   [EV_FORK] = true,
+		[EV_DROPPED] = true,	   [EV_GAP] = true,
+	};
+
+	return ids[record->id] || record->moved_us ||
+	       record->offset < OPENING_SIZE;
+}
+
 void audit_records(const struct log *log, const struct log_record *records,
 		   size_t count, u64 first)
 {
@@ -172,8 +186,11 @@ void audit_records(const struct log *log, const struct log_record *records,
 
 	pthread_mutex_lock(&audit->lock);
 	if (audit->records - first < count) {
-		for (size_t i = audit->records - first; i < count; i++)
-			take_record(log, &records[i], log->has_many_cpus);
+		for (const struct log_record *record =
+			     records + (audit->records - first);
+		     record < records + count; record++)
+			if (is_of_interest(record))
+				take_record(log, record);
 		audit->records = first + count;
 	}
 	pthread_mutex_unlock(&audit->lock);

@@ -128,7 +128,7 @@ static void end_span(struct spans *spans)
 	size_t count = spans->list.count;
 	struct span *last = count > 1 ? &spans->list.at[count - 1] : NULL;
 
-	if (!last || length_of(last) >= SPAN_NS / 4 ||
+	if (!last || length_of(last) >= SPAN_NS / 4.0 ||
 	    last[-1].to_ns != last->from_ns)
 		return;
 	last[-1].to_ns = last->to_ns;

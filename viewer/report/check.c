@@ -42,15 +42,16 @@ static struct text *remark(struct check *check)
 static void remark_on_clocksource(struct check *check,
 				  const struct event *event)
 {
+	const struct rec_clocksource *change = event->record.data;
 	struct text *text;
 
 	if (check->remarks.count == MOST_CHANGES_LISTED)
 		return;
 	text = remark(check);
-	text_add(text, "at ");
+	text_add(text, "by ");
 	text_seconds(text, event->record.ns, 6);
-	text_add(text, " s, ");
-	text_event(text, check->report->model, event);
+	text_add(text, " s the kernel's clocksource changed to ");
+	text_untrusted(text, change->name, change->name_size);
 }
 
 static void count(struct check *check, const struct event *event)

@@ -8,15 +8,16 @@ use_clocksource() {
 	await grep -qx "$1" $clocksource
 }
 
-# Their checks fail, so these logs have another extension.
+# Their checks fail, so these logs are in a directory of their own.
 leave_the_counter() {
 	local recorders=()
 
-	start left -o left.log -m task,timer,user 2> left.said
+	mkdir doubted
+	start left -o doubted/left.rtm -m task,timer,user 2> left.said
 	recorders+=("$recorder")
-	start series -o series.log --rotate-time 0.2 --keep 100
+	start series -o doubted/series.rtm --rotate-time 0.2 --keep 100
 	recorders+=("$recorder")
-	start programs -o programs.log --source none
+	start programs -o doubted/programs.rtm --source none
 	recorders+=("$recorder")
 	use_clocksource hpet
 	await grep -q 'left the cycle counter for hpet' left.said
@@ -99,16 +100,16 @@ check_the_kernel_leaving_the_counter() {
 	local end last
 
 	x86_only "a second clocksource in QEMU"
-	rtview dump left.log > left.dump 2> left.warned
+	rtview dump doubted/left.rtm > left.dump 2> left.warned
 	contains left.dump "TSTAMP_EV_CLOCKSOURCE .* changed to hpet"
 	contains left.warned 'counter that the kernel gave up'
-	end=$(rtview dump --json left.log 2> /dev/null | tail -1 | jq .ns)
-	doubts_of left.log | jq -e "length == 1 and .[0].cause == \"abandoned\" and .[0].to_ns >= $end"
-	last=$(find . -name 'series*' | sort | tail -1)
+	end=$(rtview dump --json doubted/left.rtm 2> /dev/null | tail -1 | jq .ns)
+	doubts_of doubted/left.rtm | jq -e "length == 1 and .[0].cause == \"abandoned\" and .[0].to_ns >= $end"
+	last=$(find doubted -name 'series*' | sort | tail -1)
 	doubts_of "$last" | jq -e '.[0] | .cause == "abandoned" and .from_ns == 0'
 
 	# Without the module, later events are on CLOCK_MONOTONIC, and beyond doubt.
-	end=$(doubts_of programs.log | jq '.[0].to_ns')
-	rtview dump --json programs.log 2> /dev/null |
+	end=$(doubts_of doubted/programs.rtm | jq '.[0].to_ns')
+	rtview dump --json doubted/programs.rtm 2> /dev/null |
 		jq -es "map(select(.event == \"TSTAMP_USER_COUNTER\").ns) | length == 20 and min > $end"
 }
