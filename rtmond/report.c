@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,18 +11,9 @@
 
 #include "lib/base/alloc.h"
 #include "lib/base/quote.h"
-
-#define ERASE_LINE "\r\033[K"
-
-/* Standard error may be a stalled pipe, or a terminal after Ctrl-S. */
-#define MOST_WAITING (64 * 1024UL)
-#define LAST_WAIT_MS 3000
+#include "rtmond/messages.h"
 
 void (*report_elsewhere)(const char *line);
-
-/* These are under stderr's own lock. */
-static ARRAY(char) waiting;
-static bool status_shown;
 
 /* The locale is seldom set on a board, and these numbers are long. */
 struct figure grouped(u64 number)
@@ -70,46 +60,10 @@ struct figure in_time(s64 ns)
 	return figure;
 }
 
-/* A pipe that has any room takes PIPE_BUF bytes at once. */
-static void write_waiting(int timeout_ms)
-{
-	struct pollfd out = { STDERR_FILENO, POLLOUT };
-
-	while (waiting.count && poll(&out, 1, timeout_ms) > 0) {
-		ssize_t done = write(STDERR_FILENO, waiting.at,
-				     MIN(waiting.count, PIPE_BUF));
-
-		waiting.count = done > 0 ? waiting.count - done : 0;
-		memmove(waiting.at, waiting.at + MAX(done, 0), waiting.count);
-	}
-}
-
-void report_flush(void)
-{
-	flockfile(stderr);
-	write_waiting(0);
-	funlockfile(stderr);
-}
-
-static __attribute__((destructor)) void write_the_rest(void)
-{
-	flockfile(stderr);
-	write_waiting(LAST_WAIT_MS);
-	funlockfile(stderr);
-}
-
-/* Frees @text.  A status line is of no use later, so it never waits in line. */
+/* Frees @text. */
 static void put(char *text, bool is_status)
 {
-	flockfile(stderr);
-	if (waiting.count < (is_status ? 1 : MOST_WAITING)) {
-		if (is_status || status_shown)
-			array_append(&waiting, ERASE_LINE, strlen(ERASE_LINE));
-		array_append(&waiting, text, strlen(text));
-		status_shown = is_status;
-	}
-	write_waiting(0);
-	funlockfile(stderr);
+	messages_put(text, is_status);
 	free(text);
 }
 

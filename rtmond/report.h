@@ -22,13 +22,8 @@ struct figure grouped(u64 number);
 struct figure in_bytes(u64 bytes);
 struct figure in_time(s64 ns);
 
-/*
- * One line, with control characters made visible, from any thread.  It never
- * blocks: what standard error does not take is kept for later.
- */
+/* One line, with control characters made visible, from any thread. */
 void report(const char *format, ...) __printf(1, 2);
-/* Writes as much of that as standard error takes now. */
-void report_flush(void);
 
 /* If set, it gets those lines instead. */
 extern void (*report_elsewhere)(const char *line);

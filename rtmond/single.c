@@ -10,6 +10,7 @@
 #include "rtmond/logs/files.h"
 #include "rtmond/machine.h"
 #include "rtmond/memory.h"
+#include "rtmond/messages.h"
 #include "rtmond/recorder.h"
 #include "rtmond/signals.h"
 
@@ -170,6 +171,8 @@ static int run(struct daemon *daemon, struct error *err)
 			  &daemon->command.affinity);
 	machine_avoid_isolated_cpus();
 	memory_prefer_for_oom_kill();
+	if (messages_start(err) < 0)
+		return -EAGAIN;
 	owner.signal_fd = daemon->signal_fd;
 	daemon->files = files_new(&options->files, &owner, err);
 	return daemon->files ? record_to_files(daemon, err) : -EIO;

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -20,8 +21,13 @@ int write_vector(int fd, struct iovec *parts, int count)
 		parts->iov_base += done;
 		parts->iov_len -= done;
 		done = TEMP_FAILURE_RETRY(writev(fd, parts, count));
-		if (done < 0)
+		if (done >= 0)
+			continue;
+		if (errno != EAGAIN)
 			return -errno;
+		/* Whoever shares a standard descriptor may have made it non-blocking. */
+		poll(&(struct pollfd){ fd, POLLOUT }, 1, -1);
+		done = 0;
 	}
 }
 

@@ -12,9 +12,11 @@
 #include "rtmond/flags.h"
 #include "rtmond/logs/files.h"
 #include "rtmond/memory.h"
+#include "rtmond/messages.h"
 #include "rtmond/signals.h"
 
 #define STATUS_PERIOD_NS (500 * NSEC_PER_MSEC)
+#define SILENCE_NS (3 * NSEC_PER_SEC)
 #define NOT_A_LOG (LOG_NUMBERED - 1)
 
 struct fetch {
@@ -28,6 +30,7 @@ struct fetch {
 	bool stopped;
 	struct progress progress;
 	u64 status_due; /* or 0 while an answer is awaited */
+	u64 silent_from; /* since the stop was due; 0 once that has been said */
 	int data_for; /* which log the bytes that follow belong to */
 	size_t data_left;
 };
@@ -237,6 +240,21 @@ static void ask_what_is_due(struct fetch *fetch)
 	}
 }
 
+/* A network may be silent for long and yet come back, so this only says so. */
+static void note_silence(struct fetch *fetch, bool heard)
+{
+	u64 now = clock_now(RTMON_CLOCK_MONOTONIC);
+
+	if (heard || now < fetch->files->stop_at) {
+		fetch->silent_from = now;
+	} else if (fetch->silent_from &&
+		   now > fetch->silent_from + SILENCE_NS) {
+		report("the service does not answer; waiting for the rest of the log, until a%s signal",
+		       fetch->stop_asked ? " further" : " second");
+		fetch->silent_from = 0;
+	}
+}
+
 static int follow(struct fetch *fetch, struct error *err)
 {
 	struct pollfd fds[] = { { fetch->signal_fd, POLLIN },
@@ -254,6 +272,7 @@ static int follow(struct fetch *fetch, struct error *err)
 				      take_what_came(fetch, err);
 		outlet->ops->flush(outlet);
 		ask_what_is_due(fetch);
+		note_silence(fetch, fds[1].revents);
 	}
 	return ret;
 }
@@ -275,20 +294,25 @@ int fetch_recording(struct link *link, const struct client_options *options,
 	if (fetch.signal_fd < 0)
 		return fetch.signal_fd;
 	memory_prefer_for_oom_kill();
+	if (messages_start(err) < 0)
+		return -EAGAIN;
 	fetch.files = files_new(&options->files, &owner, err);
 	if (!fetch.files)
 		return -EIO;
 	ret = follow(&fetch, err);
 	/* The service is not kept waiting for our disk. */
 	shutdown(link->fd, SHUT_RDWR);
+	if ((ret == -ECONNRESET || ret == -EINTR) && has_started(&fetch)) {
+		cause = *err;
+		error_set(
+			err, ret, "%s; %s", cause.text,
+			options->files.flight &&
+					!fetch.files->open[LOG_SLOT(LOG_WHOLE)] ?
+				"what was still in the ring is lost" :
+				"what had come is saved, and can be read");
+	}
 	if (files_finish(fetch.files, ret || silent ? NULL : &fetch.progress,
 			 err) < 0)
 		return -EIO;
-	if ((ret == -ECONNRESET || ret == -EINTR) && has_started(&fetch)) {
-		cause = *err;
-		error_set(err, ret,
-			  "%s; what had come is saved, and can be read",
-			  cause.text);
-	}
 	return ret;
 }

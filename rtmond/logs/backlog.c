@@ -3,7 +3,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+
+#include "rtmond/threads.h"
 
 /* Enough for a write to be cheap, and little enough to free room steadily. */
 #define BATCH_BYTES (512 * 1024UL)
@@ -96,12 +97,8 @@ bool backlog_await_room(struct backlog *backlog, size_t size, s64 timeout_ns)
 
 	pthread_mutex_lock(&backlog->lock);
 	if (timeout_ns && !has_room(backlog, size)) {
-		clock_gettime(CLOCK_MONOTONIC, &until);
-		timeout_ns += until.tv_nsec;
-		until.tv_sec += timeout_ns / NSEC_PER_SEC;
-		until.tv_nsec = timeout_ns % NSEC_PER_SEC;
-		pthread_cond_clockwait(&backlog->has_room, &backlog->lock,
-				       CLOCK_MONOTONIC, &until);
+		until = time_after(timeout_ns);
+		wait_until(&backlog->has_room, &backlog->lock, &until);
 	}
 	found = has_room(backlog, size);
 	pthread_mutex_unlock(&backlog->lock);

@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "rtmond/logs/numbering.h"
+#include "rtmond/logs/paths.h"
 #include "rtmond/logs/older.h"
 #include "rtmond/logs/space.h"
 #include "rtmond/report.h"
@@ -92,7 +92,6 @@ static int open_stream(struct destination *destination, struct error *err)
 		if (fd < 0)
 			return error_set(err, -errno, "cannot write to %s: %m",
 					 path);
-		fcntl(fd, F_SETFL, 0);
 	}
 	destination->stream = fd;
 	if (isatty(fd))
@@ -116,14 +115,31 @@ static int try_directory(const char *directory)
 	return ret;
 }
 
+u64 destination_space(const struct destination *destination, int which)
+{
+	u64 space = space_left(destination->directory).bytes;
+	struct stat older;
+
+	if (which == LOG_WHOLE && destination->stream >= 0)
+		return UINT64_MAX;
+	if (which == LOG_WHOLE && destination->options.overwrite &&
+	    !lstat(destination->options.path, &older))
+		space += MIN((u64)older.st_size, UINT64_MAX - space);
+	return space;
+}
+
 static int open_directory(struct destination *destination, struct error *err)
 {
 	const struct file_options *options = &destination->options;
 	char *directory = directory_of(options->path);
-	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	int ret = fd < 0 ? -errno : try_directory(directory);
-	struct space space = space_left(fd);
+	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC), ret;
+	struct space space;
 
+	/* One log can go where we may not read, though without a claim. */
+	if (fd < 0 && errno == EACCES && !files_are_numbered(options))
+		fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	ret = fd < 0 ? -errno : try_directory(directory);
+	space = space_left(fd);
 	destination->directory = fd;
 	/* These two may have the space by the time that they need it. */
 	if (!ret && !space.bytes && !options->flight && !options->overwrite)
@@ -286,20 +302,37 @@ static int create_beside(char **path, struct error *err)
 	return fd;
 }
 
+/* Moves *@path to where its directory is now, or else to the working one. */
+static void follow_directory(const struct destination *destination, char **path)
+{
+	char *directory = path_of_descriptor(destination->directory);
+	char *moved = new_string("%s/%s", directory ?: ".", name_in(*path));
+
+	free(directory);
+	free(*path);
+	*path = moved;
+}
+
 int destination_create(const struct destination *destination, int which,
 		       char **path, struct error *err)
 {
+	const struct file_options *options = &destination->options;
 	struct error cause;
 	int fd, ret = 0;
 
 	if (which == LOG_WHOLE)
-		ret = older_make_way(*path, destination->options.overwrite,
-				     err);
+		ret = older_make_way(*path, options->overwrite, err);
 	fd = ret ?: create_new(*path, err);
-	if (fd >= 0 || (!ret && fd != -EEXIST))
+	if (fd >= 0)
 		return fd;
 	cause = *err;
-	fd = create_beside(path, err);
+	/* Rotation would go on there for ever, out of the reach of --keep. */
+	if (fd == -ENOENT && !options->rotation) {
+		follow_directory(destination, path);
+		fd = create_new(*path, err);
+	}
+	if (ret || fd == -EEXIST)
+		fd = create_beside(path, err);
 	if (fd >= 0)
 		report("the log goes to %s instead: %s", *path, cause.text);
 	return fd;

@@ -53,12 +53,15 @@ void destination_close(struct destination *destination);
 char *destination_path(const struct destination *destination, int which,
 		       unsigned int number);
 
+/* For such a log, with what --overwrite will free. */
+u64 destination_space(const struct destination *destination, int which);
+
 /* Moves aside the files of an earlier --per-cpu, whichever CPUs it had. */
 void destination_clear_cpus(const struct destination *destination);
 
 /*
  * Returns a descriptor for a new, locked file.  If *@path has been taken since
- * the start, the log gets a name beside it, and *@path is replaced.
+ * the start, or its directory has gone, the log gets another, in *@path.
  */
 int destination_create(const struct destination *destination, int which,
 		       char **path, struct error *err);

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "rtmond/logs/file_writer.h"
 
+#include <limits.h>
+
 #include "rtmond/clock.h"
 #include "rtmond/signals.h"
+#include "rtmond/threads.h"
 
 #define MOST_PARTS 64
-/* Even a serial line takes this much before it would seem to have stalled. */
-#define STREAM_STEP (16 * 1024UL)
+/* A pipe frees this much at a time, so even a slow reader is seen to read. */
+#define STREAM_STEP ((size_t)PIPE_BUF)
 
 static void open_log(struct file_writer *writer, int which)
 {
@@ -92,13 +95,12 @@ static void *run_writer(void *arg)
 
 int file_writer_start(struct file_writer *writer, struct error *err)
 {
-	int ret = syncer_start(&writer->syncer);
+	int ret = syncer_start(&writer->syncer, err);
 
-	if (!ret) {
-		ret = -pthread_create(&writer->thread, NULL, run_writer,
-				      writer);
-		if (ret < 0)
-			syncer_end(&writer->syncer);
-	}
-	return ret < 0 ? error_set(err, ret, "cannot start a thread: %m") : 0;
+	if (ret < 0)
+		return ret;
+	ret = thread_start(&writer->thread, run_writer, writer, err);
+	if (ret < 0)
+		syncer_end(&writer->syncer);
+	return ret;
 }

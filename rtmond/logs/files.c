@@ -3,14 +3,13 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <time.h>
 
 #include "rtmond/clock.h"
 #include "rtmond/logs/series.h"
-#include "rtmond/logs/space.h"
 #include "rtmond/logs/summary.h"
 #include "rtmond/memory.h"
 #include "rtmond/signals.h"
+#include "rtmond/threads.h"
 
 #define BACKLOG_BYTES (4UL << 20)
 /* How often a wait for the writer looks for a signal. */
@@ -18,7 +17,7 @@
 /* After the stop, what the writer has not taken by then is held in memory. */
 #define GRACE_NS (500 * NSEC_PER_MSEC)
 /* After the stop, a reader that takes nothing for so long is given up. */
-#define STALL_SECONDS 3
+#define STALL_NS (3 * NSEC_PER_SEC)
 
 static u64 now(void)
 {
@@ -79,7 +78,7 @@ static void await_room(struct files *files, size_t size)
 		return;
 	began = now();
 	while (may_wait(files) && !backlog_await_room(backlog, size, GLANCE_NS))
-		report_flush();
+		;
 	files->outlet.waited_ns += now() - began;
 }
 
@@ -108,7 +107,6 @@ static void files_flush(struct outlet *outlet)
 
 	backlog_wake(&files->writer.backlog);
 	outlet->error = outlet->error ?: check(files);
-	report_flush();
 }
 
 static bool files_are_busy(struct outlet *outlet)
@@ -117,10 +115,10 @@ static bool files_are_busy(struct outlet *outlet)
 	       BACKLOG_BYTES / 4 * 3;
 }
 
-static u64 files_space(struct outlet *outlet)
+static u64 files_space(struct outlet *outlet, int which)
 {
 	struct file_writer *writer = &files_of(outlet)->writer;
-	u64 space = space_left(writer->set.destination.directory).bytes;
+	u64 space = destination_space(&writer->set.destination, which);
 	u64 waiting = backlog_bytes(&writer->backlog);
 
 	return space - MIN(space, waiting);
@@ -141,8 +139,7 @@ static int open_destination(struct files *files,
 		if (signal_comes(owner, GLANCE_NS) &&
 		    owner->take_signal(owner->arg))
 			break;
-		if (deadline != NO_DEADLINE &&
-		    now() >= deadline + STALL_SECONDS * NSEC_PER_SEC)
+		if (deadline != NO_DEADLINE && now() >= deadline + STALL_NS)
 			break;
 	}
 	return ret;
@@ -151,10 +148,9 @@ static int open_destination(struct files *files,
 /* A flush or two come after the size is reached. */
 static void fit_hold_to_disk(struct files *files)
 {
-	u64 space = files_space(&files->outlet) / 8 * 7;
+	u64 space = files_space(&files->outlet, LOG_WHOLE) / 8 * 7;
 
-	if (files->hold <= space ||
-	    files->writer.set.destination.options.overwrite)
+	if (files->hold <= space)
 		return;
 	report("there is space for only %s of log, so --hold stops there",
 	       in_bytes(space).text);
@@ -243,7 +239,8 @@ void files_note_end(struct files *files)
 
 void files_note_stop(struct files *files)
 {
-	files->stop_at = MIN(files->stop_at, now());
+	files->interrupted_at = files->interrupted_at ?: now();
+	files->stop_at = MIN(files->stop_at, files->interrupted_at);
 }
 
 bool files_are_full(struct files *files)
@@ -254,21 +251,17 @@ bool files_are_full(struct files *files)
 
 static bool writer_ends(struct files *files)
 {
-	struct timespec until;
+	struct timespec until = time_after(GLANCE_NS);
 
-	clock_gettime(CLOCK_MONOTONIC, &until);
-	until.tv_nsec += GLANCE_NS;
-	until.tv_sec += until.tv_nsec / NSEC_PER_SEC;
-	until.tv_nsec %= NSEC_PER_SEC;
 	return !pthread_clockjoin_np(files->writer.thread, NULL,
 				     CLOCK_MONOTONIC, &until);
 }
 
 /*
- * A disk is always waited for.  So is a reader, until the stop has been asked for
- * and it has stalled, or is asked for again.  Returns whether the writer ended.
+ * A disk is always waited for.  So is a reader, until it stalls after the stop was
+ * asked for, or a second signal comes.  Returns NULL, or why it was given up.
  */
-static bool await_writer(struct files *files)
+static const char *await_writer(struct files *files)
 {
 	const struct files_owner *owner = &files->owner;
 	bool asked_again = false;
@@ -276,31 +269,32 @@ static bool await_writer(struct files *files)
 	while (!writer_ends(files)) {
 		u64 since = files->writer.blocked_since;
 
-		report_flush();
 		if (signal_comes(owner, 0) && owner->take_signal(owner->arg)) {
 			files_note_stop(files);
-			asked_again |= now() > files->stop_at + GRACE_NS;
+			/* timeout(1) sends two signals at once. */
+			asked_again |= now() > files->interrupted_at + GRACE_NS;
 		}
-		if (since && files->stop_at != NO_DEADLINE &&
-		    (asked_again ||
-		     now() > MAX(since, files->stop_at) +
-				     STALL_SECONDS * NSEC_PER_SEC))
-			return false;
+		if (!since || files->stop_at == NO_DEADLINE)
+			continue;
+		if (asked_again)
+			return "was not waited for";
+		if (now() > MAX(since, files->stop_at) + STALL_NS)
+			return "has stalled";
 	}
-	return true;
+	return NULL;
 }
 
 /* The writer is left in its call, so all that it uses must stay. */
-static int abandon(struct files *files, struct error *err)
+static int abandon(struct files *files, const char *why, struct error *err)
 {
 	const struct file_options *options =
 		&files->writer.set.destination.options;
 
 	return error_set(
 		err, -ETIMEDOUT,
-		"what reads %s has stalled, so the log is cut, without its last %s",
+		"what reads %s %s, so the log is cut, without its last %s",
 		files_are_piped(options) ? "standard output" : options->path,
-		in_bytes(backlog_bytes(&files->writer.backlog)).text);
+		why, in_bytes(backlog_bytes(&files->writer.backlog)).text);
 }
 
 int files_finish(struct files *files, const struct progress *progress,
@@ -308,6 +302,7 @@ int files_finish(struct files *files, const struct progress *progress,
 {
 	struct backlog *backlog = &files->writer.backlog;
 	struct file_set *set = &files->writer.set;
+	const char *given_up;
 	int ret;
 
 	/* With an error, the writer opens no file. */
@@ -315,8 +310,9 @@ int files_finish(struct files *files, const struct progress *progress,
 		set->error = -ECANCELED;
 	backlog_add(backlog, JOB_END, 0, NULL);
 	backlog_release(backlog);
-	if (!await_writer(files))
-		return abandon(files, err);
+	given_up = await_writer(files);
+	if (given_up)
+		return abandon(files, given_up, err);
 
 	ret = files->is_committed ? set->error : 0;
 	if (ret < 0)

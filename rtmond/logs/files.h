@@ -31,6 +31,7 @@ struct files {
 	/* These are on CLOCK_MONOTONIC. */
 	u64 stop_at; /* or NO_DEADLINE */
 	u64 ended_at; /* or NO_DEADLINE */
+	u64 interrupted_at; /* by the first signal to stop; or 0 */
 	u64 signalled_at; /* when a write found a signal waiting; or 0 */
 	bool open[LOG_SLOTS];
 };

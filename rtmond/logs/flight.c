@@ -10,8 +10,8 @@
 
 /* The ring runs over its size by a flush, until the triggers in that are known. */
 #define RING_SLACK (4UL << 20)
-/* Below this, not even a log's dictionary and its list of tasks may fit. */
-#define LEAST_USEFUL_SPACE (128 * 1024UL)
+/* What a log's dictionary and its list of tasks may take. */
+#define PREAMBLE_BYTES (64 * 1024UL)
 
 struct flight {
 	struct history history;
@@ -40,24 +40,31 @@ static void flight_run(struct sink *sink, const struct origin *origin,
 	watch_run(&flight_of(sink)->watch, origin, run);
 }
 
+/* How many of the history's bytes there is space for in such a log. */
+static u64 space_for(const struct history *history, int which, u64 wanted)
+{
+	u64 space = outlet_space(history->outlet, which);
+
+	space -= MIN(space, PREAMBLE_BYTES);
+	/* No log is twice what it was made of, so this needs no closer look. */
+	if (space / 2 >= wanted)
+		return wanted;
+	return (u64)((double)space * history_bytes_per_log_byte(history)) / 8 *
+	       7;
+}
+
 /*
  * A log that ran out of space would lack its end, which matters most.  So this
- * gives up the start instead, though never the moment @at.  Returns how many
- * bytes of events may follow.
+ * gives up the start instead, though never the moment @at.
  */
-static u64 fit_to_disk(struct history *history, u64 at)
+static void fit_into(struct history *history, u64 bytes, u64 at)
 {
-	u64 space = outlet_space(history->outlet);
 	u64 start = history_start(history);
 
-	if (space < LEAST_USEFUL_SPACE)
-		return 0;
-	if (history_bytes(history) > space / 4 * 3)
-		history_shrink(history, space / 2, at);
+	history_shrink(history, bytes, at);
 	if (history_start(history) != start)
 		report("No space left for all of the ring, so its oldest %s are left out",
 		       in_time((s64)(history_start(history) - start)).text);
-	return (space - MIN(space, history_bytes(history))) / 2;
 }
 
 static void begin_snapshot(struct flight *flight, u64 at)
@@ -71,7 +78,12 @@ static void begin_snapshot(struct flight *flight, u64 at)
 		history_forget_until(history, at - config->before_ns);
 	if (history_start(history) > at)
 		report("the ring is too small to have kept the trigger's moment: give a larger --ring");
-	space = fit_to_disk(history, at);
+	space = space_for(history, LOG_NUMBERED,
+			  history_bytes(history) + config->size);
+	/* With no space at all, the ring is better kept for a later try. */
+	if (space && history_bytes(history) > space)
+		fit_into(history, space / 2, at);
+	space -= MIN(space, history_bytes(history));
 	snprintf(fact, sizeof(fact), "%" PRIu64,
 		 MAX(at, history_start(history)));
 	history_begin_log(history, LOG_NUMBERED, fact);
@@ -158,7 +170,9 @@ static void flight_finish(struct sink *sink)
 		history_end_log(history);
 	}
 	if (history->latest.monotonic) {
-		fit_to_disk(history, history->latest.monotonic);
+		fit_into(history,
+			 space_for(history, LOG_WHOLE, history_bytes(history)),
+			 UINT64_MAX);
 		history_begin_log(history, LOG_WHOLE, NULL);
 		history_end_log(history);
 	}

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "rtmond/logs/history.h"
 
+#include "rtmond/config.h"
+
+#define SAMPLE_BYTES (2UL << 20)
+
 struct entry {
 	STAILQ_ENTRY(entry) next;
 	bool is_sync;
@@ -148,6 +152,40 @@ bool history_flushed(struct history *history, u64 horizon)
 		return false;
 	history_end_log(history);
 	return true;
+}
+
+static int discard(void *unused, const struct iovec parts[2])
+{
+	return 0;
+}
+
+/* Writes an even sample of the entries, to nowhere. */
+double history_bytes_per_log_byte(const struct history *history)
+{
+	struct log_writer *writer = log_writer_new_through(
+		discard, NULL, NULL, history->outlet->config->compress);
+	u64 preamble = log_writer_bytes(writer), passed = 0, sampled = 0,
+	    written;
+	u64 share = history->bytes / SAMPLE_BYTES + 1;
+	const struct entry *entry;
+
+	STAILQ_FOREACH(entry, &history->entries, next)
+	{
+		size_t size = sizeof(*entry) + entry->run.size;
+
+		passed += size;
+		if (sampled * share >= passed)
+			continue;
+		sampled += size;
+		if (entry->is_sync)
+			log_write_sync(writer, sync_in(entry));
+		else
+			log_write_run(writer, &entry->origin, &entry->run);
+	}
+	log_write_end(writer);
+	written = log_writer_bytes(writer) - preamble;
+	log_writer_free(writer);
+	return (double)sampled / (double)written;
 }
 
 void history_begin_log(struct history *history, int which, const char *trigger)

@@ -66,6 +66,9 @@ static inline bool history_is_writing(const struct history *history)
 	return history->cutout.log.writer;
 }
 
+/* An estimate, since a log may be compressed. */
+double history_bytes_per_log_byte(const struct history *history);
+
 /* Opens a log with all that is remembered.  Its end is the cutout's to set. */
 void history_begin_log(struct history *history, int which, const char *trigger);
 /* Ends any open log with all that has come. */

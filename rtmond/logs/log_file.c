@@ -2,13 +2,13 @@
 #include "rtmond/logs/log_file.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/io.h"
+#include "rtmond/logs/paths.h"
 #include "rtmond/logs/series.h"
 #include "rtmond/logs/space.h"
 #include "rtmond/report.h"
@@ -129,6 +129,19 @@ void log_file_write(struct log_file *file, struct iovec *parts, int count)
 		fail_to_write(file, -ENOSPC, space.kept);
 }
 
+/* A new file's name is its directory's to keep. */
+static void sync_name(const char *path)
+{
+	char *directory = directory_of(path);
+	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	if (fd >= 0) {
+		fsync(fd);
+		close(fd);
+	}
+	free(directory);
+}
+
 void log_file_sync(struct log_file *file)
 {
 	u64 written = file->written;
@@ -138,9 +151,8 @@ void log_file_sync(struct log_file *file)
 	/* EINVAL is from a file system that has nothing to sync to. */
 	if (fdatasync(file->fd) < 0 && errno != EINVAL)
 		fail_to_write(file, -errno, "");
-	/* A new file's name is its directory's to keep. */
 	if (file->is_named && !file->synced)
-		fsync(file->set->destination.directory);
+		sync_name(file->path);
 	file->synced = written;
 }
 
@@ -149,13 +161,12 @@ static void follow_name(struct log_file *file)
 {
 	struct stat own, named;
 	struct error cause;
-	char link[32], *path;
+	char *path;
 
 	if (fstat(file->fd, &own) < 0 ||
 	    (!lstat(file->path, &named) && named.st_ino == own.st_ino))
 		return;
-	snprintf(link, sizeof(link), "/proc/self/fd/%d", file->fd);
-	path = own.st_nlink ? realpath(link, NULL) : NULL;
+	path = own.st_nlink ? path_of_descriptor(file->fd) : NULL;
 	if (path) {
 		free(file->path);
 		file->path = path;
@@ -180,7 +191,8 @@ static void announce(struct log_file *file)
 		series_prune(destination->stem, file->number,
 			     destination->options.keep ?: DEFAULT_KEEP);
 	if (!file->set->quiet)
-		report("saved %s", file->path);
+		report("saved %s%s", file->path,
+		       file->is_whole ? "" : ", which is cut short");
 }
 
 static void close_file(struct log_file *file)

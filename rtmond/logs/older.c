@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "lib/log/peek.h"
-#include "rtmond/logs/numbering.h"
+#include "rtmond/logs/paths.h"
 #include "rtmond/report.h"
 
 static int check_kind(const char *path, struct error *err)
@@ -78,12 +78,16 @@ int older_check(const char *path, struct error *err)
 /* Numbers only rise, so a log keeps the one that it was given. */
 static char *next_numbered(const char *old)
 {
-	char *prefix = new_string("%s.", old), *path;
+	char *prefix = new_string("%s.", old), *path = NULL;
 	struct numbers used = numbers_in_use(prefix, 1, "");
+	unsigned int last =
+		used.each.count ? used.each.at[used.each.count - 1] : 0;
 
-	path = new_string(
-		"%s%u", prefix,
-		used.each.count ? used.each.at[used.each.count - 1] + 1 : 1);
+	/* A directory that cannot be read has listed nothing. */
+	do {
+		free(path);
+		path = new_string("%s%u", prefix, ++last);
+	} while (!lstat(path, &(struct stat){}));
 	free(used.each.at);
 	free(prefix);
 	return path;

@@ -26,8 +26,8 @@ struct outlet_ops {
 	void (*flush)(struct outlet *outlet);
 	/* Whether a write would have to wait. */
 	bool (*is_busy)(struct outlet *outlet);
-	/* How many more bytes there is a place for. */
-	u64 (*space)(struct outlet *outlet);
+	/* How many bytes of such a log there is a place for. */
+	u64 (*space)(struct outlet *outlet, int which);
 };
 
 struct outlet {
@@ -50,9 +50,10 @@ static inline bool outlet_is_busy(struct outlet *outlet)
 	return outlet->ops->is_busy && outlet->ops->is_busy(outlet);
 }
 
-static inline u64 outlet_space(struct outlet *outlet)
+static inline u64 outlet_space(struct outlet *outlet, int which)
 {
-	return outlet->ops->space ? outlet->ops->space(outlet) : UINT64_MAX;
+	return outlet->ops->space ? outlet->ops->space(outlet, which) :
+				    UINT64_MAX;
 }
 
 /* To free. */

@@ -5,7 +5,7 @@
 
 #include "lib/base/quote.h"
 #include "lib/log/peek.h"
-#include "rtmond/logs/numbering.h"
+#include "rtmond/logs/paths.h"
 #include "rtmond/logs/older.h"
 #include "rtmond/logs/outlet.h"
 #include "rtmond/report.h"

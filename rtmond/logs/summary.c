@@ -4,7 +4,7 @@
 #include <dirent.h>
 
 #include "lib/base/quote.h"
-#include "rtmond/logs/numbering.h"
+#include "rtmond/logs/paths.h"
 
 /* As a shell should be given it, after @before and a space.  Frees @before. */
 static char *add_word(char *before, const char *path, const char *wildcard)

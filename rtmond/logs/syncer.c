@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "rtmond/logs/syncer.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <time.h>
+
+#include "rtmond/threads.h"
 
 /* A crash may take 5 s of a log, which leaves the rest for the disk's own delay. */
-#define SYNC_PERIOD_SECONDS 2
+#define SYNC_PERIOD_NS (2 * NSEC_PER_SEC)
 /* Each holds a descriptor. */
 #define MOST_CLOSED 32
 
@@ -44,18 +44,9 @@ static void finish_one(struct syncer *syncer)
 	pthread_cond_broadcast(&syncer->changed);
 }
 
-static struct timespec next_due(void)
-{
-	struct timespec due;
-
-	clock_gettime(CLOCK_MONOTONIC, &due);
-	due.tv_sec += SYNC_PERIOD_SECONDS;
-	return due;
-}
-
 static void *run_syncer(void *arg)
 {
-	struct timespec due = next_due();
+	struct timespec due = time_after(SYNC_PERIOD_NS);
 	struct syncer *syncer = arg;
 
 	pthread_mutex_lock(&syncer->lock);
@@ -64,11 +55,9 @@ static void *run_syncer(void *arg)
 			finish_one(syncer);
 		} else if (TAILQ_EMPTY(&syncer->files)) {
 			pthread_cond_wait(&syncer->changed, &syncer->lock);
-			due = next_due();
-		} else if (pthread_cond_clockwait(
-				   &syncer->changed, &syncer->lock,
-				   CLOCK_MONOTONIC, &due) == ETIMEDOUT) {
-			due = next_due();
+			due = time_after(SYNC_PERIOD_NS);
+		} else if (!wait_until(&syncer->changed, &syncer->lock, &due)) {
+			due = time_after(SYNC_PERIOD_NS);
 			for_each_open_file(syncer, start_writeback);
 			for_each_open_file(syncer, log_file_sync);
 		}
@@ -77,13 +66,13 @@ static void *run_syncer(void *arg)
 	return NULL;
 }
 
-int syncer_start(struct syncer *syncer)
+int syncer_start(struct syncer *syncer, struct error *err)
 {
 	*syncer = (struct syncer){};
 	pthread_mutex_init(&syncer->lock, NULL);
 	pthread_cond_init(&syncer->changed, NULL);
 	TAILQ_INIT(&syncer->files);
-	return -pthread_create(&syncer->thread, NULL, run_syncer, syncer);
+	return thread_start(&syncer->thread, run_syncer, syncer, err);
 }
 
 void syncer_add(struct syncer *syncer, struct log_file *file)

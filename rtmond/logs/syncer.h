@@ -17,8 +17,7 @@ struct syncer {
 	bool ending;
 };
 
-/* Returns 0 or a negative errno. */
-int syncer_start(struct syncer *syncer);
+int syncer_start(struct syncer *syncer, struct error *err);
 
 /* From now on it syncs @file regularly. */
 void syncer_add(struct syncer *syncer, struct log_file *file);

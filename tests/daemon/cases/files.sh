@@ -158,13 +158,33 @@ test_a_member_stays_until_its_successor_is_whole() {
 	rtview check a-0001.rtm
 }
 
+# comes_before REGEX REGEX: in the file "calls".
+comes_before() {
+	contains calls "$@"
+	(($(grep -m1 -nE "$1" calls | cut -d: -f1) < $(grep -m1 -nE "$2" calls | cut -d: -f1))) ||
+		fail "/$2/ came first"
+}
+
 # The order of the calls is all that a test on this machine can see.
 test_a_log_is_synced_before_it_is_announced() {
-	strace -f -y -o calls -e trace=fdatasync,fsync,unlink,unlinkat,write \
+	strace -f -y -s 999 -o calls -e trace=fdatasync,fsync,unlink,unlinkat,writev \
 		rtmond --source none -o a.rtm --ring 1M --after 0 --holdoff 0 --keep 1 -- \
 		sh -c 'steps trigger; until grep -q saved said; do sleep 0.01; done; steps trigger' 2> said
-	equal "$(sed -En 's/.*fdatasync\(.*\/(a[-0-9]*).rtm>.*/sync \1/p; s/.*unlink.*"(a-[0-9]*).rtm".*/remove \1/p
-		s/.*"rtmond: saved (a-[0-9]*).*/say \1/p; s/.*"rtmond: view.*/say a/p' calls | uniq | xargs)" \
-		'sync a-0001 say a-0001 sync a-0002 remove a-0001 say a-0002 sync a say a'
-	contains calls "fsync\([0-9]+<$PWD>"
+	comes_before 'fdatasync.*a-0001.rtm' 'saved a-0001'
+	comes_before " fsync\([0-9]+<$PWD>" 'saved a-0001'
+	comes_before 'fdatasync.*a-0002.rtm' 'unlink.*a-0001.rtm'
+	comes_before 'fdatasync.*/a.rtm' 'view it'
+}
+
+test_a_recording_in_memory_outlives_its_directory() {
+	local how
+
+	for how in ring hold; do
+		mkdir out
+		rtmond --source none -q --$how 1M -o out/a.rtm -- sh -c "steps log=5; mv out $how"
+		holds $how/a.rtm 5
+		mkdir out
+		rtmond --source none -q --$how 1M -o out/$how.rtm -- sh -c 'steps log=6; rmdir out'
+		holds $how.rtm 6
+	done
 }

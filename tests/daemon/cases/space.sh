@@ -93,3 +93,22 @@ test_rtmond_and_not_its_command_is_the_oom_killers_choice() {
 	exits 0 rtmond --source none -- sh -c 'cat /proc/$PPID/oom_score_adj /proc/$$/oom_score_adj'
 	equal "$(xargs < out)" "1000 $(< /proc/self/oom_score_adj)"
 }
+
+test_a_ring_that_fits_once_compressed_is_not_shortened() {
+	small_disk 4M
+	rtmond --source none -o disk/a.rtm -z --ring 16M -- \
+		steps paced=50 sleep=450 paced=50 sleep=450 paced=50 2> said
+	holds disk/a.rtm 150000
+}
+
+test_the_space_that_overwrite_frees_is_counted() {
+	local how
+
+	small_disk 8M
+	for how in --ring --ring --hold; do
+		rtmond --source none -o disk/a.rtm --overwrite $how 16M -- \
+			steps paced=50 sleep=450 paced=50 2> said
+		holds disk/a.rtm 100000
+	done
+	contains said 'space for only'
+}

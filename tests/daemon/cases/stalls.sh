@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash disable=SC2154 # checks.sh sets these
+# shellcheck shell=bash disable=SC2154,SC2016 # checks.sh sets these; inner shells have their own
 # Readers that do not read, and what rtmond says of a loss.  A hang fails a test.
 
 # stall NAME: makes a FIFO that is open, at descriptor 9, and full.
@@ -98,4 +98,32 @@ test_the_advice_blames_a_slow_reader() {
 	kill -TERM "${recorder[a]}"
 	ends_with 0 a
 	contains a.txt "lost while rtmond waited .* for the log's disk or reader"
+}
+
+test_one_signal_does_not_cut_a_reader_that_is_reading() {
+	mkfifo log
+	(until ! dd bs=4096 count=4 status=none of=piece || [[ ! -s piece ]]; do
+		cat piece
+		[[ -e hurry ]] || sleep 0.1
+	done < log > a.rtm) &
+	start a -o log -t 0.5
+	steps log=30000
+	sleep 1.2
+	kill -TERM "${recorder[a]}"
+	sleep 0.3
+	touch hurry
+	ends_with 0 a
+	wait
+	rtview check a.rtm
+}
+
+# A terminal with a little room takes the start of a line, and blocks on the rest.
+test_a_terminal_that_is_not_read_does_not_stop_the_recording() {
+	local name
+
+	name=$(printf 'a%.0s' {1..200})
+	socat -u 'OPEN:/dev/null,ignoreeof' PTY,link=terminal &
+	await test -e terminal
+	rtmond --source none -o "$name.rtm" --rotate-size 64K --keep 1 -- \
+		sh -c 'head -c 1000000 /dev/zero >&2 & steps paced=300; kill $!' 2> terminal
 }

@@ -47,3 +47,22 @@ test_a_recording_and_not_the_service_is_the_oom_killers_choice() {
 	equal "$(cat /proc/{"$(sessions)","$service"}/oom_score_adj | xargs)" \
 		"1000 $(< /proc/self/oom_score_adj)"
 }
+
+test_a_client_does_not_call_a_lost_ring_saved() {
+	serve
+	attach a --ring 1M
+	kill -KILL "$(sessions)"
+	! wait "${recorder[a]}" || fail "status 0"
+	contains a.txt 'still in the ring is lost'
+}
+
+test_a_client_says_that_it_waits_for_a_silent_service() {
+	serve
+	attach a
+	kill -STOP "$(sessions)"
+	kill -TERM "${recorder[a]}"
+	await grep -q 'does not answer' a.txt
+	kill -CONT "$(sessions)"
+	wait "${recorder[a]}"
+	rtview check a.rtm
+}

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds the files whose names differ only in a number. */
-#ifndef RTMOND_LOGS_NUMBERING_H
-#define RTMOND_LOGS_NUMBERING_H
+/* The parts of a path, and the files whose names differ only in a number. */
+#ifndef RTMOND_LOGS_PATHS_H
+#define RTMOND_LOGS_PATHS_H
 
 #include "lib/base/alloc.h"
 
@@ -23,5 +23,7 @@ static inline const char *name_in(const char *path)
 
 /* To free. */
 char *directory_of(const char *path);
+/* Where the file is now, to free; or NULL if it has been removed. */
+char *path_of_descriptor(int fd);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "rtmond/logs/numbering.h"
+#include "rtmond/logs/paths.h"
 
 #include <dirent.h>
 
@@ -11,6 +11,15 @@ char *directory_of(const char *path)
 	size_t size = name_in(path) - path;
 
 	return must(size ? strndup(path, MAX(size - 1, 1)) : strdup("."));
+}
+
+char *path_of_descriptor(int fd)
+{
+	char *link = new_string("/proc/self/fd/%d", fd);
+	char *path = realpath(link, NULL);
+
+	free(link);
+	return path;
 }
 
 /* Returns -1 unless @name is spelled just as rtmond would spell it. */
