@@ -56,7 +56,8 @@ in_guest() {
 
 	touch finished
 	echo -1 > /proc/sys/kernel/sched_rt_runtime_us
-	[[ ! -e $server ]] || echo 0 > $server
+	# From that CPU: Linux 6.12 warns if the server is not running when it is changed.
+	[[ ! -e $server ]] || taskset -c 2 sh -c "echo 0 > $server"
 	spin
 	step module with_the_module
 	step alone its_cpu_alone
