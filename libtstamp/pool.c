@@ -235,6 +235,7 @@ int rtmon_pool_map_again(struct producer *producer,
 	if (pool == MAP_FAILED)
 		return -errno;
 	*producer = *trimmed;
+	producer->is_noting = false;
 	producer->pool = pool;
 	find_parts(producer);
 	return 0;

@@ -172,11 +172,15 @@ static void discard(struct producer *producer)
 	munmap(producer, sizeof(*producer));
 }
 
-static void report_failure(struct producer *producer, int error)
+/* An offer needs only @scratch's buffer, which one thread at a time may use. */
+static void report_failure(struct producer *scratch, int error)
 {
 	rtmon_show_failure(error);
-	rtmon_offer(producer, settings.socket, error);
-	munmap(producer, sizeof(*producer));
+	if (!scratch ||
+	    __atomic_exchange_n(&scratch->is_noting, true, __ATOMIC_ACQUIRE))
+		return;
+	rtmon_offer(scratch, settings.socket, error);
+	store_release(&scratch->is_noting, false);
 }
 
 /*
@@ -186,18 +190,19 @@ static void report_failure(struct producer *producer, int error)
 void rtmon_process_set_up(void)
 {
 	const struct producer *at_load = load_acquire(&rtmon_process.at_load);
-	struct producer *producer = new_producer();
 	bool filtered = is_filtered();
+	struct producer *producer = new_producer();
 	int ret;
 
 	if (!producer) {
-		rtmon_show_failure(errno);
+		report_failure(load_acquire(&latest), errno);
 		return;
 	}
 	read_settings();
 	ret = find_pool(producer, at_load, filtered);
 	if (ret) {
 		report_failure(producer, -ret);
+		munmap(producer, sizeof(*producer));
 		return;
 	}
 	rtmon_pool_prefault(producer);

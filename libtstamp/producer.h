@@ -53,7 +53,7 @@ struct producer {
 	u64 rare_trigger_ns[CLASSES_LOGGED]; /* the latest in that ring */
 
 	bool is_from_load; /* the pool is that of rtmon_process.at_load */
-	bool is_noting; /* a thread is adding to the notes */
+	bool is_noting; /* a thread is using the notes or the buffers below */
 	u64 noted_ns;
 	char cwd[PATH_MAX]; /* as of the last look at /proc, or empty */
 

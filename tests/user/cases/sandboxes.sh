@@ -122,6 +122,8 @@ test_a_program_that_ends_before_it_is_found_is_named() {
 test_a_program_with_no_pool_is_named_whichever_starts_first() {
 	record a prlimit --nofile=3 steps-static log=10
 	expect_named a 'it could not make.*Too many open files'
+	record c steps deny-mmap log=10
+	expect_named c 'it could not make.*Cannot allocate memory'
 	launch steps deny-memfd exec steps log=1 short-threads=3 pause
 	start b
 	stop b

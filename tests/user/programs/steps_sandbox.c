@@ -42,6 +42,11 @@ static void deny_memfd(long unused)
 	filter(SYS_memfd_create, SECCOMP_RET_ERRNO | EPERM, SECCOMP_RET_ALLOW);
 }
 
+static void deny_mmap(long unused)
+{
+	filter(SYS_mmap, SECCOMP_RET_ERRNO | ENOMEM, SECCOMP_RET_ALLOW);
+}
+
 static void kill_on_socket(long unused)
 {
 	filter(SYS_socket, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW);
@@ -76,6 +81,7 @@ const struct step sandbox_steps[] = {
 	{ "only-exit", allow_only_exit },
 	{ "deny-socket", deny_socket },
 	{ "deny-memfd", deny_memfd },
+	{ "deny-mmap", deny_mmap },
 	{ "kill-on-socket", kill_on_socket },
 	{ "kill-on-open", kill_on_open },
 	{ "jail", jail },
