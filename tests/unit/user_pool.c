@@ -30,7 +30,7 @@ static struct pool *pool;
 static int log_fd;
 
 static struct {
-	u64 kept, lost, losses, triggers;
+	u64 kept, lost, losses, triggers, steps_back;
 	u32 last_tid;
 } found;
 
@@ -94,8 +94,13 @@ static void count(const struct log_record *record)
 {
 	const struct rec_dropped *loss = record->data;
 
-	if (record->id == EV_CLOCK_ANOMALY)
+	if (record->id == EV_CLOCK_ANOMALY) {
+		const struct rec_clock_anomaly *note = record->data;
+
+		if (note->cause == ANOMALY_STEP_BACK)
+			found.steps_back += note->count;
 		return;
+	}
 	cr_assert_eq(record->pid, getpid());
 	cr_assert(record->id == EV_DROPPED ||
 		  dictionary_builtin()->records[record->id].class ==
@@ -297,6 +302,24 @@ Test(user_pool, a_time_outside_the_recording_is_lost)
 	add_at(&writer, clock_now(RTMON_CLOCK_MONOTONIC) + 3600 * NSEC_PER_SEC);
 	add(&writer, 1);
 	end_with(1, 2);
+}
+
+/* The first step is held, and the second goes back to before the recording. */
+Test(user_pool, a_time_that_steps_back_is_counted)
+{
+	struct writer writer = {};
+	u64 start;
+
+	begin();
+	start = recording.start[RTMON_CLOCK_MONOTONIC];
+	usleep(1000);
+	add_at(&writer, start + 900 * NSEC_PER_USEC);
+	add_at(&writer, start + 500 * NSEC_PER_USEC);
+	add_at(&writer, start + 600 * NSEC_PER_USEC);
+	add_at(&writer, start - NSEC_PER_MSEC);
+	add(&writer, 1);
+	end_with(4, 1);
+	cr_assert_eq(found.steps_back, 2);
 }
 
 Test(user_pool, an_event_under_way_at_the_start_is_no_loss)

@@ -101,3 +101,15 @@ test_stats_gives_latencies_and_histograms() {
 	rtview stats loop.rtm > said
 	contains said '^  wake-up latency: victim 10$' '^  from +131 us +28 #{40}$'
 }
+
+test_why_names_the_pool_when_spans_may_be_lost() {
+	mklog spans.rtm <<- END
+		1ms user10.10 span_begin name=step
+		2ms user10.10 span_end
+		3ms user10.10 dropped count=4 to_ns=8ms source=process
+		9ms user10.10 span_begin name=step
+		10ms user10.10 span_end
+	END
+	rtview why --span step spans.rtm > out
+	contains out 'a worse cycle may be missing. RTMON_POOL_SIZE'
+}
