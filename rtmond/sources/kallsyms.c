@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -246,6 +247,8 @@ void kallsyms_close(struct kallsyms *kallsyms)
 	free(kallsyms->owners.at);
 	free_in_steps(kallsyms->strings.at, kallsyms->strings.count);
 	free(kallsyms);
+	/* The arrays grew through the heap, whose pages the exit would free at once. */
+	malloc_trim(0);
 }
 
 const char *kallsyms_function(struct kallsyms *kallsyms, u64 address)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The kernel's events, from rtmon.ko. */
 #include <errno.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -11,6 +12,9 @@
 #include "rtmond/sources/module_ring.h"
 #include "rtmond/sources/pacing.h"
 #include "rtmond/sources/source.h"
+
+/* The kernel frees one call's page tables with no reschedule. */
+#define UNMAP_STEP (64UL << 20)
 
 struct module_source {
 	struct source source;
@@ -198,7 +202,9 @@ static void module_close(struct source *source)
 	struct module_source *module = module_of(source);
 
 	if (module->rings != MAP_FAILED)
-		munmap(module->rings, module->rings_size);
+		for (size_t at = 0; at < module->rings_size; at += UNMAP_STEP)
+			munmap(module->rings + at,
+			       MIN(UNMAP_STEP, module->rings_size - at));
 	processes_use_module(-1);
 	close(module->device);
 	module_notes_free(&module->notes);
@@ -206,6 +212,8 @@ static void module_close(struct source *source)
 	free(module->readers);
 	free(source->missing);
 	free(module);
+	/* The exit frees what is left with no reschedule, so little should be. */
+	malloc_trim(0);
 }
 
 static const struct source_ops module_ops = {

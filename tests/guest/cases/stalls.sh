@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # A recording's start and end hold up a real-time thread for 100 us at most.
 
-machine='-i -c 1 -q "-m 1536M"'
+machine='-i -c 1 -q "-m 2G"'
 programs=cyclictest
 
 # measure NAME COMMAND...: keeps cyclictest's worst latency meanwhile in NAME.us.
@@ -36,7 +36,7 @@ in_guest() {
 	# The kernel is busy for a while after it has booted.
 	sleep 3
 	briefly default
-	briefly large -b 512M
+	briefly large -b 1G
 	measure killed killed -b 512M
 	briefly all -m all -b 64M
 
