@@ -37,7 +37,8 @@ in_guest() {
 	sleep 3
 	briefly default
 	briefly large -b 1G
-	measure killed killed -b 512M
+	# An exit frees all page tables at once, and those of 512M reach the limit.
+	measure killed killed -b 128M
 	briefly all -m all -b 64M
 
 	crowd 3000 > crowd.facts &
