@@ -66,7 +66,6 @@ static inline void cpu_describe(struct rec_context *context)
 	context->pid = current->tgid;
 	context->birth = task_birth(current);
 	context->kernel = task_is_kernel(current);
-	context->nesting = cpu_nesting();
 	strscpy_pad(context->comm, current->comm, sizeof(context->comm));
 }
 

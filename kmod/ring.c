@@ -13,6 +13,7 @@ struct view {
 	u64 clock;
 	bool new_epoch;
 	bool new_task;
+	u8 nesting;
 };
 
 static u64 ring_dropped(struct ring *ring, u64 head)
@@ -27,12 +28,14 @@ static bool claim(struct ring *ring, const struct view *view, u64 head)
 	return local64_cmpxchg(&ring->head, view->head, head) == view->head;
 }
 
-static void put_context(struct ring *ring, u32 position, u64 clock)
+static void put_context(struct ring *ring, const struct view *view,
+			u32 position)
 {
 	struct rec_context *context = ring_at(ring, position);
 
-	record_stamp(context, EV_CONTEXT, clock);
+	record_stamp(context, EV_CONTEXT, view->clock);
 	cpu_describe(context);
+	context->nesting = view->nesting;
 	WRITE_ONCE(ring->task, cpu_task_key());
 }
 
@@ -60,7 +63,7 @@ static void put_prefix(struct ring *ring, const struct view *view)
 		position += sizeof(struct rec_time);
 	}
 	if (view->new_task)
-		put_context(ring, position, view->clock);
+		put_context(ring, view, position);
 }
 
 static void put_opening(struct ring *ring, const struct view *view, u32 start)
@@ -69,7 +72,7 @@ static void put_opening(struct ring *ring, const struct view *view, u32 start)
 
 	put_time(ring, start, EV_CHUNK, view->clock);
 	chunk->dropped = ring_dropped(ring, view->head);
-	put_context(ring, start + sizeof(*chunk), view->clock);
+	put_context(ring, view, start + sizeof(*chunk));
 }
 
 /*
@@ -99,18 +102,22 @@ static bool turn_chunk(struct ring *ring, const struct view *view, bool *full)
 }
 
 /*
- * Writes whatever a record of @size needs before it, and leaves the record to
- * the caller's next claim.  Returns false after counting a drop.
+ * Writes whatever the record needs before it, and leaves the record to the
+ * caller's next claim.  Returns false after counting a drop.
  */
-static bool prepare(struct ring *ring, unsigned int size, u64 early)
+static bool prepare(struct ring *ring, const struct ring_request *request)
 {
+	unsigned int size = request->size;
 	struct view view;
 	bool full;
 
+	/* x86 counts the breakpoint that hooks sigreturn as an NMI. */
+	view.nesting = request->id == EV_SIGRETURN ? NESTING_TASK :
+						     cpu_nesting();
 	for (;;) {
 		view.head = local64_read(&ring->head);
 		barrier();
-		view.clock = cpu_read_clock(ring->use_counter) - early;
+		view.clock = cpu_read_clock(ring->use_counter) - request->early;
 		view.new_epoch = record_epoch(view.clock) !=
 				 READ_ONCE(ring->epoch);
 		view.new_task = cpu_task_key() != READ_ONCE(ring->task);
@@ -131,7 +138,7 @@ void *ring_reserve(struct ring *ring, const struct ring_request *request)
 
 	ring_enter(ring);
 	while (!ring_claim(ring, request, false, &record)) {
-		if (!prepare(ring, request->size, request->early)) {
+		if (!prepare(ring, request)) {
 			ring_commit(ring);
 			return NULL;
 		}

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * The system call tracepoints would slow every call, so the kernel's sigreturn
- * functions are hooked.  Placing or removing a hook makes every CPU take part,
- * for longer than a recording's start, so one hook serves all recordings for as
- * long as the module is loaded.
+ * functions are hooked.  Placing a hook takes longer than a recording's start
+ * may, so one is placed at load, and serves all recordings.
  */
 #include <linux/ftrace.h>
 #include <linux/kprobes.h>
@@ -33,16 +32,27 @@ static void __maybe_unused record_sigreturn(void)
  * A kprobe on a function's call to ftrace would have ftrace walk all of its call
  * sites, for milliseconds without a reschedule.  These sit just after that call.
  */
-#define AFTER_FENTRY(name)                                 \
-	{                                                  \
-		.symbol_name = name, .offset = FENTRY_END, \
-		.pre_handler = on_sigreturn                \
+#define AFTER_FENTRY(name)                                                  \
+	{                                                                   \
+		.symbol_name = name, .offset = FENTRY_END,                  \
+		.flags = KPROBE_FLAG_DISABLED, .pre_handler = on_sigreturn, \
+		.post_handler = stay_a_breakpoint                           \
 	}
 
 static int on_sigreturn(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	record_sigreturn();
 	return 0;
+}
+
+/*
+ * The kernel turns a kprobe without a post handler into a jump.  For that it waits
+ * until every runnable task has slept, with the lock held that all patching of code
+ * needs.  Beside a real-time task that never yields, it would wait for ever.
+ */
+static void stay_a_breakpoint(struct kprobe *kprobe, struct pt_regs *regs,
+			      unsigned long flags)
+{
 }
 
 /* The native one first; a kernel may be built without the others. */
@@ -69,6 +79,17 @@ static bool place_hook(void)
 static void remove_hook(void)
 {
 	unregister_kprobes(placed, placed_count);
+}
+
+/* A breakpoint costs every signal handler two traps, so it is not left in. */
+static void switch_hook(bool on)
+{
+	for (int i = 0; i < placed_count; i++) {
+		if (on)
+			enable_kprobe(placed[i]);
+		else
+			disable_kprobe(placed[i]);
+	}
 }
 
 #elif defined(CONFIG_DYNAMIC_FTRACE)
@@ -137,6 +158,13 @@ static void remove_hook(void)
 
 #endif
 
+#ifndef CONFIG_X86
+/* ftrace is slow to change, and its call costs little, so that hook stays on. */
+static void switch_hook(bool on)
+{
+}
+#endif
+
 void __init sigreturn_init(void)
 {
 	hooked = !probe_is_skipped("sigreturn") && place_hook();
@@ -153,6 +181,8 @@ int sigreturn_attach(struct recording *recording)
 	if (!hooked)
 		return -ENOENT;
 	mutex_lock(&recordings_lock);
+	if (hlist_empty(&recordings))
+		switch_hook(true);
 	hlist_add_head_rcu(&recording->sigreturn_node, &recordings);
 	mutex_unlock(&recordings_lock);
 	probes_count(1);
@@ -165,6 +195,8 @@ void sigreturn_detach(struct recording *recording)
 		return;
 	mutex_lock(&recordings_lock);
 	hlist_del_init_rcu(&recording->sigreturn_node);
+	if (hlist_empty(&recordings))
+		switch_hook(false);
 	mutex_unlock(&recordings_lock);
 	probes_count(-1);
 	synchronize_rcu();

@@ -32,6 +32,7 @@ in_guest() {
 	start first -m signal
 	record second -m signal -- signals
 	stop
+	cp /sys/kernel/debug/kprobes/list idle.kprobes
 	record jump -- late v-jump semaphore jump
 
 	rmmod rtmon
@@ -57,6 +58,12 @@ check_each_of_two_recordings_has_the_returns() {
 	for name in first second; do
 		expect $name 'ev("SIGRETURN") | map(select(.comm == "signals")) | length' 102
 	done
+}
+
+check_no_breakpoint_stays_between_recordings() {
+	[[ $kernel != *-arm64 ]] || skip "the hook is no kprobe there"
+	contains idle.kprobes rt_sigreturn
+	! grep -v DISABLED idle.kprobes
 }
 
 check_work_after_siglongjmp_is_not_the_handlers() {
