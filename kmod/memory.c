@@ -7,7 +7,6 @@
 #include "memory.h"
 
 #define GFP_OR_FAIL (GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
-/* Neither reclaims nor compacts: moving a program's pages would stall it. */
 #define GFP_IF_FREE \
 	((GFP_KERNEL & ~__GFP_RECLAIM) | __GFP_NOMEMALLOC | __GFP_NOWARN)
 
@@ -16,6 +15,11 @@
  * tens of megabytes and then empties in one go, for milliseconds.
  */
 #define RUN_ORDER (PAGE_ALLOC_COSTLY_ORDER + 1)
+/*
+ * To make a run the kernel may move a program's pages.  That is the lesser stall,
+ * except on PREEMPT_RT, where emptying the list can be preempted.
+ */
+#define GFP_RUN (IS_ENABLED(CONFIG_PREEMPT_RT) ? GFP_IF_FREE : GFP_OR_FAIL)
 
 static struct page *take_page(int node)
 {
@@ -25,7 +29,7 @@ static struct page *take_page(int node)
 	return alloc_pages_node(node, GFP_OR_FAIL | __GFP_ZERO, 0);
 }
 
-/* Returns a compound page of at most @wanted pages if one is free, or else one page. */
+/* Returns a compound page of at most @wanted pages if it can, or else one page. */
 static struct page *take_run(int node, size_t wanted)
 {
 	struct page *run = NULL;
@@ -33,8 +37,8 @@ static struct page *take_run(int node, size_t wanted)
 	cond_resched();
 	if (wanted >= BIT(RUN_ORDER))
 		run = alloc_pages_node(node,
-				       GFP_IF_FREE | __GFP_THISNODE |
-					       __GFP_COMP | __GFP_ZERO,
+				       GFP_RUN | __GFP_THISNODE | __GFP_COMP |
+					       __GFP_ZERO,
 				       RUN_ORDER);
 	return run ?: take_page(node);
 }
@@ -48,7 +52,7 @@ static void give_back(struct page *page)
 void *block_alloc(size_t size)
 {
 	size_t count = DIV_ROUND_UP(size, PAGE_SIZE), taken = 0;
-	struct page **pages = kvmalloc_array(count, sizeof(*pages), GFP_KERNEL);
+	struct page **pages = kmalloc_array(count, sizeof(*pages), GFP_OR_FAIL);
 	void *block = NULL;
 
 	if (!pages)
@@ -59,7 +63,7 @@ void *block_alloc(size_t size)
 		block = vmap(pages, count, VM_MAP, PAGE_KERNEL);
 	while (!block && taken)
 		give_back(pages[--taken]);
-	kvfree(pages);
+	kfree(pages);
 	return block;
 }
 

@@ -3,7 +3,7 @@
  * Zeroed memory that is taken and given back a little at a time.  vzalloc() clears
  * a hundred pages and maps all of them without a reschedule, which a real-time
  * task would feel on a kernel that is not preemptible.  A shortage makes these
- * calls fail; it never wakes the out-of-memory killer.
+ * calls fail, and only a block's page tables can wake the out-of-memory killer.
  */
 #ifndef RTMON_MEMORY_H
 #define RTMON_MEMORY_H

@@ -12,14 +12,22 @@
 /* A kernel that is not preemptible frees this much in some microseconds. */
 #define UNMAP_STEP (64 * 1024UL)
 
+/*
+ * If rtmond is killed, the kernel frees private pages 512 at a time without a
+ * reschedule, and shared ones in small batches.  But the OOM killer does not wait
+ * for shared ones before it picks its next victim, so only a little is shared.
+ */
+#define SHARED_LIMIT (4UL << 20)
+
 int arena_init(struct arena *arena, size_t size, struct error *err)
 {
+	int sharing = size <= SHARED_LIMIT ? MAP_SHARED : MAP_PRIVATE;
 	size_t page = getpagesize();
 	u8 *bytes;
 
 	size = roundup(size, UNMAP_STEP);
 	bytes = mmap(NULL, size, PROT_READ | PROT_WRITE,
-		     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+		     sharing | MAP_ANONYMOUS, -1, 0);
 	if (bytes == MAP_FAILED)
 		return error_set(err, -errno, "cannot take %s of memory: %m",
 				 in_bytes(size).text);

@@ -13,7 +13,7 @@ fill_disk() {
 }
 
 resident_kib() {
-	awk '/^RssAnon/ { print $2 }' "/proc/$1/status"
+	awk '/^Rss(Anon|Shmem)/ { sum += $2 } END { print sum }' "/proc/$1/status"
 }
 
 test_a_snapshot_that_does_not_fit_does_not_end_the_flight() {

@@ -3,6 +3,7 @@
 
 machine='-i -c 1 -q "-m 2G"'
 programs=cyclictest
+qemu='-drive driver=null-co,size=2G,read-zeroes=on,if=virtio'
 
 # measure NAME COMMAND...: keeps cyclictest's worst latency meanwhile in NAME.us.
 measure() {
@@ -45,7 +46,15 @@ in_guest() {
 	crowd=$!
 	await test -s crowd.facts
 	briefly crowd
+	briefly crowd-syscall -m +syscall
 	kill $crowd
+	wait $crowd || true
+
+	# A machine that has run for a while has few free pages, and those lie apart.
+	exec 3< /dev/vdc
+	dd bs=1M of=/dev/null status=none <&3
+	briefly cached -b 1G
+	exec 3<&-
 }
 
 is_brief() {
@@ -60,6 +69,10 @@ check_large_buffers() {
 	is_brief large
 }
 
+check_a_full_page_cache() {
+	is_brief cached
+}
+
 check_kill_9() {
 	is_brief killed
 }
@@ -70,6 +83,7 @@ check_every_class() {
 
 check_thousands_of_threads() {
 	is_brief crowd
+	is_brief crowd-syscall
 	rtview convert crowd.rtm -o crowd.txt
 	(($(grep -c 'comm=.\?crowd' crowd.txt) >= 3001))
 }

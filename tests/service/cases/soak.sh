@@ -34,7 +34,7 @@ rounds() {
 }
 
 session_is_within() {
-	(($(awk '/^RssAnon/ { print $2 }' "/proc/$(sessions)/status") < $1))
+	(($(awk '/^Rss(Anon|Shmem)/ { sum += $2 } END { print sum }' "/proc/$(sessions)/status") < $1))
 }
 
 # Each round leaves 8 MiB waiting for the client.
