@@ -46,26 +46,34 @@ static bool owner_is_exiting(const struct oom_watch *watch)
 	return exiting;
 }
 
+/* Returns whether a recording is about to end.  @give_up forgets all such. */
+static bool find_ending(bool give_up)
+{
+	struct oom_watch *watch;
+	bool found = false;
+
+	mutex_lock(&watches_lock);
+	list_for_each_entry(watch, &watches, node) {
+		if (watch->given_up || !owner_is_exiting(watch))
+			continue;
+		watch->given_up = give_up;
+		found = true;
+	}
+	mutex_unlock(&watches_lock);
+	return found;
+}
+
 /* If @freed grows, the allocation is tried again and nobody is killed. */
 static int before_kill(struct notifier_block *block, unsigned long unused,
 		       void *freed)
 {
-	struct oom_watch *watch;
-	bool wait = false;
-	int seen;
+	int seen = atomic_read(&ended);
 
-	mutex_lock(&watches_lock);
-	seen = atomic_read(&ended);
-	list_for_each_entry(watch, &watches, node) {
-		if (watch->awaited || !owner_is_exiting(watch))
-			continue;
-		watch->awaited = wait = true;
-		break;
-	}
-	mutex_unlock(&watches_lock);
-
-	if (wait &&
-	    wait_event_timeout(ending, atomic_read(&ended) != seen, WAIT_LIMIT))
+	if (find_ending(false) &&
+	    !wait_event_timeout(ending, atomic_read(&ended) != seen,
+				WAIT_LIMIT))
+		find_ending(true);
+	if (atomic_read(&ended) != seen)
 		++*(unsigned long *)freed;
 	return NOTIFY_OK;
 }

@@ -12,7 +12,7 @@
 struct oom_watch {
 	struct list_head node;
 	struct pid *owner;
-	bool awaited;
+	bool given_up;
 };
 
 void oom_init(void);
