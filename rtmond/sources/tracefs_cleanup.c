@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "rtmond/memory.h"
 #include "rtmond/sources/tracefs_size.h"
 
 /* A killed rtmond's other files may be closed a little after its pipe. */
@@ -51,6 +52,7 @@ static _Noreturn void await_death(struct instance *instance, int pipe_end)
 	sigprocmask(SIG_SETMASK, &all, NULL);
 	prctl(PR_SET_NAME, "rtmon-cleanup");
 	setsid();
+	memory_restore_oom_score();
 	close_others(instance, pipe_end);
 
 	if (read(pipe_end, &none, sizeof(none)) != 0)

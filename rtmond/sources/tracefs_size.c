@@ -38,12 +38,17 @@ static bool start_trial(pthread_t *thread, int cpu)
 /* Unlike the kernel's worker, a thread of ours can be called back. */
 static bool end_trial(pthread_t thread, const struct timespec *deadline)
 {
+	struct sched_param priority;
 	cpu_set_t here = {};
+	int policy;
 
 	if (!pthread_clockjoin_np(thread, NULL, CLOCK_MONOTONIC, deadline))
 		return true;
 	CPU_SET(sched_getcpu(), &here);
 	pthread_setaffinity_np(thread, sizeof(here), &here);
+	/* Our own CPU may be the starved one, if we outrank what spins there. */
+	pthread_getschedparam(pthread_self(), &policy, &priority);
+	pthread_setschedparam(thread, policy & ~SCHED_RESET_ON_FORK, &priority);
 	pthread_join(thread, NULL);
 	return false;
 }
@@ -86,15 +91,30 @@ static void prevent_expansion(struct instance *instance, size_t kilobytes)
 	close(guard);
 }
 
-static int resize_each(struct instance *instance, const cpu_set_t *cpus,
-		       const cpu_set_t *starved, size_t kilobytes)
+static bool is_starved(int cpu)
 {
+	cpu_set_t only = {};
+
+	CPU_SET(cpu, &only);
+	only = find_starved(&only);
+	return CPU_COUNT(&only);
+}
+
+static int resize_each(struct instance *instance, const cpu_set_t *cpus,
+		       cpu_set_t *starved, size_t kilobytes)
+{
+	cpu_set_t online = machine_cpus("online");
+
 	prevent_expansion(instance, kilobytes);
-	for_each_cpu(cpu, cpus)
-		if (!CPU_ISSET(cpu, starved) &&
-		    tracefs_instance_set_buffer_size(instance->files, kilobytes,
-						     cpu) < 0)
+	for_each_cpu(cpu, cpus) {
+		/* The first trial may be seconds old by now. */
+		if (CPU_ISSET(cpu, starved) ||
+		    (CPU_ISSET(cpu, &online) && is_starved(cpu)))
+			CPU_SET(cpu, starved);
+		else if (tracefs_instance_set_buffer_size(instance->files,
+							  kilobytes, cpu) < 0)
 			return -1;
+	}
 	return 0;
 }
 

@@ -4,6 +4,7 @@
 # A boot of its own, in which ftrace has not yet been used.
 # Without nohz_full, a ksoftirqd that starves there can stall RCU on Linux 6.1.
 machine='-b "nohz_full=2 isolcpus=2"'
+programs=chrt
 
 instances=/sys/kernel/tracing/instances
 
@@ -24,6 +25,10 @@ its_cpu_alone() {
 	attempt "$1" record "$1" --source tracefs -m signal -p 2 -t 0.2
 }
 
+from_above_the_spinner() {
+	attempt "$1" chrt -f 99 taskset -c 2 rtmond -o "$1.rtm" --source tracefs -m signal -p 2 -t 0.2
+}
+
 every_cpu() {
 	attempt "$1" record "$1" --source tracefs -m signal -- \
 		sh -c "cat $instances/*/per_cpu/cpu[01]/buffer_size_kb"
@@ -42,6 +47,7 @@ spinner_comes_later() {
 
 killed() {
 	start "$1.cut" --source tracefs -m signal
+	cat "/proc/$(pidof rtmon-cleanup)/oom_score_adj" > cleanup.score
 	kill -KILL "$recorder"
 	wait "$recorder" || true
 	await no_instances
@@ -49,6 +55,21 @@ killed() {
 
 with_the_module() {
 	record "$1" -m +vm -t 0.2
+}
+
+# A task that starves there holds up every grace period of RCU's task flavour.
+loaded_beside_a_starved_task() {
+	taskset -c 2 true &
+	sleep 0.2
+	# On arm64 ftrace waits for such a grace period in rmmod, as the manual says.
+	if [[ $(uname -m) == x86_64 ]]; then
+		rmmod rtmon
+		insmod /rtmon.ko
+	fi
+	sleep 0.5
+	record "$1" -- signals
+	sleep 0.5
+	record "$1" -- signals
 }
 
 in_guest() {
@@ -61,8 +82,10 @@ in_guest() {
 	spin
 	step module with_the_module
 	step alone its_cpu_alone
+	step above from_above_the_spinner
 	step every every_cpu
 	step killed killed
+	step loaded loaded_beside_a_starved_task
 	kill $spinner
 	wait $spinner || true
 	step later spinner_comes_later
@@ -73,6 +96,11 @@ check_the_module() {
 	contains finished '^module$'
 }
 
+check_loading_the_module_there() {
+	contains finished '^loaded$'
+	expect loaded 'ev("SIGRETURN") | map(select(.comm == "signals")) | length' 102
+}
+
 check_tracefs_records_that_cpu_and_says_that_its_buffer_is_smaller() {
 	contains finished '^alone$'
 	contains alone.said "CPU 2 keeps ftrace's own buffer of [0-9]+K" '^status 0$'
@@ -81,6 +109,14 @@ check_tracefs_records_that_cpu_and_says_that_its_buffer_is_smaller() {
 check_the_other_cpus_get_their_buffers() {
 	contains finished '^every$'
 	[[ $(jq -cs 'map(. >= 4096)' every.facts) == '[true,true]' ]] || fail "$(< every.facts)"
+}
+
+check_rtmond_may_run_on_that_cpu() {
+	contains above.said '^status 0$'
+}
+
+check_the_oom_killer_does_not_prefer_the_cleanup() {
+	contains cleanup.score '^0$'
 }
 
 check_kill_9() {
