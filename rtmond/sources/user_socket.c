@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "rtmond/sockets.h"
+#include "rtmond/threads.h"
 
 void greeter_watch(struct greeter *greeter, int fd)
 {
@@ -92,7 +93,7 @@ u32 unique_number(void)
 	u32 unique = 0;
 
 	if (getrandom(&unique, sizeof(unique), GRND_NONBLOCK) < 0)
-		unique = (uintptr_t)&unique;
+		unique = time_after(0).tv_nsec;
 	return unique;
 }
 

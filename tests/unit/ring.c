@@ -65,7 +65,11 @@ static void cpu_describe(struct rec_context *context)
 {
 	maybe_interrupt();
 	context->tid = context->pid = cpu.current->tid;
-	context->nesting = cpu.depth;
+}
+
+static u8 cpu_nesting(void)
+{
+	return cpu.depth;
 }
 
 /* As the probes do: the quick way if it works, and else the whole way. */
@@ -315,4 +319,16 @@ Test(ring, positions_and_drop_counts_pass_32_bits)
 	};
 
 	cr_assert_gt(play(scene).dropped, 0);
+}
+
+Test(ring, the_breakpoint_on_sigreturn_is_no_nmi)
+{
+	const struct rec_context *context;
+
+	set_up(&(struct scene){ .size = RTMON_RING_MIN }, 0);
+	cpu.depth = NESTING_NMI;
+	cr_assert(reserve(&(struct ring_request){ EV_SIGRETURN,
+						  sizeof(struct rec_head) }));
+	context = ring_at(&cpu.ring, sizeof(struct rec_chunk));
+	cr_assert_eq(context->nesting, NESTING_TASK);
 }

@@ -27,6 +27,7 @@ typedef struct {
 static void maybe_interrupt(void);
 static u64 cpu_read_clock(bool counter);
 static u64 cpu_task_key(void);
+static u8 cpu_nesting(void);
 static void cpu_describe(struct rec_context *context);
 
 static inline u64 task_key(const struct task_struct *task)

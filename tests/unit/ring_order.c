@@ -53,6 +53,7 @@ static void store(local64_t *word, u64 value);
 #define cpu_read_clock(counter) 1
 #define task_key(task) ((task)->tid)
 #define cpu_task_key() 1U
+#define cpu_nesting() NESTING_TASK
 #define cpu_describe(context) memset(&(context)->tid, 0, sizeof((context)->tid))
 
 static u64 local64_cmpxchg(local64_t *word, u64 old, u64 new)
