@@ -19,7 +19,7 @@ static u64 own_cpu_ns(void)
 }
 
 /* catch_signals() blocks SIGCONT, so that it stays to be found. */
-static bool was_stopped(void)
+static bool has_resumed(void)
 {
 	sigset_t resumed;
 
@@ -28,81 +28,111 @@ static bool was_stopped(void)
 	return sigtimedwait(&resumed, NULL, &(struct timespec){}) == SIGCONT;
 }
 
-static void find_cause(struct losses *losses)
+static struct drain_gap gap_since_poll(struct losses *losses,
+				       const struct recording *recording,
+				       const struct outlet *outlet)
 {
-	const struct poll_mark *from = &losses->before, *to = &losses->last;
+	struct poll_mark from = losses->last;
+	struct poll_mark to = { clock_now(RTMON_CLOCK_MONOTONIC),
+				clock_now(recording->clock), own_cpu_ns(),
+				outlet->waited_ns, sched_getcpu() };
+	struct drain_gap gap = { from, to, LOST_TO_BURST };
 	s64 spent[LOSS_CAUSES] = {
 		[LOST_TO_BURST] = losses->slept_ns,
-		[LOST_TO_WORK] = (s64)(to->cpu_ns - from->cpu_ns),
-		[LOST_TO_OUTPUT] = (s64)(to->output_ns - from->output_ns) +
+		[LOST_TO_WORK] = (s64)(to.cpu_ns - from.cpu_ns),
+		[LOST_TO_OUTPUT] = (s64)(to.output_ns - from.output_ns) +
 				   losses->held_up_ns,
 	};
 
-	spent[LOST_TO_RIVAL] = (s64)(to->monotonic - from->monotonic) -
+	if (!from.monotonic)
+		return gap;
+	spent[LOST_TO_RIVAL] = (s64)(to.monotonic - from.monotonic) -
 			       spent[LOST_TO_BURST] - spent[LOST_TO_WORK] -
 			       spent[LOST_TO_OUTPUT];
-	losses->cause = LOST_TO_BURST;
 	for (enum loss_cause cause = 0; cause < LOSS_CAUSES; cause++)
-		if (spent[cause] > spent[losses->cause])
-			losses->cause = cause;
-	losses->cause_ns = spent[losses->cause];
-	if (losses->cause == LOST_TO_RIVAL && was_stopped())
-		losses->cause = LOST_TO_SIGSTOP;
+		if (spent[cause] > spent[gap.cause])
+			gap.cause = cause;
+	gap.cause_ns = spent[gap.cause];
+	if (gap.cause != LOST_TO_RIVAL)
+		return gap;
+	losses->was_stopped |= has_resumed();
+	if (losses->was_stopped)
+		gap.cause = LOST_TO_SIGSTOP;
+	return gap;
 }
 
 void losses_note_poll(struct losses *losses, const struct recording *recording,
 		      const struct outlet *outlet)
 {
-	losses->before = losses->last;
-	losses->last = (struct poll_mark){ clock_now(RTMON_CLOCK_MONOTONIC),
-					   clock_now(recording->clock),
-					   own_cpu_ns(), outlet->waited_ns,
-					   sched_getcpu() };
-	if (losses->before.monotonic)
-		find_cause(losses);
+	losses->gap = gap_since_poll(losses, recording, outlet);
+	losses->last = losses->gap.to;
 	losses->slept_ns = losses->held_up_ns = 0;
+	losses->was_stopped = false;
 }
 
 static bool is_longest(const struct losses *losses)
 {
-	return losses->cause_ns > losses->totals[losses->cause].longest_ns;
+	const struct drain_gap *gap = &losses->gap;
+
+	return gap->cause_ns > losses->totals[gap->cause].longest_ns;
 }
 
-void losses_count(struct losses *losses, const u64 dropped[LOSS_PLACES])
+static void blame_gap(struct losses *losses, enum loss_place place, u64 dropped)
 {
-	struct loss_total *total = &losses->totals[losses->cause];
+	const struct drain_gap *gap = &losses->gap;
+	struct loss_total *total = &losses->totals[gap->cause];
 
+	total->count[place] += dropped - losses->seen[place];
+	losses->seen[place] = dropped;
+	if (!is_longest(losses))
+		return;
+	total->longest_ns = gap->cause_ns;
+	losses->found_longest |= gap->cause == LOST_TO_RIVAL;
+}
+
+void losses_count(struct losses *losses, const struct recording *recording,
+		  const struct outlet *outlet, const u64 dropped[LOSS_PLACES])
+{
 	for (enum loss_place place = 0; place < LOSS_PLACES; place++) {
+		struct drain_gap reading;
+
 		if (dropped[place] <= losses->seen[place])
 			continue;
-		total->count[place] += dropped[place] - losses->seen[place];
-		losses->seen[place] = dropped[place];
-		if (!is_longest(losses))
-			continue;
-		total->longest_ns = losses->cause_ns;
-		losses->found_longest |= losses->cause == LOST_TO_RIVAL;
+		/* The wait may have come in the very read that found the loss. */
+		reading = gap_since_poll(losses, recording, outlet);
+		if (reading.cause_ns > losses->gap.cause_ns) {
+			/* A search of the gap before would name the wrong task. */
+			if (reading.from.monotonic !=
+			    losses->gap.from.monotonic)
+				losses->is_searching = false;
+			losses->gap = reading;
+		}
+		blame_gap(losses, place, dropped[place]);
 	}
 }
 
 /* Some sources learn of a loss only as they are flushed. */
 bool losses_begin_search(struct losses *losses, enum rtmon_clock clock)
 {
-	losses->is_searching = losses->cause == LOST_TO_RIVAL &&
+	const struct drain_gap *gap = &losses->gap;
+
+	losses->is_searching = gap->cause == LOST_TO_RIVAL &&
 			       (losses->found_longest || is_longest(losses));
 	if (losses->is_searching)
-		rival_search_begin(&losses->search, clock, losses->before.clock,
-				   losses->last.clock,
-				   (int[]){ losses->before.cpu,
-					    losses->last.cpu });
+		rival_search_begin(&losses->search, clock, gap->from.clock,
+				   gap->to.clock,
+				   (int[]){ gap->from.cpu, gap->to.cpu });
 	return losses->is_searching;
 }
 
 void losses_end_search(struct losses *losses)
 {
-	if (losses->is_searching && losses->found_longest) {
+	if (losses->found_longest) {
 		free(losses->rival);
-		losses->rival =
-			rival_search_result(&losses->search, losses->cause_ns);
+		losses->rival = NULL;
+		if (losses->is_searching)
+			losses->rival = rival_search_result(
+				&losses->search, losses->gap.cause_ns);
 	}
 	rival_search_free(&losses->search);
 	losses->is_searching = losses->found_longest = false;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Why events were lost, and so what to change.  A buffer overflows between two
- * polls, so the cause is whatever took the most of that time.
+ * reads of it, so the cause is whatever took the most of that time.
  */
 #ifndef RTMOND_LOSSES_H
 #define RTMOND_LOSSES_H
@@ -29,13 +29,20 @@ struct poll_mark {
 	int cpu;
 };
 
+/* A time in which buffers were not read, and what took the most of it. */
+struct drain_gap {
+	struct poll_mark from, to;
+	enum loss_cause cause;
+	s64 cause_ns;
+};
+
 /* All zeros is a new one. */
 struct losses {
-	struct poll_mark before, last;
+	struct poll_mark last;
 	s64 slept_ns; /* on purpose, since the last poll */
 	s64 held_up_ns; /* the same, for a client that is behind */
-	enum loss_cause cause; /* of any loss between the last two polls */
-	s64 cause_ns;
+	bool was_stopped; /* by a signal, since the last poll */
+	struct drain_gap gap; /* to blame for a loss that is found now */
 
 	u64 seen[LOSS_PLACES];
 	struct loss_total {
@@ -59,7 +66,8 @@ static inline void losses_note_sleep(struct losses *losses, s64 ns,
 void losses_note_poll(struct losses *losses, const struct recording *recording,
 		      const struct outlet *outlet);
 /* After a poll or a flush, with all that has been lost so far. */
-void losses_count(struct losses *losses, const u64 dropped[LOSS_PLACES]);
+void losses_count(struct losses *losses, const struct recording *recording,
+		  const struct outlet *outlet, const u64 dropped[LOSS_PLACES]);
 
 /* Before a flush.  Returns whether losses->search wants to see its runs. */
 bool losses_begin_search(struct losses *losses, enum rtmon_clock clock);

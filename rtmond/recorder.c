@@ -167,7 +167,8 @@ static void count_losses(struct recorder *recorder)
 	for_each_source(source, recorder)
 		dropped[source == recorder->user ? IN_POOLS : IN_BUFFERS] +=
 			source->dropped;
-	losses_count(&recorder->losses, dropped);
+	losses_count(&recorder->losses, &recorder->recording, recorder->outlet,
+		     dropped);
 }
 
 static void search_for_rival(struct recording *recording,

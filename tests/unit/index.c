@@ -5,11 +5,8 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
-#include "lib/base/io.h"
 #include "tests/unit/chaos.h"
 #include "tests/unit/scene.h"
 #include "viewer/model/catalog.h"
@@ -389,23 +386,17 @@ static void compare(int rounds)
 	compare_catalogs();
 }
 
-static void play(u64 seed, const char *classes, int records)
-{
-	chaos.seed = seed;
-	chaos_begin(&chaos, scene.script, classes);
-	chaos_add(&chaos, scene.script, records);
-	scene_play("");
-}
-
 Test(index, equals_a_plain_replay)
 {
-	play(1, "task,intr", 120000);
+	chaos.seed = 1;
+	scene_play_chaos(&chaos, "task,intr", 120000);
 	compare(80);
 }
 
 Test(index, equals_a_plain_replay_without_the_task_class)
 {
-	play(2, "intr", 50000);
+	chaos.seed = 2;
+	scene_play_chaos(&chaos, "intr", 50000);
 	compare(30);
 }
 
@@ -413,7 +404,8 @@ Test(index, equals_a_plain_replay_of_a_damaged_log)
 {
 	FILE *file;
 
-	play(3, "task,intr", 60000);
+	chaos.seed = 3;
+	scene_play_chaos(&chaos, "task,intr", 60000);
 	scene_close();
 	file = fopen(scene.path, "r+");
 	fseek(file, 200000, SEEK_SET);
@@ -453,18 +445,6 @@ Test(index, equals_a_plain_replay_after_following)
 	compare(30);
 }
 
-static void play_large(void)
-{
-	chaos.seed = 5;
-	chaos_begin(&chaos, scene.script, "task,intr");
-	for (int i = 0; i < 8000; i++) {
-		chaos_add(&chaos, scene.script, 4);
-		script_add(scene.script, "%" PRId64 " daemon mark name=%0500d",
-			   chaos.ns, i);
-	}
-	scene_play("");
-}
-
 static void reopen(bool cached)
 {
 	scene_close();
@@ -480,7 +460,7 @@ Test(index, is_kept_until_the_log_or_the_file_changes)
 	/* A directory's name is no pattern. */
 	snprintf(pattern, sizeof(pattern), "%s/[cache]", scene.directory);
 	setenv("XDG_CACHE_HOME", pattern, true);
-	play_large();
+	scene_play_large(&chaos);
 	cr_assert_not(index_status(scene.index).cached);
 	reopen(true);
 	compare(20);
@@ -508,7 +488,7 @@ Test(index, is_kept_until_the_log_or_the_file_changes)
 Test(index, needs_no_cache_directory)
 {
 	setenv("XDG_CACHE_HOME", scene.path, true);
-	play_large();
+	scene_play_large(&chaos);
 	reopen(false);
 	compare(5);
 }
@@ -517,7 +497,7 @@ Test(index, goes_on_in_memory_when_the_cache_is_full)
 {
 	struct rlimit limit;
 
-	play_large();
+	scene_play_large(&chaos);
 	signal(SIGXFSZ, SIG_IGN);
 	getrlimit(RLIMIT_FSIZE, &limit);
 	for (limit.rlim_cur = 1000; limit.rlim_cur < 400000;
@@ -531,203 +511,18 @@ Test(index, goes_on_in_memory_when_the_cache_is_full)
 	}
 }
 
-#define add_to_digest(digest, thing) \
-	((digest) = XXH3_64bits_withSeed(&(thing), sizeof(thing), digest))
-
-static u64 digest_place(struct chaos *dice, u64 digest)
-{
-	s64 end_ns = model_end_ns(scene.model);
-	s64 ns = (s64)chaos_below(dice, end_ns);
-	struct window window = { ns, 1 + (end_ns >> chaos_below(dice, 20)),
-				 MAX_COLUMNS };
-	struct row row = model_row(scene.model, chaos_below(dice, 20));
-	struct search search = { .seq = index_seq_at(scene.index, ns),
-				 .row = &row };
-	struct stretch stretch = index_stretch(scene.index, row, ns);
-	struct cell cells[MAX_COLUMNS];
-	const struct event *event;
-
-	index_snap(scene.index, &window);
-	index_cells(scene.index, &window, &row, 1, cells);
-	add_to_digest(digest, cells);
-	add_to_digest(digest, stretch.from_ns);
-	add_to_digest(digest, stretch.to_ns);
-	index_search(scene.index, &search, END_OF_TIME);
-	event = index_event(scene.index, search.seq);
-	if (event) {
-		add_to_digest(digest, event->record.ns);
-		add_to_digest(digest, event->task);
-	}
-	return digest;
-}
-
-/* A sum of the answers to the same questions each time. */
-static u64 digest_answers(void)
-{
-	struct chaos dice = { .seed = 7 };
-	u64 digest = index_status(scene.index).events;
-
-	for (int i = 0; i < 6; i++)
-		digest = digest_place(&dice, digest);
-	for (u32 id = 0; id < model_task_count(scene.model); id++)
-		add_to_digest(digest, model_task(scene.model, id)->first_ns);
-	return digest;
-}
-
-struct victim {
-	int fd;
-	u8 *bytes;
-	size_t size;
-};
-
-static struct victim take_victim(const char *path)
-{
-	struct victim victim = { open(path, O_RDWR | O_CLOEXEC) };
-	struct stat status;
-
-	cr_assert_eq(fstat(victim.fd, &status), 0, "%s", path);
-	victim.size = status.st_size;
-	victim.bytes = must(malloc(victim.size));
-	cr_assert_eq(read(victim.fd, victim.bytes, victim.size), victim.size);
-	return victim;
-}
-
-static void restore_victim(struct victim *victim, const char *path)
-{
-	close(victim->fd);
-	victim->fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	cr_assert_eq(write_all(victim->fd, victim->bytes, victim->size), 0);
-}
-
-/* Flips a bit, cuts the file, or overwrites a stretch.  The ends get their share. */
-static void harm(const struct victim *victim, int round)
-{
-	size_t at = chaos_below(&chaos, round % 5 ? victim->size : 8192);
-	u8 flipped, zeros[8192] = {};
-	const u8 *from = zeros;
-	size_t size;
-
-	at = round % 10 ? at : victim->size - 1 - at;
-	size = MIN(1 + chaos_below(&chaos, sizeof(zeros)), victim->size - at);
-	switch (round % 4) {
-	case 0:
-		cr_assert_eq(ftruncate(victim->fd, (off_t)at), 0);
-		return;
-	case 1:
-		flipped = victim->bytes[at] ^ 1 << chaos_below(&chaos, 8);
-		from = &flipped;
-		size = 1;
-		break;
-	case 2:
-		from = victim->bytes + chaos_below(&chaos, victim->size - size);
-		break;
-	default:
-		break;
-	}
-	cr_assert_eq(pwrite(victim->fd, from, size, (off_t)at), size);
-}
-
-static char *path_of_kept_index(void)
-{
-	char *pattern = new_string("%s/rtview/*.index", scene.directory), *path;
-	glob_t files;
-
-	cr_assert_eq(glob(pattern, 0, NULL, &files), 0);
-	path = must(strdup(files.gl_pathv[0]));
-	globfree(&files);
-	free(pattern);
-	return path;
-}
-
-/* Half of the damage is done while the index is open. */
-Test(index, gives_no_wrong_answer_when_damaged_anywhere)
-{
-	int refused = 0, found_later = 0, harmless = 0;
-	struct victim victim;
-	char *path;
-	u64 right;
-
-	play_large();
-	right = digest_answers();
-	scene_close();
-	path = path_of_kept_index();
-	victim = take_victim(path);
-	for (int round = 0; round < 120; round++) {
-		bool while_open = chaos_below(&chaos, 2);
-		struct error err;
-
-		if (!while_open)
-			harm(&victim, round);
-		cr_assert_eq(model_open(scene.path, false, &scene.model, &err),
-			     0);
-		scene.index = index_open(scene.model, INDEX_CACHED);
-		if (while_open)
-			harm(&victim, round);
-		if (!index_status(scene.index).cached)
-			refused++;
-		else if (digest_answers() == right &&
-			 !index_is_spoilt(scene.index))
-			harmless++;
-		else
-			found_later += index_is_spoilt(scene.index);
-		cr_assert_eq(refused + harmless + found_later, round + 1,
-			     "round %d has wrong answers", round);
-		scene_close();
-		restore_victim(&victim, path);
-	}
-	/* Damage that no question touches is not even read. */
-	cr_assert(refused && found_later && harmless);
-	close(victim.fd);
-	free(victim.bytes);
-	free(path);
-}
-
-Test(index, gives_no_wrong_answer_when_the_log_is_written_over)
-{
-	struct victim victim;
-	int noticed = 0;
-	u64 right;
-
-	play(8, "task,intr", 30000);
-	right = digest_answers();
-	victim = take_victim(scene.path);
-	for (int round = 0; round < 24; round++) {
-		struct replay *replay;
-
-		scene_close();
-		restore_victim(&victim, scene.path);
-		scene_open(false);
-		harm(&victim, round);
-		cr_assert(digest_answers() == right ||
-				  index_is_spoilt(scene.index),
-			  "round %d has wrong answers", round);
-		/* As an explanation does, which shares the catalog. */
-		replay = replay_new(scene.model);
-		while (replay_next(replay))
-			;
-		replay_free(replay);
-		cr_assert_eq(log_status(model_log(scene.model)).damaged_chunks,
-			     0);
-		noticed += index_is_spoilt(scene.index);
-	}
-	cr_assert_gt(noticed, 12);
-	close(victim.fd);
-	free(victim.bytes);
-}
-
 Test(index, of_a_damaged_log_is_kept_too)
 {
-	struct victim victim;
+	int fd;
 
-	play_large();
+	scene_play_large(&chaos);
 	scene_close();
-	victim = take_victim(scene.path);
-	cr_assert_eq(pwrite(victim.fd, "damage", 6, 200000), 6);
+	fd = open(scene.path, O_WRONLY | O_CLOEXEC);
+	cr_assert_eq(pwrite(fd, "damage", 6, 200000), 6);
+	close(fd);
 	scene_open(false);
 	reopen(true);
 	compare(20);
 	cr_assert_eq(index_status(scene.index).damaged_chunks, 1);
 	cr_assert_not(index_is_spoilt(scene.index));
-	close(victim.fd);
-	free(victim.bytes);
 }

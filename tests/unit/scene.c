@@ -64,3 +64,22 @@ void scene_play(const char *lines)
 	scene.script = NULL;
 	scene_open(false);
 }
+
+void scene_play_chaos(struct chaos *chaos, const char *classes, int records)
+{
+	chaos_begin(chaos, scene.script, classes);
+	chaos_add(chaos, scene.script, records);
+	scene_play("");
+}
+
+void scene_play_large(struct chaos *chaos)
+{
+	chaos->seed = 5;
+	chaos_begin(chaos, scene.script, "task,intr");
+	for (int i = 0; i < 8000; i++) {
+		chaos_add(chaos, scene.script, 4);
+		script_add(scene.script, "%" PRId64 " daemon mark name=%0500d",
+			   chaos->ns, i);
+	}
+	scene_play("");
+}

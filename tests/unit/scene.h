@@ -5,6 +5,7 @@
 
 #include <criterion/criterion.h>
 
+#include "tests/unit/chaos.h"
 #include "tests/unit/script.h"
 #include "viewer/model/index.h"
 
@@ -31,5 +32,9 @@ void scene_catch_up(void);
 void scene_close(void);
 /* Ends the script with @lines, and opens the log. */
 void scene_play(const char *lines);
+/* The same for a script of @records random ones. */
+void scene_play_chaos(struct chaos *chaos, const char *classes, int records);
+/* The log is large enough for its index to be kept. */
+void scene_play_large(struct chaos *chaos);
 
 #endif
