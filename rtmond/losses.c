@@ -34,8 +34,9 @@ static struct drain_gap gap_since_poll(struct losses *losses,
 {
 	struct poll_mark from = losses->last;
 	struct poll_mark to = { clock_now(RTMON_CLOCK_MONOTONIC),
-				clock_now(recording->clock), own_cpu_ns(),
-				outlet->waited_ns, sched_getcpu() };
+				clock_now(recording->kernel_clock),
+				own_cpu_ns(), outlet->waited_ns,
+				sched_getcpu() };
 	struct drain_gap gap = { from, to, LOST_TO_BURST };
 	s64 spent[LOSS_CAUSES] = {
 		[LOST_TO_BURST] = losses->slept_ns,
@@ -111,28 +112,37 @@ void losses_count(struct losses *losses, const struct recording *recording,
 	}
 }
 
-/* Some sources learn of a loss only as they are flushed. */
-bool losses_begin_search(struct losses *losses, enum rtmon_clock clock)
+static void begin_search(struct losses *losses,
+			 const struct recording *recording)
 {
 	const struct drain_gap *gap = &losses->gap;
 
-	losses->is_searching = gap->cause == LOST_TO_RIVAL &&
+	rival_search_free(&losses->search);
+	rival_search_begin(&losses->search, recording->kernel_clock,
+			   gap->from.clock, gap->to.clock,
+			   (int[]){ gap->from.cpu, gap->to.cpu });
+}
+
+/* Some sources learn of a loss only as they are flushed. */
+bool losses_begin_search(struct losses *losses,
+			 const struct recording *recording)
+{
+	losses->is_searching = losses->gap.cause == LOST_TO_RIVAL &&
 			       (losses->found_longest || is_longest(losses));
 	if (losses->is_searching)
-		rival_search_begin(&losses->search, clock, gap->from.clock,
-				   gap->to.clock,
-				   (int[]){ gap->from.cpu, gap->to.cpu });
+		begin_search(losses, recording);
 	return losses->is_searching;
 }
 
-void losses_end_search(struct losses *losses)
+void losses_end_search(struct losses *losses, const struct recording *recording)
 {
 	if (losses->found_longest) {
+		/* After a wait within the flush, only /proc is left to ask. */
+		if (!losses->is_searching)
+			begin_search(losses, recording);
 		free(losses->rival);
-		losses->rival = NULL;
-		if (losses->is_searching)
-			losses->rival = rival_search_result(
-				&losses->search, losses->gap.cause_ns);
+		losses->rival = rival_search_result(&losses->search,
+						    losses->gap.cause_ns);
 	}
 	rival_search_free(&losses->search);
 	losses->is_searching = losses->found_longest = false;

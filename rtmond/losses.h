@@ -23,7 +23,7 @@ enum loss_place { IN_BUFFERS, IN_POOLS, LOSS_PLACES };
 /* rtmond's own clocks, at a poll. */
 struct poll_mark {
 	u64 monotonic;
-	u64 clock; /* the recording's */
+	u64 clock; /* that of the kernel's events */
 	u64 cpu_ns;
 	u64 output_ns;
 	int cpu;
@@ -70,9 +70,11 @@ void losses_count(struct losses *losses, const struct recording *recording,
 		  const struct outlet *outlet, const u64 dropped[LOSS_PLACES]);
 
 /* Before a flush.  Returns whether losses->search wants to see its runs. */
-bool losses_begin_search(struct losses *losses, enum rtmon_clock clock);
+bool losses_begin_search(struct losses *losses,
+			 const struct recording *recording);
 /* After the flush, and the count. */
-void losses_end_search(struct losses *losses);
+void losses_end_search(struct losses *losses,
+		       const struct recording *recording);
 
 void losses_advise(const struct losses *losses,
 		   const struct recording_config *config);

@@ -82,10 +82,15 @@ int recorder_open(struct recorder *recorder,
 		  const struct recording_config *config, struct error *err)
 {
 	bool through_ftrace = config->kernel == SOURCE_TRACEFS;
+	enum rtmon_clock clock = clock_choose();
 	int ret = check_memory(config, err);
 
 	*recorder = (struct recorder){
-		.recording = { .config = config, .clock = clock_choose() },
+		.recording = { .config = config,
+			       .clock = clock,
+			       .kernel_clock = through_ftrace ?
+						       RTMON_CLOCK_MONOTONIC :
+						       clock },
 		.flush_fill = flush_fill(config),
 	};
 	if (!ret && config->kernel)
@@ -137,14 +142,14 @@ int recorder_start(struct recorder *recorder, struct error *err)
 	recording_begin(&recorder->recording, recorder->recording.sink);
 	recorder->flushed_at = recorder->recording.horizon;
 	recorder->polled_at = recorder->flushed_at;
+	losses_note_poll(&recorder->losses, &recorder->recording,
+			 recorder->outlet);
 	for_each_source(source, recorder) {
 		int ret = source->ops->start(source, err);
 
 		if (ret < 0)
 			return ret;
 	}
-	losses_note_poll(&recorder->losses, &recorder->recording,
-			 recorder->outlet);
 	recorder->deadline =
 		duration ? clock_now(RTMON_CLOCK_MONOTONIC) + duration :
 			   UINT64_MAX;
@@ -184,13 +189,13 @@ static void flush_sources(struct recorder *recorder)
 {
 	struct recording *recording = &recorder->recording;
 
-	if (losses_begin_search(&recorder->losses, recording->clock))
+	if (losses_begin_search(&recorder->losses, recording))
 		recording->inspect = search_for_rival;
 	for_each_source(source, recorder)
 		source->ops->flush(source);
 	recording->inspect = NULL;
 	count_losses(recorder);
-	losses_end_search(&recorder->losses);
+	losses_end_search(&recorder->losses, recording);
 }
 
 static void flush(struct recorder *recorder)

@@ -10,7 +10,8 @@
 
 struct recording {
 	const struct recording_config *config;
-	enum rtmon_clock clock; /* of the kernel's events, and best for others */
+	enum rtmon_clock clock; /* the best that a source can use */
+	enum rtmon_clock kernel_clock; /* that of the kernel's events */
 	struct sink *sink;
 	bool held_up; /* its reader is behind: write as little as may be */
 	u64 start[2]; /* by enum rtmon_clock */

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "lib/base/prefix.h"
 #include "rtmond/machine.h"
 
 /* Their numbers in proc(5). */
@@ -98,16 +99,22 @@ static struct rival_cpu *our_cpu(struct rival_search *search, int cpu)
 	return NULL;
 }
 
-/* The module loses a buffer's newest events, and ftrace its oldest. */
+/*
+ * The module loses a buffer's newest events, and ftrace older ones.  The time of a
+ * loss is credited to the tasks on both sides, so the events that were kept decide.
+ */
 static void follow_cpu(struct rival_search *search, struct rival_cpu *cpu,
 		       const struct run_place *place)
 {
 	const struct rec_dropped *loss = place->record;
 
 	if (record_id(loss) == EV_DROPPED) {
-		cpu->is_after_loss = cpu->tid == NO_TID;
-		if (!cpu->is_after_loss)
-			advance(search, cpu, loss->to_ns, false);
+		u64 began = cpu->since;
+
+		advance(search, cpu, loss->to_ns, false);
+		if (loss->to_ns >= search->to)
+			return;
+		*cpu = (struct rival_cpu){ cpu->cpu, NO_TID, began, true };
 	} else if (place->tid != NO_TID) {
 		cpu->tid = place->tid;
 		advance(search, cpu, place->walker.clock, !cpu->is_after_loss);
@@ -186,6 +193,16 @@ static bool has_rt_priority(const struct rival_task *task)
 	return task->policy == POLICY_FIFO || task->policy == POLICY_RR;
 }
 
+/* The stopper threads show as FIFO 99, and their time is mostly from boot. */
+static bool is_stopper(u32 tid)
+{
+	char *name = machine_task_name(tid);
+	bool found = has_prefix(name, "migration/");
+
+	free(name);
+	return found;
+}
+
 static struct rival_task likeliest_in_proc(struct rival_search *search,
 					   s64 waited_ns)
 {
@@ -201,7 +218,8 @@ static struct rival_task likeliest_in_proc(struct rival_search *search,
 		if ((has_rt_priority(&task) ||
 		     task.policy == POLICY_DEADLINE) &&
 		    our_cpu(search, task.cpu) &&
-		    task.assumed > likeliest.assumed && !is_ours(task.tid))
+		    task.assumed > likeliest.assumed && !is_ours(task.tid) &&
+		    !is_stopper(task.tid))
 			likeliest = task;
 	}
 	globfree(&found);

@@ -20,7 +20,7 @@ struct rival_cpu {
 	int cpu;
 	u32 tid; /* on it now, or NO_TID */
 	u64 since;
-	bool is_after_loss; /* and nothing shows who had it before */
+	bool is_after_loss; /* and no event has followed it yet */
 };
 
 /* All zeros is one that has seen nothing. */

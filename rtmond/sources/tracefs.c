@@ -115,13 +115,17 @@ static int tracefs_start(struct source *source, struct error *err)
 	return 0;
 }
 
+/* A loss is counted here, where the wait that caused it is still known. */
 static void tracefs_poll(struct source *source)
 {
-	source->fill = 0;
-	array_for_each(ring, &tracefs_of(source)->rings)
+	source->fill = source->dropped = 0;
+	array_for_each(ring, &tracefs_of(source)->rings) {
+		struct ring_counts counts = ftrace_ring_counts(ring);
+
 		source->fill =
-			MAX(source->fill,
-			    ftrace_ring_counts(ring).bytes * 100 / ring->size);
+			MAX(source->fill, counts.bytes * 100 / ring->size);
+		source->dropped += counts.lost;
+	}
 }
 
 static bool is_target(struct tracefs_source *tracefs, u32 tid)
@@ -139,7 +143,6 @@ static void write_loss(struct tracefs_source *tracefs, struct ftrace_ring *ring,
 	translator_lose(tracefs->translator, ring->cpu, count ?: UNCOUNTED, 0,
 			until);
 	ring->dropped += count;
-	tracefs->source.dropped += count;
 	tracefs->source.recording->own_events++;
 }
 

@@ -7,7 +7,7 @@
 /* No real delay of the test comes near it. */
 #define LONG_WAIT_NS (3600 * NSEC_PER_SEC)
 
-static struct recording recording = { .clock = RTMON_CLOCK_MONOTONIC };
+static struct recording recording = { .kernel_clock = RTMON_CLOCK_MONOTONIC };
 static struct outlet outlet;
 static struct losses losses;
 
