@@ -91,23 +91,28 @@ static void blame_gap(struct losses *losses, enum loss_place place, u64 dropped)
 	losses->found_longest |= gap->cause == LOST_TO_RIVAL;
 }
 
+/* The wait may have come since the poll began, in the very read of a buffer. */
+static void take_longer_gap(struct losses *losses,
+			    const struct recording *recording,
+			    const struct outlet *outlet)
+{
+	struct drain_gap reading = gap_since_poll(losses, recording, outlet);
+
+	if (reading.cause_ns <= losses->gap.cause_ns)
+		return;
+	/* A search of the gap before would name the wrong task. */
+	if (reading.from.monotonic != losses->gap.from.monotonic)
+		losses->is_searching = false;
+	losses->gap = reading;
+}
+
 void losses_count(struct losses *losses, const struct recording *recording,
 		  const struct outlet *outlet, const u64 dropped[LOSS_PLACES])
 {
 	for (enum loss_place place = 0; place < LOSS_PLACES; place++) {
-		struct drain_gap reading;
-
 		if (dropped[place] <= losses->seen[place])
 			continue;
-		/* The wait may have come in the very read that found the loss. */
-		reading = gap_since_poll(losses, recording, outlet);
-		if (reading.cause_ns > losses->gap.cause_ns) {
-			/* A search of the gap before would name the wrong task. */
-			if (reading.from.monotonic !=
-			    losses->gap.from.monotonic)
-				losses->is_searching = false;
-			losses->gap = reading;
-		}
+		take_longer_gap(losses, recording, outlet);
 		blame_gap(losses, place, dropped[place]);
 	}
 }
@@ -125,8 +130,10 @@ static void begin_search(struct losses *losses,
 
 /* Some sources learn of a loss only as they are flushed. */
 bool losses_begin_search(struct losses *losses,
-			 const struct recording *recording)
+			 const struct recording *recording,
+			 const struct outlet *outlet)
 {
+	take_longer_gap(losses, recording, outlet);
 	losses->is_searching = losses->gap.cause == LOST_TO_RIVAL &&
 			       (losses->found_longest || is_longest(losses));
 	if (losses->is_searching)

@@ -71,7 +71,8 @@ void losses_count(struct losses *losses, const struct recording *recording,
 
 /* Before a flush.  Returns whether losses->search wants to see its runs. */
 bool losses_begin_search(struct losses *losses,
-			 const struct recording *recording);
+			 const struct recording *recording,
+			 const struct outlet *outlet);
 /* After the flush, and the count. */
 void losses_end_search(struct losses *losses,
 		       const struct recording *recording);

@@ -189,7 +189,7 @@ static void flush_sources(struct recorder *recorder)
 {
 	struct recording *recording = &recorder->recording;
 
-	if (losses_begin_search(&recorder->losses, recording))
+	if (losses_begin_search(&recorder->losses, recording, recorder->outlet))
 		recording->inspect = search_for_rival;
 	for_each_source(source, recorder)
 		source->ops->flush(source);

@@ -217,6 +217,7 @@ static void write_totals(struct tracefs_source *tracefs)
 static void count_events(struct tracefs_source *tracefs)
 {
 	struct source *source = &tracefs->source;
+	u64 dropped = 0;
 
 	source->events = source->complete_until = 0;
 	array_for_each(ring, &tracefs->rings) {
@@ -224,9 +225,12 @@ static void count_events(struct tracefs_source *tracefs)
 			&tracefs->translator->flows[ring->cpu];
 
 		source->events += flow->events;
+		dropped += ring->dropped;
 		if (ring->next.missed_events)
 			source->complete_until = source->recording->horizon;
 	}
+	/* A flush may find a loss that came after the poll. */
+	source->dropped = MAX(source->dropped, dropped);
 }
 
 static void tracefs_flush(struct source *source)

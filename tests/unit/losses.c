@@ -56,3 +56,15 @@ Test(losses, a_short_wait_in_the_poll_does_not_hide_a_long_one_before_it)
 	find_lost(7);
 	cr_assert_eq(lost_to(LOST_TO_BURST), 7);
 }
+
+Test(losses, a_flush_searches_for_the_rival_of_a_wait_since_the_poll)
+{
+	begin_poll();
+	losses_note_sleep(&losses, LONG_WAIT_NS / 2, false);
+	begin_poll();
+	cr_assert_not(losses_begin_search(&losses, &recording, &outlet));
+
+	losses.last.monotonic -= LONG_WAIT_NS;
+	cr_assert(losses_begin_search(&losses, &recording, &outlet));
+	cr_assert_eq(losses.search.from, losses.last.clock);
+}
