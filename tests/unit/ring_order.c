@@ -53,8 +53,12 @@ static void store(local64_t *word, u64 value);
 #define cpu_read_clock(counter) 1
 #define task_key(task) ((task)->tid)
 #define cpu_task_key() 1U
-#define cpu_nesting() NESTING_TASK
 #define cpu_describe(context) memset(&(context)->tid, 0, sizeof((context)->tid))
+
+static u8 cpu_nesting(void)
+{
+	return NESTING_TASK;
+}
 
 static u64 local64_cmpxchg(local64_t *word, u64 old, u64 new)
 {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The task that starved rtmond is found in what a full buffer has kept. */
 #include <criterion/criterion.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "rtmond/rival.h"
@@ -45,7 +46,7 @@ static void task_runs(u32 tid, const char *name, u64 from, u64 to)
 			run_add(&builder, EV_CONTEXT, i ? to : from);
 
 		context->tid = tid;
-		strcpy(context->comm, name);
+		snprintf(context->comm, sizeof(context->comm), "%s", name);
 	}
 }
 
