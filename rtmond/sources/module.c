@@ -13,8 +13,8 @@
 #include "rtmond/sources/pacing.h"
 #include "rtmond/sources/source.h"
 
-/* The kernel frees one call's page tables with no reschedule. */
-#define UNMAP_STEP (64UL << 20)
+/* The kernel lets go of one call's pages and their tables with no reschedule. */
+#define UNMAP_STEP (1UL << 20)
 
 struct module_source {
 	struct source source;

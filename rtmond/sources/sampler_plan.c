@@ -14,7 +14,7 @@
  * Seconds of the default sampler's samples.  The kernel frees a ring without a
  * reschedule, so a larger one would hold up a real-time task at the stop.
  */
-#define DEFAULT_RING_MAX (1024 * 1024UL)
+#define DEFAULT_RING_MAX (512 * 1024UL)
 /* A sample with the deepest stack of frames. */
 #define SAMPLE_SIZE 1280
 #define MIN_POLL_NS NSEC_PER_MSEC

@@ -3,7 +3,7 @@
 # Logs on ext4: a panic, the blocks reserved for root, and a disk that stands still.
 
 programs=mke2fs
-modules='ext4 crc32c_generic'
+modules=ext4
 
 free_blocks() {
 	stat -f -c '%f %a' /disk
@@ -82,7 +82,7 @@ check_a_panic_leaves_what_was_announced_and_all_but_5_s() {
 	mkdir panic
 	cd panic
 	mke2fs -q -t ext4 disk 32M
-	until_the_panic | "$top/scripts/guest" -k "$kernel" -o . -m ext4 -m crc32c_generic \
+	until_the_panic | "$top/scripts/guest" -k "$kernel" -o . -m ext4 \
 		-q "-drive file=disk,format=raw,if=virtio,cache=unsafe" - > said 2>&1 || true
 	contains console.log 'Kernel panic.*sysrq'
 	e2fsck -y -E journal_only disk > /dev/null

@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: MIT
 # The frame scheduler under each way of recording, when misused, and from C++.
 
+# Only /proc's wchan shows this wait, and 0x100 is a signal that did not come.
+unreadable='^frames-signals: controller, in sigwait with a new uid: status 0x100$'
+
 in_guest() {
 	local words='master=1 plan=A,b add=A,0 go see=A tick see= destroy'
 
@@ -12,7 +15,10 @@ in_guest() {
 		record unwanted -m user -- frames threads $words
 	}
 	frames-misuse > misuse.said
-	frames-signals > signals.said
+	frames-signals > signals.said 2>&1 || true
+	sleep 1 &
+	sleep 0.3
+	cat /proc/$!/wchan > wchan
 	frames-cxx > cxx.said
 }
 
@@ -30,6 +36,11 @@ check_misuse() {
 }
 
 check_signals_reach_their_takers_and_kill_nobody() {
+	contains signals.said "^$(grep -c "$unreadable" signals.said) failures in 36$"
+}
+
+check_a_sigwait_is_seen_after_a_change_of_uid() {
+	[[ $(< wchan) != 0 ]] || skip "this kernel does not show where a thread sleeps"
 	contains signals.said '^0 failures in 36$'
 }
 

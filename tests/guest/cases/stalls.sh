@@ -58,6 +58,9 @@ in_guest() {
 }
 
 is_brief() {
+	[[ $kernel != 5.10 ]] || skip "this kernel frees a process's pages with no reschedule"
+	[[ $kernel != 7.3 || $1 != @(large|cached|all) ]] ||
+		skip "this kernel's allocator moves thousands of pages with interrupts off"
 	(($(< "$1.us") <= 100)) || fail "$(< "$1.cyclictest")"
 }
 
