@@ -182,7 +182,7 @@ static void flight_finish(struct sink *sink)
 		       " more triggers came within --holdoff of another, and saved nothing",
 		       flight->ignored);
 	watch_free(&flight->watch);
-	history_free(history);
+	history_close(history);
 	free(flight);
 }
 
@@ -199,7 +199,7 @@ struct sink *flight_sink_new(struct outlet *outlet)
 	struct flight *flight = new_zeroed(struct flight, 1);
 
 	flight->config = flight->watch.config = &outlet->config->flight;
-	history_init(&flight->history, &ops, outlet);
+	history_open(&flight->history, &ops, outlet);
 	outlet->error = arena_init(&flight->history.arena,
 				   flight_memory(flight->config),
 				   &outlet->cause);

@@ -20,7 +20,7 @@ static const struct rec_sync *sync_in(const struct entry *entry)
 	return (const void *)entry->bytes;
 }
 
-void history_init(struct history *history, const struct sink_ops *ops,
+void history_open(struct history *history, const struct sink_ops *ops,
 		  struct outlet *outlet)
 {
 	history->sink.ops = ops;
@@ -208,7 +208,7 @@ void history_end_log(struct history *history)
 	cutout_end(&history->cutout);
 }
 
-void history_free(struct history *history)
+void history_close(struct history *history)
 {
 	forget_before(history, NULL);
 	ledger_free(&history->ledger);

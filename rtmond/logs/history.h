@@ -31,7 +31,7 @@ static inline struct history *history_of(struct sink *sink)
 	return container_of(sink, struct history, sink);
 }
 
-void history_init(struct history *history, const struct sink_ops *ops,
+void history_open(struct history *history, const struct sink_ops *ops,
 		  struct outlet *outlet);
 void history_sync(struct sink *sink, const struct rec_sync *sync);
 void history_run(struct sink *sink, const struct origin *origin,
@@ -73,6 +73,6 @@ double history_bytes_per_log_byte(const struct history *history);
 void history_begin_log(struct history *history, int which, const char *trigger);
 /* Ends any open log with all that has come. */
 void history_end_log(struct history *history);
-void history_free(struct history *history);
+void history_close(struct history *history);
 
 #endif

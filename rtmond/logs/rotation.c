@@ -46,7 +46,7 @@ static void rotation_finish(struct sink *sink)
 		begin_next(history);
 	}
 	history_end_log(history);
-	history_free(history);
+	history_close(history);
 	free(history);
 }
 
@@ -57,6 +57,6 @@ struct sink *rotating_sink_new(struct outlet *outlet)
 					     .finish = rotation_finish };
 	struct history *history = new_zeroed(struct history, 1);
 
-	history_init(history, &ops, outlet);
+	history_open(history, &ops, outlet);
 	return &history->sink;
 }

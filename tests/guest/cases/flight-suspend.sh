@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# A suspend restarts the cycle counter, which must cost a long recording nothing.
+# A suspend moves the cycle counter ahead, which must cost a long recording nothing.
 
 in_guest() {
 	local flight
