@@ -101,16 +101,32 @@ u64 memory_spare(void)
 	return spare;
 }
 
-int memory_check(u64 bytes, const char *options, struct error *err)
+u64 memory_spare_unmovable(void)
 {
-	u64 spare = memory_spare();
+	u64 for_devices = number_after("/proc", "meminfo", "CmaFree:", 0) << 10;
+	u64 machine = spare_in_machine(), spare = memory_spare();
 
+	return MIN(spare, machine - MIN(machine, for_devices));
+}
+
+static int check(u64 bytes, u64 spare, const char *options, struct error *err)
+{
 	if (bytes <= spare)
 		return 0;
 	return error_set(
 		err, -ENOMEM,
 		"this recording needs %s of memory, and only %s is free: give a smaller %s",
 		in_bytes(bytes).text, in_bytes(spare).text, options);
+}
+
+int memory_check(u64 bytes, const char *options, struct error *err)
+{
+	return check(bytes, memory_spare(), options, err);
+}
+
+int memory_check_unmovable(u64 bytes, const char *options, struct error *err)
+{
+	return check(bytes, memory_spare_unmovable(), options, err);
 }
 
 static void set_oom_score(int score)

@@ -7,9 +7,12 @@
 
 /* What may be taken without bringing the machine or our cgroup near its end. */
 u64 memory_spare(void);
+/* The same for pages that cannot move, and so get none of the CMA area. */
+u64 memory_spare_unmovable(void);
 
 /* Refuses @bytes that are not spare.  @options are the ones to make smaller. */
 int memory_check(u64 bytes, const char *options, struct error *err);
+int memory_check_unmovable(u64 bytes, const char *options, struct error *err);
 
 /* Makes this process the OOM killer's first choice. */
 void memory_prefer_for_oom_kill(void);

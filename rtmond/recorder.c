@@ -74,8 +74,8 @@ static int check_memory(const struct recording_config *config,
 	u64 buffers = recorder_buffer_bytes(config);
 	u64 ring = flight_memory(&config->flight);
 
-	return memory_check(buffers + ring, ring > buffers ? "--ring" : "-b",
-			    err);
+	return memory_check(buffers + ring, ring > buffers ? "--ring" : "-b", err) ?:
+		       memory_check_unmovable(buffers, "-b", err);
 }
 
 int recorder_open(struct recorder *recorder,

@@ -35,7 +35,8 @@ struct space space_left(int fd)
 	if (disk.f_type != TMPFS_MAGIC && disk.f_type != RAMFS_MAGIC)
 		return space;
 	/* Such files are memory that killing rtmond would not give back. */
-	memory = memory_spare();
+	memory = disk.f_type == RAMFS_MAGIC ? memory_spare_unmovable() :
+					      memory_spare();
 	if (memory < space.bytes)
 		return (struct space){
 			memory, ", which is in memory that programs need"

@@ -2,7 +2,8 @@
 # On arm64 without VHE, the virtual counter has a guest's offset while KVM runs it.
 
 # It needs a boot of its own: KVM hangs an emulated CPU that has been off, even with no module.
-[[ ${kernel:-} != *-arm64 ]] || machine='-q "-machine virtualization=on"'
+machine='-c 2'
+[[ ${kernel:-} != *-arm64 ]] || qemu='-machine virtualization=on'
 
 in_guest() {
 	is_x86 || record host -- virtual-cpu

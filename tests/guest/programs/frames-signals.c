@@ -224,6 +224,16 @@ static _Noreturn void receive(void)
 	_exit(!manner->receive());
 }
 
+/* An activity needs its privilege until frs_join has made it real-time. */
+static bool has_joined(void)
+{
+	pid_t activity;
+
+	return MUST(frs_getqueuelen(frs, 0)) &&
+	       MUST(frs_readqueue(frs, 0, &activity)) &&
+	       MUST(sched_getscheduler(activity)) != SCHED_OTHER;
+}
+
 static int try_controller(void)
 {
 	frs_signal_info_t signals = { tested, tested };
@@ -232,7 +242,7 @@ static int try_controller(void)
 	MUST(frs_setattr(frs, 0, 0, FRS_ATTR_SIGNALS, &signals));
 	shared->receiver = getpid();
 	spawn(never_yield, NULL);
-	while (!MUST(frs_getqueuelen(frs, 0)))
+	while (!has_joined())
 		usleep(1000);
 	spawn(cause_errors, NULL);
 	fifo(1);
