@@ -185,7 +185,9 @@ static struct program_loss *find_loss(struct user_report *user,
 static void add_loss(struct user_report *user, const struct pool *pool,
 		     enum loss_kind kind, u64 count)
 {
-	struct program_loss *loss = count ? find_loss(user, pool, kind) : NULL;
+	/* A corrupt pool is reported as that, and its figures would mislead. */
+	struct program_loss *loss =
+		count && !pool->corrupt ? find_loss(user, pool, kind) : NULL;
 
 	if (!loss)
 		return;
