@@ -89,7 +89,8 @@ static void check_log(int fd, const struct source *source)
 		abort();
 	cursor = log_cursor_new(log);
 	while (log_read(cursor, &record, 1))
-		kept += record.id != EV_DROPPED;
+		kept += record.id != EV_DROPPED &&
+			record.id != EV_CLOCK_ANOMALY;
 	if (log_status(log).damaged_chunks || kept != source->events)
 		abort();
 	log_cursor_free(cursor);
