@@ -13,6 +13,8 @@ in_guest() {
 	# The counter's rate must be known well enough to reach across the suspend.
 	sleep 1
 	/tmp/before 11
+	# An earlier case's alarm may still be set.
+	echo 0 > /sys/class/rtc/rtc0/wakealarm
 	echo +2 > /sys/class/rtc/rtc0/wakealarm
 	echo mem > /sys/power/state
 	/tmp/after 22

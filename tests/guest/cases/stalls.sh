@@ -59,8 +59,8 @@ in_guest() {
 
 is_brief() {
 	[[ $kernel != 5.10 ]] || skip "this kernel frees a process's pages with no reschedule"
-	[[ $kernel != 7.3 || $1 != @(large|cached|all) ]] ||
-		skip "this kernel's allocator moves thousands of pages with interrupts off"
+	[[ $kernel/$1 != @(6.12/!(killed)|7.3/@(large|cached|all)) ]] ||
+		skip "this kernel holds interrupts off while memory is allocated"
 	(($(< "$1.us") <= 100)) || fail "$(< "$1.cyclictest")"
 }
 
