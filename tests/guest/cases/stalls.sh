@@ -87,6 +87,7 @@ check_every_class() {
 check_thousands_of_threads() {
 	is_brief crowd
 	is_brief crowd-syscall
+	rm -f crowd.txt
 	rtview convert crowd.rtm -o crowd.txt
 	(($(grep -c 'comm=.\?crowd' crowd.txt) >= 3001))
 }
