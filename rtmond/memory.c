@@ -81,11 +81,10 @@ static u64 spare_in_cgroup(const char *group)
 	return less_margin(limit - MIN(limit, used), limit);
 }
 
-u64 memory_spare(void)
+static u64 spare_within_cgroups(u64 spare)
 {
 	char *own = text_after("/proc/self", "cgroup", "0::");
 	char *group = new_string(CGROUP_ROOT "%s/", own ?: "");
-	u64 spare = spare_in_machine();
 
 	/* The limit of each cgroup above ours binds us too. */
 	for (char *slash;
@@ -101,12 +100,17 @@ u64 memory_spare(void)
 	return spare;
 }
 
+u64 memory_spare(void)
+{
+	return spare_within_cgroups(spare_in_machine());
+}
+
 u64 memory_spare_unmovable(void)
 {
 	u64 for_devices = number_after("/proc", "meminfo", "CmaFree:", 0) << 10;
-	u64 machine = spare_in_machine(), spare = memory_spare();
+	u64 machine = spare_in_machine();
 
-	return MIN(spare, machine - MIN(machine, for_devices));
+	return spare_within_cgroups(machine - MIN(machine, for_devices));
 }
 
 static int check(u64 bytes, u64 spare, const char *options, struct error *err)

@@ -1,32 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* Real hardware restarts its cycle counter in a suspend, which QEMU does not. */
-#include <sys/uio.h>
-
-#include "rtmond/config.h"
+/* Some machines restart the cycle counter in a suspend, which no guest shows. */
 #include "rtmond/logs/history.h"
+#include "tests/unit/plain_sink.h"
 #include "tests/unit/scratch.h"
 
 #define START (50 * NSEC_PER_SEC)
 #define ROUND_NS (100 * NSEC_PER_MSEC)
 #define ROUNDS 20
 #define SUSPEND_NS (ROUNDS / 2 * ROUND_NS)
-
-static struct scratch file;
-
-static int open_or_close(struct outlet *outlet, int which)
-{
-	return 0;
-}
-
-static int write_file(struct outlet *outlet, int which,
-		      const struct iovec parts[2])
-{
-	cr_assert_geq(writev(file.fd, parts, 2), 0);
-	return 0;
-}
-
-static const struct outlet_ops to_file = { open_or_close, write_file,
-					   open_or_close };
 
 static u64 counter_at(u64 ns)
 {
@@ -62,9 +43,9 @@ static void record_round(struct history *history, int round)
 	run_free(&builder);
 }
 
-static void expect_rounds_from(int first)
+static void expect_rounds_from(const struct scratch *file, int first)
 {
-	struct log *log = scratch_open(&file);
+	struct log *log = scratch_open(file);
 	struct log_cursor *cursor = log_cursor_new(log);
 	struct log_record record;
 	int next = first;
@@ -85,14 +66,11 @@ static void expect_rounds_from(int first)
 
 Test(history, keeps_both_sides_of_a_restart_of_the_counter)
 {
-	struct recording_config config = {};
-
 	for (int first = 0; first < ROUNDS; first += 3) {
-		struct outlet outlet = { &to_file, .config = &config };
+		struct scratch file = scratch_new();
 		struct history history = {};
 
-		file = scratch_new();
-		history_open(&history, NULL, &outlet);
+		history_open(&history, NULL, plain_outlet(file.fd));
 		sync_at(&history, 0);
 		for (int round = 0; round < ROUNDS; round++)
 			record_round(&history, round);
@@ -100,7 +78,7 @@ Test(history, keeps_both_sides_of_a_restart_of_the_counter)
 		history_begin_log(&history, LOG_WHOLE, NULL);
 		history_end_log(&history);
 		history_close(&history);
-		expect_rounds_from(first);
+		expect_rounds_from(&file, first);
 		close(file.fd);
 	}
 }

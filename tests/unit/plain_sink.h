@@ -20,7 +20,7 @@ static inline int plain_write(struct outlet *outlet, int which,
 	return write_both(plain_fd, parts);
 }
 
-static inline struct sink *plain_sink(int fd)
+static inline struct outlet *plain_outlet(int fd)
 {
 	static const struct outlet_ops ops = { plain_nothing, plain_write,
 					       plain_nothing };
@@ -28,7 +28,12 @@ static inline struct sink *plain_sink(int fd)
 	static struct outlet outlet = { &ops, .config = &config };
 
 	plain_fd = fd;
-	return whole_sink_new(&outlet);
+	return &outlet;
+}
+
+static inline struct sink *plain_sink(int fd)
+{
+	return whole_sink_new(plain_outlet(fd));
 }
 
 #endif

@@ -59,7 +59,7 @@ in_guest() {
 
 is_brief() {
 	[[ $kernel != 5.10 ]] || skip "this kernel frees a process's pages with no reschedule"
-	[[ $kernel/$1 != @(6.12/!(killed)|7.3/@(large|cached|all)) ]] ||
+	[[ $kernel/$1 != @(6.12/@(default|cached|all|crowd)|7.3/@(large|cached|all)) ]] ||
 		skip "this kernel holds interrupts off while memory is allocated"
 	(($(< "$1.us") <= 100)) || fail "$(< "$1.cyclictest")"
 }
@@ -85,9 +85,9 @@ check_every_class() {
 }
 
 check_thousands_of_threads() {
-	is_brief crowd
-	is_brief crowd-syscall
 	rm -f crowd.txt
 	rtview convert crowd.rtm -o crowd.txt
 	(($(grep -c 'comm=.\?crowd' crowd.txt) >= 3001))
+	is_brief crowd
+	is_brief crowd-syscall
 }

@@ -146,7 +146,7 @@ test_misbehaving_producers_spoil_only_their_own_events() {
 	./honest paced=20 > a.facts
 	wait $!
 	stop a
-	contains a.txt 'user events of pid [0-9]+ .*are missing: its pool has no header'
+	contains a.txt 'user events of pid [0-9]+ (\(impostor\) )?are missing: its pool has no header'
 	equal "$(grep -c 'no pool is large enough' a.txt)" 0
 	equal "$(rtview stats --json a.rtm | jq '.threads[] | select(.comm == "honest").events')" 20000
 }
