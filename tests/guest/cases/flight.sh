@@ -36,23 +36,33 @@ clients() {
 	stop "$service"
 }
 
+all_threads_sleep() {
+	local task state
+
+	for task in "/proc/$1"/task/*; do
+		read -r _ _ state _ < "$task/stat"
+		[[ $state == S ]] || return
+	done
+}
+
 # Every flush finds a loss that has not ended.
 rotate_while_overloaded() {
-	local flooder last
+	local last
 
 	start lossy -m signal -p 1 -b 64K --rotate-time 0.1 --keep 1000
-	taskset -pc 0 "$recorder"
-	taskset -c 1 flood 1000000000 &
-	flooder=$!
 	kill -STOP "$recorder"
 	last=$(printf lossy-%04d.rtm $(($(find . -name 'lossy-*.rtm' | wc -l) + 3)))
-	until [[ -e $last ]]; do
-		kill -STOP "$recorder"
+	# A round is one flush, and a log ends within three.
+	for _ in {1..30}; do
 		# A count, since a slow guest does not fill the ring in any set time.
 		taskset -c 1 flood 10000
 		kill -CONT "$recorder"
+		# A SIGSTOP that came at once could keep rtmond from ever running.
+		until all_threads_sleep "$recorder"; do :; done
+		[[ ! -e $last ]] || break
+		kill -STOP "$recorder"
 	done
-	kill "$flooder"
+	[[ -e $last ]]
 	stop
 }
 
