@@ -21,9 +21,15 @@
  */
 #define GFP_RUN (IS_ENABLED(CONFIG_PREEMPT_RT) ? GFP_IF_FREE : GFP_OR_FAIL)
 
+void limit_refill(void)
+{
+	free_page(__get_free_page(GFP_IF_FREE));
+}
+
 static struct page *take_page(int node)
 {
 	cond_resched();
+	limit_refill();
 	if (fatal_signal_pending(current))
 		return NULL;
 	return alloc_pages_node(node, GFP_OR_FAIL | __GFP_ZERO, 0);

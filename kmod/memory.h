@@ -10,6 +10,13 @@
 
 #include <linux/types.h>
 
+/*
+ * Since Linux 6.7, a CPU's list of free pages is refilled in batches that double, up
+ * to 2,016 pages, with interrupts off.  This frees a page, which makes them small
+ * again.  Call it between the pages that others allocate for us.
+ */
+void limit_refill(void);
+
 /* Contiguous, and so for a few megabytes at most: it is mapped in one go. */
 void *block_alloc(size_t size);
 void block_free(void *block, size_t size);

@@ -145,6 +145,9 @@ int recording_map(struct recording *recording, struct vm_area_struct *vma)
 			if (ret)
 				return ret;
 			address += PAGE_SIZE;
+			/* The next page needs a new page table. */
+			if (IS_ALIGNED(address, PMD_SIZE))
+				limit_refill();
 			cond_resched();
 		}
 	}

@@ -18,7 +18,7 @@ static _Noreturn void run_when_released(const struct command *command, int gate,
 	char go;
 	int cause;
 
-	memory_restore_oom_score();
+	memory_restore_policy();
 	if (command->private_fd > STDERR_FILENO)
 		close(command->private_fd);
 	if (command->stdout_is_log)

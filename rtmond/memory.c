@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <linux/oom.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "lib/base/alloc.h"
@@ -19,7 +20,7 @@
 #define MARGIN_SHARE 16
 #define LARGEST_MARGIN (256UL << 20)
 
-static int first_oom_score;
+static int first_oom_score, first_thp_disable;
 
 /* The rest of the first line of the file that starts with @key, to free. */
 static char *text_after(const char *directory, const char *name,
@@ -143,16 +144,22 @@ static void set_oom_score(int score)
 	close(fd);
 }
 
-void memory_prefer_for_oom_kill(void)
+void memory_set_policy(void)
 {
 	char *score = machine_read_line(OOM_SCORE);
 
 	first_oom_score = (int)strtol(score, NULL, 10);
 	free(score);
 	set_oom_score(OOM_SCORE_ADJ_MAX);
+	/* A huge page is copied in one go, and may displace a program's pages. */
+	first_thp_disable = prctl(PR_GET_THP_DISABLE, 0L, 0L, 0L, 0L);
+	prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L);
 }
 
-void memory_restore_oom_score(void)
+void memory_restore_policy(void)
 {
 	set_oom_score(first_oom_score);
+	/* Since Linux 6.18, the upper bits are the flags of the third argument. */
+	prctl(PR_SET_THP_DISABLE, first_thp_disable & 1L,
+	      first_thp_disable & ~1L, 0L, 0L);
 }

@@ -14,9 +14,9 @@ u64 memory_spare_unmovable(void);
 int memory_check(u64 bytes, const char *options, struct error *err);
 int memory_check_unmovable(u64 bytes, const char *options, struct error *err);
 
-/* Makes this process the OOM killer's first choice. */
-void memory_prefer_for_oom_kill(void);
-/* Undoes that in a child, which inherits it. */
-void memory_restore_oom_score(void);
+/* Makes this process the OOM killer's first choice, and denies it huge pages. */
+void memory_set_policy(void);
+/* Undoes both in a child, which would keep them through an exec. */
+void memory_restore_policy(void);
 
 #endif

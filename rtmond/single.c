@@ -170,7 +170,7 @@ static int run(struct daemon *daemon, struct error *err)
 	sched_getaffinity(0, sizeof(daemon->command.affinity),
 			  &daemon->command.affinity);
 	machine_avoid_isolated_cpus();
-	memory_prefer_for_oom_kill();
+	memory_set_policy();
 	if (messages_start(err) < 0)
 		return -EAGAIN;
 	owner.signal_fd = daemon->signal_fd;

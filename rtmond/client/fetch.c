@@ -293,7 +293,7 @@ int fetch_recording(struct link *link, const struct client_options *options,
 
 	if (fetch.signal_fd < 0)
 		return fetch.signal_fd;
-	memory_prefer_for_oom_kill();
+	memory_set_policy();
 	if (messages_start(err) < 0)
 		return -EAGAIN;
 	fetch.files = files_new(&options->files, &owner, err);

@@ -3,9 +3,9 @@
 
 #include <errno.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "lib/base/alloc.h"
+#include "rtmond/pages.h"
 #include "rtmond/report.h"
 
 #define NO_PLACE SIZE_MAX
@@ -22,7 +22,6 @@
 int arena_init(struct arena *arena, size_t size, struct error *err)
 {
 	int sharing = size <= SHARED_LIMIT ? MAP_SHARED : MAP_PRIVATE;
-	size_t page = getpagesize();
 	u8 *bytes;
 
 	size = roundup(size, UNMAP_STEP);
@@ -31,11 +30,8 @@ int arena_init(struct arena *arena, size_t size, struct error *err)
 	if (bytes == MAP_FAILED)
 		return error_set(err, -errno, "cannot take %s of memory: %m",
 				 in_bytes(size).text);
-	/* To make a huge page, the kernel may move a real-time program's pages. */
-	madvise(bytes, size, MADV_NOHUGEPAGE);
 	madvise(bytes, size, MADV_DONTFORK);
-	for (size_t at = 0; at < size; at += page)
-		bytes[at] = 0;
+	pages_touch(bytes, size);
 	*arena = (struct arena){ bytes, size };
 	return 0;
 }

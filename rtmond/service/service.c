@@ -44,7 +44,7 @@ static int fork_session(const struct service *service, struct seat *seat,
 	}
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	close(service->listener);
-	memory_prefer_for_oom_kill();
+	memory_set_policy();
 	session_run(fd, service->signal_fd, service->seats, seat,
 		    service->options->settings.config.kernel);
 	exit(EXIT_SUCCESS);

@@ -5,21 +5,19 @@
 #include <limits.h>
 #include <malloc.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #include <xxhash.h>
 
 #include "lib/base/sorted.h"
+#include "rtmond/pages.h"
 #include "rtmond/sources/mapping_note.h"
 
 #define RECENT_BITS 10
 #define KERNEL "kernel"
-/*
- * A kernel that is not preemptible holds the CPU while it fills one read, or frees
- * one range of memory.  These keep either to some tens of microseconds.
- */
+/* A kernel that is not preemptible holds the CPU while it fills one read. */
 #define READ_SIZE 512
-#define FREE_STEP (256 * 1024UL)
+/* A symbol and its name take about 50 bytes. */
+#define SYMBOLS_PER_STEP (PAGES_STEP / 64)
 
 struct symbol {
 	u64 start;
@@ -92,6 +90,8 @@ static void add_line(struct kallsyms *kallsyms, char *line)
 	/* Generated code comes and goes with no sign that we could see. */
 	if (!name || !strcmp(owner, "bpf") || !strncmp(owner, "__builtin", 9))
 		return;
+	if (kallsyms->symbols.count % SYMBOLS_PER_STEP == 0)
+		pages_limit_refill();
 	*array_push(&kallsyms->symbols) = (struct symbol){
 		.start = start,
 		.name = add_string(kallsyms, name),
@@ -232,9 +232,7 @@ struct kallsyms *kallsyms_open(const char *root, struct error *err)
 
 static void free_in_steps(void *memory, size_t size)
 {
-	for (size_t at = -(uintptr_t)memory % getpagesize();
-	     at + FREE_STEP <= size; at += FREE_STEP)
-		madvise(memory + at, FREE_STEP, MADV_DONTNEED);
+	pages_drop(memory, size);
 	free(memory);
 }
 

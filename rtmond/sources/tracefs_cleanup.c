@@ -52,7 +52,7 @@ static _Noreturn void await_death(struct instance *instance, int pipe_end)
 	sigprocmask(SIG_SETMASK, &all, NULL);
 	prctl(PR_SET_NAME, "rtmon-cleanup");
 	setsid();
-	memory_restore_oom_score();
+	memory_restore_policy();
 	close_others(instance, pipe_end);
 
 	if (read(pipe_end, &none, sizeof(none)) != 0)

@@ -94,6 +94,12 @@ test_rtmond_and_not_its_command_is_the_oom_killers_choice() {
 	equal "$(xargs < out)" "1000 $(< /proc/self/oom_score_adj)"
 }
 
+test_rtmond_and_not_its_command_is_denied_huge_pages() {
+	# shellcheck disable=SC2016 # for the command
+	exits 0 rtmond --source none -- sh -c 'grep -h ^THP_enabled /proc/$PPID/status /proc/$$/status'
+	equal "$(xargs < out)" "THP_enabled: 0 $(grep ^THP_enabled /proc/self/status | xargs)"
+}
+
 test_a_ring_that_fits_once_compressed_is_not_shortened() {
 	small_disk 4M
 	rtmond --source none -o disk/a.rtm -z --ring 16M -- \

@@ -59,8 +59,7 @@ in_guest() {
 
 is_brief() {
 	[[ $kernel != 5.10 ]] || skip "this kernel frees a process's pages with no reschedule"
-	[[ $kernel/$1 != @(6.12/@(default|cached|all|crowd)|7.3/@(large|cached|all)) ]] ||
-		skip "this kernel holds interrupts off while memory is allocated"
+	[[ $kernel/$1 != 6.12/cached ]] || skip "this kernel's kswapd frees pages in large batches"
 	(($(< "$1.us") <= 100)) || fail "$(< "$1.cyclictest")"
 }
 
