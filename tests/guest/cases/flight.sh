@@ -97,10 +97,13 @@ in_guest() {
 }
 
 check_why_names_the_planted_cause_from_a_snapshot() {
+	local from to
+
 	expect hog-0001 'ev("TRIGGER")[0].args | [.cause, .limit_ns]' '["latency", 50000000]'
-	# The snapshot may end within the program's slow last cycle.
-	rtview why --json --worst 3 --thread victim hog-0001.rtm |
-		jq -e 'any(., .next_worst[]; [.cause, .culprit.comm] == ["preempted", "hog"])'
+	# The cycles at the trigger, since the program's last one is slow too.
+	read -r from to < <(query hog-0001 'ev("TRIGGER")[0].ns / 1e9 | "\(. - 0.001) \(.)"' -r)
+	rtview why --json --worst 3 --thread victim --from "$from" --to "$to" hog-0001.rtm |
+		jq -e '[.cause, .culprit.comm] == ["preempted", "hog"]'
 }
 
 # One drain finds its last name on CPU 1, and then its earlier ones on CPU 2.
