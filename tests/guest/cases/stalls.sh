@@ -9,10 +9,11 @@ qemu='-drive driver=null-co,size=2G,read-zeroes=on,if=virtio'
 measure() {
 	local loop
 
-	# A stall shows as up to one interval shorter than it is.
-	cyclictest -q -p 90 -i 25 > "$1.cyclictest" &
+	# A stall shows as up to one interval shorter than it is.  Without -m, the
+	# loop would also wait while the kernel's compaction moved its own pages.
+	cyclictest -q -m -p 90 -i 25 > "$1.cyclictest" &
 	loop=$!
-	sleep 0.02
+	sleep 0.05
 	"${@:2}"
 	# The kernel frees some things after a grace period.
 	sleep 0.05
