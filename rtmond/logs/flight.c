@@ -61,7 +61,7 @@ static void fit_into(struct history *history, u64 bytes, u64 at)
 {
 	u64 start = history_start(history);
 
-	history_shrink(history, bytes, at);
+	history_shrink(history, 0, bytes, at);
 	if (history_start(history) != start)
 		report("No space left for all of the ring, so its oldest %s are left out",
 		       in_time((s64)(history_start(history) - start)).text);
@@ -149,7 +149,9 @@ static void flight_flushed(struct sink *sink, u64 horizon)
 	take_triggers(flight, horizon);
 	if (history_is_writing(history) && history->arrived >= flight->full_at)
 		history->cutout.due = 0;
-	history_shrink(history, flight->config->size, UINT64_MAX);
+	/* One flush can be larger than the ring, which must not empty it. */
+	history_shrink(history, flight->config->size / 2, flight->config->size,
+		       UINT64_MAX);
 }
 
 static void flight_trigger(struct sink *sink, u8 cause)

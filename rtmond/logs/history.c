@@ -104,13 +104,27 @@ void history_forget_until(struct history *history, u64 monotonic)
 	forget_before(history, keep);
 }
 
-void history_shrink(struct history *history, u64 bytes, u64 monotonic)
+/* The runs between a sync and the next are earlier than both, so they do not count. */
+static size_t bytes_since(const struct history *history,
+			  const struct entry *sync)
+{
+	const struct entry *entry = STAILQ_FIRST(&history->entries),
+			   *next = sync_after(sync);
+	size_t bytes = history_bytes(history);
+
+	for (; entry != next; entry = STAILQ_NEXT(entry, next))
+		bytes -= sizeof(*entry) + entry->run.size;
+	return bytes;
+}
+
+void history_shrink(struct history *history, u64 least, u64 most, u64 monotonic)
 {
 	const struct entry *later;
 
-	while (history_bytes(history) > bytes &&
+	while (history_bytes(history) > most &&
 	       (later = sync_after(STAILQ_FIRST(&history->entries))) &&
-	       sync_in(later)->monotonic <= monotonic)
+	       sync_in(later)->monotonic <= monotonic &&
+	       bytes_since(history, later) >= least)
 		forget_before(history, later);
 }
 

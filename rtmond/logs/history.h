@@ -45,10 +45,12 @@ bool history_flushed(struct history *history, u64 horizon);
 
 /*
  * These forget up to a sync: the last by @monotonic, or an earlier one after
- * which the rest fits.  What the open log lacks is written first, however slowly.
+ * which the rest fits in @most bytes, so long as @least are left.  What the open
+ * log lacks is written first, however slowly.
  */
 void history_forget_until(struct history *history, u64 monotonic);
-void history_shrink(struct history *history, u64 bytes, u64 monotonic);
+void history_shrink(struct history *history, u64 least, u64 most,
+		    u64 monotonic);
 
 static inline size_t history_bytes(const struct history *history)
 {

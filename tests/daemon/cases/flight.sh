@@ -42,13 +42,58 @@ test_a_snapshot_has_the_chosen_time_around_its_trigger() {
 	equal "$(numbers a.rtm)" 10-39
 }
 
+recorders_sleeps() {
+	awk '$1 == "voluntary_ctxt_switches:" { print $2 }' "/proc/${recorder[a]}/status"
+}
+
+has_slept() {
+	(($(recorders_sleeps) >= $1))
+}
+
+# flushes COUNT...: rtmond takes in so many events at a time, whatever the host's load.
+flushes() {
+	local count sleeps steps=()
+
+	for count; do
+		steps+=(pause "log=$count")
+	done
+	launch steps log=1 "${steps[@]}" pause
+	for count; do
+		freeze a
+		resume
+		sleeps=$(recorders_sleeps)
+		kill -CONT "${recorder[a]}"
+		# The first of these only ends the sleep that the stop cut into.
+		await has_slept $((sleeps + 3))
+	done
+}
+
+# An event takes 48 bytes.
 test_the_ring_keeps_only_the_newest() {
 	local range
 
-	rtmond --source none -o a.rtm --ring 2M -- steps paced=500 2> a.txt
+	start a --ring 4M -b 64M
+	# shellcheck disable=SC2046 # words
+	flushes $(yes 10000 | head -30)
+	finish
+	stop a
 	range=$(numbers a.rtm)
-	[[ $range == *-499999 && $range != 0-* ]] || fail "kept $range"
-	(($(stat -c %s a.rtm) < 4000000))
+	[[ $range == +([0-9])-300000 ]] || fail "kept $range"
+	((${range%-*} > 200000 && ${range%-*} < 250000)) || fail "kept $range"
+}
+
+test_a_flush_larger_than_the_ring_stays_until_newer_events_replace_it() {
+	start a --ring 1M -b 64M
+	flushes 100000 3000 3000
+	finish
+	stop a
+	[[ $(numbers a.rtm) == [01]-106000 ]] || fail "kept $(numbers a.rtm)"
+	rm a.*
+	start a --ring 1M -b 64M
+	flushes 100000 5000 5000 5000
+	finish
+	stop a
+	equal "$(numbers a.rtm)" 100001-115000
 }
 
 test_a_long_span_triggers_and_a_short_or_other_one_does_not() {
