@@ -16,6 +16,9 @@ in_guest() {
 	taskset -c 2 flood 1000000000 &
 	loop=$!
 	taskset -pc 0,1 $$
+	# The loop's own start changes that CPU's vmstat counters, which the kernel then
+	# sends a worker to collect, once a second until they have settled.
+	sleep 3
 	start quiet -m task,intr,user
 	before=$(ipis)
 	fact quiet recorder "$recorder"
