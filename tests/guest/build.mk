@@ -50,6 +50,7 @@ guest-programs: $(GUEST_PROGRAMS)
 
 setup:
 	@scripts/install-packages build guest test
+	@scripts/fetch-system qemu > /dev/null
 	@for kernel in $(KERNELS); do scripts/fetch-kernel $$kernel > /dev/null || exit; done
 
 # ONLY='CASE...' picks cases, KERNELS kernels.

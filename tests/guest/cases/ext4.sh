@@ -82,7 +82,7 @@ check_a_panic_leaves_what_was_announced_and_all_but_5_s() {
 	mkdir panic
 	cd panic
 	mke2fs -q -t ext4 disk 32M
-	until_the_panic | "$top/scripts/guest" -k "$kernel" -o . -m ext4 \
+	until_the_panic | "$top/scripts/guest" -k "$kernel" -I -o . -m ext4 \
 		-q "-drive file=disk,format=raw,if=virtio,cache=unsafe" - > said 2>&1 || true
 	contains console.log 'Kernel panic.*sysrq'
 	e2fsck -y -E journal_only disk > /dev/null

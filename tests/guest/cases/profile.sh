@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # Samples: where the time goes, by each kind of stack, target and counter.
 
-# The guest's time must not depend on the host's load.
+# The periods are those of a fast machine, and the shares need one CPU's time alone.
 machine='-i -c 1'
 
 # Every fault is a sample, while rtmond is stopped and again up to the stop.

@@ -2,7 +2,7 @@
 # rtview why finds each planted cause, and the task to fix.
 
 programs=chrt
-qemu='-drive driver=null-co,latency-ns=90000000,read-zeroes=on,if=virtio'
+modules=null_blk
 
 rhythms=(relative timerfd epoll poll sigwait pipe semaphore)
 
@@ -39,8 +39,9 @@ plant_with_all_classes() {
 }
 
 in_guest() {
-	export SLOW_DISK
-	SLOW_DISK=/dev/$(grep -lx $((1 << 21)) /sys/block/vd*/size | cut -d/ -f4)
+	# A disk of QEMU's would be slow by the host's clock, not the guest's.
+	[[ ! -d /sys/module/null_blk ]] || rmmod null_blk
+	insmod "$(grep -l name=null_blk /job/modules/*)" irqmode=2 completion_nsec=90000000
 	start default
 	plant_without_classes
 	stop
@@ -121,7 +122,7 @@ check_a_storm() {
 }
 
 check_a_slow_disk() {
-	blames all disk io v-disk 'for vd. \(a read of 4,096 bytes at sector 80 that took'
+	blames all disk io v-disk 'for nullb0 \(a read of 4,096 bytes at sector 80 that took'
 }
 
 check_a_late_timer() {

@@ -8,5 +8,5 @@ int main(int argc, char **argv)
 	pin((int)strtol(argv[1], NULL, 10));
 	fact("hog", getpid());
 	for (;;)
-		relax();
+		;
 }

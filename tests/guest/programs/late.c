@@ -196,8 +196,7 @@ static void arm_timers(void)
 
 static void open_disk(void)
 {
-	device = MUST(
-		open(getenv("SLOW_DISK") ?: "/dev/vdc", O_RDONLY | O_DIRECT));
+	device = MUST(open("/dev/nullb0", O_RDONLY | O_DIRECT));
 }
 
 static void read_disk(void)
