@@ -144,13 +144,16 @@ static void find_spans(const struct log *log, struct anomalies *anomalies,
 		struct span stretch = { sync_ns(log, from), sync_ns(log, to),
 					(double)(s64)(to->counter -
 						      from->counter) };
+		bool is_suspend = sync_follows_suspend(from, to);
 
 		if (length_of(&stretch) < 0)
 			add(anomalies, ANOMALY_JUMP, stretch.to_ns,
 			    stretch.from_ns, length_of(&stretch));
-		else if (sync_follows_suspend(from, to))
+		else if (is_suspend &&
+			 !clocks_sides_overlap(&log->clocks, from, to))
 			end_span(spans);
-		else if (clocks_restart_between(&log->clocks, from, to))
+		else if (is_suspend ||
+			 clocks_restart_between(&log->clocks, from, to))
 			add_restart(log, anomalies, &stretch);
 		else
 			extend(spans, &stretch);

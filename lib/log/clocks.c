@@ -74,6 +74,17 @@ bool clocks_restart_between(const struct clocks *clocks,
 				      since_start(clocks, from->monotonic));
 }
 
+bool clocks_sides_overlap(const struct clocks *clocks,
+			  const struct rec_sync *from,
+			  const struct rec_sync *to)
+{
+	u64 slope = clocks->longest.slope;
+
+	return slope && to->counter >= from->counter &&
+	       (to->counter - from->counter) / 2 <
+		       scaled_ratio(to->monotonic - from->monotonic, slope);
+}
+
 static void add_interval(struct clocks *clocks, const struct rec_sync *from,
 			 const struct rec_sync *to)
 {
@@ -81,17 +92,18 @@ static void add_interval(struct clocks *clocks, const struct rec_sync *from,
 				   .length = to->counter - from->counter,
 				   .ns = since_start(clocks, from->monotonic) };
 	s64 ns = since_start(clocks, to->monotonic) - line.ns;
+	bool jumped = sync_follows_suspend(from, to) ||
+		      clocks_restart_between(clocks, from, to);
 
 	if (ns <= 0 || !line.length)
 		return;
-	if (sync_follows_suspend(from, to) ||
-	    clocks_restart_between(clocks, from, to)) {
+	if (jumped && !clocks_sides_overlap(clocks, from, to)) {
 		add_suspend(clocks, line, to, ns);
 		return;
 	}
 	line.slope = scaled_ratio(ns, line.length);
 	add_line(clocks, line, false);
-	if (line.length > clocks->longest.length)
+	if (!jumped && line.length > clocks->longest.length)
 		clocks->longest = line;
 }
 

@@ -49,6 +49,13 @@ bool sync_follows_suspend(const struct rec_sync *from,
 bool clocks_restart_between(const struct clocks *clocks,
 			    const struct rec_sync *from,
 			    const struct rec_sync *to);
+/*
+ * Whether the counter's jump between the two was so short that one value could lie
+ * on either side of it.  The jump is then spread evenly, which keeps events in order.
+ */
+bool clocks_sides_overlap(const struct clocks *clocks,
+			  const struct rec_sync *from,
+			  const struct rec_sync *to);
 
 static inline bool line_covers(const struct clock_line *line, u64 clock)
 {

@@ -61,6 +61,19 @@ test_the_times_allow_for_a_large_jump() {
 	done
 }
 
+# The counter's value does not tell on which side of such a suspend an event lies.
+test_a_suspend_in_which_the_counter_ran_briefly_is_doubted_and_keeps_the_order() {
+	local by
+
+	for by in 3000 77000 190000; do
+		mkclock brief.rtm from=1050900 asleep=2000000 by=$by
+		doubted brief.rtm jump
+		rtview dump --json brief.rtm > brief.json 2> said
+		expect brief 'ev("SWITCH") | [length, (distinct([.cpu, .ns]) | length)]' '[12000, 12000]' \
+			'ev("SWITCH") | map(.cpu)' '[range(3000) | 0, 0, 1, 1]'
+	done
+}
+
 test_cpus_whose_counters_differ_are_doubted() {
 	local setting
 
@@ -77,7 +90,7 @@ test_a_healthy_clock_raises_no_alarm() {
 
 	for setting in rover=1 'slew=500 from=1000000 to=2000000' 'slew=-500 from=2900000' \
 		'slew=83333 from=1100000 to=2100000' 'from=1050900 asleep=2000000' \
-		'from=1050900 asleep=2000000 by=2000000' 'from=1050900 asleep=2000000 by=3000' \
+		'from=1050900 asleep=2000000 by=2000000' 'from=1050900 asleep=2000000 by=30' \
 		'from=1050900 asleep=2000000 by=-900000000' 'cpus=2 by=-2 rover=1'; do
 		# shellcheck disable=SC2086 # it is several
 		mkclock healthy.rtm $setting
