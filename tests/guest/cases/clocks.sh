@@ -51,8 +51,7 @@ in_guest() {
 	# The counter's rate must be known well enough to reach across the suspend.
 	sleep 1
 	bracket
-	echo +2 > /sys/class/rtc/rtc0/wakealarm
-	echo mem > /sys/power/state
+	suspend_machine
 	bracket
 	stop
 }

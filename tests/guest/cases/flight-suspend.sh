@@ -13,10 +13,7 @@ in_guest() {
 	# The counter's rate must be known well enough to reach across the suspend.
 	sleep 1
 	/tmp/before 11
-	# An earlier case's alarm may still be set.
-	echo 0 > /sys/class/rtc/rtc0/wakealarm
-	echo +2 > /sys/class/rtc/rtc0/wakealarm
-	echo mem > /sys/power/state
+	suspend_machine
 	/tmp/after 22
 	kill -USR1 "$flight"
 	await test -s ring-0001.rtm
