@@ -15,6 +15,11 @@ struct entry {
 	u8 bytes[]; /* the run's records, or the sync */
 };
 
+static size_t entry_size(const struct entry *entry)
+{
+	return sizeof(*entry) + entry->run.size;
+}
+
 static const struct rec_sync *sync_in(const struct entry *entry)
 {
 	return (const void *)entry->bytes;
@@ -73,7 +78,7 @@ static void forget_before(struct history *history, const struct entry *sync)
 	struct entry *entry;
 
 	while ((entry = STAILQ_FIRST(&history->entries)) != sync) {
-		size_t size = sizeof(*entry) + entry->run.size;
+		size_t size = entry_size(entry);
 
 		if (entry == history->unwritten)
 			write_entry(history);
@@ -113,7 +118,7 @@ static size_t bytes_since(const struct history *history,
 	size_t bytes = history_bytes(history);
 
 	for (; entry != next; entry = STAILQ_NEXT(entry, next))
-		bytes -= sizeof(*entry) + entry->run.size;
+		bytes -= entry_size(entry);
 	return bytes;
 }
 
@@ -185,7 +190,7 @@ double history_bytes_per_log_byte(const struct history *history)
 
 	STAILQ_FOREACH(entry, &history->entries, next)
 	{
-		size_t size = sizeof(*entry) + entry->run.size;
+		size_t size = entry_size(entry);
 
 		passed += size;
 		if (sampled * share >= passed)
