@@ -80,6 +80,7 @@ test_the_ring_keeps_only_the_newest() {
 	range=$(numbers a.rtm)
 	[[ $range == +([0-9])-300000 ]] || fail "kept $range"
 	((${range%-*} > 200000 && ${range%-*} < 250000)) || fail "kept $range"
+	(($(stat -c %s a.rtm) < 5000000))
 }
 
 test_a_flush_larger_than_the_ring_stays_until_newer_events_replace_it() {
