@@ -7,7 +7,7 @@ in_guest() {
 	rmmod null_blk
 	start unloaded -m timer,alloc,user
 	mark loaded
-	insmod "$(grep -l name=null_blk /job/modules/*)" irqmode=2
+	load_module null_blk irqmode=2
 	dd if=/dev/nullb0 of=/dev/null count=1 iflag=direct
 	await grep -aq null_cmd_timer_expired unloaded.rtm
 	mark named

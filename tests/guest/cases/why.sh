@@ -41,7 +41,7 @@ plant_with_all_classes() {
 in_guest() {
 	# A disk of QEMU's would be slow by the host's clock, not the guest's.
 	[[ ! -d /sys/module/null_blk ]] || rmmod null_blk
-	insmod "$(grep -l name=null_blk /job/modules/*)" irqmode=2 completion_nsec=90000000
+	load_module null_blk irqmode=2 completion_nsec=90000000
 	start default
 	plant_without_classes
 	stop
@@ -50,8 +50,8 @@ in_guest() {
 	stop
 }
 
-# The host can stall a guest for longer than any planted delay, so the planted
-# cycle need only be among the three worst.
+# The planted cycle need only be among the three worst, since the CPUs take turns
+# and work on one can make a cycle late on another.
 # blames LOG THREAD CAUSE CULPRIT [REGEX...]
 blames() {
 	rtview why --json --worst 3 "$1.rtm" --thread "v-$2" |

@@ -7,6 +7,7 @@ int main(int argc, char **argv)
 	fifo(50);
 	pin((int)strtol(argv[1], NULL, 10));
 	fact("hog", getpid());
+	/* With relax(), each turn would leave QEMU's loop, and time would crawl. */
 	for (;;)
 		;
 }
