@@ -3,7 +3,7 @@
 #ifndef RTMOND_OPTIONS_H
 #define RTMOND_OPTIONS_H
 
-#include "rtmond/logs/destination.h"
+#include "rtmond/sinks/destination.h"
 #include "rtmond/settings.h"
 
 struct options {

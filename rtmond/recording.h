@@ -6,7 +6,7 @@
 #include "rtmond/clock.h"
 #include "rtmond/clock_watch.h"
 #include "rtmond/config.h"
-#include "rtmond/logs/sink.h"
+#include "rtmond/sinks/sink.h"
 
 struct recording {
 	const struct recording_config *config;

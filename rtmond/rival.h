@@ -4,7 +4,7 @@
 #define RTMOND_RIVAL_H
 
 #include "lib/base/map.h"
-#include "rtmond/logs/sink.h"
+#include "rtmond/sinks/sink.h"
 
 struct rival_task {
 	u32 tid;

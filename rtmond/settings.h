@@ -4,7 +4,7 @@
 #define RTMOND_SETTINGS_H
 
 #include "rtmond/config.h"
-#include "rtmond/flags.h"
+#include "lib/base/flags.h"
 
 struct settings {
 	struct recording_config config;

@@ -7,7 +7,7 @@
 
 #include "lib/base/quote.h"
 #include "rtmond/command.h"
-#include "rtmond/logs/files.h"
+#include "rtmond/sinks/files.h"
 #include "rtmond/machine.h"
 #include "rtmond/memory.h"
 #include "rtmond/messages.h"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-VIEWER_SOURCES := $(call sources_in,viewer)
+VIEWER_SOURCES := $(call sources_in,viewer convert)
 VIEWER_LIBS := -lncursesw -ltinfo -ldw -lelf -lz -ltracecmd -ltraceevent -lbabeltrace2 \
 	-l:libstdc++.so.6 -lm -pthread
 

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "lib/base/io.h"
-#include "lib/log/copy.h"
-#include "viewer/convert/recognise.h"
+#include "lib/log/rewrite/copy.h"
+#include "convert/recognise.h"
 
 static const char *path_of(const char *name)
 {

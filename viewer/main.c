@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "lib/log/change.h"
-#include "viewer/convert/convert.h"
-#include "viewer/convert/import/assembly.h"
+#include "convert/convert.h"
+#include "convert/import/assembly.h"
 #include "viewer/input.h"
-#include "viewer/model/index.h"
+#include "viewer/index/index.h"
 #include "viewer/ui/ui.h"
 
 #define MOST_WORST 1000

@@ -3,7 +3,7 @@
 #ifndef VIEWER_SPOOL_H
 #define VIEWER_SPOOL_H
 
-#include "viewer/convert/import/feed.h"
+#include "convert/import/feed.h"
 
 /* All zeros is one that has not been started. */
 struct spool {

@@ -9,8 +9,8 @@
 
 #include "lib/base/cpulist.h"
 #include "rtmond/clock.h"
-#include "rtmond/flags.h"
-#include "rtmond/logs/files.h"
+#include "lib/base/flags.h"
+#include "rtmond/sinks/files.h"
 #include "rtmond/memory.h"
 #include "rtmond/messages.h"
 #include "rtmond/signals.h"

@@ -3,7 +3,7 @@
 #ifndef RTMOND_CLIENT_OPTIONS_H
 #define RTMOND_CLIENT_OPTIONS_H
 
-#include "rtmond/logs/destination.h"
+#include "rtmond/sinks/destination.h"
 
 struct client_options {
 	struct file_options files;

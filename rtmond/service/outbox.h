@@ -3,7 +3,7 @@
 #ifndef RTMOND_SERVICE_OUTBOX_H
 #define RTMOND_SERVICE_OUTBOX_H
 
-#include "rtmond/logs/outlet.h"
+#include "rtmond/sinks/outlet.h"
 
 struct outbox {
 	struct outlet outlet;

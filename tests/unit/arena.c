@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rtmond/logs/arena.h"
+#include "rtmond/sinks/arena.h"
 
 #define ARENA_SIZE (64 * 1024UL)
 #define LARGEST 5000

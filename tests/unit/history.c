@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Some machines restart the cycle counter in a suspend, which no guest shows. */
-#include "rtmond/logs/history.h"
+#include "rtmond/sinks/history.h"
 #include "tests/unit/plain_sink.h"
 #include "tests/unit/scratch.h"
 

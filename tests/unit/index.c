@@ -9,8 +9,8 @@
 
 #include "tests/unit/chaos.h"
 #include "tests/unit/scene.h"
-#include "viewer/model/catalog.h"
-#include "viewer/model/replay.h"
+#include "lib/model/catalog.h"
+#include "lib/model/replay.h"
 
 #define MAX_COLUMNS 40
 #define ROWS_AT_ONCE 6

@@ -8,7 +8,7 @@
 
 #include "lib/base/io.h"
 #include "tests/unit/scene.h"
-#include "viewer/model/replay.h"
+#include "lib/model/replay.h"
 
 #define MAX_COLUMNS 40
 

@@ -5,7 +5,7 @@
 
 #include "lib/base/io.h"
 #include "rtmond/config.h"
-#include "rtmond/logs/sink.h"
+#include "rtmond/sinks/sink.h"
 
 static int plain_fd;
 

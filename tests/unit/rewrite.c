@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Logs written anew a record at a time: by the scribe, as text, and cut. */
-#include "lib/log/scribe.h"
+#include "lib/log/rewrite/record_writer.h"
 #include "tests/unit/chaos.h"
 #include "tests/unit/scratch.h"
-#include "viewer/convert/cut/cut.h"
-#include "viewer/convert/recognise.h"
-#include "viewer/convert/textform/textform.h"
-#include "viewer/model/replay.h"
+#include "convert/cut/cut.h"
+#include "convert/recognise.h"
+#include "convert/textform/textform.h"
+#include "lib/model/replay.h"
 
 #define SEEDS 4
 

@@ -7,7 +7,7 @@
 
 #include "tests/unit/chaos.h"
 #include "tests/unit/script.h"
-#include "viewer/model/index.h"
+#include "viewer/index/index.h"
 
 #define US NSEC_PER_USEC
 #define MS NSEC_PER_MSEC

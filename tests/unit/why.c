@@ -2,8 +2,8 @@
 /* Cycles and their explanations, in scripted logs and in random ones. */
 #include "tests/unit/chaos.h"
 #include "tests/unit/scene.h"
-#include "viewer/analysis/explain.h"
-#include "viewer/analysis/histogram.h"
+#include "viewer/why/explain.h"
+#include "lib/base/histogram.h"
 
 #define VICTIM 10
 #define PERIOD (10 * MS)

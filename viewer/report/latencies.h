@@ -3,7 +3,7 @@
 #ifndef REPORT_LATENCIES_H
 #define REPORT_LATENCIES_H
 
-#include "viewer/analysis/sleeps.h"
+#include "lib/cycles/sleeps.h"
 #include "viewer/report/timings.h"
 
 struct pending_signal {

@@ -3,7 +3,7 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "viewer/model/replay.h"
+#include "lib/model/replay.h"
 #include "viewer/text/describe.h"
 #include "viewer/text/json.h"
 

@@ -2,7 +2,7 @@
 #include "viewer/report/stats_frames.h"
 
 #include "lib/base/sorted.h"
-#include "viewer/analysis/histogram.h"
+#include "lib/base/histogram.h"
 #include "viewer/report/table.h"
 
 /* Every time that one minor frame of one CPU came round. */

@@ -3,7 +3,7 @@
 #ifndef REPORT_STATS_FRAMES_H
 #define REPORT_STATS_FRAMES_H
 
-#include "viewer/model/frames.h"
+#include "lib/model/frames.h"
 #include "lib/base/map.h"
 #include "viewer/report/report.h"
 

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <wchar.h>
 
-#include "viewer/model/model.h"
+#include "lib/model/model.h"
 
 #define MAX_COLUMNS 16
 #define GUTTER 2

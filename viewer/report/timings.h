@@ -3,7 +3,7 @@
 #ifndef REPORT_TIMINGS_H
 #define REPORT_TIMINGS_H
 
-#include "viewer/analysis/histogram.h"
+#include "lib/base/histogram.h"
 #include "lib/base/map.h"
 #include "viewer/report/report.h"
 

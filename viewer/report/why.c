@@ -5,7 +5,7 @@
 #include <errno.h>
 
 #include "lib/base/sorted.h"
-#include "viewer/analysis/doubts.h"
+#include "lib/cycles/doubts.h"
 
 #define MISSES_LISTED 10
 /* Each costs two more looks at the log. */

@@ -3,7 +3,7 @@
 #ifndef REPORT_WHY_H
 #define REPORT_WHY_H
 
-#include "viewer/analysis/explain.h"
+#include "viewer/why/explain.h"
 #include "viewer/report/report.h"
 
 struct ranked {

@@ -3,7 +3,7 @@
 #ifndef TEXT_DESCRIBE_H
 #define TEXT_DESCRIBE_H
 
-#include "viewer/model/row.h"
+#include "lib/model/row.h"
 #include "viewer/symbols/symbols.h"
 #include "viewer/text/field.h"
 #include "viewer/text/text.h"

@@ -3,7 +3,7 @@
 #ifndef TEXT_FIELD_H
 #define TEXT_FIELD_H
 
-#include "viewer/model/event.h"
+#include "lib/model/event.h"
 
 /*
  * Element @index of a numeric field; a clock is in the log's nanoseconds.

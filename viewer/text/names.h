@@ -3,7 +3,7 @@
 #ifndef TEXT_NAMES_H
 #define TEXT_NAMES_H
 
-#include "viewer/model/syscalls.h"
+#include "lib/model/syscalls.h"
 
 /* A system call that fails returns -1 to minus this. */
 #define MAX_ERRNO 4095

@@ -10,7 +10,7 @@
 #ifndef UI_QUERY_H
 #define UI_QUERY_H
 
-#include "viewer/model/index.h"
+#include "viewer/index/index.h"
 
 struct query;
 

@@ -4,7 +4,7 @@
 #define UI_ROWS_H
 
 #include "lib/base/alloc.h"
-#include "viewer/model/index.h"
+#include "viewer/index/index.h"
 #include "viewer/ui/prompt.h"
 
 #define NO_NODE UINT32_MAX

@@ -3,7 +3,7 @@
 #ifndef UI_UI_H
 #define UI_UI_H
 
-#include "viewer/model/index.h"
+#include "viewer/index/index.h"
 
 struct spool;
 

@@ -3,7 +3,7 @@
 #ifndef UI_WHY_H
 #define UI_WHY_H
 
-#include "viewer/analysis/explain.h"
+#include "viewer/why/explain.h"
 #include "viewer/ui/view.h"
 
 extern const struct pane why_pane;

@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Writes CTF 1.8, laid out as an LTTng kernel trace.  A class of events is a
+ * list of members, from which both its metadata and its bytes are made.
+ */
+#ifndef CONVERT_EXPORT_CTF_CTF_H
+#define CONVERT_EXPORT_CTF_CTF_H
+
+#include "convert/ctf_terms.h"
+#include "convert/export/values.h"
+
+#define CTF_UUID_SIZE 16
+#define MAX_MEMBERS (MAX_FIELDS + 8)
+
+/* Events with no CPU have a class of stream whose packets name none. */
+enum stream_class { STREAM_OF_CPU, STREAM_OF_NO_CPU };
+
+/* Where a member's value comes from. */
+enum source {
+	FROM_FIELD, /* typed as the dictionary says */
+	FROM_INT, /* the field, as LTTng's 32 bits */
+	FROM_PRIO, /* the field, less 100 */
+	FROM_STATE, /* the field, as the bits of Linux before 4.14 */
+	FROM_OWN_COMM,
+	FROM_OWN_TID,
+	FROM_OWN_PID,
+	FROM_OTHER_COMM,
+	FROM_OTHER_TID,
+	FROM_OTHER_PID,
+	FROM_OTHER_PPID,
+	FROM_OTHER_STATUS,
+};
+
+enum member_type {
+	HOLDS_INTEGER,
+	HOLDS_ENUM,
+	HOLDS_COMM,
+	HOLDS_STRING,
+	HOLDS_LIST,
+	HOLDS_PAIRS,
+};
+
+struct member {
+	char *name;
+	const struct field_def *field; /* or NULL */
+	enum source source;
+	enum member_type type;
+	u8 size; /* of an integer, in bytes */
+	bool is_signed;
+};
+
+struct event_class {
+	char *name;
+	u8 record;
+	enum stream_class stream;
+	unsigned int member_count;
+	struct member members[MAX_MEMBERS];
+};
+
+/* An event of LTTng's: its fields, and those of ours that they are made of. */
+struct lttng_field {
+	const char *name; /* NULL ends a list */
+	enum source source;
+	const char *field;
+};
+
+struct ctf_stream {
+	struct text events; /* of the open packet */
+	s64 since_ns;
+	s64 lost_until_ns; /* the open packet stands for a loss; or NO_TIME */
+	u64 sequence;
+	u64 discarded;
+	bool exists;
+};
+
+struct ctf {
+	struct walk walk;
+	int directory;
+	int first_cpu; /* or NO_CPU */
+	u8 uuid[CTF_UUID_SIZE];
+	u64 start_ns; /* on the trace's clock */
+	ARRAY(struct ctf_stream) streams; /* by CPU plus one */
+	ARRAY(struct event_class *) classes; /* by id */
+	struct map own_ids;
+	struct map lttng_ids;
+	struct map entries; /* that went out under LTTng's names, and are open */
+	struct text name;
+};
+
+/*
+ * classes.c.  These and lttng.c's return a class's id.  It has LTTng's @fields,
+ * unless they are NULL, and then all of @record's that those do not carry.
+ */
+u32 ctf_class(struct ctf *ctf, const char *name, u8 record,
+	      enum stream_class stream, const struct lttng_field *fields);
+/* Under the dictionary's own name. */
+u32 ctf_own_class(struct ctf *ctf, u8 record, enum stream_class stream);
+void ctf_free_classes(struct ctf *ctf);
+
+/* lttng.c */
+/* For an event of a CPU's ring; its own class if LTTng has no such event. */
+u32 ctf_lttng_class(struct ctf *ctf, const struct event *event);
+u32 ctf_statedump_class(struct ctf *ctf, enum stream_class stream);
+u32 ctf_free_class(struct ctf *ctf);
+void ctf_declare_dictionary(struct ctf *ctf);
+
+/* payload.c */
+void ctf_put_event(struct ctf *ctf, u32 class, const struct event *event,
+		   u8 origin);
+
+/* streams.c */
+/* The open packet of @cpu's stream, for an event at the walk's time. */
+struct text *ctf_packet(struct ctf *ctf, int cpu);
+/* A @count of 0 is not known. */
+void ctf_lose(struct ctf *ctf, int cpu, u64 count, s64 until_ns);
+/* Ends a loss whose end was not known. */
+void ctf_recover(struct ctf *ctf, int cpu);
+void ctf_end_streams(struct ctf *ctf);
+void ctf_write_file(struct ctf *ctf, const char *name, bool is_new);
+
+/* metadata.c */
+void ctf_make_uuid(struct ctf *ctf);
+void ctf_write_metadata(struct ctf *ctf);
+
+/* The trace is little-endian on any machine. */
+static inline void ctf_integer(struct text *out, u64 number, size_t size)
+{
+	number = htole64(number);
+	array_reserve(out, sizeof(number));
+	memcpy(out->at + out->count, &number, sizeof(number));
+	out->count += size;
+}
+
+static inline enum stream_class stream_class_of(int cpu)
+{
+	return cpu == NO_CPU ? STREAM_OF_NO_CPU : STREAM_OF_CPU;
+}
+
+static inline bool is_interrupt_edge(u8 id)
+{
+	return id == EV_INTRENTRY || id == EV_TICK || id == EV_INTREXIT;
+}
+
+static inline bool is_call_edge(u8 id)
+{
+	return id == EV_SYSCALL_BEGIN || id == EV_SYSCALL_END;
+}
+
+/* NULL unless the field is of an enumeration. */
+static inline const struct enum_value *
+ctf_enum_values(const struct field_def *field)
+{
+	return enum_values(field->meaning == MEANS_LABEL_ITS_KIND ?
+				   MEANS_LABEL_KIND :
+				   field->meaning);
+}
+
+#endif

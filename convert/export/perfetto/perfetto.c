@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: MIT
+#include "convert/export/perfetto/perfetto.h"
+
+#include "convert/convert.h"
+
+static struct perfetto *trace_of(struct walk *walk)
+{
+	return container_of(walk, struct perfetto, walk);
+}
+
+static void on_task(struct walk *walk, u32 task)
+{
+	threads_describe(trace_of(walk), task);
+}
+
+static void on_hand_over(struct walk *walk, int cpu, u32 task)
+{
+	threads_hand_over(trace_of(walk), cpu, task);
+}
+
+static void on_open(struct walk *walk, const struct slice *slice,
+		    const struct event *event)
+{
+	if (!ftrace_slice(trace_of(walk), slice, event, true))
+		mark_slice(trace_of(walk), slice, event, true);
+}
+
+static void on_close(struct walk *walk, const struct slice *slice,
+		     const struct event *event)
+{
+	if (!ftrace_slice(trace_of(walk), slice, event, false))
+		mark_slice(trace_of(walk), slice, event, false);
+}
+
+static void on_event(struct walk *walk, const struct event *event,
+		     bool in_slice)
+{
+	struct perfetto *trace = trace_of(walk);
+
+	threads_describe(trace, event->task);
+	if (!threads_event(trace, event) && !ftrace_instant(trace, event) &&
+	    !samples_event(trace, event) && !in_slice)
+		mark_instant(trace, event);
+}
+
+/* Perfetto decodes prev_state by the release, and calls by the machine. */
+static void describe_system(struct perfetto *trace)
+{
+	const struct log *log = model_log(trace->walk.model);
+	const char *release = log_fact(log, "kernel") ?: "";
+	const char *machine = log_fact(log, "arch") ?: "";
+	struct text *out = &trace->walk.out;
+	size_t packet = packet_open(trace, MAIN_SEQUENCE);
+	size_t system = pb_open(out, PACKET_SYSTEM_INFO);
+	size_t utsname = pb_open(out, SYSTEM_UTSNAME);
+	char *rest;
+	unsigned long major = strtoul(release, &rest, 10);
+	unsigned long minor = *rest == '.' ? strtoul(rest + 1, NULL, 10) : 0;
+
+	pb_string(out, UTS_SYSNAME, "Linux");
+	pb_string(out, UTS_RELEASE, release);
+	pb_string(out, UTS_MACHINE, machine);
+	pb_close(out, utsname);
+	pb_close(out, system);
+	pb_number(out, PACKET_FLAGS, SEQUENCE_CLEARED);
+	pb_close(out, packet);
+
+	trace->has_new_states = major > 4 || (major == 4 && minor >= 14);
+	trace->abi = !strcmp(machine, "x86_64")	 ? ABI_X86_64 :
+		     !strcmp(machine, "aarch64") ? ABI_AARCH64 :
+						   UNKNOWN_8;
+}
+
+int export_perfetto(struct report *report, int fd, struct error *err)
+{
+	static const struct walk_ops ops = {
+		.task = on_task,
+		.hand_over = on_hand_over,
+		.open = on_open,
+		.close = on_close,
+		.event = on_event,
+	};
+	struct perfetto trace = {};
+
+	walk_init(&trace.walk, report, fd, &ops);
+	describe_system(&trace);
+	/* A trace is as long as its events reach. */
+	mark_remark(&trace, NO_CPU, MARK_INSTANT, "start");
+	walk_run(&trace.walk);
+	mark_remark(&trace, NO_CPU, MARK_INSTANT, "end");
+	threads_finish(&trace);
+	ftrace_finish(&trace);
+	samples_finish(&trace);
+	map_free(&trace.tracks);
+	text_free(&trace.name);
+	text_free(&trace.scratch);
+	return walk_finish(&trace.walk, err);
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* The half of a walk that makes nested slices of the replay's changes. */
+#ifndef CONVERT_EXPORT_SLICES_H
+#define CONVERT_EXPORT_SLICES_H
+
+#include "convert/export/walk.h"
+
+/* @change is one of @step's, and @event is the step's if it came at that time. */
+void slices_follow(struct walk *walk, const struct step *step,
+		   const struct change *change, const struct event *event);
+/* Tells the writer of all that are open. */
+void slices_begin(struct walk *walk);
+/* Closes and frees them. */
+void slices_end(struct walk *walk);
+
+struct kept_event *keep_event(const struct model *model,
+			      const struct event *event);
+
+#endif

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Takes a writer through an interval, in time order.  What is under way at the
+ * start is begun there, and each slice that is opened is closed, innermost first.
+ */
+#ifndef CONVERT_EXPORT_WALK_H
+#define CONVERT_EXPORT_WALK_H
+
+#include "lib/base/map.h"
+#include "viewer/report/report.h"
+
+struct walk;
+
+/* An interrupt, a use of a task's lane, or the time for which a CPU is lost. */
+struct slice {
+	enum track_kind kind;
+	u32 owner; /* a CPU or a task, as in struct track */
+	u32 track;
+	s64 who; /* as in struct state */
+	s64 since_ns; /* which may be before the interval */
+	s16 cpu; /* of the event that began it, or NO_CPU */
+};
+
+/* Each happens at walk->ns.  Only event is required; open needs close. */
+struct walk_ops {
+	/* It is alive at the start, or is found later with no fork. */
+	void (*task)(struct walk *walk, u32 task);
+	/* @cpu has @task, or NO_TASK if that is unknown, and no switch says so. */
+	void (*hand_over)(struct walk *walk, int cpu, u32 task);
+	/* A task's @state ends; it starts no earlier than the interval. */
+	void (*leave_state)(struct walk *walk, u32 task,
+			    const struct state *state);
+	/* @event is NULL if none begins or ends it. */
+	void (*open)(struct walk *walk, const struct slice *slice,
+		     const struct event *event);
+	void (*close)(struct walk *walk, const struct slice *slice,
+		      const struct event *event);
+	/*
+	 * Each event of the interval, and first each loss that reaches into it.
+	 * @in_slice if it has just opened or closed one, and is not a loss.
+	 */
+	void (*event)(struct walk *walk, const struct event *event,
+		      bool in_slice);
+};
+
+/* An event that outlives its step. */
+struct kept_event {
+	struct event event;
+	u8 record[];
+};
+
+struct open_slice {
+	struct slice slice;
+	u32 depth; /* a lane's, or an interrupt's nesting */
+	struct kept_event *opener; /* if that came before the interval */
+};
+
+/* The slices that are open in one row, outermost first. */
+struct slice_stack {
+	ARRAY(struct open_slice) open;
+};
+
+struct walk {
+	const struct model *model;
+	const struct request *request;
+	s64 from_ns; /* within the log */
+	s64 to_ns;
+	s64 ns;
+	bool redacted;
+
+	/* For the writer to fill, and walk_flush() to write. */
+	struct text out;
+	int error; /* the first failure to write, which ends the walk */
+
+	/* Private. */
+	const struct walk_ops *ops;
+	struct report *report;
+	int fd;
+	bool begun;
+	bool in_slice;
+	ARRAY(struct state) states; /* by track; the replay's are a step ahead */
+	ARRAY(u32) occupants; /* by CPU */
+	ARRAY(u32) strangers; /* tasks that the writer has yet to hear of */
+	ARRAY(struct kept_event *) losses;
+	ARRAY(struct slice_stack) stacks;
+	struct map stack_numbers;
+	struct map parents; /* by pid */
+};
+
+void walk_init(struct walk *walk, struct report *report, int fd,
+	       const struct walk_ops *ops);
+/* Leaves walk->ns at the interval's end. */
+void walk_run(struct walk *walk);
+void walk_flush(struct walk *walk);
+/* Flushes and frees.  Returns 0, or the first failure to write. */
+int walk_finish(struct walk *walk, struct error *err);
+
+struct state walk_task_state(const struct walk *walk, u32 task);
+/* The process that started the task's, or NO_TID. */
+u32 walk_parent_pid(const struct walk *walk, u32 task);
+
+/* Empty if unknown, and not safe to print. */
+static inline const char *walk_comm(const struct walk *walk, u32 task)
+{
+	return model_task_name(walk->model, task, walk->ns) ?: "";
+}
+
+/* Neither NO_TASK nor a CPU's idle task. */
+static inline bool is_thread(const struct model *model, u32 task)
+{
+	return task != NO_TASK && model_task(model, task)->tid;
+}
+
+static inline bool is_on_cpu(enum activity activity)
+{
+	return activity == ACT_RUNNING || activity == ACT_INTERRUPT;
+}
+
+/* The doing of its thread, and not of an interrupt or an idle CPU. */
+static inline bool is_threads_own(const struct model *model,
+				  const struct event *event)
+{
+	return is_thread(model, event->task) && event->nesting == NESTING_TASK;
+}
+
+/* A switch that the replay took as one: a program's stream could hold any id. */
+static inline bool is_cpu_switch(const struct event *event)
+{
+	return event->record.id == EV_SWITCH && event->other != NO_TASK;
+}
+
+/* A switch from which the task does not come back. */
+static inline bool is_last_switch(const struct rec_switch *record)
+{
+	return record->prev_state == STATE_DEAD ||
+	       record->prev_state == STATE_ZOMBIE;
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* Reads one stream's messages, and makes events and losses of them. */
+#ifndef CONVERT_IMPORT_CTF_CURSOR_H
+#define CONVERT_IMPORT_CTF_CURSOR_H
+
+#include "convert/import/ctf/merge.h"
+
+/* Before a packet come at most its lost events and the packets lost. */
+#define CTF_WAITING_ITEMS 2
+
+struct ctf_cursor {
+	struct ctf_item item;
+	const struct ctf_port *port;
+
+	/* Private. */
+	struct ctf_merge *merge;
+	const bt_stream *stream;
+	const bt_stream_class *class;
+	ARRAY(const bt_message *) messages;
+	size_t taken;
+	struct ctf_item losses[CTF_WAITING_ITEMS];
+	unsigned int loss_count;
+	bool in_packet;
+	u64 packet_end_ns; /* of the last one; 0 if not known */
+	u64 events;
+	u64 first_ns; /* its first time that is not 0 */
+	u64 wild_times;
+	u64 wild_cpu; /* one that is past the limit, or 0 */
+	bool ended;
+	bool finished;
+	struct error failure; /* empty unless that is why it ended */
+};
+
+/* NULL, with a flaw, if nothing of the stream can be read. */
+struct ctf_cursor *ctf_cursor_open(struct ctf_merge *merge,
+				   const struct ctf_port *port);
+/* Moves cursor->item on; false at the end. */
+bool ctf_cursor_advance(struct ctf_cursor *cursor);
+
+#endif

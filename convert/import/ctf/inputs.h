@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/* The directories that libbabeltrace2 is given to read. */
+#ifndef CONVERT_IMPORT_CTF_INPUTS_H
+#define CONVERT_IMPORT_CTF_INPUTS_H
+
+#include "convert/import/import.h"
+
+#define CTF_METADATA "metadata"
+/* What a stand-in's metadata has for tracer_major. */
+#define CTF_HIDDEN_MAJOR "tracer_MAJOR"
+
+struct ctf_input {
+	char *path;
+	char *name; /* below what the user named: "kernel/", or "" */
+	bool is_damaged; /* it stands in for one stream file, which is */
+};
+
+struct ctf_inputs {
+	ARRAY(struct ctf_input) list;
+	u64 bytes; /* of all the streams */
+	char *scratch; /* the directory of the stand-ins, or NULL */
+};
+
+/* find.c */
+/* Whether @file, whose bytes @feed has, is a trace's metadata or a stream. */
+bool ctf_has_file(const char *file, struct feed *feed);
+/* The traces in and below a directory, or the one that @path is a file of. */
+int ctf_find(struct ctf_inputs *inputs, struct import *import,
+	     struct error *err);
+void ctf_inputs_add(struct ctf_inputs *inputs, const char *path,
+		    const char *name, bool is_damaged);
+void ctf_inputs_free(struct ctf_inputs *inputs);
+/* Whether the metadata in @directory is that of OCaml's eventlog. */
+bool ctf_is_ocaml(const char *directory);
+
+/* Calls @fn with the name of each stream file, in order. */
+typedef void ctf_stream_fn(void *arg, const char *file, u64 size);
+void ctf_for_each_stream(const char *directory, ctf_stream_fn *fn, void *arg);
+
+/* mend.c */
+/*
+ * Replaces each input that the library refuses by stand-ins that it takes.
+ * They are litter, for the caller to remove.
+ */
+int ctf_mend(struct ctf_inputs *inputs, struct import *import,
+	     struct error *err);
+
+#endif

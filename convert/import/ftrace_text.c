@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: MIT
+/* ftrace's text: its header, its notes of losses, and the lines between. */
+#include <errno.h>
+#include <fnmatch.h>
+
+#include "lib/base/prefix.h"
+#include "convert/import/assembly.h"
+#include "convert/import/ftrace_line.h"
+#include "convert/import/importers.h"
+
+#define TRACER_HEADER "# tracer: "
+#define ENTRIES_HEADER "# entries-in-buffer/entries-written: "
+#define LATE_START "##### CPU "
+
+struct text_reader {
+	struct assembly assembly;
+	struct ftrace_line lines[2];
+	/* A stack, which goes on in the lines after it; or NULL. */
+	struct ftrace_line *stack;
+	struct text frames;
+
+	u64 entries;
+	u64 promised; /* by the headers */
+	u64 overwritten; /* and not yet in a K15 */
+	u64 missed[MAX_CPUS]; /* before the CPU's next event; or 0 */
+	bool starts_late[MAX_CPUS];
+	bool in_ticks;
+	bool is_graph;
+};
+
+bool ftrace_text_begins(const char *line)
+{
+	struct ftrace_line parsed = {};
+	bool begins =
+		has_prefix(line, TRACER_HEADER) ||
+		has_prefix(line, ENTRIES_HEADER) ||
+		!fnmatch("CPU:+([0-9]) \\[*EVENTS*\\]", line, FNM_EXTMATCH) ||
+		ftrace_line_read(&parsed, line);
+
+	ftrace_line_free(&parsed);
+	return begins;
+}
+
+static void take_comment(struct text_reader *reader, const char *line)
+{
+	char *end;
+
+	if (has_prefix(line, ENTRIES_HEADER)) {
+		u64 kept = strtoull(line + strlen(ENTRIES_HEADER), &end, 10);
+		u64 written = *end == '/' ? strtoull(end + 1, NULL, 10) : 0;
+
+		reader->promised += kept;
+		reader->overwritten += MAX(written, kept) - kept;
+	} else if (has_prefix(line, LATE_START)) {
+		u64 cpu = strtoull(line + strlen(LATE_START), NULL, 10);
+
+		if (cpu < MAX_CPUS)
+			reader->starts_late[cpu] = true;
+	}
+	reader->is_graph |= has_prefix(line, TRACER_HEADER "function_graph");
+}
+
+/* CPU:1 [LOST 20 EVENTS], or from trace-cmd, CPU:1 [20 EVENTS DROPPED] */
+static bool take_loss(struct text_reader *reader, const char *line)
+{
+	const char *number;
+	u64 cpu, count;
+	char *end;
+
+	line = strstr(line, "CPU:");
+	if (!line ||
+	    fnmatch("CPU:+([0-9]) \\[*EVENTS*\\]*", line, FNM_EXTMATCH))
+		return false;
+	cpu = strtoull(line + strlen("CPU:"), &end, 10);
+	number = strpbrk(end, "0123456789");
+	count = number ? strtoull(number, NULL, 10) : UNCOUNTED;
+	if (cpu < MAX_CPUS && __builtin_add_overflow(reader->missed[cpu], count,
+						     &reader->missed[cpu]))
+		reader->missed[cpu] = UNCOUNTED;
+	return cpu < MAX_CPUS;
+}
+
+/*
+ * The header counts what all the rings have overwritten, and says no more of a
+ * CPU than where its events start.
+ */
+static void write_losses(struct text_reader *reader, int cpu, u64 ns)
+{
+	struct translator *translator = reader->assembly.translator;
+
+	if (reader->overwritten)
+		translator_lose(translator, NO_CPU, reader->overwritten, ns,
+				ns);
+	reader->overwritten = 0;
+	if (reader->missed[cpu]) {
+		translator_lose(translator, cpu, reader->missed[cpu], 0, ns);
+	} else if (reader->starts_late[cpu]) {
+		translator_lose(translator, cpu, UNCOUNTED, 0, ns);
+		translator->uncounted_losses -= !!reader->promised;
+	}
+	reader->missed[cpu] = 0;
+	reader->starts_late[cpu] = false;
+}
+
+static void end_stack(struct text_reader *reader)
+{
+	struct ftrace_event *event;
+
+	if (!reader->stack)
+		return;
+	event = &reader->stack->event;
+	event->count = 0;
+	ftrace_add_text(event, "frames", text_string(&reader->frames));
+	assembly_take(&reader->assembly, event);
+	text_clear(&reader->frames);
+	reader->stack = NULL;
+}
+
+static bool take_frame(struct text_reader *reader, const char *line)
+{
+	line += strspn(line, " \t");
+	if (!reader->stack || !has_prefix(line, "=> "))
+		return false;
+	if (reader->frames.count < UINT16_MAX)
+		text_printf(&reader->frames, "%s%s",
+			    reader->frames.count ? ", " : "",
+			    line + strspn(line, "=> "));
+	return true;
+}
+
+static void take_event(struct text_reader *reader, struct ftrace_line *parsed,
+		       const char *line)
+{
+	struct import *import = reader->assembly.import;
+	const struct ftrace_event *event = &parsed->event;
+
+	if (event->cpu >= MAX_CPUS) {
+		import_bad_line(import, line, "its CPU is above 1023");
+		return;
+	}
+	end_stack(reader);
+	write_losses(reader, event->cpu, event->ns);
+	reader->entries++;
+	reader->in_ticks |= parsed->in_ticks;
+	if (!strcmp(event->name, "kernel_stack") ||
+	    !strcmp(event->name, "user_stack"))
+		reader->stack = parsed;
+	else if (!assembly_take(&reader->assembly, event))
+		import_bad_line(import, line, "it lacks a field");
+}
+
+/* What trace-cmd, atrace and systrace put around the events. */
+static bool is_wrapping(const char *line)
+{
+	return !fnmatch(
+		"*( )@(cpus=+([0-9])|version = +([0-9])|CPU +([0-9]) is empty|TRACE:|</script>|<!-- * -->|</body>|</html>)",
+		line, FNM_EXTMATCH);
+}
+
+static void take_line(struct text_reader *reader, const char *line)
+{
+	struct ftrace_line *parsed =
+		&reader->lines[reader->stack == reader->lines];
+	const char *start = line + strspn(line, " \t");
+
+	/* A name may start with # too, but is padded. */
+	if (*line != '#' && ftrace_line_read(parsed, line))
+		take_event(reader, parsed, line);
+	else if (*start == '#')
+		take_comment(reader, start);
+	else if (!take_frame(reader, line) && !take_loss(reader, line) &&
+		 !is_wrapping(line))
+		import_bad_line(reader->assembly.import, line, NULL);
+}
+
+static void finish(struct text_reader *reader)
+{
+	struct import *import = reader->assembly.import;
+
+	end_stack(reader);
+	if (!reader->entries)
+		return;
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		write_losses(reader, cpu, reader->assembly.translator->last_ns);
+	/* One that ends with a whole line may have been trimmed on purpose. */
+	if (reader->entries + import->bad_lines < reader->promised) {
+		import->flawed |= !import->feed.line_is_ended;
+		import_warn(import,
+			    "is cut short, or was filtered: it has %" PRIu64
+			    " of the %" PRIu64 " events that its header counts",
+			    reader->entries, reader->promised);
+	}
+	if (reader->in_ticks)
+		import_warn(
+			import,
+			"has times with no unit (trace_clock counter or x86-tsc): a tick is shown as a nanosecond");
+}
+
+int import_ftrace_text(struct import *import, char *first, struct error *err)
+{
+	struct text_reader reader = {};
+	int ret = assembly_open(&reader.assembly, import, err);
+
+	if (ret < 0)
+		return ret;
+	for (const char *line = first; line; line = import_line(import))
+		take_line(&reader, line);
+	finish(&reader);
+	if (reader.is_graph && !reader.entries) {
+		import->bad_lines = 0;
+		ret = error_set(
+			err, -ENOTSUP,
+			"is the tracer function_graph's text, which names no task: use trace-cmd extract");
+	} else {
+		ret = assembly_write(&reader.assembly, "ftrace text", err);
+	}
+	assembly_close(&reader.assembly);
+	ftrace_line_free(&reader.lines[0]);
+	ftrace_line_free(&reader.lines[1]);
+	text_free(&reader.frames);
+	return ret;
+}

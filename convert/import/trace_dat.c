@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: MIT
+/* trace-cmd's files, through libtracecmd. */
+#include <errno.h>
+#include <sys/stat.h>
+#include <trace-cmd.h>
+
+#include "lib/ftrace/binary.h"
+#include "convert/import/assembly.h"
+#include "convert/import/importers.h"
+#include "convert/import/shelter.h"
+
+/* The library may hold all of a compressed file, unpacked. */
+#define MEMORY_RATIO 16
+
+struct dat_reader {
+	struct assembly assembly;
+	struct shelter *shelter;
+	ARRAY(struct tracecmd_input *) buffers;
+	struct binary_event binary;
+	u64 bytes;
+	u64 bad_records;
+};
+
+static int take_record(struct tracecmd_input *buffer, struct tep_record *record,
+		       int cpu, void *arg)
+{
+	struct dat_reader *reader = arg;
+
+	if ((unsigned int)record->cpu >= MAX_CPUS) {
+		reader->bad_records++;
+		return 0;
+	}
+	if (record->missed_events)
+		translator_lose(reader->assembly.translator, record->cpu,
+				record->missed_events < 0 ?
+					UNCOUNTED :
+					record->missed_events,
+				0, record->ts);
+	if (!binary_event_read(&reader->binary, tracecmd_get_tep(buffer),
+			       record) ||
+	    !assembly_take(&reader->assembly, &reader->binary.event))
+		reader->bad_records++;
+	reader->bytes += record->record_size;
+	return shelter_step(reader->shelter, reader->bytes, 0) ? 0 : -1;
+}
+
+static void learn_machine(struct kernel_habits *habits, struct tep_handle *tep)
+{
+	habits->x86 = tep_find_event_by_name(tep, NULL, "local_timer_entry") ||
+		      tep_find_event_by_name(tep, NULL, "page_fault_user");
+	habits->wide = tep_get_header_page_size(tep) == sizeof(u64);
+}
+
+static void read_buffers(struct dat_reader *reader, struct tracecmd_input *top)
+{
+	struct import *import = reader->assembly.import;
+
+	*array_push(&reader->buffers) = top;
+	for (int i = 0; i < tracecmd_buffer_instances(top); i++) {
+		struct tracecmd_input *buffer =
+			tracecmd_buffer_instance_handle(top, i);
+
+		if (buffer)
+			*array_push(&reader->buffers) = buffer;
+		else
+			import_flaw(import,
+				    "has an instance, %s, that cannot be read",
+				    tracecmd_buffer_instance_name(top, i));
+	}
+	learn_machine(&reader->assembly.translator->habits,
+		      tracecmd_get_tep(top));
+	assembly_expect_cpus(&reader->assembly,
+			     tep_get_cpus(tracecmd_get_tep(top)));
+	tracecmd_iterate_events_multi(reader->buffers.at,
+				      (int)reader->buffers.count, take_record,
+				      reader);
+	if (reader->bad_records)
+		import_flaw(import,
+			    "has %" PRIu64 " record%s that cannot be read",
+			    reader->bad_records,
+			    reader->bad_records == 1 ? "" : "s");
+	free(reader->buffers.at);
+}
+
+/* The library's handles go with the process. */
+static int read_file(struct import *import, struct shelter *shelter,
+		     void *unused, struct error *err)
+{
+	struct dat_reader reader = { .shelter = shelter };
+	struct tracecmd_input *top;
+	struct stat status = {};
+	int ret;
+
+	stat(import->file, &status);
+	shelter_limit_memory(MEMORY_RATIO * status.st_size);
+	tracecmd_set_loglevel(TEP_LOG_NONE);
+	top = tracecmd_open_head(import->file, TRACECMD_FL_LOAD_NO_PLUGINS);
+	if (!top)
+		return error_set(
+			err, -EINVAL,
+			"is a trace.dat whose header libtracecmd cannot read: it is cut short, damaged, or not of version 6 or 7");
+	if (tracecmd_init_data(top) < 0)
+		return error_set(
+			err, -EINVAL,
+			"is a trace.dat whose events libtracecmd cannot find: it is cut short or damaged");
+	ret = assembly_open(&reader.assembly, import, err);
+	if (ret < 0)
+		return ret;
+	read_buffers(&reader, top);
+	ret = assembly_write(&reader.assembly, "a trace.dat", err);
+	assembly_close(&reader.assembly);
+	return ret;
+}
+
+int import_trace_dat(struct import *import, struct error *err)
+{
+	return shelter_run(import, read_file, NULL, "libtracecmd", err);
+}

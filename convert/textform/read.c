@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: MIT
+/* Makes a log of the text form, and decides what a bad line or a cut costs. */
+#include <errno.h>
+
+#include "lib/base/prefix.h"
+#include "lib/log/redact.h"
+#include "convert/textform/reader.h"
+#include "convert/textform/textform.h"
+
+static int check_version(char *first, struct error *err)
+{
+	char *rest = first + strlen(TEXT_FORM_MAGIC);
+	const char *form = scan_word(&rest) ?: "";
+	u64 version;
+
+	if (strcmp(form, "text") != 0 ||
+	    !scan_unsigned(scan_word(&rest) ?: "", UINT32_MAX, &version) ||
+	    !version || scan_word(&rest))
+		return error_set(err, -EINVAL,
+				 "should start with the line '%stext %d'",
+				 TEXT_FORM_MAGIC, TEXT_FORM_VERSION);
+	if (version > TEXT_FORM_VERSION)
+		return error_set(
+			err, -ENOTSUP,
+			"is version %" PRIu64
+			" of the text form, and this rtmon reads version %d: use a later rtmon",
+			version, TEXT_FORM_VERSION);
+	return 0;
+}
+
+static void end_header(struct text_reader *reader)
+{
+	const struct log_fact *facts = facts_list(&reader->facts);
+
+	if (reader->scribe)
+		return;
+	if (!reader->clocks.count)
+		*array_push(&reader->clocks) = (struct rec_sync){};
+	if (fact_find(facts, FACT_REDACTED))
+		redact_dictionary(&reader->dictionary);
+	reader->scribe = scribe_new(reader->import->log, facts,
+				    &reader->dictionary, reader->clocks.at,
+				    &(struct copy_options){});
+	for (size_t i = 1; i < reader->clocks.count; i++)
+		scribe_sync(reader->scribe, &reader->clocks.at[i]);
+}
+
+/* The CPU's state is not known again until its next record. */
+static void mark_missing(struct text_reader *reader)
+{
+	struct log_entry *entry = &reader->entry;
+	s64 ns = MIN(entry->ns, reader->latest_ns);
+
+	if (entry->origin != ORIGIN_CPU)
+		return;
+	entry_make_gap(entry, ORIGIN_CPU, entry->cpu, ns, ns, GAP_DAMAGED);
+	scribe_add(reader->scribe, entry);
+}
+
+static bool take_record(struct text_reader *reader, char *words)
+{
+	const struct log_entry *entry = &reader->entry;
+
+	if (!strchr("0123456789.+", *words))
+		return refuse(reader, "it starts with no time, %% or #");
+	end_header(reader);
+	if (!form_parse_record_line(reader, words)) {
+		mark_missing(reader);
+		return false;
+	}
+	if (!scribe_add(reader->scribe, entry))
+		return refuse(reader,
+			      "it is earlier than the last record of its CPU");
+	if (entry->origin != ORIGIN_NOTES) {
+		reader->out_of_order |= entry->ns < reader->latest_ns;
+		reader->latest_ns = MAX(reader->latest_ns, entry->ns);
+	}
+	return true;
+}
+
+/* Only the last line of all is known to be whole without its end. */
+static bool may_be_cut(const struct text_reader *reader, const char *words)
+{
+	return !reader->import->feed.line_is_ended &&
+	       !has_prefix(words, "%end") && !has_prefix(words, "%cut");
+}
+
+/*
+ * A metadata line says how to read those after it, so reading stops at one that
+ * is bad.  Returns 0 to go on.
+ */
+static int take_line(struct text_reader *reader, const char *line,
+		     struct error *err)
+{
+	char *words = reader->words;
+
+	if (*line == '#')
+		return 0;
+	/* Parsing takes it apart, and a message quotes it whole. */
+	memcpy(words, line, strlen(line) + 1);
+	if (reader->ending) {
+		import_bad_line(reader->import, line, "it is after the end");
+	} else if (may_be_cut(reader, words)) {
+		import_bad_line(reader->import, line, "it may be cut short");
+	} else if (*words == '%') {
+		if (!form_parse_metadata(reader, words))
+			return error_set(err, -EINVAL,
+					 "cannot be read from line %" PRIu64
+					 " on (%.200s): %.200s",
+					 reader->import->feed.line_number,
+					 reader->why.text, line);
+	} else if (!take_record(reader, words)) {
+		import_bad_line(reader->import, line, reader->why.text);
+	}
+	return 0;
+}
+
+static int take_lines(struct text_reader *reader, struct error *err)
+{
+	struct import *import = reader->import;
+	char *line;
+	int ret = 0;
+
+	while (!ret && !(reader->scribe && scribe_failed(reader->scribe)) &&
+	       (line = import_line(import))) {
+		/* This counts those that import_line() has passed over, too. */
+		reader->era = 1 + import->bad_lines;
+		ret = take_line(reader, line + strspn(line, " \t"), err);
+	}
+	return ret;
+}
+
+/* The time up to which a log that lacks its end has everything. */
+static s64 cut_time(const struct text_reader *reader)
+{
+	if (reader->ending == ENDED)
+		return LOG_IS_WHOLE;
+	if (reader->ending == ENDED_CUT)
+		return MAX(reader->length_ns, reader->latest_ns);
+	return reader->out_of_order ? 0 : reader->latest_ns;
+}
+
+static int read_all(struct text_reader *reader, struct error *err)
+{
+	struct error cause;
+	int ret = take_lines(reader, err);
+
+	if (ret < 0 && !reader->scribe)
+		return ret;
+	end_header(reader);
+	if (ret < 0)
+		import_flaw(reader->import, "%s", err->text);
+	else if (!reader->ending && !scribe_failed(reader->scribe))
+		import_flaw(reader->import, "lacks its last line, %%end");
+	ret = scribe_end(reader->scribe, reader->length_ns, cut_time(reader),
+			 &cause);
+	if (ret == -EMSGSIZE)
+		return error_set(err, ret,
+				 "has over 1 MiB of facts and declarations");
+	return ret < 0 ? import_scratch_failed(ret, err) : 0;
+}
+
+static void reader_free(struct text_reader *reader)
+{
+	for (int id = 0; id < RECORD_IDS; id++)
+		for (int i = 0; i < MAX_FIELDS; i++)
+			free(reader->codings[id][i].default_word);
+	array_for_each(section, &reader->sections)
+		free((char *)section->name);
+	array_for_each(line, &reader->type_lines)
+		free(*line);
+	free(reader->sections.at);
+	free(reader->type_lines.at);
+	free(reader->clocks.at);
+	facts_free(&reader->facts);
+	map_free(&reader->ids);
+	free(reader);
+}
+
+int import_text_form(struct import *import, char *first, struct error *err)
+{
+	struct text_reader *reader;
+	int ret = check_version(first, err);
+
+	if (ret < 0)
+		return ret;
+	reader = new_zeroed(struct text_reader, 1);
+	reader->import = import;
+	reader->time.last_era = 1 + import->bad_lines;
+	form_types_init(reader);
+	ret = read_all(reader, err);
+	reader_free(reader);
+	return ret;
+}

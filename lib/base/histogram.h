@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The distribution of some durations, in at most 32 KB.  The first few hundred
+ * are kept as they are; after that, percentiles are within 0.8%.
+ */
+#ifndef BASE_HISTOGRAM_H
+#define BASE_HISTOGRAM_H
+
+#include "lib/base/alloc.h"
+
+#define HISTOGRAM_OCTAVES 64
+
+/* All zeros is an empty one. */
+struct histogram {
+	u64 count;
+	s64 max_ns;
+	ARRAY(s64) exact;
+	u64 *buckets;
+	u32 first; /* the number of buckets[0] */
+	u32 size;
+};
+
+/* @ns is not negative. */
+void histogram_add(struct histogram *histogram, s64 ns);
+/* The least value that @per_mille of them do not exceed.  There must be one. */
+s64 histogram_percentile(struct histogram *histogram, unsigned int per_mille);
+/* Octave n has the values below 2^n that are in no earlier one. */
+void histogram_octaves(const struct histogram *histogram,
+		       u64 counts[HISTOGRAM_OCTAVES]);
+void histogram_free(struct histogram *histogram);
+
+#endif

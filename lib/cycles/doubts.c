@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: MIT
+#include "lib/cycles/doubts.h"
+
+/*
+ * A step back is seen less the time between the events around it, which on a busy
+ * CPU is a tick at most.
+ */
+#define UNSEEN_ERROR_NS (10 * NSEC_PER_MSEC)
+
+const struct anomaly *doubt_between(const struct cycle_options *options,
+				    const struct rhythm *loop, s64 from_ns,
+				    s64 to_ns)
+{
+	const struct anomaly *worst = NULL;
+
+	array_for_each(doubt, &options->doubts.list)
+		if (anomaly_meets(doubt, from_ns, to_ns) &&
+		    (doubt->pid == NO_TID ||
+		     (loop && loop->beat >= BEAT_SPAN)) &&
+		    (!worst || doubt->size_ns > worst->size_ns))
+			worst = doubt;
+	return worst;
+}
+
+/* A frame scheduler judges its overruns without the log's clock. */
+const struct anomaly *doubt_of_cycle(const struct cycle_options *options,
+				     const struct rhythm *loop,
+				     const struct cycle *cycle)
+{
+	const struct anomaly *doubt =
+		doubt_between(options, loop, cycle->from_ns, cycle->to_ns);
+
+	if (!doubt || cycle->fault)
+		return NULL;
+	return (cycle_ns(cycle) - UNSEEN_ERROR_NS) / 2 > doubt->size_ns ? NULL :
+									  doubt;
+}

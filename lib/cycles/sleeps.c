@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: MIT
+#include "lib/cycles/sleeps.h"
+
+#include <string.h>
+
+const struct sleep sleep_unseen = {
+	.from_ns = NO_TIME,
+	.woken_ns = NO_TIME,
+	.due_ns = NO_TIME,
+	.call.number = UNKNOWN_32,
+	.disk.done_ns = NO_TIME,
+	.task = NO_TASK,
+	.boosted = NO_TASK,
+	.label = NO_LABEL,
+	.cpu = NO_CPU,
+	.state = STATE_SLEEPING,
+};
+
+void sleeps_init(struct sleeps *sleeps, const struct model *model,
+		 const struct replay *replay)
+{
+	*sleeps =
+		(struct sleeps){ model, replay,
+				 .nests = model_has_class(model, CLASS_INTR) };
+}
+
+void sleeps_free(struct sleeps *sleeps)
+{
+	free(sleeps->tasks.at);
+	free(sleeps->cpus.at);
+	free(sleeps->timer_kinds.at);
+}
+
+void sleeps_cover(struct sleeps *sleeps, u32 task)
+{
+	while (sleeps->tasks.count <= task)
+		*array_push(&sleeps->tasks) =
+			(struct sleeper){ sleep_unseen, .call = UNKNOWN_32,
+					  .boosted = NO_TASK };
+}
+
+static struct waking_cpu *cpu_of(struct sleeps *sleeps, int number)
+{
+	while (unlikely(sleeps->cpus.count <= number)) {
+		struct waking_cpu *cpu = array_push(&sleeps->cpus);
+
+		*cpu = (struct waking_cpu){ .disk.done_ns = NO_TIME,
+					    .woken = NO_TASK,
+					    .left = NO_LABEL };
+		for (size_t i = 0; i < ARRAY_SIZE(cpu->firings); i++)
+			cpu->firings[i].due_ns = NO_TIME;
+	}
+	return &sleeps->cpus.at[number];
+}
+
+static void take_call(struct sleeper *sleeper, u32 call, const void *args,
+		      size_t size)
+{
+	sleeper->call = call;
+	memset(sleeper->args, 0, sizeof(sleeper->args));
+	if (likely(size == 2 * sizeof(u64)))
+		memcpy(sleeper->args, args, 2 * sizeof(u64));
+	else
+		memcpy(sleeper->args, args, MIN(size, sizeof(sleeper->args)));
+}
+
+void sleep_init(struct sleep *sleep, const struct sleeper *sleeper, s64 ns,
+		u8 state)
+{
+	*sleep = sleep_unseen;
+	sleep->from_ns = ns;
+	sleep->state = state;
+	sleep->call = call_classify(sleeper->call, sleeper->args);
+	sleep->allowed_cpus = sleeper->allowed_cpus;
+	sleep->boosted = sleeper->boosted;
+	sleep->boosted_from = sleeper->boosted_from;
+	sleep->boosted_to = sleeper->boosted_to;
+}
+
+static void begin_sleep(struct sleeper *sleeper, s64 ns, u8 state)
+{
+	sleep_init(&sleeper->sleep, sleeper, ns, state);
+	sleeper->boosted = NO_TASK;
+}
+
+static struct state state_of(const struct sleeps *sleeps, u32 task)
+{
+	return replay_state(sleeps->replay,
+			    model_task(sleeps->model, task)->track);
+}
+
+static bool in_kernel_lock(const struct sleeps *sleeps, u32 task)
+{
+	u32 track = model_find_track(sleeps->model, TRACK_LOCK, task, 0);
+
+	return replay_state(sleeps->replay, track).activity == ACT_RUNNING;
+}
+
+/* Returns whether it sleeps.  A deadline task's yield is its periodic sleep. */
+static bool switch_out(struct sleeps *sleeps, const struct event *event)
+{
+	const struct rec_switch *record = event->record.data;
+	struct sleeper *sleeper = sleeps_of(sleeps, event->task);
+	u8 state = record->prev_state;
+
+	if (state == STATE_RUNNABLE || state == STATE_PREEMPTED)
+		sleeper->asleep =
+			record->prev_prio == DEADLINE_PRIO &&
+			call_classify(sleeper->call, sleeper->args).kind ==
+				CALL_YIELD;
+	else
+		sleeper->asleep = state_of(sleeps, event->task).activity >
+				  ACT_READY;
+	sleeper->waking &= !sleeper->asleep;
+	if (sleeper->asleep)
+		begin_sleep(sleeper, event->record.ns,
+			    state == STATE_RUNNABLE ? STATE_SLEEPING : state);
+	if (sleeper->asleep && state == STATE_BLOCKED)
+		sleeper->sleep.kernel_lock =
+			in_kernel_lock(sleeps, event->task);
+	if (!sleeper->saw_begin)
+		sleeper->call = UNKNOWN_32;
+	return sleeper->asleep;
+}
+
+/* Nothing wakes a deadline task that has yielded: a timer refills its budget. */
+static void end_yield(struct sleeps *sleeps, struct sleep *sleep,
+		      const struct event *event)
+{
+	sleep->by = BY_TIMER;
+	sleep->cpu = event->record.cpu;
+	sleep->due_ns = event->record.ns;
+	array_for_each(cpu, &sleeps->cpus)
+		if (cpu->deadline_due_ns > sleep->from_ns &&
+		    (sleep->due_ns == event->record.ns ||
+		     cpu == &sleeps->cpus.at[sleep->cpu]))
+			sleep->due_ns = cpu->deadline_due_ns;
+	sleep->woken_ns = sleep->due_ns;
+}
+
+static void take_switch(struct sleeps *sleeps, const struct event *event)
+{
+	struct sleeper *next;
+
+	if (event->task != NO_TASK && switch_out(sleeps, event))
+		sleeps->news.slept = event->task;
+	if (event->other == NO_TASK)
+		return;
+	next = sleeps_of(sleeps, event->other);
+	if (unlikely(next->asleep) && next->sleep.call.kind == CALL_YIELD) {
+		end_yield(sleeps, &next->sleep, event);
+		next->waking = true;
+		sleeps->news.woken = event->other;
+	}
+	if (next->waking)
+		sleeps->news.resumed = event->other;
+	next->unwoken_ns = next->asleep && !next->waking ? event->record.ns : 0;
+	next->asleep = next->waking = false;
+}
+
+static void take_waking(struct sleeps *sleeps, struct waking_cpu *cpu,
+			const struct event *event)
+{
+	struct sleeper *sleeper = sleeps_of(sleeps, event->other);
+	bool running = false;
+
+	if (unlikely(sleeper->unwoken_ns) && !sleeper->asleep &&
+	    event->record.ns <= sleeper->unwoken_ns + CLOCK_SKEW_NS) {
+		running = true;
+		sleeper->unwoken_ns = 0;
+	} else if (unlikely(!sleeper->asleep)) {
+		struct state state = state_of(sleeps, event->other);
+
+		running = state.activity == ACT_RUNNING ||
+			  state.activity == ACT_INTERRUPT;
+		if (running || (state.activity == ACT_READY &&
+				state.since_ns < event->record.ns))
+			begin_sleep(sleeper, event->record.ns, STATE_RUNNABLE);
+		else
+			sleeper->sleep = sleep_unseen;
+	}
+	wakers_name(sleeps, cpu, event, &sleeper->sleep);
+	sleeper->asleep = false;
+	sleeper->waking = !running;
+	sleeps->news.woken = event->other;
+	sleeps->news.resumed = running ? event->other : NO_TASK;
+}
+
+/* It is logged after the wake-up that it caused, perhaps of another thread. */
+static void take_signal(struct sleeps *sleeps, u32 woken,
+			const struct event *event)
+{
+	const struct rec_sigsend *record = event->record.data;
+
+	if (woken == NO_TASK || event->other == NO_TASK ||
+	    record->result == SEND_IGNORED ||
+	    (woken != event->other &&
+	     (!record->group ||
+	      model_task(sleeps->model, woken)->pid !=
+		      model_task(sleeps->model, event->other)->pid)))
+		return;
+	sleeps_of(sleeps, woken)->sleep.signal = record->sig;
+	sleeps->news.woken = woken;
+}
+
+static void take_boost(struct sleeps *sleeps, const struct event *event)
+{
+	const struct rec_boost *record = event->record.data;
+	struct sleeper *waiter = sleeps_of(sleeps, event->task);
+
+	/* The first is the lock's holder; the rest are further down a chain. */
+	if (record->donor != event->record.tid || waiter->boosted != NO_TASK ||
+	    event->other == event->task)
+		return;
+	waiter->boosted = event->other;
+	waiter->boosted_from = record->old_prio;
+	waiter->boosted_to = record->new_prio;
+}
+
+static void take_disk(struct sleeps *sleeps, struct waking_cpu *cpu,
+		      const struct event *event)
+{
+	const struct rec_disk_done *done = event->record.data;
+	struct sleeper *asker;
+
+	cpu->disk = (struct disk_wait){ event->record.ns, event->duration_ns,
+					done->sector,	  done->bytes,
+					done->device,	  done->direction };
+	if (event->other == NO_TASK)
+		return;
+	asker = sleeps_of(sleeps, event->other);
+	if (asker->asleep)
+		asker->sleep.disk = cpu->disk;
+}
+
+static void take_own_event(struct sleeps *sleeps, const struct event *event)
+{
+	const struct rec_syscall_begin *begin = event->record.data;
+	const struct rec_wait *wait = event->record.data;
+	struct sleeper *sleeper = sleeps_of(sleeps, event->task);
+
+	if (event->record.id == EV_SYSCALL_BEGIN) {
+		take_call(sleeper, event->who, begin->args, begin->args_size);
+		sleeper->saw_begin = true;
+	} else if (event->record.id == EV_SYSCALL_END) {
+		sleeper->call = UNKNOWN_32;
+		sleeper->boosted = NO_TASK;
+		sleeper->saw_begin = false;
+	} else if (event->record.id == EV_WAIT) {
+		take_call(sleeper, event->who, wait->args, wait->args_size);
+		sleeper->allowed_cpus = wait->allowed_cpus;
+	} else if (event->record.id == EV_BOOST) {
+		take_boost(sleeps, event);
+	}
+}
+
+const struct sleep_news *sleeps_take(struct sleeps *sleeps,
+				     const struct event *event)
+{
+	struct waking_cpu *cpu;
+	u32 woken;
+
+	if (event->record.origin != ORIGIN_CPU || event->record.cpu == NO_CPU ||
+	    event->record.id == EV_FOREIGN)
+		return &no_sleep_news;
+	sleeps->news = no_sleep_news;
+	cpu = cpu_of(sleeps, event->record.cpu);
+	woken = cpu->woken;
+	cpu->woken = NO_TASK;
+	switch (event->record.id) {
+	case EV_SWITCH:
+		take_switch(sleeps, event);
+		cpu->interrupt_end_ns = 0;
+		cpu->left = NO_LABEL;
+		break;
+	case EV_WAKING:
+		if (event->other != NO_TASK)
+			take_waking(sleeps, cpu, event);
+		cpu->woken = event->other;
+		break;
+	case EV_MIGRATE:
+		cpu->woken = woken;
+		break;
+	case EV_SIGSEND:
+		take_signal(sleeps, woken, event);
+		break;
+	case EV_TIMER:
+		wakers_timer(sleeps, cpu, event);
+		break;
+	case EV_TICK:
+	case EV_INTRENTRY:
+	case EV_INTREXIT:
+		wakers_interrupt(cpu, event);
+		break;
+	case EV_DISK_DONE:
+		take_disk(sleeps, cpu, event);
+		break;
+	default:
+		cpu->left = NO_LABEL;
+		if (event->task != NO_TASK)
+			take_own_event(sleeps, event);
+	}
+	return &sleeps->news;
+}

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: MIT */
+/* Follows each task's sleeps: what it slept in, and what ended the sleep. */
+#ifndef CYCLES_SLEEPS_H
+#define CYCLES_SLEEPS_H
+
+#include "lib/cycles/calls.h"
+#include "lib/model/replay.h"
+
+/* With coarse or unequal clocks, a wake-up can seem to follow its switch. */
+#define CLOCK_SKEW_NS (5 * NSEC_PER_USEC)
+
+enum waker { BY_NOTHING_YET, BY_TASK, BY_INTERRUPT, BY_TIMER };
+
+struct disk_wait {
+	s64 done_ns; /* NO_TIME if no request is known */
+	s64 latency_ns; /* or NO_TIME */
+	u64 sector;
+	u32 bytes;
+	u16 device;
+	u8 direction;
+};
+
+/* A wake-up that comes before its target has left the CPU makes one too. */
+struct sleep {
+	s64 from_ns; /* NO_TIME if that was not seen */
+	s64 woken_ns;
+	s64 due_ns; /* the programmed time, if BY_TIMER */
+	struct call call;
+	struct disk_wait disk;
+	enum waker by;
+	/* The waker, or the thread that did an interrupt's work; or NO_TASK. */
+	u32 task;
+	u32 slack_ns; /* how late the timer was allowed to be */
+	u32 boosted; /* the task that inherited its priority, or NO_TASK */
+	u16 label; /* the interrupt, or the timer's function */
+	u16 allowed_cpus; /* 0 if unknown */
+	s16 cpu; /* of the wake-up */
+	u8 boosted_from;
+	u8 boosted_to;
+	u8 state; /* STATE_*; STATE_RUNNABLE if it kept its CPU */
+	u8 signal; /* that the wake-up was for, or 0 */
+	bool kernel_lock;
+};
+
+extern const struct sleep sleep_unseen;
+
+struct sleeper {
+	struct sleep sleep; /* its last */
+	s64 unwoken_ns; /* when it last got a CPU with no wake-up, or 0 */
+	u64 args[CALL_ARGS];
+	u32 call; /* that it is in, or UNKNOWN_32 */
+	u32 boosted;
+	u16 allowed_cpus;
+	u8 boosted_from;
+	u8 boosted_to;
+	bool saw_begin; /* so the call's end will be seen too */
+	bool asleep;
+	bool waking; /* it has been woken, and has not run since */
+};
+
+struct firing {
+	s64 due_ns; /* NO_TIME once the timer's function is over */
+	u32 task;
+	u32 woken; /* by it already, so another wake-up is for a lock */
+	u32 slack_ns;
+	u16 function;
+};
+
+struct waking_cpu {
+	struct firing firings[NESTING_NMI + 1];
+	struct disk_wait disk;
+	s64 deadline_due_ns; /* of the last SCHED_DEADLINE timer */
+	s64 interrupt_end_ns;
+	u32 woken; /* by the last event, or NO_TASK */
+	u16 left; /* the interrupt that has just ended, or NO_LABEL */
+	bool task_raised; /* the softirq, so no interrupt did */
+};
+
+/* What an event did.  Each is a task, or NO_TASK. */
+struct sleep_news {
+	u32 slept;
+	u32 woken; /* or more is now known of its wake-up */
+	u32 resumed; /* it runs for the first time since its wake-up */
+};
+
+static const struct sleep_news no_sleep_news = { NO_TASK, NO_TASK, NO_TASK };
+
+struct sleeps {
+	const struct model *model;
+	const struct replay *replay;
+	ARRAY(struct sleeper) tasks;
+	ARRAY(struct waking_cpu) cpus;
+	ARRAY(u8) timer_kinds; /* by label */
+	struct sleep_news news;
+	bool nests; /* interrupts were recorded */
+};
+
+void sleeps_init(struct sleeps *sleeps, const struct model *model,
+		 const struct replay *replay);
+void sleeps_free(struct sleeps *sleeps);
+
+/* Takes each event of the replay.  The news is good until the next. */
+const struct sleep_news *sleeps_take(struct sleeps *sleeps,
+				     const struct event *event);
+
+void sleeps_cover(struct sleeps *sleeps, u32 task);
+
+/* Good until the next call with another task. */
+static inline struct sleeper *sleeps_of(struct sleeps *sleeps, u32 task)
+{
+	if (unlikely(task >= sleeps->tasks.count))
+		sleeps_cover(sleeps, task);
+	return &sleeps->tasks.at[task];
+}
+
+/* Makes @sleep the one that @sleeper would be in, if it began one at @ns. */
+void sleep_init(struct sleep *sleep, const struct sleeper *sleeper, s64 ns,
+		u8 state);
+
+/* Whether it is a kernel thread that does the work of interrupts. */
+bool task_serves_interrupts(const struct model *model, u32 task);
+
+/* wakers.c, for sleeps.c */
+void wakers_timer(struct sleeps *sleeps, struct waking_cpu *cpu,
+		  const struct event *event);
+void wakers_interrupt(struct waking_cpu *cpu, const struct event *event);
+void wakers_name(struct sleeps *sleeps, struct waking_cpu *cpu,
+		 const struct event *event, struct sleep *sleep);
+
+#define DEADLINE_PRIO RECORD_PRIO(-1)
+
+#endif

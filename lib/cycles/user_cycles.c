@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: MIT
+/* Cycles that a program marks itself, by spans or pairs of events. */
+#include "lib/cycles/finder.h"
+
+#include <string.h>
+
+static bool event_is(const struct event *event, const char *name)
+{
+	const struct rec_user *user = event->record.data;
+	const struct rec_mark *mark = event->record.data;
+	char *end;
+
+	if (event->record.id == EV_USER)
+		return strtoul(name, &end, 10) == user->id && *name && !*end;
+	return event->record.id == EV_MARK &&
+	       strnlen(mark->name, mark->name_size) == strlen(name) &&
+	       !memcmp(mark->name, name, strlen(name));
+}
+
+static void begin_at(struct cycler *cycler, struct rhythm *rhythm, s64 ns,
+		     s16 cpu)
+{
+	cycler_open(cycler, rhythm,
+		    (struct cycle){ ns, .ran_ns = NO_TIME, .cpu = cpu });
+	rhythm->wakes++;
+}
+
+void cycler_user_event(struct cycler *cycler, const struct model *model,
+		       const struct event *event)
+{
+	const struct cycle_options *options = cycler->options;
+	const struct rec_span_end *span = event->record.data;
+	s64 ns = event->record.ns;
+	struct rhythm *rhythm;
+
+	if (cycler->settled)
+		return;
+	if (options->begin) {
+		if (event_is(event, options->end))
+			cycler_close(cycler,
+				     cycler_rhythm(cycler, BEAT_EVENTS, 0), ns,
+				     ENDS_ASLEEP);
+		if (event_is(event, options->begin))
+			begin_at(cycler, cycler_rhythm(cycler, BEAT_EVENTS, 0),
+				 ns, event->record.cpu);
+	} else if (event->record.id == EV_SPAN_END &&
+		   event->duration_ns != NO_TIME &&
+		   (options->span ? !strcmp(model_string(model, event->who),
+					    options->span) :
+				    !span->depth)) {
+		rhythm = cycler_rhythm(cycler, BEAT_SPAN, event->who);
+		begin_at(cycler, rhythm, ns - event->duration_ns,
+			 event->record.cpu);
+		cycler_close(cycler, rhythm, ns, ENDS_ASLEEP);
+	}
+}

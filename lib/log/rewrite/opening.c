@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: MIT
+#include "lib/log/rewrite/opening.h"
+
+#include "lib/log/log.h"
+
+struct openings {
+	cpu_set_t settled;
+	struct rec_context contexts[MAX_CPUS]; /* all zeros is the idle task */
+	struct log_entry entry;
+};
+
+struct rec_context *entry_make_context(struct log_entry *entry, int cpu, s64 ns)
+{
+	struct rec_context *context =
+		entry_make(entry, EV_CONTEXT, ORIGIN_CPU, cpu, ns);
+
+	context->tid = context->pid = NO_TID;
+	context->birth = UNKNOWN_32;
+	return context;
+}
+
+cpu_set_t log_live_cpus(const struct log *log)
+{
+	const char *online = log_fact(log, "online");
+	cpu_set_t live;
+
+	if (!online || cpulist_parse(online, &live, &(struct error){}) < 0)
+		return log->recorded;
+	for_each_cpu(cpu, &log->recorded)
+		if (log->cpus[cpu].offset)
+			CPU_SET(cpu, &live);
+	CPU_AND(&live, &live, &log->recorded);
+	return live;
+}
+
+static void take_first_record(const struct log_record *first, void *arg)
+{
+	const struct rec_gap *gap = first->data;
+	struct openings *openings = arg;
+
+	if (first->cpu == NO_CPU ||
+	    (first->id == EV_GAP && gap->cause == GAP_CUT))
+		return;
+	CPU_SET(first->cpu, &openings->settled);
+	if (first->id == EV_CONTEXT)
+		memcpy(&openings->contexts[first->cpu], first->data,
+		       sizeof(struct rec_context));
+	else
+		openings->contexts[first->cpu].tid = NO_TID;
+}
+
+/* A CPU that never speaks never switches. */
+static void take_running_task(const struct log_record *note, void *arg)
+{
+	const struct rec_task *task = note->data;
+	struct openings *openings = arg;
+	struct rec_context *context;
+
+	if (note->id != EV_TASK || !task->running || task->cpu >= MAX_CPUS ||
+	    CPU_ISSET(task->cpu, &openings->settled))
+		return;
+	CPU_SET(task->cpu, &openings->settled);
+	context = &openings->contexts[task->cpu];
+	context->tid = task->tid;
+	context->pid = task->pid;
+	context->birth = task->birth;
+	context->kernel = task->kernel;
+	memcpy(context->comm, task->comm, sizeof(context->comm));
+}
+
+void scribe_add_openings(struct scribe *scribe, const struct log *log,
+			 const cpu_set_t *cpus, s64 ns)
+{
+	struct openings *openings = new_zeroed(struct openings, 1);
+	bool tells = fact_has_word(log_fact(log, "classes"),
+				   class_name(CLASS_TASK)) &&
+		     !log_fact(log, "imported");
+
+	log_for_each_opening(log, take_first_record, openings);
+	log_for_each_note(log, 0, take_running_task, openings);
+	for_each_cpu(cpu, cpus) {
+		struct rec_context *context =
+			entry_make_context(&openings->entry, cpu, ns);
+
+		if (tells && openings->contexts[cpu].tid != NO_TID) {
+			*context = openings->contexts[cpu];
+			context->head.id = EV_CONTEXT;
+			/* An interrupt that it came in began later. */
+			context->nesting = NESTING_TASK;
+		}
+		scribe_add(scribe, &openings->entry);
+	}
+	free(openings);
+}

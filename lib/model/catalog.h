@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The inside of a model, private to this directory.  Every replay meets things
+ * in the same order, so whichever gets there first enters them for all.
+ */
+#ifndef MODEL_CATALOG_H
+#define MODEL_CATALOG_H
+
+#include "lib/base/map.h"
+#include "lib/model/track.h"
+
+#define NO_ENTRY MAP_NONE
+
+/* A task's name from some time on; a list, newest first. */
+struct naming {
+	s64 ns;
+	u32 earlier;
+	u32 leap; /* to one much earlier, which makes a search logarithmic */
+	u32 depth;
+	char comm[RECORD_COMM_SIZE + 1];
+	bool announced; /* by a RENAME */
+};
+
+/* Who had a tid from some time on; a list, newest first. */
+struct holder {
+	s64 ns;
+	u32 tid;
+	u32 task;
+	u32 earlier;
+};
+
+struct task_note {
+	s64 ns;
+	s64 read_ns; /* how far a followed log had got when it came */
+	struct rec_task *record;
+};
+
+/* How a CPU's stream begins. */
+struct opening {
+	enum { OPENS_SILENT, OPENS_WITH_CONTEXT, OPENS_DAMAGED } how;
+	struct rec_context context;
+};
+
+/* What replays find.  Nothing here holds a pointer, so it can be saved. */
+#define CATALOG_ARRAYS(A)         \
+	A(struct task, tasks)     \
+	A(struct naming, namings) \
+	A(struct holder, holders) \
+	A(struct track, tracks)   \
+	A(struct row, rows)       \
+	A(u32, irq_tracks)        \
+	A(u32, strings)           \
+	A(char, string_bytes)
+
+struct model {
+	struct log *log;
+	const struct dictionary *dictionary;
+	struct symbols *symbols;
+	bool unended; /* no event ends a fault or a signal handler */
+	bool imported; /* from another tracer's file */
+	bool growing;
+	s64 end_ns;
+	cpu_set_t cpus;
+	cpu_set_t online;
+	unsigned long classes;
+
+	u32 notes_read;
+	ARRAY(struct label) labels;
+	ARRAY(struct task_note) notes; /* in file order */
+	ARRAY(u32) notes_by_time;
+	struct map first_notes; /* by tid */
+	struct opening *openings; /* by CPU; NULL until the log has begun */
+
+#define MEMBER(type, name) ARRAY(type) name;
+	CATALOG_ARRAYS(MEMBER)
+#undef MEMBER
+	u64 frontier; /* the furthest step at which a replay wrote here */
+	u32 cpu_tracks[MAX_CPUS]; /* TRACK_NO_CPU's, 0, until there is one */
+	struct map last_holders; /* by tid */
+	struct map track_numbers;
+	struct map row_numbers;
+	struct map string_numbers; /* by hash */
+};
+
+/* tasks.c */
+void catalog_add_task(struct model *model, u32 tid, s16 idle_cpu, s64 ns);
+void catalog_name_task(struct model *model, u32 task, const char *comm, s64 ns);
+/* Says that the newest name of @task came from a RENAME. */
+void catalog_announce_name(struct model *model, u32 task);
+/* Whether a RENAME has only just replaced @comm. */
+bool catalog_name_is_stale(const struct model *model, u32 task,
+			   const char *comm, s64 ns);
+void catalog_give_tid(struct model *model, u32 task, u32 tid, s64 ns);
+/* The last of the first @count tasks to have had @tid, or NO_TASK. */
+u32 catalog_last_holder(const struct model *model, u32 tid, u32 count);
+
+/* tracks.c */
+u32 catalog_add_track(struct model *model, enum track_kind kind, u32 id,
+		      u32 sub);
+u32 catalog_string(struct model *model, const char *bytes, size_t size);
+/* Makes the maps agree with arrays that were loaded. */
+void catalog_rebuild_maps(struct model *model);
+
+/* rows.c */
+void catalog_add_rows(struct model *model, const struct track *track);
+bool row_has_track(const struct model *model, struct row row, u32 track);
+/* The only track of a row that has but one; else NO_TRACK. */
+u32 row_own_track(const struct model *model, struct row row);
+
+static inline u64 triple_key(u8 kind, u32 id, u32 sub)
+{
+	return (u64)kind << 56 | (u64)sub << 32 | id;
+}
+
+/* Returns how many tracks show @event.  The first is its CPU's. */
+static inline unsigned int event_tracks(const struct model *model,
+					const struct event *event,
+					u32 tracks[EVENT_TRACKS])
+{
+	bool own = event->task != NO_TASK && event->nesting == NESTING_TASK;
+	s16 cpu = event->record.cpu;
+	unsigned int count = 0;
+
+	tracks[count++] = cpu == NO_CPU ? 0 : model->cpu_tracks[cpu];
+	if (event->track != NO_TRACK)
+		tracks[count++] = event->track;
+	if (own)
+		tracks[count++] = model->tasks.at[event->task].track;
+	if (event->other != NO_TASK && !(own && event->other == event->task))
+		tracks[count++] = model->tasks.at[event->other].track;
+	return count;
+}
+
+#endif

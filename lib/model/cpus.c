@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: MIT
+/* Which task each CPU has: at the start, without a switch, and across a loss. */
+#include "lib/model/machine.h"
+
+struct cpu_state *cpu_meet(struct replay *replay, int number)
+{
+	struct cpu_state *cpu;
+
+	while (replay->cpus.count <= number)
+		*array_push(&replay->cpus) = (struct cpu_state){};
+	cpu = &replay->cpus.at[number];
+	if (cpu->track)
+		return cpu;
+	cpu->task = NO_TASK;
+	cpu->tid = NO_TID;
+	cpu->shown_irq = NO_TRACK;
+	cpu->track = track_for(replay, TRACK_CPU, number, 0);
+	cpu->idle_task = task_create(replay, 0, (s16)number);
+	cpu_show(replay, cpu);
+	return cpu;
+}
+
+static void show_interrupt(struct replay *replay, struct cpu_state *cpu)
+{
+	u32 track = cpu->depth ? cpu->frames[cpu->depth - 1].track : NO_TRACK;
+
+	if (track == cpu->shown_irq)
+		return;
+	if (cpu->shown_irq != NO_TRACK)
+		restart_track(replay, cpu->shown_irq, ACT_NONE, NO_WHO);
+	if (track != NO_TRACK)
+		restart_track(replay, track, ACT_INTERRUPT,
+			      cpu->frames[cpu->depth - 1].label);
+	cpu->shown_irq = track;
+}
+
+/* Brings the tracks of the CPU, its interrupts and its task up to date. */
+void cpu_show(struct replay *replay, struct cpu_state *cpu)
+{
+	s16 number = cpu_number(replay, cpu);
+	const struct task_state *task;
+
+	show_interrupt(replay, cpu);
+	if (unlikely(cpu->task == NO_TASK || !replay->scheduling)) {
+		set_track(replay, cpu->track,
+			  cpu->lost  ? ACT_LOST :
+			  cpu->depth ? ACT_INTERRUPT :
+				       ACT_UNKNOWN,
+			  NO_WHO);
+		return;
+	}
+
+	task = &replay->tasks.at[cpu->task];
+	if (cpu->depth)
+		set_track(replay, cpu->track, ACT_INTERRUPT, NO_WHO);
+	else if (!task->tid)
+		set_track(replay, cpu->track, ACT_IDLE, cpu->task);
+	else
+		set_track(replay, cpu->track,
+			  task->kernel ? ACT_KERNEL : ACT_RUNNING, cpu->task);
+
+	/* Clocks that differ a little can put it on its next CPU already. */
+	if (likely(task->cpu == number))
+		set_track(replay, task->track,
+			  cpu->depth ? ACT_INTERRUPT : ACT_RUNNING, number);
+}
+
+void cpu_give(struct replay *replay, struct cpu_state *cpu, u32 id)
+{
+	struct task_state *task = &replay->tasks.at[id];
+
+	cpu->task = id;
+	cpu->tid = task->tid;
+	task->cpu = cpu_number(replay, cpu);
+	task->woken_ns = NO_TIME;
+	if (unlikely(task->softirq.nesting)) {
+		if (!cpu->depth)
+			cpu->frames[cpu->depth++] = task->softirq;
+		task->softirq.nesting = NESTING_TASK;
+		/* It may have migrated with the softirq unfinished. */
+		if (cpu->frames[0].track != NO_TRACK)
+			cpu->frames[0].track = track_for(replay, TRACK_IRQ,
+							 task->cpu,
+							 cpu->frames[0].label);
+	}
+	cpu_show(replay, cpu);
+}
+
+/* The CPU's task has left it, and no switch says for what. */
+static void drop_task(struct replay *replay, struct cpu_state *cpu)
+{
+	u32 id = cpu->task;
+
+	cpu->task = NO_TASK;
+	cpu->tid = NO_TID;
+	if (id == NO_TASK ||
+	    replay->tasks.at[id].cpu != cpu_number(replay, cpu))
+		return;
+	replay->tasks.at[id].cpu = NO_CPU;
+	if (replay->scheduling || cpu->lost)
+		task_forget(replay, id);
+}
+
+static bool still_lost(const struct replay *replay, const struct cpu_state *cpu)
+{
+	return cpu->lost && replay->at.ns < cpu->lost_until_ns;
+}
+
+static void adopt(struct replay *replay, struct cpu_state *cpu, u32 task)
+{
+	if (task == NO_TASK || still_lost(replay, cpu))
+		return;
+	if (task != cpu->task)
+		drop_task(replay, cpu);
+	replay->at.lost_cpus -= cpu->lost;
+	cpu->lost = false;
+	if (task != cpu->task)
+		cpu_give(replay, cpu, task);
+	else
+		cpu_show(replay, cpu);
+}
+
+/*
+ * With every switch recorded, only exec changes the tid within a process: it
+ * exchanges the tids of the thread and of the leader, which has exited.
+ */
+static bool follow_exec(struct replay *replay, struct cpu_state *cpu, u32 tid,
+			u32 pid)
+{
+	const struct task_state *task;
+
+	if (!replay->scheduling || cpu->task == NO_TASK || !cpu->tid ||
+	    tid == cpu->tid)
+		return false;
+	task = &replay->tasks.at[cpu->task];
+	if (pid != task->pid)
+		return false;
+	if (tid == pid)
+		task_take_tid(replay, cpu->task, tid);
+	else if (!task->exited)
+		return false;
+	cpu->tid = tid;
+	return true;
+}
+
+/* What is left of a leader after another thread's exec is nobody new. */
+static bool is_remnant(struct replay *replay, const struct cpu_state *cpu,
+		       u32 tid)
+{
+	return cpu->task != NO_TASK && cpu->tid == tid &&
+	       replay->tasks.at[cpu->task].tid != tid;
+}
+
+void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
+		      const struct rec_context *context)
+{
+	bool was_known = cpu->task != NO_TASK;
+	u32 task;
+
+	/* An NMI can fall inside a switch, and see either task. */
+	if (context->nesting == NESTING_NMI) {
+		if (map_get(&replay->tids, context->tid) == NO_TASK &&
+		    !replay->scheduling)
+			task_of_context(replay, context);
+		return;
+	}
+	follow_exec(replay, cpu, context->tid, context->pid);
+	if (is_remnant(replay, cpu, context->tid))
+		return;
+	task = context->tid ? task_of_context(replay, context) : cpu->idle_task;
+
+	/* The start or a loss has taken the entry of what the CPU is in. */
+	if (!was_known && !cpu->depth && context->nesting && task != NO_TASK &&
+	    !still_lost(replay, cpu) &&
+	    model_has_class(replay->model, CLASS_INTR))
+		cpu->frames[cpu->depth++] = (struct frame){ NO_TIME, NO_TRACK,
+							    NO_LABEL,
+							    context->nesting };
+	else if (!context->nesting && cpu->depth == 1 &&
+		 cpu->frames[0].entered_ns == NO_TIME)
+		cpu->depth = 0;
+	adopt(replay, cpu, task);
+}
+
+static bool in_nmi(const struct replay *replay, const struct cpu_state *cpu,
+		   const struct log_record *record)
+{
+	const struct rec_intrentry *entry = record->data;
+
+	if (record->id == EV_INTRENTRY || record->id == EV_INTREXIT)
+		return label_nesting(replay->model, entry->name) == NESTING_NMI;
+	return cpu->depth && cpu->frames[cpu->depth - 1].nesting == NESTING_NMI;
+}
+
+/* Returns the task of a record whose tid is not the one expected. */
+u32 cpu_take_tid(struct replay *replay, struct cpu_state *cpu,
+		 const struct log_record *record)
+{
+	u32 task;
+
+	if (in_nmi(replay, cpu, record) || still_lost(replay, cpu))
+		return record->tid ? task_living_or_dead(replay, record->tid) :
+				     cpu->idle_task;
+	if (follow_exec(replay, cpu, record->tid, record->tid))
+		return cpu->task;
+	task = record->tid ? task_living(replay, record->tid) : cpu->idle_task;
+	adopt(replay, cpu, task);
+	return task;
+}
+
+/* The CPU may have woken, taken or run any task that was not on another. */
+void cpu_lose(struct replay *replay, struct cpu_state *cpu, s64 until_ns)
+{
+	bool first = !replay->at.lost_cpus;
+
+	replay->at.lost_cpus += !cpu->lost;
+	replay->requests.count = 0;
+	cpu->lost_until_ns = cpu->lost ? MAX(cpu->lost_until_ns, until_ns) :
+					 until_ns;
+	cpu->lost = true;
+	cpu->depth = 0;
+	drop_task(replay, cpu);
+	cpu_show(replay, cpu);
+	for (u32 id = 0; first && id < replay->tasks.count; id++) {
+		const struct task_state *task = &replay->tasks.at[id];
+
+		if (task->live && task->tid &&
+		    (task->cpu == NO_CPU || !replay->scheduling))
+			task_forget(replay, id);
+		if (task->live && replay->model->imported)
+			lanes_lose(replay, id, USER_LANES);
+	}
+}
+
+void on_cpu_offline(struct replay *replay)
+{
+	const struct rec_cpu_offline *event = replay->step.event.record.data;
+	struct cpu_state *cpu;
+
+	if (event->target_cpu >= replay->cpus.count ||
+	    !replay->cpus.at[event->target_cpu].track)
+		return;
+	cpu = &replay->cpus.at[event->target_cpu];
+	cpu->depth = 0;
+	drop_task(replay, cpu);
+	cpu_show(replay, cpu);
+}
+
+/* A CPU that never speaks never switches. */
+static u32 task_of_silent_cpu(struct replay *replay,
+			      const struct cpu_state *cpu)
+{
+	array_for_each(note, &replay->model->notes) {
+		u32 id;
+
+		if (note->read_ns || !note->record->running ||
+		    note->record->cpu != cpu_number(replay, cpu))
+			continue;
+		id = task_living(replay, note->record->tid);
+		if (replay->tasks.at[id].cpu == NO_CPU)
+			return id;
+	}
+	return cpu->idle_task;
+}
+
+/*
+ * A switch would have been recorded, so a CPU's first task was there from 0.
+ * Other tracers need not start on every CPU at once.
+ */
+void cpus_start(struct replay *replay)
+{
+	const struct model *model = replay->model;
+	bool from_start = replay->scheduling && !model->imported;
+
+	for_each_cpu(number, &model->cpus) {
+		const struct opening *opening = &model->openings[number];
+		struct cpu_state *cpu = cpu_meet(replay, number);
+
+		if (from_start && opening->how == OPENS_WITH_CONTEXT)
+			adopt(replay, cpu,
+			      opening->context.tid ?
+				      task_of_context(replay,
+						      &opening->context) :
+				      cpu->idle_task);
+	}
+	for_each_cpu(number, &model->cpus) {
+		struct cpu_state *cpu = &replay->cpus.at[number];
+
+		if (from_start && CPU_ISSET(number, &model->online) &&
+		    model->openings[number].how == OPENS_SILENT)
+			adopt(replay, cpu, task_of_silent_cpu(replay, cpu));
+	}
+}

@@ -1,0 +1,225 @@
+/* SPDX-License-Identifier: MIT */
+/* The traced machine as a replay has rebuilt it, private to the replay. */
+#ifndef MODEL_MACHINE_H
+#define MODEL_MACHINE_H
+
+#include "lib/model/catalog.h"
+#include "lib/model/frames.h"
+
+#define BATCH_RECORDS 256
+#define MAX_FRAMES_ON_CPU 6
+
+/* An interrupt in progress. */
+struct frame {
+	s64 entered_ns; /* NO_TIME if only its nesting is known */
+	u32 track;
+	u16 label;
+	u8 nesting;
+};
+
+struct cpu_state {
+	s64 lost_until_ns;
+	u32 task; /* or NO_TASK */
+	u32 tid; /* as the CPU's records call it */
+	u32 idle_task;
+	u32 track; /* 0 until the CPU is first met */
+	u32 shown_irq; /* the track of the innermost frame, or NO_TRACK */
+	bool lost;
+	u8 depth;
+	struct frame frames[MAX_FRAMES_ON_CPU];
+};
+
+struct task_state {
+	s64 woken_ns; /* by another CPU, while still on its own; or NO_TIME */
+	s64 ready_ns; /* since when, across migrations */
+	s64 dispatched_ns; /* last, by a frame scheduler */
+	struct frame softirq; /* that it was switched out in */
+	u32 tid;
+	u32 pid;
+	u32 birth;
+	u32 ns_tid; /* 0 if it is the tid, or unknown */
+	u32 track;
+	s16 cpu; /* that it is on, or NO_CPU */
+	s16 frames_cpu; /* of its frame scheduler, or NO_CPU */
+	u8 prio;
+	u8 policy;
+	bool live;
+	bool kernel;
+	bool exited;
+};
+
+static const struct task_state dead_task = {
+	.tid = NO_TID,
+	.pid = NO_TID,
+	.cpu = NO_CPU,
+	.frames_cpu = NO_CPU,
+	.prio = UNKNOWN_8,
+	.policy = UNKNOWN_8,
+};
+
+struct disk_request {
+	s64 began_ns;
+	u64 sector;
+	u32 asker;
+	u16 device;
+	u8 direction;
+	bool queued; /* else it was first seen when issued */
+};
+
+/* A CPU's frame scheduler. */
+struct schedule {
+	struct minor_frame frame;
+	s64 lost_until_ns;
+	u32 track; /* NO_TRACK until it is first met */
+	u32 unyielded;
+	bool is_open;
+};
+
+/* Saved in a checkpoint as it is. */
+struct place {
+	s64 ns;
+	u64 steps; /* records and notes taken */
+	u64 seq;
+	u32 notes_taken;
+	u32 lost_cpus;
+	bool started;
+};
+
+struct replay {
+	struct step step;
+	struct model *model;
+	struct place at;
+	s64 note_due_ns;
+	bool scheduling; /* the task class was recorded */
+
+	ARRAY(struct state) tracks;
+	ARRAY(struct cpu_state) cpus;
+	ARRAY(struct task_state) tasks;
+	ARRAY(struct disk_request) requests;
+	ARRAY(struct schedule) schedules; /* by CPU */
+	struct minor_frame ended_frame; /* by the last frame event */
+	struct map tids; /* of live tasks */
+	struct map ns_tids; /* by pid and ns_tid */
+
+	struct log_cursor *cursor;
+	size_t next;
+	size_t count;
+	struct log_record batch[BATCH_RECORDS];
+};
+
+/* Whether no replay has written to the catalog from further on. */
+static inline bool replay_leads(struct replay *replay)
+{
+	if (replay->at.steps < replay->model->frontier)
+		return false;
+	replay->model->frontier = replay->at.steps;
+	return true;
+}
+
+/* Starts a new stretch, even if it is like the last. */
+static inline void restart_track(struct replay *replay, u32 track,
+				 enum activity activity, s64 who)
+{
+	struct state *state = &replay->tracks.at[track];
+	s64 ns = replay->at.ns;
+
+	*array_push(&replay->step.changes) =
+		(struct change){ *state, ns, who, track, activity };
+	*state = (struct state){ ns, who, activity };
+}
+
+static inline void set_track(struct replay *replay, u32 track,
+			     enum activity activity, s64 who)
+{
+	const struct state *state = &replay->tracks.at[track];
+
+	if (state->activity != activity || state->who != who)
+		restart_track(replay, track, activity, who);
+}
+
+/* replay.c */
+u32 open_track(struct replay *replay, enum track_kind kind, u32 id, u32 sub);
+void cover_tracks(struct replay *replay);
+
+static inline u32 track_for(struct replay *replay, enum track_kind kind, u32 id,
+			    u32 sub)
+{
+	u32 track = map_get(&replay->model->track_numbers,
+			    triple_key(kind, id, sub));
+
+	return likely(track < replay->tracks.count) ?
+		       track :
+		       open_track(replay, kind, id, sub);
+}
+
+/* identity.c: which task a tid means.  Any of these may move replay->tasks. */
+u32 task_create(struct replay *replay, u32 tid, s16 idle_cpu);
+u32 task_discover(struct replay *replay, u32 tid);
+u32 task_living_or_dead(struct replay *replay, u32 tid);
+u32 task_of_context(struct replay *replay, const struct rec_context *context);
+u32 task_of_note(struct replay *replay, u32 note);
+u32 task_of_fork(struct replay *replay, u32 parent,
+		 const struct rec_fork *fork);
+u32 task_of_claim(struct replay *replay, const struct log_record *record);
+void task_enter_maps(struct replay *replay, u32 task);
+void task_take_tid(struct replay *replay, u32 task, u32 tid);
+void task_take_rename(struct replay *replay, u32 task, const char *comm);
+void task_retire(struct replay *replay, u32 task);
+
+static inline u32 task_living(struct replay *replay, u32 tid)
+{
+	u32 task = map_get(&replay->tids, tid);
+
+	return likely(task != NO_TASK) ? task : task_discover(replay, tid);
+}
+
+/* cpus.c: what each CPU is in. */
+struct cpu_state *cpu_meet(struct replay *replay, int number);
+void cpu_show(struct replay *replay, struct cpu_state *cpu);
+void cpu_give(struct replay *replay, struct cpu_state *cpu, u32 task);
+void cpus_start(struct replay *replay);
+void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
+		      const struct rec_context *context);
+u32 cpu_take_tid(struct replay *replay, struct cpu_state *cpu,
+		 const struct log_record *record);
+void on_cpu_offline(struct replay *replay);
+void cpu_lose(struct replay *replay, struct cpu_state *cpu, s64 until_ns);
+
+static inline s16 cpu_number(const struct replay *replay,
+			     const struct cpu_state *cpu)
+{
+	return (s16)(cpu - replay->cpus.at);
+}
+
+/* interrupts.c */
+void on_interrupt_entry(struct replay *replay, struct cpu_state *cpu,
+			u16 label);
+void on_interrupt_exit(struct replay *replay, struct cpu_state *cpu, u16 label);
+void take_nesting(struct replay *replay, struct cpu_state *cpu, u8 nesting);
+u8 label_nesting(const struct model *model, u16 label);
+
+/* scheduler.c */
+void on_switch(struct replay *replay, struct cpu_state *cpu);
+void on_waking(struct replay *replay, struct cpu_state *cpu);
+void on_migrate(struct replay *replay);
+void on_boost(struct replay *replay);
+void on_task_note(struct replay *replay, u32 note);
+void task_forget(struct replay *replay, u32 task);
+
+/* lanes.c */
+enum lane_set { KERNEL_LANES = 1, USER_LANES = 2 };
+
+void on_kernel_lane_event(struct replay *replay);
+void on_user_lane_event(struct replay *replay);
+void lanes_lose(struct replay *replay, u32 task, enum lane_set set);
+void lanes_close(struct replay *replay, u32 task, bool system_call_too);
+
+/* frames.c */
+void on_frame_event(struct replay *replay);
+void frames_lose(struct replay *replay, u32 task, s64 until_ns);
+void frames_take_exit(struct replay *replay, u32 task);
+
+/* disks.c */
+void on_disk_event(struct replay *replay);
+
+#endif

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Goes through a log's events in order.  This is the only code that turns
+ * events into states, so the screen and the reports cannot disagree.  A model
+ * may have any number of replays, in one thread; all give the same ids.
+ */
+#ifndef MODEL_REPLAY_H
+#define MODEL_REPLAY_H
+
+#include "lib/model/track.h"
+
+struct replay;
+
+/* What a track is doing.  It starts as ACT_NONE. */
+struct state {
+	s64 since_ns;
+	s64 who;
+	enum activity activity;
+};
+
+struct change {
+	struct state before;
+	s64 ns;
+	s64 who;
+	u32 track;
+	enum activity activity;
+};
+
+/* What one call of replay_next() did. */
+struct step {
+	/*
+	 * In time order, and none later than the event.  Notes make changes too,
+	 * so there may be some before the event, and some with no event.
+	 */
+	ARRAY(struct change) changes;
+	struct event event;
+};
+
+struct replay *replay_new(struct model *model);
+void replay_free(struct replay *replay);
+
+/* NULL at the end, from where it can go on after model_refresh(). */
+const struct event *replay_next(struct replay *replay);
+/* The same place for the replay's whole life. */
+const struct step *replay_step(const struct replay *replay);
+
+/* After the last step.  At the end, states hold until model_end_ns(). */
+struct state replay_state(const struct replay *replay, u32 track);
+/* The last seen, as in RECORD_PRIO() and with any boost; or UNKNOWN_8. */
+u8 replay_prio(const struct replay *replay, u32 task);
+u8 replay_policy(const struct replay *replay, u32 task);
+unsigned int replay_percent(const struct replay *replay);
+
+/*
+ * A checkpoint holds no pointers, and is freed with free().  One can be taken
+ * only every few hundred steps: in between, this returns NULL.
+ */
+void *replay_save(const struct replay *replay, size_t *size);
+/* For any replay of the same model.  NULL is the start. */
+void replay_restore(struct replay *replay, const void *checkpoint);
+
+#endif

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: MIT
+/* The catalog of tasks, with their names and tids over time. */
+#include <ctype.h>
+
+#include "lib/base/limit.h"
+#include "lib/model/catalog.h"
+
+#define TASK_LIMIT (1 << 21)
+#define NAME_LIMIT (1 << 22)
+
+void catalog_add_task(struct model *model, u32 tid, s16 idle_cpu, s64 ns)
+{
+	u32 id = model->tasks.count;
+
+	limit_enforce(id, TASK_LIMIT, "tasks");
+	*array_push(&model->tasks) = (struct task){
+		.first_ns = ns,
+		.gone_ns = END_OF_TIME,
+		.pid = tid ? NO_TID : 0,
+		.parent = NO_TASK,
+		.birth = UNKNOWN_32,
+		.naming = NO_ENTRY,
+		.note = NO_ENTRY,
+		.idle_cpu = idle_cpu,
+		.policy = UNKNOWN_8,
+		.prio = UNKNOWN_8,
+		.kernel = !tid,
+	};
+	model->tasks.at[id].track = catalog_add_track(model, TRACK_TASK, id, 0);
+	if (tid)
+		catalog_give_tid(model, id, tid, ns);
+	else
+		catalog_name_task(model, id, (char[RECORD_COMM_SIZE]){ "idle" },
+				  ns);
+}
+
+void catalog_give_tid(struct model *model, u32 task, u32 tid, s64 ns)
+{
+	u32 earlier = map_get(&model->last_holders, tid);
+
+	if (model->tasks.at[task].tid == tid)
+		return;
+	model->tasks.at[task].tid = tid;
+	map_put(&model->last_holders, tid, model->holders.count);
+	*array_push(&model->holders) =
+		(struct holder){ ns, tid, task, earlier };
+}
+
+/* Myers's skew-binary jump pointers. */
+static u32 choose_leap(const struct naming *all, u32 earlier)
+{
+	const struct naming *last = &all[earlier], *far = &all[last->leap];
+
+	if (last->depth - far->depth == far->depth - all[far->leap].depth)
+		return far->leap;
+	return earlier;
+}
+
+void catalog_name_task(struct model *model, u32 task, const char *comm, s64 ns)
+{
+	const struct naming *all = model->namings.at;
+	struct naming naming = { .ns = ns,
+				 .earlier = model->tasks.at[task].naming,
+				 .leap = model->namings.count };
+
+	memcpy(naming.comm, comm, strnlen(comm, RECORD_COMM_SIZE));
+	if (naming.earlier != NO_ENTRY) {
+		if (!strcmp(all[naming.earlier].comm, naming.comm))
+			return;
+		naming.depth = all[naming.earlier].depth + 1;
+		naming.leap = choose_leap(all, naming.earlier);
+	}
+	limit_enforce(model->namings.count, NAME_LIMIT, "names of tasks");
+	model->tasks.at[task].naming = model->namings.count;
+	*array_push(&model->namings) = naming;
+}
+
+void catalog_announce_name(struct model *model, u32 task)
+{
+	u32 newest = model->tasks.at[task].naming;
+
+	if (newest != NO_ENTRY)
+		model->namings.at[newest].announced = true;
+}
+
+/*
+ * The kernel traces a rename before it copies the name, so an interrupt can still
+ * see the old one.  A second later, that is rather a rename that we missed.
+ */
+bool catalog_name_is_stale(const struct model *model, u32 task,
+			   const char *comm, s64 ns)
+{
+	const struct naming *all = model->namings.at;
+	u32 at = model->tasks.at[task].naming;
+
+	return at != NO_ENTRY && all[at].announced &&
+	       all[at].earlier != NO_ENTRY &&
+	       ns - all[at].ns < (s64)NSEC_PER_SEC &&
+	       !strncmp(all[all[at].earlier].comm, comm, RECORD_COMM_SIZE);
+}
+
+u32 model_task_count(const struct model *model)
+{
+	return model->tasks.count;
+}
+
+const struct task *model_task(const struct model *model, u32 task)
+{
+	return &model->tasks.at[task];
+}
+
+const char *model_task_name(const struct model *model, u32 task, s64 ns)
+{
+	const struct naming *all = model->namings.at;
+	u32 at = task == NO_TASK ? NO_ENTRY : model->tasks.at[task].naming;
+
+	if (at == NO_ENTRY)
+		return NULL;
+	while (all[at].ns > ns && all[at].earlier != NO_ENTRY)
+		at = all[all[at].leap].ns > ns ? all[at].leap : all[at].earlier;
+	return all[at].comm;
+}
+
+bool model_task_affinity(const struct model *model, u32 task, cpu_set_t *cpus)
+{
+	u32 note = model->tasks.at[task].note;
+	const struct rec_task *record;
+
+	if (note == NO_ENTRY)
+		return false;
+	record = model->notes.at[note].record;
+	CPU_ZERO(cpus);
+	for (int cpu = 0; cpu < MIN(8 * record->affinity_size, MAX_CPUS); cpu++)
+		if (record->affinity[cpu / 8] & BIT(cpu % 8))
+			CPU_SET(cpu, cpus);
+	return CPU_COUNT(cpus);
+}
+
+u32 model_find_task(const struct model *model, u32 tid, s64 ns)
+{
+	const struct holder *all = model->holders.at;
+	u32 at = map_get(&model->last_holders, tid);
+
+	if (at == NO_ENTRY)
+		return NO_TASK;
+	while (all[at].ns > ns && all[at].earlier != NO_ENTRY)
+		at = all[at].earlier;
+	return all[at].task;
+}
+
+u32 catalog_last_holder(const struct model *model, u32 tid, u32 count)
+{
+	const struct holder *all = model->holders.at;
+	u32 at = map_get(&model->last_holders, tid);
+
+	while (at != NO_ENTRY && all[at].task >= count)
+		at = all[at].earlier;
+	return at == NO_ENTRY ? NO_TASK : all[at].task;
+}
+
+static bool had_tid(const struct model *model, u32 task, const char *text)
+{
+	char *end;
+	unsigned long tid = strtoul(text, &end, 10);
+
+	if (!isdigit((u8)*text) || *end)
+		return false;
+	for (u32 at = map_get(&model->last_holders, tid); at != NO_ENTRY;
+	     at = model->holders.at[at].earlier)
+		if (model->holders.at[at].task == task)
+			return true;
+	return model->tasks.at[task].tid == tid;
+}
+
+/* The kernel keeps 15 bytes of a name, which its user need not know. */
+static bool is_name(const struct model *model, u32 naming, const char *name)
+{
+	return !strncmp(model->namings.at[naming].comm, name,
+			RECORD_COMM_SIZE - 1);
+}
+
+bool model_task_ends_as(const struct model *model, u32 task, const char *name)
+{
+	u32 last = model->tasks.at[task].naming;
+
+	return last != NO_ENTRY && is_name(model, last, name);
+}
+
+bool model_task_matches(const struct model *model, u32 task, const char *thread)
+{
+	for (u32 at = model->tasks.at[task].naming; at != NO_ENTRY;
+	     at = model->namings.at[at].earlier)
+		if (is_name(model, at, thread))
+			return true;
+	return had_tid(model, task, thread);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Memory that is taken at the start, for items that are freed in the order in
+ * which they were made.  An item that does not fit comes from the heap.
+ */
+#ifndef RTMOND_SINKS_ARENA_H
+#define RTMOND_SINKS_ARENA_H
+
+#include "lib/base/error.h"
+
+/* All zeros is one in which nothing fits. */
+struct arena {
+	u8 *bytes;
+	size_t size;
+	size_t head; /* where the next item goes, unless it must wrap */
+	size_t tail; /* the end of the last item that was freed */
+	size_t items;
+};
+
+int arena_init(struct arena *arena, size_t size, struct error *err);
+void arena_destroy(struct arena *arena);
+
+bool arena_fits(const struct arena *arena, size_t size);
+void *arena_alloc(struct arena *arena, size_t size);
+/* @item is the oldest, and @size is what it was made with. */
+void arena_free(struct arena *arena, void *item, size_t size);
+
+#endif

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A recording's recent past, in memory, and the log that is being cut from it.
+ * Such a log runs from one sync to a later one, and stands alone.
+ */
+#ifndef RTMOND_SINKS_HISTORY_H
+#define RTMOND_SINKS_HISTORY_H
+
+#include <sys/queue.h>
+
+#include "rtmond/sinks/arena.h"
+#include "rtmond/sinks/cutout.h"
+
+struct history {
+	struct sink sink;
+	struct outlet *outlet;
+	struct ledger ledger;
+	/* Syncs and runs as they came.  The first is a sync, at the ledger's moment. */
+	STAILQ_HEAD(, entry) entries;
+	struct arena arena; /* of the entries; the owner may give it memory */
+	size_t bytes;
+	u64 arrived; /* bytes of all entries, the forgotten too */
+	struct rec_sync latest;
+	struct cutout cutout; /* while it is open, it gets all that comes */
+	struct entry
+		*unwritten; /* the first that the cutout still lacks, or NULL */
+};
+
+static inline struct history *history_of(struct sink *sink)
+{
+	return container_of(sink, struct history, sink);
+}
+
+void history_open(struct history *history, const struct sink_ops *ops,
+		  struct outlet *outlet);
+void history_sync(struct sink *sink, const struct rec_sync *sync);
+void history_run(struct sink *sink, const struct origin *origin,
+		 const struct run *run);
+
+/* Gives the open log as much as its outlet takes at once, as a sink's resume. */
+bool history_resume(struct sink *sink);
+
+/* Between flushes.  Returns whether that has completed the open log. */
+bool history_flushed(struct history *history, u64 horizon);
+
+/*
+ * These forget up to a sync: the last by @monotonic, or an earlier one after
+ * which the rest fits in @most bytes, so long as @least are left.  What the open
+ * log lacks is written first, however slowly.
+ */
+void history_forget_until(struct history *history, u64 monotonic);
+void history_shrink(struct history *history, u64 least, u64 most,
+		    u64 monotonic);
+
+static inline size_t history_bytes(const struct history *history)
+{
+	return history->bytes + ledger_bytes(&history->ledger);
+}
+
+/* The CLOCK_MONOTONIC from which it is whole. */
+static inline u64 history_start(const struct history *history)
+{
+	return history->ledger.at.on[RTMON_CLOCK_MONOTONIC];
+}
+
+static inline bool history_is_writing(const struct history *history)
+{
+	return history->cutout.log.writer;
+}
+
+/* An estimate, since a log may be compressed. */
+double history_bytes_per_log_byte(const struct history *history);
+
+/* Opens a log with all that is remembered.  Its end is the cutout's to set. */
+void history_begin_log(struct history *history, int which, const char *trigger);
+/* Ends any open log with all that has come. */
+void history_end_log(struct history *history);
+void history_close(struct history *history);
+
+#endif

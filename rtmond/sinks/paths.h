@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* The parts of a path, and the files whose names differ only in a number. */
+#ifndef RTMOND_SINKS_PATHS_H
+#define RTMOND_SINKS_PATHS_H
+
+#include "lib/base/alloc.h"
+
+struct numbers {
+	ARRAY(unsigned int) each; /* rising; to free */
+};
+
+/* Of the paths that are @prefix, a number padded to @digits, and @suffix. */
+struct numbers numbers_in_use(const char *prefix, int digits,
+			      const char *suffix);
+
+/* What follows the last slash, which may be nothing. */
+static inline const char *name_in(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+/* To free. */
+char *directory_of(const char *path);
+/* Where the file is now, to free; or NULL if it has been removed. */
+char *path_of_descriptor(int fd);
+
+#endif

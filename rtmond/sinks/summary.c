@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT
+#include "rtmond/sinks/summary.h"
+
+#include <dirent.h>
+
+#include "lib/base/quote.h"
+#include "rtmond/sinks/paths.h"
+
+/* As a shell should be given it, after @before and a space.  Frees @before. */
+static char *add_word(char *before, const char *path, const char *wildcard)
+{
+	char *quoted = shell_quote(path);
+	char *words = new_string("%s%s%s%s%s", before ?: "", before ? " " : "",
+				 path[0] == '-' ? "./" : "", quoted, wildcard);
+
+	free(quoted);
+	free(before);
+	return words;
+}
+
+/* How many files STEM-cpu*.rtm stands for. */
+static size_t count_like_cpus(const char *stem)
+{
+	char *parent = directory_of(stem);
+	char *start = new_string("%s-cpu", name_in(stem));
+	DIR *directory = opendir(parent);
+	struct dirent *entry;
+	size_t count = 0;
+
+	while (directory && (entry = readdir(directory)))
+		count += !strncmp(entry->d_name, start, strlen(start)) &&
+			 !strcmp(strrchr(entry->d_name, '.') ?: "", LOG_SUFFIX);
+	if (directory)
+		closedir(directory);
+	free(start);
+	free(parent);
+	return count;
+}
+
+/* The logs that have no number, and no other file; or NULL if there are none. */
+static char *name_logs(const struct file_set *set)
+{
+	const struct destination *destination = &set->destination;
+	char *words = NULL;
+
+	if (destination->options.per_cpu &&
+	    count_like_cpus(destination->stem) == set->paths.count)
+		return add_word(NULL, destination->stem, "-cpu*" LOG_SUFFIX);
+	array_for_each(path, &set->paths)
+		words = add_word(words, *path, "");
+	return words;
+}
+
+void summarize_files(const struct file_set *set,
+		     const struct progress *progress)
+{
+	const struct destination *destination = &set->destination;
+	char *numbered =
+		add_word(NULL, destination->stem, "-[0-9]*" LOG_SUFFIX);
+	char *logs = name_logs(set);
+	char *both = new_string("%s and %s", numbered, logs ?: "");
+
+	if (files_are_piped(&destination->options))
+		report_summary(progress, "standard output");
+	else if (set->numbered)
+		report_summary(progress, logs ? both : numbered);
+	else
+		report_summary(progress, logs ?: destination->options.path);
+	if (logs)
+		report("view it with: rtview %s", logs);
+	free(both);
+	free(logs);
+	free(numbered);
+}

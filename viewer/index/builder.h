@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/* Grows the tree from a replay's steps. */
+#ifndef INDEX_BUILDER_H
+#define INDEX_BUILDER_H
+
+#include "viewer/index/node.h"
+
+struct builder;
+
+/* The nodes that have no parent yet, in time order. */
+struct forest {
+	ARRAY(u64) roots;
+	u64 events;
+	s64 open_ns; /* where the leaf in hand begins; NO_TIME if there is none */
+};
+
+struct builder *builder_new(const struct model *model, struct store *store);
+void builder_free(struct builder *builder);
+
+/* @event is the step's, or NULL if it has none. */
+void builder_add(struct builder *builder, const struct step *step,
+		 const struct event *event);
+/* Ends the leaf in hand.  All that is added later must be later. */
+void builder_flush(struct builder *builder);
+void builder_forest(const struct builder *builder, struct forest *forest);
+
+#endif

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/text/why/places.h"
+
+#include "lib/base/sorted.h"
+
+#define PLACES_NAMED 3
+#define LEAST_PERCENT 10
+
+struct function_count {
+	struct location location;
+	u64 count;
+};
+
+static u32 pid_of(const struct model *model, const struct part *part)
+{
+	return model_task(model, part->finding.is.task)->pid;
+}
+
+static struct location locate(const struct model *model,
+			      const struct part *part, u64 code, bool kernel)
+{
+	if (kernel)
+		return symbols_kernel(model_symbols(model), code, 0);
+	return symbols_user(model_symbols(model), pid_of(model, part),
+			    part->longest.from_ns, code, 0);
+}
+
+static void text_function(struct text *text, const struct location *location)
+{
+	if (location->function) {
+		text_untrusted(text, location->function, SIZE_MAX);
+		return;
+	}
+	text_hex(text, location->address);
+	if (location->object) {
+		text_add(text, " of ");
+		text_untrusted(text, basename(location->object), SIZE_MAX);
+	}
+}
+
+void text_code(struct text *text, const struct model *model,
+	       const struct part *part, u64 code)
+{
+	struct location location = locate(model, part, code, false);
+
+	text_function(text, &location);
+}
+
+void text_data(struct text *text, const struct model *model,
+	       const struct part *part, u64 address)
+{
+	u64 offset;
+	const char *name =
+		symbols_variable(model_symbols(model), pid_of(model, part),
+				 part->longest.from_ns, address, &offset);
+
+	text_hex(text, address);
+	if (!name)
+		return;
+	text_add(text, " (");
+	text_untrusted(text, name, SIZE_MAX);
+	if (offset) {
+		text_char(text, '+');
+		text_hex(text, offset);
+	}
+	text_char(text, ')');
+}
+
+static int most_first(const void *left, const void *right)
+{
+	const struct function_count *a = left, *b = right;
+
+	return COMPARE(b->count, a->count) ?:
+		       COMPARE(a->location.address, b->location.address);
+}
+
+/* Returns how many functions there are.  A function's name has one address. */
+static size_t count_functions(const struct model *model,
+			      const struct part *part,
+			      struct function_count *functions)
+{
+	size_t count = 0;
+
+	array_for_each(place, &part->places) {
+		struct location location =
+			locate(model, part, place->code, place->kernel);
+		size_t at = 0;
+
+		while (at < count &&
+		       (!location.function ||
+			functions[at].location.function != location.function))
+			at++;
+		count += at == count;
+		functions[at].location = location;
+		functions[at].count += place->count;
+	}
+	qsort(functions, count, sizeof(*functions), most_first);
+	return count;
+}
+
+void text_places(struct text *text, const struct model *model,
+		 const struct part *part, const char *before)
+{
+	struct function_count *functions =
+		new_zeroed(struct function_count, part->places.count + 1);
+	size_t count = count_functions(model, part, functions);
+	u64 total = 0;
+
+	array_for_each(place, &part->places)
+		total += place->count;
+	for (size_t i = 0; total && i < MIN(count, PLACES_NAMED); i++) {
+		u64 percent = 100 * functions[i].count / total;
+
+		if (i && percent < LEAST_PERCENT)
+			break;
+		text_add(text, i ? " and " : before);
+		text_function(text, &functions[i].location);
+		if (count > 1)
+			text_printf(text, " (%" PRIu64 " of %" PRIu64 ")",
+				    functions[i].count, total);
+	}
+	free(functions);
+}

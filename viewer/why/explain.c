@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: MIT
+/* Sets an interval beside the median cycle, and picks what made the difference. */
+#include "viewer/why/explain.h"
+
+#include "lib/cycles/doubts.h"
+
+/* A second cause is named if it made this share of the difference, or more. */
+#define SECOND_CAUSE_SHARE 5
+/* In an interval that is no cycle, the thread's own sleep counts for less. */
+#define SLEEP_DISCOUNT 8
+#define STORM_GAP_NS (100 * NSEC_PER_USEC)
+
+struct suspect {
+	const struct part *cause;
+	s64 ns;
+	u32 task;
+};
+
+static s64 own_sleep_ns(const struct parts *parts, const struct part *part)
+{
+	s64 ns = 0;
+
+	if (part->finding.is.reason > FOR_CAUSE)
+		return part->finding.is.reason == FOR_SLEEP ? part->ns : 0;
+	for (size_t i = 0; i < part->children.count; i++)
+		ns += own_sleep_ns(parts, part_child(parts, part, i));
+	return ns;
+}
+
+/* How much of the answer lies in @part, and with @culprit unless that is NULL. */
+static s64 weigh(const struct explanation *explanation, const struct part *part,
+		 const u32 *culprit)
+{
+	const struct parts *parts = &explanation->parts;
+	s64 ns = 0;
+
+	if (culprit && part->children.count) {
+		for (size_t i = 0; i < part->children.count; i++)
+			ns += weigh(explanation, part_child(parts, part, i),
+				    culprit);
+		return ns;
+	}
+	if (culprit && part->culprit != *culprit)
+		return 0;
+	ns = part->ns;
+	if (explanation->by_excess)
+		ns -= parts_like(&explanation->usual, part);
+	else if (!explanation->is_cycle)
+		ns -= own_sleep_ns(parts, part) / SLEEP_DISCOUNT *
+		      (SLEEP_DISCOUNT - 1);
+	return MAX(ns, 0);
+}
+
+/* Of equals the longer, since they come in that order.  NULL if none is left. */
+static const struct part *heaviest(const struct explanation *explanation,
+				   const struct part *parent,
+				   const u32 *culprit,
+				   const struct part *except)
+{
+	const struct part *best = NULL;
+	s64 best_ns = -1;
+
+	for (size_t i = 0; parent && i < parent->children.count; i++) {
+		const struct part *part =
+			part_child(&explanation->parts, parent, i);
+		s64 ns = part == except ? -1 :
+					  weigh(explanation, part, culprit);
+
+		if (ns > best_ns) {
+			best = part;
+			best_ns = ns;
+		}
+	}
+	return best;
+}
+
+static void tally_blame(const struct explanation *explanation,
+			const struct part *part, s64 *blame)
+{
+	/* NO_TASK wraps round to the first place. */
+	if (!part->children.count)
+		blame[part->culprit + 1] += weigh(explanation, part, NULL) + 1;
+	for (size_t i = 0; i < part->children.count; i++)
+		tally_blame(explanation,
+			    part_child(&explanation->parts, part, i), blame);
+}
+
+/* The task with most of the blame for @cause, but for @except if that is set. */
+static struct suspect accuse(const struct explanation *explanation,
+			     const struct part *cause, const u32 *except)
+{
+	u32 count = model_task_count(explanation->model) + 1;
+	s64 *blame = new_zeroed(s64, count);
+	struct suspect worst = { cause };
+
+	tally_blame(explanation, cause, blame);
+	for (u32 i = 0; i < count; i++)
+		if (blame[i] > worst.ns && (!except || i - 1 != *except))
+			worst = (struct suspect){ cause, blame[i], i - 1 };
+	free(blame);
+	return worst;
+}
+
+static void trace(const struct explanation *explanation,
+		  const struct suspect *suspect, struct chain *chain)
+{
+	for (const struct part *part = suspect->cause;
+	     (part = heaviest(explanation, part, &suspect->task, NULL));)
+		chain->links[chain->count++] = part;
+}
+
+/* The way into and out of a fault or an interrupt is seen as running. */
+static bool inflates_running(const struct explanation *explanation,
+			     const struct part *running,
+			     const struct part *cause)
+{
+	const struct part *chief = part_child(&explanation->parts, cause, 0);
+	s64 running_ns = weigh(explanation, running, NULL);
+
+	return running->finding.is.cause == CAUSE_RUNNING &&
+	       (chief->finding.is.reason == FOR_FAULT ||
+		chief->finding.is.reason == FOR_INTERRUPT) &&
+	       weigh(explanation, cause, NULL) > running_ns / 3 &&
+	       running_ns / (s64)chief->count < STORM_GAP_NS;
+}
+
+static void judge(struct explanation *explanation)
+{
+	const struct part *root = explanation->parts.all.at, *first, *second;
+	struct suspect chief, next, other = {};
+
+	first = heaviest(explanation, root, NULL, NULL);
+	second = heaviest(explanation, root, NULL, first);
+	if (second && explanation->by_excess &&
+	    inflates_running(explanation, first, second)) {
+		const struct part *running = first;
+
+		first = second;
+		second = running;
+	}
+	explanation->cause = first->finding.is.cause;
+	chief = accuse(explanation, first, NULL);
+	explanation->culprit = chief.task;
+	trace(explanation, &chief, &explanation->chains[0]);
+
+	next = accuse(explanation, first, &chief.task);
+	if (second)
+		other = accuse(explanation, second, NULL);
+	if (other.ns > next.ns)
+		next = other;
+	if (next.ns > 1 + weigh(explanation, root, NULL) / SECOND_CAUSE_SHARE)
+		trace(explanation, &next, &explanation->chains[1]);
+}
+
+static s64 idle_ns(const struct cpu_history *cpu, struct piece whole)
+{
+	struct piece piece;
+	s64 ns = 0;
+
+	for_each_piece(turn, piece, &cpu->turns, whole)
+		if (turn->activity == ACT_IDLE)
+			ns += piece_ns(piece);
+	return ns;
+}
+
+/* While the end of the main chain waited for its own CPU. */
+static void find_idle_cpu(struct explanation *explanation,
+			  struct history *history)
+{
+	const struct chain *chain = &explanation->chains[0];
+	const struct part *leaf = chain->links[chain->count - 1];
+
+	explanation->idle_cpu = NO_CPU;
+	if (leaf->finding.is.reason != FOR_RIVAL)
+		return;
+	history_load(history, leaf->longest.from_ns, leaf->longest.to_ns);
+	for (size_t cpu = history->cpus.count; cpu--;)
+		if (idle_ns(&history->cpus.at[cpu],
+			    (struct piece){ history->from_ns,
+					    history->to_ns }) >
+		    (history->to_ns - history->from_ns) / 2)
+			explanation->idle_cpu = (s16)cpu;
+}
+
+static void attribute_afresh(const struct survey *survey, u32 task,
+			     struct piece time, struct parts *parts)
+{
+	struct history history;
+
+	history_init(&history, survey);
+	attribute(&history, task, time, parts);
+	history_free(&history);
+}
+
+/* An interval that holds the loop's sleep is more than a cycle. */
+static bool is_comparable(const struct explanation *explanation)
+{
+	const struct parts *parts = &explanation->parts;
+
+	if (!explanation->loop || explanation->is_cycle)
+		return explanation->loop;
+	return piece_ns(explanation->time) >=
+		       cycle_ns(&explanation->loop->usual) &&
+	       own_sleep_ns(parts, parts->all.at) <
+		       piece_ns(explanation->time) / 10;
+}
+
+/* A clock that stepped back in one place may have jumped ahead in any other. */
+static const struct anomaly *find_doubt(const struct explanation *explanation)
+{
+	const struct cycle_options *options =
+		survey_options(explanation->survey);
+	const struct rhythm *loop = explanation->loop;
+	const struct anomaly *doubt = doubt_between(options, loop,
+						    explanation->time.from_ns,
+						    explanation->time.to_ns);
+
+	if (doubt || !explanation->is_cycle)
+		return doubt;
+	if (explanation->unusual)
+		return doubt_between(options, loop, 0, END_OF_TIME);
+	return doubt_between(options, loop, options->from_ns, options->to_ns);
+}
+
+static void explain(struct explanation *explanation,
+		    const struct survey *survey, u32 task, struct piece time)
+{
+	const struct rhythm *loop = survey_loop(survey, task);
+	struct history history;
+
+	explanation->survey = survey;
+	explanation->model = survey_model(survey);
+	explanation->task = task;
+	explanation->time = time;
+	explanation->loop = loop;
+	attribute_afresh(survey, task, time, &explanation->parts);
+	explanation->compared = is_comparable(explanation);
+	if (explanation->compared)
+		attribute_afresh(survey, task,
+				 (struct piece){ loop->usual.from_ns,
+						 loop->usual.to_ns },
+				 &explanation->usual);
+	explanation->by_excess = explanation->compared &&
+				 explanation->unusual &&
+				 piece_ns(time) - cycle_ns(&loop->usual) >=
+					 cycle_ns(&loop->usual) / 4;
+	judge(explanation);
+	explanation->doubt = find_doubt(explanation);
+	if (explanation->untrusted) {
+		explanation->cause = CAUSE_UNKNOWN;
+		explanation->culprit = NO_TASK;
+	}
+	history_init(&history, survey);
+	find_idle_cpu(explanation, &history);
+	history_free(&history);
+	write_verdict(explanation);
+	write_lines(explanation);
+	write_notes(explanation);
+}
+
+void explain_cycle(struct explanation *explanation, const struct survey *survey,
+		   u32 task, const struct cycle *cycle)
+{
+	explanation->is_cycle = true;
+	explanation->cycle = *cycle;
+	explanation->untrusted = doubt_of_cycle(
+		survey_options(survey), survey_loop(survey, task), cycle);
+	explanation->unusual =
+		!explanation->untrusted &&
+		cycle_is_unusual(survey_loop(survey, task), cycle,
+				 survey_options(survey)->deadline_ns);
+	explain(explanation, survey, task,
+		(struct piece){ cycle->from_ns, cycle->to_ns });
+}
+
+void explain_interval(struct explanation *explanation,
+		      const struct survey *survey, u32 task, struct piece time)
+{
+	explanation->unusual = true;
+	explain(explanation, survey, task, time);
+}
+
+void explanation_free(struct explanation *explanation)
+{
+	array_for_each(line, &explanation->lines)
+		free(line->text);
+	array_for_each(note, &explanation->notes)
+		free(*note);
+	free(explanation->lines.at);
+	free(explanation->notes.at);
+	free(explanation->verdict);
+	parts_free(&explanation->parts);
+	parts_free(&explanation->usual);
+}

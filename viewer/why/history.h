@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: MIT */
+/* What every task and CPU did in a slice of time, held for random access. */
+#ifndef WHY_HISTORY_H
+#define WHY_HISTORY_H
+
+#include "lib/cycles/scan.h"
+#include "lib/base/map.h"
+
+#define NO_INDEX UINT32_MAX
+#define NO_CODE UINT64_MAX
+/* Long enough to see throttling begin, with the kernel's default settings. */
+#define LOOK_BACK_NS (100 * NSEC_PER_MSEC)
+
+enum stall {
+	STALL_FAULT = 1,
+	STALL_RECLAIM = 2,
+	STALL_COMPACT = 4,
+	STALL_LOCK = 8
+};
+
+struct fault {
+	s64 from_ns;
+	u64 address;
+	u64 code; /* or NO_CODE */
+};
+
+enum handler_end {
+	HANDLER_OPEN, /* as far as the log has been read */
+	HANDLER_RETURNED,
+	HANDLER_END_UNKNOWN,
+};
+
+struct handler {
+	s64 from_ns;
+	u64 code; /* or NO_CODE */
+	u32 sender; /* or NO_TASK */
+	u8 signal; /* 0 outside a handler */
+	u8 end;
+};
+
+/* A task's state until its next phase.  Turns and samples begin alike. */
+struct phase {
+	s64 from_ns;
+	struct fault fault;
+	u32 handler; /* in the history's, or NO_INDEX */
+	u32 sleep; /* its last, likewise */
+	u32 spin; /* the wait for a lock that it spins in, likewise */
+	u32 call; /* or UNKNOWN_32 */
+	s16 cpu;
+	u8 activity;
+	u8 stalls;
+	u8 prio;
+	u8 policy;
+};
+
+/* A CPU's state until its next turn. */
+struct turn {
+	s64 from_ns;
+	s64 began_ns; /* the interrupt, else the task's time on the CPU */
+	u32 task; /* under an interrupt too; or NO_TASK */
+	/* It is ready, yet the scheduler chose a lower class; or NO_TASK. */
+	u32 passed_over;
+	u16 label;
+	u8 activity;
+	u8 prio;
+	u8 policy;
+	bool task_raised;
+	bool realtime_passed_over;
+};
+
+struct sample {
+	s64 from_ns;
+	u64 code;
+	bool kernel;
+};
+
+struct task_history {
+	ARRAY(struct phase) phases; /* the last is the present */
+	ARRAY(struct sample) samples;
+	u32 donor; /* that last lent it a priority, plus one */
+	struct sleep long_sleep; /* that outlasted the last slice */
+	struct handler long_handler; /* likewise */
+};
+
+struct cpu_history {
+	ARRAY(struct turn) turns;
+	ARRAY(u32) preempted; /* real-time tasks that have lost it */
+	s64 softirq_ns; /* when the last began */
+	s64 switched_ns;
+	/* The last answer of history_budget(). */
+	s64 budget_asked_ns;
+	s64 budget_ns;
+	u32 budget_task;
+};
+
+struct history {
+	const struct survey *survey;
+	struct model *model;
+	s64 from_ns;
+	s64 to_ns;
+	ARRAY(struct task_history) tasks;
+	ARRAY(struct cpu_history) cpus;
+	ARRAY(struct sleep) sleeps;
+	ARRAY(struct handler) handlers;
+
+	struct replay *replay; /* stopped just after to_ns */
+	struct sleeps follower;
+	struct map senders; /* by process and signal */
+	size_t size;
+};
+
+void history_init(struct history *history, const struct survey *survey);
+void history_free(struct history *history);
+
+/* Loads as much of the interval as its limit allows: history->to_ns says. */
+void history_load(struct history *history, s64 from_ns, s64 to_ns);
+
+/*
+ * The signal handler that @task is in during @phase, or NULL.  One that is never
+ * seen to return does not count: it may have left by siglongjmp at any time.
+ */
+const struct handler *history_handler(struct history *history, u32 task,
+				      const struct phase *phase);
+
+/* The sleep of a blocked @phase, with its wake-up if the log has that. */
+struct sleep history_sleep(struct history *history, u32 task,
+			   const struct phase *phase);
+
+/* The real-time task that ran longest on @cpu in the second up to @ns. */
+u32 history_budget(struct history *history, int cpu, s64 ns, s64 *ran_ns);
+
+/* The last of @count items that begins by @ns, else the first. */
+size_t history_find(const void *items, size_t count, size_t size, s64 ns);
+
+/* An item's time, cut to an interval. */
+struct piece {
+	s64 from_ns;
+	s64 to_ns;
+};
+
+static inline bool next_piece(const void *item, const void *end, size_t size,
+			      s64 to_ns, struct piece *piece)
+{
+	if (item >= end || piece->to_ns >= to_ns)
+		return false;
+	piece->from_ns = piece->to_ns;
+	piece->to_ns = item + size < end ?
+			       MIN(*(const s64 *)(item + size), to_ns) :
+			       to_ns;
+	return true;
+}
+
+/* Cuts @whole into pieces, one for each phase or turn of @array. */
+#define for_each_piece(item, piece, array, whole)                            \
+	for (typeof(*(array)->at) const *item =                              \
+		     ((piece).to_ns = (whole).from_ns,                       \
+		     (array)->at + history_find((array)->at, (array)->count, \
+						sizeof(*item),               \
+						(whole).from_ns));           \
+	     next_piece(item, (array)->at + (array)->count, sizeof(*item),   \
+			(whole).to_ns, &(piece));                            \
+	     item++)
+
+#endif

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/why/parts.h"
+
+#include <xxhash.h>
+
+#include "lib/base/sorted.h"
+
+#define MAX_PLACES 1024
+#define MAX_LINKS 4096
+
+const char *cause_name(enum cause cause)
+{
+	static const char *const names[] = {
+		[CAUSE_PREEMPTED] = "preempted",
+		[CAUSE_INVERSION] = "inversion",
+		[CAUSE_LOCK] = "lock",
+		[CAUSE_WAITING] = "waiting",
+		[CAUSE_FAULTS] = "faults",
+		[CAUSE_SIGNAL] = "signal",
+		[CAUSE_THROTTLED] = "throttled",
+		[CAUSE_RUNNING] = "running",
+		[CAUSE_INTERRUPT] = "interrupt",
+		[CAUSE_TIMER] = "timer",
+		[CAUSE_IO] = "io",
+		[CAUSE_UNKNOWN] = "unknown",
+	};
+
+	return names[cause];
+}
+
+static u32 part_for(struct parts *parts, u32 parent,
+		    const struct finding *finding)
+{
+	u64 key = XXH3_64bits_withSeed(
+		&finding->is, sizeof(finding->is),
+		parent == NO_INDEX ? 0 : parts->all.at[parent].key);
+	u32 number = map_get(&parts->numbers, key);
+
+	if (number != MAP_NONE)
+		return number;
+	number = parts->all.count;
+	map_put(&parts->numbers, key, number);
+	*array_push(&parts->all) = (struct part){ *finding, key,
+						  .low = UINT64_MAX,
+						  .culprit = NO_TASK };
+	if (parent != NO_INDEX)
+		*array_push(&parts->all.at[parent].children) = number;
+	return number;
+}
+
+void part_count_place(struct part *part, u64 code, bool kernel)
+{
+	array_for_each(place, &part->places) {
+		if (place->code == code) {
+			place->count++;
+			return;
+		}
+	}
+	if (part->places.count < MAX_PLACES)
+		*array_push(&part->places) =
+			(struct place_count){ code, 1, kernel };
+}
+
+static void count_occurrence(struct part *part, const struct finding *finding,
+			     struct piece piece)
+{
+	part->count++;
+	part->latest = piece;
+	part->latest_began_ns = finding->began_ns;
+	if (finding->is.reason != FOR_FAULT)
+		return;
+	part->low = MIN(part->low, finding->address);
+	part->high = MAX(part->high, finding->address);
+	if (finding->code != NO_CODE)
+		part_count_place(part, finding->code, false);
+}
+
+void parts_add(struct parts *parts, const struct finding *path, size_t depth,
+	       struct piece piece, u32 *numbers)
+{
+	for (size_t i = 0; i < depth; i++) {
+		struct part *part;
+
+		numbers[i] = part_for(parts, i ? numbers[i - 1] : NO_INDEX,
+				      &path[i]);
+		part = &parts->all.at[numbers[i]];
+		part->ns += piece_ns(piece);
+		if (!part->count || path[i].began_ns != part->latest_began_ns)
+			count_occurrence(part, &path[i], piece);
+		part->latest.to_ns = piece.to_ns;
+		if (piece_ns(part->latest) > piece_ns(part->longest)) {
+			part->longest = part->latest;
+			part->finding = path[i];
+		}
+	}
+}
+
+void parts_link(struct parts *parts, u32 task, struct piece piece)
+{
+	u32 last = map_get(&parts->last_links, task);
+
+	/* Past the limit, links grow over the gaps between them. */
+	if (last != MAP_NONE &&
+	    (parts->links.at[last].time.to_ns >= piece.from_ns ||
+	     parts->links.count >= MAX_LINKS)) {
+		parts->links.at[last].time.to_ns = piece.to_ns;
+		return;
+	}
+	map_put(&parts->last_links, task, parts->links.count);
+	*array_push(&parts->links) = (struct chain_link){ piece, task };
+}
+
+static int longest_first(const void *left, const void *right, void *arg)
+{
+	const struct part *all = arg;
+	u32 a = *(const u32 *)left, b = *(const u32 *)right;
+
+	return COMPARE(all[b].ns, all[a].ns) ?: COMPARE(a, b);
+}
+
+void parts_sort(struct parts *parts)
+{
+	array_for_each(part, &parts->all)
+		if (part->children.count)
+			qsort_r(part->children.at, part->children.count,
+				sizeof(u32), longest_first, parts->all.at);
+}
+
+s64 parts_like(const struct parts *parts, const struct part *part)
+{
+	u32 number = map_get(&parts->numbers, part->key);
+
+	return number == MAP_NONE ? 0 : parts->all.at[number].ns;
+}
+
+void parts_free(struct parts *parts)
+{
+	array_for_each(part, &parts->all) {
+		free(part->children.at);
+		free(part->places.at);
+	}
+	free(parts->all.at);
+	free(parts->links.at);
+	map_free(&parts->numbers);
+	map_free(&parts->last_links);
+}
