@@ -4,4 +4,4 @@ $(BUILD)/tools/events-page: $(call objects,doc/events_page.c) $(BUILD)/obj/lib.a
 
 .PHONY: docs
 docs: $(BUILD)/tools/events-page
-	$< > doc/events.md
+	$< > doc/reference/events.md

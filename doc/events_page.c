@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Prints doc/events.md from the dictionary. */
+/* Prints doc/reference/events.md from the dictionary. */
 #include <stdio.h>
 
 #include "lib/log/dictionary.h"
@@ -92,7 +92,7 @@ int main(void)
 	print_overview(defs);
 	puts("\n## Each event");
 	print_records(defs, true);
-	puts("\n## Notes\n\nNotes frame events, or name what they refer to; see [the log format](log-format.md).");
+	puts("\n## Notes\n\nNotes frame events, or name what they refer to; see [the log format](../internals/log-format.md).");
 	print_records(defs, false);
 	puts("\n## Enumerations");
 	print_enumerations();

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * A 50 Hz servo loop with two faults of design, which doc/hunt.md finds.
+ * A 50 Hz servo loop with two faults of design, which doc/guide/hunt.md finds.
  * `servo inherit` mends the first, and `servo inherit lock` both.
  *
  *	cc -D_GNU_SOURCE -pthread servo.c -o servo

@@ -15,7 +15,7 @@ NATIVE_BUILD ?= $(BUILD)
 
 LIBRARIES := $(addprefix $(BUILD)/lib/,librtmon librtmonstubs libfrs)
 COMMANDS := rtmond rtmon-client rtview
-MANUAL := README.md CHANGELOG.md LICENSE $(wildcard doc/*.md doc/*.png examples/*.c)
+MANUAL := README.md CHANGELOG.md LICENSE $(wildcard doc/*.md doc/*/*.md doc/*.png examples/*.c)
 MODULE_SOURCES = events.def $(wildcard include/rtmon/*.h) $(shell find kmod -type f \
 	\( -name '*.[ch]' -o -name Kbuild -o -name Makefile \) ! -name '*.mod.c' ! -name '*.gen.h')
 

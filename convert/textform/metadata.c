@@ -3,7 +3,7 @@
 #include "lib/log/clocks.h"
 #include "convert/textform/reader.h"
 
-/* The limits of doc/limits.md, which bound the reader's memory. */
+/* The limits of doc/reference/limits.md, which bound the reader's memory. */
 #define FACT_BYTES_LIMIT (960 * 1024UL)
 #define CLOCKS_LIMIT 65536
 #define SECTIONS_LIMIT 300

@@ -8,7 +8,10 @@
 
 /* The first line starts so. */
 #define TEXT_FORM_MAGIC "%rtmon "
-/* Every later release must read what this one writes: see doc/text-form.md. */
+/*
+ * Every later release must read what this one writes: see
+ * doc/reference/text-form.md.
+ */
 #define TEXT_FORM_VERSION 1
 
 /* @first is that line, which the feed has just given. */

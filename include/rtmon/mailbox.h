@@ -3,7 +3,7 @@
  * How a program and a recorder meet when the program cannot reach the recorder's
  * socket.  System V shared memory needs no path, socket or descriptor.  Each
  * segment is removed as soon as it is attached, so it ends with its process, and
- * is known by its mode and size.  doc/user-events.md has the protocol.
+ * is known by its mode and size.  doc/internals/pool.md has the protocol.
  */
 #ifndef RTMON_MAILBOX_H
 #define RTMON_MAILBOX_H

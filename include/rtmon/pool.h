@@ -2,7 +2,7 @@
 /*
  * What a program and its recorders share: the pool, and the greeting that
  * offers it.  A statically linked program keeps these for ever, so a field
- * never moves or changes its meaning.  doc/user-events.md has the protocol.
+ * never moves or changes its meaning.  doc/internals/pool.md has the protocol.
  *
  *	+--------+-----------------+-------+----------+---------+---------+- - -
  *	| header | lane, lane, ... | notes | triggers | chunk 0 | chunk 1 |

@@ -8,7 +8,7 @@
 /* Ends the program with status 1, and says why once the screen is given back. */
 void give_up(const char *format, ...) __printf(1, 2) __attribute__((noreturn));
 
-/* Call it before adding one to the @count @things.  See doc/limits.md. */
+/* Call it before adding one to the @count @things.  See doc/reference/limits.md. */
 static inline void limit_enforce(size_t count, size_t limit, const char *things)
 {
 	if (unlikely(count >= limit))

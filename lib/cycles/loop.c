@@ -11,7 +11,7 @@
 #define FEWEST_CYCLES 2
 /* A loop may pause before it gets going. */
 #define SETTLING_CYCLES 3
-/* doc/why.md gives these rules. */
+/* doc/reference/why.md gives these rules. */
 #define ALWAYS_NOTABLE_NS (10 * NSEC_PER_MSEC)
 #define NEVER_NOTABLE_NS (50 * NSEC_PER_USEC)
 #define OUTLIER_FACTOR 20

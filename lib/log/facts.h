@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A log's provenance; doc/log-format.md lists the keys. */
+/* A log's provenance; doc/internals/log-format.md lists the keys. */
 #ifndef LOG_FACTS_H
 #define LOG_FACTS_H
 

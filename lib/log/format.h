@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The file's bytes, private to this directory.  See doc/log-format.md. */
+/* The file's bytes, private to this directory.  See doc/internals/log-format.md. */
 #ifndef LOG_FORMAT_H
 #define LOG_FORMAT_H
 

@@ -62,7 +62,7 @@ struct log_status log_status(const struct log *log);
  */
 const struct anomalies *log_anomalies(const struct log *log);
 
-/* NULL if the log does not say; doc/log-format.md lists the keys. */
+/* NULL if the log does not say; doc/internals/log-format.md lists the keys. */
 const char *log_fact(const struct log *log, const char *key);
 const struct log_fact *log_facts(const struct log *log);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the service and its clients agree on.  See doc/service.md. */
+/* What the service and its clients agree on.  See doc/reference/service.md. */
 #ifndef RTMOND_SERVICE_PROTOCOL_H
 #define RTMOND_SERVICE_PROTOCOL_H
 

@@ -75,7 +75,7 @@ boot_securely() {
 		-device virtio-blk-pci,drive=esp,addr=9,bootindex=0 < <("${2:-true}" "$1.console")
 }
 
-# enrol_key CONSOLE: answers shim's key manager, as doc/install.md says to.
+# enrol_key CONSOLE: answers shim's key manager, as doc/guide/install.md says to.
 enrol_key() {
 	local prompt keys seen=0
 

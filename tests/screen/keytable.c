@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Prints the table of keys that doc/viewer.md must contain. */
+/* Prints the table of keys that doc/reference/viewer.md must contain. */
 #include "viewer/ui/keys.h"
 
 static void print_keys(const int *keys)

@@ -119,8 +119,8 @@ test_hints_follow_the_situation() {
 }
 
 test_manual_has_the_table_of_keys() {
-	keytable | diff - <(sed -n '/^| keys |/,/^$/{/./p}' "$HERE/../../doc/viewer.md") ||
-		fail "doc/viewer.md is stale: paste in what build/tests/keytable prints"
+	keytable | diff - <(sed -n '/^| keys |/,/^$/{/./p}' "$HERE/../../doc/reference/viewer.md") ||
+		fail "doc/reference/viewer.md is stale: paste in what build/tests/keytable prints"
 }
 
 test_first_screen_hints_at_the_worst_cycle() {

@@ -240,7 +240,7 @@ test_csv_keeps_formulas_as_text() {
 
 # Prints the manual's block of code number $2 in the language $1.
 manual_block() {
-	awk -v wanted="$2" '/^```/ { inside = $0 == "```'"$1"'" && ++count == wanted; next } inside' "$top/doc/export.md"
+	awk -v wanted="$2" '/^```/ { inside = $0 == "```'"$1"'" && ++count == wanted; next } inside' "$top/doc/reference/export.md"
 }
 
 test_the_manuals_queries_run_as_printed() {
@@ -249,7 +249,7 @@ test_the_manuals_queries_run_as_printed() {
 	mv day.rtm arm.rtm
 	mv sparse.rtm gantry.rtm
 	manual_block sh 1 | bash -e
-	equal "$(grep -c '^```sql' "$top/doc/export.md")" 5
+	equal "$(grep -c '^```sql' "$top/doc/reference/export.md")" 5
 	equal "$(manual_block sql 1 | sqlite3 fleet.db)" 'test|servo|2|100000'$'\n''test|hog|1|900000'
 	equal "$(manual_block sql 2 | sqlite3 fleet.db | head -2)" 'test|NET_RX|1|300000'$'\n''test|eth0|1|100000'
 	equal "$(manual_block sql 3 | sqlite3 fleet.db)" 'test|hog|servo|1'

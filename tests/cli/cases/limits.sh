@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
-# The limits on files in doc/limits.md: input at each, and just past it.
+# The limits on files in doc/reference/limits.md: input at each, and just past it.
 
 MIB=$((1 << 20))
 

@@ -3,7 +3,7 @@
 # The manual, and all else that `make install` installs, against the programs.
 
 test_the_events_page_is_fresh() {
-	"$build/tools/events-page" | diff - "$top/doc/events.md" || fail "run: make docs"
+	"$build/tools/events-page" | diff - "$top/doc/reference/events.md" || fail "run: make docs"
 }
 
 test_every_option_is_in_the_manual() {
@@ -11,8 +11,8 @@ test_every_option_is_in_the_manual() {
 
 	for program in "$build"/bin/*; do
 		for option in $("$program" --help | grep -oE -- ' --[a-z][a-z-]+' | sort -u); do
-			grep -qE -- "${option}([^a-z-]|\$)" "$top"/doc/*.md ||
-				fail "doc/ lacks ${program##*/} $option"
+			grep -qE -- "${option}([^a-z-]|\$)" "$top"/doc/reference/*.md ||
+				fail "doc/reference/ lacks ${program##*/} $option"
 		done
 	done
 }
@@ -22,10 +22,12 @@ anchors() {
 	sed -nE '/^#+ /{ s/^#+ //; s/[^[:alnum:] _-]//g; y/ /-/; s/.*/\L&/p; }' "$1"
 }
 
-test_every_link_leads_somewhere() {
-	local page file anchor
+# check_links DIRECTORY: each link in the manual there leads to a file, and to a heading of it.
+check_links() {
+	local pages page file anchor
 
-	for page in "$top"/{README,CHANGELOG}.md "$top"/doc/*.md; do
+	mapfile -t pages < <(find "$1/doc" -name '*.md')
+	for page in "$1"/{README,CHANGELOG}.md "${pages[@]}"; do
 		while IFS='#' read -r file anchor; do
 			file=${page%/*}/${file:-${page##*/}}
 			[[ -e $file ]] || fail "$page links to $file"
@@ -33,6 +35,10 @@ test_every_link_leads_somewhere() {
 				fail "$page links to $file#$anchor"
 		done < <(grep -oP '\]\(\K[^):]+(?=\))' "$page")
 	done
+}
+
+test_every_link_leads_somewhere() {
+	check_links "$top"
 }
 
 # staged TARGET [VARIABLE=VALUE]...: makes it for ./opt, with a umask that must not show.
@@ -72,6 +78,13 @@ test_what_is_installed_runs() {
 	opt/bin/rtview dump rtmon.rtm | grep -q TSTAMP_USER_TRIGGER
 }
 
+test_the_installed_manual_is_whole_and_its_links_work() {
+	staged install
+	equal "$(cd opt/share/doc/rtmon && find doc -name '*.md' | sort)" \
+		"$(cd "$top" && find doc -name '*.md' | sort)"
+	check_links opt/share/doc/rtmon
+}
+
 test_uninstall_leaves_only_what_was_there() {
 	install -D /dev/null opt/lib/libother.so
 	staged install
@@ -107,8 +120,8 @@ test_each_command_option_and_call_has_a_man_page() {
 		contains "opt/share/man/man3/${call%@@*}.3" "^[a-z_]+ \*?${call%@@*}\("
 	done
 	equal "$(groff -man -Tutf8 -ww -z opt/share/man/man*/* 2>&1)" ''
-	sed 's/\\-/-/g' opt/share/man/man*/* | grep -oE '\b[a-z-]+\.md' | while read -r name; do
-		[[ -e opt/share/doc/rtmon/doc/$name ]] || fail "a man page names $name"
+	sed 's/\\-/-/g' opt/share/man/man*/* | grep -oE '\b[a-z/-]+\.md' | while read -r name; do
+		[[ -e opt/share/doc/rtmon/doc/${name#doc/} ]] || fail "a man page names $name"
 	done
 }
 

@@ -112,7 +112,7 @@ test_text_may_be_compressed_piped_or_saved_on_another_system() {
 
 test_the_manuals_examples_are_read() {
 	awk '/^    %rtmon/ { file = "example" ++n ".txt" } file { print > file } /^    %end/ { file = "" }' \
-		"$top/doc/text-form.md"
+		"$top/doc/reference/text-form.md"
 	rtview check example1.txt
 	equal "$(rtview stats --json example1.txt | jq -c '.threads[0] | [.comm, .ready_ns, .run_ns]')" \
 		'["control",500000,1500000]'

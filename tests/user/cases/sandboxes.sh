@@ -217,7 +217,7 @@ calls_of() {
 
 # listed WHEN: the calls in the manual's row that begins so.
 listed() {
-	sed -n '/^## System calls/,/^## [^S]/p' "$top/doc/user-events.md" | grep -E "^\| ($1)" |
+	sed -n '/^## System calls/,/^## [^S]/p' "$top/doc/reference/user-events.md" | grep -E "^\| ($1)" |
 		cut -d'|' -f3 | grep -oE '`[a-z0-9_]+`' | tr -d '`' | sort -u
 }
 
