@@ -64,7 +64,7 @@ arm64-programs:
 
 # One kernel at a time: so many guests at once would starve each other.
 FULL_KERNELS ?= 5.10 6.1 6.1-rt 6.12 6.12-rt 7.3 6.12-rt-arm64
-test-full:
+test-full: test-syscall-tables
 	@scripts/install-packages build guest test kernels
 	@$(MAKE) --no-print-directory -j$$(nproc) all guest-programs \
 		$(if $(filter %-arm64,$(FULL_KERNELS)),arm64-programs)
