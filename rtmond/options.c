@@ -22,17 +22,17 @@ static const char usage[] =
 #define IN(member) offsetof(struct options, member)
 
 static const struct flag flags[] = {
-	{ "output", 'o', parse_word, IN(files.path) },
-	{ "keep", 0, parse_count, IN(files.keep) },
-	{ "hold", 0, parse_log_size, IN(files.hold) },
-	{ "overwrite", 0, parse_switch, IN(files.overwrite) },
-	{ "all-tasks", 'a', parse_switch, IN(settings.all_tasks) },
-	{ "ready-fd", 0, parse_ready_fd, IN(ready_fd) },
-	{ "quiet", 'q', parse_switch, IN(quiet) },
-	{ "serve", 0, parse_switch, IN(serve) },
-	{ "socket", 0, parse_word, IN(socket) },
-	{ "help", 'h', parse_switch, IN(help) },
-	{ "version", 0, parse_switch, IN(version) },
+	{ "output", 'o', flag_parse_word, IN(files.path) },
+	{ "keep", 0, flag_parse_count, IN(files.keep) },
+	{ "hold", 0, settings_parse_log_size, IN(files.hold) },
+	{ "overwrite", 0, flag_parse_switch, IN(files.overwrite) },
+	{ "all-tasks", 'a', flag_parse_switch, IN(settings.all_tasks) },
+	{ "ready-fd", 0, settings_parse_ready_fd, IN(ready_fd) },
+	{ "quiet", 'q', flag_parse_switch, IN(quiet) },
+	{ "serve", 0, flag_parse_switch, IN(serve) },
+	{ "socket", 0, flag_parse_word, IN(socket) },
+	{ "help", 'h', flag_parse_switch, IN(help) },
+	{ "version", 0, flag_parse_switch, IN(version) },
 	{},
 };
 

@@ -2,6 +2,7 @@
 #include "rtmond/settings.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <rtmon/abi.h>
 #include <stdio.h>
 
@@ -16,6 +17,8 @@
 
 #define MAX_TARGETS 4096
 #define MAX_PATTERNS 64
+#define SMALLEST_LOG (64 * 1024)
+#define LARGEST_LOG (1ULL << 50)
 
 static const char settings_help[] =
 	"What to record:\n"
@@ -115,7 +118,7 @@ static int parse_ids(void *member, const char *text, struct error *err)
 	const char *at = text;
 
 	do {
-		pid_t id = take_number(&at);
+		pid_t id = flag_take_number(&at);
 
 		if (id <= 0 || (*at && !strchr(", ", *at)) ||
 		    ids->count == MAX_TARGETS) {
@@ -186,7 +189,7 @@ static int parse_limit(void *member, const char *text, struct error *err)
 	const char *equals = strrchr(text, '=');
 	struct limits *limits = member;
 	struct limit limit = {};
-	int ret = parse_length(&limit.ns, equals ? equals + 1 : text, err);
+	int ret = flag_parse_length(&limit.ns, equals ? equals + 1 : text, err);
 
 	if (ret < 0)
 		return ret;
@@ -200,32 +203,63 @@ static int parse_limit(void *member, const char *text, struct error *err)
 }
 
 #define WHOLE offsetof(struct settings, config)
+int settings_parse_log_size(void *member, const char *text, struct error *err)
+{
+	u64 bytes = 0;
+	int ret = size_parse(text, &bytes);
+
+	if (ret == -ERANGE || bytes > LARGEST_LOG)
+		return error_set(err, -EINVAL,
+				 "\"%s\" is too large: the limit is 1024T",
+				 text);
+	if (ret < 0 || bytes < SMALLEST_LOG)
+		return error_set(
+			err, -EINVAL,
+			"\"%s\" is not a size of 64K or more, such as 100M",
+			text);
+	*(u64 *)member = bytes;
+	return 0;
+}
+
+int settings_parse_ready_fd(void *member, const char *text, struct error *err)
+{
+	const char *end = text;
+	int fd = flag_take_number(&end), flags = fcntl(fd, F_GETFL);
+
+	if (*end || flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
+		return error_set(err, -EINVAL,
+				 "\"%s\" is not a descriptor open for writing",
+				 text);
+	*(int *)member = fd;
+	return 0;
+}
+
 #define IN(member) offsetof(struct settings, config.member)
 
 const struct flag setting_flags[] = {
-	{ "time", 't', parse_length, IN(duration_ns) },
+	{ "time", 't', flag_parse_length, IN(duration_ns) },
 	{ "classes", 'm', parse_classes, 0 },
 	{ "cpus", 'p', parse_cpus, WHOLE },
 	{ "buffer", 'b', parse_buffer_size, IN(buffer_size) },
-	{ "locks", 0, parse_switch, IN(locks) },
-	{ "all-args", 0, parse_switch, IN(all_args) },
+	{ "locks", 0, flag_parse_switch, IN(locks) },
+	{ "all-args", 0, flag_parse_switch, IN(all_args) },
 	{ "sample", 0, parse_sample, WHOLE },
 	{ "source", 0, parse_source, IN(kernel) },
 	{ "producer", 0, parse_producer, WHOLE },
 	{ "pid", 0, parse_ids, IN(targets.processes) },
 	{ "tid", 0, parse_ids, IN(targets.threads) },
 	{ "cgroup", 0, parse_cgroup, IN(targets.cgroup) },
-	{ "ring", 0, parse_log_size, IN(flight.size) },
-	{ "before", 0, parse_time, IN(flight.before_ns) },
-	{ "after", 0, parse_time, IN(flight.after_ns) },
-	{ "holdoff", 0, parse_time, IN(flight.holdoff_ns) },
+	{ "ring", 0, settings_parse_log_size, IN(flight.size) },
+	{ "before", 0, flag_parse_time, IN(flight.before_ns) },
+	{ "after", 0, flag_parse_time, IN(flight.after_ns) },
+	{ "holdoff", 0, flag_parse_time, IN(flight.holdoff_ns) },
 	{ "trigger-span", 0, parse_limit, IN(flight.spans) },
 	{ "trigger-latency", 0, parse_limit, IN(flight.latencies) },
-	{ "trigger-overrun", 0, parse_switch, IN(flight.on_overrun) },
-	{ "compress", 'z', parse_switch, IN(compress) },
-	{ "per-cpu", 'O', parse_switch, IN(per_cpu) },
-	{ "rotate-size", 0, parse_log_size, IN(rotate_bytes) },
-	{ "rotate-time", 0, parse_length, IN(rotate_ns) },
+	{ "trigger-overrun", 0, flag_parse_switch, IN(flight.on_overrun) },
+	{ "compress", 'z', flag_parse_switch, IN(compress) },
+	{ "per-cpu", 'O', flag_parse_switch, IN(per_cpu) },
+	{ "rotate-size", 0, settings_parse_log_size, IN(rotate_bytes) },
+	{ "rotate-time", 0, flag_parse_length, IN(rotate_ns) },
 	{},
 };
 

@@ -15,6 +15,9 @@ struct settings {
 /* Their owner is a struct settings. */
 extern const struct flag setting_flags[];
 
+flag_parse_fn settings_parse_log_size; /* u64, from 64K */
+flag_parse_fn settings_parse_ready_fd; /* int */
+
 /* If either was asked for, prints it and exits.  @usage is of the other options. */
 void settings_answer_help(bool help, bool version, const char *usage);
 

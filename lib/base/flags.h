@@ -5,26 +5,29 @@
 
 #include "lib/base/error.h"
 
-typedef int parse_fn(void *member, const char *text, struct error *err);
+typedef int flag_parse_fn(void *member, const char *text, struct error *err);
 
 /* A table ends with a NULL name. */
 struct flag {
 	const char *name;
 	char letter; /* or 0 */
-	parse_fn *parse;
+	flag_parse_fn *parse;
 	size_t offset; /* of the member that it sets */
+
+	/* These are for a program that makes its help from the table. */
+	const char *value_name; /* such as "DIR"; NULL for a switch */
+	const char *commands; /* the commands that take the flag */
+	const char *help;
 };
 
-parse_fn parse_switch; /* bool; the only kind that takes no value */
-parse_fn parse_word; /* const char *, which is not copied */
-parse_fn parse_count; /* unsigned int, from 1 */
-parse_fn parse_time; /* s64 nanoseconds, as time_parse() reads them */
-parse_fn parse_length; /* the same, but not 0 */
-parse_fn parse_log_size; /* u64, from 64K */
-parse_fn parse_ready_fd; /* int */
+flag_parse_fn flag_parse_switch; /* bool; the only kind that takes no value */
+flag_parse_fn flag_parse_word; /* const char *, which is not copied */
+flag_parse_fn flag_parse_count; /* unsigned int, from 1 */
+flag_parse_fn flag_parse_time; /* s64 nanoseconds, as time_parse() reads them */
+flag_parse_fn flag_parse_length; /* s64 nanoseconds, above 0 */
 
-/* Returns -1 unless *@text starts with digits that make an int. */
-int take_number(const char **text);
+/* Returns the int that *@text starts with, and moves past it; or returns -1. */
+int flag_take_number(const char **text);
 
 const struct flag *flag_find(const struct flag *table, const char *name);
 
@@ -45,5 +48,14 @@ struct flag_group {
  */
 int flags_parse(int argc, char **argv, const struct flag_group groups[2],
 		bool *dashes, struct error *err);
+
+/*
+ * Reads options wherever they stand before "--", and moves the other words to
+ * the end of @argv.  Returns the index of the first of those, or a negative
+ * errno.  Unlike flags_parse(), it passes an empty value on, and it takes an
+ * abbreviation of several flags for the first, if all or none have a value.
+ */
+int flags_parse_anywhere(int argc, char **argv, const struct flag_group *group,
+			 struct error *err);
 
 #endif

@@ -126,7 +126,7 @@ static int which_log(const struct fetch *fetch, const char *name)
 		return LOG_WHOLE;
 	if (!strcmp(name, NAME_OF_NUMBERED) && files_are_numbered(files))
 		return LOG_NUMBERED;
-	cpu = take_number(&name);
+	cpu = flag_take_number(&name);
 	return files->per_cpu && cpu >= 0 && cpu < MAX_CPUS ? cpu : NOT_A_LOG;
 }
 

@@ -28,21 +28,21 @@ static const char usage[] =
 #define IN(member) offsetof(struct client_options, member)
 
 static const struct flag flags[] = {
-	{ "output", 'f', parse_word, IN(files.path) },
-	{ "keep", 0, parse_count, IN(files.keep) },
-	{ "hold", 0, parse_log_size, IN(files.hold) },
-	{ "overwrite", 0, parse_switch, IN(files.overwrite) },
-	{ "host", 'h', parse_word, IN(host) },
-	{ "verbose", 'v', parse_switch, IN(verbose) },
-	{ "quiet", 'q', parse_switch, IN(quiet) },
-	{ "list", 0, parse_switch, IN(list) },
-	{ "trigger", 0, parse_switch, IN(trigger) },
-	{ "relay", 0, parse_switch, IN(relay) },
-	{ "socket", 0, parse_word, IN(socket) },
-	{ "remote-program", 0, parse_word, IN(remote_program) },
-	{ "ready-fd", 0, parse_ready_fd, IN(ready_fd) },
-	{ "help", 0, parse_switch, IN(help) },
-	{ "version", 0, parse_switch, IN(version) },
+	{ "output", 'f', flag_parse_word, IN(files.path) },
+	{ "keep", 0, flag_parse_count, IN(files.keep) },
+	{ "hold", 0, settings_parse_log_size, IN(files.hold) },
+	{ "overwrite", 0, flag_parse_switch, IN(files.overwrite) },
+	{ "host", 'h', flag_parse_word, IN(host) },
+	{ "verbose", 'v', flag_parse_switch, IN(verbose) },
+	{ "quiet", 'q', flag_parse_switch, IN(quiet) },
+	{ "list", 0, flag_parse_switch, IN(list) },
+	{ "trigger", 0, flag_parse_switch, IN(trigger) },
+	{ "relay", 0, flag_parse_switch, IN(relay) },
+	{ "socket", 0, flag_parse_word, IN(socket) },
+	{ "remote-program", 0, flag_parse_word, IN(remote_program) },
+	{ "ready-fd", 0, settings_parse_ready_fd, IN(ready_fd) },
+	{ "help", 0, flag_parse_switch, IN(help) },
+	{ "version", 0, flag_parse_switch, IN(version) },
 	{},
 };
 
@@ -60,7 +60,8 @@ static int pass_on(void *owner, const struct flag *flag, const char *text,
 	options->files.rotation |= !!strstr(flag->name, "rotate");
 	/* The service says what is wrong with a bad one. */
 	if (!strcmp(flag->name, "time"))
-		parse_length(&options->duration_ns, text, &(struct error){});
+		flag_parse_length(&options->duration_ns, text,
+				  &(struct error){});
 	*array_push(&options->requests) = new_string(
 		"set %s%s%s", flag->name, text ? " " : "", text ?: "");
 	return 0;

@@ -110,7 +110,7 @@ static int set_cgroup(struct session *session, const struct flag *flag,
 static int apply(struct session *session, const struct flag *flag,
 		 const char *value, struct error *err)
 {
-	bool is_switch = flag->parse == parse_switch;
+	bool is_switch = flag->parse == flag_parse_switch;
 
 	if (is_switch ? value != NULL : !value || !*value)
 		return error_set(err, -EINVAL,
@@ -158,7 +158,7 @@ static void on_series(struct session *session, char *rest)
 {
 	struct outlet *outlet = &session->outbox.outlet;
 	const char *name = rest ?: "";
-	int number = take_number(&name);
+	int number = flag_take_number(&name);
 
 	if (number < 1 || *name != ' ') {
 		fail(session, "setting", "series takes a number and a name");

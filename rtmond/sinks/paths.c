@@ -33,7 +33,7 @@ static int number_in(const char *name, const char *start, int digits,
 	if (strncmp(name, start, strlen(start)) != 0)
 		return -1;
 	rest = name + strlen(start);
-	number = take_number(&rest);
+	number = flag_take_number(&rest);
 	expected = new_string("%s%0*d%s", start, digits, number, suffix);
 	if (strcmp(name, expected) != 0)
 		number = -1;
