@@ -8,7 +8,7 @@
 
 #include "lib/base/io.h"
 #include "lib/log/rewrite/copy.h"
-#include "convert/recognise.h"
+#include "convert/detect.h"
 
 static const char *path_of(const char *name)
 {

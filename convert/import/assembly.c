@@ -2,7 +2,6 @@
 #include "convert/import/assembly.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 
 #include "lib/log/clocks.h"
 #include "viewer/text/names.h"
@@ -14,21 +13,6 @@ struct spooled {
 	struct origin origin;
 	struct run run; /* whose records follow */
 };
-
-u8 abi_of_arch(const char *arch)
-{
-	static const char *const patterns[] = {
-		[ABI_X86_64] = "@(x86_64|amd64)",
-		[ABI_I386] = "i[3-6]86",
-		[ABI_AARCH64] = "@(aarch64|arm64)",
-		[ABI_ARM] = "arm*",
-	};
-
-	for (u8 abi = 0; arch && abi < ARRAY_SIZE(patterns); abi++)
-		if (!fnmatch(patterns[abi], arch, FNM_EXTMATCH))
-			return abi;
-	return UNKNOWN_8;
-}
 
 static void spool_run(void *arg, const struct origin *origin,
 		      const struct run *run)

@@ -43,7 +43,4 @@ void assembly_close(struct assembly *assembly);
 /* For a trace that has one clock.  @offset is as a realtime_offset. */
 void write_sync_at(struct log_writer *writer, u64 ns, u64 offset);
 
-/* ABI_* for a name as uname -m prints it, or UNKNOWN_8. */
-u8 abi_of_arch(const char *arch);
-
 #endif

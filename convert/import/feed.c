@@ -22,6 +22,7 @@ void feed_open(struct feed *feed, int fd)
 	*feed = (struct feed){
 		.fd = fd,
 		.seekable = S_ISREG(status.st_mode) || S_ISDIR(status.st_mode),
+		.is_directory = S_ISDIR(status.st_mode),
 		.size = S_ISREG(status.st_mode) ? status.st_size : 0,
 		.buffer = must(malloc(FEED_LIMIT + 1)),
 	};

@@ -13,6 +13,7 @@
 struct feed {
 	int fd;
 	bool seekable; /* a regular file or a directory */
+	bool is_directory;
 	u64 size; /* 0 for a pipe */
 	u64 taken; /* from @fd */
 	bool ended;

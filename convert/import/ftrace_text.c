@@ -6,7 +6,7 @@
 #include "lib/base/prefix.h"
 #include "convert/import/assembly.h"
 #include "convert/import/ftrace_line.h"
-#include "convert/import/importers.h"
+#include "convert/import/importer.h"
 
 #define TRACER_HEADER "# tracer: "
 #define ENTRIES_HEADER "# entries-in-buffer/entries-written: "
@@ -28,7 +28,7 @@ struct text_reader {
 	bool is_graph;
 };
 
-bool ftrace_text_begins(const char *line)
+static bool is_header_or_event(const char *line)
 {
 	struct ftrace_line parsed = {};
 	bool begins =
@@ -196,14 +196,15 @@ static void finish(struct text_reader *reader)
 			"has times with no unit (trace_clock counter or x86-tsc): a tick is shown as a nanosecond");
 }
 
-int import_ftrace_text(struct import *import, char *first, struct error *err)
+static int import_ftrace_text(struct import *import, struct error *err)
 {
 	struct text_reader reader = {};
 	int ret = assembly_open(&reader.assembly, import, err);
 
 	if (ret < 0)
 		return ret;
-	for (const char *line = first; line; line = import_line(import))
+	for (const char *line = import->first_line; line;
+	     line = import_line(import))
 		take_line(&reader, line);
 	finish(&reader);
 	if (reader.is_graph && !reader.entries) {
@@ -220,3 +221,9 @@ int import_ftrace_text(struct import *import, char *first, struct error *err)
 	text_free(&reader.frames);
 	return ret;
 }
+
+const struct importer ftrace_text_importer = {
+	.matches_line = is_header_or_event,
+	.text_signature = TRACER_HEADER,
+	.run = import_ftrace_text,
+};

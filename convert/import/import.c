@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* What an importer tells the user on its way. */
+/* What all importers share: temporary files, progress and warnings. */
 #include "convert/import/import.h"
 
 #include <errno.h>
+#include <fnmatch.h>
+#include <rtmon/record.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
@@ -15,6 +17,21 @@
 #define LINES_BETWEEN_LOOKS 4096
 #define QUOTED_SIZE 200
 #define CLEAR_LINE "\r\033[K"
+
+u8 abi_of_arch(const char *arch)
+{
+	static const char *const patterns[] = {
+		[ABI_X86_64] = "@(x86_64|amd64)",
+		[ABI_I386] = "i[3-6]86",
+		[ABI_AARCH64] = "@(aarch64|arm64)",
+		[ABI_ARM] = "arm*",
+	};
+
+	for (u8 abi = 0; arch && abi < ARRAY_SIZE(patterns); abi++)
+		if (!fnmatch(patterns[abi], arch, FNM_EXTMATCH))
+			return abi;
+	return UNKNOWN_8;
+}
 
 int import_scratch(struct error *err)
 {

@@ -12,6 +12,7 @@ struct import {
 	const char *arch; /* as the user gave it, or NULL */
 	const char *host; /* the same */
 	struct feed feed;
+	char *first_line; /* of a text format; good until the next line is read */
 	int log; /* an empty file to write the log to */
 	bool flawed; /* some of the input could not be read */
 	u64 bad_lines;
@@ -23,8 +24,8 @@ struct import {
 	bool shows_progress;
 };
 
-/* Returns 0, or a negative errno with a reason that follows the path. */
-typedef int import_fn(struct import *import, struct error *err);
+/* Returns the ABI_* of an architecture as uname -m prints it, or UNKNOWN_8. */
+u8 abi_of_arch(const char *arch);
 
 /* Returns the descriptor of a temporary file, or a negative errno. */
 int import_scratch(struct error *err);

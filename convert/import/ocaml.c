@@ -12,7 +12,7 @@
 
 #include "convert/import/assembly.h"
 #include "convert/import/ctf/magic.h"
-#include "convert/import/importers.h"
+#include "convert/import/importer.h"
 
 #define FILE_HEADER_SIZE 8
 #define EVENT_HEADER_SIZE 16
@@ -235,7 +235,7 @@ static int read_header(struct eventlog *log, struct error *err)
 	return 0;
 }
 
-int import_ocaml_eventlog(struct import *import, struct error *err)
+static int import_eventlog(struct import *import, struct error *err)
 {
 	struct eventlog *log = new_zeroed(struct eventlog, 1);
 	int ret;
@@ -252,3 +252,14 @@ int import_ocaml_eventlog(struct import *import, struct error *err)
 	free(log);
 	return ret;
 }
+
+static bool is_eventlog(struct import *import)
+{
+	return feed_starts_with(&import->feed, CTF_MAGIC_BIG) ||
+	       feed_starts_with(&import->feed, CTF_MAGIC_LITTLE);
+}
+
+const struct importer ocaml_importer = {
+	.matches = is_eventlog,
+	.run = import_eventlog,
+};

@@ -6,9 +6,10 @@
 
 #include "lib/ftrace/binary.h"
 #include "convert/import/assembly.h"
-#include "convert/import/importers.h"
+#include "convert/import/importer.h"
 #include "convert/import/shelter.h"
 
+#define DAT_MAGIC "\x17\x08\x44tracing"
 /* The library may hold all of a compressed file, unpacked. */
 #define MEMORY_RATIO 16
 
@@ -112,7 +113,18 @@ static int read_file(struct import *import, struct shelter *shelter,
 	return ret;
 }
 
-int import_trace_dat(struct import *import, struct error *err)
+static int import_trace_dat(struct import *import, struct error *err)
 {
 	return shelter_run(import, read_file, NULL, "libtracecmd", err);
 }
+
+static bool is_trace_dat(struct import *import)
+{
+	return feed_starts_with(&import->feed, DAT_MAGIC);
+}
+
+const struct importer trace_dat_importer = {
+	.matches = is_trace_dat,
+	.needs_file = true,
+	.run = import_trace_dat,
+};

@@ -4,12 +4,13 @@
 
 #include "lib/base/prefix.h"
 #include "lib/log/redact.h"
+#include "convert/import/importer.h"
 #include "convert/textform/reader.h"
 #include "convert/textform/textform.h"
 
 static int check_version(char *first, struct error *err)
 {
-	char *rest = first + strlen(TEXT_FORM_MAGIC);
+	char *rest = first + strspn(first, " \t") + strlen(TEXT_FORM_MAGIC);
 	const char *form = scan_word(&rest) ?: "";
 	u64 version;
 
@@ -177,10 +178,10 @@ static void reader_free(struct text_reader *reader)
 	free(reader);
 }
 
-int import_text_form(struct import *import, char *first, struct error *err)
+static int import_text_form(struct import *import, struct error *err)
 {
 	struct text_reader *reader;
-	int ret = check_version(first, err);
+	int ret = check_version(import->first_line, err);
 
 	if (ret < 0)
 		return ret;
@@ -192,3 +193,14 @@ int import_text_form(struct import *import, char *first, struct error *err)
 	reader_free(reader);
 	return ret;
 }
+
+static bool is_first_line(const char *line)
+{
+	return has_prefix(line + strspn(line, " \t"), TEXT_FORM_MAGIC);
+}
+
+const struct importer textform_importer = {
+	.matches_line = is_first_line,
+	.text_signature = TEXT_FORM_MAGIC,
+	.run = import_text_form,
+};

@@ -3,7 +3,6 @@
 #ifndef CONVERT_TEXTFORM_TEXTFORM_H
 #define CONVERT_TEXTFORM_TEXTFORM_H
 
-#include "convert/import/import.h"
 #include "lib/model/model.h"
 
 /* The first line starts so. */
@@ -13,9 +12,6 @@
  * doc/reference/text-form.md.
  */
 #define TEXT_FORM_VERSION 1
-
-/* @first is that line, which the feed has just given. */
-int import_text_form(struct import *import, char *first, struct error *err);
 
 /* Writes the whole of @model's log. */
 int text_form_write(struct model *model, int fd, struct error *err);

@@ -4,7 +4,7 @@
 #include "tests/unit/chaos.h"
 #include "tests/unit/scratch.h"
 #include "convert/cut/cut.h"
-#include "convert/recognise.h"
+#include "convert/detect.h"
 #include "convert/textform/textform.h"
 #include "lib/model/replay.h"
 

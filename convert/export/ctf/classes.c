@@ -2,8 +2,6 @@
 /* Makes classes of events from the dictionary. */
 #include "convert/export/ctf/ctf.h"
 
-#define OWN_PREFIX "rtmon_"
-
 /* An optional number gets room for -1 beside all that it can be. */
 static void choose_integer(struct member *member)
 {
@@ -58,7 +56,7 @@ static bool has_member(const struct event_class *class, const char *name)
 
 /* A redacted number is left out, where a 0 would pass for its value. */
 static void add_member(struct event_class *class, const char *prefix,
-		       const char *name, enum source source,
+		       const char *name, enum ctf_source source,
 		       const struct field_def *field)
 {
 	struct member member = { .field = field, .source = source };
@@ -123,8 +121,8 @@ u32 ctf_class(struct ctf *ctf, const char *name, u8 record,
 	for (const struct field_def *field = def->fields;
 	     field < def->fields + def->field_count; field++)
 		if (!is_carried(class, field))
-			add_member(class, fields ? OWN_PREFIX : "", field->name,
-				   FROM_FIELD, field);
+			add_member(class, fields ? CTF_RTMON_PREFIX : "",
+				   field->name, FROM_FIELD, field);
 	*array_push(&ctf->classes) = class;
 	return ctf->classes.count - 1;
 }

@@ -27,7 +27,8 @@ static void dump_task(struct walk *walk, u32 task)
 
 	event.other = task;
 	ctf_put_event(ctf,
-		      ctf_statedump_class(ctf, stream_class_of(ctf->first_cpu)),
+		      ctf_added_class(ctf, LTTNG_STATEDUMP,
+				      stream_class_of(ctf->first_cpu)),
 		      &event, ORIGIN_ADDED);
 }
 
@@ -139,7 +140,9 @@ static void put_event(struct walk *walk, const struct event *event,
 			 log_clock_to_ns(model_log(walk->model), record,
 					 dropped->to_ns));
 	else if (is_cpu_switch(event) && is_last_switch(record->data))
-		ctf_put_event(ctf, ctf_free_class(ctf), event, ORIGIN_ADDED);
+		ctf_put_event(ctf,
+			      ctf_added_class(ctf, LTTNG_FREE, STREAM_OF_CPU),
+			      event, ORIGIN_ADDED);
 }
 
 static int first_cpu(const struct model *model)

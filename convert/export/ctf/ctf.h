@@ -6,7 +6,7 @@
 #ifndef CONVERT_EXPORT_CTF_CTF_H
 #define CONVERT_EXPORT_CTF_CTF_H
 
-#include "convert/ctf_terms.h"
+#include "convert/ctf/schema.h"
 #include "convert/export/values.h"
 
 #define CTF_UUID_SIZE 16
@@ -14,22 +14,6 @@
 
 /* Events with no CPU have a class of stream whose packets name none. */
 enum stream_class { STREAM_OF_CPU, STREAM_OF_NO_CPU };
-
-/* Where a member's value comes from. */
-enum source {
-	FROM_FIELD, /* typed as the dictionary says */
-	FROM_INT, /* the field, as LTTng's 32 bits */
-	FROM_PRIO, /* the field, less 100 */
-	FROM_STATE, /* the field, as the bits of Linux before 4.14 */
-	FROM_OWN_COMM,
-	FROM_OWN_TID,
-	FROM_OWN_PID,
-	FROM_OTHER_COMM,
-	FROM_OTHER_TID,
-	FROM_OTHER_PID,
-	FROM_OTHER_PPID,
-	FROM_OTHER_STATUS,
-};
 
 enum member_type {
 	HOLDS_INTEGER,
@@ -43,7 +27,7 @@ enum member_type {
 struct member {
 	char *name;
 	const struct field_def *field; /* or NULL */
-	enum source source;
+	enum ctf_source source;
 	enum member_type type;
 	u8 size; /* of an integer, in bytes */
 	bool is_signed;
@@ -55,13 +39,6 @@ struct event_class {
 	enum stream_class stream;
 	unsigned int member_count;
 	struct member members[MAX_MEMBERS];
-};
-
-/* An event of LTTng's: its fields, and those of ours that they are made of. */
-struct lttng_field {
-	const char *name; /* NULL ends a list */
-	enum source source;
-	const char *field;
 };
 
 struct ctf_stream {
@@ -100,8 +77,9 @@ void ctf_free_classes(struct ctf *ctf);
 /* lttng.c */
 /* For an event of a CPU's ring; its own class if LTTng has no such event. */
 u32 ctf_lttng_class(struct ctf *ctf, const struct event *event);
-u32 ctf_statedump_class(struct ctf *ctf, enum stream_class stream);
-u32 ctf_free_class(struct ctf *ctf);
+/* For an event of LTTng's that stands for no record of ours. */
+u32 ctf_added_class(struct ctf *ctf, enum lttng_kind kind,
+		    enum stream_class stream);
 void ctf_declare_dictionary(struct ctf *ctf);
 
 /* payload.c */

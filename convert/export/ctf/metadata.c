@@ -114,9 +114,8 @@ static void put_environment(struct text *out, const struct ctf *ctf)
 		      "\ttracer_minor = 10;\n"
 		      "\ttracer_patchlevel = 10;\n");
 	put_setting(out, "producer", "rtview " RTMON_VERSION);
-	for (size_t i = 0; i < ARRAY_SIZE(ctf_facts); i++)
-		put_setting(out, ctf_facts[i].key,
-			    log_fact(log, ctf_facts[i].fact));
+	for (const struct ctf_fact *at = ctf_facts; at->fact; at++)
+		put_setting(out, at->key, log_fact(log, at->fact));
 	put_doubt(out, ctf);
 	text_printf(out, "\trtmon_start_ns = %" PRIu64 ";\n};\n\n",
 		    ctf->start_ns);

@@ -6,7 +6,7 @@
 #include "lib/base/litter.h"
 #include "convert/import/ctf/own.h"
 #include "convert/import/ctf/perf.h"
-#include "convert/import/importers.h"
+#include "convert/import/importer.h"
 #include "convert/import/ctf/lttng.h"
 
 struct ctf_reader {
@@ -162,12 +162,12 @@ static int read_eventlog(struct import *import, const char *directory,
 		return error_set(err, -errno, "cannot be read: %m");
 	feed_close(&import->feed);
 	feed_open(&import->feed, fd);
-	ret = import_ocaml_eventlog(import, err);
+	ret = ocaml_importer.run(import, err);
 	close(fd);
 	return ret;
 }
 
-int import_ctf(struct import *import, struct error *err)
+static int import_ctf(struct import *import, struct error *err)
 {
 	struct ctf_inputs inputs = {};
 	int ret = ctf_find(&inputs, import, err);
@@ -180,3 +180,15 @@ int import_ctf(struct import *import, struct error *err)
 	ctf_inputs_free(&inputs);
 	return ret;
 }
+
+/* The user may name a directory, or one file of a trace. */
+static bool is_ctf(struct import *import)
+{
+	return import->feed.is_directory ||
+	       (import->file && ctf_has_file(import->file, &import->feed));
+}
+
+const struct importer ctf_importer = {
+	.matches = is_ctf,
+	.run = import_ctf,
+};

@@ -26,8 +26,11 @@ struct ftrace_field *lttng_field(struct lttng *lttng, const char *name)
 static bool dump_task(struct lttng *lttng, const struct ctf_event *event)
 {
 	const struct ftrace_event *said = &lttng->said;
-	u32 tid = ftrace_tid(said, "tid"), pid = ftrace_tid(said, "pid");
-	u32 status = ftrace_below(said, "status", UNKNOWN_32);
+	enum lttng_kind kind = LTTNG_STATEDUMP;
+	u32 tid = ftrace_tid(said, lttng_name_from(kind, FROM_OTHER_TID));
+	u32 pid = ftrace_tid(said, lttng_name_from(kind, FROM_OTHER_PID));
+	u32 status = ftrace_below(
+		said, lttng_name_from(kind, FROM_OTHER_STATUS), UNKNOWN_32);
 
 	if (!tid || tid == UNKNOWN_24)
 		return false;
@@ -35,9 +38,10 @@ static bool dump_task(struct lttng *lttng, const struct ctf_event *event)
 		ftrace_below(said, "type", UNKNOWN_32) ==
 			STATEDUMP_KERNEL_THREAD &&
 		status != STATEDUMP_ZOMBIE && status != STATEDUMP_DEAD;
-	translator_name_task(lttng->translator, said->ns, tid,
-			     pid == UNKNOWN_24 ? NO_TID : pid,
-			     ftrace_text(said, "name"));
+	translator_name_task(
+		lttng->translator, said->ns, tid,
+		pid == UNKNOWN_24 ? NO_TID : pid,
+		ftrace_text(said, lttng_name_from(kind, FROM_OTHER_COMM)));
 	return false;
 }
 
@@ -111,21 +115,21 @@ static bool keep(struct lttng *lttng, const struct ctf_event *event)
 	return false;
 }
 
+static lttng_adapt_fn *const adapters[LTTNG_KINDS] = {
+	[LTTNG_SWITCH] = lttng_switch,	 [LTTNG_WAKING] = lttng_waking,
+	[LTTNG_MIGRATE] = lttng_migrate, [LTTNG_BOOST] = lttng_boost,
+	[LTTNG_FORK] = lttng_fork,	 [LTTNG_EXEC] = lttng_exec,
+	[LTTNG_EXIT] = lttng_exit,	 [LTTNG_STATEDUMP] = dump_task,
+};
+
+/* These are events of LTTng's that the export never writes. */
 static const struct {
 	const char *name;
 	lttng_adapt_fn *adapt;
 	const char *in_ftrace; /* if that is another */
 } rules[] = {
-	{ "sched_switch", lttng_switch },
-	{ "sched_waking", lttng_waking },
 	{ "sched_wakeup", lttng_waking },
 	{ "sched_wakeup_new", lttng_waking },
-	{ "sched_migrate_task", lttng_task_event },
-	{ "sched_pi_setprio", lttng_boost },
-	{ "sched_process_fork", lttng_fork },
-	{ "sched_process_exec", lttng_exec },
-	{ "sched_process_exit", lttng_exit },
-	{ "lttng_statedump_process_state", dump_task },
 	{ "lttng_statedump_block_device", dump_disk },
 	{ "lttng_logger", adapt_logger, "print" },
 	{ "block_getrq", adapt_transfer },
@@ -161,7 +165,7 @@ static const char *without_subsystem(const char *name)
 static struct lttng_plan make_plan(const struct ctf_event *event)
 {
 	const char *name = event->flat.name;
-	struct lttng_plan plan = {};
+	struct lttng_plan plan = { .adapt = adapters[lttng_kind_named(name)] };
 
 	if (event->trace->tracer != TRACER_OTHER &&
 	    lttng_plan_call(&plan, name))

@@ -3,6 +3,7 @@
 #ifndef CONVERT_IMPORT_CTF_LTTNG_H
 #define CONVERT_IMPORT_CTF_LTTNG_H
 
+#include "convert/ctf/schema.h"
 #include "convert/import/assembly.h"
 #include "convert/import/ctf/event.h"
 
@@ -64,7 +65,7 @@ struct ftrace_field *lttng_field(struct lttng *lttng, const char *name);
 
 /* lttng_sched.c */
 lttng_adapt_fn lttng_switch, lttng_waking, lttng_boost, lttng_fork, lttng_exec,
-	lttng_exit, lttng_task_event;
+	lttng_exit, lttng_migrate;
 /* Tells the translator which bits of a task's state the kernel uses. */
 u32 learn_kernel_version(struct kernel_habits *habits, const char *release);
 

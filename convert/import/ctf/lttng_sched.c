@@ -5,7 +5,6 @@
 
 #include "convert/import/ctf/lttng.h"
 
-#define PRIO_OFFSET 100
 #define DEADLINE_PRIO (-1)
 #define LOWEST_PRIO 139
 
@@ -30,27 +29,49 @@ u32 learn_kernel_version(struct kernel_habits *habits, const char *release)
 	return version;
 }
 
-static bool rename_field(struct lttng *lttng, const char *from, const char *to)
+/*
+ * Gives the fields ftrace's names.  Returns false, and changes nothing, if the
+ * first to be renamed is missing: the trace then has ftrace's fields already.
+ */
+static bool rename_fields(struct lttng *lttng, enum lttng_kind kind)
 {
-	struct ftrace_field *field = lttng_field(lttng, from);
+	struct ftrace_field *found[LTTNG_MAX_FIELDS];
+	const char *names[LTTNG_MAX_FIELDS];
+	size_t count = 0;
 
-	if (field)
-		field->name = to;
-	return field;
+	/* All are found first, since one's new name can be another's old one. */
+	for_each_lttng_field(field, kind) {
+		if (!field->in_ftrace)
+			continue;
+		found[count] = lttng_field(lttng, field->name);
+		names[count] = field->in_ftrace;
+		if (found[count])
+			count++;
+		else if (!count)
+			return false;
+	}
+	while (count--)
+		found[count]->name = names[count];
+	return true;
 }
 
-static void raise_prio(struct lttng *lttng, const char *name)
+static void raise_priorities(struct lttng *lttng, enum lttng_kind kind)
 {
-	struct ftrace_field *field = lttng_field(lttng, name);
+	for_each_lttng_field(field, kind) {
+		struct ftrace_field *prio =
+			field->source == FROM_PRIO ?
+				lttng_field(lttng, field->name) :
+				NULL;
 
-	if (field)
-		field->number += PRIO_OFFSET;
+		if (prio)
+			prio->number += LTTNG_PRIO_OFFSET;
+	}
 }
 
 /* The fields of some events show whose they are, where no switch has yet. */
-static void set_owner(struct lttng *lttng, const char *tids)
+static void set_owner(struct lttng *lttng, enum lttng_kind kind)
 {
-	u32 tid = ftrace_tid(&lttng->said, tids);
+	u32 tid = ftrace_tid(&lttng->said, lttng_name_from(kind, FROM_OWN_TID));
 
 	if (tid != UNKNOWN_24 && tid != lttng->said.tid) {
 		lttng->said.tid = tid;
@@ -81,16 +102,14 @@ static u64 usual_state(struct lttng *lttng, u64 bits, u32 tid)
 
 bool lttng_switch(struct lttng *lttng, const struct ctf_event *event)
 {
-	struct ftrace_field *state = lttng_field(lttng, "prev_state");
+	const char *state_name = lttng_name_from(LTTNG_SWITCH, FROM_STATE);
+	struct ftrace_field *state = lttng_field(lttng, state_name);
 
-	if (!rename_field(lttng, "prev_tid", "prev_pid"))
+	if (!rename_fields(lttng, LTTNG_SWITCH))
 		return true;
-	rename_field(lttng, "next_tid", "next_pid");
-	raise_prio(lttng, "prev_prio");
-	raise_prio(lttng, "next_prio");
+	raise_priorities(lttng, LTTNG_SWITCH);
 	if (!lttng->long_bits)
-		lttng->long_bits =
-			ctf_member_bits(event->payload, "prev_state");
+		lttng->long_bits = ctf_member_bits(event->payload, state_name);
 	if (state)
 		state->number =
 			usual_state(lttng, state->number,
@@ -98,9 +117,9 @@ bool lttng_switch(struct lttng *lttng, const struct ctf_event *event)
 	return true;
 }
 
-bool lttng_task_event(struct lttng *lttng, const struct ctf_event *event)
+bool lttng_migrate(struct lttng *lttng, const struct ctf_event *event)
 {
-	rename_field(lttng, "tid", "pid");
+	rename_fields(lttng, LTTNG_MIGRATE);
 	return true;
 }
 
@@ -110,50 +129,50 @@ static void learn_wakeup_scale(struct lttng *lttng, s64 prio)
 	u32 tid = ftrace_tid(&lttng->said, "pid");
 	u8 known = translator_task(lttng->translator, tid)->prio;
 
-	if (prio > LOWEST_PRIO - PRIO_OFFSET || known == RECORD_PRIO(prio))
+	if (prio > LOWEST_PRIO - LTTNG_PRIO_OFFSET ||
+	    known == RECORD_PRIO(prio))
 		lttng->wakeups = WAKEUPS_AS_KERNEL;
 	else if (prio < DEADLINE_PRIO ||
-		 known == RECORD_PRIO(prio + PRIO_OFFSET))
+		 known == RECORD_PRIO(prio + LTTNG_PRIO_OFFSET))
 		lttng->wakeups = WAKEUPS_LESS_100;
 }
 
 bool lttng_waking(struct lttng *lttng, const struct ctf_event *event)
 {
+	const char *prio_name = lttng_name_from(LTTNG_WAKING, FROM_PRIO);
 	s64 prio;
 
-	if (!rename_field(lttng, "tid", "pid") ||
-	    !ftrace_decimal(&lttng->said, "prio", &prio))
+	if (!rename_fields(lttng, LTTNG_WAKING) ||
+	    !ftrace_decimal(&lttng->said, prio_name, &prio))
 		return true;
 	if (lttng->wakeups == WAKEUPS_UNKNOWN)
 		learn_wakeup_scale(lttng, (s32)prio);
 	if (lttng->wakeups == WAKEUPS_UNKNOWN)
-		rename_field(lttng, "prio", "prio_on_either_scale");
+		lttng_field(lttng, prio_name)->name = "prio_on_either_scale";
 	else if (lttng->wakeups == WAKEUPS_LESS_100)
-		raise_prio(lttng, "prio");
+		raise_priorities(lttng, LTTNG_WAKING);
 	return true;
 }
 
 bool lttng_boost(struct lttng *lttng, const struct ctf_event *event)
 {
-	if (rename_field(lttng, "tid", "pid")) {
-		raise_prio(lttng, "oldprio");
-		raise_prio(lttng, "newprio");
-	}
+	if (rename_fields(lttng, LTTNG_BOOST))
+		raise_priorities(lttng, LTTNG_BOOST);
 	return true;
 }
 
 bool lttng_fork(struct lttng *lttng, const struct ctf_event *event)
 {
 	struct ftrace_event *said = &lttng->said;
-	u32 process = ftrace_tid(said, "parent_pid");
+	u32 process =
+		ftrace_tid(said, lttng_name_from(LTTNG_FORK, FROM_OWN_PID));
 
-	if (!lttng_field(lttng, "child_tid"))
+	if (!rename_fields(lttng, LTTNG_FORK))
 		return true;
-	map_put(&lttng->exited, ftrace_tid(said, "child_tid"), MAP_NONE);
-	rename_field(lttng, "child_pid", "child_tgid");
-	rename_field(lttng, "child_tid", "child_pid");
-	set_owner(lttng, "parent_tid");
-	said->comm = ftrace_text(said, "parent_comm");
+	map_put(&lttng->exited, ftrace_tid(said, "child_pid"), MAP_NONE);
+	set_owner(lttng, LTTNG_FORK);
+	said->comm =
+		ftrace_text(said, lttng_name_from(LTTNG_FORK, FROM_OWN_COMM));
 	if (process != UNKNOWN_24)
 		said->pid = process;
 	return true;
@@ -162,11 +181,12 @@ bool lttng_fork(struct lttng *lttng, const struct ctf_event *event)
 /* LTTng has no event for a change of name, but an exec's is the file's. */
 bool lttng_exec(struct lttng *lttng, const struct ctf_event *event)
 {
-	const char *path = ftrace_text(&lttng->said, "filename");
+	const char *path =
+		ftrace_text(&lttng->said, lttng_name_of(LTTNG_EXEC, "path"));
 
-	if (!path || !rename_field(lttng, "old_tid", "old_pid"))
+	if (!path || !rename_fields(lttng, LTTNG_EXEC))
 		return true;
-	set_owner(lttng, "tid");
+	set_owner(lttng, LTTNG_EXEC);
 	lttng->new_name = basename(path);
 	/* A thread takes the tid of its leader, which has exited. */
 	map_put(&lttng->exited, lttng->said.tid, MAP_NONE);
@@ -175,7 +195,7 @@ bool lttng_exec(struct lttng *lttng, const struct ctf_event *event)
 
 bool lttng_exit(struct lttng *lttng, const struct ctf_event *event)
 {
-	set_owner(lttng, "tid");
+	set_owner(lttng, LTTNG_EXIT);
 	map_put(&lttng->exited, lttng->said.tid, true);
 	return true;
 }

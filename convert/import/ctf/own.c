@@ -35,12 +35,11 @@ static struct log_writer *begin_log(const struct ctf_merge *merge)
 	struct log_writer *writer;
 	struct facts facts = {};
 
-	for (size_t i = 0; i < ARRAY_SIZE(ctf_facts); i++) {
-		const char *value =
-			ctf_env_text(merge->traces.leader, ctf_facts[i].key);
+	for (const struct ctf_fact *at = ctf_facts; at->fact; at++) {
+		const char *value = ctf_env_text(merge->traces.leader, at->key);
 
 		if (value)
-			facts_add(&facts, ctf_facts[i].fact, value);
+			facts_add(&facts, at->fact, value);
 	}
 	facts_set(&facts, "online", online);
 	if (merge->import->host)
@@ -51,16 +50,21 @@ static struct log_writer *begin_log(const struct ctf_merge *merge)
 	return writer;
 }
 
-static void name_task_in(struct translator *translator,
-			 const struct ftrace_event *flat, const char *tids,
-			 const char *pids, const char *comms)
+/* Names the task that an event of @kind is about, whose tid is in @tid_field. */
+static void name_other_task(struct translator *translator,
+			    const struct ftrace_event *flat,
+			    enum lttng_kind kind, const char *tid_field)
 {
-	u32 tid = ftrace_tid(flat, tids);
+	u32 tid = ftrace_tid(flat, tid_field);
 
 	if (tid != UNKNOWN_24)
-		translator_name_task(translator, flat->ns, tid,
-				     ftrace_below(flat, pids, NO_TID),
-				     ftrace_text(flat, comms));
+		translator_name_task(
+			translator, flat->ns, tid,
+			ftrace_below(flat,
+				     lttng_name_from(kind, FROM_OTHER_PID),
+				     NO_TID),
+			ftrace_text(flat,
+				    lttng_name_from(kind, FROM_OTHER_COMM)));
 }
 
 /* They are no events of the log, but they tell of the tasks at its start. */
@@ -70,13 +74,18 @@ static void take_added(struct restorer *restorer, u8 id)
 	struct ftrace_event *flat = &restorer->event.flat;
 	struct rec_context *context;
 
-	if (ftrace_find(flat, "status"))
-		name_task_in(translator, flat, "tid", "pid", "name");
+	if (ftrace_find(flat,
+			lttng_name_from(LTTNG_STATEDUMP, FROM_OTHER_STATUS)))
+		name_other_task(translator, flat, LTTNG_STATEDUMP,
+				lttng_name_from(LTTNG_STATEDUMP,
+						FROM_OTHER_TID));
 	if (id != EV_SWITCH || flat->cpu == NO_CPU)
 		return;
-	flat->tid = ftrace_below(flat, "next_tid", NO_TID);
+	flat->tid =
+		ftrace_below(flat, lttng_name_of(LTTNG_SWITCH, "next"), NO_TID);
 	flat->pid = NO_TID;
-	flat->comm = ftrace_text(flat, "next_comm");
+	flat->comm = ftrace_text(flat, lttng_name_from(LTTNG_SWITCH,
+						       FROM_OTHER_COMM));
 	/* The translator puts the whole context before any record of a task's. */
 	context = translator_add(translator, flat, EV_CONTEXT);
 	*context = context[-1];
@@ -94,21 +103,26 @@ static void follow_tasks(struct translator *translator,
 
 	if (id == EV_SWITCH) {
 		translator->flows[flat->cpu].tid = turn->next;
-		name_task_in(translator, flat, "next_tid", "", "next_comm");
+		name_other_task(translator, flat, LTTNG_SWITCH,
+				lttng_name_of(LTTNG_SWITCH, "next"));
 		if (turn->prev_state == STATE_DEAD ||
 		    turn->prev_state == STATE_ZOMBIE)
 			task_reset(translator_task(translator, flat->tid));
 	} else if (id == EV_FORK) {
 		task = translator_task(translator, fork->child);
 		task_reset(task);
-		task_set_name(task, ftrace_text(flat, "child_comm"));
-		task->pid = ftrace_below(flat, "child_pid", NO_TID);
+		task_set_name(task, ftrace_text(flat, lttng_name_of(LTTNG_FORK,
+								    "comm")));
+		task->pid = ftrace_below(
+			flat, lttng_name_from(LTTNG_FORK, FROM_OTHER_PID),
+			NO_TID);
 		task->kernel |= fork->kernel == true;
 	} else if (id == EV_RENAME) {
 		task_change_name(translator_task(translator, rename->target),
 				 ftrace_text(flat, "comm"));
 	} else if (id == EV_WAKING) {
-		name_task_in(translator, flat, "tid", "", "comm");
+		name_other_task(translator, flat, LTTNG_WAKING,
+				lttng_name_of(LTTNG_WAKING, "target"));
 	}
 }
 

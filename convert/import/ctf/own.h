@@ -3,7 +3,7 @@
 #ifndef CONVERT_IMPORT_CTF_OWN_H
 #define CONVERT_IMPORT_CTF_OWN_H
 
-#include "convert/ctf_terms.h"
+#include "convert/ctf/schema.h"
 #include "convert/import/ctf/aside.h"
 #include "convert/import/ctf/event.h"
 #include "convert/import/shelter.h"

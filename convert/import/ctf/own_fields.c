@@ -10,30 +10,16 @@
 #include "convert/import/ctf/own.h"
 #include "viewer/text/names.h"
 
-/* clang-format off */
+/* The names in LTTng's families of events, and the record that each stands for. */
 static const struct {
 	const char *pattern;
 	u8 id;
-	const char *renamed[3][2]; /* our name for a field, and LTTng's */
-} lttng_classes[] = {
-	{ "sched_switch", EV_SWITCH, { { "next", "next_tid" } } },
-	{ "sched_waking", EV_WAKING, { { "target", "tid" } } },
-	{ "sched_migrate_task", EV_MIGRATE, { { "target", "tid" },
-		{ "from_cpu", "orig_cpu" }, { "to_cpu", "dest_cpu" } } },
-	{ "sched_pi_setprio", EV_BOOST, { { "target", "tid" },
-		{ "old_prio", "oldprio" }, { "new_prio", "newprio" } } },
-	{ "sched_process_fork", EV_FORK, { { "child", "child_tid" },
-		{ "comm", "child_comm" } } },
-	{ "sched_process_exec", EV_EXEC, { { "path", "filename" } } },
-	{ "sched_process_exit", EV_EXIT },
-	{ "signal_generate", EV_SIGSEND, { { "target", "pid" } } },
-	{ "signal_deliver", EV_SIGRECV, { { "handler", "sa_handler" } } },
+} families[] = {
 	{ "*syscall_entry_*", EV_SYSCALL_BEGIN },
 	{ "*syscall_exit_*", EV_SYSCALL_END },
 	{ "*irq_*_entry", EV_INTRENTRY },
 	{ "*irq_*_exit", EV_INTREXIT },
 };
-/* clang-format on */
 
 /* The class's own copy of the name, which lasts; or NULL. */
 static const char *find_member(const struct ctf_event *event,
@@ -48,18 +34,15 @@ static const char *find_member(const struct ctf_event *event,
 
 /* Returns how many it finds, less how many it misses. */
 static int find_members(struct own_plan *plan, const struct ctf_event *event,
-			const char *const renamed[3][2])
+			enum lttng_kind kind)
 {
 	const struct record_def *def = &dictionary_builtin()->records[plan->id];
 	int likeness = 0;
 
 	for (unsigned int i = 0; i < def->field_count; i++) {
-		const char *name = def->fields[i].name;
+		const char *name = lttng_name_of(kind, def->fields[i].name);
 
-		for (int k = 0; renamed && k < 3 && renamed[k][0]; k++)
-			if (!strcmp(def->fields[i].name, renamed[k][0]))
-				name = renamed[k][1];
-		plan->members[i] = find_member(event, "rtmon_", name) ?:
+		plan->members[i] = find_member(event, CTF_RTMON_PREFIX, name) ?:
 					   find_member(event, "", name);
 		if (def->fields[i].meaning != MEANS_ON_CPU)
 			likeness += plan->members[i] ? 1 : -1;
@@ -81,7 +64,7 @@ static struct own_plan plan_by_our_name(const struct ctf_event *event)
 		if (!defs[id].is_event ||
 		    strcmp(defs[id].name, event->flat.name) != 0)
 			continue;
-		likeness = find_members(&plan, event, NULL);
+		likeness = find_members(&plan, event, LTTNG_OTHER);
 		if (likeness > most) {
 			most = likeness;
 			best = plan;
@@ -92,15 +75,16 @@ static struct own_plan plan_by_our_name(const struct ctf_event *event)
 
 static struct own_plan make_plan(const struct ctf_event *event)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(lttng_classes); i++) {
-		struct own_plan plan = { lttng_classes[i].id, true };
+	enum lttng_kind kind = lttng_kind_named(event->flat.name);
+	struct own_plan plan = { lttng_events[kind].record, true };
 
-		if (fnmatch(lttng_classes[i].pattern, event->flat.name, 0))
-			continue;
-		find_members(&plan, event, lttng_classes[i].renamed);
-		return plan;
-	}
-	return plan_by_our_name(event);
+	for (size_t i = 0; !plan.id && i < ARRAY_SIZE(families); i++)
+		if (!fnmatch(families[i].pattern, event->flat.name, 0))
+			plan.id = families[i].id;
+	if (!plan.id)
+		return plan_by_our_name(event);
+	find_members(&plan, event, kind);
+	return plan;
 }
 
 const struct own_plan *own_plan_of(struct own_reader *reader,
@@ -128,10 +112,13 @@ static u16 label_of_interrupt(struct own_reader *reader,
 {
 	u8 kind = number_in(event, "rtmon_kind|kind");
 	u32 irq = number_in(event, "rtmon_irq|irq");
-	u32 vector = number_in(event, "rtmon_vector|vector|vec");
+	u32 vector = number_in(event, "rtmon_vector|vector");
 
 	if (kind == UNKNOWN_8)
 		return UNKNOWN_16;
+	if (vector == UNKNOWN_32)
+		vector = number_in(event,
+				   lttng_name_of(LTTNG_SOFTIRQ, "vector"));
 	reader->level = number_in(event, "rtmon_level|level");
 	return translator_label(reader->translator, kind,
 				irq != UNKNOWN_32 ? irq | IRQ_LINE : vector,

@@ -1,20 +1,14 @@
 // SPDX-License-Identifier: MIT
-#include "convert/recognise.h"
+#include "convert/detect.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/base/prefix.h"
-#include "convert/import/ctf/inputs.h"
-#include "convert/import/ctf/magic.h"
-#include "convert/import/importers.h"
-#include "convert/textform/textform.h"
+#include "convert/import/importer.h"
 
 #define LOG_MAGIC "\x89RTM"
 #define GZIP_MAGIC "\x1f\x8b"
-#define DAT_MAGIC "\x17\x08\x44tracing"
 #define ATRACE_MARK "TRACE:"
 #define ZLIB_MAGIC "\x78\x9c"
 #define TAR_MAGIC_OFFSET 257
@@ -22,15 +16,14 @@
 /* systrace's pages have megabytes of script above the trace. */
 #define CHATTER_LIMIT (16UL * 1024 * 1024)
 
-/* Returns 1, as import_any() does. */
-static int run(struct import *import, import_fn *importer, struct error *err)
-{
-	import->log = import_scratch(err);
-	return import->log < 0 ? import->log : importer(import, err) ?: 1;
-}
+static const struct importer *const importers[] = {
+#define IMPORTER(name) &name,
+#include "convert/import/importers.def"
+#undef IMPORTER
+};
 
-/* libtracecmd seeks, so what comes down a pipe or out of gzip needs a file. */
-static int import_dat_copy(struct import *import, struct error *err)
+static int run_on_copy(const struct importer *importer, struct import *import,
+		       struct error *err)
 {
 	int copy = import_scratch(err), ret;
 	char file[32];
@@ -42,30 +35,38 @@ static int import_dat_copy(struct import *import, struct error *err)
 	ret = feed_copy(&import->feed, copy);
 	if (ret < 0)
 		import_scratch_failed(ret, err);
-	ret = ret ?: import_trace_dat(import, err);
+	ret = ret ?: importer->run(import, err);
 	import->file = NULL;
 	close(copy);
 	return ret;
 }
 
-static bool is_directory(int fd)
+/* Returns 1 or a negative errno, as import_any() does. */
+static int run(const struct importer *importer, struct import *import,
+	       struct error *err)
 {
-	struct stat status;
-
-	return !fstat(fd, &status) && S_ISDIR(status.st_mode);
+	import->log = import_scratch(err);
+	if (import->log < 0)
+		return import->log;
+	if (importer->needs_file && !import->file)
+		return run_on_copy(importer, import, err) ?: 1;
+	return importer->run(import, err) ?: 1;
 }
 
-/* Text may be damaged, or go on compressed, so a mark of it counts for more. */
+/* Text may be damaged, or go on compressed, so a signature outweighs a NUL. */
 static bool is_text(struct feed *feed)
 {
-	static const char *const marks[] = { TEXT_FORM_MAGIC, ATRACE_MARK,
-					     "# tracer: " };
 	size_t held = feed_peek(feed, LOOK_SIZE), size = MIN(held, LOOK_SIZE);
 
-	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
-		if (memmem(feed->at, size, marks[i], strlen(marks[i])))
+	for (size_t i = 0; i < ARRAY_SIZE(importers); i++) {
+		const char *signature = importers[i]->text_signature;
+
+		if (signature &&
+		    memmem(feed->at, size, signature, strlen(signature)))
 			return true;
-	return size && !memchr(feed->at, '\0', size);
+	}
+	return memmem(feed->at, size, ATRACE_MARK, strlen(ATRACE_MARK)) ||
+	       (size && !memchr(feed->at, '\0', size));
 }
 
 static bool ends_with(const char *text, const char *end)
@@ -75,7 +76,16 @@ static bool ends_with(const char *text, const char *end)
 	return size >= wanted && !strcmp(text + size - wanted, end);
 }
 
-/* What comes before the first line that one of the forms knows is chatter. */
+static const struct importer *find_by_line(const char *line)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(importers); i++)
+		if (importers[i]->matches_line &&
+		    importers[i]->matches_line(line))
+			return importers[i];
+	return NULL;
+}
+
+/* Skips the preamble: all before the first line that an importer knows. */
 static int import_text(struct import *import, struct error *err)
 {
 	struct feed *feed = &import->feed;
@@ -83,13 +93,13 @@ static int import_text(struct import *import, struct error *err)
 	char *line;
 
 	while (chatter < CHATTER_LIMIT && (line = feed_line(feed))) {
-		char *start = line + strspn(line, " \t");
+		const struct importer *importer = find_by_line(line);
 
-		if (has_prefix(start, TEXT_FORM_MAGIC))
-			return import_text_form(import, start, err);
-		if (ftrace_text_begins(line))
-			return import_ftrace_text(import, line, err);
-		/* atrace -z */
+		if (importer) {
+			import->first_line = line;
+			return importer->run(import, err);
+		}
+		/* `atrace -z` compresses all that follows its mark. */
 		if (ends_with(line, ATRACE_MARK) && !feed->packed &&
 		    feed_starts_with(feed, ZLIB_MAGIC))
 			feed_unpack(feed);
@@ -105,22 +115,17 @@ int import_any(struct import *import, struct error *err)
 {
 	struct feed *feed = &import->feed;
 
-	if (is_directory(feed->fd) ||
-	    (import->file && ctf_has_file(import->file, feed)))
-		return run(import, import_ctf, err);
-	if (feed_starts_with(feed, GZIP_MAGIC)) {
-		feed_unpack(feed);
-		import->file = NULL;
+	if (!feed->is_directory) {
+		if (feed_starts_with(feed, GZIP_MAGIC)) {
+			feed_unpack(feed);
+			import->file = NULL;
+		}
+		if (feed_starts_with(feed, LOG_MAGIC))
+			return 0;
 	}
-	if (feed_starts_with(feed, LOG_MAGIC))
-		return 0;
-	if (feed_starts_with(feed, DAT_MAGIC))
-		return run(import,
-			   import->file ? import_trace_dat : import_dat_copy,
-			   err);
-	if (feed_starts_with(feed, CTF_MAGIC_BIG) ||
-	    feed_starts_with(feed, CTF_MAGIC_LITTLE))
-		return run(import, import_ocaml_eventlog, err);
+	for (size_t i = 0; i < ARRAY_SIZE(importers); i++)
+		if (importers[i]->matches && importers[i]->matches(import))
+			return run(importers[i], import, err);
 	if (feed_starts_with(feed, "\xff\xfe") ||
 	    feed_starts_with(feed, "\xfe\xff"))
 		return error_set(
@@ -132,7 +137,8 @@ int import_any(struct import *import, struct error *err)
 			err, -EINVAL,
 			"is a tar archive: unpack it, and name the trace that is inside");
 	if (is_text(feed))
-		return run(import, import_text, err);
+		return run(&(struct importer){ .run = import_text }, import,
+			   err);
 	/* The log's reader names other kinds by their start: no more is copied. */
 	feed->ended = true;
 	return 0;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Tells a trace's form by its content, and runs the importer for it. */
-#ifndef CONVERT_RECOGNISE_H
-#define CONVERT_RECOGNISE_H
+#ifndef CONVERT_DETECT_H
+#define CONVERT_DETECT_H
 
 #include "convert/import/import.h"
 
