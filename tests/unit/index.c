@@ -114,12 +114,12 @@ static u64 plain_seq_at(s64 ns)
 }
 
 struct expected {
-	struct cell cell;
+	struct index_cell cell;
 	s64 owned_ns; /* by anyone */
 	ARRAY(struct past) owners; /* with to_ns for the time that each had */
 };
 
-static void expect_value(struct cell *cell, s64 value)
+static void expect_value(struct index_cell *cell, s64 value)
 {
 	cell->low = MIN(cell->low, value);
 	cell->high = MAX(cell->high, value);
@@ -185,7 +185,7 @@ static void expect_events(struct expected *columns, const struct window *window,
 
 	for (u64 seq = plain_seq_at(window->from_ns); seq < end; seq++) {
 		const struct event *event = &plain.events.at[seq];
-		struct cell *cell =
+		struct index_cell *cell =
 			&columns[(event->record.ns - window->from_ns) /
 				 window->cell_ns]
 				 .cell;
@@ -205,7 +205,7 @@ static void expect_events(struct expected *columns, const struct window *window,
 }
 
 static bool owner_is_right(const struct expected *expected,
-			   const struct cell *cell)
+			   const struct index_cell *cell)
 {
 	s64 most = 0, its = 0;
 
@@ -220,17 +220,17 @@ static bool owner_is_right(const struct expected *expected,
 }
 
 static void compare_row(const struct window *window, struct row row,
-			const struct cell *cells)
+			const struct index_cell *cells)
 {
 	struct expected columns[MAX_COLUMNS] = {};
 
 	for (unsigned int i = 0; i < window->columns; i++)
-		columns[i].cell =
-			(struct cell){ .low = INT64_MAX, .high = INT64_MIN };
+		columns[i].cell = (struct index_cell){ .low = INT64_MAX,
+						       .high = INT64_MIN };
 	expect_states(columns, window, row);
 	expect_events(columns, window, row);
 	for (unsigned int i = 0; i < window->columns; i++) {
-		struct cell *want = &columns[i].cell;
+		struct index_cell *want = &columns[i].cell;
 		const char *wrong = NULL;
 
 		if (want->low > want->high)
@@ -261,7 +261,7 @@ static void compare_window(void)
 {
 	struct window window = { .columns =
 					 1 + chaos_below(&chaos, MAX_COLUMNS) };
-	struct cell cells[ROWS_AT_ONCE * MAX_COLUMNS];
+	struct index_cell cells[ROWS_AT_ONCE * MAX_COLUMNS];
 	struct row rows[ROWS_AT_ONCE];
 
 	window.cell_ns =
@@ -284,7 +284,7 @@ static void compare_stretch(void)
 	struct row row = any_row();
 	u32 track = row_own_track(plain.model, row);
 	s64 ns = any_time();
-	struct stretch got = index_stretch(scene.index, row, ns);
+	struct stretch got = index_state_at(scene.index, row, ns);
 
 	if (track == NO_TRACK)
 		return;
@@ -328,11 +328,11 @@ static void compare_search(void)
 {
 	struct row row = any_row();
 	struct kinds kinds = {};
-	struct search search = { .seq = plain_seq_at(any_time()),
-				 .backward = chaos_below(&chaos, 2),
-				 .row = &row,
-				 .kinds = &kinds,
-				 .accept = is_odd };
+	struct event_search search = { .seq = plain_seq_at(any_time()),
+				       .backward = chaos_below(&chaos, 2),
+				       .row = &row,
+				       .kinds = &kinds,
+				       .accept = is_odd };
 	enum search_result result;
 	u64 seq = search.seq = MIN(search.seq, plain.events.count - 1);
 
@@ -421,7 +421,7 @@ Test(index, equals_a_plain_replay_of_a_damaged_log)
 Test(index, equals_a_plain_replay_after_following)
 {
 	struct row all = { .kind = ROW_ALL };
-	struct cell cell;
+	struct index_cell cell;
 
 	chaos.seed = 4;
 	chaos_begin(&chaos, scene.script, "task,intr");
@@ -524,5 +524,5 @@ Test(index, of_a_damaged_log_is_kept_too)
 	reopen(true);
 	compare(20);
 	cr_assert_eq(index_status(scene.index).damaged_chunks, 1);
-	cr_assert_not(index_is_spoilt(scene.index));
+	cr_assert_not(index_is_invalid(scene.index));
 }

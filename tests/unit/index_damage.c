@@ -26,10 +26,10 @@ static u64 digest_place(struct chaos *dice, u64 digest)
 	struct window window = { ns, 1 + (end_ns >> chaos_below(dice, 20)),
 				 MAX_COLUMNS };
 	struct row row = model_row(scene.model, chaos_below(dice, 20));
-	struct search search = { .seq = index_seq_at(scene.index, ns),
-				 .row = &row };
-	struct stretch stretch = index_stretch(scene.index, row, ns);
-	struct cell cells[MAX_COLUMNS];
+	struct event_search search = { .seq = index_seq_at(scene.index, ns),
+				       .row = &row };
+	struct stretch stretch = index_state_at(scene.index, row, ns);
+	struct index_cell cells[MAX_COLUMNS];
 	const struct event *event;
 
 	index_snap(scene.index, &window);
@@ -151,10 +151,10 @@ Test(index_damage, gives_no_wrong_answer_when_damaged_anywhere)
 		if (!index_status(scene.index).cached)
 			refused++;
 		else if (digest_answers() == right &&
-			 !index_is_spoilt(scene.index))
+			 !index_is_invalid(scene.index))
 			harmless++;
 		else
-			found_later += index_is_spoilt(scene.index);
+			found_later += index_is_invalid(scene.index);
 		cr_assert_eq(refused + harmless + found_later, round + 1,
 			     "round %d has wrong answers", round);
 		scene_close();
@@ -185,7 +185,7 @@ Test(index_damage, gives_no_wrong_answer_when_the_log_is_written_over)
 		scene_open(false);
 		harm(&victim, round);
 		cr_assert(digest_answers() == right ||
-				  index_is_spoilt(scene.index),
+				  index_is_invalid(scene.index),
 			  "round %d has wrong answers", round);
 		/* As an explanation does, which shares the catalog. */
 		replay = replay_new(scene.model);
@@ -194,7 +194,7 @@ Test(index_damage, gives_no_wrong_answer_when_the_log_is_written_over)
 		replay_free(replay);
 		cr_assert_eq(log_status(model_log(scene.model)).damaged_chunks,
 			     0);
-		noticed += index_is_spoilt(scene.index);
+		noticed += index_is_invalid(scene.index);
 	}
 	cr_assert_gt(noticed, 12);
 	close(victim.fd);

@@ -3,34 +3,35 @@
 
 #include "lib/model/catalog.h"
 
-#define FEW_TALLIES 128
+#define FEW_SUMMARIES 128
 /* A group ends anywhere once it is this many times its usual size. */
 #define OVERSIZE 4
 #define CHILDREN (MAX_CHILDREN / OVERSIZE)
 
-/* Tallies in the making, for the tracks that have been touched. */
-struct sheet {
-	ARRAY(struct tally *) tallies; /* the first @used, and spare ones */
+/* This holds the summaries of the node being built, one for each track touched. */
+struct summary_set {
+	ARRAY(struct track_summary *)
+		summaries; /* the first @used, and spare ones */
 	size_t used;
-	ARRAY(struct tally *) by_track; /* NULL if it is untouched */
+	ARRAY(struct track_summary *) by_track; /* NULL for an untouched track */
 	ARRAY(u64) touched; /* a bit for each track */
 	/* GCC would turn a copy of the constant into a slow string instruction. */
-	struct cell empty_cell;
+	struct index_cell empty_cell;
 };
 
-/* Events on their way to a leaf, or nodes on their way to a parent. */
-struct group {
+/* A group is the events of an unfinished leaf, or the children of such a parent. */
+struct sibling_group {
 	s64 first_ns;
 	s64 last_ns;
-	u64 inner; /* the bits in which its times differ, and all below */
-	u64 outer; /* the same, of the time before it and its first */
+	u64 inner; /* the highest bit in which its times differ, and all below */
+	u64 outer; /* the same for its first time and the time before that */
 	size_t count;
 	bool open;
 };
 
-struct level {
-	struct group group;
-	struct node *nodes[MAX_CHILDREN];
+struct tree_level {
+	struct sibling_group group;
+	struct index_node *nodes[MAX_CHILDREN];
 	u64 offsets[MAX_CHILDREN];
 };
 
@@ -38,9 +39,9 @@ struct builder {
 	const struct model *model;
 	struct store *store;
 	u64 events; /* in finished leaves */
-	struct group leaf;
-	struct sheet sheet;
-	ARRAY(struct level) levels;
+	struct sibling_group leaf;
+	struct summary_set pending;
+	ARRAY(struct tree_level) levels;
 	ARRAY(u8) packed;
 };
 
@@ -50,10 +51,12 @@ static u64 fill_down(u64 bits)
 }
 
 /*
- * A group ends only at a time rounder than any inside it: when it is full, or
- * when that time is rounder than its start, and so parts coarser columns.
+ * A group normally ends only at a time rounder than any inside it.  It ends
+ * there if it is full, or if that time is rounder than its start, and so is a
+ * boundary between coarser columns.
  */
-static inline bool ends_before(const struct group *group, s64 ns, size_t full)
+static inline bool ends_before(const struct sibling_group *group, s64 ns,
+			       size_t full)
 {
 	u64 crossed = ns ^ group->last_ns;
 
@@ -62,7 +65,8 @@ static inline bool ends_before(const struct group *group, s64 ns, size_t full)
 	return group->open && (group->count >= full || crossed > group->outer);
 }
 
-static inline void extend(struct group *group, s64 first_ns, s64 last_ns)
+static inline void extend(struct sibling_group *group, s64 first_ns,
+			  s64 last_ns)
 {
 	if (unlikely(!group->open)) {
 		group->outer = group->last_ns ?
@@ -77,121 +81,128 @@ static inline void extend(struct group *group, s64 first_ns, s64 last_ns)
 	group->last_ns = last_ns;
 }
 
-static void end_group(struct group *group)
+static void end_group(struct sibling_group *group)
 {
 	group->open = false;
 	group->count = 0;
 }
 
-static struct tally *new_tally(struct sheet *sheet, u32 track)
+static struct track_summary *new_summary(struct summary_set *set, u32 track)
 {
-	struct tally *tally;
+	struct track_summary *summary;
 
-	while (unlikely(sheet->by_track.count <= track)) {
-		if (sheet->by_track.count % 64 == 0)
-			*array_push(&sheet->touched) = 0;
-		*array_push(&sheet->by_track) = NULL;
+	while (unlikely(set->by_track.count <= track)) {
+		if (set->by_track.count % 64 == 0)
+			*array_push(&set->touched) = 0;
+		*array_push(&set->by_track) = NULL;
 	}
-	if (unlikely(sheet->used == sheet->tallies.count))
-		*array_push(&sheet->tallies) = new_zeroed(struct tally, 1);
-	tally = sheet->by_track.at[track] = sheet->tallies.at[sheet->used++];
-	sheet->touched.at[track / 64] |= 1ULL << track % 64;
-	tally->edges.first_ns = NO_TIME;
-	tally->cell = sheet->empty_cell;
-	tally->shares.count = 0;
-	return tally;
+	if (unlikely(set->used == set->summaries.count))
+		*array_push(&set->summaries) =
+			new_zeroed(struct track_summary, 1);
+	summary = set->by_track.at[track] = set->summaries.at[set->used++];
+	set->touched.at[track / 64] |= 1ULL << track % 64;
+	summary->edges.first_ns = NO_TIME;
+	summary->cell = set->empty_cell;
+	summary->shares.count = 0;
+	return summary;
 }
 
-static inline struct tally *tally_of(struct sheet *sheet, u32 track)
+static inline struct track_summary *summary_of(struct summary_set *set,
+					       u32 track)
 {
-	if (likely(track < sheet->by_track.count && sheet->by_track.at[track]))
-		return sheet->by_track.at[track];
-	return new_tally(sheet, track);
+	if (likely(track < set->by_track.count && set->by_track.at[track]))
+		return set->by_track.at[track];
+	return new_summary(set, track);
 }
 
-/* Brings the sums up to a change at @ns. */
-static inline void reach(struct tally *tally, s64 ns)
+/* Adds the time from the track's last change to a new change at @ns. */
+static inline void sum_until(struct track_summary *summary, s64 ns)
 {
-	struct edges *edges = &tally->edges;
+	struct summary_edges *edges = &summary->edges;
 
 	if (unlikely(edges->first_ns == NO_TIME))
 		edges->first_ns = ns;
 	else
-		cell_add_time(&tally->cell, &tally->shares, &edges->last,
+		cell_add_time(&summary->cell, &summary->shares, &edges->last,
 			      ns - edges->last.since_ns);
 }
 
-static u8 *pack_sheet(struct sheet *sheet, struct node *node)
+static u8 *pack_summaries(struct summary_set *set, struct index_node *node)
 {
-	struct slot *slot = (struct slot *)node_slots(node);
+	struct node_slot *slot = (struct node_slot *)node_slots(node);
 	u8 *to = (u8 *)(slot + node->slot_count);
 	struct kinds kinds = {};
 
-	for (size_t i = 0; i < sheet->touched.count; i++) {
-		for (u64 word = sheet->touched.at[i]; word; word &= word - 1) {
+	for (size_t i = 0; i < set->touched.count; i++) {
+		for (u64 word = set->touched.at[i]; word; word &= word - 1) {
 			u32 track = 64 * i + __builtin_ctzll(word);
-			const struct tally *tally = sheet->by_track.at[track];
+			const struct track_summary *summary =
+				set->by_track.at[track];
 
-			sheet->by_track.at[track] = NULL;
-			*slot++ = (struct slot){ track, to - (u8 *)node };
-			to = tally_pack(to, tally, node->first_ns);
+			set->by_track.at[track] = NULL;
+			*slot++ = (struct node_slot){ track, to - (u8 *)node };
+			to = summary_pack(to, summary, node->first_ns);
 			for (size_t k = 0; k < ARRAY_SIZE(kinds.words); k++)
-				kinds.words[k] |= tally->cell.kinds.words[k];
+				kinds.words[k] |= summary->cell.kinds.words[k];
 		}
-		sheet->touched.at[i] = 0;
+		set->touched.at[i] = 0;
 	}
 	node->kinds = kinds;
-	sheet->used = 0;
+	set->used = 0;
 	return memset(to, 0, PACKED_SLACK) + PACKED_SLACK;
 }
 
-/* Stores the sheet as a node, and returns a copy to make its parent from. */
-static struct node *finish_node(struct builder *builder, struct node head,
-				const u64 *children, u64 *offset)
+/*
+ * Stores the pending summaries as a node.  Returns a copy, to make its parent
+ * from.
+ */
+static struct index_node *finish_node(struct builder *builder,
+				      struct index_node head,
+				      const u64 *children, u64 *offset)
 {
-	struct node *node;
+	struct index_node *node;
 	size_t size;
 
-	head.slot_count = builder->sheet.used;
+	head.slot_count = builder->pending.used;
 	array_reserve(&builder->packed,
 		      sizeof(head) + PACKED_SLACK +
 			      head.child_count * sizeof(u64) +
-			      head.slot_count *
-				      (sizeof(struct slot) + MAX_PACKED_TALLY));
+			      head.slot_count * (sizeof(struct node_slot) +
+						 MAX_PACKED_SUMMARY));
 	node = memcpy(builder->packed.at, &head, sizeof(head));
 	for (u32 i = 0; i < head.child_count; i++)
 		node->children[i] = children[i];
-	size = pack_sheet(&builder->sheet, node) - builder->packed.at;
+	size = pack_summaries(&builder->pending, node) - builder->packed.at;
 	*offset = store_append(builder->store, node, size);
 	return memcpy(must(malloc(size)), node, size);
 }
 
-static void add_child(struct sheet *sheet, const struct node *child)
+static void add_child(struct summary_set *set, const struct index_node *child)
 {
-	const struct slot *slots = node_slots(child);
+	const struct node_slot *slots = node_slots(child);
 
 	for (u32 i = 0; i < child->slot_count; i++) {
-		struct tally *tally = tally_of(sheet, slots[i].track);
-		struct edges edges;
-		const u8 *sums =
-			edges_unpack((const u8 *)child + slots[i].offset,
-				     &edges, child->first_ns);
+		struct track_summary *summary = summary_of(set, slots[i].track);
+		struct summary_edges edges;
+		const u8 *sums = summary_unpack_edges((const u8 *)child +
+							      slots[i].offset,
+						      &edges, child->first_ns);
 
 		if (edges.first_ns != NO_TIME) {
-			reach(tally, edges.first_ns);
-			tally->edges.last = edges.last;
+			sum_until(summary, edges.first_ns);
+			summary->edges.last = edges.last;
 		}
-		sums_unpack(sums, &tally->cell, &tally->shares);
+		summary_unpack_sums(sums, &summary->cell, &summary->shares);
 	}
 }
 
-static struct node *make_parent(struct builder *builder, struct level *level,
-				u64 *offset)
+static struct index_node *make_parent(struct builder *builder,
+				      struct tree_level *level, u64 *offset)
 {
-	struct node head = { .first_ns = level->group.first_ns,
-			     .last_ns = level->group.last_ns,
-			     .first_seq = level->nodes[0]->first_seq,
-			     .child_count = level->group.count };
+	struct index_node head = { .first_ns = level->group.first_ns,
+				   .last_ns = level->group.last_ns,
+				   .first_seq = level->nodes[0]->first_seq,
+				   .child_count = level->group.count };
 
 	end_group(&level->group);
 	*offset = level->offsets[0];
@@ -199,21 +210,22 @@ static struct node *make_parent(struct builder *builder, struct level *level,
 		return level->nodes[0];
 	for (u32 i = 0; i < head.child_count; i++) {
 		head.events += level->nodes[i]->events;
-		add_child(&builder->sheet, level->nodes[i]);
+		add_child(&builder->pending, level->nodes[i]);
 		free(level->nodes[i]);
 	}
 	return finish_node(builder, head, level->offsets, offset);
 }
 
-static void add_node(struct builder *builder, struct node *node, u64 offset)
+static void add_node(struct builder *builder, struct index_node *node,
+		     u64 offset)
 {
 	for (size_t height = 0; node; height++) {
-		struct node *parent = NULL;
+		struct index_node *parent = NULL;
 		u64 parent_offset = 0;
-		struct level *level;
+		struct tree_level *level;
 
 		if (height == builder->levels.count)
-			*array_push(&builder->levels) = (struct level){};
+			*array_push(&builder->levels) = (struct tree_level){};
 		level = &builder->levels.at[height];
 		if (level->group.count == MAX_CHILDREN ||
 		    ends_before(&level->group, node->first_ns, CHILDREN))
@@ -228,11 +240,11 @@ static void add_node(struct builder *builder, struct node *node, u64 offset)
 
 void builder_flush(struct builder *builder)
 {
-	struct node head = { .first_ns = builder->leaf.first_ns,
-			     .last_ns = builder->leaf.last_ns,
-			     .first_seq = builder->events,
-			     .events = builder->leaf.count };
-	struct node *leaf;
+	struct index_node head = { .first_ns = builder->leaf.first_ns,
+				   .last_ns = builder->leaf.last_ns,
+				   .first_seq = builder->events,
+				   .events = builder->leaf.count };
+	struct index_node *leaf;
 	u64 offset;
 
 	if (!builder->leaf.open)
@@ -245,8 +257,8 @@ void builder_flush(struct builder *builder)
 
 static void move_far(struct builder *builder, s64 ns)
 {
-	size_t full = builder->sheet.used <= FEW_TALLIES ? LEAF_EVENTS / 2 :
-							   LEAF_EVENTS;
+	size_t full = builder->pending.used <= FEW_SUMMARIES ? LEAF_EVENTS / 2 :
+							       LEAF_EVENTS;
 
 	if (ends_before(&builder->leaf, ns, full))
 		builder_flush(builder);
@@ -256,7 +268,7 @@ static void move_far(struct builder *builder, s64 ns)
 /* Nearly every time is no rounder than one that the leaf already has. */
 static inline void move_to(struct builder *builder, s64 ns)
 {
-	struct group *leaf = &builder->leaf;
+	struct sibling_group *leaf = &builder->leaf;
 
 	if (likely((u64)(ns ^ leaf->first_ns) <= leaf->inner && leaf->open &&
 		   leaf->count < OVERSIZE * LEAF_EVENTS / 2))
@@ -275,12 +287,14 @@ static inline void add_event(struct builder *builder, const struct event *event)
 	move_to(builder, event->record.ns);
 	builder->leaf.count++;
 	for (unsigned int i = 0; i < count; i++)
-		cell_add_event(&tally_of(&builder->sheet, tracks[i])->cell, id);
+		cell_add_event(&summary_of(&builder->pending, tracks[i])->cell,
+			       id);
 	if (!event_value(event, &value))
 		return;
-	cell_add_value(&tally_of(&builder->sheet, event->track)->cell, value);
+	cell_add_value(&summary_of(&builder->pending, event->track)->cell,
+		       value);
 	if (event->nesting)
-		cell_add_value(&tally_of(&builder->sheet, tracks[0])->cell,
+		cell_add_value(&summary_of(&builder->pending, tracks[0])->cell,
 			       value);
 }
 
@@ -292,12 +306,12 @@ void builder_add(struct builder *builder, const struct step *step,
 	for (size_t left = step->changes.count; left; left--, change++) {
 		struct state state = { change->ns, change->who,
 				       change->activity };
-		struct tally *tally;
+		struct track_summary *summary;
 
 		move_to(builder, state.since_ns);
-		tally = tally_of(&builder->sheet, change->track);
-		reach(tally, state.since_ns);
-		tally->edges.last = state;
+		summary = summary_of(&builder->pending, change->track);
+		sum_until(summary, state.since_ns);
+		summary->edges.last = state;
 	}
 	if (event)
 		add_event(builder, event);
@@ -307,7 +321,7 @@ void builder_forest(const struct builder *builder, struct forest *forest)
 {
 	forest->roots.count = 0;
 	for (size_t height = builder->levels.count; height--;) {
-		const struct level *level = &builder->levels.at[height];
+		const struct tree_level *level = &builder->levels.at[height];
 
 		for (size_t i = 0; i < level->group.count; i++)
 			*array_push(&forest->roots) = level->offsets[i];
@@ -322,7 +336,7 @@ struct builder *builder_new(const struct model *model, struct store *store)
 
 	builder->model = model;
 	builder->store = store;
-	builder->sheet.empty_cell = empty_cell;
+	builder->pending.empty_cell = empty_cell;
 	return builder;
 }
 
@@ -333,12 +347,12 @@ void builder_free(struct builder *builder)
 	array_for_each(level, &builder->levels)
 		for (size_t i = 0; i < level->group.count; i++)
 			free(level->nodes[i]);
-	array_for_each(tally, &builder->sheet.tallies)
-		free(*tally);
+	array_for_each(summary, &builder->pending.summaries)
+		free(*summary);
 	free(builder->levels.at);
 	free(builder->packed.at);
-	free(builder->sheet.tallies.at);
-	free(builder->sheet.by_track.at);
-	free(builder->sheet.touched.at);
+	free(builder->pending.summaries.at);
+	free(builder->pending.by_track.at);
+	free(builder->pending.touched.at);
 	free(builder);
 }

@@ -7,11 +7,11 @@
 
 struct builder;
 
-/* The nodes that have no parent yet, in time order. */
+/* The forest lists the nodes that have no parent yet, in time order. */
 struct forest {
 	ARRAY(u64) roots;
 	u64 events;
-	s64 open_ns; /* where the leaf in hand begins; NO_TIME if there is none */
+	s64 open_ns; /* where the unfinished leaf begins, or NO_TIME */
 };
 
 struct builder *builder_new(const struct model *model, struct store *store);
@@ -20,7 +20,10 @@ void builder_free(struct builder *builder);
 /* @event is the step's, or NULL if it has none. */
 void builder_add(struct builder *builder, const struct step *step,
 		 const struct event *event);
-/* Ends the leaf in hand.  All that is added later must be later. */
+/*
+ * Ends the unfinished leaf.  Whatever is added afterwards must have a later
+ * time.
+ */
 void builder_flush(struct builder *builder);
 void builder_forest(const struct builder *builder, struct forest *forest);
 

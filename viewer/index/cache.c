@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Keeps a large log's index for the next time.  A file gets its name only when
+ * Caches a large log's index for the next run.  A file gets its name only when
  * it is whole and on the disk.  Its name and its seal come from one key, which
  * says which log and which build of the viewer it is for.
  */
@@ -11,36 +11,36 @@
 #include <xxhash.h>
 
 #include "viewer/index/cache_dir.h"
-#include "viewer/index/private.h"
+#include "viewer/index/internal.h"
 
-/* A smaller log is indexed in a blink. */
+/* A log smaller than this is indexed too quickly to need a cache. */
 #define WORTH_KEEPING (4UL * 1024 * 1024)
 
-struct extent {
+struct cache_extent {
 	u64 offset;
 	u64 count;
 };
 
-/* The store's last bytes. */
-struct trailer {
-#define EXTENT(type, name) struct extent name;
+/* The trailer ends the store, and says where each saved array lies. */
+struct cache_trailer {
+#define EXTENT(type, name) struct cache_extent name;
 	CATALOG_ARRAYS(EXTENT)
 #undef EXTENT
-	struct extent roots;
-	struct extent landmarks;
-	struct extent damaged_chunks;
+	struct cache_extent roots;
+	struct cache_extent checkpoints;
+	struct cache_extent damaged_chunks;
 	struct index_status status;
 };
 
-static void choose_name(struct cache *cache, const struct log *log)
+static void choose_name(struct index_cache *cache, const struct log *log)
 {
 	struct log_status status = log_status(log);
 	struct file_identity files[2];
 	struct stat viewer = {};
 
 	stat("/proc/self/exe", &viewer);
-	files[0] = file_identity(&viewer);
-	files[1] = file_identity(log_file_status(log));
+	files[0] = cache_file_identity(&viewer);
+	files[1] = cache_file_identity(log_file_status(log));
 	cache->key = XXH3_64bits_withSeed(files, sizeof(files),
 					  status.start_realtime_ns +
 						  status.file_size);
@@ -56,16 +56,17 @@ static void choose_name(struct cache *cache, const struct log *log)
 		       (extent).count * sizeof(*(array)->at));      \
 	} while (0)
 
-#define save_array(store, array)                                               \
-	((struct extent){ store_append(store, (array)->at,                     \
-				       (array)->count * sizeof(*(array)->at)), \
-			  (array)->count })
+#define save_array(store, array)                                     \
+	((struct cache_extent){                                      \
+		store_append(store, (array)->at,                     \
+			     (array)->count * sizeof(*(array)->at)), \
+		(array)->count })
 
-/* The model is left alone unless all that it will get is sound. */
+/* This changes the model only once every saved array has passed its checksum. */
 static bool load(struct index *index)
 {
 	struct store *store = &index->store;
-	const struct trailer *trailer = store_at(
+	const struct cache_trailer *trailer = store_at(
 		store, store->readable - sizeof(*trailer), sizeof(*trailer));
 	struct chunk_numbers damaged = {};
 	struct model *model = index->model;
@@ -74,7 +75,7 @@ static bool load(struct index *index)
 				    store->readable - trailer->roots.offset))
 		return false;
 	load_array(store, &index->forest.roots, trailer->roots);
-	load_array(store, &index->landmarks, trailer->landmarks);
+	load_array(store, &index->checkpoints, trailer->checkpoints);
 	load_array(store, &damaged.list, trailer->damaged_chunks);
 #define LOAD(type, name) load_array(store, &model->name, trailer->name);
 	CATALOG_ARRAYS(LOAD)
@@ -90,7 +91,7 @@ static bool load(struct index *index)
 
 static bool reopen(struct index *index)
 {
-	const struct cache *cache = &index->cache;
+	const struct index_cache *cache = &index->cache;
 	int fd = openat(cache->directory, cache->name,
 			O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
 
@@ -100,14 +101,14 @@ static bool reopen(struct index *index)
 		store_free(&index->store);
 		return false;
 	}
-	/* The least recently used goes first. */
+	/* Touch the file, because a sweep removes the least recently used first. */
 	futimens(fd, NULL);
 	return true;
 }
 
 static void begin_store(struct index *index, const char *log_path)
 {
-	struct cache *cache = &index->cache;
+	struct index_cache *cache = &index->cache;
 	struct cache_label label;
 	int fd = cache->directory;
 
@@ -128,7 +129,7 @@ void cache_open(struct index *index, enum index_source source)
 {
 	const struct log *log = index->model->log;
 	bool growing = index->model->growing;
-	struct cache *cache = &index->cache;
+	struct index_cache *cache = &index->cache;
 	char *log_path = NULL;
 
 	if (source != INDEX_IN_MEMORY &&
@@ -145,16 +146,16 @@ void cache_open(struct index *index, enum index_source source)
 	free(log_path);
 }
 
-/* In a thread, since the disk may take seconds.  A failure costs only time. */
-static void *give_name(void *arg)
+/* This runs in a thread, since the disk may take seconds. */
+static void *sync_and_link(void *arg)
 {
 	const struct index *index = arg;
-	const struct cache *cache = &index->cache;
+	const struct index_cache *cache = &index->cache;
 	char self[32];
 
 	snprintf(self, sizeof(self), "/proc/self/fd/%d", index->store.fd);
 	cache_dir_sweep(cache->directory, true);
-	/* Without it, the next opening only indexes again. */
+	/* A failure here only means that the next run indexes the log again. */
 	if (!fdatasync(index->store.fd))
 		(void)!linkat(AT_FDCWD, self, cache->directory, cache->name,
 			      AT_SYMLINK_FOLLOW);
@@ -164,14 +165,14 @@ static void *give_name(void *arg)
 void cache_save(struct index *index)
 {
 	struct store *store = &index->store;
-	struct trailer trailer = { .status = index->status };
+	struct cache_trailer trailer = { .status = index->status };
 	struct chunk_numbers damaged = {};
 
-	if (!index->cache.name || store->disk_error || index_is_spoilt(index))
+	if (!index->cache.name || store->disk_error || index_is_invalid(index))
 		return;
 	/* The roots must be first: load() checks from there to the end. */
 	trailer.roots = save_array(store, &index->forest.roots);
-	trailer.landmarks = save_array(store, &index->landmarks);
+	trailer.checkpoints = save_array(store, &index->checkpoints);
 	log_list_damage(index->model->log, &damaged);
 	trailer.damaged_chunks = save_array(store, &damaged.list);
 	free(damaged.list.at);
@@ -180,16 +181,16 @@ void cache_save(struct index *index)
 #undef SAVE
 	if (store_seal(store, &trailer, sizeof(trailer), index->cache.key))
 		index->cache.saving = !pthread_create(&index->cache.saver, NULL,
-						      give_name, index);
+						      sync_and_link, index);
 }
 
 void cache_close(struct index *index)
 {
-	struct cache *cache = &index->cache;
+	struct index_cache *cache = &index->cache;
 
 	if (cache->saving)
 		pthread_join(cache->saver, NULL);
-	if (cache->name && index_is_spoilt(index))
+	if (cache->name && index_is_invalid(index))
 		unlinkat(cache->directory, cache->name, 0);
 	if (cache->directory >= 0) {
 		/* The log may have gone while it was open. */

@@ -14,7 +14,7 @@
 
 #define LABEL_MAGIC "rtindex"
 #define FILES_KEPT 8
-/* Beside the newest. */
+/* This limit does not count the newest index. */
 #define BYTES_KEPT (4ULL << 30)
 
 struct kept_file {
@@ -27,7 +27,7 @@ static s64 timespec_ns(struct timespec time)
 	return (s64)((u64)time.tv_sec * NSEC_PER_SEC + time.tv_nsec);
 }
 
-struct file_identity file_identity(const struct stat *status)
+struct file_identity cache_file_identity(const struct stat *status)
 {
 	return (struct file_identity){ status->st_dev, status->st_ino,
 				       status->st_size,
@@ -38,7 +38,7 @@ struct file_identity file_identity(const struct stat *status)
 void cache_label_init(struct cache_label *label, const struct stat *log,
 		      const char *path)
 {
-	*label = (struct cache_label){ LABEL_MAGIC, file_identity(log) };
+	*label = (struct cache_label){ LABEL_MAGIC, cache_file_identity(log) };
 	snprintf(label->path, sizeof(label->path), "%s", path);
 }
 
@@ -54,7 +54,7 @@ char *cache_dir_path(void)
 }
 
 /* Under `sudo -E`, root would leave a user a directory that they cannot empty. */
-static void make_unless_foreign(const char *path)
+static void mkdir_unless_foreign(const char *path)
 {
 	struct stat parent;
 
@@ -71,8 +71,8 @@ int cache_dir_open(const char *path, bool create)
 	if (!path)
 		return -ENOENT;
 	if (create) {
-		make_unless_foreign(dirname(strdupa(path)));
-		make_unless_foreign(path);
+		mkdir_unless_foreign(dirname(strdupa(path)));
+		mkdir_unless_foreign(path);
 	}
 	fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (fd < 0)
@@ -102,7 +102,7 @@ static bool still_has_log(int directory, struct kept_file *file)
 	close(fd);
 	if (!labelled || stat(label.path, &log) < 0)
 		return false;
-	now = file_identity(&log);
+	now = cache_file_identity(&log);
 	return !memcmp(&now, &label.log, sizeof(now));
 }
 

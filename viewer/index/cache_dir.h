@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The directory of kept indexes, and which of them may stay. */
+/* The directory of cached indexes, and the rules for which of them may stay. */
 #ifndef INDEX_CACHE_DIR_H
 #define INDEX_CACHE_DIR_H
 
@@ -17,9 +17,12 @@ struct file_identity {
 	s64 ctime_ns;
 };
 
-struct file_identity file_identity(const struct stat *status);
+struct file_identity cache_file_identity(const struct stat *status);
 
-/* An index's first bytes.  Every build reads them, to see if the log is there. */
+/*
+ * A label begins each index.  Every build of the viewer reads it, to see whether
+ * the index's log is still there.
+ */
 struct cache_label {
 	char magic[8];
 	struct file_identity log;
@@ -31,7 +34,10 @@ void cache_label_init(struct cache_label *label, const struct stat *log,
 
 /* Returns a string to free, or NULL if the user has no cache. */
 char *cache_dir_path(void);
-/* Returns a descriptor or a negative errno.  It is the user's own, and private. */
+/*
+ * Returns a descriptor or a negative errno.  The directory must be the user's
+ * own, and is made private.
+ */
 int cache_dir_open(const char *path, bool create);
 
 /*

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* Fits a window to the times at which nodes part. */
-#include "viewer/index/private.h"
+/* Fits a window to the times at which the tree's nodes are split. */
+#include "viewer/index/internal.h"
 
-/* A window with fewer events than this is quick to paint on any grid. */
+/* A window with fewer events than this is quick to fill on any grid. */
 #define FEW_EVENTS 65536
 /* A column is made of at most twice this many units of the grid. */
 #define GRID_FINENESS 8
 
 static u64 seq_near(struct index *index, s64 ns)
 {
-	const struct node *leaf = leaf_at(index, ns);
+	const struct index_node *leaf = index_leaf_at(index, ns);
 
 	return leaf ? leaf->first_seq : index->status.events;
 }
@@ -31,7 +31,10 @@ void index_snap(struct index *index, struct window *window)
 	if (events < FEW_EVENTS &&
 	    (index->status.done || to_ns <= index->status.indexed_ns))
 		return;
-	/* No finer than the leaves, with a margin for those in a lull. */
+	/*
+	 * The unit is no shorter than a leaf, with a margin for the leaves in a
+	 * lull.
+	 */
 	if (events >= FEW_EVENTS)
 		unit = MAX(unit, power_of_two_below(
 					 indexed_ns /

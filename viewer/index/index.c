@@ -1,39 +1,39 @@
 // SPDX-License-Identifier: MIT
 /* Builds the index, a slice of time at a time. */
-#include "viewer/index/private.h"
+#include "viewer/index/internal.h"
 
 #define STEPS_PER_CLOCK_READ 2048
-/* A seek replays half of this on average. */
-#define LANDMARK_EVENTS 16384UL
-/* With thousands of tasks, landmarks must be rarer or outweigh the log. */
-#define LANDMARK_BYTES_PER_EVENT 8
+/* Checkpoints are this far apart, so a seek replays half as many on average. */
+#define CHECKPOINT_EVENTS 16384UL
+/* With thousands of tasks, checkpoints must be rarer, or they outgrow the log. */
+#define CHECKPOINT_BYTES_PER_EVENT 8
 
-static void try_landmark(struct index *index, const struct event *event)
+static void try_checkpoint(struct index *index, const struct event *event)
 {
-	struct landmark landmark = { .ns = event->record.ns,
-				     .seq = event->seq + 1 };
+	struct index_checkpoint checkpoint = { .ns = event->record.ns,
+					       .seq = event->seq + 1 };
 	size_t size;
-	void *checkpoint = replay_save(index->leader, &size);
+	void *saved = replay_save(index->build_replay, &size);
 
-	if (!checkpoint)
+	if (!saved)
 		return;
-	landmark.offset = store_append(&index->store, checkpoint, size);
-	landmark.size = size;
-	free(checkpoint);
-	*array_push(&index->landmarks) = landmark;
-	index->landmark_due =
-		landmark.seq +
-		MAX(MAX(LANDMARK_EVENTS, size / LANDMARK_BYTES_PER_EVENT),
+	checkpoint.offset = store_append(&index->store, saved, size);
+	checkpoint.size = size;
+	free(saved);
+	*array_push(&index->checkpoints) = checkpoint;
+	index->checkpoint_due =
+		checkpoint.seq +
+		MAX(MAX(CHECKPOINT_EVENTS, size / CHECKPOINT_BYTES_PER_EVENT),
 		    model_track_count(index->model) / 2);
 }
 
 /* Returns false at the end of what the log has. */
 static bool take_steps(struct index *index)
 {
-	const struct step *step = replay_step(index->leader);
+	const struct step *step = replay_step(index->build_replay);
 
 	for (int i = 0; i < STEPS_PER_CLOCK_READ; i++) {
-		const struct event *event = replay_next(index->leader);
+		const struct event *event = replay_next(index->build_replay);
 
 		builder_add(index->builder, step, event);
 		if (unlikely(!event))
@@ -44,17 +44,17 @@ static bool take_steps(struct index *index)
 			index->status.dropped += count;
 			index->status.dropped_uncounted |= !count;
 		}
-		if (unlikely(event->seq >= index->landmark_due))
-			try_landmark(index, event);
+		if (unlikely(event->seq >= index->checkpoint_due))
+			try_checkpoint(index, event);
 	}
 	return true;
 }
 
 static void stop_building(struct index *index)
 {
-	replay_free(index->leader);
+	replay_free(index->build_replay);
 	builder_free(index->builder);
-	index->leader = NULL;
+	index->build_replay = NULL;
 	index->builder = NULL;
 	index->status.done = true;
 }
@@ -64,11 +64,11 @@ static void publish(struct index *index, bool caught_up)
 	struct index_status *status = &index->status;
 
 	builder_forest(index->builder, &index->forest);
-	index->landmarks_ready = index->landmarks.count;
+	index->checkpoints_ready = index->checkpoints.count;
 	status->done = caught_up;
 	status->events = index->forest.events;
-	status->percent = caught_up ? 100 :
-				      MIN(99, replay_percent(index->leader));
+	status->percent =
+		caught_up ? 100 : MIN(99, replay_percent(index->build_replay));
 	status->indexed_ns = caught_up ? model_end_ns(index->model) :
 					 index->forest.open_ns;
 	status->clock_in_doubt =
@@ -83,7 +83,7 @@ static int fail(struct index *index, int code, struct error *err)
 
 	stop_building(index);
 	index->status.failed = true;
-	/* A followed log was all there at the last look. */
+	/* A followed log may have stood at 100%, but now not all of it is shown. */
 	index->status.percent = MIN(index->status.percent, 99);
 	if (!store->disk_error)
 		return error_set(err, code, "cannot be indexed: %m");
@@ -95,16 +95,17 @@ static int fail(struct index *index, int code, struct error *err)
 
 int index_work(struct index *index, s64 budget_ns, struct error *err)
 {
-	s64 began = now_ns();
+	s64 began = index_now_ns();
 	bool more;
 	int ret;
 
-	if (!index->leader || index_is_spoilt(index) ||
+	if (!index->build_replay || index_is_invalid(index) ||
 	    (index->status.done && !model_refresh(index->model)))
 		return 0;
 	do
 		more = take_steps(index);
-	while (more && now_ns() - began < budget_ns && !index_is_spoilt(index));
+	while (more && index_now_ns() - began < budget_ns &&
+	       !index_is_invalid(index));
 	if (!more)
 		builder_flush(index->builder);
 
@@ -122,10 +123,10 @@ int index_work(struct index *index, s64 budget_ns, struct error *err)
 void index_stop_following(struct index *index)
 {
 	model_stop_following(index->model);
-	index->status.done = !index->leader;
+	index->status.done = !index->build_replay;
 }
 
-bool index_is_spoilt(const struct index *index)
+bool index_is_invalid(const struct index *index)
 {
 	return index->store.damaged || log_has_changed(index->model->log);
 }
@@ -142,16 +143,17 @@ struct index *index_open(struct model *model, enum index_source source)
 	index->model = model;
 	cache_open(index, source);
 	if (!index->status.cached) {
-		index->leader = replay_new(model);
+		index->build_replay = replay_new(model);
 		index->builder = builder_new(model, &index->store);
-		index->landmark_due = LANDMARK_EVENTS;
-		*array_push(&index->landmarks) = (struct landmark){ .ns = -1 };
+		index->checkpoint_due = CHECKPOINT_EVENTS;
+		*array_push(&index->checkpoints) =
+			(struct index_checkpoint){ .ns = -1 };
 	}
-	index->landmarks_ready = index->landmarks.count;
-	index->walk =
-		(struct walk){ .replay = replay_new(model), .passed_ns = -1 };
-	index->kept.first_ns = NO_TIME;
-	index->pager = replay_new(model);
+	index->checkpoints_ready = index->checkpoints.count;
+	index->reader = (struct leaf_reader){ .replay = replay_new(model),
+					      .passed_ns = -1 };
+	index->last_leaf.first_ns = NO_TIME;
+	index->page_replay = replay_new(model);
 	return index;
 }
 
@@ -162,14 +164,14 @@ void index_close(struct index *index)
 	stop_building(index);
 	cache_close(index);
 	store_free(&index->store);
-	replay_free(index->walk.replay);
-	free(index->kept.changes.at);
-	replay_free(index->pager);
+	replay_free(index->reader.replay);
+	free(index->last_leaf.changes.at);
+	replay_free(index->page_replay);
 	for (int i = 0; i < PAGES; i++) {
 		free(index->pages[i].events.at);
 		free(index->pages[i].data.at);
 	}
 	free(index->forest.roots.at);
-	free(index->landmarks.at);
+	free(index->checkpoints.at);
 	free(index);
 }

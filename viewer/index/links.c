@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* Which event caused which. */
+/* Finds the event that caused another, or that another led to. */
 #include <signal.h>
 
-#include "viewer/index/private.h"
+#include "viewer/index/internal.h"
 
 typedef bool accept_fn(const struct event *event, void *index);
 
-/* The end knows how long ago its beginning was. */
+/* These events come in pairs.  An end's duration_ns leads back to its beginning. */
 static const struct {
 	u8 begin;
 	u8 end;
@@ -61,7 +61,7 @@ static bool leaves_task(const struct event *event, void *index)
 	return event->task == ((const struct index *)index)->link.row.id;
 }
 
-/* Its wake-up, or the switch that left it ready. */
+/* A task is made ready by its wake-up, or by a switch that preempts it. */
 static bool readies_task(const struct event *event, void *index)
 {
 	return event->record.id == EV_SWITCH ? leaves_task(event, index) :
@@ -104,15 +104,16 @@ static bool is_its_receipt(const struct event *event, void *arg)
 			index->link.to_group, event->task, receipt->sig);
 }
 
-static accept_fn *in_task(struct link *link, u32 task, u8 id, accept_fn *accept)
+static accept_fn *in_task(struct link_search *link, u32 task, u8 id,
+			  accept_fn *accept)
 {
 	link->row = (struct row){ ROW_TASK, task, 0 };
 	kinds_add(&link->kinds, id);
 	return task == NO_TASK ? NULL : accept;
 }
 
-static accept_fn *find_partner(struct link *link, const struct event *event,
-			       bool effect)
+static accept_fn *find_partner(struct link_search *link,
+			       const struct event *event, bool effect)
 {
 	bool paired = false;
 
@@ -132,7 +133,8 @@ static accept_fn *find_partner(struct link *link, const struct event *event,
 	return effect ? is_its_end : is_its_beginning;
 }
 
-static accept_fn *find_effect(struct link *link, const struct event *event)
+static accept_fn *find_effect(struct link_search *link,
+			      const struct event *event)
 {
 	const struct rec_sigsend *send = event->record.data;
 
@@ -154,7 +156,8 @@ static accept_fn *find_effect(struct link *link, const struct event *event)
 	}
 }
 
-static accept_fn *find_cause(struct link *link, const struct event *event)
+static accept_fn *find_cause(struct link_search *link,
+			     const struct event *event)
 {
 	switch (event->record.id) {
 	case EV_SWITCH:
@@ -181,16 +184,16 @@ static accept_fn *find_cause(struct link *link, const struct event *event)
 }
 
 bool index_link(struct index *index, u64 seq, bool effect,
-		struct search *search)
+		struct event_search *search)
 {
 	const struct event *event = index_event(index, seq);
-	struct link *link = &index->link;
+	struct link_search *link = &index->link;
 
 	if (!event || (!effect && !seq))
 		return false;
-	*link = (struct link){ .from = *event, .row.kind = ROW_ALL };
+	*link = (struct link_search){ .from = *event, .row.kind = ROW_ALL };
 	link->from.record.data = NULL;
-	*search = (struct search){
+	*search = (struct event_search){
 		.seq = effect ? seq + 1 : seq - 1,
 		.backward = !effect,
 		.row = &link->row,

@@ -1,27 +1,30 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The index is a tree over time.  A leaf sums up a thousand events or so, and
- * another node its children, with a tally for each track that did anything.
- * Nodes part where the time is roundest in binary, so the columns of a window
- * on that grid are made of whole nodes, and need no event to be read again.
+ * The index is a tree over time.  A leaf sums up a thousand events or so, and any
+ * other node sums up its children.  A node has a packed summary for each track that
+ * did anything in its time.
  *
- *	struct node | u64 children[] | struct slot slots[] | packed tallies
+ * A time is rounder than another if it ends in more zero bits.  Nodes are split at
+ * the roundest times, so the columns of a window on that grid are made of whole
+ * nodes, and no event need be read again.
+ *
+ *	struct index_node | u64 children[] | struct node_slot slots[] | summaries
  */
 #ifndef INDEX_NODE_H
 #define INDEX_NODE_H
 
 #include "viewer/index/store.h"
-#include "viewer/index/tally.h"
+#include "viewer/index/summary.h"
 
 /*
  * A leaf ends at the next round time after this many events, or half as many if
- * its tallies are few.  A frame replays at most half a leaf for each column, so
- * smaller leaves make for quicker frames, and a larger index.
+ * its summaries are few.  A redraw replays at most half a leaf for each column,
+ * so smaller leaves make redraws quicker and the index larger.
  */
 #define LEAF_EVENTS 1024
 #define MAX_CHILDREN 16
 
-struct node {
+struct index_node {
 	s64 first_ns; /* of any event or change; no two nodes share a moment */
 	s64 last_ns;
 	u64 first_seq;
@@ -32,59 +35,65 @@ struct node {
 	u64 children[];
 };
 
-/* In order of track. */
-struct slot {
+/* A node's slots are sorted by track. */
+struct node_slot {
 	u32 track;
-	u32 offset; /* of its tally, from the node */
+	u32 offset; /* of the track's summary, from the node's start */
 };
 
-static inline const struct slot *node_slots(const struct node *node)
+static inline const struct node_slot *node_slots(const struct index_node *node)
 {
 	return (const void *)(node->children + node->child_count);
 }
 
-/* With its children's offsets, but not its slots.  NULL if the store is damaged. */
-static inline const struct node *node_at(struct store *store, u64 offset)
+/*
+ * Loads a node with its children's offsets, but not its slots.  Returns NULL if
+ * the store is damaged.
+ */
+static inline const struct index_node *node_at(struct store *store, u64 offset)
 {
 	return store_at(store, offset,
-			sizeof(struct node) + MAX_CHILDREN * sizeof(u64));
+			sizeof(struct index_node) + MAX_CHILDREN * sizeof(u64));
 }
 
-/* False if the store is damaged. */
-static inline bool node_load_slots(struct store *store, const struct node *node)
+/* Returns false if the store is damaged. */
+static inline bool node_load_slots(struct store *store,
+				   const struct index_node *node)
 {
 	return store_at(store, (const u8 *)node_slots(node) - store->map,
-			node->slot_count * sizeof(struct slot));
+			node->slot_count * sizeof(struct node_slot));
 }
 
-/* NULL if the store is damaged. */
-static inline const u8 *slot_tally(struct store *store, const struct node *node,
-				   const struct slot *slot)
+/* Returns @slot's packed summary, or NULL if the store is damaged. */
+static inline const u8 *slot_summary(struct store *store,
+				     const struct index_node *node,
+				     const struct node_slot *slot)
 {
 	return store_at(store, (const u8 *)node - store->map + slot->offset,
-			MAX_PACKED_TALLY + PACKED_SLACK);
+			MAX_PACKED_SUMMARY + PACKED_SLACK);
 }
 
-/* The slot of @track, or else some other. */
-static inline const struct slot *node_slot(const struct node *node, u32 track)
+/* Returns the slot of @track, or some other slot if the node lacks that track. */
+static inline const struct node_slot *
+node_find_slot(const struct index_node *node, u32 track)
 {
-	const struct slot *slot = node_slots(node);
+	const struct node_slot *slot = node_slots(node);
 
 	for (u32 left = node->slot_count; left > 1; left -= left / 2)
 		slot += slot[left / 2].track <= track ? left / 2 : 0;
 	return slot;
 }
 
-/* The packed tally of @track, or NULL. */
-static inline const u8 *node_tally(struct store *store, const struct node *node,
-				   u32 track)
+/* Returns the packed summary of @track, or NULL. */
+static inline const u8 *node_summary(struct store *store,
+				     const struct index_node *node, u32 track)
 {
-	const struct slot *slot;
+	const struct node_slot *slot;
 
 	if (!node_load_slots(store, node))
 		return NULL;
-	slot = node_slot(node, track);
-	return slot->track == track ? slot_tally(store, node, slot) : NULL;
+	slot = node_find_slot(node, track);
+	return slot->track == track ? slot_summary(store, node, slot) : NULL;
 }
 
 #endif

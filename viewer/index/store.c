@@ -14,9 +14,9 @@
 #define WRITE_SIZE (256 * 1024UL)
 #define LOADED_LIMIT (64UL * 1024 * 1024 / STORE_BLOCK)
 
-struct footer {
+struct store_footer {
 	u64 blocks;
-	u64 seal; /* a sum of the blocks' sums, seeded with the key */
+	u64 seal; /* a hash of the blocks' checksums, seeded with the key */
 };
 
 static u64 bytes_in_file(const struct store *store)
@@ -55,7 +55,10 @@ static u64 available_memory(void)
 	return kib * 1024;
 }
 
-/* The viewer must not have the kernel kill the program that is being studied. */
+/*
+ * The index goes on in memory, but only in half of what is available: the viewer
+ * must not make the kernel kill the program that is being studied.
+ */
 static void give_up_disk(struct store *store, int error)
 {
 	store->disk_error = error;
@@ -73,7 +76,7 @@ void store_init(struct store *store, int fd)
 
 static bool read_sums(struct store *store, u64 key)
 {
-	struct footer footer;
+	struct store_footer footer;
 	struct stat file;
 	off_t end;
 
@@ -187,7 +190,10 @@ int store_publish(struct store *store)
 		ret = grow_map(store, blocks + blocks / 2);
 	if (ret < 0)
 		return ret;
-	/* The block that was the last has grown. */
+	/*
+	 * The block that was the last may have grown, so it must be loaded
+	 * again.
+	 */
 	store->loaded_count -= store->loaded.at[store->readable / STORE_BLOCK];
 	store->loaded.at[store->readable / STORE_BLOCK] = false;
 	store->readable = store_size(store);
@@ -196,12 +202,13 @@ int store_publish(struct store *store)
 
 bool store_seal(struct store *store, const void *tail, size_t size, u64 key)
 {
-	struct footer footer;
+	struct store_footer footer;
 
 	append_zeros(store, -(store_size(store) + size) % STORE_BLOCK);
 	array_append(&store->pending, tail, size);
 	write_whole_blocks(store);
-	footer = (struct footer){ store->sums.count, seal_of(store, key) };
+	footer =
+		(struct store_footer){ store->sums.count, seal_of(store, key) };
 	return !store->disk_error &&
 	       !write_both(
 		       store->fd,

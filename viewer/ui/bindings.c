@@ -120,7 +120,7 @@ static enum urgency if_searching(struct view *view)
 
 static enum urgency if_linked(struct view *view)
 {
-	struct search search;
+	struct event_search search;
 	u64 seq = view->cursor.seq;
 
 	return when(seq != NO_SEQ &&

@@ -8,9 +8,9 @@
 /* Adds up to @count shown events to the pane's items, from @seq on. */
 static void gather(struct view *view, u64 seq, int direction, int count)
 {
-	struct search search = { .seq = seq,
-				 .backward = direction < 0,
-				 .kinds = &view->shown };
+	struct event_search search = { .seq = seq,
+				       .backward = direction < 0,
+				       .kinds = &view->shown };
 
 	while (count-- > 0 && search.seq < view->status.events &&
 	       index_search(view->index, &search, PATIENCE_NS) ==

@@ -61,8 +61,8 @@ static struct face plain_face(enum activity activity)
 }
 
 /* Any work at all shows, as a block whose height says how much. */
-static struct face busy_face(const struct cell *cell, enum activity activity,
-			     s64 busy_ns, s64 cell_ns)
+static struct face busy_face(const struct index_cell *cell,
+			     enum activity activity, s64 busy_ns, s64 cell_ns)
 {
 	struct face face = plain_face(activity);
 	wchar_t block = block_glyph(busy_ns, cell_ns);
@@ -75,7 +75,8 @@ static struct face busy_face(const struct cell *cell, enum activity activity,
 	return face;
 }
 
-static struct face cpu_face(const struct cell *cell, const s64 *ns, s64 cell_ns)
+static struct face cpu_face(const struct index_cell *cell, const s64 *ns,
+			    s64 cell_ns)
 {
 	s64 task_ns = ns[ACT_RUNNING] + ns[ACT_KERNEL];
 	enum activity most = longest_of(ns, BIT(ACT_RUNNING) | BIT(ACT_KERNEL) |
@@ -95,7 +96,7 @@ static struct face cpu_face(const struct cell *cell, const s64 *ns, s64 cell_ns)
 	return face;
 }
 
-static struct face task_face(const struct cell *cell, const s64 *ns,
+static struct face task_face(const struct index_cell *cell, const s64 *ns,
 			     s64 cell_ns)
 {
 	struct face mixed = plain_face(ACT_READY);
@@ -113,7 +114,7 @@ static struct face task_face(const struct cell *cell, const s64 *ns,
 	return plain_face(longest_of(ns, ~0U));
 }
 
-static struct face lane_face(const struct cell *cell, const s64 *ns,
+static struct face lane_face(const struct index_cell *cell, const s64 *ns,
 			     s64 cell_ns, enum row_kind kind)
 {
 	s64 busy_ns = ns[ACT_RUNNING] + ns[ACT_INTERRUPT];
@@ -130,7 +131,7 @@ static struct face lane_face(const struct cell *cell, const s64 *ns,
 	return face;
 }
 
-static struct face frames_face(const struct cell *cell, const s64 *ns,
+static struct face frames_face(const struct index_cell *cell, const s64 *ns,
 			       s64 cell_ns)
 {
 	struct face face;
@@ -143,7 +144,7 @@ static struct face frames_face(const struct cell *cell, const s64 *ns,
 }
 
 static struct face face_of(const struct view *view, const struct node *node,
-			   const struct cell *cell, s64 cell_ns)
+			   const struct index_cell *cell, s64 cell_ns)
 {
 	s64 ns[ACT_COUNT] = { 0 };
 
@@ -174,12 +175,13 @@ static s64 column_length(const struct view *view, int x)
 	return MAX(MIN(left, view->window.cell_ns), 1);
 }
 
-static bool has_value(const struct cell *cell)
+static bool has_value(const struct index_cell *cell)
 {
 	return cell->ns[ACT_RUNNING] || cell->events;
 }
 
-bool counter_range(const struct cell *cells, int count, s64 *low, s64 *high)
+bool counter_range(const struct index_cell *cells, int count, s64 *low,
+		   s64 *high)
 {
 	*low = INT64_MAX;
 	*high = INT64_MIN;
@@ -195,7 +197,7 @@ bool counter_range(const struct cell *cells, int count, s64 *low, s64 *high)
  * A column shows its highest value, on the scale of those in the window.
  * The tallest leaves a gap under the row above.
  */
-static void plot_counter(const struct cell *cells, struct face *faces,
+static void plot_counter(const struct index_cell *cells, struct face *faces,
 			 int count)
 {
 	s64 low, high;

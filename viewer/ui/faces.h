@@ -38,7 +38,8 @@ enum activity activity_shown(struct row row, enum activity activity);
 wchar_t block_glyph(double part, double whole);
 
 /* False if the counter has no value in any of the cells. */
-bool counter_range(const struct cell *cells, int count, s64 *low, s64 *high);
+bool counter_range(const struct index_cell *cells, int count, s64 *low,
+		   s64 *high);
 /* One for each column, to free. */
 struct face *faces_of(const struct view *view, const struct strip *strip);
 

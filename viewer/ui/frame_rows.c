@@ -32,8 +32,8 @@ static bool last_frame_is_overrun(const struct view *view, struct row row)
 {
 	s64 edge_ns = window_time(&view->window, view->window.columns);
 	struct kinds kinds = frame_ends();
-	struct search search = { index_seq_at(view->index, edge_ns),
-				 .row = &row, .kinds = &kinds };
+	struct event_search search = { index_seq_at(view->index, edge_ns),
+				       .row = &row, .kinds = &kinds };
 
 	kinds_add(&kinds, EV_OVERRUN);
 	return index_search(view->index, &search, SEARCH_BUDGET_NS) ==
@@ -49,7 +49,7 @@ void frames_mark_overruns(const struct view *view, const struct strip *strip,
 	struct kinds ends = frame_ends();
 
 	for (int x = view->window.columns; x--;) {
-		const struct cell *cell = &strip->cells[x];
+		const struct index_cell *cell = &strip->cells[x];
 		bool has_overrun = kinds_has(&cell->kinds, EV_OVERRUN) ||
 				   cell->ns[ACT_READY];
 

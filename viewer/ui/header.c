@@ -110,7 +110,7 @@ static void draw_title(struct view *view)
 	draw_window_facts(view, &pen);
 }
 
-static wchar_t overview_glyph(const struct cell *cell)
+static wchar_t overview_glyph(const struct index_cell *cell)
 {
 	const s64 *ns = cell->ns;
 	s64 busy = ns[ACT_RUNNING] + ns[ACT_KERNEL] + ns[ACT_INTERRUPT];
@@ -144,9 +144,9 @@ static void draw_overview(struct view *view)
 	struct window log = window_of_log(view);
 	int first = window_column(&log, shown.from_ns);
 	int last = window_column(&log, shown.to_ns - 1);
-	const struct cell *cells = cells_get(view, &view->sheet.overview, &log,
-					     &(struct row){ .kind = ROW_ALL },
-					     1);
+	const struct index_cell *cells =
+		cells_get(view, &view->sheet.overview, &log,
+			  &(struct row){ .kind = ROW_ALL }, 1);
 
 	pen_styled(&label, FAINT, " whole log %s",
 		   DURATION(model_end_ns(view->model)));

@@ -233,7 +233,7 @@ static void add_state(struct view *view, struct text *text, struct row row,
 
 static void draw_bar(struct view *view, struct row row, struct pen *pen)
 {
-	struct stretch bar = index_stretch(view->index, row, view->cursor.ns);
+	struct stretch bar = index_state_at(view->index, row, view->cursor.ns);
 	s64 from_ns = MAX(bar.from_ns, 0);
 	s64 to_ns = MIN(bar.to_ns, model_end_ns(view->model));
 	struct text *text = view_text(view);
@@ -253,7 +253,7 @@ static void draw_column(struct view *view, const struct strip *strip,
 {
 	const struct window *window = &view->window;
 	s64 column = (view->cursor.ns - window->from_ns) / window->cell_ns;
-	const struct cell *cell;
+	const struct index_cell *cell;
 	struct text *text = view_text(view);
 
 	if (column < 0 || column >= window->columns)

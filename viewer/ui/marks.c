@@ -110,7 +110,7 @@ static bool in_crowd(const struct view *view, const struct strip *strip,
 		kinds_has(&strip->cells[column + 1].kinds, id));
 }
 
-static bool has_room(const struct view *view, const struct cell *cell,
+static bool has_room(const struct view *view, const struct index_cell *cell,
 		     enum standing standing)
 {
 	if (standing == FILLER &&
@@ -122,7 +122,7 @@ static bool has_room(const struct view *view, const struct cell *cell,
 static u8 choose(const struct view *view, struct strip *strip,
 		 const struct census *census, int column)
 {
-	const struct cell *cell = &strip->cells[column];
+	const struct index_cell *cell = &strip->cells[column];
 	u32 best_score = UINT32_MAX;
 	u8 best = 0;
 
@@ -158,7 +158,7 @@ static int compare_lengths(const void *a, const void *b)
 }
 
 /* The median, over the cells that have any, of their longest interrupt. */
-static s64 usual_length(const struct cell *cells, int columns)
+static s64 usual_length(const struct index_cell *cells, int columns)
 {
 	s64 *lengths = new_zeroed(s64, columns);
 	int count = 0;

@@ -77,7 +77,8 @@ static bool adopt_new_rows(struct view *view)
 	return rows->nodes.count > before;
 }
 
-static void take_totals(struct rows *rows, u32 number, const struct cell *cell)
+static void take_totals(struct rows *rows, u32 number,
+			const struct index_cell *cell)
 {
 	struct node *node = &rows->nodes.at[number];
 	struct kinds user = event_lane_kinds();
@@ -102,7 +103,7 @@ static void measure(struct view *view)
 	struct window all = { 0, view->status.indexed_ns + 1, 1 };
 	size_t count = rows->nodes.count;
 	struct row *wanted = new_zeroed(struct row, count + 1);
-	struct cell *cells = new_zeroed(struct cell, count + 1);
+	struct index_cell *cells = new_zeroed(struct index_cell, count + 1);
 
 	for (size_t i = 0; i < count; i++)
 		wanted[i] = rows->nodes.at[i].row;

@@ -284,9 +284,9 @@ const char *query_text(const struct query *query)
 	return query->text;
 }
 
-struct search query_search(struct query *query)
+struct event_search query_search(struct query *query)
 {
-	return (struct search){ .kinds = &query->kinds,
-				.accept = accept,
-				.arg = query };
+	return (struct event_search){ .kinds = &query->kinds,
+				      .accept = accept,
+				      .arg = query };
 }

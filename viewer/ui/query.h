@@ -20,7 +20,7 @@ void query_free(struct query *query);
 
 const char *query_text(const struct query *query);
 /* A search for it, which still needs a start and a direction. */
-struct search query_search(struct query *query);
+struct event_search query_search(struct query *query);
 
 /* Reads a whole number: in decimal, grouped or not, or in hex. */
 bool query_parse_whole(const char *text, u64 *number);

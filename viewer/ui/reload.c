@@ -46,9 +46,9 @@ static void show_notice(const struct ui_options *options, const char *now)
 /* Returns false if the user quits. */
 static bool pause_for_keys(void)
 {
-	s64 due_ns = now_ns() + PAUSE_MS * NSEC_PER_MSEC, left_ns;
+	s64 due_ns = index_now_ns() + PAUSE_MS * NSEC_PER_MSEC, left_ns;
 
-	while ((left_ns = due_ns - now_ns()) > 0) {
+	while ((left_ns = due_ns - index_now_ns()) > 0) {
 		int key = terminal_read(left_ns / NSEC_PER_MSEC + 1).key;
 
 		if (key == 'q' || key == CONTROL('C'))

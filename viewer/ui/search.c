@@ -21,7 +21,7 @@ static bool cancelled(struct view *view, u64 seq)
 }
 
 /* What is not indexed yet may have a match, so a search indexes on. */
-static bool index_further(struct view *view, struct search *search)
+static bool index_further(struct view *view, struct event_search *search)
 {
 	struct index_status status = index_status(view->index);
 
@@ -34,7 +34,7 @@ static bool index_further(struct view *view, struct search *search)
 	return true;
 }
 
-enum search_result search_run(struct view *view, struct search *search)
+enum search_result search_run(struct view *view, struct event_search *search)
 {
 	for (;;) {
 		enum search_result result =
@@ -48,7 +48,8 @@ enum search_result search_run(struct view *view, struct search *search)
 	}
 }
 
-static enum search_result wrap_round(struct view *view, struct search *search)
+static enum search_result wrap_round(struct view *view,
+				     struct event_search *search)
 {
 	enum search_result result;
 
@@ -62,7 +63,7 @@ static enum search_result wrap_round(struct view *view, struct search *search)
 
 void search_again(struct view *view, int direction)
 {
-	struct search search = query_search(view->query);
+	struct event_search search = query_search(view->query);
 	enum search_result result = SEARCH_NONE;
 
 	if (travel_search_from(view, direction, &search))
@@ -79,7 +80,7 @@ void search_again(struct view *view, int direction)
 
 static int go_to_number(struct view *view, u64 seq)
 {
-	struct search search = { .seq = seq };
+	struct event_search search = { .seq = seq };
 	enum search_result result = search_run(view, &search);
 
 	if (result == SEARCH_NONE)

@@ -23,12 +23,13 @@ static void cache_shift(struct view *view, struct cell_cache *cache, int shift)
 		window_time(window, shift > 0 ? (int)window->columns : shift),
 		window->cell_ns, added
 	};
-	struct cell *fresh = new_zeroed(struct cell, cache->rows.count * added);
+	struct index_cell *fresh =
+		new_zeroed(struct index_cell, cache->rows.count * added);
 
 	index_cells(view->index, &strip, cache->rows.at, cache->rows.count,
 		    fresh);
 	for (size_t i = 0; i < cache->rows.count; i++) {
-		struct cell *line = cache->cells.at + i * window->columns;
+		struct index_cell *line = cache->cells.at + i * window->columns;
 
 		memmove(line + MAX(-shift, 0), line + MAX(shift, 0),
 			kept * sizeof(*line));
@@ -39,9 +40,9 @@ static void cache_shift(struct view *view, struct cell_cache *cache, int shift)
 	free(fresh);
 }
 
-const struct cell *cells_get(struct view *view, struct cell_cache *cache,
-			     const struct window *window,
-			     const struct row *rows, size_t count)
+const struct index_cell *cells_get(struct view *view, struct cell_cache *cache,
+				   const struct window *window,
+				   const struct row *rows, size_t count)
 {
 	s64 shift = (window->from_ns - cache->window.from_ns) / window->cell_ns;
 
@@ -99,7 +100,7 @@ static void list_strips(struct view *view)
 
 /* A strip draws what the one below it would, when that one is not there. */
 static void share_work(struct view *view, struct strip *strip,
-		       const struct cell *cells)
+		       const struct index_cell *cells)
 {
 	struct sheet *sheet = &view->sheet;
 	const struct node *node = strip->node, *below = NULL;
@@ -122,7 +123,7 @@ static void make_strips(struct view *view)
 {
 	struct sheet *sheet = &view->sheet;
 	size_t columns = view->window.columns;
-	const struct cell *cells;
+	const struct index_cell *cells;
 
 	rows_scroll(view);
 	list_strips(view);

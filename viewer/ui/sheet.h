@@ -8,8 +8,9 @@
 /* One line of the timeline; each array has an item for each column. */
 struct strip {
 	const struct node *node;
-	const struct cell *cells;
-	const struct cell *interrupts; /* where to mark long ones, or NULL */
+	const struct index_cell *cells;
+	const struct index_cell
+		*interrupts; /* where to mark long ones, or NULL */
 	u16 *marks; /* an event's id, MARK_LONG or 0 */
 	u8 crowded; /* an event that there are too many of to draw, or 0 */
 	bool lane_below; /* its user events are drawn there */
@@ -20,7 +21,7 @@ struct cell_cache {
 	struct window window;
 	unsigned int revision;
 	ARRAY(struct row) rows;
-	ARRAY(struct cell) cells;
+	ARRAY(struct index_cell) cells;
 };
 
 struct sheet {
@@ -42,9 +43,9 @@ struct sheet {
 };
 
 /* As index_cells(), unless @cache has the answer. */
-const struct cell *cells_get(struct view *view, struct cell_cache *cache,
-			     const struct window *window,
-			     const struct row *rows, size_t count);
+const struct index_cell *cells_get(struct view *view, struct cell_cache *cache,
+				   const struct window *window,
+				   const struct row *rows, size_t count);
 
 /* Makes a strip for each line on the screen. */
 void sheet_fill(struct view *view);

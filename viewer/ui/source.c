@@ -12,7 +12,7 @@
 
 void source_open(struct view *view)
 {
-	view->source.grew_ns = now_ns();
+	view->source.grew_ns = index_now_ns();
 	view->source.was_locked = view_is_live(view) &&
 				  log_file_is_locked(model_log(view->model));
 }
@@ -45,7 +45,7 @@ int source_work(struct view *view, s64 budget_ns)
 	if (ret < 0)
 		fail(view, view->options->path, err.text);
 	else if (ret)
-		view->source.grew_ns = now_ns();
+		view->source.grew_ns = index_now_ns();
 	if (ret || !view_is_live(view) || !writer_has_gone(view))
 		return ret;
 	view->source.writer_gone = true;
@@ -75,7 +75,7 @@ bool source_holds(struct view *view)
 {
 	log_look_for_change(model_log(view->model));
 	look_at_name(view);
-	return !index_is_spoilt(view->index);
+	return !index_is_invalid(view->index);
 }
 
 const char *source_shortfall(struct view *view)
@@ -96,7 +96,7 @@ const char *source_shortfall(struct view *view)
 void source_draw(const struct view *view, struct pen *pen)
 {
 	struct style notice = STYLE(INK_READY, BOLD);
-	s64 silent_ns = now_ns() - view->source.grew_ns;
+	s64 silent_ns = index_now_ns() - view->source.grew_ns;
 
 	if (view_is_live(view))
 		pen_styled(pen, STYLE(INK_RUNNING, BOLD), " · live%s",

@@ -12,7 +12,7 @@ struct source_news {
 	enum { FILE_IN_PLACE, FILE_REMOVED, FILE_REPLACED } place;
 	bool was_locked; /* by its recorder, so an unlocked log has none */
 	bool writer_gone;
-	s64 grew_ns; /* when a followed log last did, by now_ns() */
+	s64 grew_ns; /* when a followed log last did, by index_now_ns() */
 	struct error failure; /* why not all is shown; else empty */
 };
 

@@ -7,7 +7,7 @@
 
 struct entry {
 	u32 node;
-	const struct cell *cell;
+	const struct index_cell *cell;
 	s64 weight;
 };
 
@@ -48,7 +48,7 @@ static const struct table tables[] = {
 	  BIT(ACT_INTERRUPT) },
 };
 
-static s64 time_in(const struct cell *cell, u32 activities)
+static s64 time_in(const struct index_cell *cell, u32 activities)
 {
 	s64 ns = 0;
 
@@ -85,7 +85,7 @@ static struct entry *sum_up(struct view *view, struct interval interval,
 	struct entry *entries =
 		new_zeroed(struct entry, rows->sorted.count + 1);
 	struct row *wanted = new_zeroed(struct row, rows->sorted.count + 1);
-	const struct cell *cells;
+	const struct index_cell *cells;
 
 	*count = 0;
 	array_for_each(number, &rows->sorted)

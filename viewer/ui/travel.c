@@ -46,7 +46,7 @@ static bool lasted(const struct event *event, void *duration_ns)
 void travel_to_column(struct view *view, int column)
 {
 	s64 ns = window_time(&view->window, column);
-	struct search search = { .seq = index_seq_at(view->index, ns) };
+	struct event_search search = { .seq = index_seq_at(view->index, ns) };
 	const struct strip *strip;
 	struct kinds kinds = { 0 };
 	struct row row;
@@ -78,7 +78,7 @@ void travel_to_column(struct view *view, int column)
 void travel_start_at(struct view *view, s64 ns)
 {
 	const struct node *node = rows_selected(view);
-	struct search search = {
+	struct event_search search = {
 		.seq = index_seq_at(view->index, ns),
 		.row = node ? &node->row : NULL,
 		.kinds = &view->shown,
@@ -191,7 +191,8 @@ void travel_ask_time(struct view *view, int unused)
 	view_ask(view, &question, "");
 }
 
-bool travel_search_from(struct view *view, int direction, struct search *search)
+bool travel_search_from(struct view *view, int direction,
+			struct event_search *search)
 {
 	u64 seq = view->cursor.seq;
 
@@ -204,7 +205,7 @@ bool travel_search_from(struct view *view, int direction, struct search *search)
 	return seq || !search->backward;
 }
 
-static void step(struct view *view, int direction, struct search *search,
+static void step(struct view *view, int direction, struct event_search *search,
 		 const char *what)
 {
 	enum search_result result = SEARCH_NONE;
@@ -230,7 +231,7 @@ void travel_in_row(struct view *view, int direction)
 		row = node->row;
 		kinds = node_kinds(view, node);
 		step(view, direction,
-		     &(struct search){ .row = &row, .kinds = &kinds },
+		     &(struct event_search){ .row = &row, .kinds = &kinds },
 		     "event in this row");
 	}
 }
@@ -252,13 +253,13 @@ void travel_same_kind(struct view *view, int direction)
 	if (!event)
 		return;
 	kinds_add(&kinds, event->record.id);
-	step(view, direction, &(struct search){ .kinds = &kinds },
+	step(view, direction, &(struct event_search){ .kinds = &kinds },
 	     "event of this kind");
 }
 
 void travel_anywhere(struct view *view, int direction)
 {
-	step(view, direction, &(struct search){ .kinds = &view->shown },
+	step(view, direction, &(struct event_search){ .kinds = &view->shown },
 	     "event");
 }
 
@@ -266,7 +267,7 @@ void travel_link(struct view *view, int direction)
 {
 	const char *what = direction > 0 ? "effect" : "cause";
 	enum search_result result;
-	struct search search;
+	struct event_search search;
 
 	if (!need_event(view))
 		return;

@@ -21,7 +21,7 @@ void travel_remember(struct view *view);
 
 /* Where a search starts, so as to leave the cursor in @direction. */
 bool travel_search_from(struct view *view, int direction,
-			struct search *search);
+			struct event_search *search);
 
 /* For the key table; a @direction is 1 or -1. */
 void travel_column(struct view *view, int direction);

@@ -23,7 +23,7 @@
 
 static s64 now_ms(void)
 {
-	return now_ns() / NSEC_PER_MSEC;
+	return index_now_ns() / NSEC_PER_MSEC;
 }
 
 static struct input lend_time_to_why(struct view *view, s64 due)
@@ -71,7 +71,7 @@ static bool browse_view(struct view *view)
 		if (!source_holds(view))
 			return false;
 		frame_draw(view);
-		if (index_is_spoilt(view->index))
+		if (index_is_invalid(view->index))
 			return false;
 		terminal_show(&view->canvas);
 		keys_dispatch(view, wait_for_input(view));
@@ -92,7 +92,7 @@ static int browse(struct view *view, struct ui_options *options,
 	terminal_fit(&view->canvas);
 	ret = view_start(view, err);
 	/* A spoilt index may only have hidden the thread that was asked for. */
-	if (index_is_spoilt(view->index))
+	if (index_is_invalid(view->index))
 		ret = 0;
 	while (ret >= 0 && !browse_view(view))
 		ret = reload_view(view, options, FIRST_WORK_NS, err);
@@ -134,7 +134,7 @@ static int print_frame(struct view *view, struct ui_options *options,
 {
 	int ret = draw_only_frame(view, err);
 
-	while (view->index && index_is_spoilt(view->index))
+	while (view->index && index_is_invalid(view->index))
 		ret = reopen_view(view, options, err) ?:
 			      draw_only_frame(view, err);
 	if (ret < 0)

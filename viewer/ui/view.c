@@ -113,7 +113,7 @@ static int start_at_trigger(struct view *view, const char *monotonic,
 	s64 ns = (s64)MIN(strtoull(monotonic, NULL, 10) - start,
 			  (u64)model_end_ns(view->model));
 	struct kinds triggers = {};
-	struct search search = { .kinds = &triggers };
+	struct event_search search = { .kinds = &triggers };
 	int ret = 1;
 
 	while (ret > 0 &&

@@ -153,7 +153,7 @@ static bool interval_of_bar(struct view *view, struct interval *interval)
 
 	if (!node)
 		return false;
-	bar = index_stretch(view->index, node->row, view->cursor.ns);
+	bar = index_state_at(view->index, node->row, view->cursor.ns);
 	interval->from_ns = MAX(bar.from_ns, 0);
 	interval->to_ns = MIN(bar.to_ns, model_end_ns(view->model));
 	return true;

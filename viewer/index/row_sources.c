@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: MIT
-/* The tracks that a row is made of. */
-#include "viewer/index/private.h"
+/* Lists the tracks that a row is made of. */
+#include "viewer/index/internal.h"
 
-static void add_source(struct sources *sources, u32 track, u32 row,
+static void add_source(struct row_sources *sources, u32 track, u32 row,
 		       bool losses_only)
 {
 	if (track != NO_TRACK)
 		*array_push(&sources->all) =
-			(struct source){ .track = track,
-					 .row = row,
-					 .losses_only = losses_only,
-					 .state.who = NO_WHO };
+			(struct row_source){ .track = track,
+					     .row = row,
+					     .losses_only = losses_only,
+					     .state.who = NO_WHO };
 }
 
-void sources_add(struct sources *sources, const struct model *model,
-		 struct row row, u32 number)
+void row_sources_add(struct row_sources *sources, const struct model *model,
+		     struct row row, u32 number)
 {
 	if (row.kind == ROW_ALL) {
 		add_source(sources, 0, number, false);

@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/index/tally.h"
+#include "viewer/index/summary.h"
 
 #include <endian.h>
 #include <string.h>
 
 #define UNCHANGED ACT_COUNT
-/* In the mask of activities, whose own bit is never needed. */
+/*
+ * This flag takes ACT_NONE's bit in the mask of activities, which never needs
+ * it.
+ */
 #define HAS_RANGE BIT(ACT_NONE)
 
-void shares_contest(struct shares *shares, s64 who, s64 ns)
+void summary_add_new_share(struct time_shares *shares, s64 who, s64 ns)
 {
 	unsigned int least = 0;
-	s64 toll;
+	s64 decrement;
 
 	if (shares->count < MAX_SHARES) {
 		shares->who[shares->count] = who;
@@ -20,18 +23,19 @@ void shares_contest(struct shares *shares, s64 who, s64 ns)
 	}
 	for (unsigned int i = 1; i < MAX_SHARES; i++)
 		least = shares->ns[i] < shares->ns[least] ? i : least;
-	toll = MIN(ns, shares->ns[least]);
+	decrement = MIN(ns, shares->ns[least]);
 	for (unsigned int i = 0; i < MAX_SHARES; i++)
-		shares->ns[i] -= toll;
-	if (ns > toll) {
+		shares->ns[i] -= decrement;
+	if (ns > decrement) {
 		shares->who[least] = who;
-		shares->ns[least] = ns - toll;
+		shares->ns[least] = ns - decrement;
 	}
 }
 
 /*
- * Seven bits to a byte as in LEB128, but with the length at the front, as that
- * many bits 0...01, so that no loop is needed.  A zero byte leads a whole u64.
+ * A number is packed seven bits to a byte, as in LEB128.  But its length comes
+ * first, as that many bits 0...01, so that no loop is needed.  A zero byte means
+ * that a whole u64 follows.
  */
 static inline u8 *put(u8 *to, u64 number)
 {
@@ -63,7 +67,7 @@ static inline u64 get(const u8 **from)
 	return le64toh(word) << (64 - 8 * size) >> (64 - 7 * size);
 }
 
-/* NO_WHO is common, and takes one byte so. */
+/* NO_WHO is common, so this bias makes it take one byte. */
 static inline u8 *put_who(u8 *to, s64 who)
 {
 	return put(to, (u64)who - NO_WHO);
@@ -74,7 +78,7 @@ static inline s64 get_who(const u8 **from)
 	return (s64)(get(from) + NO_WHO);
 }
 
-static u8 *pack_edges(u8 *to, const struct edges *edges, s64 base_ns)
+static u8 *pack_edges(u8 *to, const struct summary_edges *edges, s64 base_ns)
 {
 	*to++ = edges->first_ns == NO_TIME ? UNCHANGED : edges->last.activity;
 	if (edges->first_ns == NO_TIME)
@@ -84,7 +88,8 @@ static u8 *pack_edges(u8 *to, const struct edges *edges, s64 base_ns)
 	return put_who(to, edges->last.who);
 }
 
-const u8 *edges_unpack(const u8 *from, struct edges *edges, s64 base_ns)
+const u8 *summary_unpack_edges(const u8 *from, struct summary_edges *edges,
+			       s64 base_ns)
 {
 	edges->first_ns = NO_TIME;
 	if (*from == UNCHANGED)
@@ -96,7 +101,7 @@ const u8 *edges_unpack(const u8 *from, struct edges *edges, s64 base_ns)
 	return from;
 }
 
-/* No record has id 0, which ends the list. */
+/* The list of kinds ends with 0, which is no record's id. */
 static u8 *pack_kinds(u8 *to, const struct kinds *kinds)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(kinds->words); i++)
@@ -106,27 +111,28 @@ static u8 *pack_kinds(u8 *to, const struct kinds *kinds)
 	return to;
 }
 
-u8 *tally_pack(u8 *to, const struct tally *tally, s64 base_ns)
+u8 *summary_pack(u8 *to, const struct track_summary *summary, s64 base_ns)
 {
-	const struct cell *cell = &tally->cell;
+	const struct index_cell *cell = &summary->cell;
 	unsigned long mask = cell->low <= cell->high ? HAS_RANGE : 0;
 
 #pragma GCC unroll 16
 	for (int activity = ACT_NONE + 1; activity < ACT_COUNT; activity++)
 		mask |= (unsigned long)!!cell->ns[activity] << activity;
-	to = put(pack_edges(to, &tally->edges, base_ns), mask);
+	to = put(pack_edges(to, &summary->edges, base_ns), mask);
 	if (mask & HAS_RANGE)
 		to = put(put(to, cell->low), cell->high);
 	for (mask &= ~HAS_RANGE; mask; mask &= mask - 1)
 		to = put(to, cell->ns[__builtin_ctzl(mask)]);
-	*to++ = tally->shares.count;
-	for (unsigned int i = 0; i < tally->shares.count; i++)
-		to = put(put_who(to, tally->shares.who[i]),
-			 tally->shares.ns[i]);
+	*to++ = summary->shares.count;
+	for (unsigned int i = 0; i < summary->shares.count; i++)
+		to = put(put_who(to, summary->shares.who[i]),
+			 summary->shares.ns[i]);
 	return pack_kinds(put(to, cell->events), &cell->kinds);
 }
 
-void sums_unpack(const u8 *from, struct cell *cell, struct shares *shares)
+void summary_unpack_sums(const u8 *from, struct index_cell *cell,
+			 struct time_shares *shares)
 {
 	unsigned long mask = get(&from);
 
@@ -139,7 +145,7 @@ void sums_unpack(const u8 *from, struct cell *cell, struct shares *shares)
 	for (unsigned int count = *from++; count; count--) {
 		s64 who = get_who(&from);
 
-		shares_add(shares, who, (s64)get(&from));
+		summary_add_share(shares, who, (s64)get(&from));
 	}
 	cell->events += get(&from);
 	for (; *from; from++)
