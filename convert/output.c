@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "lib/base/alloc.h"
-#include "lib/base/litter.h"
+#include "lib/base/temp_path.h"
 
 /* If not, errno says why. */
 static bool is_free(const char *path)
@@ -30,7 +30,7 @@ static int open_named_draft(struct output *output)
 	output->draft = draft;
 	if (output->is_directory ? !mkdtemp(draft) : fd < 0)
 		return -1;
-	litter_watch(draft);
+	temp_path_register(draft);
 	return output->is_directory ? open(draft, O_DIRECTORY | O_CLOEXEC) : fd;
 }
 
@@ -61,7 +61,7 @@ int output_open(struct output *output, const char *path, bool is_directory,
 	if (output->fd >= 0)
 		return 0;
 	ret = error_set(err, -errno, "cannot create %s: %m", path);
-	litter_remove();
+	temp_path_remove();
 	free(output->parent);
 	free(output->draft);
 	return ret;
@@ -147,9 +147,9 @@ int output_close(struct output *output, int result, struct error *err)
 	result = result ?: finish(output, err);
 	close(output->fd);
 	if (result < 0)
-		litter_remove();
+		temp_path_remove();
 	else
-		litter_forget();
+		temp_path_keep();
 	free(output->parent);
 	free(output->draft);
 	return result;

@@ -32,7 +32,7 @@ static int export_copy(export_fn *copy, export_fn *write, struct report *report,
 		       int fd, struct error *err)
 {
 	struct report of_copy = *report;
-	int log = scratch_file(err), ret;
+	int log = io_scratch_file(err), ret;
 	char *path;
 
 	if (log < 0)

@@ -32,7 +32,7 @@ static _Noreturn void run_when_released(const struct command *command, int gate,
 	sigprocmask(SIG_SETMASK, &command->signal_mask, NULL);
 	execvp(command->argv[0], command->argv);
 	cause = errno;
-	write_all(gate, &cause, sizeof(cause));
+	io_write_all(gate, &cause, sizeof(cause));
 	_exit(cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
@@ -63,7 +63,7 @@ int command_fork(struct command *command, const char *environment,
 /* A successful exec closes the gate, and a failed one sends its errno. */
 int command_release(struct command *command, struct error *err)
 {
-	int cause = -write_all(command->gate, "", 1);
+	int cause = -io_write_all(command->gate, "", 1);
 
 	if (!cause && read(command->gate, &cause, sizeof(cause)) < 0)
 		cause = errno;

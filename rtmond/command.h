@@ -8,11 +8,7 @@
 
 #include "lib/base/error.h"
 
-enum {
-	EXIT_RECORDER_FAILED = 125,
-	EXIT_CANNOT_RUN = 126,
-	EXIT_NOT_FOUND = 127,
-};
+enum { EXIT_RECORDER_FAILED = 125 };
 
 struct command {
 	char **argv;

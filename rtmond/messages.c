@@ -34,7 +34,7 @@ static void write_waiting(void)
 	messages.waiting = (typeof(taken)){};
 	messages.is_writing = true;
 	pthread_mutex_unlock(&messages.lock);
-	write_all(STDERR_FILENO, taken.at, taken.count);
+	io_write_all(STDERR_FILENO, taken.at, taken.count);
 	free(taken.at);
 	pthread_mutex_lock(&messages.lock);
 	messages.is_writing = false;

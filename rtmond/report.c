@@ -75,7 +75,7 @@ void report(const char *format, ...)
 	va_start(args, format);
 	vsnprintf(line, sizeof(line), format, args);
 	va_end(args);
-	hide_control_characters(line);
+	quote_hide_controls(line);
 	if (report_elsewhere)
 		report_elsewhere(line);
 	else

@@ -137,7 +137,8 @@ static struct progress stop(struct daemon *daemon)
 static int record_to_files(struct daemon *daemon, struct error *err)
 {
 	const struct options *options = daemon->options;
-	char *command_line = shell_join((const char *const *)options->argv);
+	char *command_line =
+		quote_shell_words((const char *const *)options->argv);
 	struct progress progress = {};
 	int ret, written;
 

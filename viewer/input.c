@@ -131,7 +131,7 @@ static int join(struct request *request, char *const *names, size_t count,
 		struct error *err)
 {
 	struct log **logs = new_zeroed(struct log *, count);
-	int scratch = scratch_file(err), ret = MIN(scratch, 0);
+	int scratch = io_scratch_file(err), ret = MIN(scratch, 0);
 
 	request->path =
 		new_string("%s and %zu more", path_of(names[0]), count - 1);

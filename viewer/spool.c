@@ -26,7 +26,7 @@ static struct spool_failure copy_feed(struct feed *feed, int file)
 	if (ret < 0)
 		error_set(&failure.cause, ret,
 			  "is shown in part: %m in %s; set TMPDIR",
-			  scratch_directory());
+			  io_scratch_directory());
 	else
 		failure.cause = feed->trouble;
 	return failure;
@@ -39,7 +39,7 @@ static _Noreturn void run_copier(struct feed *feed, int file, int news)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	signal(SIGINT, SIG_IGN);
 	failure = copy_feed(feed, file);
-	write_all(news, &failure, sizeof(failure));
+	io_write_all(news, &failure, sizeof(failure));
 	/* A closed pipe would end its writer, which may be a tee or a recording. */
 	while (read(feed->fd, feed->buffer, FEED_LIMIT) > 0)
 		continue;
@@ -48,7 +48,7 @@ static _Noreturn void run_copier(struct feed *feed, int file, int news)
 
 int spool_start(struct spool *spool, struct feed *feed, int file)
 {
-	int ret = write_all(file, feed->at, feed->end - feed->at), ends[2];
+	int ret = io_write_all(file, feed->at, feed->end - feed->at), ends[2];
 	pid_t copier;
 
 	if (ret < 0)

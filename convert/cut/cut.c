@@ -2,7 +2,7 @@
 /* Goes through the interval twice: for what it refers to, and then to copy it. */
 #include "convert/cut/cut.h"
 
-#include "lib/log/rewrite/opening.h"
+#include "lib/log/rewrite/first_context.h"
 #include "convert/cut/cutter.h"
 
 /* What shows that the clock was wrong may come so much later. */
@@ -20,7 +20,7 @@ static void add_jump(const struct rec_sync *sync, void *arg)
 	struct cutter *cutter = arg;
 
 	if (is_inside(cutter, sync->monotonic))
-		scribe_sync(cutter->scribe, sync);
+		record_writer_sync(cutter->writer, sync);
 }
 
 static void name_the_whole(struct facts *facts, const struct log *log)
@@ -45,9 +45,9 @@ static void begin(struct cutter *cutter, int fd,
 		    is_inside(cutter, strtoull(fact->value, NULL, 10)))
 			facts_add(&facts, fact->key, fact->value);
 	name_the_whole(&facts, cutter->log);
-	cutter->scribe = scribe_new(fd, facts_list(&facts),
-				    log_dictionary(cutter->log), &start,
-				    options);
+	cutter->writer = record_writer_new(fd, facts_list(&facts),
+					   log_dictionary(cutter->log), &start,
+					   options);
 	log_for_each_jump(cutter->log, add_jump, cutter);
 	facts_free(&facts);
 }
@@ -61,7 +61,8 @@ static void survey(struct cutter *cutter)
 	} else {
 		cpu_set_t cpus = log_live_cpus(cutter->log);
 
-		scribe_add_openings(cutter->scribe, cutter->log, &cpus, 0);
+		record_writer_add_first_contexts(cutter->writer, cutter->log,
+						 &cpus, 0);
 		event = replay_next(cutter->replay);
 	}
 	for (; event && event->record.ns <= cutter->to_ns;
@@ -109,7 +110,7 @@ static void copy_records(struct cutter *cutter)
 		carry_loss(cutter, &record);
 	write_still_lost(cutter);
 	for (; more && record.ns <= cutter->to_ns &&
-	       !scribe_failed(cutter->scribe);
+	       !record_writer_failed(cutter->writer);
 	     more = log_read(cursor, &record, 1)) {
 		if (record.id == EV_CLOCK_ANOMALY)
 			continue;
@@ -118,15 +119,15 @@ static void copy_records(struct cutter *cutter)
 	}
 	while (more && record.ns <= cutter->to_ns + ANOMALY_DELAY_NS)
 		more = log_read(cursor, &record, 1);
-	scribe_add_anomalies(cutter->scribe, cutter->log, cutter->from_ns,
-			     cutter->to_ns, 0);
+	record_writer_add_anomalies(cutter->writer, cutter->log,
+				    cutter->from_ns, cutter->to_ns, 0);
 	log_cursor_free(cursor);
 }
 
 static void cutter_free(struct cutter *cutter)
 {
 	replay_free(cutter->replay);
-	roster_free(&cutter->roster);
+	live_tasks_free(&cutter->live_tasks);
 	map_free(&cutter->stacks);
 	map_free(&cutter->pids);
 	map_free(&cutter->tasks_written);
@@ -152,10 +153,10 @@ int cut_log(struct model *model, s64 from_ns, s64 to_ns, int fd,
 	survey(cutter);
 	cutter_write_notes(cutter);
 	copy_records(cutter);
-	ret = scribe_end(cutter->scribe, length,
-			 status.cut && to_ns == status.end_ns ? length :
-								LOG_IS_WHOLE,
-			 err);
+	ret = record_writer_end(
+		cutter->writer, length,
+		status.cut && to_ns == status.end_ns ? length : LOG_IS_WHOLE,
+		err);
 	cutter_free(cutter);
 	return ret;
 }

@@ -4,7 +4,7 @@
 #define CONVERT_CUT_CUTTER_H
 
 #include "lib/base/map.h"
-#include "lib/log/roster.h"
+#include "lib/log/rewrite/live_tasks.h"
 #include "lib/log/rewrite/record_writer.h"
 #include "lib/model/replay.h"
 
@@ -14,12 +14,12 @@ struct cutter {
 	struct replay *replay;
 	s64 from_ns;
 	s64 to_ns;
-	struct scribe *scribe;
+	struct record_writer *writer;
 
 	/* What came before the interval. */
 	ARRAY(struct early_note) early_notes;
 	size_t early_notes_taken;
-	struct roster roster;
+	struct live_tasks live_tasks;
 	cpu_set_t lost;
 
 	/* What the interval refers to. */
@@ -36,7 +36,7 @@ static inline void cutter_add(struct cutter *cutter)
 {
 	entry_shift(&cutter->entry, log_dictionary(cutter->log),
 		    -cutter->from_ns);
-	scribe_add(cutter->scribe, &cutter->entry);
+	record_writer_add(cutter->writer, &cutter->entry);
 }
 
 /* state.c: writes the state at the start.  Returns the first event not before it. */
@@ -46,7 +46,7 @@ void cutter_write_if_gone(struct cutter *cutter, u32 task);
 
 /* notes.c */
 void cutter_gather_early_notes(struct cutter *cutter);
-/* Brings the roster up to @ns. */
+/* Brings the live tasks up to @ns. */
 void cutter_take_early_notes(struct cutter *cutter, s64 ns);
 void cutter_want_stack(struct cutter *cutter, const struct log_record *record);
 void cutter_write_notes(struct cutter *cutter);

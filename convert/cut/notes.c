@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Chooses the notes of a cut, and folds those before it into a roster. */
+/* Chooses the notes of a cut, and folds those before it into the live tasks. */
 #include "lib/base/sorted.h"
 #include "lib/log/rewrite/numbers.h"
 #include "convert/cut/cutter.h"
@@ -21,7 +21,7 @@ static s64 due_time(const struct log *log, const struct log_record *note)
 
 static bool is_early(const struct cutter *cutter, const struct log_record *note)
 {
-	return roster_follows(note->id) &&
+	return live_tasks_follows(note->id) &&
 	       !log_dictionary(cutter->log)->shapes[note->id].is_event &&
 	       due_time(cutter->log, note) < cutter->from_ns;
 }
@@ -63,7 +63,7 @@ void cutter_take_early_notes(struct cutter *cutter, s64 ns)
 
 		if (note->due_ns > ns)
 			return;
-		roster_apply(&cutter->roster, note->record, NO_TID);
+		live_tasks_apply(&cutter->live_tasks, note->record, NO_TID);
 		free(note->record);
 	}
 }
@@ -206,6 +206,7 @@ void cutter_write_notes(struct cutter *cutter)
 	for (int step = 0; step < 2 && cutter->stacks.count; step++)
 		log_for_each_note(cutter->log, 0, follow_stack, cutter);
 	log_for_each_note(cutter->log, 0, follow_parent, cutter);
-	roster_for_each_mapping(&cutter->roster, write_early_mapping, cutter);
+	live_tasks_for_each_mapping(&cutter->live_tasks, write_early_mapping,
+				    cutter);
 	log_for_each_note(cutter->log, 0, write_note, cutter);
 }

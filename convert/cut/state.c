@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Begins a cut with what the replay knows at that moment, as notes and contexts. */
-#include "lib/log/rewrite/opening.h"
+#include "lib/log/rewrite/first_context.h"
 #include "convert/cut/cutter.h"
 
 /* What events have said of a CPU that its track does not. */
@@ -41,7 +41,8 @@ static void follow_event(struct cutter *cutter, struct past *past,
 	if (record->origin != ORIGIN_CPU || record->cpu == NO_CPU)
 		return;
 	if (record->id == EV_FORK)
-		roster_apply(&cutter->roster, record->data, record->tid);
+		live_tasks_apply(&cutter->live_tasks, record->data,
+				 record->tid);
 	if (record->id == EV_SWITCH)
 		map_put(&past->left_in, event->task, leaving->prev_state);
 	cpu = &past->cpus[record->cpu];
@@ -102,7 +103,7 @@ static struct rec_task *make_note(struct cutter *cutter, u32 id)
 	note->parent = UNKNOWN_32;
 	if (task->parent != NO_TASK && task->tid == task->pid)
 		note->parent = model_task(cutter->model, task->parent)->pid;
-	note->ns_tid = roster_ns_tid(&cutter->roster, task->tid);
+	note->ns_tid = live_tasks_ns_tid(&cutter->live_tasks, task->tid);
 	note->birth = task->birth;
 	note->kernel = task->kernel;
 	note->cpu = UNKNOWN_16;

@@ -3,7 +3,6 @@
 #ifndef CONVERT_EXPORT_VALUES_H
 #define CONVERT_EXPORT_VALUES_H
 
-#include "lib/log/entry.h"
 #include "convert/export/walk.h"
 
 enum value_type { VALUE_UNSIGNED, VALUE_SIGNED, VALUE_BOOL, VALUE_TEXT };

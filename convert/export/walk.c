@@ -3,7 +3,6 @@
 
 #include "lib/base/io.h"
 #include "lib/base/limit.h"
-#include "lib/log/redact.h"
 #include "convert/export/slices.h"
 
 #define FLUSH_SIZE (256 * 1024UL)
@@ -216,7 +215,7 @@ void walk_flush(struct walk *walk)
 {
 	if (!walk->error && walk->out.count)
 		walk->error =
-			write_all(walk->fd, walk->out.at, walk->out.count);
+			io_write_all(walk->fd, walk->out.at, walk->out.count);
 	text_clear(&walk->out);
 }
 

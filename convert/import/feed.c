@@ -179,7 +179,7 @@ int feed_copy(struct feed *feed, int to)
 	int ret = 0;
 
 	while (!ret && feed_peek(feed, 1)) {
-		ret = write_all(to, feed->at, feed->end - feed->at);
+		ret = io_write_all(to, feed->at, feed->end - feed->at);
 		feed->at = feed->end;
 	}
 	return feed->refused ? -EFBIG : ret;

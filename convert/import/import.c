@@ -36,7 +36,7 @@ u8 abi_of_arch(const char *arch)
 int import_scratch(struct error *err)
 {
 	struct error cause;
-	int fd = scratch_file(&cause);
+	int fd = io_scratch_file(&cause);
 
 	return fd < 0 ? error_set(err, fd, "needs a copy, but %s", cause.text) :
 			fd;
@@ -47,7 +47,7 @@ int import_scratch_failed(int code, struct error *err)
 	return error_set(
 		err, code,
 		"cannot be copied to a temporary file in %s: %m; set TMPDIR to a place with room",
-		scratch_directory());
+		io_scratch_directory());
 }
 
 void blame_scratch_if_full(const char *path, int code, struct error *err)

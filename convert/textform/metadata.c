@@ -92,7 +92,7 @@ static bool parse_section(struct text_reader *reader, char *rest)
 	const char *name = scan_word(&rest);
 	u64 origin;
 
-	if (!is_dictionary_name(name) || !parse_origin(&rest, &origin))
+	if (!dictionary_name_is_valid(name) || !parse_origin(&rest, &origin))
 		return refuse(
 			reader,
 			"it should be %%section NAME cached, or %%section NAME timed ORIGIN");
@@ -225,7 +225,7 @@ bool form_parse_metadata(struct text_reader *reader, char *rest)
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		if (strcmp(word, kinds[i].word) != 0)
 			continue;
-		if (reader->scribe && !kinds[i].anywhere)
+		if (reader->writer && !kinds[i].anywhere)
 			return refuse(reader,
 				      "%s must come before the first record",
 				      word);

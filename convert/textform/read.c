@@ -3,7 +3,6 @@
 #include <errno.h>
 
 #include "lib/base/prefix.h"
-#include "lib/log/redact.h"
 #include "convert/import/importer.h"
 #include "convert/textform/reader.h"
 #include "convert/textform/textform.h"
@@ -33,17 +32,18 @@ static void end_header(struct text_reader *reader)
 {
 	const struct log_fact *facts = facts_list(&reader->facts);
 
-	if (reader->scribe)
+	if (reader->writer)
 		return;
 	if (!reader->clocks.count)
 		*array_push(&reader->clocks) = (struct rec_sync){};
 	if (fact_find(facts, FACT_REDACTED))
-		redact_dictionary(&reader->dictionary);
-	reader->scribe = scribe_new(reader->import->log, facts,
-				    &reader->dictionary, reader->clocks.at,
-				    &(struct copy_options){});
+		dictionary_mark_redacted(&reader->dictionary);
+	reader->writer = record_writer_new(reader->import->log, facts,
+					   &reader->dictionary,
+					   reader->clocks.at,
+					   &(struct copy_options){});
 	for (size_t i = 1; i < reader->clocks.count; i++)
-		scribe_sync(reader->scribe, &reader->clocks.at[i]);
+		record_writer_sync(reader->writer, &reader->clocks.at[i]);
 }
 
 /* The CPU's state is not known again until its next record. */
@@ -55,7 +55,7 @@ static void mark_missing(struct text_reader *reader)
 	if (entry->origin != ORIGIN_CPU)
 		return;
 	entry_make_gap(entry, ORIGIN_CPU, entry->cpu, ns, ns, GAP_DAMAGED);
-	scribe_add(reader->scribe, entry);
+	record_writer_add(reader->writer, entry);
 }
 
 static bool take_record(struct text_reader *reader, char *words)
@@ -69,7 +69,7 @@ static bool take_record(struct text_reader *reader, char *words)
 		mark_missing(reader);
 		return false;
 	}
-	if (!scribe_add(reader->scribe, entry))
+	if (!record_writer_add(reader->writer, entry))
 		return refuse(reader,
 			      "it is earlier than the last record of its CPU");
 	if (entry->origin != ORIGIN_NOTES) {
@@ -122,7 +122,8 @@ static int take_lines(struct text_reader *reader, struct error *err)
 	char *line;
 	int ret = 0;
 
-	while (!ret && !(reader->scribe && scribe_failed(reader->scribe)) &&
+	while (!ret &&
+	       !(reader->writer && record_writer_failed(reader->writer)) &&
 	       (line = import_line(import))) {
 		/* This counts those that import_line() has passed over, too. */
 		reader->era = 1 + import->bad_lines;
@@ -146,15 +147,15 @@ static int read_all(struct text_reader *reader, struct error *err)
 	struct error cause;
 	int ret = take_lines(reader, err);
 
-	if (ret < 0 && !reader->scribe)
+	if (ret < 0 && !reader->writer)
 		return ret;
 	end_header(reader);
 	if (ret < 0)
 		import_flaw(reader->import, "%s", err->text);
-	else if (!reader->ending && !scribe_failed(reader->scribe))
+	else if (!reader->ending && !record_writer_failed(reader->writer))
 		import_flaw(reader->import, "lacks its last line, %%end");
-	ret = scribe_end(reader->scribe, reader->length_ns, cut_time(reader),
-			 &cause);
+	ret = record_writer_end(reader->writer, reader->length_ns,
+				cut_time(reader), &cause);
 	if (ret == -EMSGSIZE)
 		return error_set(err, ret,
 				 "has over 1 MiB of facts and declarations");

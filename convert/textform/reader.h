@@ -33,7 +33,7 @@ struct text_reader {
 	ARRAY(char *) type_lines; /* the dictionary points into them */
 	bool declared[RECORD_IDS];
 	struct map ids; /* by the hash of a name */
-	struct scribe *scribe;
+	struct record_writer *writer;
 
 	struct coding time;
 	struct coding codings[RECORD_IDS][MAX_FIELDS];

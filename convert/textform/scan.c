@@ -68,7 +68,7 @@ static bool scan_signed(const char *word, s64 *number)
 
 bool scan_time(const char *word, s64 *ns)
 {
-	return parse_seconds(word, ns) && *ns <= TIME_LIMIT_NS;
+	return time_parse_seconds(word, ns) && *ns <= TIME_LIMIT_NS;
 }
 
 static int scan_hex_byte(const char *at)

@@ -46,7 +46,7 @@ void spell_string(struct text *out, const char *string)
 
 void spell_word(struct text *out, const char *word)
 {
-	if (is_dictionary_name(word))
+	if (dictionary_name_is_valid(word))
 		text_add(out, word);
 	else
 		spell_string(out, word);

@@ -3,7 +3,7 @@
 #ifndef CONVERT_TEXTFORM_TERMS_H
 #define CONVERT_TEXTFORM_TERMS_H
 
-#include "lib/log/entry.h"
+#include "lib/log/rewrite/entry.h"
 
 struct section {
 	const char *name; /* NULL ends a list */

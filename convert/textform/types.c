@@ -78,7 +78,7 @@ static bool parse_field(struct text_reader *reader, char *word,
 	field->name = strsep(&word, ":");
 	type = strsep(&word, ":");
 	meaning = strsep(&word, ":");
-	if (!meaning || !is_dictionary_name(field->name))
+	if (!meaning || !dictionary_name_is_valid(field->name))
 		return refuse(reader,
 			      "a field is NAME:TYPE:MEANING, and any flags");
 	field->type = field_type_find(type);
@@ -112,11 +112,11 @@ static bool parse_type_head(char **rest, struct record_def *def, u64 *id)
 	def->class = class_find(words[CLASS]);
 	def->k_number = (int)k_number;
 	def->description = words[DESCRIPTION];
-	return is_dictionary_name(def->name) &&
+	return dictionary_name_is_valid(def->name) &&
 	       scan_unsigned(words[ID], UINT8_MAX, id) && *id != EV_PADDING &&
 	       (def->is_event || !strcmp(words[KIND], "note")) &&
 	       scan_string(words[DESCRIPTION]) &&
-	       is_dictionary_text(def->description);
+	       dictionary_text_is_valid(def->description);
 }
 
 static bool learn(struct text_reader *reader, u8 id,

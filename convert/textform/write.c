@@ -14,8 +14,8 @@
 static void drain(struct text_writer *writer)
 {
 	if (!writer->error)
-		writer->error = write_all(writer->fd, writer->out.at,
-					  writer->out.count);
+		writer->error = io_write_all(writer->fd, writer->out.at,
+					     writer->out.count);
 	text_clear(&writer->out);
 }
 

@@ -9,7 +9,7 @@
 void *must(void *allocation)
 {
 	if (!allocation)
-		give_up("out of memory");
+		limit_exit("out of memory");
 	return allocation;
 }
 

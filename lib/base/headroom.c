@@ -33,5 +33,5 @@ int headroom_write(int fd, const void *bytes, size_t size, u64 headroom)
 	if (measure_disk(fd, &disk) &&
 	    (u64)disk.f_bavail * disk.f_frsize < headroom + size)
 		return -ENOSPC;
-	return write_all(fd, bytes, size);
+	return io_write_all(fd, bytes, size);
 }

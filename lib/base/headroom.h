@@ -8,7 +8,7 @@
 /* A twentieth of @fd's disk, 256 MiB or half of what is free: the least. */
 u64 headroom_for(int fd);
 
-/* As write_all(), but -ENOSPC if that would leave less than @headroom free. */
+/* As io_write_all(), but -ENOSPC if that would leave less than @headroom free. */
 int headroom_write(int fd, const void *bytes, size_t size, u64 headroom);
 
 #endif

@@ -9,7 +9,7 @@
 
 #include "lib/base/alloc.h"
 
-int write_vector(int fd, struct iovec *parts, int count)
+int io_write_vector(int fd, struct iovec *parts, int count)
 {
 	ssize_t done = 0;
 
@@ -31,18 +31,18 @@ int write_vector(int fd, struct iovec *parts, int count)
 	}
 }
 
-int write_both(int fd, const struct iovec parts[2])
+int io_write_both(int fd, const struct iovec parts[2])
 {
-	return write_vector(fd, (struct iovec[]){ parts[0], parts[1] }, 2);
+	return io_write_vector(fd, (struct iovec[]){ parts[0], parts[1] }, 2);
 }
 
-int write_all(int fd, const void *bytes, size_t size)
+int io_write_all(int fd, const void *bytes, size_t size)
 {
-	return write_both(fd, (struct iovec[]){ { (void *)bytes, size },
-						{ "", 0 } });
+	return io_write_both(fd, (struct iovec[]){ { (void *)bytes, size },
+						   { "", 0 } });
 }
 
-int copy_all(int from, int to)
+int io_copy_all(int from, int to)
 {
 	char buffer[65536];
 	int ret = 0;
@@ -53,21 +53,21 @@ int copy_all(int from, int to)
 
 		if (size <= 0)
 			return size ? -errno : 0;
-		ret = write_all(to, buffer, size);
+		ret = io_write_all(to, buffer, size);
 	}
 	return ret;
 }
 
-const char *scratch_directory(void)
+const char *io_scratch_directory(void)
 {
 	const char *directory = getenv("TMPDIR");
 
 	return directory && *directory ? directory : P_tmpdir;
 }
 
-int scratch_file(struct error *err)
+int io_scratch_file(struct error *err)
 {
-	const char *directory = scratch_directory();
+	const char *directory = io_scratch_directory();
 	char *path = new_string("%s/rtmon-XXXXXX", directory);
 	int fd = mkostemp(path, O_CLOEXEC);
 

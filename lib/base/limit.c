@@ -15,7 +15,7 @@ static __attribute__((destructor)) void say_reason(void)
 		warnx("%s", reason);
 }
 
-void give_up(const char *format, ...)
+void limit_exit(const char *format, ...)
 {
 	va_list args;
 

@@ -6,13 +6,15 @@
 #include "lib/base/base.h"
 
 /* Ends the program with status 1, and says why once the screen is given back. */
-void give_up(const char *format, ...) __printf(1, 2) __attribute__((noreturn));
+void limit_exit(const char *format, ...) __printf(1, 2)
+	__attribute__((noreturn));
 
-/* Call it before adding one to the @count @things.  See doc/reference/limits.md. */
+/* Call this before adding one to the @count @things.  See doc/reference/limits.md. */
 static inline void limit_enforce(size_t count, size_t limit, const char *things)
 {
 	if (unlikely(count >= limit))
-		give_up("the log is past the limit of %zu %s", limit, things);
+		limit_exit("the log is past the limit of %zu %s", limit,
+			   things);
 }
 
 #endif

@@ -48,7 +48,7 @@ static void put_quoted(FILE *out, const char *word)
 	fputc('\'', out);
 }
 
-char *shell_join(const char *const *words)
+char *quote_shell_words(const char *const *words)
 {
 	size_t size;
 	char *text;
@@ -68,12 +68,12 @@ char *shell_join(const char *const *words)
 	return text;
 }
 
-char *shell_quote(const char *word)
+char *quote_shell_word(const char *word)
 {
-	return shell_join((const char *[]){ word, NULL });
+	return quote_shell_words((const char *[]){ word, NULL });
 }
 
-void hide_control_characters(char *text)
+void quote_hide_controls(char *text)
 {
 	for (; *text; text++)
 		if (is_control_character(text))

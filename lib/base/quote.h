@@ -4,10 +4,10 @@
 #define BASE_QUOTE_H
 
 /* Replaces ASCII's, and the C1 controls in UTF-8, with '?'. */
-void hide_control_characters(char *text);
+void quote_hide_controls(char *text);
 
 /* Both return a string to free.  @words ends with NULL. */
-char *shell_quote(const char *word);
-char *shell_join(const char *const *words);
+char *quote_shell_word(const char *word);
+char *quote_shell_words(const char *const *words);
 
 #endif

@@ -64,7 +64,7 @@ int time_parse(const char *text, s64 *ns, struct error *err)
 	return 0;
 }
 
-bool parse_seconds(const char *text, s64 *ns)
+bool time_parse_seconds(const char *text, s64 *ns)
 {
 	struct quantity parts = { text,
 				  .whole_size = strspn(text, DECIMAL_DIGITS) };

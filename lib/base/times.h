@@ -14,6 +14,6 @@ int time_parse(const char *text, s64 *ns, struct error *err);
 bool time_is_unit(const char *word);
 
 /* For the text form, whose grammar has only digits and a point. */
-bool parse_seconds(const char *text, s64 *ns);
+bool time_parse_seconds(const char *text, s64 *ns);
 
 #endif

@@ -50,7 +50,7 @@ static const char *spell_list(struct binary_event *binary,
 			      const struct tep_format_field *format,
 			      const u8 *bytes, size_t size)
 {
-	size_t step = layout_item_size(format);
+	size_t step = ftrace_layout_item_size(format);
 	struct trace_seq list;
 	const char *text;
 
@@ -145,8 +145,8 @@ static void name_drop_reason(struct binary_event *binary,
 						name + strlen(label) };
 }
 
-static bool read_fields(struct binary_event *binary, struct layout *layout,
-			struct tep_record *record)
+static bool read_fields(struct binary_event *binary,
+			struct ftrace_layout *layout, struct tep_record *record)
 {
 	const struct layout_field *field = layout->fields.at;
 	struct ftrace_event *event = &binary->event;
@@ -163,8 +163,8 @@ static bool read_fields(struct binary_event *binary, struct layout *layout,
 }
 
 /* @type is as the record has it. */
-static struct layout *layout_of(struct binary_event *binary,
-				struct tep_handle *tep, u16 type)
+static struct ftrace_layout *layout_of(struct binary_event *binary,
+				       struct tep_handle *tep, u16 type)
 {
 	u64 key = (u64)(uintptr_t)tep << 16 | type;
 	u32 place = map_get(&binary->layout_places, key);
@@ -177,7 +177,7 @@ static struct layout *layout_of(struct binary_event *binary,
 	if (!format)
 		return NULL;
 	map_put(&binary->layout_places, key, binary->layouts.count);
-	return *array_push(&binary->layouts) = layout_new(format);
+	return *array_push(&binary->layouts) = ftrace_layout_new(format);
 }
 
 static u8 nesting_of(int flags)
@@ -199,7 +199,7 @@ bool binary_event_read(struct binary_event *binary, struct tep_handle *tep,
 {
 	struct ftrace_event *event = &binary->event;
 	const struct binary_head *head = record->data;
-	struct layout *layout;
+	struct ftrace_layout *layout;
 
 	if (record->size < (int)sizeof(*head))
 		return false;
@@ -224,7 +224,7 @@ bool binary_event_read(struct binary_event *binary, struct tep_handle *tep,
 void binary_event_free(struct binary_event *binary)
 {
 	array_for_each(layout, &binary->layouts)
-		layout_free(*layout);
+		ftrace_layout_free(*layout);
 	free(binary->layouts.at);
 	map_free(&binary->layout_places);
 }

@@ -24,7 +24,7 @@ struct binary_event {
 	bool nameless; /* the caller's word that its formats know no task's name */
 
 	/* Private. */
-	ARRAY(struct layout *) layouts;
+	ARRAY(struct ftrace_layout *) layouts;
 	struct map layout_places;
 	size_t used;
 	char text[BINARY_TEXT_ROOM]; /* those strings that are not in the record */

@@ -9,13 +9,13 @@ static bool is_number_size(size_t size)
 	return size && size <= sizeof(u64) && powerof2(size);
 }
 
-size_t layout_item_size(const struct tep_format_field *format)
+size_t ftrace_layout_item_size(const struct tep_format_field *format)
 {
 	return is_number_size(format->elementsize) ? format->elementsize : 1;
 }
 
-static enum reading number_reading(const struct tep_format_field *format,
-				   size_t size)
+static enum field_reading number_reading(const struct tep_format_field *format,
+					 size_t size)
 {
 	if (format_is_swapped(format->event->tep))
 		return READ_NUMBER;
@@ -24,7 +24,7 @@ static enum reading number_reading(const struct tep_format_field *format,
 	return size == sizeof(u64) ? READ_64 : READ_NUMBER;
 }
 
-static enum reading reading_of(const struct tep_format_field *format)
+static enum field_reading reading_of(const struct tep_format_field *format)
 {
 	/* Older kernels declare trace_marker's text as a char of size 0. */
 	if (format->flags & TEP_FIELD_IS_STRING ||
@@ -40,7 +40,7 @@ static enum reading reading_of(const struct tep_format_field *format)
 }
 
 static enum ftrace_form form_of(const struct tep_format_field *format,
-				enum reading reading)
+				enum field_reading reading)
 {
 	if (reading == READ_TEXT || reading == READ_LIST)
 		return FORM_TEXT;
@@ -50,14 +50,14 @@ static enum ftrace_form form_of(const struct tep_format_field *format,
 						     FORM_UNSIGNED;
 }
 
-static enum extent extent_of(const struct tep_format_field *format)
+static enum field_extent extent_of(const struct tep_format_field *format)
 {
 	if (format->flags & TEP_FIELD_IS_DYNAMIC && format->size == sizeof(u32))
 		return EXTENT_DYNAMIC;
 	return format->size ? EXTENT_FIXED : EXTENT_REST;
 }
 
-static void add(struct layout *layout, struct layout_field field)
+static void add(struct ftrace_layout *layout, struct layout_field field)
 {
 	layout->size = MAX(layout->size, (u64)field.offset + field.size);
 	if (layout->fields.count < FTRACE_MAX_FIELDS)
@@ -65,9 +65,10 @@ static void add(struct layout *layout, struct layout_field field)
 }
 
 /* A system call's array becomes a field for each, as in ftrace's text. */
-static void add_arguments(struct layout *layout, struct layout_field field)
+static void add_arguments(struct ftrace_layout *layout,
+			  struct layout_field field)
 {
-	field.size = layout_item_size(field.format);
+	field.size = ftrace_layout_item_size(field.format);
 	field.reading = number_reading(field.format, field.size);
 	field.blank.form = FORM_HEX;
 	for (size_t i = 0; i < ARRAY_SIZE(argument_names); i++) {
@@ -77,10 +78,10 @@ static void add_arguments(struct layout *layout, struct layout_field field)
 	}
 }
 
-static void add_field(struct layout *layout,
+static void add_field(struct ftrace_layout *layout,
 		      const struct tep_format_field *format)
 {
-	enum reading reading = reading_of(format);
+	enum field_reading reading = reading_of(format);
 	struct layout_field field = {
 		.blank = { format->name, .form = form_of(format, reading) },
 		.reading = reading,
@@ -91,15 +92,16 @@ static void add_field(struct layout *layout,
 	};
 
 	if (reading == READ_LIST && !strcmp(format->name, "args") &&
-	    field.size == layout_item_size(format) * ARRAY_SIZE(argument_names))
+	    field.size == ftrace_layout_item_size(format) *
+				  ARRAY_SIZE(argument_names))
 		add_arguments(layout, field);
 	else
 		add(layout, field);
 }
 
-struct layout *layout_new(const struct tep_event *format)
+struct ftrace_layout *ftrace_layout_new(const struct tep_event *format)
 {
-	struct layout *layout = new_zeroed(struct layout, 1);
+	struct ftrace_layout *layout = new_zeroed(struct ftrace_layout, 1);
 
 	layout->format = format;
 	layout->is_swapped = format_is_swapped(format->tep);
@@ -113,7 +115,7 @@ struct layout *layout_new(const struct tep_event *format)
 	return layout;
 }
 
-void layout_free(struct layout *layout)
+void ftrace_layout_free(struct ftrace_layout *layout)
 {
 	free(layout->fields.at);
 	free(layout);

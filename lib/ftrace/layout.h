@@ -7,7 +7,7 @@
 
 #include "lib/ftrace/event.h"
 
-enum reading {
+enum field_reading {
 	/* The usual numbers, in this machine's byte order. */
 	READ_S32,
 	READ_64,
@@ -17,7 +17,7 @@ enum reading {
 	READ_LIST,
 };
 
-enum extent {
+enum field_extent {
 	EXTENT_FIXED,
 	EXTENT_DYNAMIC, /* the field holds the value's offset and size */
 	EXTENT_REST, /* of the record */
@@ -25,14 +25,14 @@ enum extent {
 
 struct layout_field {
 	struct ftrace_field blank; /* all but the value */
-	enum reading reading;
-	enum extent extent;
+	enum field_reading reading;
+	enum field_extent extent;
 	u32 offset;
 	u32 size;
 	const struct tep_format_field *format;
 };
 
-struct layout {
+struct ftrace_layout {
 	const struct tep_event *format;
 	bool is_swapped; /* its byte order is not this machine's */
 	bool is_printed; /* its one field is the text that the format prints */
@@ -47,10 +47,10 @@ static inline bool format_is_swapped(struct tep_handle *tep)
 	return tep_is_file_bigendian(tep) != tep_is_bigendian();
 }
 
-struct layout *layout_new(const struct tep_event *format);
-void layout_free(struct layout *layout);
+struct ftrace_layout *ftrace_layout_new(const struct tep_event *format);
+void ftrace_layout_free(struct ftrace_layout *layout);
 
 /* The size of a list's items; 1 if the format gives none that is a number's. */
-size_t layout_item_size(const struct tep_format_field *format);
+size_t ftrace_layout_item_size(const struct tep_format_field *format);
 
 #endif

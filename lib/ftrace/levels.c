@@ -19,7 +19,7 @@ static const struct {
 	{ LABEL_DEVICE, "vfio-*", LEVEL_USER },
 };
 
-u8 level_by_name(const struct rec_label *label)
+u8 ftrace_level_by_name(const struct rec_label *label)
 {
 	char name[NAME_MAX];
 

@@ -5,6 +5,6 @@
 #include "lib/log/dictionary.h"
 
 /* An interrupt's level, as far as its kind and name tell; else LEVEL_OTHER. */
-u8 level_by_name(const struct rec_label *label);
+u8 ftrace_level_by_name(const struct rec_label *label);
 
 #endif

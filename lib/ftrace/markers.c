@@ -12,7 +12,7 @@
 static u32 *open_spans(struct translator *translator,
 		       const struct ftrace_event *event)
 {
-	struct known_task *task = task_of_event(translator, event);
+	struct known_task *task = known_task_of_event(translator, event);
 
 	if (task->losses != translator->losses)
 		task->spans = 0;

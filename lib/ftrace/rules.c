@@ -17,7 +17,7 @@ static u64 key_of(const char *name)
 	return XXH3_64bits(name, strlen(name));
 }
 
-void rules_index(struct translator *translator)
+void translator_index_rules(struct translator *translator)
 {
 	for (size_t list = 0; list < ARRAY_SIZE(lists); list++)
 		for (size_t i = 0; lists[list][i].name; i++)

@@ -22,7 +22,7 @@ extern const struct rule scheduler_rules[], interrupt_rules[], timer_rules[],
 /* For an event that no list names, which may be sys_enter_NAME or sys_exit_NAME. */
 extern const struct rule named_call_rule;
 
-void rules_index(struct translator *translator);
-void timers_forget(struct translator *translator);
+void translator_index_rules(struct translator *translator);
+void translator_forget_timers(struct translator *translator);
 
 #endif

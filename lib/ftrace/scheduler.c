@@ -45,20 +45,20 @@ static bool take_switch(struct translator *translator,
 	ftrace_event_reset(&place, event->name, event->ns, event->cpu);
 	place.tid = prev;
 	place.pid = event->tid == prev ? event->pid : NO_TID;
-	task_set_name(translator_task(translator, prev),
-		      ftrace_text(event, "prev_comm"));
+	known_task_set_name(translator_task(translator, prev),
+			    ftrace_text(event, "prev_comm"));
 
 	record = translator_add(translator, &place, EV_SWITCH);
 	record->next = translator->flows[event->cpu].tid = next;
-	record->prev_state = state_of_field(ftrace_find(event, "prev_state"),
-					    &translator->habits);
+	record->prev_state = ftrace_state_of_field(
+		ftrace_find(event, "prev_state"), &translator->habits);
 	record->prev_prio = prio_of(event, "prev_prio");
 	record->next_prio = prio_of(event, "next_prio");
 	record->next_policy = UNKNOWN_8;
 	translator_task(translator, next)->prio = record->next_prio;
 	if (record->prev_state == STATE_DEAD ||
 	    record->prev_state == STATE_ZOMBIE)
-		task_reset(translator_task(translator, prev));
+		known_task_reset(translator_task(translator, prev));
 	return true;
 }
 
@@ -105,7 +105,7 @@ static bool take_boost(struct translator *translator,
 	u32 target = meet(translator, event, "pid", "comm");
 	u8 before = prio_of(event, "oldprio"),
 	   after = prio_of(event, "newprio");
-	struct known_task current = *task_of_event(translator, event);
+	struct known_task current = *known_task_of_event(translator, event);
 	struct rec_boost *record;
 	bool is_lent;
 
@@ -126,12 +126,13 @@ static void add_fork(struct translator *translator,
 		     const struct ftrace_event *event, u32 tid, u8 thread,
 		     const char *comm)
 {
-	struct known_task parent = *task_of_event(translator, event), *child;
+	struct known_task parent = *known_task_of_event(translator, event),
+			  *child;
 	struct rec_fork *record = translator_add(translator, event, EV_FORK);
 
 	child = translator_task(translator, tid);
-	task_reset(child);
-	task_set_name(child, comm);
+	known_task_reset(child);
+	known_task_set_name(child, comm);
 	child->chosen = parent.chosen;
 	child->newborn = true;
 	if (thread != UNKNOWN_8)
@@ -182,7 +183,7 @@ static bool take_exec(struct translator *translator,
 {
 	const char *path = ftrace_text(event, "filename");
 	u32 old_tid = ftrace_tid(event, "old_pid");
-	struct known_task *task = task_of_event(translator, event);
+	struct known_task *task = known_task_of_event(translator, event);
 	struct rec_exec *record;
 	size_t size;
 
@@ -212,7 +213,7 @@ static bool take_rename(struct translator *translator,
 	record = translator_add(translator, event, EV_RENAME);
 	record->target = target;
 	memcpy(record->comm, comm, strnlen(comm, sizeof(record->comm) - 1));
-	task_change_name(translator_task(translator, target), comm);
+	known_task_change_name(translator_task(translator, target), comm);
 	return true;
 }
 
@@ -221,8 +222,8 @@ static bool take_exit(struct translator *translator,
 {
 	struct rec_exit *record;
 
-	task_set_name(task_of_event(translator, event),
-		      ftrace_text(event, "comm"));
+	known_task_set_name(known_task_of_event(translator, event),
+			    ftrace_text(event, "comm"));
 	record = translator_add(translator, event, EV_EXIT);
 	record->code = -1;
 	record->signal = UNKNOWN_8;

@@ -47,7 +47,7 @@ static u8 state_of_bits(u64 bits, struct kernel_habits *habits)
 	return bits == BIT_IDLE ? STATE_IDLE : STATE_PREEMPTED;
 }
 
-u8 state_of_letters(const char *letters, struct kernel_habits *habits)
+u8 ftrace_state_of_letters(const char *letters, struct kernel_habits *habits)
 {
 	size_t size = strcspn(letters, " ");
 
@@ -81,12 +81,12 @@ u8 state_of_letters(const char *letters, struct kernel_habits *habits)
 	}
 }
 
-u8 state_of_field(const struct ftrace_field *field,
-		  struct kernel_habits *habits)
+u8 ftrace_state_of_field(const struct ftrace_field *field,
+			 struct kernel_habits *habits)
 {
 	u64 bits;
 
 	if (ftrace_field_number(field, 10, &bits))
 		return state_of_bits(bits, habits);
-	return field ? state_of_letters(field->text, habits) : UNKNOWN_8;
+	return field ? ftrace_state_of_letters(field->text, habits) : UNKNOWN_8;
 }

@@ -6,8 +6,8 @@
 #include "lib/ftrace/translator.h"
 
 /* STATE_*, or UNKNOWN_8. */
-u8 state_of_field(const struct ftrace_field *field,
-		  struct kernel_habits *habits);
-u8 state_of_letters(const char *letters, struct kernel_habits *habits);
+u8 ftrace_state_of_field(const struct ftrace_field *field,
+			 struct kernel_habits *habits);
+u8 ftrace_state_of_letters(const char *letters, struct kernel_habits *habits);
 
 #endif

@@ -11,7 +11,7 @@
 
 #define FEWEST_BETWEEN_SWEEPS 1024
 
-void task_reset(struct known_task *task)
+void known_task_reset(struct known_task *task)
 {
 	*task = (struct known_task){ .tid = task->tid,
 				     .pid = task->tid ? NO_TID : 0,
@@ -25,7 +25,7 @@ struct known_task *translator_add_task(struct translator *translator, u32 tid)
 	map_put(&translator->task_places, tid, translator->tasks.count);
 	task = array_push(&translator->tasks);
 	task->tid = tid;
-	task_reset(task);
+	known_task_reset(task);
 	return task;
 }
 
@@ -51,7 +51,7 @@ void translator_sweep(struct translator *translator, bool (*is_gone)(u32 tid))
 	translator->sweep_at = kept + MAX(living, FEWEST_BETWEEN_SWEEPS);
 }
 
-bool task_set_name(struct known_task *task, const char *comm)
+bool known_task_set_name(struct known_task *task, const char *comm)
 {
 	/* Every CPU's idle task has the tid 0, and a name of its own. */
 	if (!comm || !*comm || !task->tid || task->tid == NO_TID ||
@@ -67,13 +67,13 @@ bool task_set_name(struct known_task *task, const char *comm)
 	return true;
 }
 
-void task_change_name(struct known_task *task, const char *comm)
+void known_task_change_name(struct known_task *task, const char *comm)
 {
 	char former[RECORD_COMM_SIZE];
 
 	memcpy(former, task->comm, sizeof(former));
 	task->former[0] = '\0';
-	task_set_name(task, comm);
+	known_task_set_name(task, comm);
 	memcpy(task->former, former, sizeof(former));
 }
 
@@ -98,14 +98,14 @@ static void follow_exec(struct translator *translator,
 	thread = *translator_task(translator, tid);
 	if (thread.pid != event->tid)
 		return;
-	task_reset(translator_task(translator, tid));
+	known_task_reset(translator_task(translator, tid));
 	thread.tid = event->tid;
 	thread.announced = false;
 	*translator_task(translator, event->tid) = thread;
 }
 
-struct known_task *task_of_event(struct translator *translator,
-				 const struct ftrace_event *event)
+struct known_task *known_task_of_event(struct translator *translator,
+				       const struct ftrace_event *event)
 {
 	bool implied = event->tid == NO_TID && event->cpu != NO_CPU;
 	struct known_task *task;
@@ -118,7 +118,7 @@ struct known_task *task_of_event(struct translator *translator,
 	/* ftrace looks these up when the trace is read, so events know better. */
 	set_pid(task, event->pid);
 	if (!task->comm[0])
-		task_set_name(task, event->comm);
+		known_task_set_name(task, event->comm);
 	return task;
 }
 
@@ -126,7 +126,7 @@ void translator_name_task(struct translator *translator, u64 ns, u32 tid,
 			  u32 pid, const char *comm)
 {
 	struct known_task *task = translator_task(translator, tid);
-	bool named = task_set_name(task, comm);
+	bool named = known_task_set_name(task, comm);
 	struct rec_task *note;
 
 	if (!set_pid(task, pid) && !named)

@@ -7,7 +7,7 @@
 #define LATE_LIMIT ((1LL << 47) - 1)
 #define LATE_UNKNOWN (-1)
 
-void timers_forget(struct translator *translator)
+void translator_forget_timers(struct translator *translator)
 {
 	translator->timers.count = 0;
 	map_free(&translator->timer_places);
@@ -26,7 +26,7 @@ static struct armed_timer *timer_of(struct translator *translator,
 	if (place != MAP_NONE)
 		return &translator->timers.at[place];
 	if (translator->timers.count == TIMER_LIMIT)
-		timers_forget(translator);
+		translator_forget_timers(translator);
 	map_put(&translator->timer_places, address, translator->timers.count);
 	return memset(array_push(&translator->timers), 0,
 		      sizeof(struct armed_timer));

@@ -23,7 +23,7 @@ struct translator *translator_new(const struct translator_ops *ops, void *arg)
 	translator->first_ns = UINT64_MAX;
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
 		translator->flows[cpu].tid = NO_TID;
-	rules_index(translator);
+	translator_index_rules(translator);
 	return translator;
 }
 
@@ -144,7 +144,7 @@ static struct outflow *flow_on_cpu(struct translator *translator,
 
 	if (likely(can_go_on(translator, flow, event)))
 		return flow;
-	task = task_of_event(translator, event);
+	task = known_task_of_event(translator, event);
 	if (flow->run.bytes.count >= RUN_SIZE_TARGET)
 		write_flow(translator, flow);
 	opens = !flow->run.bytes.count;
@@ -245,7 +245,7 @@ void translator_lose(struct translator *translator, int cpu, u64 count,
 
 	translator->uncounted_losses += count == UNCOUNTED;
 	translator->losses++;
-	timers_forget(translator);
+	translator_forget_timers(translator);
 }
 
 u16 translator_label(struct translator *translator, u8 kind, u32 number,
@@ -270,7 +270,7 @@ u16 translator_label(struct translator *translator, u8 kind, u32 number,
 	label->level =
 		translator->ops->level_of ?
 			translator->ops->level_of(translator->arg, label) :
-			level_by_name(label);
+			ftrace_level_by_name(label);
 	map_put(&translator->labels, key, label->label);
 	return label->label;
 }

@@ -180,13 +180,13 @@ void *translator_note(struct translator *translator, u8 id, u64 ns,
 		      const void *tail, size_t tail_size);
 
 /* The event's own task; its tid is NO_TID if nothing has shown it yet. */
-struct known_task *task_of_event(struct translator *translator,
-				 const struct ftrace_event *event);
+struct known_task *known_task_of_event(struct translator *translator,
+				       const struct ftrace_event *event);
 /* For a name that a record is about to carry.  Returns whether it is new. */
-bool task_set_name(struct known_task *task, const char *comm);
-void task_change_name(struct known_task *task, const char *comm);
+bool known_task_set_name(struct known_task *task, const char *comm);
+void known_task_change_name(struct known_task *task, const char *comm);
 /* Its tid may be another's from now on. */
-void task_reset(struct known_task *task);
+void known_task_reset(struct known_task *task);
 
 /* In a label's number: it is an IRQ's, though its kind usually has a vector. */
 #define IRQ_LINE 0x80000000U

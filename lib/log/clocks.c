@@ -161,7 +161,7 @@ static const struct clock_line *find_line(const struct clock_line *lines,
 			else
 				high = middle;
 		}
-		if (line_covers(&lines[low], clock))
+		if (clock_line_covers(&lines[low], clock))
 			return &lines[low];
 	}
 	return NULL;

@@ -57,12 +57,12 @@ bool clocks_sides_overlap(const struct clocks *clocks,
 			  const struct rec_sync *from,
 			  const struct rec_sync *to);
 
-static inline bool line_covers(const struct clock_line *line, u64 clock)
+static inline bool clock_line_covers(const struct clock_line *line, u64 clock)
 {
 	return clock - line->clock <= line->length;
 }
 
-static inline s64 line_ns(const struct clock_line *line, u64 clock)
+static inline s64 clock_line_ns(const struct clock_line *line, u64 clock)
 {
 	return line->ns +
 	       (s64)((unsigned __int128)(clock - line->clock) * line->slope >>
@@ -74,7 +74,7 @@ static inline s64 clocks_ns(const struct clocks *clocks, enum rtmon_clock kind,
 {
 	struct clock_line line = clocks_line(clocks, kind, seen, clock);
 
-	return line_ns(&line, clock);
+	return clock_line_ns(&line, clock);
 }
 
 #endif

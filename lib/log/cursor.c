@@ -6,11 +6,11 @@
 #include "lib/log/audit.h"
 #include "lib/log/stream.h"
 
-#define FINAL 1
+#define ROOT 1
 /* A batch keeps all its chunks, so it ends once it has opened this much. */
 #define BATCH_BYTES (16 * RUN_SIZE_LIMIT)
 
-struct entrant {
+struct tournament_node {
 	s64 ns;
 	struct stream *stream;
 };
@@ -21,10 +21,11 @@ struct log_cursor {
 	u64 progress;
 	u64 given; /* records, since the log's start */
 	/*
-	 * A tournament: seat n has the earlier of seats 2n and 2n + 1.  Unlike a
-	 * heap's, its path is known beforehand, so no branch is mispredicted.
+	 * The open streams form a tournament tree: node n holds the earlier of
+	 * nodes 2n and 2n + 1.  Unlike in a heap, the path of an update is
+	 * known beforehand, so no branch is mispredicted.
 	 */
-	ARRAY(struct entrant) bracket;
+	ARRAY(struct tournament_node) tournament;
 	ARRAY(struct stream *) spent; /* the caller may still be reading these */
 	ARRAY(struct stream *) spare;
 	struct loader loader;
@@ -40,70 +41,70 @@ struct log_mark {
 
 static size_t open_count(const struct log_cursor *cursor)
 {
-	return cursor->bracket.count / 2;
+	return cursor->tournament.count / 2;
 }
 
-/* The streams are the last half of the bracket. */
+/* The streams are the tree's leaves, which are the last half of the array. */
 static struct stream *open_stream(const struct log_cursor *cursor, size_t i)
 {
-	return cursor->bracket.at[open_count(cursor) + i].stream;
+	return cursor->tournament.at[open_count(cursor) + i].stream;
 }
 
 /*
- * Puts @stream in @seat, and plays each round from there to the final.  Ties go
+ * Puts @stream in @node, and updates each node from there to the root.  Ties go
  * by place in the file, which keeps each CPU's records in order.
  */
-static inline void play(struct entrant *bracket, size_t seat,
+static inline void play(struct tournament_node *tournament, size_t node,
 			struct stream *stream)
 {
-	struct entrant best = { stream->next.ns, stream };
+	struct tournament_node best = { stream->next.ns, stream };
 
-	stream->seat = seat;
-	for (; bracket[seat] = best, seat > FINAL; seat /= 2) {
-		struct entrant rival = bracket[seat ^ 1];
-		struct stream *choice[] = { best.stream, rival.stream };
-		bool beaten = rival.ns < best.ns;
+	stream->node = node;
+	for (; tournament[node] = best, node > ROOT; node /= 2) {
+		struct tournament_node sibling = tournament[node ^ 1];
+		struct stream *choice[] = { best.stream, sibling.stream };
+		bool beaten = sibling.ns < best.ns;
 
-		if (unlikely(rival.ns == best.ns))
-			beaten = rival.stream->next.chunk <
+		if (unlikely(sibling.ns == best.ns))
+			beaten = sibling.stream->next.chunk <
 				 best.stream->next.chunk;
 		best.stream = choice[beaten];
-		best.ns = MIN(best.ns, rival.ns);
+		best.ns = MIN(best.ns, sibling.ns);
 	}
 }
 
-/* The first stream moves down a round, to meet the new one. */
+/* Adds a leaf.  The first leaf moves down a level, to be the new one's sibling. */
 static void enter(struct log_cursor *cursor, struct stream *stream)
 {
 	size_t count = open_count(cursor);
-	struct entrant *bracket;
+	struct tournament_node *tournament;
 
-	array_reserve(&cursor->bracket, 2);
-	cursor->bracket.count += 2;
-	bracket = cursor->bracket.at;
+	array_reserve(&cursor->tournament, 2);
+	cursor->tournament.count += 2;
+	tournament = cursor->tournament.at;
 	if (count) {
-		bracket[2 * count] = bracket[count];
-		bracket[2 * count].stream->seat = 2 * count;
+		tournament[2 * count] = tournament[count];
+		tournament[2 * count].stream->node = 2 * count;
 	}
-	play(bracket, 2 * count + 1, stream);
+	play(tournament, 2 * count + 1, stream);
 }
 
-/* The last stream takes its seat, and the last but one moves up a round. */
+/* Removes a leaf.  The last takes its node, and the last but one moves up. */
 static void retire(struct log_cursor *cursor, struct stream *stream)
 {
-	struct entrant *bracket = cursor->bracket.at;
-	size_t last = cursor->bracket.count - 1;
+	struct tournament_node *tournament = cursor->tournament.at;
+	size_t last = cursor->tournament.count - 1;
 
 	*array_push(&cursor->spent) = stream;
-	cursor->bracket.count -= 2;
-	if (last == FINAL)
+	cursor->tournament.count -= 2;
+	if (last == ROOT)
 		return;
-	play(bracket, last / 2, bracket[last - 1].stream);
-	if (stream != bracket[last].stream)
-		play(bracket, stream->seat, bracket[last].stream);
+	play(tournament, last / 2, tournament[last - 1].stream);
+	if (stream != tournament[last].stream)
+		play(tournament, stream->node, tournament[last].stream);
 }
 
-/* Prefers one that still holds @chunk: a viewer seeks to and fro in one place. */
+/* Prefers a stream that still holds @chunk: a viewer seeks to and fro. */
 static struct stream *take_spare(struct log_cursor *cursor, u32 chunk)
 {
 	struct stream **spare = cursor->spare.at, *stream;
@@ -126,7 +127,7 @@ static void free_stream(struct stream *stream)
 	free(stream);
 }
 
-/* Keeps as many, and as large, as a usual log needs. */
+/* Only as many streams, and as large, as a usual log needs are kept for reuse. */
 static void put_spare(struct log_cursor *cursor, struct stream *stream)
 {
 	if (cursor->spare.count < MAX_CPUS &&
@@ -158,7 +159,7 @@ static s64 open_due_chunks(struct log_cursor *cursor)
 		if (place.ns >= log->limit_ns)
 			break;
 		if (open_count(cursor) &&
-		    cursor->bracket.at[FINAL].ns < place.ns)
+		    cursor->tournament.at[ROOT].ns < place.ns)
 			return place.ns;
 		open_at(cursor, &place);
 		cursor->progress += log->chunks.at[place.chunk].header.raw_size;
@@ -170,15 +171,16 @@ static size_t merge(struct log_cursor *cursor, struct log_record *records,
 		    size_t max, s64 until)
 {
 	const struct log *log = cursor->log;
-	struct entrant *bracket = cursor->bracket.at;
+	struct tournament_node *tournament = cursor->tournament.at;
 	size_t given = 0;
 
-	while (given < max && open_count(cursor) && bracket[FINAL].ns < until) {
-		struct stream *stream = bracket[FINAL].stream;
+	while (given < max && open_count(cursor) &&
+	       tournament[ROOT].ns < until) {
+		struct stream *stream = tournament[ROOT].stream;
 
 		records[given++] = stream->next;
 		if (likely(stream_advance(stream, log)))
-			play(bracket, stream->seat, stream);
+			play(tournament, stream->node, stream);
 		else
 			retire(cursor, stream);
 	}
@@ -242,7 +244,7 @@ void log_seek(struct log_cursor *cursor, const struct log_mark *mark)
 {
 	for (size_t i = 0; i < open_count(cursor); i++)
 		*array_push(&cursor->spent) = open_stream(cursor, i);
-	cursor->bracket.count = 0;
+	cursor->tournament.count = 0;
 	recycle_spent(cursor);
 
 	cursor->opened = mark ? mark->opened : 0;
@@ -268,7 +270,7 @@ void log_cursor_free(struct log_cursor *cursor)
 	log_seek(cursor, NULL);
 	array_for_each(stream, &cursor->spare)
 		free_stream(*stream);
-	free(cursor->bracket.at);
+	free(cursor->tournament.at);
 	free(cursor->spent.at);
 	free(cursor->spare.at);
 	loader_free(&cursor->loader);

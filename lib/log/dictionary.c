@@ -157,13 +157,13 @@ int dictionary_learn(struct dictionary *dictionary, u8 id,
 	return ret;
 }
 
-bool is_dictionary_name(const char *word)
+bool dictionary_name_is_valid(const char *word)
 {
 	return word && *word && strlen(word) < 64 &&
 	       !word[strspn(word, NAME_LETTERS)];
 }
 
-bool is_dictionary_text(const char *text)
+bool dictionary_text_is_valid(const char *text)
 {
 	for (const char *c = text; c && *c; c++)
 		if (*c < ' ' || *c > '~')
@@ -267,4 +267,16 @@ bool field_is_unknown(const struct field_def *field, const void *record)
 		if (bytes[i] != 0xff)
 			return false;
 	return true;
+}
+
+void dictionary_mark_redacted(struct dictionary *dictionary)
+{
+	for (int id = 0; id < RECORD_IDS; id++) {
+		struct record_def *def = &dictionary->records[id];
+
+		for (unsigned int i = 0; i < def->field_count; i++)
+			if (!(def->fields[i].flags & FIELD_SAFE) ||
+			    def->fields[i].meaning == MEANS_ERRNO_OF_RET)
+				def->fields[i].flags |= FIELD_REDACTED;
+	}
 }

@@ -119,9 +119,12 @@ int dictionary_lay_out(struct dictionary *dictionary, u8 id);
  */
 int dictionary_learn(struct dictionary *dictionary, u8 id,
 		     const struct record_def *def);
+/* Flags the fields that a redacted log no longer has, so that readers hide them. */
+void dictionary_mark_redacted(struct dictionary *dictionary);
+
 /* A dictionary's words go to terminals and into JSON as they are. */
-bool is_dictionary_name(const char *word);
-bool is_dictionary_text(const char *text);
+bool dictionary_name_is_valid(const char *word);
+bool dictionary_text_is_valid(const char *text);
 
 #define for_each_field(field, def)                          \
 	for (const struct field_def *field = (def)->fields; \
@@ -149,8 +152,27 @@ void field_store(const struct field_def *field, void *record,
 unsigned int field_count(const struct field_def *field, const void *record);
 bool field_is_unknown(const struct field_def *field, const void *record);
 
+/* A CLOCK field of under 64 bits cannot hold a whole clock, so is no time. */
+static inline bool field_is_time(const struct field_def *field)
+{
+	return field->meaning == MEANS_CLOCK &&
+	       field->type->size == sizeof(u64);
+}
+
+static inline bool field_is_hex(const struct field_def *field)
+{
+	return field->meaning == MEANS_HEX ||
+	       field->meaning == MEANS_USER_CODE ||
+	       field->meaning == MEANS_KERNEL_CODE;
+}
+
+static inline bool record_is_sample(u8 id)
+{
+	return id == EV_SAMPLE_KERNEL || id == EV_SAMPLE_USER;
+}
+
 /* A loss that nobody counted adds nothing to a total. */
-static inline u64 dropped_count(const struct rec_dropped *dropped)
+static inline u64 record_dropped_count(const struct rec_dropped *dropped)
 {
 	return dropped->count == UINT64_MAX ? 0 : dropped->count;
 }

@@ -7,6 +7,8 @@
 
 /* Cuts that agree in this are of one log, and so of one boot. */
 #define FACT_CUT_FROM "cut_from"
+/* A log with this fact has only the fields that events.def marks safe. */
+#define FACT_REDACTED "redacted"
 /* It lets rtmond's --keep remove the log, so no copy may have it. */
 #define FACT_SERIES "series"
 

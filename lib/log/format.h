@@ -60,14 +60,15 @@ struct chunk_header {
 	u32 header_sum; /* of all the above */
 } __attribute__((packed));
 
-static inline u32 checksum(const void *bytes, size_t size)
+static inline u32 chunk_checksum(const void *bytes, size_t size)
 {
 	return XXH3_64bits(bytes, size);
 }
 
-static inline u32 header_checksum(const struct chunk_header *header)
+static inline u32 chunk_header_checksum(const struct chunk_header *header)
 {
-	return checksum(header, offsetof(struct chunk_header, header_sum));
+	return chunk_checksum(header,
+			      offsetof(struct chunk_header, header_sum));
 }
 
 #endif

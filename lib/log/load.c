@@ -6,10 +6,10 @@
 #include "lib/log/log.h"
 #include "lib/log/planes.h"
 
-bool header_is_sound(const struct chunk_header *header)
+bool chunk_header_is_sound(const struct chunk_header *header)
 {
 	return !memcmp(header->magic, CHUNK_MAGIC, sizeof(header->magic)) &&
-	       header->header_sum == header_checksum(header) &&
+	       header->header_sum == chunk_header_checksum(header) &&
 	       header->size <= RUN_SIZE_LIMIT &&
 	       header->raw_size <= RUN_SIZE_LIMIT;
 }
@@ -25,7 +25,7 @@ static bool read_stored(const struct log *log, u64 offset,
 	return preadv(log->fd, parts, 2, (off_t)offset) ==
 		       sizeof(found) + header->size &&
 	       !memcmp(&found, header, sizeof(found)) &&
-	       checksum(stored, header->size) == header->payload_sum;
+	       chunk_checksum(stored, header->size) == header->payload_sum;
 }
 
 static bool decompress(const struct log *log, struct loader *loader,
@@ -68,7 +68,7 @@ void loader_free(struct loader *loader)
 	free(loader->planes.at);
 }
 
-void note_damage(const struct log *log, u64 offset)
+void log_add_damage(const struct log *log, u64 offset)
 {
 	struct damage *damage = log->damage;
 
@@ -85,6 +85,6 @@ bool load_chunk(const struct log *log, struct loader *loader,
 	}
 	if (!change_explains_failure(log, chunk->sound) &&
 	    !atomic_exchange(&chunk->damaged, true))
-		note_damage(log, chunk->offset);
+		log_add_damage(log, chunk->offset);
 	return false;
 }

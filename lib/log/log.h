@@ -13,8 +13,8 @@
 #include "lib/log/preamble.h"
 #include "lib/log/reader.h"
 
-/* A cursor needs about so much for an open chunk, however small that is. */
-#define CHUNK_LEAST_WEIGHT 1024U
+/* A cursor needs about this much memory for an open chunk, however small. */
+#define OPEN_CHUNK_LEAST_BYTES 1024U
 
 /* A chunk of records; or, at offset 0, a hole where some are missing. */
 struct chunk {
@@ -31,7 +31,7 @@ struct chunk {
 };
 
 /* How far the file has followed one CPU. */
-struct cpu_trail {
+struct cpu_progress {
 	s64 last_ns;
 	u64 offset;
 	u16 next_sequence;
@@ -71,7 +71,7 @@ struct log {
 	ARRAY(u32) order; /* those that are merged, by first_ns */
 	size_t passed; /* how many of the first of those end before limit_ns */
 	u64 unreadable_offset; /* the last place where no header was found */
-	struct cpu_trail cpus[MAX_CPUS];
+	struct cpu_progress cpus[MAX_CPUS];
 	cpu_set_t recorded;
 	bool has_many_cpus;
 	u64 record_bytes;
@@ -82,31 +82,31 @@ struct log {
 };
 
 /* load.c */
-bool header_is_sound(const struct chunk_header *header);
+bool chunk_header_is_sound(const struct chunk_header *header);
 /* Fills @payload with header->raw_size bytes, or returns false. */
 bool load_payload(const struct log *log, struct loader *loader, u64 offset,
 		  const struct chunk_header *header, void *payload);
 void loader_free(struct loader *loader);
-void note_damage(const struct log *log, u64 offset);
+void log_add_damage(const struct log *log, u64 offset);
 /* load_payload(), and a failure is counted once however often it is met. */
 bool load_chunk(const struct log *log, struct loader *loader,
 		struct chunk *chunk, void *payload);
 
-/* weigh.c: these refuse what would take memory out of all proportion. */
-int weigh_notes(struct log *log, const struct chunk_header *header,
-		struct error *err);
-/* Once the chunks have their order. */
-int weigh_overlap(struct log *log, struct error *err);
+/* limits.c: these refuse what would take memory out of all proportion. */
+int limits_check_notes(struct log *log, const struct chunk_header *header,
+		       struct error *err);
+/* Call this once the chunks have been put in order. */
+int limits_check_overlap(struct log *log, struct error *err);
 
-/* scan.c: finds the chunks that are new, and hands each to table_add(). */
+/* scan.c: finds the chunks that are new, and hands each to chunk_table_add(). */
 int scan_chunks(struct log *log, struct error *err);
 
-/* table.c */
-int table_add(struct log *log, u64 offset, const struct chunk_header *header,
-	      struct error *err);
-void table_add_unreadable(struct log *log, u64 offset);
+/* chunk_table.c */
+int chunk_table_add(struct log *log, u64 offset,
+		    const struct chunk_header *header, struct error *err);
+void chunk_table_add_unreadable(struct log *log, u64 offset);
 /* After a scan, gives the chunks that it added their times and their order. */
-int table_finish(struct log *log, size_t first_new, struct error *err);
-void table_reset(struct log *log);
+int chunk_table_finish(struct log *log, size_t first_new, struct error *err);
+void chunk_table_reset(struct log *log);
 
 #endif

@@ -36,13 +36,13 @@ void log_peek_facts(int fd, struct facts *facts)
 
 	if (!log_peek_magic(fd) ||
 	    pread(fd, &header, sizeof(header), offset) != sizeof(header) ||
-	    header.header_sum != header_checksum(&header) ||
+	    header.header_sum != chunk_header_checksum(&header) ||
 	    header.type != CHUNK_PREAMBLE || header.size > RUN_SIZE_LIMIT)
 		return;
 	strings = new_zeroed(char, header.size + 1);
 	offset += sizeof(header);
 	if (pread(fd, strings, header.size, offset) == header.size &&
-	    checksum(strings, header.size) == header.payload_sum)
+	    chunk_checksum(strings, header.size) == header.payload_sum)
 		add_facts(facts, strings, header.size);
 	free(strings);
 }

@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "lib/log/format.h"
-#include "lib/log/redact.h"
 
 static void format_record(FILE *out, int id, const struct record_def *def)
 {
@@ -58,7 +57,7 @@ static bool parse_field(char *text, struct field_def *field)
 	field->name = strsep(&text, " ");
 	meaning = strsep(&text, " ");
 	field->type = field_type_find(type);
-	if (!text || !field->type || !is_dictionary_name(field->name))
+	if (!text || !field->type || !dictionary_name_is_valid(field->name))
 		return false;
 	field->flags = strtoul(text, NULL, 10);
 	field->meaning = meaning_find(meaning);
@@ -73,8 +72,8 @@ static bool parse_record(char *text, struct record_def *def)
 	class = strsep(&text, "\t");
 	k_number = strsep(&text, "\t");
 	def->description = strsep(&text, "\t");
-	if (!is_dictionary_text(def->description) ||
-	    !is_dictionary_name(def->name))
+	if (!dictionary_text_is_valid(def->description) ||
+	    !dictionary_name_is_valid(def->name))
 		return false;
 	def->is_event = !strcmp(kind, "event");
 	def->k_number = (int)strtol(k_number, NULL, 10);
@@ -118,7 +117,7 @@ static int check_feature(const char *feature, struct error *err)
 	return error_set(
 		err, -ENOTSUP,
 		"needs the feature '%s', which this version lacks: use a later rtmon",
-		is_dictionary_name(feature) ? feature : "?");
+		dictionary_name_is_valid(feature) ? feature : "?");
 }
 
 int preamble_parse(struct preamble *preamble, struct error *err)
@@ -140,6 +139,6 @@ int preamble_parse(struct preamble *preamble, struct error *err)
 			learn_fact(&preamble->facts, string);
 	}
 	if (fact_find(facts_list(&preamble->facts), FACT_REDACTED))
-		redact_dictionary(&preamble->dictionary);
+		dictionary_mark_redacted(&preamble->dictionary);
 	return ret;
 }

@@ -82,7 +82,7 @@ static int take_new_chunks(struct log *log, struct error *err)
 {
 	size_t first_new = log->chunks.count;
 
-	return scan_chunks(log, err) ?: table_finish(log, first_new, err);
+	return scan_chunks(log, err) ?: chunk_table_finish(log, first_new, err);
 }
 
 int log_open(const char *path, struct log **opened, struct error *err)
@@ -143,11 +143,11 @@ bool log_refresh(struct log *log)
 	if (!log->following) {
 		log->following = true;
 		log->scanned = sizeof(struct file_header);
-		table_reset(log);
+		chunk_table_reset(log);
 	}
 	log->refused = take_new_chunks(log, &err) < 0;
 	if (log->refused)
-		note_damage(log, log->scanned);
+		log_add_damage(log, log->scanned);
 	return log->scanned != scanned;
 }
 
@@ -156,8 +156,9 @@ void log_stop_following(struct log *log)
 	struct error err;
 
 	log->following = false;
-	if (!log->refused && table_finish(log, log->chunks.count, &err) < 0)
-		note_damage(log, log->scanned);
+	if (!log->refused &&
+	    chunk_table_finish(log, log->chunks.count, &err) < 0)
+		log_add_damage(log, log->scanned);
 }
 
 struct log_status log_status(const struct log *log)

@@ -91,7 +91,8 @@ u32 log_for_each_note(const struct log *log, u32 from, log_note_fn *fn,
 		      void *arg);
 
 /* Calls @fn with the first record of each CPU that has one, however late. */
-void log_for_each_opening(const struct log *log, log_note_fn *fn, void *arg);
+void log_for_each_first_record(const struct log *log, log_note_fn *fn,
+			       void *arg);
 
 struct log_cursor *log_cursor_new(const struct log *log);
 void log_cursor_free(struct log_cursor *cursor);

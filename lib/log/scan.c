@@ -24,7 +24,7 @@ static bool read_header(const struct log *log, u64 offset,
 {
 	return pread(log->fd, header, HEADER_SIZE, (off_t)offset) ==
 		       HEADER_SIZE &&
-	       header_is_sound(header);
+	       chunk_header_is_sound(header);
 }
 
 /*
@@ -48,7 +48,7 @@ static bool list_index(struct log *log, struct listing *listing, u64 *start,
 	for (size_t i = header.raw_size / HEADER_SIZE; i--;) {
 		const struct chunk_header *entry = &listing->index[i];
 
-		if (!header_is_sound(entry) ||
+		if (!chunk_header_is_sound(entry) ||
 		    offset < HEADER_SIZE + entry->size)
 			return false;
 		offset -= HEADER_SIZE + entry->size;
@@ -80,8 +80,9 @@ static int take_index(struct log *log, struct error *err)
 
 	if (list_all(log, listing)) {
 		for (size_t i = listing->chunks.count; !ret && i--;)
-			ret = table_add(log, listing->chunks.at[i].offset,
-					&listing->chunks.at[i].header, err);
+			ret = chunk_table_add(log, listing->chunks.at[i].offset,
+					      &listing->chunks.at[i].header,
+					      err);
 		log->scanned = log->file_size;
 		log->ended = true;
 		log->last_offset = listing->last_index.offset;
@@ -103,7 +104,7 @@ static u64 find_header(const struct log *log, u64 offset)
 
 		for (ssize_t at = 0; at + (ssize_t)HEADER_SIZE <= size; at++)
 			if (window[at] == CHUNK_MAGIC[0] &&
-			    header_is_sound((void *)window + at))
+			    chunk_header_is_sound((void *)window + at))
 				return MIN(offset + at, log->file_size);
 	}
 	return log->file_size;
@@ -122,7 +123,7 @@ static int scan_on(struct log *log, struct error *err)
 		u64 offset = log->scanned;
 
 		if (!read_header(log, offset, &header)) {
-			table_add_unreadable(log, offset);
+			chunk_table_add_unreadable(log, offset);
 			log->scanned = find_header(log, offset + 1);
 			continue;
 		}
@@ -134,10 +135,10 @@ static int scan_on(struct log *log, struct error *err)
 			log->last_offset = offset;
 			log->last_header = header;
 		}
-		ret = table_add(log, offset, &header, err);
+		ret = chunk_table_add(log, offset, &header, err);
 		/* Say so, if there is more than was read: logs joined by cat. */
 		if (log->ended && log->scanned < log->file_size)
-			note_damage(log, log->scanned);
+			log_add_damage(log, log->scanned);
 	}
 	return ret;
 }

@@ -134,7 +134,7 @@ static bool load(struct stream *stream, const struct log *log,
 	stream->loaded = 0;
 	/* Or small chunks could hold on to the room of large ones. */
 	if (stream->payload.capacity / 2 >
-	    MAX(chunk->header.raw_size, CHUNK_LEAST_WEIGHT))
+	    MAX(chunk->header.raw_size, OPEN_CHUNK_LEAST_BYTES))
 		stream_release(stream);
 	array_reserve(&stream->payload, chunk->header.raw_size + 1);
 	if (!load_chunk(log, loader, chunk, stream->payload.at))
@@ -198,7 +198,8 @@ u32 log_for_each_note(const struct log *log, u32 from, log_note_fn *fn,
 	return from;
 }
 
-void log_for_each_opening(const struct log *log, log_note_fn *fn, void *arg)
+void log_for_each_first_record(const struct log *log, log_note_fn *fn,
+			       void *arg)
 {
 	struct loader loader = {};
 	struct stream stream = {};

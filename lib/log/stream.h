@@ -16,7 +16,7 @@ struct stream {
 	s16 cpu;
 	bool gap_follows;
 
-	u32 seat; /* the cursor's */
+	u32 node; /* the cursor's */
 	u32 loaded; /* which chunk @payload holds, plus one */
 	ARRAY(u8) payload;
 	ARRAY(u8) widened; /* the events that brief records stood for */
@@ -78,9 +78,9 @@ static inline bool stream_advance(struct stream *stream, const struct log *log)
 		stream->at = record + size;
 	} while (unlikely(id <= EV_CHUNK));
 
-	if (unlikely(!line_covers(&stream->line, stream->walker.clock)))
+	if (unlikely(!clock_line_covers(&stream->line, stream->walker.clock)))
 		stream_find_line(stream, log);
-	ns = line_ns(&stream->line, stream->walker.clock);
+	ns = clock_line_ns(&stream->line, stream->walker.clock);
 	next->moved_us = 0;
 	if (likely(ns >= next->ns && ns <= stream->last_ns))
 		next->ns = ns;

@@ -14,7 +14,7 @@
 #define COMPRESSION_LEVEL 1
 
 struct log_writer {
-	log_output_fn *output;
+	log_write_fn *output;
 	void *arg;
 	const struct dictionary *dictionary;
 	int error;
@@ -98,8 +98,8 @@ static void put_chunk(struct log_writer *writer, struct chunk_header *header,
 	}
 	memcpy(header->magic, CHUNK_MAGIC, sizeof(header->magic));
 	header->size = size;
-	header->payload_sum = checksum(payload, size);
-	header->header_sum = header_checksum(header);
+	header->payload_sum = chunk_checksum(payload, size);
+	header->header_sum = chunk_header_checksum(header);
 	write_parts(writer, header, sizeof(*header), payload, size);
 }
 
@@ -124,7 +124,7 @@ static void put_indexed(struct log_writer *writer, struct chunk_header *header,
 }
 
 static struct log_writer *begin(const struct dictionary *dictionary,
-				log_output_fn *output, void *arg,
+				log_write_fn *output, void *arg,
 				const struct log_fact *facts, bool compress)
 {
 	struct log_writer *writer = new_zeroed(struct log_writer, 1);
@@ -153,10 +153,10 @@ static struct log_writer *begin(const struct dictionary *dictionary,
 
 static int to_descriptor(void *fd, const struct iovec parts[2])
 {
-	return write_both((int)(intptr_t)fd, parts);
+	return io_write_both((int)(intptr_t)fd, parts);
 }
 
-struct log_writer *log_writer_new_through(log_output_fn *output, void *arg,
+struct log_writer *log_writer_new_through(log_write_fn *output, void *arg,
 					  const struct log_fact *facts,
 					  bool compress)
 {

@@ -20,9 +20,9 @@ struct log_writer *log_writer_new_for(const struct dictionary *dictionary,
 				      bool compress);
 
 /* Takes all of both parts of a chunk, or returns a negative errno. */
-typedef int log_output_fn(void *arg, const struct iovec parts[2]);
+typedef int log_write_fn(void *arg, const struct iovec parts[2]);
 
-struct log_writer *log_writer_new_through(log_output_fn *output, void *arg,
+struct log_writer *log_writer_new_through(log_write_fn *output, void *arg,
 					  const struct log_fact *facts,
 					  bool compress);
 

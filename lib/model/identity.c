@@ -3,7 +3,6 @@
  * Decides which task a tid means.  A decision must come out the same in every
  * replay, so it never rests on what the catalog has learnt from later on.
  */
-#include "lib/log/redact.h"
 #include "lib/model/machine.h"
 
 static u64 ns_key(u32 pid, u32 ns_tid)

@@ -119,7 +119,7 @@ static void take_beginning(struct model *model)
 	model->imported = log_fact(model->log, "imported");
 	model->unended = log_fact(model->log, "unended");
 	model->openings = new_zeroed(struct opening, MAX_CPUS);
-	log_for_each_opening(model->log, take_opening, model);
+	log_for_each_first_record(model->log, take_opening, model);
 }
 
 static void take_growth(struct model *model)

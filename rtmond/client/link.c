@@ -11,7 +11,6 @@
 
 #include "lib/base/io.h"
 #include "lib/base/quote.h"
-#include "rtmond/command.h"
 #include "rtmond/report.h"
 #include "rtmond/sockets.h"
 
@@ -42,8 +41,8 @@ static _Noreturn void run_ssh(const struct client_options *options, int fd)
 	dup2(fd, STDOUT_FILENO);
 	if (options->ready_fd > STDERR_FILENO)
 		close(options->ready_fd);
-	execlp("ssh", "ssh", "-T", "--", options->host, shell_join(words),
-	       NULL);
+	execlp("ssh", "ssh", "-T", "--", options->host,
+	       quote_shell_words(words), NULL);
 	report("cannot run ssh: %m");
 	_exit(EXIT_NOT_FOUND);
 }
@@ -194,14 +193,14 @@ int link_relay(struct link *link, struct error *err)
 		return error_set(err, -errno, "cannot fork: %m");
 	if (!sender) {
 		prctl(PR_SET_PDEATHSIG, SIGTERM);
-		copy_all(STDIN_FILENO, link->fd);
+		io_copy_all(STDIN_FILENO, link->fd);
 		shutdown(link->fd, SHUT_WR);
 		/* A flight recorder writes too seldom to find that ssh has gone. */
 		poll(&(struct pollfd){ .fd = STDOUT_FILENO }, 1, -1);
 		shutdown(link->fd, SHUT_RDWR);
 		_exit(EXIT_SUCCESS);
 	}
-	ret = copy_all(link->fd, STDOUT_FILENO);
+	ret = io_copy_all(link->fd, STDOUT_FILENO);
 	kill(sender, SIGTERM);
 	/* The service hangs up without reading when it refuses a client. */
 	return ret < 0 && ret != -ECONNRESET ?

@@ -19,7 +19,7 @@ static int ask(struct link *link, const char *request, char **last,
 			if (link_receive(link, err) < 0)
 				return -ECONNRESET;
 		} else if ((rest = after_verb(line, "item"))) {
-			hide_control_characters(rest);
+			quote_hide_controls(rest);
 			puts(rest);
 		} else if ((rest = after_verb(line, "error"))) {
 			return refusal(rest, err);

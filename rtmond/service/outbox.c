@@ -22,7 +22,7 @@ void outbox_line(struct outbox *outbox, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(line, sizeof(line), format, args);
 	va_end(args);
-	hide_control_characters(line);
+	quote_hide_controls(line);
 	size = strlen(line);
 	line[size++] = '\n';
 	array_append(&outbox->bytes, line, size);

@@ -88,7 +88,7 @@ static void note_in_command(struct session *session, const char *name,
 
 	if (strlen(before) > COMMAND_MAX)
 		return;
-	quoted = value ? shell_quote(value) : NULL;
+	quoted = value ? quote_shell_word(value) : NULL;
 	session->command = new_string("%s --%s%s%s", before, name,
 				      value ? " " : "", quoted ?: "");
 	free(quoted);

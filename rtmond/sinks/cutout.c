@@ -61,7 +61,7 @@ static void introduce(struct cutout *cutout, int cpu, u32 tid)
 	    !(cutout->log.outlet->config->classes & BIT(CLASS_TASK)))
 		return;
 	record_stamp(&context, EV_CONTEXT, start);
-	roster_describe(&cutout->ledger->roster, tid, &context);
+	live_tasks_describe(&cutout->ledger->live_tasks, tid, &context);
 	log_write_run(cutout->log.writer, &origin,
 		      &(struct run){ &context, sizeof(context), start, start });
 }

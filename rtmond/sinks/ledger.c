@@ -97,7 +97,7 @@ void ledger_add(struct ledger *ledger, const struct origin *origin,
 	if (origin->kind != ORIGIN_NOTES && origin->kind != ORIGIN_CPU)
 		return;
 	while (run_place_next(&place)) {
-		if (unlikely(roster_follows(record_id(place.record))))
+		if (unlikely(live_tasks_follows(record_id(place.record))))
 			add_change(ledger, origin->clock, &place);
 		else if (origin->kind == ORIGIN_NOTES)
 			shelve(ledger, place.record, place.size);
@@ -139,7 +139,8 @@ static void apply_due_changes(struct ledger *ledger)
 	ledger->changes.count = kept;
 	array_sort(&due, compare_changes);
 	array_for_each(change, &due) {
-		roster_apply(&ledger->roster, change->record, change->tid);
+		live_tasks_apply(&ledger->live_tasks, change->record,
+				 change->tid);
 		ledger->change_bytes -= sizeof(*change) + change->size;
 		free(change->record);
 	}
@@ -157,9 +158,9 @@ void ledger_advance(struct ledger *ledger, struct moment moment, u32 era)
 		run_free(&ledger->old_stacks);
 	if (at >= ledger->swept_at + SWEEP_PERIOD_NS) {
 		ledger->swept_at = at;
-		roster_sweep(&ledger->roster, at,
-			     clock_now(RTMON_CLOCK_MONOTONIC),
-			     machine_task_is_gone);
+		live_tasks_sweep(&ledger->live_tasks, at,
+				 clock_now(RTMON_CLOCK_MONOTONIC),
+				 machine_task_is_gone);
 	}
 }
 
@@ -224,7 +225,7 @@ void ledger_write(const struct ledger *ledger, struct log_writer *writer)
 	write_shelf(&ledger->lasting, writer, at);
 	write_shelf(&ledger->old_stacks, writer, at);
 	write_shelf(&ledger->stacks, writer, at);
-	roster_write(&ledger->roster, writer, at);
+	live_tasks_write(&ledger->live_tasks, writer, at);
 	write_changes(ledger, writer, RTMON_CLOCK_MONOTONIC, 0);
 	ledger_write_era(ledger, writer, ledger->era);
 }
@@ -240,7 +241,7 @@ void ledger_free(struct ledger *ledger)
 	array_for_each(change, &ledger->changes)
 		free(change->record);
 	free(ledger->changes.at);
-	roster_free(&ledger->roster);
+	live_tasks_free(&ledger->live_tasks);
 	run_free(&ledger->lasting);
 	run_free(&ledger->stacks);
 	run_free(&ledger->old_stacks);

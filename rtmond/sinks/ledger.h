@@ -7,11 +7,11 @@
 #define RTMOND_SINKS_LEDGER_H
 
 #include "lib/base/cpulist.h"
-#include "lib/log/roster.h"
+#include "lib/log/rewrite/live_tasks.h"
 #include "rtmond/sinks/sink.h"
 
 struct ledger {
-	struct roster roster;
+	struct live_tasks live_tasks;
 	struct moment at; /* the roster's */
 	u32 era; /* the roster's: how often the counter had started again */
 	u32 latest_era;

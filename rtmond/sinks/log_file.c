@@ -116,7 +116,7 @@ void log_file_write(struct log_file *file, struct iovec *parts, int count)
 		fit = parts_within(parts, count, space.bytes, &bytes);
 	}
 	file->space = MIN(space.bytes - bytes, SPACE_STEP);
-	ret = write_vector(file->fd, parts, fit);
+	ret = io_write_vector(file->fd, parts, fit);
 	if (ret < 0) {
 		/* Some of it may have gone out. */
 		if (!file->is_stream)

@@ -21,7 +21,7 @@ char *series_mark(const char *stem)
 {
 	char *mark = must(strdup(name_in(stem)));
 
-	hide_control_characters(mark);
+	quote_hide_controls(mark);
 	return mark;
 }
 

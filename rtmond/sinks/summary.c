@@ -9,7 +9,7 @@
 /* As a shell should be given it, after @before and a space.  Frees @before. */
 static char *add_word(char *before, const char *path, const char *wildcard)
 {
-	char *quoted = shell_quote(path);
+	char *quoted = quote_shell_word(path);
 	char *words = new_string("%s%s%s%s%s", before ?: "", before ? " " : "",
 				 path[0] == '-' ? "./" : "", quoted, wildcard);
 

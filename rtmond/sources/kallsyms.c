@@ -133,9 +133,10 @@ static struct symbol *find_symbol(struct kallsyms *kallsyms, u64 address)
 	struct symbol *all = kallsyms->symbols.at;
 	size_t first = kallsyms->built_in;
 
-	return find_range(all, first, sizeof(*all), address) ?:
-		       find_range(all + first, kallsyms->symbols.count - first,
-				  sizeof(*all), address);
+	return sorted_find_range(all, first, sizeof(*all), address) ?:
+		       sorted_find_range(all + first,
+					 kallsyms->symbols.count - first,
+					 sizeof(*all), address);
 }
 
 /* No sizes are given: a function ends at the next, or a module at its page. */

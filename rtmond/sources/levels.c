@@ -88,7 +88,7 @@ static u8 level_of_device(u32 irq, const char *name,
 
 u8 level_of(const struct rec_label *label, struct device_irqs *devices)
 {
-	u8 level = level_by_name(label);
+	u8 level = ftrace_level_by_name(label);
 	char name[NAME_MAX];
 
 	if (level != LEVEL_OTHER || label->kind != LABEL_DEVICE)

@@ -54,7 +54,7 @@ static void take_columns(struct rec_task *task, char *rest)
 
 	for (int column = STAT_STATE; (word = strsep(&rest, " ")); column++) {
 		if (column == STAT_STATE)
-			task->state = state_of_letters(word, &habits);
+			task->state = ftrace_state_of_letters(word, &habits);
 		else if (column == STAT_PARENT)
 			task->parent = strtoul(word, NULL, 10);
 		else if (column == STAT_FLAGS)

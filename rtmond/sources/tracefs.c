@@ -75,7 +75,7 @@ static void learn_task(const struct rec_task *note, void *arg)
 	/* /proc adds a worker's job to its name, which no event does. */
 	if (!note->kernel || !task->comm[0]) {
 		task->former[0] = '\0';
-		task_set_name(task, note->comm);
+		known_task_set_name(task, note->comm);
 	}
 	task->kernel = note->kernel;
 	array_for_each(pid, &recording->config->targets.processes)

@@ -260,7 +260,7 @@ static void describe_loss(FILE *out, const struct program_loss *loss)
 {
 	char *whose = describe_program(loss->pid, loss->name);
 
-	hide_control_characters(whose);
+	quote_hide_controls(whose);
 	fputs(whose, out);
 	if (loss->processes > 1)
 		fprintf(out, " and %u more like it", loss->processes - 1);

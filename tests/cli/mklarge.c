@@ -156,10 +156,10 @@ static void write_padding(int fd, size_t size)
 				       .origin = ORIGIN_DAEMON, .size = size,
 				       .raw_size = size };
 
-	header.payload_sum = checksum(padding, size);
-	header.header_sum = header_checksum(&header);
-	if (write_both(fd, (struct iovec[]){ { &header, sizeof(header) },
-					     { padding, size } }) < 0)
+	header.payload_sum = chunk_checksum(padding, size);
+	header.header_sum = chunk_header_checksum(&header);
+	if (io_write_both(fd, (struct iovec[]){ { &header, sizeof(header) },
+						{ padding, size } }) < 0)
 		errx(1, "cannot write the chunk");
 	free(padding);
 }

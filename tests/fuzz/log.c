@@ -14,8 +14,8 @@ static void correct_sums(u8 *at, const u8 *end)
 			return;
 		if (header->encoding == ENCODING_PLAIN)
 			header->raw_size = header->size;
-		header->payload_sum = checksum(at, header->size);
-		header->header_sum = header_checksum(header);
+		header->payload_sum = chunk_checksum(at, header->size);
+		header->header_sum = chunk_header_checksum(header);
 		at += header->size;
 	}
 }

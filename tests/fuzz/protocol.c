@@ -52,8 +52,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	pthread_t client;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) < 0 ||
-	    write_all(ends[0], data, size) < 0 ||
-	    write_all(ends[0], farewell, strlen(farewell)) < 0 ||
+	    io_write_all(ends[0], data, size) < 0 ||
+	    io_write_all(ends[0], farewell, strlen(farewell)) < 0 ||
 	    shutdown(ends[0], SHUT_WR) < 0 ||
 	    pthread_create(&client, NULL, discard_answers, ends))
 		abort();

@@ -44,7 +44,7 @@ void view_bytes(const void *bytes, size_t size)
 	struct error err;
 
 	snprintf(name, sizeof(name), "/proc/self/fd/%d", fd);
-	if (write_all(fd, bytes, size) < 0)
+	if (io_write_all(fd, bytes, size) < 0)
 		abort();
 	if (input_prepare(&request, names, NULL, &err) < 0)
 		goto out_close;

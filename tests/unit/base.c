@@ -9,6 +9,6 @@ Test(base, no_byte_of_a_control_character_is_left)
 {
 	char text[] = "a\033b\177c\302\233d\302\251";
 
-	hide_control_characters(text);
+	quote_hide_controls(text);
 	cr_assert_str_eq(text, "a?b?c??d\302\251");
 }

@@ -81,7 +81,7 @@ static void restore_victim(struct victim *victim, const char *path)
 {
 	close(victim->fd);
 	victim->fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	cr_assert_eq(write_all(victim->fd, victim->bytes, victim->size), 0);
+	cr_assert_eq(io_write_all(victim->fd, victim->bytes, victim->size), 0);
 }
 
 /* Flips a bit, cuts the file, or overwrites a stretch.  The ends get their share. */

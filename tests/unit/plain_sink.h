@@ -17,7 +17,7 @@ static inline int plain_nothing(struct outlet *outlet, int which)
 static inline int plain_write(struct outlet *outlet, int which,
 			      const struct iovec parts[2])
 {
-	return write_both(plain_fd, parts);
+	return io_write_both(plain_fd, parts);
 }
 
 static inline struct outlet *plain_outlet(int fd)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Logs written anew a record at a time: by the scribe, as text, and cut. */
+/* Logs written anew a record at a time: by entries, as text, and cut. */
 #include "lib/log/rewrite/record_writer.h"
 #include "tests/unit/chaos.h"
 #include "tests/unit/scratch.h"
@@ -22,16 +22,17 @@ static struct model *open_model(const struct scratch *file)
 	return model;
 }
 
-static struct scribe *begin_log(const struct scratch *file)
+static struct record_writer *begin_log(const struct scratch *file)
 {
-	return scribe_new(file->fd, (struct log_fact[]){ {} },
-			  dictionary_builtin(),
-			  &(struct rec_sync){ .monotonic = 123456789 },
-			  &as_it_is);
+	return record_writer_new(file->fd, (struct log_fact[]){ {} },
+				 dictionary_builtin(),
+				 &(struct rec_sync){ .monotonic = 123456789 },
+				 &as_it_is);
 }
 
 /* Sources 0 to 3 are CPUs, and the others threads. */
-static void add_numbered(struct scribe *scribe, u32 source, s64 ns, u64 number)
+static void add_numbered(struct record_writer *writer, u32 source, s64 ns,
+			 u64 number)
 {
 	bool of_cpu = source < 4;
 	struct rec_user *event = entry_make(&entry, EV_USER,
@@ -42,12 +43,13 @@ static void add_numbered(struct scribe *scribe, u32 source, s64 ns, u64 number)
 	event->qual[0] = number;
 	event->qual[1] = source;
 	event->qual[2] = ns;
-	check(scribe_add(scribe, &entry), "refused event %" PRIu64, number);
+	check(record_writer_add(writer, &entry), "refused event %" PRIu64,
+	      number);
 }
 
 /* Returns how many chunks it has. */
-static u32 expect_numbered(struct scribe *scribe, const struct scratch *file,
-			   u64 count)
+static u32 expect_numbered(struct record_writer *writer,
+			   const struct scratch *file, u64 count)
 {
 	struct log_cursor *cursor;
 	struct log_record record;
@@ -55,7 +57,8 @@ static u32 expect_numbered(struct scribe *scribe, const struct scratch *file,
 	u32 chunks = 0;
 	u64 number = 0;
 
-	check(!scribe_end(scribe, 0, LOG_IS_WHOLE, &err), "%s", err.text);
+	check(!record_writer_end(writer, 0, LOG_IS_WHOLE, &err), "%s",
+	      err.text);
 	log = scratch_open(file);
 	cursor = log_cursor_new(log);
 	for (; log_read(cursor, &record, 1); number++) {
@@ -80,16 +83,16 @@ Test(rewrite, entries_of_one_time_keep_their_order)
 
 	for (size_t i = 0; i < ARRAY_SIZE(sources); i++) {
 		struct scratch file = scratch_new();
-		struct scribe *scribe = begin_log(&file);
+		struct record_writer *writer = begin_log(&file);
 		struct chaos chaos = { i };
 
 		for (u64 number = 0; number < count; number++) {
 			if (!chaos_below(&chaos, 3))
 				chaos.ns += (s64)chaos_below(&chaos, 100000);
-			add_numbered(scribe, chaos_below(&chaos, sources[i]),
+			add_numbered(writer, chaos_below(&chaos, sources[i]),
 				     chaos.ns, number);
 		}
-		expect_numbered(scribe, &file, count);
+		expect_numbered(writer, &file, count);
 	}
 }
 
@@ -97,15 +100,15 @@ Test(rewrite, entries_of_one_time_keep_their_order)
 Test(rewrite, ties_that_go_one_way_cost_few_chunks)
 {
 	struct scratch file = scratch_new();
-	struct scribe *scribe = begin_log(&file);
+	struct record_writer *writer = begin_log(&file);
 	struct chaos chaos = { 1 };
 	u64 number = 0;
 
 	for (s64 ns = 0; ns < 10000; ns++)
 		for (u32 source = 8; source--;)
 			if (!chaos_below(&chaos, 2))
-				add_numbered(scribe, source, ns, number++);
-	cr_assert_lt(expect_numbered(scribe, &file, number), 200);
+				add_numbered(writer, source, ns, number++);
+	cr_assert_lt(expect_numbered(writer, &file, number), 200);
 }
 
 static struct scratch chaos_log(u64 seed, int records)
@@ -246,7 +249,7 @@ Test(rewrite, text_keeps_any_value_of_any_field)
 {
 	const struct record_def *defs = dictionary_builtin()->records;
 	struct scratch log = scratch_new();
-	struct scribe *scribe = begin_log(&log);
+	struct record_writer *writer = begin_log(&log);
 	struct chaos chaos = { 1 };
 
 	for (s64 ns = 0; ns < 60L * RECORD_IDS; ns++) {
@@ -258,9 +261,9 @@ Test(rewrite, text_keeps_any_value_of_any_field)
 				    (int)chaos_below(&chaos, 3), ns);
 		for_each_field(field, &defs[id])
 			fill_field(&chaos, field, record);
-		scribe_add(scribe, &entry);
+		record_writer_add(writer, &entry);
 	}
-	cr_assert_eq(scribe_end(scribe, 0, LOG_IS_WHOLE, &err), 0);
+	cr_assert_eq(record_writer_end(writer, 0, LOG_IS_WHOLE, &err), 0);
 	expect_round_trip(&log);
 }
 

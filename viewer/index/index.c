@@ -39,7 +39,7 @@ static bool take_steps(struct index *index)
 		if (unlikely(!event))
 			return false;
 		if (unlikely(event->record.id == EV_DROPPED)) {
-			u64 count = dropped_count(event->record.data);
+			u64 count = record_dropped_count(event->record.data);
 
 			index->status.dropped += count;
 			index->status.dropped_uncounted |= !count;

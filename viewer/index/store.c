@@ -210,7 +210,7 @@ bool store_seal(struct store *store, const void *tail, size_t size, u64 key)
 	footer =
 		(struct store_footer){ store->sums.count, seal_of(store, key) };
 	return !store->disk_error &&
-	       !write_both(
+	       !io_write_both(
 		       store->fd,
 		       (struct iovec[]){ { store->sums.at,
 					   store->sums.count * sizeof(u32) },

@@ -68,7 +68,7 @@ static void count(struct check *check, const struct event *event)
 		check->dropped += report_dropped(check->report, event);
 		if (dropped->source == LOSS_CPU && record->cpu != NO_CPU)
 			check->cpus[record->cpu].dropped +=
-				dropped_count(dropped);
+				record_dropped_count(dropped);
 	} else if (record->origin == ORIGIN_CPU && record->cpu != NO_CPU) {
 		check->cpus[record->cpu].events++;
 	}

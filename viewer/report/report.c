@@ -48,7 +48,7 @@ u64 report_dropped(const struct report *report, const struct event *event)
 	    MAX(to_ns, event->record.ns) < report->from_ns ||
 	    !report_has_loss(report, event))
 		return 0;
-	return dropped_count(dropped);
+	return record_dropped_count(dropped);
 }
 
 /* A child starts with its parent's name, so a last name says most. */

@@ -54,8 +54,9 @@ static inline void add_event(struct stats *stats, const struct event *event)
 
 	if (unlikely(id == EV_DROPPED)) {
 		stats->dropped += report_dropped(report, event);
-		stats->uncounted_losses += !dropped_count(event->record.data) &&
-					   report_has_loss(report, event);
+		stats->uncounted_losses +=
+			!record_dropped_count(event->record.data) &&
+			report_has_loss(report, event);
 	}
 	if (event->record.ns < report->from_ns)
 		return;

@@ -292,7 +292,7 @@ static void load_units(struct image *image)
 					(struct unit){ start, end - start,
 						       die };
 	}
-	array_sort(&image->units, compare_ranges);
+	array_sort(&image->units, sorted_compare_ranges);
 }
 
 const char *image_variable(struct image *image, u64 address, u64 *offset)

@@ -37,7 +37,7 @@ static void sort_functions(struct kernel *kernel)
 	struct kernel_function *end =
 		kernel->functions.at + kernel->functions.count;
 
-	array_sort(&kernel->functions, compare_ranges);
+	array_sort(&kernel->functions, sorted_compare_ranges);
 	array_for_each(function, &kernel->functions) {
 		for (struct kernel_function *next = function + 1;
 		     next < end &&

@@ -136,7 +136,7 @@ static void put_event(struct walk *walk, const struct event *event,
 		      record->origin == ORIGIN_USER_NS ? ORIGIN_USER :
 							 record->origin);
 	if (record->id == EV_DROPPED)
-		ctf_lose(ctf, record->cpu, dropped_count(dropped),
+		ctf_lose(ctf, record->cpu, record_dropped_count(dropped),
 			 log_clock_to_ns(model_log(walk->model), record,
 					 dropped->to_ns));
 	else if (is_cpu_switch(event) && is_last_switch(record->data))

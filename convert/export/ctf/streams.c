@@ -18,7 +18,7 @@ void ctf_write_file(struct ctf *ctf, const char *name, bool is_new)
 		    (is_new ? O_CREAT | O_EXCL : O_APPEND);
 	int fd = openat(ctf->directory, name, flags, 0600);
 	int ret = fd < 0 ? -errno :
-			   write_all(fd, walk->out.at, walk->out.count);
+			   io_write_all(fd, walk->out.at, walk->out.count);
 
 	if (fd >= 0 && close(fd) < 0 && !ret)
 		ret = -errno;

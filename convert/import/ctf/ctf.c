@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "lib/base/litter.h"
+#include "lib/base/temp_path.h"
 #include "convert/import/ctf/own.h"
 #include "convert/import/ctf/perf.h"
 #include "convert/import/importer.h"
@@ -125,7 +125,7 @@ static int read_or_mend(struct import *import, struct ctf_inputs *inputs,
 	ret = ctf_mend(inputs, import, err) ?:
 		      shelter_run(import, read_traces, inputs, "libbabeltrace2",
 				  err);
-	litter_remove();
+	temp_path_remove();
 	return ret;
 }
 

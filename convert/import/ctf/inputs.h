@@ -40,7 +40,7 @@ void ctf_for_each_stream(const char *directory, ctf_stream_fn *fn, void *arg);
 /* mend.c */
 /*
  * Replaces each input that the library refuses by stand-ins that it takes.
- * They are litter, for the caller to remove.
+ * They are temporary, for the caller to remove.
  */
 int ctf_mend(struct ctf_inputs *inputs, struct import *import,
 	     struct error *err);

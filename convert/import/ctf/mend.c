@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "lib/base/io.h"
-#include "lib/base/litter.h"
+#include "lib/base/temp_path.h"
 #include "convert/import/ctf/graph.h"
 #include "convert/import/ctf/magic.h"
 #include "convert/import/shelter.h"
@@ -108,7 +108,8 @@ static void write_file(struct mender *mender, char *path,
 {
 	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
-	check(mender, fd >= 0 && !write_all(fd, content->at, content->count));
+	check(mender,
+	      fd >= 0 && !io_write_all(fd, content->at, content->count));
 	if (fd >= 0)
 		close(fd);
 	free(path);
@@ -263,10 +264,10 @@ int ctf_mend(struct ctf_inputs *inputs, struct import *import,
 	struct ctf_inputs mended = { .bytes = inputs->bytes };
 	struct mender mender = { import, &mended };
 
-	mended.scratch = new_string("%s/rtmon-XXXXXX", scratch_directory());
+	mended.scratch = new_string("%s/rtmon-XXXXXX", io_scratch_directory());
 	check(&mender, mkdtemp(mended.scratch));
 	if (!mender.error)
-		litter_watch(mended.scratch);
+		temp_path_register(mended.scratch);
 	array_for_each(trace, &inputs->list)
 		if (!mender.error)
 			mend_trace(&mender, trace);
@@ -276,7 +277,7 @@ int ctf_mend(struct ctf_inputs *inputs, struct import *import,
 		return error_set(
 			err, -mender.error,
 			"is cut short or damaged, and no temporary directory can be made in %s to read it in: %m",
-			scratch_directory());
+			io_scratch_directory());
 	if (!inputs->list.count)
 		return error_set(err, -ENODATA,
 				 "has no CTF trace that can be read");

@@ -4,7 +4,7 @@
 
 #include "lib/ftrace/translator.h"
 #include "lib/log/clocks.h"
-#include "lib/log/entry.h"
+#include "lib/log/rewrite/entry.h"
 #include "lib/log/writer.h"
 #include "convert/import/assembly.h"
 
@@ -107,19 +107,22 @@ static void follow_tasks(struct translator *translator,
 				lttng_name_of(LTTNG_SWITCH, "next"));
 		if (turn->prev_state == STATE_DEAD ||
 		    turn->prev_state == STATE_ZOMBIE)
-			task_reset(translator_task(translator, flat->tid));
+			known_task_reset(
+				translator_task(translator, flat->tid));
 	} else if (id == EV_FORK) {
 		task = translator_task(translator, fork->child);
-		task_reset(task);
-		task_set_name(task, ftrace_text(flat, lttng_name_of(LTTNG_FORK,
-								    "comm")));
+		known_task_reset(task);
+		known_task_set_name(
+			task,
+			ftrace_text(flat, lttng_name_of(LTTNG_FORK, "comm")));
 		task->pid = ftrace_below(
 			flat, lttng_name_from(LTTNG_FORK, FROM_OTHER_PID),
 			NO_TID);
 		task->kernel |= fork->kernel == true;
 	} else if (id == EV_RENAME) {
-		task_change_name(translator_task(translator, rename->target),
-				 ftrace_text(flat, "comm"));
+		known_task_change_name(translator_task(translator,
+						       rename->target),
+				       ftrace_text(flat, "comm"));
 	} else if (id == EV_WAKING) {
 		name_other_task(translator, flat, LTTNG_WAKING,
 				lttng_name_of(LTTNG_WAKING, "target"));

@@ -3,18 +3,18 @@
 
 #include "lib/log/log.h"
 #include "lib/log/rewrite/merge.h"
-#include "lib/log/redact.h"
+#include "lib/log/rewrite/redact.h"
 
-struct original {
+struct copy_input {
 	struct log *log;
-	size_t next; /* of its chunks */
+	size_t next; /* the index of its next chunk to copy */
 };
 
 struct copier {
 	const struct copy_options *options;
-	struct original *originals;
+	struct copy_input *inputs;
 	size_t count;
-	struct log *leader; /* has the most syncs; the notes are taken from it */
+	struct log *primary; /* has the most syncs; the notes are taken from it */
 	cpu_set_t cpus;
 	struct log_writer *writer;
 	u16 sequences[MAX_CPUS];
@@ -49,11 +49,11 @@ static void begin(struct copier *copier, int fd)
 	char *cpus = cpulist_format(&copier->cpus);
 	struct facts facts = {};
 
-	for_each_fact(fact, log_facts(copier->leader))
+	for_each_fact(fact, log_facts(copier->primary))
 		facts_add(&facts, fact->key,
 			  strcmp(fact->key, "cpus") ? fact->value : cpus);
 	copier->writer = copy_writer_new(fd, facts_list(&facts),
-					 log_dictionary(copier->leader),
+					 log_dictionary(copier->primary),
 					 copier->options);
 	facts_free(&facts);
 	free(cpus);
@@ -62,7 +62,7 @@ static void begin(struct copier *copier, int fd)
 static void write_hole(struct copier *copier, int cpu, s64 until_ns)
 {
 	log_write_hole(copier->writer, cpu,
-		       copier->leader->clocks.start_monotonic + until_ns);
+		       copier->primary->clocks.start_monotonic + until_ns);
 }
 
 static void copy_chunk(struct copier *copier, struct log *log,
@@ -87,26 +87,29 @@ static void copy_chunk(struct copier *copier, struct log *log,
 		return;
 	}
 	if (copier->options->redact)
-		run.size = redact(log_dictionary(log), copier->payload.at,
-				  run.size);
+		run.size = redact_records(log_dictionary(log),
+					  copier->payload.at, run.size);
 	log_write_run(copier->writer, &origin, &run);
 }
 
-/* Each chunk keeps its place among the syncs, which tells a suspend's two sides. */
-static void copy_before_sync(struct copier *copier, struct original *original,
+/*
+ * Each chunk keeps its place among the syncs, since only that place tells on
+ * which side of a suspend it lies.
+ */
+static void copy_before_sync(struct copier *copier, struct copy_input *input,
 			     size_t sync)
 {
-	struct log *log = original->log;
+	struct log *log = input->log;
 
-	for (; original->next < log->chunks.count; original->next++) {
-		struct chunk *chunk = &log->chunks.at[original->next];
+	for (; input->next < log->chunks.count; input->next++) {
+		struct chunk *chunk = &log->chunks.at[input->next];
 
 		if (!chunk->offset)
 			continue;
 		if (chunk->syncs_seen > sync)
 			return;
 		if (chunk->header.origin != ORIGIN_NOTES ||
-		    log == copier->leader)
+		    log == copier->primary)
 			copy_chunk(copier, log, chunk);
 	}
 }
@@ -116,24 +119,25 @@ static bool copy_end(struct copier *copier, const struct log *log)
 {
 	for_each_cpu(cpu, &log->recorded)
 		if (log->unreadable_offset > log->cpus[cpu].offset ||
-		    (!log->ended && log != copier->leader))
-			write_hole(copier, cpu, copier->leader->end_ns);
+		    (!log->ended && log != copier->primary))
+			write_hole(copier, cpu, copier->primary->end_ns);
 	return log->ended;
 }
 
 static void copy_all_chunks(struct copier *copier)
 {
-	const struct log *leader = copier->leader;
+	const struct log *primary = copier->primary;
 	bool ended = true;
 
-	for (size_t sync = 0; sync <= leader->syncs.count; sync++) {
+	for (size_t sync = 0; sync <= primary->syncs.count; sync++) {
 		for (size_t i = 0; i < copier->count; i++)
-			copy_before_sync(copier, &copier->originals[i], sync);
-		if (sync < leader->syncs.count)
-			log_write_sync(copier->writer, &leader->syncs.at[sync]);
+			copy_before_sync(copier, &copier->inputs[i], sync);
+		if (sync < primary->syncs.count)
+			log_write_sync(copier->writer,
+				       &primary->syncs.at[sync]);
 	}
 	for (size_t i = 0; i < copier->count; i++)
-		ended &= copy_end(copier, copier->originals[i].log);
+		ended &= copy_end(copier, copier->inputs[i].log);
 	if (ended)
 		log_write_end(copier->writer);
 }
@@ -141,22 +145,22 @@ static void copy_all_chunks(struct copier *copier)
 static int copy_chunks(struct log *const *logs, size_t count, int fd,
 		       const struct copy_options *options, struct error *err)
 {
-	struct copier copier = { options, new_zeroed(struct original, count),
+	struct copier copier = { options, new_zeroed(struct copy_input, count),
 				 count, logs[0] };
 
 	for (size_t i = 0; i < count; i++) {
-		copier.originals[i].log = logs[i];
+		copier.inputs[i].log = logs[i];
 		CPU_OR(&copier.cpus, &copier.cpus, &logs[i]->recorded);
-		if (logs[i]->syncs.count > copier.leader->syncs.count)
-			copier.leader = logs[i];
+		if (logs[i]->syncs.count > copier.primary->syncs.count)
+			copier.primary = logs[i];
 	}
 	begin(&copier, fd);
 	log_writer_start_at(copier.writer,
-			    copier.leader->clocks.start_monotonic);
+			    copier.primary->clocks.start_monotonic);
 	copy_all_chunks(&copier);
 	loader_free(&copier.loader);
 	free(copier.payload.at);
-	free(copier.originals);
+	free(copier.inputs);
 	return copy_writer_free(copier.writer, err);
 }
 

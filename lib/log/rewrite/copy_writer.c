@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "lib/log/rewrite/copy_writer.h"
 
-#include "lib/log/redact.h"
+#include "lib/log/rewrite/redact.h"
 
 struct log_writer *copy_writer_new(int fd, const struct log_fact *facts,
 				   const struct dictionary *dictionary,
@@ -12,7 +12,7 @@ struct log_writer *copy_writer_new(int fd, const struct log_fact *facts,
 
 	for_each_fact(fact, facts)
 		if (fact_is_copied(fact->key) &&
-		    (!options->redact || fact_is_safe(fact->key)))
+		    (!options->redact || redact_keeps_fact(fact->key)))
 			facts_add(&kept, fact->key, fact->value);
 	if (options->redact)
 		facts_add(&kept, FACT_REDACTED, "yes");

@@ -10,7 +10,10 @@ struct copy_options {
 	bool redact; /* keep only what events.def marks safe */
 };
 
-/* A writer with those of @facts that @options keep.  It redacts no record. */
+/*
+ * Returns a writer with those of @facts that @options keep.  Redacting the
+ * records is left to the caller.
+ */
 struct log_writer *copy_writer_new(int fd, const struct log_fact *facts,
 				   const struct dictionary *dictionary,
 				   const struct copy_options *options);

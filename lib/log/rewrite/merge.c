@@ -7,24 +7,24 @@
 
 #include "lib/base/sorted.h"
 #include "lib/log/log.h"
-#include "lib/log/rewrite/opening.h"
+#include "lib/log/rewrite/first_context.h"
 
-/* Who last had an event of one source, while several logs were recording. */
-struct witness {
+/* The last event from one CPU or process, kept while several logs overlap. */
+struct last_event {
 	u64 source;
-	const struct part *part;
+	const struct merge_part *part;
 	s64 ns;
 };
 
-struct weaver {
+struct interleaver {
 	struct merge *merge;
-	size_t begun; /* of the parts */
-	ARRAY(struct part *) open;
+	size_t begun; /* how many of the parts have been opened */
+	ARRAY(struct merge_part *) open;
 	cpu_set_t unrecorded;
-	void *witnesses;
+	void *last_events;
 };
 
-static void read_on(struct part *part)
+static void read_on(struct merge_part *part)
 {
 	if (part->next < part->count)
 		return;
@@ -32,8 +32,8 @@ static void read_on(struct part *part)
 	part->count = log_read(part->cursor, part->batch, MERGE_BATCH);
 }
 
-/* Its end comes after any record of the same moment. */
-static s64 turn_of(const struct part *part)
+/* A part with no records left is due just after its end, and so after any tie. */
+static s64 next_ns(const struct merge_part *part)
 {
 	return part->count ? part->from_ns + part->batch[part->next].ns :
 			     part->to_ns + 1;
@@ -47,7 +47,7 @@ static struct first_loss first_loss_of(const struct log_entry *entry)
 				    entry->pid, entry->cpu, dropped->source };
 }
 
-static void find_first_losses(struct merge *merge, struct part *part)
+static void find_first_losses(struct merge *merge, struct merge_part *part)
 {
 	struct log_cursor *cursor = log_cursor_new(part->log);
 	struct log_record record;
@@ -61,18 +61,21 @@ static void find_first_losses(struct merge *merge, struct part *part)
 	log_cursor_free(cursor);
 }
 
-/* A loss across the edge between two logs is in both.  False for the second. */
-static bool join_loss(struct merge *merge, struct part *part)
+/*
+ * A loss that spans the boundary between two logs is in both.  This extends the
+ * first copy, and returns false for the second, which is to be left out.
+ */
+static bool join_loss(struct merge *merge, struct merge_part *part)
 {
 	struct rec_dropped *dropped = (void *)merge->entry.data;
 	struct first_loss loss = first_loss_of(&merge->entry);
-	const struct part *end = merge->parts.at + merge->parts.count;
+	const struct merge_part *end = merge->parts.at + merge->parts.count;
 
 	if (part->first_losses_met < part->first_losses.count &&
 	    part->first_losses.at[part->first_losses_met++].counted)
 		return false;
 	/* The counter's ticks are rounded down to nanoseconds. */
-	for (struct part *later = part + 1;
+	for (struct merge_part *later = part + 1;
 	     later < end && later->from_ns <= (s64)dropped->to_ns + 1;
 	     later++) {
 		array_for_each(same, &later->first_losses) {
@@ -88,59 +91,61 @@ static bool join_loss(struct merge *merge, struct part *part)
 	return true;
 }
 
-static int compare_witnesses(const void *a, const void *b)
+static int compare_sources(const void *a, const void *b)
 {
 	return COMPARE(*(const u64 *)a, *(const u64 *)b);
 }
 
-/* Two recorders that watch one source at one time both get its events. */
-static int check_witness(struct weaver *weaver, const struct part *part,
-			 const struct log_record *record, struct error *err)
+/* Two recorders of one CPU or process get the same events, so this refuses. */
+static int check_for_duplicates(struct interleaver *interleaver,
+				const struct merge_part *part,
+				const struct log_record *record,
+				struct error *err)
 {
 	u32 pid = record->origin == ORIGIN_SAMPLER ? NO_TID : record->pid;
-	struct witness now = { (u64)record->origin << 48 |
-				       (u64)(u16)record->cpu << 32 | pid,
-			       part, part->from_ns + record->ns };
-	struct witness **found =
-		must(tsearch(&now, &weaver->witnesses, compare_witnesses));
-	struct witness last = **found;
+	struct last_event now = { (u64)record->origin << 48 |
+					  (u64)(u16)record->cpu << 32 | pid,
+				  part, part->from_ns + record->ns };
+	struct last_event **found =
+		must(tsearch(&now, &interleaver->last_events, compare_sources));
+	struct last_event last = **found;
 
 	if (*found == &now)
-		*found = new_zeroed(struct witness, 1);
+		*found = new_zeroed(struct last_event, 1);
 	**found = now;
 	if (last.part == part || last.ns < part->from_ns ||
 	    now.ns > last.part->to_ns)
 		return 0;
 	if (pid == NO_TID)
-		return merge_refuse_doubles(last.part, part, "CPU", record->cpu,
-					    err);
-	return merge_refuse_doubles(last.part, part, "process", pid, err);
+		return merge_refuse_duplicates(last.part, part, "CPU",
+					       record->cpu, err);
+	return merge_refuse_duplicates(last.part, part, "process", pid, err);
 }
 
-static int take_record(struct weaver *weaver, struct part *part,
+static int take_record(struct interleaver *interleaver, struct merge_part *part,
 		       struct error *err)
 {
 	const struct log_record *record = &part->batch[part->next++];
-	struct merge *merge = weaver->merge;
+	struct merge *merge = interleaver->merge;
 	int ret = 0;
 
-	if (weaver->open.count > 1 && record->id != EV_DROPPED &&
+	if (interleaver->open.count > 1 && record->id != EV_DROPPED &&
 	    merge->dictionary.shapes[record->id].is_event)
-		ret = check_witness(weaver, part, record, err);
+		ret = check_for_duplicates(interleaver, part, record, err);
 	merge_take(merge, part, record);
 	if (record->id != EV_CLOCK_ANOMALY &&
 	    (record->id != EV_DROPPED || join_loss(merge, part)))
-		scribe_add(merge->scribe, &merge->entry);
+		record_writer_add(merge->writer, &merge->entry);
 	read_on(part);
 	return ret;
 }
 
 /* Marks @cpu as unknown from @ns, until a part from @next on records it. */
-static void leave_cpu(struct weaver *weaver, const struct part *next, int cpu,
-		      s64 ns)
+static void leave_cpu(struct interleaver *interleaver,
+		      const struct merge_part *next, int cpu, s64 ns)
 {
-	struct merge *merge = weaver->merge;
-	const struct part *end = merge->parts.at + merge->parts.count;
+	struct merge *merge = interleaver->merge;
+	const struct merge_part *end = merge->parts.at + merge->parts.count;
 	s64 until_ns;
 
 	while (next < end && !CPU_ISSET(cpu, &next->cpus))
@@ -148,13 +153,13 @@ static void leave_cpu(struct weaver *weaver, const struct part *next, int cpu,
 	until_ns = next < end ? next->from_ns - 1 : merge->end_ns;
 	if (until_ns <= ns)
 		return;
-	CPU_SET(cpu, &weaver->unrecorded);
+	CPU_SET(cpu, &interleaver->unrecorded);
 	if (!ns) {
 		entry_make_context(&merge->entry, cpu, ns);
-		scribe_add(merge->scribe, &merge->entry);
+		record_writer_add(merge->writer, &merge->entry);
 	}
 	entry_make_gap(&merge->entry, ORIGIN_CPU, cpu, ns, until_ns, GAP_CUT);
-	scribe_add(merge->scribe, &merge->entry);
+	record_writer_add(merge->writer, &merge->entry);
 }
 
 static bool programs_stay_recorded(const struct merge *merge, s64 ns)
@@ -168,7 +173,7 @@ static bool programs_stay_recorded(const struct merge *merge, s64 ns)
 }
 
 /* Spans and counters do not last into time that nobody recorded. */
-static void leave_programs(struct merge *merge, const struct part *part)
+static void leave_programs(struct merge *merge, const struct merge_part *part)
 {
 	ARRAY(u32) left = {};
 
@@ -181,92 +186,97 @@ static void leave_programs(struct merge *merge, const struct part *part)
 		entry_make_gap(&merge->entry, ORIGIN_USER, NO_CPU, part->to_ns,
 			       part->to_ns, GAP_CUT);
 		merge->entry.pid = chunk->header.pid;
-		scribe_add(merge->scribe, &merge->entry);
+		record_writer_add(merge->writer, &merge->entry);
 	}
 	free(left.at);
 }
 
-/* A moment early: a reader takes the log's first notes only of CPUs that it knows. */
-static void begin_part(struct weaver *weaver)
+/*
+ * The part's first contexts are written a nanosecond early, because a reader
+ * applies a log's first notes only to CPUs whose task it already knows.
+ */
+static void begin_part(struct interleaver *interleaver)
 {
-	struct part *part = &weaver->merge->parts.at[weaver->begun++];
+	struct merge_part *part =
+		&interleaver->merge->parts.at[interleaver->begun++];
 	cpu_set_t resumed = part->cpus;
 
 	if (part->from_ns > 1)
-		CPU_AND(&resumed, &resumed, &weaver->unrecorded);
+		CPU_AND(&resumed, &resumed, &interleaver->unrecorded);
 	for_each_cpu(cpu, &resumed)
-		CPU_CLR(cpu, &weaver->unrecorded);
+		CPU_CLR(cpu, &interleaver->unrecorded);
 	if (CPU_COUNT(&resumed))
-		scribe_add_openings(weaver->merge->scribe, part->log, &resumed,
-				    MAX(part->from_ns - 1, 0));
+		record_writer_add_first_contexts(interleaver->merge->writer,
+						 part->log, &resumed,
+						 MAX(part->from_ns - 1, 0));
 	part->cursor = log_cursor_new(part->log);
 	read_on(part);
-	*array_push(&weaver->open) = part;
+	*array_push(&interleaver->open) = part;
 }
 
-static void end_part(struct weaver *weaver, struct part **open)
+static void end_part(struct interleaver *interleaver, struct merge_part **open)
 {
-	struct part *part = *open;
+	struct merge_part *part = *open;
 
 	for_each_cpu(cpu, &part->cpus)
-		leave_cpu(weaver, part + 1, cpu, part->to_ns);
-	if (part->to_ns < weaver->merge->end_ns &&
-	    !programs_stay_recorded(weaver->merge, part->to_ns))
-		leave_programs(weaver->merge, part);
-	scribe_add_anomalies(weaver->merge->scribe, part->log, 0,
-			     part->to_ns - part->from_ns, part->from_ns);
+		leave_cpu(interleaver, part + 1, cpu, part->to_ns);
+	if (part->to_ns < interleaver->merge->end_ns &&
+	    !programs_stay_recorded(interleaver->merge, part->to_ns))
+		leave_programs(interleaver->merge, part);
+	record_writer_add_anomalies(interleaver->merge->writer, part->log, 0,
+				    part->to_ns - part->from_ns, part->from_ns);
 	log_cursor_free(part->cursor);
 	part->cursor = NULL;
-	array_remove(&weaver->open, open);
+	array_remove(&interleaver->open, open);
 }
 
-static void mark_late_cpus(struct weaver *weaver)
+static void mark_late_cpus(struct interleaver *interleaver)
 {
-	struct merge *merge = weaver->merge;
+	struct merge *merge = interleaver->merge;
 	cpu_set_t all = {};
 
 	array_for_each(part, &merge->parts)
 		CPU_OR(&all, &all, &part->cpus);
 	for_each_cpu(cpu, &all)
-		leave_cpu(weaver, merge->parts.at, cpu, 0);
+		leave_cpu(interleaver, merge->parts.at, cpu, 0);
 }
 
-static int weave(struct weaver *weaver, struct error *err)
+static int interleave(struct interleaver *interleaver, struct error *err)
 {
-	struct merge *merge = weaver->merge;
+	struct merge *merge = interleaver->merge;
 	int ret = 0;
 
-	while (!ret && !scribe_failed(merge->scribe)) {
-		struct part **first = NULL;
+	while (!ret && !record_writer_failed(merge->writer)) {
+		struct merge_part **first = NULL;
 
-		array_for_each(open, &weaver->open)
-			if (!first || turn_of(*open) < turn_of(*first))
+		array_for_each(open, &interleaver->open)
+			if (!first || next_ns(*open) < next_ns(*first))
 				first = open;
-		if (weaver->begun < merge->parts.count &&
-		    (!first ||
-		     merge->parts.at[weaver->begun].from_ns <= turn_of(*first)))
-			begin_part(weaver);
+		if (interleaver->begun < merge->parts.count &&
+		    (!first || merge->parts.at[interleaver->begun].from_ns <=
+				       next_ns(*first)))
+			begin_part(interleaver);
 		else if (!first)
 			break;
 		else if ((*first)->count)
-			ret = take_record(weaver, *first, err);
+			ret = take_record(interleaver, *first, err);
 		else
-			end_part(weaver, first);
+			end_part(interleaver, first);
 	}
 	return ret;
 }
 
 static int merge_records(struct merge *merge, struct error *err)
 {
-	struct weaver weaver = { merge };
+	struct interleaver interleaver = { merge };
 	int ret;
 
 	array_for_each(part, &merge->parts)
 		find_first_losses(merge, part);
-	mark_late_cpus(&weaver);
-	ret = weave(&weaver, err);
-	tdestroy(weaver.witnesses, free);
-	free(weaver.open.at);
+	mark_late_cpus(&interleaver);
+	ret = interleave(&interleaver, err);
+	tdestroy(interleaver.last_events, free);
+	free(interleaver.open.at);
 	if (!ret && merge->numbers.exhausted)
 		return error_set(
 			err, -EOVERFLOW,
@@ -283,15 +293,15 @@ static int write_merged(struct merge *merge, int fd,
 	struct error unwritten;
 	int ret, written;
 
-	merge->scribe = scribe_new(fd, facts_list(&merge->facts),
-				   &merge->dictionary, &start, options);
+	merge->writer = record_writer_new(fd, facts_list(&merge->facts),
+					  &merge->dictionary, &start, options);
 	merge_notes(merge);
 	ret = merge_records(merge, err);
 	array_for_each(part, &merge->parts)
 		if (ret < 0 || log_status(part->log).cut)
 			cut_ns = merge->end_ns;
-	written = scribe_end(merge->scribe, merge->end_ns, cut_ns,
-			     ret < 0 ? &unwritten : err);
+	written = record_writer_end(merge->writer, merge->end_ns, cut_ns,
+				    ret < 0 ? &unwritten : err);
 	return ret ?: written;
 }
 

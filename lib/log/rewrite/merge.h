@@ -20,7 +20,7 @@ struct first_loss {
 };
 
 /* One of the logs.  Times count from the start of the earliest. */
-struct part {
+struct merge_part {
 	const struct log *log;
 	size_t number; /* for messages: its place on the command line, from 1 */
 	s64 from_ns;
@@ -37,29 +37,30 @@ struct part {
 };
 
 struct merge {
-	ARRAY(struct part) parts; /* by from_ns */
+	ARRAY(struct merge_part) parts; /* by from_ns */
 	s64 end_ns;
 	struct facts facts;
 	struct dictionary dictionary;
 	struct joint_numbers numbers;
-	struct scribe *scribe;
+	struct record_writer *writer;
 	struct log_entry entry;
 };
 
 int log_merge(struct log *const *logs, size_t count, int fd,
 	      const struct copy_options *options, struct error *err);
 
-/* merge_plan.c: sets out the parts, facts and dictionary, or says why not. */
+/* merge_plan.c: fills in the parts, facts and dictionary, or refuses the logs. */
 int merge_plan(struct merge *merge, struct log *const *logs, size_t count,
 	       struct error *err);
-int merge_refuse_doubles(const struct part *a, const struct part *b,
-			 const char *whose, u32 id, struct error *err);
+int merge_refuse_duplicates(const struct merge_part *a,
+			    const struct merge_part *b, const char *whose,
+			    u32 id, struct error *err);
 
 /* merge_notes.c */
 void merge_notes(struct merge *merge);
 
 /* Makes merge->entry of @record, with the merged log's times and numbers. */
-static inline void merge_take(struct merge *merge, struct part *part,
+static inline void merge_take(struct merge *merge, struct merge_part *part,
 			      const struct log_record *record)
 {
 	entry_take(&merge->entry, part->log, record);

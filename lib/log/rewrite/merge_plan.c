@@ -5,8 +5,7 @@
 #include "lib/base/sorted.h"
 #include "lib/log/clocks.h"
 #include "lib/log/rewrite/merge.h"
-#include "lib/log/rewrite/opening.h"
-#include "lib/log/redact.h"
+#include "lib/log/rewrite/first_context.h"
 
 /* REALTIME less BOOTTIME is the moment of the boot, until the clock is set. */
 #define BOOT_TOLERANCE_NS (100 * NSEC_PER_MSEC)
@@ -16,8 +15,9 @@
 		  MIN((a)->number, (b)->number),                          \
 		  MAX((a)->number, (b)->number), ##__VA_ARGS__)
 
-int merge_refuse_doubles(const struct part *a, const struct part *b,
-			 const char *whose, u32 id, struct error *err)
+int merge_refuse_duplicates(const struct merge_part *a,
+			    const struct merge_part *b, const char *whose,
+			    u32 id, struct error *err)
 {
 	return refuse(
 		err, a, b,
@@ -25,7 +25,7 @@ int merge_refuse_doubles(const struct part *a, const struct part *b,
 		whose, id);
 }
 
-static bool differ_in(const struct part *a, const struct part *b,
+static bool differ_in(const struct merge_part *a, const struct merge_part *b,
 		      const char *key)
 {
 	const char *of_a = log_fact(a->log, key), *of_b = log_fact(b->log, key);
@@ -33,14 +33,14 @@ static bool differ_in(const struct part *a, const struct part *b,
 	return of_a && of_b && strcmp(of_a, of_b) != 0;
 }
 
-static bool agree_in(const struct part *a, const struct part *b,
+static bool agree_in(const struct merge_part *a, const struct merge_part *b,
 		     const char *key)
 {
 	return log_fact(a->log, key) && log_fact(b->log, key) &&
 	       !differ_in(a, b, key);
 }
 
-static int check_machine(const struct part *a, const struct part *b,
+static int check_machine(const struct merge_part *a, const struct merge_part *b,
 			 struct error *err)
 {
 	static const struct {
@@ -70,7 +70,7 @@ static bool tells_its_boot(const struct log *log)
 }
 
 /* @a starts no later than @b. */
-static int check_boot(const struct part *a, const struct part *b,
+static int check_boot(const struct merge_part *a, const struct merge_part *b,
 		      struct error *err)
 {
 	struct rec_sync of_a =
@@ -93,13 +93,13 @@ static int check_boot(const struct part *a, const struct part *b,
 	return 0;
 }
 
-static bool has_switches(const struct part *part)
+static bool has_switches(const struct merge_part *part)
 {
 	return fact_has_word(log_fact(part->log, "classes"),
 			     class_name(CLASS_TASK));
 }
 
-static int check_cpus(const struct part *a, const struct part *b,
+static int check_cpus(const struct merge_part *a, const struct merge_part *b,
 		      struct error *err)
 {
 	cpu_set_t both;
@@ -109,8 +109,8 @@ static int check_cpus(const struct part *a, const struct part *b,
 	CPU_AND(&both, &a->cpus, &b->cpus);
 	for_each_cpu(cpu, &both)
 		if (b->from_ns < a->to_ns)
-			return merge_refuse_doubles(a, b, "CPU", cpu, err);
-	/* A reader would take the want of switches for tasks that run on and on. */
+			return merge_refuse_duplicates(a, b, "CPU", cpu, err);
+	/* A reader would take the lack of switches for tasks that never stop. */
 	if (has_switches(a) != has_switches(b))
 		return refuse(err, a, b, "only one has the task class");
 	return 0;
@@ -121,14 +121,16 @@ static int check_pairs(const struct merge *merge, struct error *err)
 	int ret = 0;
 
 	array_for_each(b, &merge->parts) {
-		for (const struct part *a = merge->parts.at; !ret && a < b; a++)
+		for (const struct merge_part *a = merge->parts.at;
+		     !ret && a < b; a++)
 			ret = check_machine(a, b, err);
 		if (!ret && b > merge->parts.at)
 			ret = check_boot(b - 1, b, err);
 		if (!ret && b->to_ns > TIME_LIMIT_NS)
 			ret = refuse(err, merge->parts.at, b,
 				     "they span over ten years");
-		for (const struct part *a = merge->parts.at; !ret && a < b; a++)
+		for (const struct merge_part *a = merge->parts.at;
+		     !ret && a < b; a++)
 			ret = check_cpus(a, b, err);
 	}
 	return ret;
@@ -191,7 +193,7 @@ static char *join_sentences(const char *old, const char *new)
 	return new_string("%s; %s", old, new);
 }
 
-/* Of any other fact, the earliest log's value stands. */
+/* For a fact that is not listed here, the earliest log's value is kept. */
 static void join_fact(struct facts *facts, const struct log_fact *fact)
 {
 	static const struct {
@@ -218,14 +220,14 @@ static void join_fact(struct facts *facts, const struct log_fact *fact)
 	}
 }
 
-static u64 start_of(const struct part *part)
+static u64 start_of(const struct merge_part *part)
 {
 	return log_status(part->log).start_monotonic_ns;
 }
 
 static int compare_parts(const void *left, const void *right)
 {
-	const struct part *a = left, *b = right;
+	const struct merge_part *a = left, *b = right;
 
 	return COMPARE(start_of(a), start_of(b)) ?:
 						   COMPARE(a->number, b->number);
@@ -236,9 +238,9 @@ int merge_plan(struct merge *merge, struct log *const *logs, size_t count,
 {
 	for (size_t i = 0; i < count; i++)
 		*array_push(&merge->parts) =
-			(struct part){ .log = logs[i],
-				       .number = i + 1,
-				       .cpus = log_live_cpus(logs[i]) };
+			(struct merge_part){ .log = logs[i],
+					     .number = i + 1,
+					     .cpus = log_live_cpus(logs[i]) };
 	array_sort(&merge->parts, compare_parts);
 	array_for_each(part, &merge->parts) {
 		part->from_ns = MIN(start_of(part) - start_of(merge->parts.at),

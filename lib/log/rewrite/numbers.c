@@ -136,7 +136,10 @@ static bool say_the_same(enum numbering numbering, const struct joint_note *a,
 	       !is_anonymous(a);
 }
 
-/* Takes @note's record.  What one log tells apart stays apart. */
+/*
+ * Returns @note's number in the merged log, and takes over its record.  Two
+ * notes of one log never share a number, even if they are equal.
+ */
 static u32 enter(struct own_numbers *own, enum numbering numbering,
 		 struct joint_note note)
 {
@@ -179,7 +182,7 @@ u32 numbers_translate(enum numbering numbering, u32 number, void *arg)
 	u32 *slot;
 
 	if (numbering == NUMBERING_STACKS) {
-		/* One that its own log lacks must not become another log's. */
+		/* A stack that its own log lacks must not become another's. */
 		return number < own->stacks ? own->first_stack + number :
 					      UNKNOWN_32;
 	}
@@ -190,7 +193,7 @@ u32 numbers_translate(enum numbering numbering, u32 number, void *arg)
 }
 
 /* One log's notes by their own numbers.  A later one replaces an earlier. */
-struct gathering {
+struct log_notes {
 	ARRAY(struct joint_note) notes[NUMBERING_STACKS];
 	u64 stacks;
 };
@@ -199,7 +202,7 @@ static void gather(const struct log_record *record, void *arg)
 {
 	const struct rec_stack *stack = record->data;
 	int numbering = numbering_of(record->id);
-	struct gathering *found = arg;
+	struct log_notes *found = arg;
 	struct joint_note *note;
 	u32 number;
 
@@ -215,14 +218,14 @@ static void gather(const struct log_record *record, void *arg)
 	note->size = record_size(dictionary_builtin(), record->data, SIZE_MAX);
 	note->record =
 		memcpy(must(malloc(note->size)), record->data, note->size);
-	note->sum = checksum(note->record + content_offset(numbering),
-			     note->size - content_offset(numbering));
+	note->sum = chunk_checksum(note->record + content_offset(numbering),
+				   note->size - content_offset(numbering));
 }
 
 void numbers_join(struct joint_numbers *joint, struct own_numbers *own,
 		  const struct log *log)
 {
-	struct gathering found = {};
+	struct log_notes found = {};
 
 	log_for_each_note(log, 0, gather, &found);
 	*own = (struct own_numbers){ .joint = joint,

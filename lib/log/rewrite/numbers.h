@@ -31,21 +31,21 @@ struct joint_numbers {
 	const char *exhausted; /* what there are too many of, or NULL */
 };
 
-/* What one log's numbers become. */
+/* Maps one log's own numbers to those of the merged log. */
 struct own_numbers {
 	struct joint_numbers *joint;
-	ARRAY(u32) of[NUMBERING_STACKS]; /* each plus one */
+	ARRAY(u32) of[NUMBERING_STACKS]; /* merged numbers plus one, or 0 */
 	u64 first_stack;
 	u64 stacks;
 	u32 log;
 };
 
-/* Notes that say the same get one number. */
+/* Adds @log's notes to @joint, and fills @own.  Equal notes share a number. */
 void numbers_join(struct joint_numbers *joint, struct own_numbers *own,
 		  const struct log *log);
-/* For record_renumber(), with a struct own_numbers. */
+/* A callback for record_renumber(), whose argument is a struct own_numbers. */
 renumber_fn numbers_translate;
-/* Whether it is a note that numbers_join() has taken, which the joint then has. */
+/* Whether numbers_join() takes notes with this @id, so that they need no copy. */
 bool numbers_hold(u8 id);
 
 typedef void joint_note_fn(const void *note, size_t size, void *arg);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "lib/log/entry.h"
+#include "lib/log/rewrite/entry.h"
 
 #include "lib/log/log.h"
 
@@ -19,14 +19,14 @@ static inline void map_times(void *record, const struct dictionary *dictionary,
 	}
 }
 
-struct provenance {
+struct record_in_log {
 	const struct log *log;
 	const struct log_record *record;
 };
 
 static u64 from_clock(u64 clock, const void *arg)
 {
-	const struct provenance *of = arg;
+	const struct record_in_log *of = arg;
 
 	return MIN(log_clock_to_ns(of->log, of->record, clock), TIME_LIMIT_NS);
 }
@@ -56,7 +56,7 @@ void entry_take(struct log_entry *entry, const struct log *log,
 	memcpy(entry->data, record->data,
 	       record_size(dictionary, record->data, SIZE_MAX));
 	map_times(entry->data, dictionary, from_clock,
-		  &(struct provenance){ log, record });
+		  &(struct record_in_log){ log, record });
 }
 
 void entry_shift(struct log_entry *entry, const struct dictionary *dictionary,

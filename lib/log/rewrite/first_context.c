@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "lib/log/rewrite/opening.h"
+#include "lib/log/rewrite/first_context.h"
 
 #include "lib/log/log.h"
 
-struct openings {
+struct first_contexts {
 	cpu_set_t settled;
 	struct rec_context contexts[MAX_CPUS]; /* all zeros is the idle task */
 	struct log_entry entry;
@@ -36,31 +36,31 @@ cpu_set_t log_live_cpus(const struct log *log)
 static void take_first_record(const struct log_record *first, void *arg)
 {
 	const struct rec_gap *gap = first->data;
-	struct openings *openings = arg;
+	struct first_contexts *firsts = arg;
 
 	if (first->cpu == NO_CPU ||
 	    (first->id == EV_GAP && gap->cause == GAP_CUT))
 		return;
-	CPU_SET(first->cpu, &openings->settled);
+	CPU_SET(first->cpu, &firsts->settled);
 	if (first->id == EV_CONTEXT)
-		memcpy(&openings->contexts[first->cpu], first->data,
+		memcpy(&firsts->contexts[first->cpu], first->data,
 		       sizeof(struct rec_context));
 	else
-		openings->contexts[first->cpu].tid = NO_TID;
+		firsts->contexts[first->cpu].tid = NO_TID;
 }
 
-/* A CPU that never speaks never switches. */
+/* A CPU with no records never switched, so a TASK note tells what it ran. */
 static void take_running_task(const struct log_record *note, void *arg)
 {
 	const struct rec_task *task = note->data;
-	struct openings *openings = arg;
+	struct first_contexts *firsts = arg;
 	struct rec_context *context;
 
 	if (note->id != EV_TASK || !task->running || task->cpu >= MAX_CPUS ||
-	    CPU_ISSET(task->cpu, &openings->settled))
+	    CPU_ISSET(task->cpu, &firsts->settled))
 		return;
-	CPU_SET(task->cpu, &openings->settled);
-	context = &openings->contexts[task->cpu];
+	CPU_SET(task->cpu, &firsts->settled);
+	context = &firsts->contexts[task->cpu];
 	context->tid = task->tid;
 	context->pid = task->pid;
 	context->birth = task->birth;
@@ -68,27 +68,28 @@ static void take_running_task(const struct log_record *note, void *arg)
 	memcpy(context->comm, task->comm, sizeof(context->comm));
 }
 
-void scribe_add_openings(struct scribe *scribe, const struct log *log,
-			 const cpu_set_t *cpus, s64 ns)
+void record_writer_add_first_contexts(struct record_writer *writer,
+				      const struct log *log,
+				      const cpu_set_t *cpus, s64 ns)
 {
-	struct openings *openings = new_zeroed(struct openings, 1);
+	struct first_contexts *firsts = new_zeroed(struct first_contexts, 1);
 	bool tells = fact_has_word(log_fact(log, "classes"),
 				   class_name(CLASS_TASK)) &&
 		     !log_fact(log, "imported");
 
-	log_for_each_opening(log, take_first_record, openings);
-	log_for_each_note(log, 0, take_running_task, openings);
+	log_for_each_first_record(log, take_first_record, firsts);
+	log_for_each_note(log, 0, take_running_task, firsts);
 	for_each_cpu(cpu, cpus) {
 		struct rec_context *context =
-			entry_make_context(&openings->entry, cpu, ns);
+			entry_make_context(&firsts->entry, cpu, ns);
 
-		if (tells && openings->contexts[cpu].tid != NO_TID) {
-			*context = openings->contexts[cpu];
+		if (tells && firsts->contexts[cpu].tid != NO_TID) {
+			*context = firsts->contexts[cpu];
 			context->head.id = EV_CONTEXT;
-			/* An interrupt that it came in began later. */
+			/* Any interrupt that logged the CONTEXT began later. */
 			context->nesting = NESTING_TASK;
 		}
-		scribe_add(scribe, &openings->entry);
+		record_writer_add(writer, &firsts->entry);
 	}
-	free(openings);
+	free(firsts);
 }

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include "lib/log/redact.h"
+#include "lib/log/rewrite/redact.h"
 
 #include "lib/log/facts.h"
 
 /* A key that is not listed, such as a later version's, is left out. */
-bool fact_is_safe(const char *key)
+bool redact_keeps_fact(const char *key)
 {
 	static const char *const safe[] = {
 		"recorder", "kernel",	   "arch",    "clocksource", "isolated",
@@ -18,7 +18,7 @@ bool fact_is_safe(const char *key)
 	return false;
 }
 
-/* With their addresses gone, these would only mislead. */
+/* Notes about code are dropped whole: without addresses they would mislead. */
 static bool is_about_code(u8 id)
 {
 	return id == EV_MAPPING || id == EV_VDSO || id == EV_KERNEL_OBJECT ||
@@ -44,13 +44,14 @@ static size_t redact_record(const struct record_def *def, u8 *record,
 	return size;
 }
 
-size_t redact(const struct dictionary *dictionary, u8 *records, size_t size)
+size_t redact_records(const struct dictionary *dictionary, u8 *records,
+		      size_t size)
 {
 	size_t kept = 0;
 
 	for (size_t at = 0, step; at < size; at += step) {
 		step = record_size(dictionary, records + at, size - at);
-		/* Only its id is kept, so that the reader still says what it cannot read. */
+		/* An unknown record keeps its id, so that readers report it. */
 		if (!step) {
 			records[kept] = records[at];
 			return kept + 1;
@@ -61,20 +62,8 @@ size_t redact(const struct dictionary *dictionary, u8 *records, size_t size)
 		kept += redact_record(&dictionary->records[records[kept]],
 				      records + kept, step);
 	}
-	/* A CPU's chunks are counted, so none may vanish. */
+	/* A CPU's chunks are numbered, so an empty one would show as a loss. */
 	if (!kept)
 		records[kept++] = EV_PADDING;
 	return kept;
-}
-
-void redact_dictionary(struct dictionary *dictionary)
-{
-	for (int id = 0; id < RECORD_IDS; id++) {
-		struct record_def *def = &dictionary->records[id];
-
-		for (unsigned int i = 0; i < def->field_count; i++)
-			if (!(def->fields[i].flags & FIELD_SAFE) ||
-			    def->fields[i].meaning == MEANS_ERRNO_OF_RET)
-				def->fields[i].flags |= FIELD_REDACTED;
-	}
 }

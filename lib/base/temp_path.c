@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "lib/base/litter.h"
+#include "lib/base/temp_path.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -12,12 +12,12 @@
 static const int fatal_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGPIPE,
 				     SIGTERM, SIGXCPU, SIGXFSZ };
 
-static char *litter;
-static pid_t owner; /* not a child, which may end long before */
+static char *registered;
+static pid_t owner; /* its children may exit long before it, and remove nothing */
 static pid_t cleaner;
 static int cleaner_pipe;
 
-/* nftw() allocates, which a signal's handler must not. */
+/* This runs in a signal handler, so it cannot use nftw(), which allocates. */
 static void remove_tree(int parent, const char *name)
 {
 	struct dirent64 entries[4], *entry;
@@ -44,7 +44,7 @@ static void remove_tree(int parent, const char *name)
 static __attribute__((destructor)) void remove_if_owner(void)
 {
 	if (owner == getpid())
-		remove_tree(AT_FDCWD, litter);
+		remove_tree(AT_FDCWD, registered);
 }
 
 static void remove_and_die(int number)
@@ -65,7 +65,10 @@ static void replace_handlers(sighandler_t from, sighandler_t to)
 			signal(fatal_signals[i], to);
 }
 
-/* The pipe ends when the owner does.  No signal for the owner ends this. */
+/*
+ * The cleaner waits for the pipe's end, which comes when the owner exits.  It
+ * blocks all signals, so that one meant for the owner does not kill it too.
+ */
 static _Noreturn void clean_up_after_owner(int from_owner)
 {
 	sigset_t all;
@@ -76,7 +79,7 @@ static _Noreturn void clean_up_after_owner(int from_owner)
 	dup2(from_owner, STDIN_FILENO);
 	closefrom(STDERR_FILENO + 1);
 	if (!read(STDIN_FILENO, &byte, 1))
-		remove_tree(AT_FDCWD, litter);
+		remove_tree(AT_FDCWD, registered);
 	_exit(EXIT_SUCCESS);
 }
 
@@ -108,25 +111,25 @@ static void stop_cleaner(void)
 	cleaner = 0;
 }
 
-void litter_watch(const char *path)
+void temp_path_register(const char *path)
 {
-	litter = must(strdup(path));
+	registered = must(strdup(path));
 	owner = getpid();
 	start_cleaner();
 	replace_handlers(SIG_DFL, remove_and_die);
 }
 
-void litter_remove(void)
+void temp_path_remove(void)
 {
 	remove_if_owner();
-	litter_forget();
+	temp_path_keep();
 }
 
-void litter_forget(void)
+void temp_path_keep(void)
 {
 	replace_handlers(remove_and_die, SIG_DFL);
 	stop_cleaner();
 	owner = 0;
-	free(litter);
-	litter = NULL;
+	free(registered);
+	registered = NULL;
 }

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
- * A hundred bytes of zstd can stand for a whole chunk.  Most chunks are read and
- * forgotten, but notes are kept, and chunks that overlap in time are all open at
- * once.  Their headers show what that would take, before any is decoded.
+ * Limits the memory that a log can make its reader take.  A hundred bytes of
+ * zstd can stand for a whole chunk.  Most chunks are read and forgotten, but
+ * notes are kept, and chunks that overlap in time are all open at once.  Their
+ * headers show what that would take, before any is decoded.
  */
 #include <errno.h>
 
@@ -15,8 +16,8 @@
 #define NOTES_LIMIT (64 * MIB)
 #define NOTES_RATIO 64
 
-int weigh_notes(struct log *log, const struct chunk_header *header,
-		struct error *err)
+int limits_check_notes(struct log *log, const struct chunk_header *header,
+		       struct error *err)
 {
 	log->note_bytes += header->raw_size;
 	if (log->note_bytes <= NOTES_LIMIT ||
@@ -28,17 +29,17 @@ int weigh_notes(struct log *log, const struct chunk_header *header,
 		NOTES_LIMIT / MIB, NOTES_RATIO);
 }
 
-struct edge {
+struct chunk_edge {
 	s64 ns;
-	s64 weight; /* below zero where the chunk ends */
+	s64 bytes; /* below zero where the chunk ends */
 };
 
-/* Chunks that only touch are open together too. */
+/* On a tie starts come first: chunks that only touch are open together too. */
 static int compare_edges(const void *left, const void *right)
 {
-	const struct edge *a = left, *b = right;
+	const struct chunk_edge *a = left, *b = right;
 
-	return COMPARE(a->ns, b->ns) ?: COMPARE(b->weight, a->weight);
+	return COMPARE(a->ns, b->ns) ?: COMPARE(b->bytes, a->bytes);
 }
 
 static const struct chunk *chunk_in_order(const struct log *log, size_t place)
@@ -46,9 +47,9 @@ static const struct chunk *chunk_in_order(const struct log *log, size_t place)
 	return &log->chunks.at[log->order.at[place]];
 }
 
-int weigh_overlap(struct log *log, struct error *err)
+int limits_check_overlap(struct log *log, struct error *err)
 {
-	ARRAY(struct edge) edges = {};
+	ARRAY(struct chunk_edge) edges = {};
 	s64 open = 0, most = 0;
 
 	while (log->passed < log->order.count &&
@@ -56,14 +57,16 @@ int weigh_overlap(struct log *log, struct error *err)
 		log->passed++;
 	for (size_t place = log->passed; place < log->order.count; place++) {
 		const struct chunk *chunk = chunk_in_order(log, place);
-		s64 weight = MAX(chunk->header.raw_size, CHUNK_LEAST_WEIGHT);
+		s64 bytes = MAX(chunk->header.raw_size, OPEN_CHUNK_LEAST_BYTES);
 
-		*array_push(&edges) = (struct edge){ chunk->first_ns, weight };
-		*array_push(&edges) = (struct edge){ chunk->last_ns, -weight };
+		*array_push(&edges) =
+			(struct chunk_edge){ chunk->first_ns, bytes };
+		*array_push(&edges) =
+			(struct chunk_edge){ chunk->last_ns, -bytes };
 	}
 	array_sort(&edges, compare_edges);
 	array_for_each(edge, &edges) {
-		open += edge->weight;
+		open += edge->bytes;
 		most = MAX(most, open);
 	}
 	free(edges.at);

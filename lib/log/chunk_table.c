@@ -13,7 +13,7 @@ static void *load_whole(struct log *log, u64 offset,
 
 	if (load_payload(log, &log->loader, offset, header, payload))
 		return payload;
-	note_damage(log, offset);
+	log_add_damage(log, offset);
 	free(payload);
 	return NULL;
 }
@@ -72,10 +72,11 @@ static int add_records(struct log *log, u64 offset,
 	int lowest_cpu = header->origin == ORIGIN_CPU ? 0 : NO_CPU;
 
 	if (header->cpu < lowest_cpu || header->cpu >= MAX_CPUS) {
-		note_damage(log, offset);
+		log_add_damage(log, offset);
 		return 0;
 	}
-	if (header->origin == ORIGIN_NOTES && weigh_notes(log, header, err) < 0)
+	if (header->origin == ORIGIN_NOTES &&
+	    limits_check_notes(log, header, err) < 0)
 		return -EFBIG;
 	*array_push(&log->chunks) = (struct chunk){
 		.header = *header,
@@ -86,8 +87,8 @@ static int add_records(struct log *log, u64 offset,
 	return 0;
 }
 
-int table_add(struct log *log, u64 offset, const struct chunk_header *header,
-	      struct error *err)
+int chunk_table_add(struct log *log, u64 offset,
+		    const struct chunk_header *header, struct error *err)
 {
 	switch (header->type) {
 	case CHUNK_PREAMBLE:
@@ -98,7 +99,7 @@ int table_add(struct log *log, u64 offset, const struct chunk_header *header,
 		add_sync(log, offset, header);
 		break;
 	case CHUNK_INDEX:
-		/* Of no use to a scan, but its damage is reported. */
+		/* A scan has no use for an index, but reports its damage. */
 		free(load_whole(log, offset, header));
 		break;
 	default:
@@ -107,9 +108,9 @@ int table_add(struct log *log, u64 offset, const struct chunk_header *header,
 	return 0;
 }
 
-void table_add_unreadable(struct log *log, u64 offset)
+void chunk_table_add_unreadable(struct log *log, u64 offset)
 {
-	note_damage(log, offset);
+	log_add_damage(log, offset);
 	log->unreadable_offset = offset;
 }
 
@@ -131,20 +132,20 @@ static void add_hole(struct log *log, int cpu, s64 from, s64 to, u8 cause)
 static void follow_cpu(struct log *log, struct chunk *chunk)
 {
 	int cpu = chunk->header.cpu;
-	struct cpu_trail before = log->cpus[cpu];
+	struct cpu_progress before = log->cpus[cpu];
 	u16 sequence = chunk->header.sequence;
 
 	chunk->first_ns = MAX(chunk->first_ns, before.last_ns);
 	chunk->last_ns = MAX(chunk->last_ns, chunk->first_ns);
-	log->cpus[cpu] = (struct cpu_trail){ chunk->last_ns, chunk->offset,
-					     sequence + 1 };
+	log->cpus[cpu] = (struct cpu_progress){ chunk->last_ns, chunk->offset,
+						sequence + 1 };
 	CPU_SET(cpu, &log->recorded);
 	if (sequence != before.next_sequence)
 		add_hole(log, cpu, MAX(before.last_ns, log->limit_ns),
 			 chunk->first_ns, GAP_DAMAGED);
 }
 
-/* Cursors may have come as far as the limit: nothing new goes before it. */
+/* Cursors may have read up to the limit, so no new chunk is placed before it. */
 static void place_chunk(struct log *log, u32 number)
 {
 	struct chunk *chunk = &log->chunks.at[number];
@@ -171,14 +172,14 @@ static void place_chunk(struct log *log, u32 number)
 		follow_cpu(log, chunk);
 }
 
-/* No later chunk shows what a CPU has lost at the end of the file. */
+/* Marks what each CPU lost at the file's end, where no later chunk shows it. */
 static void add_last_holes(struct log *log)
 {
 	for_each_cpu(cpu, &log->recorded) {
-		const struct cpu_trail *trail = &log->cpus[cpu];
-		s64 from = MAX(trail->last_ns, log->limit_ns);
+		const struct cpu_progress *progress = &log->cpus[cpu];
+		s64 from = MAX(progress->last_ns, log->limit_ns);
 
-		if (log->unreadable_offset > trail->offset)
+		if (log->unreadable_offset > progress->offset)
 			add_hole(log, cpu, from, log->end_ns, GAP_DAMAGED);
 		else if (!log->ended)
 			add_hole(log, cpu, MAX(from, log->horizon_ns),
@@ -195,7 +196,7 @@ static int compare_chunks(const void *left, const void *right, void *chunks)
 	return COMPARE(a_ns, b_ns) ?: COMPARE(a, b);
 }
 
-int table_finish(struct log *log, size_t first_new, struct error *err)
+int chunk_table_finish(struct log *log, size_t first_new, struct error *err)
 {
 	size_t count = log->chunks.count, settled = log->order.count;
 	bool growing = log->following && !log->ended;
@@ -213,13 +214,13 @@ int table_finish(struct log *log, size_t first_new, struct error *err)
 			sizeof(u32), compare_chunks, log->chunks.at);
 	log->has_many_cpus = CPU_COUNT(&log->recorded) > 1;
 	log->audit->is_stale = true;
-	ret = weigh_overlap(log, err);
+	ret = limits_check_overlap(log, err);
 	if (!ret)
 		log->limit_ns = growing ? log->horizon_ns : INT64_MAX;
 	return ret;
 }
 
-void table_reset(struct log *log)
+void chunk_table_reset(struct log *log)
 {
 	log->syncs.count = 0;
 	log->chunks.count = 0;
