@@ -67,7 +67,7 @@ static const char *calls(void)
 	static char text[4096];
 	struct rec_sample_user event = { .pid = getpid() };
 	struct log_record record = { .id = EV_SAMPLE_USER, .data = &event };
-	struct location frames[MAX_FRAMES];
+	struct location frames[MAX_STACK_FRAMES];
 	char *end = text;
 	size_t count;
 

@@ -11,18 +11,18 @@
 /* Relocation leaves these bits of an address alone. */
 #define PAGE_OFFSET_MASK 0xfff
 
-/* From the C++ runtime, whose own header is not C. */
+/* This is declared here because the C++ runtime's own header is not C. */
 char *demangle(const char *symbol, char *buffer, size_t *size,
 	       int *status) __asm__("__cxa_demangle");
 
-/* Addresses that one compilation unit covers. */
-struct unit {
+/* This is a range of addresses that one compilation unit covers. */
+struct compile_unit {
 	u64 start;
 	u64 size;
 	Dwarf_Die die;
 };
 
-struct image {
+struct elf_image {
 	char *path;
 	char *debug_path;
 	Dwfl *session;
@@ -31,8 +31,8 @@ struct image {
 	Dwarf_Addr dwarf_bias;
 	bool has_functions;
 	bool has_units;
-	ARRAY(struct function) functions;
-	ARRAY(struct unit) units;
+	ARRAY(struct elf_function) functions;
+	ARRAY(struct compile_unit) units;
 };
 
 /* A log can name any path: a FIFO would block, and a device might act. */
@@ -49,7 +49,7 @@ static int give_debug_file(Dwfl_Module *module, void **user, const char *name,
 			   Dwarf_Addr base, const char *file, const char *link,
 			   GElf_Word crc, char **debug_name)
 {
-	struct image *image = *user;
+	struct elf_image *image = *user;
 
 	/* A second call wants the dwz file, which libdw can find by itself. */
 	*user = NULL;
@@ -57,7 +57,7 @@ static int give_debug_file(Dwfl_Module *module, void **user, const char *name,
 					    -1;
 }
 
-Dwfl *image_session_new(void)
+Dwfl *image_new_session(void)
 {
 	static const Dwfl_Callbacks callbacks = {
 		.find_debuginfo = give_debug_file,
@@ -67,7 +67,7 @@ Dwfl *image_session_new(void)
 	return must(dwfl_begin(&callbacks));
 }
 
-Dwfl_Module *image_report(struct image *image, Dwfl *session, u64 bias)
+Dwfl_Module *image_report(struct elf_image *image, Dwfl *session, u64 bias)
 {
 	int fd = open_regular(image->path);
 	Dwfl_Module *module;
@@ -86,13 +86,13 @@ Dwfl_Module *image_report(struct image *image, Dwfl *session, u64 bias)
 	return module;
 }
 
-struct image *image_open(const char *path)
+struct elf_image *image_open(const char *path)
 {
-	struct image *image = new_zeroed(struct image, 1);
+	struct elf_image *image = new_zeroed(struct elf_image, 1);
 	GElf_Addr bias;
 
 	image->path = must(strdup(path));
-	image->session = image_session_new();
+	image->session = image_new_session();
 	image->module = image_report(image, image->session, 0);
 	dwfl_report_end(image->session, NULL, NULL);
 	if (image->module)
@@ -103,7 +103,7 @@ struct image *image_open(const char *path)
 	return NULL;
 }
 
-void image_close(struct image *image)
+void image_close(struct elf_image *image)
 {
 	if (!image)
 		return;
@@ -117,7 +117,7 @@ void image_close(struct image *image)
 	free(image);
 }
 
-struct build_id image_build_id(const struct image *image)
+struct build_id image_build_id(const struct elf_image *image)
 {
 	const void *bytes;
 	ssize_t size = dwelf_elf_gnu_build_id(image->elf, &bytes);
@@ -125,32 +125,32 @@ struct build_id image_build_id(const struct image *image)
 	return size > 0 ? build_id_of(bytes, size) : (struct build_id){};
 }
 
-const char *image_debug_link(const struct image *image)
+const char *image_debug_link(const struct elf_image *image)
 {
 	GElf_Word crc;
 
 	return dwelf_elf_gnu_debuglink(image->elf, &crc);
 }
 
-unsigned int image_machine(const struct image *image)
+unsigned int image_machine(const struct elf_image *image)
 {
 	GElf_Ehdr header;
 
 	return gelf_getehdr(image->elf, &header) ? header.e_machine : EM_NONE;
 }
 
-void image_bounds(const struct image *image, u64 *start, u64 *end)
+void image_bounds(const struct elf_image *image, u64 *start, u64 *end)
 {
 	dwfl_module_info(image->module, NULL, start, end, NULL, NULL, NULL,
 			 NULL);
 }
 
-void image_use_debug_file(struct image *image, const char *path)
+void image_use_debug_file(struct elf_image *image, const char *path)
 {
 	image->debug_path = must(strdup(path));
 }
 
-bool image_address(const struct image *image, u64 offset, u64 *address)
+bool image_address(const struct elf_image *image, u64 offset, u64 *address)
 {
 	GElf_Phdr segment;
 
@@ -164,7 +164,7 @@ bool image_address(const struct image *image, u64 offset, u64 *address)
 	return false;
 }
 
-bool image_code_start(const struct image *image, u64 offset, u64 size,
+bool image_code_start(const struct elf_image *image, u64 offset, u64 size,
 		      u64 *address)
 {
 	GElf_Phdr segment;
@@ -190,7 +190,7 @@ static int rank_alias(const char *symbol, const GElf_Sym *entry)
 /* The best alias sorts last, where a search lands. */
 static int compare_functions(const void *a, const void *b)
 {
-	const struct function *left = a, *right = b;
+	const struct elf_function *left = a, *right = b;
 
 	if (left->start != right->start)
 		return COMPARE(left->start, right->start);
@@ -201,7 +201,7 @@ static int compare_functions(const void *a, const void *b)
  * libdw's own search reads the whole table each time, and falls back on the
  * nearest label, which names the wrong function in a stripped file.
  */
-static void load_functions(struct image *image)
+static void load_functions(struct elf_image *image)
 {
 	int count = dwfl_module_getsymtab(image->module);
 
@@ -218,24 +218,25 @@ static void load_functions(struct image *image)
 		    (GELF_ST_TYPE(entry.st_info) != STT_FUNC &&
 		     GELF_ST_TYPE(entry.st_info) != STT_GNU_IFUNC))
 			continue;
-		*array_push(&image->functions) =
-			(struct function){ start, entry.st_size, symbol,
-					   .rank = rank_alias(symbol, &entry) };
+		*array_push(&image->functions) = (struct elf_function){
+			start, entry.st_size, symbol,
+			.rank = rank_alias(symbol, &entry)
+		};
 	}
 	array_sort(&image->functions, compare_functions);
 }
 
-struct function *image_function(struct image *image, u64 address)
+struct elf_function *image_function(struct elf_image *image, u64 address)
 {
 	if (!image->has_functions)
 		load_functions(image);
 	return array_find_range(&image->functions, address);
 }
 
-struct function *image_function_named(struct image *image, const char *symbol,
-				      u64 loaded_at)
+struct elf_function *image_function_named(struct elf_image *image,
+					  const char *symbol, u64 loaded_at)
 {
-	struct function *named = NULL, *placed = NULL;
+	struct elf_function *named = NULL, *placed = NULL;
 	unsigned int names = 0, places = 0;
 
 	if (!image->has_functions)
@@ -255,7 +256,7 @@ struct function *image_function_named(struct image *image, const char *symbol,
 	return places == 1 ? placed : NULL;
 }
 
-const char *function_name(struct function *function)
+const char *image_function_name(struct elf_function *function)
 {
 	const char *symbol = function->symbol;
 	char *plain;
@@ -274,7 +275,7 @@ const char *function_name(struct function *function)
 }
 
 /* libdw's own search needs .debug_aranges, which clang does not write. */
-static void load_units(struct image *image)
+static void load_units(struct elf_image *image)
 {
 	Dwarf *dwarf = dwfl_module_getdwarf(image->module, &image->dwarf_bias);
 	Dwarf_CU *unit = NULL;
@@ -289,13 +290,14 @@ static void load_units(struct image *image)
 		while ((at = dwarf_ranges(&die, at, &base, &start, &end)) > 0)
 			if (start < end)
 				*array_push(&image->units) =
-					(struct unit){ start, end - start,
-						       die };
+					(struct compile_unit){ start,
+							       end - start,
+							       die };
 	}
 	array_sort(&image->units, sorted_compare_ranges);
 }
 
-const char *image_variable(struct image *image, u64 address, u64 *offset)
+const char *image_variable(struct elf_image *image, u64 address, u64 *offset)
 {
 	GElf_Sym symbol;
 	const char *name = dwfl_module_addrinfo(image->module, address, offset,
@@ -307,9 +309,9 @@ const char *image_variable(struct image *image, u64 address, u64 *offset)
 		       NULL;
 }
 
-const char *image_line(struct image *image, u64 address, unsigned int *line)
+const char *image_line(struct elf_image *image, u64 address, unsigned int *line)
 {
-	struct unit *unit;
+	struct compile_unit *unit;
 	Dwarf_Line *row;
 	int number;
 

@@ -31,7 +31,10 @@ static bool is_same(const struct kernel_function *a,
 	       !strcmp(a->name, b->name);
 }
 
-/* A module can be loaded where another was, and no note says when. */
+/*
+ * Functions that overlap are marked as disputed, because a module can be loaded
+ * where another was, and no note says when.
+ */
 static void sort_functions(struct kernel *kernel)
 {
 	struct kernel_function *end =
@@ -49,18 +52,21 @@ static void sort_functions(struct kernel *kernel)
 	kernel->sorted = true;
 }
 
-/* By name, which spares knowing where each section was loaded. */
+/*
+ * The function is found in the debug file by name, so that we need not know
+ * where each section was loaded.
+ */
 static const char *find_line(struct kernel_function *function,
 			     struct objects *objects, u64 address,
 			     unsigned int *line)
 {
-	struct image *image = objects_image(objects, function->object);
+	struct elf_image *image = objects_image(objects, function->object);
 	u64 offset = address - function->start;
 
-	if (image && !function->sought)
+	if (image && !function->searched)
 		function->debug = image_function_named(image, function->name,
 						       function->start);
-	function->sought = true;
+	function->searched = true;
 	if (!function->debug || offset >= function->debug->size)
 		return NULL;
 	return image_line(image, function->debug->start + offset, line);

@@ -12,11 +12,11 @@ struct kernel_function {
 	char *name;
 	struct object *object; /* or NULL */
 	bool disputed; /* another module's function had the address too */
-	bool sought;
-	struct function *debug; /* the same function in the debug file */
+	bool searched;
+	struct elf_function *debug; /* the same function in the debug file */
 };
 
-/* All zeros is an empty one. */
+/* A zeroed struct kernel is valid, and has no functions. */
 struct kernel {
 	ARRAY(struct object *) objects;
 	ARRAY(struct kernel_function) functions;

@@ -14,12 +14,12 @@
 #define DELETED " (deleted)"
 #define HEX_ID_SIZE (2 * RECORD_BUILD_ID_SIZE + 1)
 
-/* Tries places in turn, until one has a file with the build id. */
-struct search {
+/* A search tries paths in turn, until one has a file with the build id. */
+struct file_search {
 	const struct build_id *wanted;
-	struct image *found;
-	char path[PATH_MAX]; /* where it was found */
-	char stranger[PATH_MAX]; /* the first file with another id */
+	struct elf_image *found;
+	char path[PATH_MAX]; /* where @found is */
+	char mismatch[PATH_MAX]; /* the first file with another id */
 };
 
 void objects_init(struct objects *objects, const struct log *log,
@@ -103,7 +103,8 @@ static char *format_id(const struct build_id *id, char hex[HEX_ID_SIZE])
 	return hex;
 }
 
-static __printf(2, 3) void try(struct search *search, const char *format, ...)
+static __printf(2, 3) void try(struct file_search *search, const char *format,
+			       ...)
 {
 	struct build_id id;
 	va_list args;
@@ -119,14 +120,14 @@ static __printf(2, 3) void try(struct search *search, const char *format, ...)
 	id = image_build_id(search->found);
 	if (!memcmp(&id, search->wanted, sizeof(id)))
 		return;
-	if (!*search->stranger)
-		memcpy(search->stranger, search->path, sizeof(search->path));
+	if (!*search->mismatch)
+		memcpy(search->mismatch, search->path, sizeof(search->path));
 	image_close(search->found);
 	search->found = NULL;
 }
 
 /* This machine's own debug files will do for another's, if the id is right. */
-static void try_by_id(struct search *search, const char *sysroot,
+static void try_by_id(struct file_search *search, const char *sysroot,
 		      const char *suffix)
 {
 	char hex[HEX_ID_SIZE];
@@ -141,15 +142,15 @@ static void try_by_id(struct search *search, const char *sysroot,
 		    suffix);
 }
 
-/* The places where gdb looks.  @path is where @image was found. */
-static void find_debug_file(const char *sysroot, struct image *image,
+/* This looks in the same places as gdb.  @path is where @image was found. */
+static void find_debug_file(const char *sysroot, struct elf_image *image,
 			    const char *path)
 {
 	struct build_id id = image_build_id(image);
 	const char *link = image_debug_link(image);
 	int directory = (int)(basename(path) - path);
 	int root = (int)strlen(sysroot);
-	struct search search = { .wanted = &id };
+	struct file_search search = { .wanted = &id };
 
 	if (!id.size)
 		return;
@@ -167,7 +168,8 @@ static void find_debug_file(const char *sysroot, struct image *image,
 	image_close(search.found);
 }
 
-static void try_kernel(struct search *search, const struct objects *objects,
+static void try_kernel(struct file_search *search,
+		       const struct objects *objects,
 		       const struct object *object)
 {
 	const char *release = log_fact(objects->log, "kernel") ?: "";
@@ -187,7 +189,8 @@ static void try_kernel(struct search *search, const struct objects *objects,
 	try(search, "%s/vmlinux", root);
 }
 
-static void try_program(struct search *search, const struct objects *objects,
+static void try_program(struct file_search *search,
+			const struct objects *objects,
 			const struct object *object)
 {
 	const char *path = object->path, *name = basename(path);
@@ -205,7 +208,10 @@ static void try_program(struct search *search, const struct objects *objects,
 	try_by_id(search, objects->sysroot, "");
 }
 
-/* Whether @path has stayed as it was when this very machine ran it. */
+/*
+ * Returns true if this very machine ran @path, and the file has not changed
+ * since.
+ */
 static bool is_untouched(const struct objects *objects,
 			 const struct object *object, const char *path)
 {
@@ -221,7 +227,10 @@ static bool is_untouched(const struct objects *objects,
 		       mapped;
 }
 
-/* Without a build id, the proof is the file's age, or the user's word. */
+/*
+ * A file without a build id is trusted only for its age, or if --sysroot is
+ * given.
+ */
 static bool accept_without_id(struct objects *objects,
 			      const struct object *object, const char *path)
 {
@@ -242,16 +251,16 @@ static bool accept_without_id(struct objects *objects,
 }
 
 static void report_missing(struct objects *objects, const struct object *object,
-			   const struct search *search)
+			   const struct file_search *search)
 {
 	const char *lack = object->kernel ? "lines" : "names";
 	char hex[HEX_ID_SIZE];
 
-	if (*search->stranger)
+	if (*search->mismatch)
 		objects_notice(
 			objects,
 			"%s is not the file that ran (build id %s): no %s; --sysroot can give the right one",
-			search->stranger, format_id(&object->build_id, hex),
+			search->mismatch, format_id(&object->build_id, hex),
 			lack);
 	else
 		objects_notice(
@@ -261,9 +270,10 @@ static void report_missing(struct objects *objects, const struct object *object,
 			object->path, lack);
 }
 
-static struct image *find_image(struct objects *objects, struct object *object)
+static struct elf_image *find_image(struct objects *objects,
+				    struct object *object)
 {
-	struct search search = { .wanted = &object->build_id };
+	struct file_search search = { .wanted = &object->build_id };
 	bool has_id = object->build_id.size;
 
 	if (object->kernel) {
@@ -292,10 +302,10 @@ static struct image *find_image(struct objects *objects, struct object *object)
 	return search.found;
 }
 
-struct image *objects_image(struct objects *objects, struct object *object)
+struct elf_image *objects_image(struct objects *objects, struct object *object)
 {
-	if (!object->sought)
+	if (!object->searched)
 		object->image = find_image(objects, object);
-	object->sought = true;
+	object->searched = true;
 	return object->image;
 }

@@ -11,8 +11,8 @@ struct object {
 	struct build_id build_id;
 	bool kernel;
 	s64 first_ns; /* when it was first seen mapped */
-	bool sought;
-	struct image *image;
+	bool searched;
+	struct elf_image *image;
 };
 
 struct objects {
@@ -27,14 +27,20 @@ void objects_init(struct objects *objects, const struct log *log,
 		  const char *sysroot);
 void objects_free(struct objects *objects);
 
-/* The one object that has @like's path and build id. */
+/*
+ * Returns the one object that has @like's path and build id, adding it if need
+ * be.
+ */
 struct object *objects_get(struct objects *objects, const struct object *like);
 void objects_set_vdso(struct objects *objects, const void *bytes, size_t size);
 
-/* The file that ran; or NULL, and the first time a notice. */
-struct image *objects_image(struct objects *objects, struct object *object);
+/*
+ * Returns the file that ran.  If that is not found, it returns NULL, and the
+ * first such call adds a notice.
+ */
+struct elf_image *objects_image(struct objects *objects, struct object *object);
 
-/* Adds a notice, unless it has been given. */
+/* Adds a notice, unless the same one has been added before. */
 void objects_notice(struct objects *objects, const char *format, ...)
 	__printf(2, 3);
 

@@ -10,14 +10,17 @@ struct stack_entry {
 	size_t offset;
 };
 
-/* All zeros is an empty one. */
+/* A zeroed struct stacks is valid and empty. */
 struct stacks {
 	ARRAY(struct stack_entry) entries;
 	ARRAY(u8) notes;
 };
 
 void stacks_add(struct stacks *stacks, const void *note, size_t size);
-/* NULL unless that note is of kind @id.  Good until the next addition. */
+/*
+ * Returns note @number, or NULL unless it is of kind @id.  The note lasts until
+ * the next addition.
+ */
 const void *stacks_find(const struct stacks *stacks, u8 id, u32 number);
 /* Returns false if any of the bytes is outside @copy. */
 bool stacks_read(const struct stacks *stacks, const struct rec_stack_copy *copy,

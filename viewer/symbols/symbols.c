@@ -11,7 +11,7 @@ struct symbols {
 	const struct log *log;
 	u32 notes_read;
 	struct objects objects;
-	struct spaces spaces;
+	struct address_spaces spaces;
 	struct kernel kernel;
 	struct stacks stacks;
 	struct unwinder *unwinder;
@@ -30,7 +30,7 @@ static void take_mapping(struct symbols *symbols,
 
 	snprintf(path, sizeof(path), "%.*s", note->path_size, note->path);
 	region.object = objects_get(&symbols->objects, &like);
-	spaces_map(&symbols->spaces, note->pid, ns, &region);
+	address_spaces_map(&symbols->spaces, note->pid, ns, &region);
 }
 
 static void take_kernel_object(struct symbols *symbols,
@@ -52,8 +52,9 @@ static void take_loss(struct symbols *symbols, const struct log_record *record)
 {
 	const struct rec_mappings_lost *note = record->data;
 
-	spaces_forget(&symbols->spaces, record->ns,
-		      log_clock_to_ns(symbols->log, record, note->to_ns));
+	address_spaces_forget(&symbols->spaces, record->ns,
+			      log_clock_to_ns(symbols->log, record,
+					      note->to_ns));
 	objects_notice(
 		&symbols->objects,
 		"rtmond missed some changes to mappings: addresses from those moments have no names");
@@ -70,8 +71,8 @@ static void take_note(const struct log_record *record, void *arg)
 		take_mapping(symbols, record->data, record->ns);
 		break;
 	case EV_SPACE:
-		spaces_begin(&symbols->spaces, space->pid, record->ns,
-			     space->parent);
+		address_spaces_begin(&symbols->spaces, space->pid, record->ns,
+				     space->parent);
 		break;
 	case EV_MAPPINGS_LOST:
 		take_loss(symbols, record);
@@ -123,7 +124,7 @@ void symbols_close(struct symbols *symbols)
 	unwinder_free(symbols->unwinder);
 	stacks_free(&symbols->stacks);
 	kernel_free(&symbols->kernel);
-	spaces_free(&symbols->spaces);
+	address_spaces_free(&symbols->spaces);
 	objects_free(&symbols->objects);
 	free(symbols);
 }
@@ -133,10 +134,10 @@ struct location symbols_user(struct symbols *symbols, u32 pid, s64 ns,
 {
 	u64 inside = address - !!(flags & LOOKUP_RETURN), own;
 	const struct region *region =
-		spaces_find(&symbols->spaces, pid, ns, inside);
+		address_spaces_find(&symbols->spaces, pid, ns, inside);
 	struct location found = { .address = address };
-	struct function *function;
-	struct image *image;
+	struct elf_function *function;
+	struct elf_image *image;
 
 	if (!region)
 		return found;
@@ -148,7 +149,7 @@ struct location symbols_user(struct symbols *symbols, u32 pid, s64 ns,
 		return found;
 	function = image_function(image, own);
 	if (function) {
-		found.function = function_name(function);
+		found.function = image_function_name(function);
 		found.offset = own - function->start + (address - inside);
 	}
 	if (flags & LOOKUP_LINE)
@@ -161,8 +162,8 @@ const char *symbols_variable(struct symbols *symbols, u32 pid, s64 ns,
 			     u64 address, u64 *offset)
 {
 	const struct region *region =
-		spaces_find_below(&symbols->spaces, pid, ns, address);
-	struct image *image =
+		address_spaces_find_below(&symbols->spaces, pid, ns, address);
+	struct elf_image *image =
 		region ? objects_image(&symbols->objects, region->object) :
 			 NULL;
 	u64 own;
@@ -180,7 +181,7 @@ struct location symbols_kernel(struct symbols *symbols, u64 address,
 			     flags);
 }
 
-/* A handler's, a fault's or a sample's address does not. */
+/* The address of a signal handler, a fault or a sample is not a return address. */
 static bool follows_call(const struct symbols *symbols,
 			 const struct log_record *record,
 			 const struct field_def *field)
@@ -207,12 +208,12 @@ struct location symbols_field(struct symbols *symbols,
 	return symbols_user(symbols, pid, record->ns, address, flags);
 }
 
-/* Returns how many frames the note itself lists. */
+/* Returns how many stack frames the note itself lists. */
 static size_t locate_listed(struct symbols *symbols,
 			    const struct rec_stack *stack, u32 pid, s64 ns,
 			    unsigned int flags, struct location *frames)
 {
-	size_t count = MIN(stack->frames_size / sizeof(u64), MAX_FRAMES);
+	size_t count = MIN(stack->frames_size / sizeof(u64), MAX_STACK_FRAMES);
 
 	for (size_t i = 0; i < count; i++) {
 		bool is_first = !i || i == stack->kernel_frames;
@@ -233,12 +234,12 @@ static size_t locate_copied(struct symbols *symbols, u32 number, u32 pid,
 {
 	const struct rec_stack_copy *copy =
 		stacks_find(&symbols->stacks, EV_STACK_COPY, number);
-	struct unwound unwound[MAX_FRAMES];
+	struct stack_frame unwound[MAX_STACK_FRAMES];
 	size_t count;
 
 	if (!copy || !max)
 		return 0;
-	count = unwind(symbols->unwinder, pid, ns, copy, unwound, max);
+	count = unwind_stack(symbols->unwinder, pid, ns, copy, unwound, max);
 	for (size_t i = 0; i < count; i++)
 		frames[i] = symbols_user(
 			symbols, pid, ns, unwound[i].address,
@@ -247,9 +248,11 @@ static size_t locate_copied(struct symbols *symbols, u32 number, u32 pid,
 }
 
 size_t symbols_stack(struct symbols *symbols, const struct log_record *record,
-		     unsigned int flags, struct location frames[MAX_FRAMES])
+		     unsigned int flags,
+		     struct location frames[MAX_STACK_FRAMES])
 {
-	const struct rec_sample_user *sample = record->data; /* or its twin */
+	/* A kernel sample has the same layout as a user sample. */
+	const struct rec_sample_user *sample = record->data;
 	const struct rec_stack *stack;
 	size_t count = 0;
 
@@ -261,7 +264,7 @@ size_t symbols_stack(struct symbols *symbols, const struct log_record *record,
 				      flags, frames);
 		count += locate_copied(symbols, stack->copy, sample->pid,
 				       record->ns, flags, frames + count,
-				       MAX_FRAMES - count);
+				       MAX_STACK_FRAMES - count);
 	}
 	if (count)
 		return count;

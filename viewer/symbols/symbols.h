@@ -4,15 +4,15 @@
  * only from a file that is the one that ran; otherwise the address stays bare,
  * and a notice says why.  Files are opened when first needed.
  *
- * One thread at a time.  Strings last until symbols_close(), and are other
- * people's text: escape them.
+ * Only one thread may call at a time.  Strings last until symbols_close().  They
+ * come from untrusted files, so escape them.
  */
 #ifndef SYMBOLS_SYMBOLS_H
 #define SYMBOLS_SYMBOLS_H
 
 #include "lib/log/reader.h"
 
-#define MAX_FRAMES 128
+#define MAX_STACK_FRAMES 128
 
 struct symbols;
 
@@ -40,19 +40,20 @@ void symbols_close(struct symbols *symbols);
 /* Takes in the notes that log_refresh() has found. */
 void symbols_refresh(struct symbols *symbols);
 
-/* @address as process @pid had it mapped at @ns. */
+/* Looks up @address as process @pid had it mapped at @ns. */
 struct location symbols_user(struct symbols *symbols, u32 pid, s64 ns,
 			     u64 address, unsigned int flags);
 struct location symbols_kernel(struct symbols *symbols, u64 address,
 			       unsigned int flags);
 
-/* The global variable at @address, and how far into it that is; or NULL. */
+/* Returns the global variable at @address, or NULL.  @offset is how far into it. */
 const char *symbols_variable(struct symbols *symbols, u32 pid, s64 ns,
 			     u64 address, u64 *offset);
 
 /*
- * A USER_CODE or KERNEL_CODE @field of @record, an event of process @pid.  It
- * knows which fields are return addresses, so @flags is 0 or LOOKUP_LINE.
+ * Looks up a USER_CODE or KERNEL_CODE @field of @record, an event of process
+ * @pid.  This knows which fields are return addresses, so @flags is 0 or
+ * LOOKUP_LINE.
  */
 struct location symbols_field(struct symbols *symbols,
 			      const struct log_record *record, u32 pid,
@@ -60,15 +61,17 @@ struct location symbols_field(struct symbols *symbols,
 			      unsigned int flags);
 
 /*
- * The call stack of a profile sample, innermost first and kernel before user.
- * Returns how many frames; 0 for any other record.
+ * Gives the call stack of a profile sample, innermost first and kernel before
+ * user.  Returns the number of stack frames, which is 0 for any other record.
  */
 size_t symbols_stack(struct symbols *symbols, const struct log_record *record,
-		     unsigned int flags, struct location frames[MAX_FRAMES]);
+		     unsigned int flags,
+		     struct location frames[MAX_STACK_FRAMES]);
 
 /*
- * Why some addresses looked up so far stayed bare, one line for each file.
- * NULL past the last.  New notices are added at the end.
+ * A notice says, in one line for each file, why some of the addresses looked up
+ * so far stayed bare.  Returns NULL past the last notice.  New notices are added
+ * at the end.
  */
 const char *symbols_notice(const struct symbols *symbols, size_t index);
 

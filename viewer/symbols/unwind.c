@@ -1,42 +1,44 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/symbols/unwind.h"
 
-/* Each holds its files open, so there is a limit. */
+/* Each session holds its files open, so their number is limited. */
 #define SESSIONS 8
-#define MAX_PLACED 32
+#define MAX_LOADED 32
 #define MAX_REGISTERS 32
 
-struct placed {
-	struct image *image;
+struct loaded_image {
+	struct elf_image *image;
 	u64 bias;
 };
 
-/* libdw's picture of one process, with only the files that were needed. */
-struct session {
+/* A session is libdw's model of one process, with only the files needed so far. */
+struct unwind_session {
 	u32 pid;
-	Dwfl *dwfl; /* NULL until built, and after @placed changes */
-	struct placed placed[MAX_PLACED];
+	Dwfl *dwfl; /* NULL until built, and after @loaded changes */
+	struct loaded_image loaded[MAX_LOADED];
 	size_t count;
 };
 
 struct unwinder {
 	struct objects *objects;
-	struct spaces *spaces;
+	struct address_spaces *spaces;
 	const struct stacks *stacks;
-	struct session sessions[SESSIONS];
+	struct unwind_session sessions[SESSIONS];
 	unsigned int evictions;
 
-	/* The stack in hand */
-	struct session *session;
+	/* The rest describes the stack that is being unwound. */
+	struct unwind_session *session;
 	s64 ns;
 	const struct rec_stack_copy *copy;
-	struct unwound *frames;
+	struct stack_frame *frames;
 	size_t count;
 	size_t max;
-	struct placed lacking; /* what the session needs to go on */
+	struct loaded_image
+		missing; /* the file that the session needs to go on */
 };
 
-struct unwinder *unwinder_new(struct objects *objects, struct spaces *spaces,
+struct unwinder *unwinder_new(struct objects *objects,
+			      struct address_spaces *spaces,
 			      const struct stacks *stacks)
 {
 	struct unwinder *unwinder = new_zeroed(struct unwinder, 1);
@@ -88,14 +90,15 @@ static bool set_registers(Dwfl_Thread *thread, void *arg)
 	return dwfl_thread_state_registers(thread, 0, count, registers);
 }
 
-static void end_session(struct session *session)
+static void end_session(struct unwind_session *session)
 {
 	dwfl_end(session->dwfl);
 	session->dwfl = NULL;
 }
 
-/* Returns false if a file does not fit, as where another has been since. */
-static bool build_session(struct unwinder *unwinder, struct session *session)
+/* Returns false if libdw refuses a file, as it does one that overlaps another. */
+static bool build_session(struct unwinder *unwinder,
+			  struct unwind_session *session)
 {
 	static const Dwfl_Thread_Callbacks callbacks = {
 		.next_thread = next_thread,
@@ -104,10 +107,10 @@ static bool build_session(struct unwinder *unwinder, struct session *session)
 	};
 	bool whole = true;
 
-	session->dwfl = image_session_new();
+	session->dwfl = image_new_session();
 	for (size_t i = 0; whole && i < session->count; i++)
-		whole = image_report(session->placed[i].image, session->dwfl,
-				     session->placed[i].bias);
+		whole = image_report(session->loaded[i].image, session->dwfl,
+				     session->loaded[i].bias);
 	dwfl_report_end(session->dwfl, NULL, NULL);
 	if (whole &&
 	    dwfl_attach_state(session->dwfl, NULL, 1, &callbacks, unwinder))
@@ -116,45 +119,48 @@ static bool build_session(struct unwinder *unwinder, struct session *session)
 	return false;
 }
 
-static bool find_placed(struct unwinder *unwinder, u64 address,
-			struct placed *placed)
+static bool find_loaded(struct unwinder *unwinder, u64 address,
+			struct loaded_image *loaded)
 {
-	const struct region *region = spaces_find(unwinder->spaces,
-						  unwinder->session->pid,
-						  unwinder->ns, address);
+	const struct region *region =
+		address_spaces_find(unwinder->spaces, unwinder->session->pid,
+				    unwinder->ns, address);
 	u64 own;
 
 	if (!region)
 		return false;
-	placed->image = objects_image(unwinder->objects, region->object);
-	if (!placed->image ||
-	    !image_address(placed->image,
+	loaded->image = objects_image(unwinder->objects, region->object);
+	if (!loaded->image ||
+	    !image_address(loaded->image,
 			   address - region->start + region->offset, &own))
 		return false;
-	placed->bias = address - own;
+	loaded->bias = address - own;
 	return true;
 }
 
-/* Whether libdw has the right file for @address; if it could, says which. */
+/*
+ * Returns true if the session has the right file for @address.  If it has not,
+ * but the file can be found, this sets unwinder->missing.
+ */
 static bool has_file_for(struct unwinder *unwinder, u64 address)
 {
-	struct session *session = unwinder->session;
-	struct placed placed;
+	struct unwind_session *session = unwinder->session;
+	struct loaded_image loaded;
 
-	if (!find_placed(unwinder, address, &placed))
+	if (!find_loaded(unwinder, address, &loaded))
 		return false;
 	for (size_t i = 0; i < session->count; i++)
-		if (session->placed[i].image == placed.image &&
-		    session->placed[i].bias == placed.bias)
+		if (session->loaded[i].image == loaded.image &&
+		    session->loaded[i].bias == loaded.bias)
 			return true;
-	unwinder->lacking = placed;
+	unwinder->missing = loaded;
 	return false;
 }
 
 static int take_frame(Dwfl_Frame *frame, void *arg)
 {
 	struct unwinder *unwinder = arg;
-	struct unwound *taken = &unwinder->frames[unwinder->count];
+	struct stack_frame *taken = &unwinder->frames[unwinder->count];
 	bool is_activation;
 	Dwarf_Addr pc;
 
@@ -162,10 +168,10 @@ static int take_frame(Dwfl_Frame *frame, void *arg)
 		return DWARF_CB_ABORT;
 	/* A hand-written entry point does not say that it has no caller. */
 	if (unwinder->count &&
-	    !spaces_find(unwinder->spaces, unwinder->session->pid, unwinder->ns,
-			 pc))
+	    !address_spaces_find(unwinder->spaces, unwinder->session->pid,
+				 unwinder->ns, pc))
 		return DWARF_CB_ABORT;
-	*taken = (struct unwound){ pc, unwinder->count > 0 };
+	*taken = (struct stack_frame){ pc, unwinder->count > 0 };
 	/* Without the file, libdw would guess that there is a frame pointer. */
 	if (++unwinder->count == unwinder->max || !has_file_for(unwinder, pc))
 		return DWARF_CB_ABORT;
@@ -174,20 +180,20 @@ static int take_frame(Dwfl_Frame *frame, void *arg)
 	return DWARF_CB_OK;
 }
 
-static struct session *find_session(struct unwinder *unwinder, u32 pid)
+static struct unwind_session *find_session(struct unwinder *unwinder, u32 pid)
 {
-	struct session *session;
+	struct unwind_session *session;
 
 	for (int i = 0; i < SESSIONS; i++)
 		if (unwinder->sessions[i].pid == pid)
 			return &unwinder->sessions[i];
 	session = &unwinder->sessions[unwinder->evictions++ % SESSIONS];
 	end_session(session);
-	*session = (struct session){ .pid = pid };
+	*session = (struct unwind_session){ .pid = pid };
 	return session;
 }
 
-static bool overlap(const struct placed *a, const struct placed *b)
+static bool overlap(const struct loaded_image *a, const struct loaded_image *b)
 {
 	u64 a_start, a_end, b_start, b_end;
 
@@ -197,36 +203,37 @@ static bool overlap(const struct placed *a, const struct placed *b)
 	       b_start + b->bias < a_end + a->bias;
 }
 
-/* Starts over after an exec, or if the file lies where another once did. */
-static void place(struct session *session, const struct placed *placed)
+/* The session starts over after an exec, or if the file lies where another did. */
+static void add_image(struct unwind_session *session,
+		      const struct loaded_image *loaded)
 {
 	end_session(session);
-	if (session->count == MAX_PLACED)
+	if (session->count == MAX_LOADED)
 		session->count = 0;
 	for (size_t i = 0; i < session->count; i++)
-		if (overlap(&session->placed[i], placed) ||
-		    image_machine(session->placed[i].image) !=
-			    image_machine(placed->image))
+		if (overlap(&session->loaded[i], loaded) ||
+		    image_machine(session->loaded[i].image) !=
+			    image_machine(loaded->image))
 			session->count = 0;
-	session->placed[session->count++] = *placed;
+	session->loaded[session->count++] = *loaded;
 }
 
 static void try_to_unwind(struct unwinder *unwinder)
 {
-	struct session *session = unwinder->session;
+	struct unwind_session *session = unwinder->session;
 
 	unwinder->count = 0;
-	unwinder->lacking.image = NULL;
+	unwinder->missing.image = NULL;
 	if (has_file_for(unwinder, unwinder->copy->pc) &&
-	    image_machine(session->placed[0].image) ==
+	    image_machine(session->loaded[0].image) ==
 		    unwinder->copy->machine &&
 	    (session->dwfl || build_session(unwinder, session)))
 		dwfl_getthread_frames(session->dwfl, 1, take_frame, unwinder);
 }
 
-size_t unwind(struct unwinder *unwinder, u32 pid, s64 ns,
-	      const struct rec_stack_copy *copy, struct unwound *frames,
-	      size_t max)
+size_t unwind_stack(struct unwinder *unwinder, u32 pid, s64 ns,
+		    const struct rec_stack_copy *copy,
+		    struct stack_frame *frames, size_t max)
 {
 	unwinder->session = find_session(unwinder, pid);
 	unwinder->ns = ns;
@@ -235,10 +242,10 @@ size_t unwind(struct unwinder *unwinder, u32 pid, s64 ns,
 	unwinder->max = max;
 
 	try_to_unwind(unwinder);
-	for (int i = 0; unwinder->lacking.image && i < 2 * MAX_PLACED; i++) {
-		place(unwinder->session, &unwinder->lacking);
+	for (int i = 0; unwinder->missing.image && i < 2 * MAX_LOADED; i++) {
+		add_image(unwinder->session, &unwinder->missing);
 		try_to_unwind(unwinder);
 	}
-	frames[0] = (struct unwound){ .address = copy->pc };
+	frames[0] = (struct stack_frame){ .address = copy->pc };
 	return MAX(unwinder->count, 1);
 }

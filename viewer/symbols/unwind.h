@@ -3,24 +3,28 @@
 #ifndef SYMBOLS_UNWIND_H
 #define SYMBOLS_UNWIND_H
 
+#include "viewer/symbols/address_spaces.h"
 #include "viewer/symbols/objects.h"
-#include "viewer/symbols/spaces.h"
 #include "viewer/symbols/stacks.h"
 
 struct unwinder;
 
-struct unwound {
+struct stack_frame {
 	u64 address;
-	bool is_return; /* not so for the first, nor one that a signal stopped */
+	bool is_return; /* false for the innermost, and one that a signal stopped */
 };
 
-struct unwinder *unwinder_new(struct objects *objects, struct spaces *spaces,
+struct unwinder *unwinder_new(struct objects *objects,
+			      struct address_spaces *spaces,
 			      const struct stacks *stacks);
 void unwinder_free(struct unwinder *unwinder);
 
-/* Gives at least one frame, and stops at code whose file is not at hand. */
-size_t unwind(struct unwinder *unwinder, u32 pid, s64 ns,
-	      const struct rec_stack_copy *copy, struct unwound *frames,
-	      size_t max);
+/*
+ * Returns the number of stack frames, which is at least 1.  Unwinding stops at
+ * code whose file cannot be found.
+ */
+size_t unwind_stack(struct unwinder *unwinder, u32 pid, s64 ns,
+		    const struct rec_stack_copy *copy,
+		    struct stack_frame *frames, size_t max);
 
 #endif

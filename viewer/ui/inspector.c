@@ -117,7 +117,7 @@ static void draw_field(struct view *view, const struct event *event,
 static void draw_stack(struct view *view, const struct event *event,
 		       struct pen *pen)
 {
-	struct location frames[MAX_FRAMES];
+	struct location frames[MAX_STACK_FRAMES];
 	size_t count = symbols_stack(model_symbols(view->model), &event->record,
 				     LOOKUP_LINE, frames);
 

@@ -128,11 +128,11 @@ static u32 intern_frame(struct perfetto *trace, struct sampler *sampler,
 static u32 intern_stack(struct perfetto *trace, struct sampler *sampler,
 			const struct event *event)
 {
-	struct location frames[MAX_FRAMES];
+	struct location frames[MAX_STACK_FRAMES];
 	size_t count = symbols_stack(model_symbols(trace->walk.model),
 				     &event->record, 0, frames);
 	size_t interned = pb_open(&trace->walk.out, PACKET_INTERNED);
-	u32 ids[MAX_FRAMES], stack;
+	u32 ids[MAX_STACK_FRAMES], stack;
 
 	text_clear(&trace->scratch);
 	for (size_t i = 0; i < count; i++)

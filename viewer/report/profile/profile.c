@@ -47,7 +47,7 @@ static void take_sample(struct profile *profile, const struct report *report,
 	const struct rec_sample_user *sample = event->record.data;
 	size_t read = MIN(sample->counts_size / sizeof(u64),
 			  profile->counter_count - 1);
-	struct location frames[MAX_FRAMES];
+	struct location frames[MAX_STACK_FRAMES];
 	size_t count;
 
 	if (sample->sampler != profile->sampler)

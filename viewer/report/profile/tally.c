@@ -72,7 +72,7 @@ static struct call_path *find_path(struct tally *tally,
 void tally_add(struct tally *tally, const char *thread,
 	       const struct location *frames, size_t count)
 {
-	struct spot *spots[MAX_FRAMES];
+	struct spot *spots[MAX_STACK_FRAMES];
 	struct call_path key = { thread, .count = count, .spots = spots };
 
 	tally->samples++;
