@@ -10,10 +10,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "viewer/ui/frame.h"
+#include "viewer/ui/cursor.h"
 #include "viewer/ui/keys.h"
+#include "viewer/ui/screen.h"
 #include "viewer/ui/terminal.h"
-#include "viewer/ui/travel.h"
 
 #define PLACES 3
 
@@ -47,7 +47,7 @@ static double press(struct view *view, int key)
 
 	keys_dispatch(view, (struct input){ .key = key });
 	terminal_fit(&view->canvas);
-	frame_draw(view);
+	screen_draw(view);
 	terminal_show(&view->canvas);
 	return now_ms() - start;
 }
@@ -57,7 +57,7 @@ static void dive(struct view *view, s64 ns)
 	press(view, 'a');
 	while (view->window.cell_ns > 2)
 		for (size_t i = 0; i < ARRAY_SIZE(trials); i++) {
-			travel_to_time(view, ns);
+			cursor_to_time(view, ns);
 			press(view, K_NONE);
 			for (const char *key = trials[i].keys; *key; key++)
 				*array_push(&trials[i].ms) = press(view, *key);

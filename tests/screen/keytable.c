@@ -5,7 +5,7 @@
 static void print_keys(const int *keys)
 {
 	for (int i = 0; i < KEY_CHOICES && keys[i]; i++)
-		printf(" `%s`", key_name(keys[i]).text);
+		printf(" `%s`", keys_name(keys[i]).text);
 }
 
 int main(void)

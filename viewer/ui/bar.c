@@ -1,96 +1,102 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/ui/bar.h"
 
+#include "viewer/ui/event_glyphs.h"
 #include "viewer/ui/frame_rows.h"
-#include "viewer/ui/marks.h"
 #include "viewer/ui/window.h"
 
 #define SHORTEST_NAME 3
 
-static void draw_mark(struct view *view, u16 mark, struct face face,
-		      struct pen *pen)
+static void draw_event_glyph(struct view *view, u16 id, struct cell_style style,
+			     struct pen *pen)
 {
 	const struct dictionary *dictionary = model_dictionary(view->model);
 
-	if (mark == MARK_LONG) {
-		view->sheet.drew_long = true;
+	if (id == LONG_GLYPH_ID) {
+		view->viewport.drew_long = true;
 		pen->style = STYLE(INK_ALARM, BOLD);
 		pen_glyph(pen, LONG_GLYPH);
 		return;
 	}
-	kinds_add(&view->sheet.drawn_kinds, mark);
-	pen->style = face.solid && mark != EV_DROPPED ?
-			     STYLE(face.ink, REVERSE) :
-			     STYLE(kind_ink(dictionary, mark), BOLD);
-	pen_glyph(pen, kind_glyph(dictionary, mark, view->canvas.ascii));
+	kinds_add(&view->viewport.drawn_kinds, id);
+	pen->style = style.solid && id != EV_DROPPED ?
+			     STYLE(style.ink, REVERSE) :
+			     STYLE(kind_ink(dictionary, id), BOLD);
+	pen_glyph(pen, kind_glyph(dictionary, id, view->canvas.ascii));
 }
 
 static void draw_column(struct view *view, const struct strip *strip,
-			struct face face, struct pen *pen)
+			struct cell_style style, struct pen *pen)
 {
-	u16 mark = strip->marks[pen->x];
-	struct sheet *sheet = &view->sheet;
+	u16 id = strip->glyph_ids[pen->x];
+	struct viewport *viewport = &view->viewport;
 
-	if (mark) {
-		draw_mark(view, mark, face, pen);
+	if (id) {
+		draw_event_glyph(view, id, style, pen);
 		return;
 	}
-	if (face.glyph == look_of(face.activity)->glyph)
-		sheet->drawn_activities |= BIT(face.activity);
-	else if (face.glyph == MIXED_GLYPH)
-		sheet->drew_mixed = true;
-	else if (face.glyph == OVERRUN_GLYPH)
-		sheet->drew_overrun = true;
-	else if (face.activity != ACT_NONE)
-		sheet->drew_part = true;
-	pen->style = STYLE(face.ink, 0);
-	pen_glyph(pen, face.glyph);
+	if (style.glyph == cell_style_legend(style.activity)->glyph)
+		viewport->drawn_activities |= BIT(style.activity);
+	else if (style.glyph == MIXED_GLYPH)
+		viewport->drew_mixed = true;
+	else if (style.glyph == OVERRUN_GLYPH)
+		viewport->drew_overrun = true;
+	else if (style.activity != ACT_NONE)
+		viewport->drew_part = true;
+	pen->style = STYLE(style.ink, 0);
+	pen_glyph(pen, style.glyph);
 }
 
-/* Columns from..to-1, which show the same thing. */
-struct run_of_faces {
+/* A run is the columns from @from up to @to, which show the same thing. */
+struct style_run {
 	int from, to;
-	struct face face;
-	const struct face *faces; /* of the whole row */
-	bool marks_are_letters;
-	bool placed; /* the task has been on this CPU since its bar said so */
+	struct cell_style style;
+	const struct cell_style *styles; /* of the whole row */
+	bool glyphs_are_letters;
+	bool placed; /* an earlier bar has named this CPU, and the task is still on it */
 };
 
 static const char *name_of(struct view *view, const struct strip *strip,
-			   const struct run_of_faces *run)
+			   const struct style_run *run)
 {
-	const struct face *face = &run->face;
+	const struct cell_style *style = &run->style;
 	struct text *name = view_text(view);
-	bool kernel = face->activity == ACT_KERNEL;
+	bool kernel = style->activity == ACT_KERNEL;
 
-	if (face->who != NO_WHO) {
+	if (style->who != NO_WHO) {
 		text_add(name, strip->node->row.kind == ROW_TASK ? "on " : "");
 		text_add(name, kernel ? "[" : "");
-		text_who(name, view->model, strip->node->row, face->who,
+		text_who(name, view->model, strip->node->row, style->who,
 			 window_time(&view->window, (run->from + run->to) / 2));
 		text_add(name, kernel ? "]" : "");
-		text_add(name, face->shared ? "+" : "");
-	} else if (face->glyph == MIXED_GLYPH) {
+		text_add(name, style->shared ? "+" : "");
+	} else if (style->glyph == MIXED_GLYPH) {
 		text_add(name, MIXED_NAME);
-	} else if (face->activity != ACT_NONE && face->activity != ACT_IDLE &&
-		   face->activity != ACT_BLOCKED &&
-		   face->activity != ACT_RUNNING) {
-		text_add(name, look_of(face->activity)->name);
+	} else if (style->activity != ACT_NONE && style->activity != ACT_IDLE &&
+		   style->activity != ACT_BLOCKED &&
+		   style->activity != ACT_RUNNING) {
+		text_add(name, cell_style_legend(style->activity)->name);
 	}
 	return text_string(name);
 }
 
-/* A name must cover neither a glyph nor a peak, nor seem to begin with a mark. */
-static bool stands_out(const struct strip *strip,
-		       const struct run_of_faces *run, int x)
+/*
+ * A name must not cover an event's glyph or a peak, nor follow a glyph that is a
+ * letter, which would seem to be its first.
+ */
+static bool stands_out(const struct strip *strip, const struct style_run *run,
+		       int x)
 {
-	return strip->marks[x] ||
-	       (run->marks_are_letters && strip->marks[x - 1]) ||
-	       abs((int)run->faces[x].glyph - (int)run->face.glyph) > 1;
+	return strip->glyph_ids[x] ||
+	       (run->glyphs_are_letters && strip->glyph_ids[x - 1]) ||
+	       abs((int)run->styles[x].glyph - (int)run->style.glyph) > 1;
 }
 
-/* The first plain stretch that holds @width, else the longest. */
-static int find_gap(const struct strip *strip, const struct run_of_faces *run,
+/*
+ * Finds the first run of plain columns that holds @width, or else the longest.
+ * Returns its length.
+ */
+static int find_gap(const struct strip *strip, const struct style_run *run,
 		    int *from, int width)
 {
 	int best = 0;
@@ -105,37 +111,43 @@ static int find_gap(const struct strip *strip, const struct run_of_faces *run,
 	return best;
 }
 
-/* A name leaves the bar's first column, and most of a bar that is not solid. */
+/*
+ * A name leaves uncovered the bar's first column, and most of a bar that is not
+ * solid.
+ */
 static void draw_name(struct view *view, const struct strip *strip,
-		      struct run_of_faces *run, struct pen *pen)
+		      struct style_run *run, struct pen *pen)
 {
 	int length = run->to - run->from, at = run->from + 1, width, room;
 	bool is_place = strip->node->row.kind == ROW_TASK &&
-			run->face.who != NO_WHO;
+			run->style.who != NO_WHO;
 	const char *name;
 
 	if (length <= SHORTEST_NAME || run->placed)
 		return;
-	/* Beside a mark, the usual interrupt's name would seem to be the mark's. */
-	if (!run->face.solid &&
+	/*
+	 * Beside an event's glyph, the usual interrupt's name would seem to be
+	 * that event's.
+	 */
+	if (!run->style.solid &&
 	    (is_place || row_is_interrupts(strip->node->row)) &&
-	    run->face.who != NO_WHO)
+	    run->style.who != NO_WHO)
 		return;
 	name = name_of(view, strip, run);
-	width = text_columns(name);
+	width = canvas_columns(name);
 	room = find_gap(strip, run, &at, width);
 	if (is_place && room < width)
 		return;
-	if (run->face.solid ? room < MIN(width, SHORTEST_NAME) :
-			      room < width || length < 2 * width + 2)
+	if (run->style.solid ? room < MIN(width, SHORTEST_NAME) :
+			       room < width || length < 2 * width + 2)
 		return;
 	pen->x = at;
-	pen->style = STYLE(run->face.ink, run->face.solid ? REVERSE : 0);
+	pen->style = STYLE(run->style.ink, run->style.solid ? REVERSE : 0);
 	pen_fit(pen, name, room);
 	run->placed = is_place;
 }
 
-static bool continues(const struct face *a, const struct face *b)
+static bool continues(const struct cell_style *a, const struct cell_style *b)
 {
 	return a->activity == b->activity && a->who == b->who &&
 	       a->solid == b->solid &&
@@ -143,47 +155,47 @@ static bool continues(const struct face *a, const struct face *b)
 }
 
 static void draw_names(struct view *view, const struct strip *strip,
-		       const struct face *faces, struct pen *pen)
+		       const struct cell_style *styles, struct pen *pen)
 {
-	struct run_of_faces run = { .faces = faces,
-				    .marks_are_letters = view->canvas.ascii };
+	struct style_run run = { .styles = styles,
+				 .glyphs_are_letters = view->canvas.ascii };
 
 	for (; run.from < view->window.columns; run.from = run.to) {
 		int shared = 0;
 
-		run.placed &= faces[run.from].who == run.face.who &&
-			      faces[run.from].activity == run.face.activity;
-		run.face = faces[run.from];
+		run.placed &= styles[run.from].who == run.style.who &&
+			      styles[run.from].activity == run.style.activity;
+		run.style = styles[run.from];
 		for (; run.to < view->window.columns &&
-		       continues(&run.face, &faces[run.to]);
+		       continues(&run.style, &styles[run.to]);
 		     run.to++)
-			shared += faces[run.to].shared;
-		run.face.shared = 2 * shared > run.to - run.from;
+			shared += styles[run.to].shared;
+		run.style.shared = 2 * shared > run.to - run.from;
 		draw_name(view, strip, &run, pen);
 	}
 }
 
-/* Where two bars touch, and only colour would part them. */
-static bool is_seam(const struct face *faces, int x, int columns)
+/* A seam is where two bars touch, and only colour would tell them apart. */
+static bool is_seam(const struct cell_style *styles, int x, int columns)
 {
-	return x && x + 1 < columns && faces[x].glyph == FULL_BLOCK &&
-	       faces[x - 1].solid && !faces[x].shared &&
-	       faces[x].who != faces[x - 1].who &&
-	       continues(&faces[x], &faces[x + 1]);
+	return x && x + 1 < columns && styles[x].glyph == FULL_BLOCK &&
+	       styles[x - 1].solid && !styles[x].shared &&
+	       styles[x].who != styles[x - 1].who &&
+	       continues(&styles[x], &styles[x + 1]);
 }
 
 void bar_draw(struct view *view, const struct strip *strip, struct pen *pen)
 {
 	int columns = view->window.columns;
-	struct face *faces = faces_of(view, strip);
+	struct cell_style *styles = cell_style_for_columns(view, strip);
 
 	for (int x = 0; x < columns; x++) {
-		struct face face = faces[x];
+		struct cell_style style = styles[x];
 
-		if (is_seam(faces, x, columns))
-			face.glyph = L'▐';
-		draw_column(view, strip, face, pen);
+		if (is_seam(styles, x, columns))
+			style.glyph = L'▐';
+		draw_column(view, strip, style, pen);
 	}
-	draw_names(view, strip, faces, pen);
-	free(faces);
+	draw_names(view, strip, styles, pen);
+	free(styles);
 }

@@ -3,7 +3,7 @@
 #ifndef UI_BAR_H
 #define UI_BAR_H
 
-#include "viewer/ui/faces.h"
+#include "viewer/ui/cell_style.h"
 
 /* @pen is at the strip's first column. */
 void bar_draw(struct view *view, const struct strip *strip, struct pen *pen);

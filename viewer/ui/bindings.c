@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
+#include "viewer/ui/cursor.h"
 #include "viewer/ui/keys.h"
 #include "viewer/ui/query.h"
 #include "viewer/ui/search.h"
-#include "viewer/ui/travel.h"
+#include "viewer/ui/selection.h"
 #include "viewer/ui/why.h"
 #include "viewer/ui/window.h"
 
@@ -16,7 +17,7 @@ static void move(struct view *view, int lines)
 
 static void move_page(struct view *view, int direction)
 {
-	const struct layout *layout = &view->layout;
+	const struct screen_layout *layout = &view->layout;
 	struct rect area = view->panes.focused ? layout->pane : layout->bars;
 
 	move(view, direction * MAX(area.height - 1, 1));
@@ -136,7 +137,7 @@ static enum urgency if_explaining(struct view *view)
 
 static enum urgency if_jumped(struct view *view)
 {
-	return when(view->trail.count, if_room(view));
+	return when(view->jumps.count, if_room(view));
 }
 
 static enum urgency if_choosing(struct view *view)
@@ -185,17 +186,17 @@ const struct binding bindings[] = {
 	{ "Zoom in / out about the cursor",
 	  { '+', '=' }, { '-' }, window_zoom, HINT("zoom", usually) },
 	{ "Move the cursor a column right / left",
-	  { K_RIGHT, 'l' }, { K_LEFT, 'h' }, travel_column,
+	  { K_RIGHT, 'l' }, { K_LEFT, 'h' }, cursor_step_column,
 	  HINT("move", usually) },
 	{ "Pan right / left by half a window",
-	  { 'L', '>' }, { 'H', '<' }, travel_pan, HINT("pan", if_zoomed) },
+	  { 'L', '>' }, { 'H', '<' }, cursor_pan, HINT("pan", if_zoomed) },
 	{ "Show the whole log",
 	  { 'a' }, .run = window_whole, HINT("all", if_zoomed) },
 	{ "Go to the log's end, and follow a live one / to its start",
-	  { K_END, '$', 'G' }, { K_HOME, '0' }, travel_end,
+	  { K_END, '$', 'G' }, { K_HOME, '0' }, cursor_to_end,
 	  HINT("follow/start", if_paused) },
 	{ "Go to a time",
-	  { 'g' }, .run = travel_ask_time },
+	  { 'g' }, .run = cursor_ask_time },
 
 	GROUP("Why"),
 	{ "Explain the selection, or the cycle at the cursor",
@@ -205,17 +206,17 @@ const struct binding bindings[] = {
 
 	GROUP("Events"),
 	{ "Next / previous event in the row, or match of the search",
-	  { 'n' }, { 'p', 'N' }, travel_in_row, HINT("event", if_searching) },
+	  { 'n' }, { 'p', 'N' }, cursor_step_in_row, HINT("event", if_searching) },
 	{ "Next / previous event of the same kind",
-	  { 's' }, { 'S' }, .run = travel_same_kind },
+	  { 's' }, { 'S' }, .run = cursor_step_same_kind },
 	{ "Next / previous event anywhere",
-	  { '.' }, { ',' }, .run = travel_anywhere },
+	  { '.' }, { ',' }, .run = cursor_step_anywhere },
 	{ "Search by event, task, number, field or duration",
 	  { '/' }, .run = search_ask, HINT("search", usually) },
 	{ "Follow to the effect (wakee, receiver, child) / the cause",
-	  { 'e' }, { 'c' }, travel_link, HINT("effect/cause", if_linked) },
+	  { 'e' }, { 'c' }, cursor_follow_link, HINT("effect/cause", if_linked) },
 	{ "Go back to before the last jump",
-	  { 'b', K_BACKSPACE }, .run = travel_back, HINT("back", if_jumped) },
+	  { 'b', K_BACKSPACE }, .run = cursor_back, HINT("back", if_jumped) },
 
 	GROUP("Intervals"),
 	{ "Start or end a selection",
@@ -223,11 +224,11 @@ const struct binding bindings[] = {
 	{ "Push the window; zoom to the selection, or to the bar",
 	  { 'z' }, .run = selection_zoom, HINT("zoom to it", if_selected) },
 	{ "Push the window's interval",
-	  { '[' }, .run = interval_push },
+	  { '[' }, .run = window_push },
 	{ "Pop an interval, and show it",
-	  { ']' }, .run = interval_pop, HINT("pop", if_pushed) },
+	  { ']' }, .run = window_pop, HINT("pop", if_pushed) },
 	{ "Exchange the window's interval with the last pushed",
-	  { '\\' }, .run = interval_exchange },
+	  { '\\' }, .run = window_exchange },
 
 	GROUP("Rows"),
 	{ "Down / up, among the rows or in the pane",

@@ -66,7 +66,7 @@ static wchar_t next_glyph(const char **text, size_t room)
 	return wcwidth(glyph) > 0 ? glyph : REPLACEMENT;
 }
 
-/* Nearly all of a frame is ASCII, lines and blocks, which are narrow. */
+/* Nearly all of the screen is ASCII, lines and blocks, which are narrow. */
 static int glyph_columns(wchar_t glyph)
 {
 	if (likely(glyph <= L'·' || (glyph >= L'─' && glyph <= L'◇')))
@@ -83,12 +83,12 @@ static int columns_between(const char *text, const char *end)
 	return columns;
 }
 
-int text_columns(const char *text)
+int canvas_columns(const char *text)
 {
 	return columns_between(text, text + strlen(text));
 }
 
-wchar_t text_first_glyph(const char *text)
+wchar_t canvas_first_glyph(const char *text)
 {
 	return next_glyph(&text, strlen(text));
 }
@@ -181,9 +181,10 @@ void pen_printf(struct pen *pen, const char *format, ...)
 	va_end(args);
 }
 
-void pen_styled(struct pen *pen, struct style style, const char *format, ...)
+void pen_styled(struct pen *pen, struct tile_style style, const char *format,
+		...)
 {
-	struct style before = pen->style;
+	struct tile_style before = pen->style;
 	va_list args;
 
 	pen->style = style;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A frame as a grid of characters, which ncurses shows or stdout receives.
- * Nothing but a printable character can get into it.
+ * A canvas is the screen as a grid of characters, which ncurses shows or stdout
+ * receives.  Nothing but a printable character can get into it.
  */
 #ifndef UI_CANVAS_H
 #define UI_CANVAS_H
@@ -11,12 +11,12 @@
 
 #include "viewer/ui/theme.h"
 
-/* Stands in the second column of a wide character. */
+/* This glyph stands in the second column of a wide character. */
 #define TILE_CONTINUED L'\0'
 
 struct tile {
 	wchar_t glyph;
-	struct style style;
+	struct tile_style style;
 };
 
 struct canvas {
@@ -31,12 +31,15 @@ struct rect {
 	int width, height;
 };
 
-/* Writes within @clip; @x and @y count from its corner, and may be outside. */
+/*
+ * A pen writes within @clip.  @x and @y count from its corner, and may be
+ * outside it.
+ */
 struct pen {
 	struct canvas *canvas;
 	struct rect clip;
 	int x, y;
-	struct style style;
+	struct tile_style style;
 };
 
 /*
@@ -63,21 +66,24 @@ static inline bool rect_contains(struct rect rect, int x, int y)
 }
 
 struct pen pen_in(struct canvas *canvas, struct rect clip);
-/* A pen for @width columns of the line that @pen is on, from column @x. */
+/* Returns a pen for @width columns of the line that @pen is on, from column @x. */
 struct pen pen_span(const struct pen *pen, int x, int width);
 
-/* NULL outside the clip. */
+/* Returns NULL outside the clip. */
 struct tile *pen_tile(const struct pen *pen, int x);
 
 void pen_glyph(struct pen *pen, wchar_t glyph);
 void pen_text(struct pen *pen, const char *text);
 void pen_printf(struct pen *pen, const char *format, ...) __printf(2, 3);
 /* As pen_printf(), in a style for this text alone. */
-void pen_styled(struct pen *pen, struct style style, const char *format, ...)
-	__printf(3, 4);
+void pen_styled(struct pen *pen, struct tile_style style, const char *format,
+		...) __printf(3, 4);
 /* Takes exactly @width columns: pads, or cuts with an ellipsis. */
 void pen_fit(struct pen *pen, const char *text, int width);
-/* Breaks at spaces, and goes on at the column where it started. */
+/*
+ * Breaks @text at spaces, and starts each further line at the pen's first
+ * column.
+ */
 void pen_wrap(struct pen *pen, const char *text);
 /* Repeats @glyph up to column @x. */
 void pen_fill(struct pen *pen, wchar_t glyph, int x);
@@ -85,7 +91,7 @@ void pen_newline(struct pen *pen);
 /* Blanks all of the clip. */
 void pen_clear(const struct pen *pen);
 
-int text_columns(const char *text);
-wchar_t text_first_glyph(const char *text);
+int canvas_columns(const char *text);
+wchar_t canvas_first_glyph(const char *text);
 
 #endif

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* The list of the events around the cursor, which it shares. */
-#include "viewer/ui/travel.h"
+/*
+ * The pane that lists the events around the cursor.  Moving in it moves the
+ * cursor.
+ */
+#include "viewer/ui/cursor.h"
 
-/* Shown kinds may be rare, and a frame cannot wait for them. */
-#define PATIENCE_NS (2 * NSEC_PER_MSEC)
+/* The kinds that are shown may be rare, and a redraw cannot wait long for them. */
+#define SEARCH_BUDGET_NS (2 * NSEC_PER_MSEC)
 
 /* Adds up to @count shown events to the pane's items, from @seq on. */
 static void gather(struct view *view, u64 seq, int direction, int count)
@@ -13,7 +16,7 @@ static void gather(struct view *view, u64 seq, int direction, int count)
 				       .kinds = &view->shown };
 
 	while (count-- > 0 && search.seq < view->status.events &&
-	       index_search(view->index, &search, PATIENCE_NS) ==
+	       index_search(view->index, &search, SEARCH_BUDGET_NS) ==
 		       SEARCH_FOUND) {
 		*array_push(&view->panes.items) = search.seq;
 		search.seq += direction;
@@ -94,13 +97,13 @@ static void draw_events(struct view *view, struct pen *pen)
 static void choose_event(struct view *view, int line)
 {
 	if (line < view->panes.items.count)
-		travel_to_event(view, view->panes.items.at[line]);
+		cursor_to_event(view, view->panes.items.at[line]);
 }
 
 static void move_by_events(struct view *view, int lines)
 {
 	for (int i = 0; i < abs(lines) && !*view->message.text; i++)
-		travel_anywhere(view, lines > 0 ? 1 : -1);
+		cursor_step_anywhere(view, lines > 0 ? 1 : -1);
 }
 
 const struct pane events_pane = { .title = "Events",

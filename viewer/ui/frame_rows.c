@@ -4,10 +4,10 @@
 #include "viewer/ui/window.h"
 
 #define SEARCH_BUDGET_NS (2 * NSEC_PER_MSEC)
-/* Any closer, and boundaries would bury the other rows. */
+/* Boundaries fewer than this many columns apart would bury the other rows. */
 #define NARROWEST_RULED_FRAME 6
 
-const char *frame_state_name(enum activity activity)
+const char *frame_rows_state_name(enum activity activity)
 {
 	static const char *const names[ACT_COUNT] = {
 		[ACT_RUNNING] = "in use",
@@ -27,7 +27,7 @@ static struct kinds frame_ends(void)
 	return ends;
 }
 
-/* Of the frame that the window's right edge cuts. */
+/* The last frame is the one that the window's right edge cuts. */
 static bool last_frame_is_overrun(const struct view *view, struct row row)
 {
 	s64 edge_ns = window_time(&view->window, view->window.columns);
@@ -42,8 +42,9 @@ static bool last_frame_is_overrun(const struct view *view, struct row row)
 }
 
 /* An overrun is known only at the frame's end, so this works backwards. */
-void frames_mark_overruns(const struct view *view, const struct strip *strip,
-			  struct face *faces)
+void frame_rows_mark_overruns(const struct view *view,
+			      const struct strip *strip,
+			      struct cell_style *styles)
 {
 	bool is_overrun = last_frame_is_overrun(view, strip->node->row);
 	struct kinds ends = frame_ends();
@@ -54,9 +55,10 @@ void frames_mark_overruns(const struct view *view, const struct strip *strip,
 				   cell->ns[ACT_READY];
 
 		if ((has_overrun || (is_overrun && cell->ns[ACT_RUNNING])) &&
-		    faces[x].activity != ACT_LOST)
-			faces[x] = (struct face){ ACT_READY, OVERRUN_GLYPH,
-						  INK_ALARM, cell->who };
+		    styles[x].activity != ACT_LOST)
+			styles[x] = (struct cell_style){ ACT_READY,
+							 OVERRUN_GLYPH,
+							 INK_ALARM, cell->who };
 		is_overrun = has_overrun ||
 			     (is_overrun && !kinds_meet(&cell->kinds, &ends));
 	}
@@ -75,11 +77,11 @@ static bool has_wide_frames(const struct view *view, const struct strip *strip)
 	return boundaries * NARROWEST_RULED_FRAME <= view->window.columns;
 }
 
-const struct strip *frames_ruling_strip(const struct view *view)
+const struct strip *frame_rows_ruling_strip(const struct view *view)
 {
 	const struct strip *ruler = NULL;
 
-	array_for_each(strip, &view->sheet.strips)
+	array_for_each(strip, &view->viewport.strips)
 		if (strip->node->row.kind == ROW_FRAMES &&
 		    (!ruler || strip->node == rows_selected(view)))
 			ruler = strip;

@@ -3,23 +3,25 @@
 #ifndef UI_FRAME_ROWS_H
 #define UI_FRAME_ROWS_H
 
-#include "viewer/ui/faces.h"
+#include "viewer/ui/cell_style.h"
 
 #define OVERRUN_GLYPH L'▞'
 #define OVERRUN_NAME "overrun frame"
 #define BOUNDARY_GLYPH L'┆'
 
-/* What @activity means in such a row; NULL if it is as in any other. */
-const char *frame_state_name(enum activity activity);
+/* Returns the name of @activity in such a row, or NULL if it has its usual name. */
+const char *frame_rows_state_name(enum activity activity);
 
 /* Repaints the work of each frame that was overrun. */
-void frames_mark_overruns(const struct view *view, const struct strip *strip,
-			  struct face *faces);
+void frame_rows_mark_overruns(const struct view *view,
+			      const struct strip *strip,
+			      struct cell_style *styles);
 
 /*
- * The strip whose boundaries are drawn through all rows: the cursor's or else the
- * first, if its frames are wide enough; or NULL.
+ * Returns the strip whose frame boundaries are drawn through all rows.  That is
+ * the cursor's strip, or else the first of a frame scheduler.  Returns NULL if
+ * there is none, or if its frames are too narrow.
  */
-const struct strip *frames_ruling_strip(const struct view *view);
+const struct strip *frame_rows_ruling_strip(const struct view *view);
 
 #endif

@@ -2,6 +2,7 @@
 #include "viewer/ui/header.h"
 
 #include "viewer/ui/bar.h"
+#include "viewer/ui/selection.h"
 #include "viewer/ui/window.h"
 
 #define PROGRESS_WIDTH 10
@@ -28,7 +29,7 @@ static void draw_progress(struct pen *pen, unsigned int percent)
 static void draw_health(struct view *view, struct pen *pen)
 {
 	const struct index_status *status = &view->status;
-	const char *shortfall = source_shortfall(view);
+	const char *shortfall = file_watch_shortfall(view);
 
 	if (shortfall)
 		pen_styled(pen, ALARM, "%s%s", shortfall,
@@ -51,24 +52,27 @@ static void draw_health(struct view *view, struct pen *pen)
 	if (view->options->flawed ||
 	    log_fact(model_log(view->model), "partial"))
 		pen_styled(pen, ALARM, " · read in part");
-	source_draw(view, pen);
+	file_watch_draw(view, pen);
 }
 
-/* Cut to one decimal, a log of 2.18 s would seem to end at 2.1. */
-static struct word rounded_seconds(s64 ns, int decimals)
+/*
+ * This rounds, since a log of 2.18 s, cut to one decimal, would seem to end at
+ * 2.1.
+ */
+static struct short_text rounded_seconds(s64 ns, int decimals)
 {
 	s64 unit = NSEC_PER_SEC;
 
 	for (int i = 0; i < decimals; i++)
 		unit /= 10;
-	return seconds_word(ns + MIN(unit / 2, INT64_MAX - ns), decimals);
+	return format_seconds(ns + MIN(unit / 2, INT64_MAX - ns), decimals);
 }
 
 static void draw_window_facts(struct view *view, struct pen *pen)
 {
 	struct interval shown = window_interval(&view->window);
 	s64 to_ns = MIN(shown.to_ns, model_end_ns(view->model));
-	int decimals = decimals_for(view->window.cell_ns * 4);
+	int decimals = format_decimals(view->window.cell_ns * 4);
 	struct text *text = view_text(view);
 	const char *facts;
 	size_t scale;
@@ -79,11 +83,11 @@ static void draw_window_facts(struct view *view, struct pen *pen)
 	scale = text->count;
 	text_printf(text, "%s/col ", DURATION(view->window.cell_ns));
 	facts = text_string(text);
-	if (pen->x + 2 + text_columns(facts) > pen->clip.width)
+	if (pen->x + 2 + canvas_columns(facts) > pen->clip.width)
 		facts += scale;
-	if (pen->x + 1 + text_columns(facts) > pen->clip.width)
+	if (pen->x + 1 + canvas_columns(facts) > pen->clip.width)
 		return;
-	pen->x = MAX(pen->clip.width - text_columns(facts), pen->x + 2);
+	pen->x = MAX(pen->clip.width - canvas_columns(facts), pen->x + 2);
 	pen_styled(pen, PLAIN, "%s", facts);
 }
 
@@ -97,7 +101,7 @@ static void draw_title(struct view *view)
 
 	pen.x = 1;
 	pen.style = STRONG;
-	pen_fit(&pen, name, MIN(text_columns(name), all.width / 4));
+	pen_fit(&pen, name, MIN(canvas_columns(name), all.width / 4));
 	pen.style = PLAIN;
 	if (cpus)
 		pen_printf(&pen, " · %d CPU%s", cpus, cpus == 1 ? "" : "s");
@@ -116,11 +120,12 @@ static wchar_t overview_glyph(const struct index_cell *cell)
 	s64 busy = ns[ACT_RUNNING] + ns[ACT_KERNEL] + ns[ACT_INTERRUPT];
 
 	if (ns[ACT_LOST] || kinds_has(&cell->kinds, EV_DROPPED))
-		return look_of(ACT_LOST)->glyph;
+		return cell_style_legend(ACT_LOST)->glyph;
 	if (busy || cell->events)
-		return block_glyph(busy, busy + ns[ACT_IDLE] + 1);
-	return ns[ACT_IDLE] || ns[ACT_UNKNOWN] ? look_of(ACT_IDLE)->glyph :
-						 L' ';
+		return cell_style_block(busy, busy + ns[ACT_IDLE] + 1);
+	return ns[ACT_IDLE] || ns[ACT_UNKNOWN] ?
+		       cell_style_legend(ACT_IDLE)->glyph :
+		       L' ';
 }
 
 /* A bracket stands beside the window, unless it would hide a loss. */
@@ -145,15 +150,16 @@ static void draw_overview(struct view *view)
 	int first = window_column(&log, shown.from_ns);
 	int last = window_column(&log, shown.to_ns - 1);
 	const struct index_cell *cells =
-		cells_get(view, &view->sheet.overview, &log,
-			  &(struct row){ .kind = ROW_ALL }, 1);
+		viewport_cells(view, &view->viewport.overview, &log,
+			       &(struct row){ .kind = ROW_ALL }, 1);
 
 	pen_styled(&label, FAINT, " whole log %s",
 		   DURATION(model_end_ns(view->model)));
 	for (int x = 0; x < log.columns; x++) {
 		wchar_t glyph = overview_glyph(&cells[x]);
 
-		pen.style = glyph == look_of(ACT_LOST)->glyph ? ALARM :
+		pen.style = glyph == cell_style_legend(ACT_LOST)->glyph ?
+				    ALARM :
 			    x >= first && x <= last ? STYLE(INK_ACCENT, 0) :
 						      FAINT;
 		pen_glyph(&pen, glyph);
@@ -164,7 +170,10 @@ static void draw_overview(struct view *view)
 	draw_bracket(&pen, last + 1, L']');
 }
 
-/* The least 1, 2 or 5 times a power of ten that leaves room for a label. */
+/*
+ * The step is the least 1, 2 or 5 times a power of ten that has room for a
+ * label.
+ */
 static s64 ruler_step(const struct window *window)
 {
 	static const int multiples[] = { 1, 2, 5 };
@@ -175,7 +184,7 @@ static s64 ruler_step(const struct window *window)
 			s64 step = power * multiples[i];
 
 			if (step / window->cell_ns >=
-			    strlen(SECONDS(end_ns, decimals_for(step))) + 5)
+			    strlen(SECONDS(end_ns, format_decimals(step))) + 5)
 				return step;
 		}
 }
@@ -188,11 +197,12 @@ static void draw_ruler(struct view *view)
 	s64 step = ruler_step(&view->window);
 
 	pen_styled(&label, STRONG, " %s",
-		   perspective_name(view->rows.perspective));
+		   rows_perspective_name(view->rows.perspective));
 	pen.style = FAINT;
 	for (s64 ns = (MAX(shown.from_ns, 0) + step - 1) / step * step;
 	     ns < shown.to_ns; ns += step) {
-		struct word time = seconds_word(ns, decimals_for(step));
+		struct short_text time =
+			format_seconds(ns, format_decimals(step));
 
 		pen.x = window_column(&view->window, ns);
 		pen_glyph(&pen, L'▏');
@@ -219,8 +229,8 @@ static void draw_cursor_line(struct view *view)
 	struct pen label = line_pen(view, view->layout.labels, CURSOR_LINE);
 	struct pen pen = line_pen(view, view->layout.bars, CURSOR_LINE);
 	int column = window_column(&view->window, view->cursor.ns);
-	int decimals = MAX(decimals_for(view->window.cell_ns), 6);
-	struct word time = seconds_word(view->cursor.ns, decimals);
+	int decimals = MAX(format_decimals(view->window.cell_ns), 6);
+	struct short_text time = format_seconds(view->cursor.ns, decimals);
 	int width = strlen(time.text) + 4;
 	bool leftward = column + width >= pen.clip.width;
 	struct interval selection;

@@ -30,7 +30,7 @@ static void draw_help(struct view *view, struct pen *pen)
 		const struct binding *binding = &bindings[i];
 
 		if (binding->keys[0]) {
-			draw_entry(page, binding_keys(binding).text,
+			draw_entry(page, keys_of_binding(binding).text,
 				   binding->help);
 			continue;
 		}

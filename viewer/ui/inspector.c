@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* All that is known of the event, and of the bar, under the cursor. */
+/*
+ * The pane that shows all that is known of the event and the bar under the
+ * cursor.
+ */
 #include "viewer/symbols/symbols.h"
 #include "viewer/ui/bar.h"
 #include "viewer/ui/frame_rows.h"
@@ -16,7 +19,7 @@ void inspector_next_radix(struct view *view, int unused)
 	view_say(view, "Qualifiers are shown in %s", radix_names[view->radix]);
 }
 
-/* The most significant byte first, as in the constant 'abcd'. */
+/* The most significant byte comes first, as in the constant 'abcd'. */
 static void add_ascii(struct text *text, u64 number)
 {
 	text_char(text, '"');
@@ -201,14 +204,15 @@ static void draw_event(struct view *view, const struct event *event,
 
 static const char *state_name(struct row row, enum activity activity)
 {
-	return (row.kind == ROW_FRAMES ? frame_state_name(activity) : NULL) ?:
-		       look_of(activity)->name;
+	return (row.kind == ROW_FRAMES ? frame_rows_state_name(activity) : NULL) ?:
+		       cell_style_legend(activity)->name;
 }
 
 static void add_state(struct view *view, struct text *text, struct row row,
 		      const struct stretch *bar)
 {
-	const char *state = state_name(row, activity_shown(row, bar->activity));
+	const char *state =
+		state_name(row, cell_style_activity(row, bar->activity));
 	bool in_lane = row.kind != ROW_CPU && row.kind != ROW_TASK;
 
 	if (bar->activity == ACT_NONE) {
@@ -277,7 +281,7 @@ static void draw_column(struct view *view, const struct strip *strip,
 
 static void draw_inspector(struct view *view, struct pen *pen)
 {
-	const struct strip *strip = sheet_selected(view);
+	const struct strip *strip = viewport_selected(view);
 	const struct event *event = view_event(view);
 
 	if (event)

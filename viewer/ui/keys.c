@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/ui/keys.h"
 
-struct word key_name(int key)
+struct short_text keys_name(int key)
 {
 	static const struct {
 		int key;
@@ -15,24 +15,24 @@ struct word key_name(int key)
 		{ K_HOME, "Home" },	 { K_END, "End" },
 		{ K_BACKSPACE, "Bksp" },
 	};
-	struct word word = { { key } };
+	struct short_text result = { { key } };
 
 	if (key < ' ')
-		word = (struct word){ { '^', key + '@' } };
+		result = (struct short_text){ { '^', key + '@' } };
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (names[i].key == key)
-			snprintf(word.text, sizeof(word.text), "%s",
+			snprintf(result.text, sizeof(result.text), "%s",
 				 names[i].name);
-	return word;
+	return result;
 }
 
 static void add_keys(struct text *text, const int *keys)
 {
 	for (int i = 0; i < KEY_CHOICES && keys[i]; i++)
-		text_printf(text, i ? " %s" : "%s", key_name(keys[i]).text);
+		text_printf(text, i ? " %s" : "%s", keys_name(keys[i]).text);
 }
 
-struct word binding_keys(const struct binding *binding)
+struct short_text keys_of_binding(const struct binding *binding)
 {
 	struct text text = { 0 };
 
@@ -40,36 +40,38 @@ struct word binding_keys(const struct binding *binding)
 	if (binding->opposite[0])
 		text_add(&text, " / ");
 	add_keys(&text, binding->opposite);
-	return word_from(&text);
+	return format_from_text(&text);
 }
 
-struct word hint_keys(const struct binding *binding, bool ascii)
+struct short_text keys_of_hint(const struct binding *binding, bool ascii)
 {
 	struct text text = { 0 };
 
 	/* The stand-ins for arrows, <> and ^v, are keys that do other things. */
 	if (binding->keys[0] == K_RIGHT)
-		return ascii ? (struct word){ "h/l" } : (struct word){ "←→" };
+		return ascii ? (struct short_text){ "h/l" } :
+			       (struct short_text){ "←→" };
 	if (binding->keys[0] == K_DOWN)
-		return ascii ? (struct word){ "k/j" } : (struct word){ "↑↓" };
-	text_add(&text, key_name(binding->keys[0]).text);
+		return ascii ? (struct short_text){ "k/j" } :
+			       (struct short_text){ "↑↓" };
+	text_add(&text, keys_name(binding->keys[0]).text);
 	if (binding->opposite[0])
-		text_printf(&text, "/%s", key_name(binding->opposite[0]).text);
-	return word_from(&text);
+		text_printf(&text, "/%s", keys_name(binding->opposite[0]).text);
+	return format_from_text(&text);
 }
 
-enum urgency binding_urgency(const struct binding *binding, struct view *view)
+enum urgency keys_urgency(const struct binding *binding, struct view *view)
 {
 	return binding->hint ? binding->urgency(view) : HINT_NEVER;
 }
 
-struct word pane_key(const struct pane *pane)
+struct short_text keys_of_pane(const struct pane *pane)
 {
 	const struct binding *binding = bindings;
 
 	while (binding->pane != pane)
 		binding++;
-	return key_name(binding->keys[0]);
+	return keys_name(binding->keys[0]);
 }
 
 static int direction_of(const struct binding *binding, int key)
@@ -97,7 +99,7 @@ static void run_key(struct view *view, int key)
 		return;
 	}
 	view_say(view, "That key does nothing; %s lists the keys",
-		 pane_key(&help_pane).text);
+		 keys_of_pane(&help_pane).text);
 }
 
 static void answer_key(struct view *view, int key)

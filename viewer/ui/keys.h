@@ -8,16 +8,16 @@
 
 #define KEY_CHOICES 3
 
-/* How much a key deserves the status line now. */
+/* An urgency says how much a key's hint deserves room on the status line now. */
 enum urgency { HINT_NEVER, HINT_IF_ROOM, HINT_USUAL, HINT_NOW, HINT_ALWAYS };
 
-/* An action and its opposite, or else the heading of a group. */
+/* A binding is an action and its opposite, or else the heading of a group. */
 struct binding {
 	const char *help;
-	int keys[KEY_CHOICES]; /* they run it with 1 */
-	int opposite[KEY_CHOICES]; /* with -1 */
+	int keys[KEY_CHOICES]; /* these call run() with a direction of 1 */
+	int opposite[KEY_CHOICES]; /* and these with -1 */
 	void (*run)(struct view *view, int direction);
-	const struct pane *pane; /* to toggle, in place of running */
+	const struct pane *pane; /* if set, the keys toggle it and run nothing */
 	const char *hint;
 	enum urgency (*urgency)(struct view *view);
 };
@@ -25,11 +25,13 @@ struct binding {
 extern const struct binding bindings[];
 extern const size_t binding_count;
 
-struct word key_name(int key);
-struct word binding_keys(const struct binding *binding); /* "n / p N" */
-struct word hint_keys(const struct binding *binding, bool ascii); /* "n/p" */
-enum urgency binding_urgency(const struct binding *binding, struct view *view);
-struct word pane_key(const struct pane *pane);
+struct short_text keys_name(int key);
+struct short_text
+keys_of_binding(const struct binding *binding); /* "n / p N" */
+struct short_text keys_of_hint(const struct binding *binding,
+			       bool ascii); /* "n/p" */
+enum urgency keys_urgency(const struct binding *binding, struct view *view);
+struct short_text keys_of_pane(const struct pane *pane);
 
 void keys_dispatch(struct view *view, struct input input);
 void mouse_dispatch(struct view *view, struct input input);

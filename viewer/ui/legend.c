@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* The legend of states and glyphs, and the same list as switches. */
+/*
+ * The legend of states and glyphs, and the display pane, which lists them as
+ * switches.
+ */
 #include "viewer/ui/bar.h"
+#include "viewer/ui/event_glyphs.h"
 #include "viewer/ui/frame_rows.h"
-#include "viewer/ui/marks.h"
 
 #define NAME_COLUMNS 17
 
-/* The display pane's items: an event's id, or one of these plus a number. */
+/* An item of the display pane is an event's id, or one of these plus a number. */
 enum { STATE_ITEM = RECORD_IDS, CLASS_ITEM = 2 * RECORD_IDS };
 
 static void draw_entry(struct pen *pen, enum ink ink, wchar_t glyph,
@@ -22,9 +25,9 @@ static void draw_entry(struct pen *pen, enum ink ink, wchar_t glyph,
 
 static void draw_state(enum activity activity, struct pen *pen)
 {
-	const struct look *look = look_of(activity);
+	const struct state_legend *legend = cell_style_legend(activity);
 
-	draw_entry(pen, look->ink, look->glyph, look->name, look->text);
+	draw_entry(pen, legend->ink, legend->glyph, legend->name, legend->text);
 }
 
 static void draw_kind(const struct view *view, u8 id, struct pen *pen)

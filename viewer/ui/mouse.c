@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include "viewer/ui/cursor.h"
 #include "viewer/ui/keys.h"
-#include "viewer/ui/travel.h"
 #include "viewer/ui/window.h"
 
 #define WHEEL_LINES 3
@@ -29,7 +29,7 @@ static void turn_wheel(struct view *view, struct input input)
 	} else if (input.y < view->layout.key.y) {
 		ns = MAX(MIN(ns, model_end_ns(view->model)), 0);
 		window_zoom_about(view, ns, -down);
-		travel_into_window(view);
+		cursor_into_window(view);
 	}
 }
 
@@ -43,7 +43,7 @@ static void press_row(struct view *view, struct input input)
 		rows_select_node(view, view->rows.lines.at[line]);
 	if (is_in(view->layout.bars, input)) {
 		view->drag_column = column_of(view, input);
-		travel_to_column(view, view->drag_column);
+		cursor_to_column(view, view->drag_column);
 	} else if (line >= 0 && again) {
 		rows_toggle(view, 0);
 	}
@@ -51,7 +51,7 @@ static void press_row(struct view *view, struct input input)
 
 static void press(struct view *view, struct input input)
 {
-	const struct layout *layout = &view->layout;
+	const struct screen_layout *layout = &view->layout;
 	struct window log;
 
 	if (is_in(layout->pane, input)) {
@@ -64,8 +64,8 @@ static void press(struct view *view, struct input input)
 		press_row(view, input);
 	} else if (is_in(layout->overview, input)) {
 		log = window_of_log(view);
-		travel_remember(view);
-		travel_to_time(view, window_time(&log, column_of(view, input)));
+		cursor_remember(view);
+		cursor_to_time(view, window_time(&log, column_of(view, input)));
 	}
 }
 
@@ -75,7 +75,7 @@ static void release(struct view *view, struct input input)
 	s64 anchor_ns = view->cursor.ns;
 
 	if (view->drag_column >= 0 && view->drag_column != column) {
-		travel_to_column(view, column);
+		cursor_to_column(view, column);
 		view->selection =
 			(struct selection){ anchor_ns, view->cursor.ns };
 	}

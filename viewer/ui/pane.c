@@ -106,13 +106,13 @@ static void draw_tab(struct view *view, const struct pane *pane,
 		     struct pen *pen)
 {
 	bool shown = pane == view->panes.shown;
-	struct style style = shown ? HEADING : PLAIN;
+	struct tile_style style = shown ? HEADING : PLAIN;
 	int emphasis = shown && view->panes.focused ? REVERSE : 0;
 
 	style.emphasis |= emphasis;
 	pen_text(pen, "─");
 	pen_styled(pen, style, shown ? "[%s %s]" : " %s %s ",
-		   pane_key(pane).text, pane->title);
+		   keys_of_pane(pane).text, pane->title);
 }
 
 static void draw_tabs(struct view *view)
@@ -128,7 +128,7 @@ static void draw_tabs(struct view *view)
 	if (panes->shown && below > 0)
 		text_printf(more, " %d more ↓ ", below);
 	pen_fill(&pen, L'─',
-		 pen.clip.width - 1 - text_columns(text_string(more)));
+		 pen.clip.width - 1 - canvas_columns(text_string(more)));
 	pen_text(&pen, text_string(more));
 	pen_fill(&pen, L'─', pen.clip.width);
 }
@@ -159,7 +159,7 @@ static void draw_shown(struct view *view)
 	struct pen pen = pen_in(&view->canvas, view->layout.pane);
 	int scroll;
 
-	/* Its length is known only when it has been drawn. */
+	/* A pane's length is known only when it has been drawn. */
 	do {
 		scroll = panes->scroll;
 		panes->length = draw_pane(view, panes->shown, pen.clip, scroll);

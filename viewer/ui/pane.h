@@ -11,13 +11,13 @@ struct view;
 struct pane {
 	const char *title;
 	/*
-	 * Draws all its lines, and leaves the pen below the last.  The pen
-	 * starts above its clip when the pane has been scrolled.
+	 * This draws all of the pane's lines, and leaves the pen below the last.
+	 * The pen starts above its clip when the pane has been scrolled.
 	 */
 	void (*draw)(struct view *view, struct pen *pen);
-	/* Or NULL.  Acts on a line, which the user can then pick. */
+	/* If this is set, the user can pick a line, and this acts on it. */
 	void (*choose)(struct view *view, int line);
-	/* Or NULL.  Takes the place of scrolling and picking. */
+	/* If this is set, it takes the place of scrolling and picking. */
 	void (*move)(struct view *view, int lines);
 	bool takes_focus;
 	bool reads_whole; /* it grows, and displaces the inspector, to fit */
@@ -28,29 +28,30 @@ struct panes {
 	const struct pane *under_help;
 	bool focused; /* the up and down keys and Enter go to it */
 	int scroll;
-	int line; /* the picked one */
+	int line; /* the line that is picked */
 	int length; /* as last drawn */
-	ARRAY(u64) items; /* the shown pane's own: what each line stands for */
+	ARRAY(u64)
+		items; /* what each line stands for, in the shown pane's terms */
 };
 
 extern const struct pane inspector_pane, events_pane, summary_pane, legend_pane,
 	display_pane, help_pane;
 
 void panes_draw(struct view *view);
-/* How many lines the shown pane would have at @width. */
+/* Returns how many lines the shown pane would have at @width. */
 int pane_length(struct view *view, int width);
 void panes_free(struct panes *panes);
 
-/* Closes @pane if it is the one shown. */
+/* Shows @pane, or closes it if it is the one shown. */
 void pane_toggle(struct view *view, const struct pane *pane);
-/* NULL unless its tab is in column @x. */
+/* Returns the pane whose tab is in column @x, or NULL. */
 const struct pane *pane_of_tab(int x);
 void pane_move(struct view *view, int lines);
 void pane_choose(struct view *view, int line);
 /* Gives the keys back to the timeline. */
 void pane_leave(struct view *view);
 
-/* Whether the pen's line is on the screen, and so worth the work. */
+/* A line that is off the screen is not worth the work of drawing. */
 static inline bool pen_on_screen(const struct pen *pen)
 {
 	return pen->y >= 0 && pen->y < pen->clip.height;

@@ -5,8 +5,8 @@
 
 #include "lib/base/prefix.h"
 #include "lib/base/sizes.h"
-#include "viewer/ui/terms.h"
-#include "viewer/ui/words.h"
+#include "viewer/ui/kind.h"
+#include "viewer/ui/query_terms.h"
 
 #define OPERATORS "=!<>"
 
@@ -20,7 +20,7 @@ static bool accept(const struct event *event, void *arg)
 	return true;
 }
 
-/* An empty name is that of the duration. */
+/* An empty name stands for the duration. */
 static bool names_time(const char *name, size_t length)
 {
 	return !length ||
@@ -80,7 +80,8 @@ static bool names_kind(const struct dictionary *dictionary, u8 id,
 	       !strcasecmp(k_name, word);
 }
 
-static bool find_kinds(struct query *query, struct term *term, bool exactly)
+static bool find_kinds(struct query *query, struct query_term *term,
+		       bool exactly)
 {
 	const struct dictionary *dictionary = model_dictionary(query->model);
 
@@ -90,7 +91,7 @@ static bool find_kinds(struct query *query, struct term *term, bool exactly)
 	return kinds_meet(&term->kinds, &term->kinds);
 }
 
-static bool find_fields(struct query *query, struct term *term,
+static bool find_fields(struct query *query, struct query_term *term,
 			const char *name)
 {
 	const struct record_def *defs = model_dictionary(query->model)->records;
@@ -105,46 +106,49 @@ static bool find_fields(struct query *query, struct term *term,
 	return kinds_meet(&term->kinds, &term->kinds);
 }
 
-static bool names_task(struct query *query, const struct term *term)
+static bool names_task(struct query *query, const struct query_term *term)
 {
 	for (u32 task = 0; task < model_task_count(query->model); task++)
-		if (task_is(query, term, task, END_OF_TIME))
+		if (query_term_is_task(query, term, task, END_OF_TIME))
 			return true;
 	return false;
 }
 
-static void narrow(struct query *query, const struct term *term)
+static void narrow(struct query *query, const struct query_term *term)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(query->kinds.words); i++)
 		query->kinds.words[i] &= term->kinds.words[i];
 }
 
 /* A word that names no event and no task is sought in the events' text. */
-static void parse_word(struct query *query, struct term *term)
+static void parse_word(struct query *query, struct query_term *term)
 {
 	bool is_task = names_task(query, term);
 
 	if (term->is_number) {
-		term->test = test_number;
+		term->test = query_test_number;
 	} else if (find_kinds(query, term, true) ||
 		   (find_kinds(query, term, false) && !is_task)) {
-		term->test = test_kind;
+		term->test = query_test_kind;
 		narrow(query, term);
 	} else {
-		term->test = is_task ? test_kind_or_task : test_text;
+		term->test = is_task ? query_test_kind_or_task :
+				       query_test_text;
 	}
 }
 
-static int parse_named(struct query *query, struct term *term, const char *name,
-		       struct error *err)
+static int parse_named(struct query *query, struct query_term *term,
+		       const char *name, struct error *err)
 {
 	static const struct {
 		const char *name;
 		term_test *test;
 	} figures[] = {
-		{ "tid", test_tid },	       { "pid", test_pid },
-		{ "cpu", test_cpu },	       { "", test_duration },
-		{ "duration", test_duration },
+		{ "tid", query_test_tid },
+		{ "pid", query_test_pid },
+		{ "cpu", query_test_cpu },
+		{ "", query_test_duration },
+		{ "duration", query_test_duration },
 	};
 	bool by_size = term->outcomes != EQUAL && term->outcomes != UNEQUAL;
 	bool is_time = names_time(name, strlen(name));
@@ -161,17 +165,17 @@ static int parse_named(struct query *query, struct term *term, const char *name,
 	if (term->test) {
 		find_fields(query, term, "duration_ns");
 	} else if (!strcmp(name, "task") && !by_size) {
-		term->test = test_task;
+		term->test = query_test_task;
 	} else if (!strcmp(name, "event") && !by_size) {
 		if (!find_kinds(query, term, true) &&
 		    !find_kinds(query, term, false))
 			return error_set(err, -EINVAL, "no event is named %s",
 					 term->value);
-		term->test = test_kind;
+		term->test = query_test_kind;
 		if (term->outcomes == EQUAL)
 			narrow(query, term);
 	} else if (find_fields(query, term, name)) {
-		term->test = test_field;
+		term->test = query_test_field;
 		narrow(query, term);
 	} else {
 		return error_set(err, -EINVAL, "no event has a field %s", name);
@@ -196,11 +200,11 @@ static int parse_operator(const char *text, size_t length)
 
 static int parse_term(struct query *query, char *word, struct error *err)
 {
-	struct term *term = array_push(&query->terms);
+	struct query_term *term = array_push(&query->terms);
 	char *sign = word + strcspn(word, OPERATORS);
 	size_t length = strspn(sign, OPERATORS);
 
-	*term = (struct term){
+	*term = (struct query_term){
 		.value = length ? sign + length : word,
 		.outcomes = length ? parse_operator(sign, length) : EQUAL,
 	};
@@ -218,7 +222,10 @@ static int parse_term(struct query *query, char *word, struct error *err)
 	return parse_named(query, term, word, err);
 }
 
-/* Whether @next is the unit of @word, as in ">59.3 ms" or "bytes>1.5 MiB". */
+/*
+ * Returns true if @next is the unit of @word, as in ">59.3 ms" or "bytes>1.5
+ * MiB".
+ */
 static bool takes_unit(const char *word, const char *next)
 {
 	size_t length = strcspn(word, OPERATORS);

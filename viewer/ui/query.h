@@ -19,7 +19,7 @@ int query_parse(const struct model *model, const char *text,
 void query_free(struct query *query);
 
 const char *query_text(const struct query *query);
-/* A search for it, which still needs a start and a direction. */
+/* Returns a search for @query, which still needs a start and a direction. */
 struct event_search query_search(struct query *query);
 
 /* Reads a whole number: in decimal, grouped or not, or in hex. */

@@ -4,23 +4,26 @@
 #include <errno.h>
 
 #include "lib/log/change.h"
+#include "viewer/ui/cursor.h"
 #include "viewer/ui/terminal.h"
-#include "viewer/ui/travel.h"
 #include "viewer/ui/window.h"
 
 #define PAUSE_MS 250
 /* A file that keeps growing for so many pauses is opened as it is. */
 #define MOST_PAUSES 8
 
-int reopen_view(struct view *view, struct ui_options *options,
-		struct error *err)
+int reload_quietly(struct view *view, struct ui_options *options,
+		   struct error *err)
 {
-	/* An index that goes bad as it is written shows that its disk has. */
+	/*
+	 * If a new index has gone bad, its disk is at fault, so memory is used
+	 * next.
+	 */
 	options->index_source = index_status(view->index).cached ?
 					INDEX_REBUILT :
 					INDEX_IN_MEMORY;
 	/* A recorder that has gone cannot be seen to go a second time. */
-	options->follow &= options->spool || !view->source.writer_gone;
+	options->follow &= options->spool || !view->watch.writer_gone;
 	view_close(view);
 	return view_open(view, options, err);
 }
@@ -93,7 +96,7 @@ static void start_again(struct view *view, struct ui_options *options,
 			s64 work_ns)
 {
 	options->from = options->to = NULL;
-	source_work(view, work_ns);
+	file_watch_work(view, work_ns);
 	terminal_fit(&view->canvas);
 	view_start(view, &(struct error){});
 }
@@ -126,7 +129,7 @@ int reload_view(struct view *view, struct ui_options *options, s64 work_ns,
 
 	if (log_has_changed(model_log(view->model)))
 		return reload_log(view, options, work_ns, err);
-	ret = reopen_view(view, options, err);
+	ret = reload_quietly(view, options, err);
 	if (ret < 0)
 		return ret;
 	start_again(view, options, work_ns);
@@ -134,7 +137,7 @@ int reload_view(struct view *view, struct ui_options *options, s64 work_ns,
 	if (!whole)
 		window_show(view, shown);
 	if (!tailing)
-		travel_to_time(view, cursor_ns);
+		cursor_to_time(view, cursor_ns);
 	view_say(view, "The log's index was damaged, and is made anew");
 	return 0;
 }

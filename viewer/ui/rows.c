@@ -2,7 +2,7 @@
 /* Moves the cursor among the rows, and opens, pins, hides and filters them. */
 #include "viewer/ui/view.h"
 
-struct node *rows_selected(const struct view *view)
+struct row_node *rows_selected(const struct view *view)
 {
 	u32 node = view->cursor.node;
 
@@ -28,7 +28,7 @@ bool rows_select_node(struct view *view, u32 node)
 void rows_reveal(struct view *view, u32 number)
 {
 	struct rows *rows = &view->rows;
-	struct node *node = &rows->nodes.at[number];
+	struct row_node *node = &rows->nodes.at[number];
 
 	if (rows_select_node(view, number))
 		return;
@@ -50,7 +50,7 @@ bool rows_select_thread(struct view *view, const char *thread)
 	u32 best = NO_NODE;
 
 	array_for_each(number, &view->rows.sorted) {
-		const struct node *nodes = view->rows.nodes.at;
+		const struct row_node *nodes = view->rows.nodes.at;
 		struct row row = nodes[*number].row;
 
 		if (row.kind != ROW_TASK ||
@@ -104,12 +104,12 @@ void rows_select_actor(struct view *view, const struct event *event)
 
 void rows_follow_event(struct view *view, const struct event *event)
 {
-	const struct node *node = rows_selected(view);
+	const struct row_node *node = rows_selected(view);
 	struct kinds kinds;
 
 	if (!node)
 		return;
-	kinds = node_kinds(view, node);
+	kinds = rows_node_kinds(view, node);
 	if (row_has_event(view->model, node->row, event) &&
 	    (!node->is_event_lane || kinds_has(&kinds, event->record.id)))
 		return;
@@ -128,9 +128,9 @@ void rows_move(struct view *view, int lines)
 }
 
 /* Moves the cursor from a lane or a level to its task or CPU. */
-static struct node *select_owner(struct view *view)
+static struct row_node *select_owner(struct view *view)
 {
-	struct node *node = rows_selected(view);
+	struct row_node *node = rows_selected(view);
 
 	if (node)
 		view->cursor.node = node->owner;
@@ -139,7 +139,7 @@ static struct node *select_owner(struct view *view)
 
 void rows_toggle(struct view *view, int unused)
 {
-	struct node *owner = select_owner(view);
+	struct row_node *owner = select_owner(view);
 
 	if (!owner || !owner->has_parts) {
 		view_say(view, "This row has nothing to open");
@@ -174,12 +174,12 @@ void rows_next_order(struct view *view, int direction)
 	rows->order = (rows->order + ORDER_COUNT + direction) % ORDER_COUNT;
 	rows_sort(view);
 	view_say(view, "Tasks and interrupts are sorted by %s",
-		 order_name(rows->order));
+		 rows_order_name(rows->order));
 }
 
 void rows_pin(struct view *view, int unused)
 {
-	struct node *owner = select_owner(view);
+	struct row_node *owner = select_owner(view);
 
 	if (!owner)
 		return;
@@ -189,7 +189,7 @@ void rows_pin(struct view *view, int unused)
 
 void rows_hide(struct view *view, int unused)
 {
-	struct node *node = rows_selected(view);
+	struct row_node *node = rows_selected(view);
 
 	if (!node)
 		return;

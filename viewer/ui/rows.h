@@ -13,7 +13,7 @@ struct view;
 
 enum perspective { SHOW_BOTH, SHOW_CPUS, SHOW_CONTEXTS, PERSPECTIVE_COUNT };
 
-enum order {
+enum row_order {
 	BY_RELEVANCE,
 	BY_RUN_TIME,
 	BY_READY_TIME,
@@ -23,12 +23,12 @@ enum order {
 	ORDER_COUNT
 };
 
-/* A row that could be shown.  Nodes are only added, so their numbers last. */
-struct node {
+/* A node is a row that could be shown.  None is removed, so their numbers last. */
+struct row_node {
 	struct row row;
 	u32 owner; /* the CPU or task that it is a part of, or itself */
 	u32 leader; /* its process's main thread, or the owner */
-	/* Over the whole log. */
+	/* These totals are over the whole log. */
 	s64 run_ns;
 	s64 ready_ns;
 	u64 events;
@@ -43,20 +43,20 @@ struct node {
 };
 
 struct rows {
-	ARRAY(struct node) nodes;
+	ARRAY(struct row_node) nodes;
 	ARRAY(u32) task_nodes;
 	u32 cpu_nodes[MAX_CPUS];
-	u32 adopted; /* how many of the model's rows have nodes */
+	u32 known_rows; /* how many of the model's rows have nodes */
 	s64 measured_ns; /* the totals reach this far */
 
 	ARRAY(u32) sorted; /* every node */
-	ARRAY(u32) lines; /* those that are shown */
+	ARRAY(u32) lines; /* the nodes that are shown */
 	int pinned_lines;
 	int hidden_count;
 	int scroll; /* lines that have gone under the pinned ones */
 
 	enum perspective perspective;
-	enum order order;
+	enum row_order order;
 	cpu_set_t cpus;
 	char filter[PROMPT_BYTES];
 };
@@ -71,43 +71,53 @@ static inline bool row_is_interrupts(struct row row)
 	return row.kind >= ROW_INTERRUPTS && row.kind <= ROW_IRQ;
 }
 
-static inline bool node_is_open(const struct node *node)
+static inline bool node_is_open(const struct row_node *node)
 {
 	return node->toggled == (node->row.kind == ROW_CPU);
 }
 
-/* nodes.c */
+/* rows_update.c */
 int rows_init(struct rows *rows, const char *cpus, struct error *err);
 void rows_free(struct rows *rows);
 /* Takes in what the index has found. */
 void rows_update(struct view *view);
-/* The kinds of event that are shown in @node. */
-struct kinds node_kinds(const struct view *view, const struct node *node);
+/* Returns the kinds of event that are shown in @node. */
+struct kinds rows_node_kinds(const struct view *view,
+			     const struct row_node *node);
 
-/* order.c */
+/* rows_sort.c */
 void rows_sort(struct view *view);
-const char *order_name(enum order order);
+const char *rows_order_name(enum row_order order);
 
-/* lines.c */
+/* rows_list.c */
 void rows_list(struct view *view);
-const char *perspective_name(enum perspective perspective);
-/* How many of @height lines pinned rows may keep while the others scroll. */
+const char *rows_perspective_name(enum perspective perspective);
+/*
+ * Returns how many of @height lines pinned rows may keep while the others
+ * scroll.
+ */
 int rows_pinned_room(int height);
-/* The line that is @y down the screen, or -1. */
+/* Returns the line that is @y down the screen, or -1. */
 int rows_line_at(const struct view *view, int y);
 /* Scrolls to the cursor's line. */
 void rows_scroll(struct view *view);
 
 /* rows.c */
-struct node *rows_selected(const struct view *view);
+struct row_node *rows_selected(const struct view *view);
 int rows_selected_line(const struct view *view);
 bool rows_select_node(struct view *view, u32 node);
 /* Changes the perspective, the filter or the folds, if they hide the row. */
 void rows_reveal(struct view *view, u32 node);
 bool rows_select_thread(struct view *view, const char *thread);
-/* To the row of the task or interrupt that did @event, if that is shown. */
+/*
+ * Goes to the row of the task or interrupt that did @event, if that row is
+ * shown.
+ */
 void rows_select_actor(struct view *view, const struct event *event);
-/* Stays on the cursor's row, or else its kind of row, if that has @event. */
+/*
+ * Goes to a row that has @event.  It prefers the cursor's own row, and then a
+ * row of the same kind.
+ */
 void rows_follow_event(struct view *view, const struct event *event);
 
 /* For the key table. */

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/ui/search.h"
 
+#include "viewer/ui/cursor.h"
 #include "viewer/ui/query.h"
 #include "viewer/ui/status.h"
 #include "viewer/ui/terminal.h"
-#include "viewer/ui/travel.h"
 
 #define SLICE_NS (25 * NSEC_PER_MSEC)
 
@@ -28,7 +28,7 @@ static bool index_further(struct view *view, struct event_search *search)
 	if (search->backward || status.done)
 		return false;
 	search->seq = MAX(search->seq, status.events);
-	if (source_work(view, SLICE_NS) <= 0)
+	if (file_watch_work(view, SLICE_NS) <= 0)
 		return false;
 	view_update(view, &view->message);
 	return true;
@@ -66,7 +66,7 @@ void search_again(struct view *view, int direction)
 	struct event_search search = query_search(view->query);
 	enum search_result result = SEARCH_NONE;
 
-	if (travel_search_from(view, direction, &search))
+	if (cursor_search_from(view, direction, &search))
 		result = search_run(view, &search);
 	if (result == SEARCH_NONE)
 		result = wrap_round(view, &search);
@@ -74,8 +74,8 @@ void search_again(struct view *view, int direction)
 		view_say(view, "No event matches %s", query_text(view->query));
 	if (result != SEARCH_FOUND)
 		return;
-	travel_remember(view);
-	travel_to_event(view, search.seq);
+	cursor_remember(view);
+	cursor_to_event(view, search.seq);
 }
 
 static int go_to_number(struct view *view, u64 seq)
@@ -87,8 +87,8 @@ static int go_to_number(struct view *view, u64 seq)
 		view_say(view, "The log has only %s events, counted from 0",
 			 GROUPED(index_status(view->index).events));
 	if (result == SEARCH_FOUND) {
-		travel_remember(view);
-		travel_to_event(view, seq);
+		cursor_remember(view);
+		cursor_to_event(view, seq);
 	}
 	return 0;
 }

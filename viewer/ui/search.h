@@ -5,10 +5,13 @@
 
 #include "viewer/ui/view.h"
 
-/* SEARCH_UNFINISHED if the user cancelled it. */
+/* Returns SEARCH_UNFINISHED if the user cancelled the search. */
 enum search_result search_run(struct view *view, struct event_search *search);
 
-/* To the next or previous match of the view's query, round the log's ends. */
+/*
+ * Goes to the next or previous match of the view's query, wrapping at the log's
+ * ends.
+ */
 void search_again(struct view *view, int direction);
 
 void search_ask(struct view *view, int unused);

@@ -3,7 +3,7 @@
 
 #include "viewer/ui/keys.h"
 #include "viewer/ui/query.h"
-#include "viewer/ui/window.h"
+#include "viewer/ui/selection.h"
 
 #define NOTICE STYLE(INK_READY, BOLD)
 #define MOST_TYPED 28 /* bytes of a search or filter that are shown */
@@ -30,7 +30,10 @@ static void add_typed(struct text *text, const char *label, const char *typed)
 		    typed[size] ? "…" : "");
 }
 
-/* All that makes the screen, or the keys, other than they were at first. */
+/*
+ * Lists all that makes the screen, or the keys, differ from how they were at
+ * first.
+ */
 static const char *modes(struct view *view)
 {
 	const struct rows *rows = &view->rows;
@@ -47,7 +50,7 @@ static const char *modes(struct view *view)
 	if (rows->hidden_count)
 		text_printf(text, " %d hidden ", rows->hidden_count);
 	if (rows->order != BY_RELEVANCE)
-		text_printf(text, " by %s ", order_name(rows->order));
+		text_printf(text, " by %s ", rows_order_name(rows->order));
 	if (view->intervals.count)
 		text_printf(text, " %zu pushed ", view->intervals.count);
 	return text_string(text);
@@ -55,14 +58,14 @@ static const char *modes(struct view *view)
 
 static int hint_width(const struct binding *binding, const struct pen *pen)
 {
-	return text_columns(hint_keys(binding, pen->canvas->ascii).text) +
-	       text_columns(binding->hint) + 3;
+	return canvas_columns(keys_of_hint(binding, pen->canvas->ascii).text) +
+	       canvas_columns(binding->hint) + 3;
 }
 
 static void draw_hint(const struct binding *binding, struct pen *pen)
 {
 	pen_styled(pen, HEADING, " %s",
-		   hint_keys(binding, pen->canvas->ascii).text);
+		   keys_of_hint(binding, pen->canvas->ascii).text);
 	pen_printf(pen, " %s ", binding->hint);
 }
 
@@ -73,7 +76,7 @@ static void draw_hints(struct view *view, struct pen *pen)
 	int room = pen->clip.width + 1;
 
 	for (size_t i = 0; i < binding_count; i++)
-		urgencies[i] = binding_urgency(&bindings[i], view);
+		urgencies[i] = keys_urgency(&bindings[i], view);
 	for (int urgency = HINT_ALWAYS; urgency > HINT_NEVER; urgency--)
 		for (size_t i = 0; i < binding_count; i++) {
 			if (urgencies[i] != urgency)
@@ -103,7 +106,7 @@ void status_draw(struct view *view)
 		pen_styled(&pen, NOTICE, " %s", view->message.text);
 	} else {
 		in_force = modes(view);
-		pen.x = MAX(line.width - text_columns(in_force), 8);
+		pen.x = MAX(line.width - canvas_columns(in_force), 8);
 		hints = pen_span(&pen, 0, pen.x);
 		pen_styled(&pen, NOTICE, "%s", in_force);
 		draw_hints(view, &hints);

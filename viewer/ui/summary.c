@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: MIT
-/* What the scheduler did over the selection, or else over the window. */
+/* The pane that sums up scheduling over the selection, or else over the window. */
+#include "viewer/ui/selection.h"
 #include "viewer/ui/window.h"
 
 #define FIGURE_COLUMNS 9
 #define FIGURES 5
 
-struct entry {
+struct summary_entry {
 	u32 node;
 	const struct index_cell *cell;
 	s64 weight;
 };
 
 /* One of the summary's tables. */
-struct table {
+struct summary_table {
 	enum row_kind kind;
 	const char *title;
 	struct {
@@ -25,7 +26,7 @@ struct table {
 #define NOT_KNOWN (BIT(ACT_UNKNOWN) | BIT(ACT_LOST))
 #define WAITING (BIT(ACT_READY) | BIT(ACT_INTERRUPT))
 
-static const struct table tables[] = {
+static const struct summary_table tables[] = {
 	{ ROW_TASK,
 	  "task",
 	  { { "running", BIT(ACT_RUNNING) },
@@ -59,14 +60,14 @@ static s64 time_in(const struct index_cell *cell, u32 activities)
 
 static int compare_entries(const void *left, const void *right)
 {
-	const struct entry *a = left, *b = right;
+	const struct summary_entry *a = left, *b = right;
 
 	if (a->weight != b->weight)
 		return a->weight < b->weight ? 1 : -1;
 	return a->cell < b->cell ? -1 : 1;
 }
 
-static bool is_summed(const struct view *view, const struct node *node)
+static bool is_summed(const struct view *view, const struct row_node *node)
 {
 	if (node->row.kind == ROW_TASK)
 		return !node->is_event_lane &&
@@ -75,15 +76,18 @@ static bool is_summed(const struct view *view, const struct node *node)
 	return node->row.kind == ROW_CPU || node->row.kind == ROW_IRQ;
 }
 
-/* Returns the entries, to free, each with its totals over @interval. */
-static struct entry *sum_up(struct view *view, struct interval interval,
-			    size_t *count)
+/*
+ * Returns the entries, each with its totals over @interval.  The caller frees
+ * them.
+ */
+static struct summary_entry *sum_up(struct view *view, struct interval interval,
+				    size_t *count)
 {
 	struct window whole = { interval.from_ns,
 				MAX(interval.to_ns - interval.from_ns, 1), 1 };
 	const struct rows *rows = &view->rows;
-	struct entry *entries =
-		new_zeroed(struct entry, rows->sorted.count + 1);
+	struct summary_entry *entries =
+		new_zeroed(struct summary_entry, rows->sorted.count + 1);
 	struct row *wanted = new_zeroed(struct row, rows->sorted.count + 1);
 	const struct index_cell *cells;
 
@@ -93,7 +97,8 @@ static struct entry *sum_up(struct view *view, struct interval interval,
 			wanted[*count] = rows->nodes.at[*number].row;
 			entries[(*count)++].node = *number;
 		}
-	cells = cells_get(view, &view->sheet.summary, &whole, wanted, *count);
+	cells = viewport_cells(view, &view->viewport.summary, &whole, wanted,
+			       *count);
 	for (size_t i = 0; i < *count; i++)
 		entries[i].cell = &cells[i];
 	free(wanted);
@@ -112,16 +117,17 @@ static void end_line(struct view *view, u32 node, struct pen *pen)
 	pen_newline(pen);
 }
 
-/* Whole or not at all: a part of a number is another number. */
-static void draw_figure(struct pen *pen, struct style style, const char *figure)
+/* A figure is drawn whole or not at all: a part of a number is another number. */
+static void draw_figure(struct pen *pen, struct tile_style style,
+			const char *figure)
 {
-	int width = MAX(FIGURE_COLUMNS, 1 + text_columns(figure));
+	int width = MAX(FIGURE_COLUMNS, 1 + canvas_columns(figure));
 
 	if (pen->x + width <= pen->clip.width)
 		pen_styled(pen, style, "%*s", width, figure);
 }
 
-static void draw_heading(const struct table *table, struct pen *pen)
+static void draw_heading(const struct summary_table *table, struct pen *pen)
 {
 	pen->style = STYLE(INK_ACCENT, 0);
 	pen_fit(pen, table->title, name_columns(pen));
@@ -138,8 +144,8 @@ static void draw_time(s64 ns, struct pen *pen)
 	draw_figure(pen, ns ? PLAIN : FAINT, ns ? DURATION(ns) : "-");
 }
 
-static void draw_entry(struct view *view, const struct table *table,
-		       const struct entry *entry, struct pen *pen)
+static void draw_entry(struct view *view, const struct summary_table *table,
+		       const struct summary_entry *entry, struct pen *pen)
 {
 	struct text *name = view_text(view);
 
@@ -153,13 +159,14 @@ static void draw_entry(struct view *view, const struct table *table,
 	draw_figure(pen, PLAIN, GROUPED(entry->cell->events));
 }
 
-static void draw_table(struct view *view, const struct table *table,
-		       const struct entry *all, size_t count, struct pen *pen)
+static void draw_table(struct view *view, const struct summary_table *table,
+		       const struct summary_entry *all, size_t count,
+		       struct pen *pen)
 {
-	ARRAY(struct entry) entries = { 0 };
+	ARRAY(struct summary_entry) entries = { 0 };
 
 	for (size_t i = 0; i < count; i++) {
-		struct entry entry = all[i];
+		struct summary_entry entry = all[i];
 
 		entry.weight = time_in(entry.cell, table->ranked_by);
 		if (view->rows.nodes.at[entry.node].row.kind == table->kind &&
@@ -183,7 +190,7 @@ static void draw_summary(struct view *view, struct pen *pen)
 {
 	struct interval interval = window_interval(&view->window);
 	bool selected = selection_get(view, &interval);
-	struct entry *entries;
+	struct summary_entry *entries;
 	size_t count;
 
 	interval.from_ns = MAX(interval.from_ns, 0);

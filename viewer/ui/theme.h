@@ -31,21 +31,24 @@ enum emphasis {
 	UNDERLINE = 4,
 };
 
-struct style {
+struct tile_style {
 	u8 ink;
 	u8 emphasis;
 };
 
-#define STYLE(ink, emphasis) ((struct style){ ink, emphasis })
+#define STYLE(ink, emphasis) ((struct tile_style){ ink, emphasis })
 #define PLAIN STYLE(INK_PLAIN, 0)
 #define FAINT STYLE(INK_FAINT, 0)
 #define STRONG STYLE(INK_PLAIN, BOLD)
 #define HEADING STYLE(INK_ACCENT, BOLD)
 
-/* The number of @ink among a terminal's @colours; -1 is its own text colour. */
+/*
+ * Returns the number of @ink among a terminal's @colours, or -1 for its text
+ * colour.
+ */
 int theme_colour(enum ink ink, int colours);
 
-/* The ASCII character that stands for @glyph, or '?'. */
+/* Returns the ASCII character that stands for @glyph, or '?'. */
 wchar_t theme_ascii(wchar_t glyph);
 
 #endif

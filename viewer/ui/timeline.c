@@ -2,26 +2,27 @@
 #include "viewer/ui/timeline.h"
 
 #include "viewer/ui/bar.h"
-#include "viewer/ui/chain.h"
+#include "viewer/ui/event_glyphs.h"
 #include "viewer/ui/frame_rows.h"
-#include "viewer/ui/marks.h"
+#include "viewer/ui/selection.h"
+#include "viewer/ui/why_highlight.h"
 #include "viewer/ui/window.h"
 
 /* Labels at least this wide have room for a priority. */
 #define WIDE_LABELS 26
 
-static void draw_branch(const struct view *view, const struct node *node,
+static void draw_branch(const struct view *view, const struct row_node *node,
 			struct pen *pen)
 {
-	const struct node *nodes = view->rows.nodes.at;
-	const struct node *owner = &nodes[node->owner];
-	bool in_family = node->leader != node->owner &&
-			 nodes[node->leader].listed && !owner->pinned &&
-			 !nodes[node->leader].pinned;
+	const struct row_node *nodes = view->rows.nodes.at;
+	const struct row_node *owner = &nodes[node->owner];
+	bool in_process = node->leader != node->owner &&
+			  nodes[node->leader].listed && !owner->pinned &&
+			  !nodes[node->leader].pinned;
 
 	if (node != owner)
-		pen_text(pen, in_family ? "│ " : " ");
-	else if (in_family)
+		pen_text(pen, in_process ? "│ " : " ");
+	else if (in_process)
 		pen_text(pen, "├");
 	if (node == owner && node->has_parts)
 		pen_glyph(pen, node_is_open(node) ? L'▾' : L'▸');
@@ -46,7 +47,7 @@ static void draw_task_label(struct view *view, u32 id, struct pen *pen)
 	else
 		text_add(text, "tid");
 	pen_fit(pen, text_string(text),
-		MIN(text_columns(text_string(text)),
+		MIN(canvas_columns(text_string(text)),
 		    room - (int)strlen(number)));
 	pen_styled(pen, FAINT, "%s", number);
 
@@ -59,7 +60,7 @@ static void draw_task_label(struct view *view, u32 id, struct pen *pen)
 	}
 }
 
-static void draw_label(struct view *view, const struct node *node,
+static void draw_label(struct view *view, const struct row_node *node,
 		       struct pen *pen)
 {
 	bool is_owner = node == &view->rows.nodes.at[node->owner];
@@ -83,19 +84,20 @@ static void draw_label(struct view *view, const struct node *node,
 		text = view_text(view);
 		text_row(text, view->model, node->row);
 		pen_fit(pen, text_string(text),
-			MIN(text_columns(text_string(text)),
+			MIN(canvas_columns(text_string(text)),
 			    pen->clip.width - pen->x));
 	}
 }
 
-/* What the lowest and the highest block stand for, if the name leaves room. */
+/* Says what the lowest and the highest block stand for, if the name leaves room. */
 static void draw_scale(struct view *view, const struct strip *strip,
 		       struct pen *pen)
 {
 	struct text *text = view_text(view);
 	s64 low, high;
 
-	if (!counter_range(strip->cells, view->window.columns, &low, &high))
+	if (!cell_style_counter_range(strip->cells, view->window.columns, &low,
+				      &high))
 		return;
 	text_signed(text, low);
 	if (high != low)
@@ -110,20 +112,20 @@ static void draw_crowd(struct view *view, u8 id, struct pen *pen)
 {
 	const struct dictionary *dictionary = model_dictionary(view->model);
 
-	kinds_add(&view->sheet.drawn_kinds, id);
-	view->sheet.drawn_crowd = id;
+	kinds_add(&view->viewport.drawn_kinds, id);
+	view->viewport.drawn_crowd = id;
 	pen->style = STYLE(kind_ink(dictionary, id), UNDERLINE);
 	pen_glyph(pen, kind_glyph(dictionary, id, view->canvas.ascii));
 }
 
-/* A guide line passes behind all that has something to say. */
+/* A guide line covers only blank, idle and blocked columns. */
 static void draw_guide(struct view *view, s64 ns, wchar_t glyph, enum ink ink)
 {
 	struct pen pen = pen_in(&view->canvas, view->layout.bars);
 	int column = window_column(&view->window, ns);
 
 	pen.style = STYLE(ink, 0);
-	for (; pen.y < view->sheet.strips.count; pen.y++) {
+	for (; pen.y < view->viewport.strips.count; pen.y++) {
 		const struct tile *tile = pen_tile(&pen, column);
 
 		pen.x = column;
@@ -137,7 +139,7 @@ static void draw_guide(struct view *view, s64 ns, wchar_t glyph, enum ink ink)
 
 static void draw_frame_boundaries(struct view *view)
 {
-	const struct strip *ruler = frames_ruling_strip(view);
+	const struct strip *ruler = frame_rows_ruling_strip(view);
 
 	for (int x = 0; ruler && x < view->window.columns; x++)
 		if (kinds_has(&ruler->cells[x].kinds, EV_MINOR))
@@ -154,10 +156,10 @@ static void draw_cursor(struct view *view, const struct strip *strip)
 	if (event && row_has_event(view->model, strip->node->row, event)) {
 		glyph = kind_glyph(model_dictionary(view->model),
 				   event->record.id, view->canvas.ascii);
-		kinds_add(&view->sheet.drawn_kinds, event->record.id);
+		kinds_add(&view->viewport.drawn_kinds, event->record.id);
 	}
 	pen.x = window_column(&view->window, view->cursor.ns);
-	pen.y = strip - view->sheet.strips.at;
+	pen.y = strip - view->viewport.strips.at;
 	pen.style = STYLE(INK_PLAIN, BOLD | REVERSE);
 	pen_glyph(&pen, glyph);
 }
@@ -166,7 +168,7 @@ static void draw_cursor(struct view *view, const struct strip *strip)
 static void key_item(struct pen *pen, enum ink ink, wchar_t glyph,
 		     const char *name)
 {
-	if (pen->x + 4 + text_columns(name) > pen->clip.width) {
+	if (pen->x + 4 + canvas_columns(name) > pen->clip.width) {
 		if (pen->y + 1 >= pen->clip.height) {
 			struct pen end = pen_span(pen, pen->clip.width - 1, 1);
 
@@ -179,13 +181,14 @@ static void key_item(struct pen *pen, enum ink ink, wchar_t glyph,
 	pen_styled(pen, FAINT, " %s ", name);
 }
 
-static void key_states(const struct sheet *sheet, u32 activities,
+static void key_states(const struct viewport *viewport, u32 activities,
 		       struct pen *pen)
 {
 	for (int i = ACT_NONE + 1; i < ACT_COUNT; i++)
-		if (sheet->drawn_activities & activities & BIT(i))
-			key_item(pen, look_of(i)->ink, look_of(i)->glyph,
-				 look_of(i)->name);
+		if (viewport->drawn_activities & activities & BIT(i))
+			key_item(pen, cell_style_legend(i)->ink,
+				 cell_style_legend(i)->glyph,
+				 cell_style_legend(i)->name);
 }
 
 static void key_kinds(const struct view *view, bool notable, struct pen *pen)
@@ -193,7 +196,7 @@ static void key_kinds(const struct view *view, bool notable, struct pen *pen)
 	const struct dictionary *dictionary = model_dictionary(view->model);
 
 	for (int id = 0; id < RECORD_IDS; id++)
-		if (kinds_has(&view->sheet.drawn_kinds, id) &&
+		if (kinds_has(&view->viewport.drawn_kinds, id) &&
 		    kind_is_notable(dictionary, id) == notable)
 			key_item(pen, kind_ink(dictionary, id),
 				 kind_glyph(dictionary, id, view->canvas.ascii),
@@ -213,26 +216,26 @@ static void key_crowd(const struct view *view, u8 id, struct pen *pen)
 static void draw_key(struct view *view)
 {
 	struct pen pen = pen_in(&view->canvas, view->layout.key);
-	const struct sheet *sheet = &view->sheet;
+	const struct viewport *viewport = &view->viewport;
 	u32 first = BIT(ACT_LOST) | BIT(ACT_RUNNING) | BIT(ACT_READY) |
 		    BIT(ACT_BLOCKED);
 
-	key_states(sheet, first, &pen);
-	if (sheet->drew_overrun)
+	key_states(viewport, first, &pen);
+	if (viewport->drew_overrun)
 		key_item(&pen, INK_ALARM, OVERRUN_GLYPH, OVERRUN_NAME);
-	if (sheet->drew_chain)
+	if (viewport->drew_highlight)
 		key_item(&pen, INK_PLAIN, L'_', "explained below");
-	if (sheet->drew_part)
+	if (viewport->drew_part)
 		key_item(&pen, INK_RUNNING, L'▃', "partly busy");
-	if (sheet->drew_mixed)
+	if (viewport->drew_mixed)
 		key_item(&pen, INK_READY, MIXED_GLYPH, MIXED_NAME);
-	if (sheet->drew_long)
+	if (viewport->drew_long)
 		key_item(&pen, INK_ALARM, LONG_GLYPH, "long interrupt");
 	key_kinds(view, true, &pen);
 	key_kinds(view, false, &pen);
-	key_states(sheet, ~first, &pen);
-	if (sheet->drawn_crowd)
-		key_crowd(view, sheet->drawn_crowd, &pen);
+	key_states(viewport, ~first, &pen);
+	if (viewport->drawn_crowd)
+		key_crowd(view, viewport->drawn_crowd, &pen);
 }
 
 static void draw_strip(struct view *view, const struct strip *strip)
@@ -241,7 +244,7 @@ static void draw_strip(struct view *view, const struct strip *strip)
 	struct pen bars = pen_in(&view->canvas, view->layout.bars);
 	struct pen label;
 
-	labels.y = bars.y = strip - view->sheet.strips.at;
+	labels.y = bars.y = strip - view->viewport.strips.at;
 	label = pen_span(&labels, 0, labels.clip.width - 1);
 	draw_label(view, strip->node, &label);
 	if (strip->node->row.kind == ROW_COUNTER)
@@ -250,7 +253,7 @@ static void draw_strip(struct view *view, const struct strip *strip)
 	if (strip->crowded)
 		draw_crowd(view, strip->crowded, &labels);
 	bar_draw(view, strip, &bars);
-	view->sheet.drew_chain |= chain_draw(view, strip, &bars);
+	view->viewport.drew_highlight |= why_highlight_draw(view, strip, &bars);
 }
 
 static const char *why_no_rows(const struct view *view)
@@ -267,17 +270,18 @@ static const char *why_no_rows(const struct view *view)
 
 void timeline_draw(struct view *view)
 {
-	const struct strip *selected = sheet_selected(view);
+	const struct strip *selected = viewport_selected(view);
 	struct pen pen = pen_in(&view->canvas, view->layout.bars);
-	struct sheet *sheet = &view->sheet;
+	struct viewport *viewport = &view->viewport;
 	struct interval selection;
 
-	sheet->drawn_activities = sheet->drawn_crowd = 0;
-	sheet->drew_long = sheet->drew_part = sheet->drew_mixed = false;
-	sheet->drew_chain = sheet->drew_overrun = false;
-	sheet->drawn_kinds = (struct kinds){ 0 };
-	sheet_fill(view);
-	array_for_each(strip, &sheet->strips)
+	viewport->drawn_activities = viewport->drawn_crowd = 0;
+	viewport->drew_long = viewport->drew_part = viewport->drew_mixed =
+		false;
+	viewport->drew_highlight = viewport->drew_overrun = false;
+	viewport->drawn_kinds = (struct kinds){ 0 };
+	viewport_fill(view);
+	array_for_each(strip, &viewport->strips)
 		draw_strip(view, strip);
 	if (!view->rows.lines.count)
 		pen_styled(&pen, FAINT, "%s", why_no_rows(view));

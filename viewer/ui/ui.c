@@ -5,21 +5,21 @@
 #include <unistd.h>
 
 #include "lib/log/change.h"
-#include "viewer/ui/frame.h"
 #include "viewer/ui/keys.h"
 #include "viewer/ui/reload.h"
+#include "viewer/ui/screen.h"
 #include "viewer/ui/terminal.h"
 #include "viewer/ui/why.h"
 
-/* Enough for most logs, which then never show a progress bar. */
+/* This is enough to index most logs, which then never show a progress bar. */
 #define FIRST_WORK_NS (200 * NSEC_PER_MSEC)
-/* The longest that a key waits for the index. */
+/* A key waits at most this long for the index. */
 #define WORK_NS (4 * NSEC_PER_MSEC)
-/* Between frames that no key has asked for. */
+/* While there is work to do, the screen is redrawn this often without a key. */
 #define REDRAW_MS 100
-/* Between looks at the file, when there is nothing else to do. */
+/* When there is no work to do, the file is looked at this often. */
 #define LOOK_MS 1000
-#define LARGEST_FRAME 1000
+#define LARGEST_SCREEN 1000
 
 static s64 now_ms(void)
 {
@@ -37,7 +37,7 @@ static struct input lend_time_to_why(struct view *view, s64 due)
 	return input;
 }
 
-/* Lends the index all the time until a key comes or a frame is due. */
+/* Builds the index until a key comes or a redraw is due. */
 static struct input wait_for_input(struct view *view)
 {
 	s64 due = now_ms() + REDRAW_MS;
@@ -53,7 +53,7 @@ static struct input wait_for_input(struct view *view)
 		input = terminal_read(0);
 		if (input.key != K_NONE)
 			break;
-		ret = source_work(view, WORK_NS);
+		ret = file_watch_work(view, WORK_NS);
 		grew |= ret != 0;
 		if (!ret)
 			input = terminal_read(MAX(due - now_ms(), 0));
@@ -68,9 +68,9 @@ static bool browse_view(struct view *view)
 {
 	while (!view->quit) {
 		terminal_fit(&view->canvas);
-		if (!source_holds(view))
+		if (!file_watch_check(view))
 			return false;
-		frame_draw(view);
+		screen_draw(view);
 		if (index_is_invalid(view->index))
 			return false;
 		terminal_show(&view->canvas);
@@ -85,21 +85,21 @@ static int browse(struct view *view, struct ui_options *options,
 	int ret;
 
 	log_on_change(NULL);
-	source_work(view, FIRST_WORK_NS);
+	file_watch_work(view, FIRST_WORK_NS);
 	ret = terminal_open(err);
 	if (ret < 0)
 		return ret;
 	terminal_fit(&view->canvas);
 	ret = view_start(view, err);
-	/* A spoilt index may only have hidden the thread that was asked for. */
+	/* An invalid index may only have hidden the thread that was asked for. */
 	if (index_is_invalid(view->index))
 		ret = 0;
 	while (ret >= 0 && !browse_view(view))
 		ret = reload_view(view, options, FIRST_WORK_NS, err);
 	terminal_close();
-	if (ret < 0 || !*view->source.failure.text)
+	if (ret < 0 || !*view->watch.failure.text)
 		return ret;
-	*err = view->source.failure;
+	*err = view->watch.failure;
 	return -EIO;
 }
 
@@ -107,36 +107,36 @@ static int size_from(const char *variable, int usual)
 {
 	long size = strtol(getenv(variable) ?: "", NULL, 10);
 
-	return size > 0 ? MIN(size, LARGEST_FRAME) : usual;
+	return size > 0 ? MIN(size, LARGEST_SCREEN) : usual;
 }
 
-static int draw_only_frame(struct view *view, struct error *err)
+static int draw_once(struct view *view, struct error *err)
 {
 	int ret;
 
 	do
-		ret = source_work(view, NSEC_PER_SEC);
+		ret = file_watch_work(view, NSEC_PER_SEC);
 	while (ret > 0 && !index_status(view->index).done);
 	if (ret < 0) {
-		*err = view->source.failure;
+		*err = view->watch.failure;
 		return ret;
 	}
 	canvas_reset(&view->canvas, size_from("COLUMNS", 80),
 		     size_from("LINES", 24));
 	ret = view_start(view, err);
 	if (ret >= 0)
-		frame_draw(view);
+		screen_draw(view);
 	return ret;
 }
 
-static int print_frame(struct view *view, struct ui_options *options,
-		       struct error *err)
+static int print_screen(struct view *view, struct ui_options *options,
+			struct error *err)
 {
-	int ret = draw_only_frame(view, err);
+	int ret = draw_once(view, err);
 
 	while (view->index && index_is_invalid(view->index))
-		ret = reopen_view(view, options, err) ?:
-			      draw_only_frame(view, err);
+		ret = reload_quietly(view, options, err) ?:
+							   draw_once(view, err);
 	if (ret < 0)
 		return ret;
 	canvas_print(&view->canvas, stdout);
@@ -160,7 +160,7 @@ int ui_run(const struct ui_options *given, struct error *err)
 	else if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO))
 		ret = browse(&view, options, err);
 	else
-		ret = print_frame(&view, options, err);
+		ret = print_screen(&view, options, err);
 	if (view.index)
 		view_close(&view);
 	return ret;

@@ -8,19 +8,22 @@
 struct spool;
 
 struct ui_options {
-	const char *path; /* to show */
-	const char *file; /* to open */
-	bool keys_from_tty; /* since standard input has brought the log */
+	const char *path; /* the log's name, as it is shown */
+	const char *file; /* the file that is opened */
+	bool keys_from_tty; /* set if the log came on standard input */
 	bool follow; /* the log is still being written */
 	bool flawed; /* the import left something unread */
 	bool ascii; /* even in a UTF-8 locale */
-	/* The first window, as typed: seconds, or @seconds.  NULL for an end. */
+	/*
+	 * These bound the first window, as typed: seconds, or @seconds.  NULL
+	 * stands for the log's start or end.
+	 */
 	const char *from;
 	const char *to;
 	const char *thread; /* NAME or TID to start on, or NULL */
 	const char *cpus; /* the list of CPUs to show, or NULL for all */
 	const char *sysroot; /* for model_open_symbols(), or NULL */
-	struct spool *spool; /* that is writing the file, or NULL */
+	struct spool *spool; /* the spool that is writing @file, or NULL */
 
 	/* These two are ui_run()'s own, for when it opens the log again. */
 	enum index_source index_source;
@@ -28,8 +31,8 @@ struct ui_options {
 };
 
 /*
- * Browses the log until the user quits.  Without a terminal, prints one frame
- * of $COLUMNS by $LINES as text.  Returns 0, or a negative errno.
+ * Browses the log until the user quits.  Without a terminal, it prints one
+ * screen of $COLUMNS by $LINES as text.  Returns 0, or a negative errno.
  */
 int ui_run(const struct ui_options *options, struct error *err);
 

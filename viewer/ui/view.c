@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <stdarg.h>
 
-#include "viewer/ui/frame.h"
+#include "viewer/ui/cursor.h"
 #include "viewer/ui/query.h"
-#include "viewer/ui/travel.h"
+#include "viewer/ui/screen.h"
 #include "viewer/ui/why.h"
 #include "viewer/ui/window.h"
 
@@ -47,7 +47,7 @@ int view_open(struct view *view, const struct ui_options *options,
 	if (options->sysroot)
 		model_open_symbols(view->model, options->sysroot);
 	view->index = index_open(view->model, options->index_source);
-	source_open(view);
+	file_watch_start(view);
 	return 0;
 }
 
@@ -56,12 +56,12 @@ void view_close(struct view *view)
 	why_close(view);
 	query_free(view->query);
 	panes_free(&view->panes);
-	sheet_free(&view->sheet);
+	viewport_free(&view->viewport);
 	rows_free(&view->rows);
 	canvas_free(&view->canvas);
 	text_free(&view->scratch);
 	free(view->intervals.at);
-	free(view->trail.at);
+	free(view->jumps.at);
 	index_close(view->index);
 	model_close(view->model);
 	view->index = NULL;
@@ -92,10 +92,10 @@ int view_update(struct view *view, struct error *err)
 	view->settled = status.done && !view_is_live(view);
 	view->revision += grew || !view->revision;
 	rows_update(view);
-	frame_lay_out(view);
+	screen_lay_out(view);
 	window_refit(view);
 	if (view->tailing)
-		travel_tail(view);
+		cursor_to_tail(view);
 	return seek_wanted_thread(view, err);
 }
 
@@ -119,15 +119,15 @@ static int start_at_trigger(struct view *view, const char *monotonic,
 	while (ret > 0 &&
 	       index_status(view->index).indexed_ns <= ns + AROUND_TRIGGER_NS &&
 	       !index_status(view->index).done)
-		ret = source_work(view, AROUND_TRIGGER_NS);
+		ret = file_watch_work(view, AROUND_TRIGGER_NS);
 	ret = view_update(view, err);
 	window_show(view, (struct interval){ ns - AROUND_TRIGGER_NS,
 					     ns + AROUND_TRIGGER_NS });
-	travel_to_time(view, ns);
+	cursor_to_time(view, ns);
 	search.seq = index_seq_at(view->index, ns);
 	kinds_add(&triggers, EV_TRIGGER);
 	if (index_search(view->index, &search, NSEC_PER_SEC) == SEARCH_FOUND)
-		travel_to_event(view, search.seq);
+		cursor_to_event(view, search.seq);
 	return ret;
 }
 
@@ -161,9 +161,9 @@ int view_start(struct view *view, struct error *err)
 		window_show(view, first);
 	}
 	if (view->tailing)
-		travel_tail(view);
+		cursor_to_tail(view);
 	else
-		travel_start_at(view, MAX(first.from_ns, 0));
+		cursor_start_at(view, MAX(first.from_ns, 0));
 	return ret;
 }
 
@@ -198,7 +198,7 @@ const struct event *view_event(struct view *view)
 
 bool view_is_live(const struct view *view)
 {
-	return view->options->follow && !view->source.writer_gone &&
+	return view->options->follow && !view->watch.writer_gone &&
 	       !index_status(view->index).failed &&
 	       log_status(model_log(view->model)).cut;
 }

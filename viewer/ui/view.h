@@ -3,13 +3,14 @@
 #ifndef UI_VIEW_H
 #define UI_VIEW_H
 
+#include "viewer/ui/file_watch.h"
+#include "viewer/ui/format.h"
+#include "viewer/ui/kind.h"
 #include "viewer/ui/pane.h"
 #include "viewer/ui/prompt.h"
 #include "viewer/ui/rows.h"
-#include "viewer/ui/sheet.h"
-#include "viewer/ui/source.h"
 #include "viewer/ui/ui.h"
-#include "viewer/ui/words.h"
+#include "viewer/ui/viewport.h"
 
 struct interval {
 	s64 from_ns;
@@ -22,14 +23,14 @@ struct cursor {
 	u32 node; /* the row; or NO_NODE, if none is shown */
 };
 
-/* Runs from the anchor to the cursor, until it is ended. */
+/* A selection runs from its anchor to the cursor, until the user ends it. */
 struct selection {
 	s64 anchor_ns; /* or NO_TIME */
 	s64 end_ns; /* or NO_TIME */
 };
 
-/* Where each part of the frame lies. */
-struct layout {
+/* The layout says where each part of the screen lies. */
+struct screen_layout {
 	struct rect overview;
 	struct rect labels;
 	struct rect bars;
@@ -37,7 +38,7 @@ struct layout {
 	struct rect tabs;
 	struct rect inspector; /* when it stands beside another pane */
 	struct rect pane;
-	int least_rows; /* that a pane leaves at its tallest */
+	int least_rows; /* the lines that the tallest pane leaves for rows */
 };
 
 /* A question on the status line. */
@@ -55,8 +56,9 @@ struct view {
 	struct model *model;
 	struct index *index; /* NULL unless the view is open */
 	struct index_status status;
-	struct source_news source;
-	unsigned int revision; /* of the index: what is cached expires with it */
+	struct file_watch watch;
+	unsigned int
+		revision; /* grows with the index, and so expires cached cells */
 	bool settled; /* the index has all that the log will ever have */
 
 	struct window window;
@@ -65,19 +67,20 @@ struct view {
 	struct cursor cursor;
 	struct selection selection;
 	ARRAY(struct interval) intervals;
-	ARRAY(struct cursor) trail; /* where each jump came from */
-	const char *wanted_thread; /* to go to, when the index finds it */
+	ARRAY(struct cursor) jumps; /* where each jump came from */
+	const char *
+		wanted_thread; /* the thread to go to once the index finds it */
 
 	struct rows rows;
 	struct kinds shown;
 	u32 hidden_activities;
 	enum radix radix;
 	struct query *query;
-	struct inquiry *why;
+	struct why_state *why;
 
 	struct canvas canvas;
-	struct layout layout;
-	struct sheet sheet;
+	struct screen_layout layout;
+	struct viewport viewport;
 	struct panes panes;
 	const struct question *question;
 	struct prompt prompt;
@@ -101,10 +104,13 @@ void view_say(struct view *view, const char *format, ...) __printf(2, 3);
 void view_ask(struct view *view, const struct question *question,
 	      const char *text);
 
-/* An empty text, good until the next call. */
+/* Returns an empty text, which lasts until the next call. */
 struct text *view_text(struct view *view);
 
-/* The event under the cursor, or NULL; good until the index is next used. */
+/*
+ * Returns the event under the cursor, or NULL.  It lasts until the index is next
+ * used.
+ */
 const struct event *view_event(struct view *view);
 
 bool view_is_live(const struct view *view);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/ui/why.h"
 
-#include "viewer/ui/travel.h"
+#include "viewer/ui/cursor.h"
+#include "viewer/ui/selection.h"
 #include "viewer/ui/window.h"
 
 #define WORST_KEPT 100
@@ -10,17 +11,17 @@
 #define MARGIN_SHARE 8
 #define MOST_PINNED 4
 
-struct inquiry {
+struct why_state {
 	struct survey *survey;
 	s64 surveyed_ns;
 
-	/* What was asked, until the survey is done. */
+	/* The question is kept here until the log's cycles have been found. */
 	void (*question)(struct view *view, int direction);
 	int direction;
 
-	struct explanation answer; /* if it has a verdict */
-	int rank; /* of its cycle among the thread's worst, or -1 */
-	ARRAY(u32) pinned; /* the nodes that were pinned for it */
+	struct explanation answer; /* valid only if it has a verdict */
+	int rank; /* of the answer's cycle among the thread's worst, or -1 */
+	ARRAY(u32) pinned; /* the nodes that were pinned for the answer */
 	ARRAY(u32) closed; /* those of them that were closed, to make room */
 };
 
@@ -83,15 +84,18 @@ static void pin(struct view *view, u32 task)
 	*array_push(&view->why->pinned) = node;
 }
 
-/* Lanes must not push a task out of view.  The thread's own go last. */
+/*
+ * Lanes must not push a task out of view.  The late thread's own are closed
+ * last.
+ */
 static void close_lanes(struct view *view)
 {
-	struct inquiry *why = view->why;
+	struct why_state *why = view->why;
 	int room = rows_pinned_room(view->layout.least_rows);
 
 	for (size_t i = why->pinned.count;
 	     i-- && view->rows.pinned_lines > room;) {
-		struct node *node = &view->rows.nodes.at[why->pinned.at[i]];
+		struct row_node *node = &view->rows.nodes.at[why->pinned.at[i]];
 
 		if (!node_is_open(node))
 			continue;
@@ -115,15 +119,18 @@ static void pin_chain(struct view *view)
 	view->rows.scroll = 0;
 }
 
-/* The task of the cursor's row; on a CPU's, none. */
+/* Returns the task of the cursor's row, or NO_TASK on a CPU's row. */
 static u32 task_at_cursor(const struct view *view)
 {
-	const struct node *node = rows_selected(view);
+	const struct row_node *node = rows_selected(view);
 
 	return node && node->row.kind >= ROW_TASK ? node->row.id : NO_TASK;
 }
 
-/* Real-time threads come first. */
+/*
+ * Returns the thread that was latest, preferring any real-time thread to the
+ * rest.
+ */
 static u32 latest_task(const struct view *view)
 {
 	const struct rhythm *best = NULL;
@@ -162,11 +169,11 @@ static void show_cycle(struct view *view, u32 task, struct cycle cycle)
 	explain_cycle(new_answer(view), view->why->survey, task, &cycle);
 	view->why->rank = rank;
 	pin_chain(view);
-	travel_remember(view);
+	cursor_remember(view);
 	window_show(view, (struct interval){ MAX(cycle.from_ns - margin_ns, 0),
 					     cycle.to_ns + margin_ns });
 	why_select_task(view, task);
-	travel_to_time(view, cycle.from_ns);
+	cursor_to_time(view, cycle.from_ns);
 }
 
 static void step(struct view *view, int direction)
@@ -242,10 +249,10 @@ unsigned int why_percent(const struct view *view)
 
 void why_work(struct view *view)
 {
-	struct inquiry *why = view->why;
+	struct why_state *why = view->why;
 	void (*question)(struct view *, int) = why->question;
 
-	/* The rows to go to come from the index. */
+	/* Wait for the index too, since the answer goes to rows that it finds. */
 	if (!survey_work(why->survey, EVENTS_AT_A_TIME) ||
 	    (view->status.indexed_ns < why->surveyed_ns && !view->status.done))
 		return;
@@ -265,7 +272,7 @@ static void ask(struct view *view, void (*question)(struct view *, int),
 	    view->why->surveyed_ns < model_end_ns(view->model))
 		why_close(view);
 	if (!view->why) {
-		view->why = new_zeroed(struct inquiry, 1);
+		view->why = new_zeroed(struct why_state, 1);
 		view->why->survey = survey_new(view->model, &options);
 		view->why->surveyed_ns = model_end_ns(view->model);
 	}

@@ -3,18 +3,21 @@
 #ifndef UI_WHY_H
 #define UI_WHY_H
 
-#include "viewer/why/explain.h"
 #include "viewer/ui/view.h"
+#include "viewer/why/explain.h"
 
 extern const struct pane why_pane;
 
-/* Whether a question waits for the log's cycles to be found. */
+/* Returns true while a question waits for the log's cycles to be found. */
 bool why_is_busy(const struct view *view);
-/* Goes on with that for a few milliseconds, and answers if it is done. */
+/*
+ * Looks for cycles for a few milliseconds, and answers the question once all are
+ * found.
+ */
 void why_work(struct view *view);
 void why_close(struct view *view);
 
-/* For the pane.  The answer may be NULL. */
+/* These are for the pane. why_answer() returns NULL if there is no answer. */
 const struct explanation *why_answer(const struct view *view);
 unsigned int why_percent(const struct view *view);
 void why_select_task(struct view *view, u32 task);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Draws an explanation, and goes from its lines to their evidence. */
-#include "viewer/ui/travel.h"
+#include "viewer/ui/cursor.h"
 #include "viewer/ui/why.h"
 #include "viewer/ui/window.h"
 
@@ -58,7 +58,7 @@ static void draw(struct view *view, struct pen *pen)
 		draw_text(view, pen, *note, NO_LINE);
 }
 
-/* A wait is proved by its wake-up, and all else by how it began. */
+/* The evidence for a wait is its wake-up, and for any other part its beginning. */
 static void go_to_evidence(struct view *view, const struct part *part)
 {
 	const struct finding *finding = &part->finding;
@@ -71,11 +71,11 @@ static void go_to_evidence(struct view *view, const struct part *part)
 	const struct event *event =
 		index_event(view->index, index_seq_at(view->index, ns));
 
-	travel_remember(view);
+	cursor_remember(view);
 	if (event && event->record.ns == ns)
-		travel_to_event(view, event->seq);
+		cursor_to_event(view, event->seq);
 	else
-		travel_to_time(view, ns);
+		cursor_to_time(view, ns);
 	if (reason != FOR_INTERRUPT)
 		why_select_task(view, of_other ? finding->is.other :
 						 finding->is.task);

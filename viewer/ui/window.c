@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/ui/window.h"
 
-#include "viewer/ui/travel.h"
+#include "viewer/ui/cursor.h"
 
 int window_column(const struct window *window, s64 ns)
 {
@@ -10,7 +10,7 @@ int window_column(const struct window *window, s64 ns)
 	return MIN((ns - window->from_ns) / window->cell_ns, window->columns);
 }
 
-/* The shortest window on the index's grid that has all of @interval. */
+/* Returns the shortest window on the index's grid that has all of @interval. */
 static struct window cover(struct view *view, struct interval interval)
 {
 	struct window window = { .columns = view->window.columns };
@@ -115,71 +115,14 @@ void window_whole(struct view *view, int unused)
 	window_refit(view);
 }
 
-bool selection_get(const struct view *view, struct interval *interval)
-{
-	s64 anchor = view->selection.anchor_ns;
-	s64 end = view->selection.end_ns;
-
-	if (anchor == NO_TIME)
-		return false;
-	if (end == NO_TIME)
-		end = view->cursor.ns;
-	*interval = (struct interval){ MIN(anchor, end), MAX(anchor, end) };
-	return true;
-}
-
-void selection_mark(struct view *view, int unused)
-{
-	struct selection *selection = &view->selection;
-
-	if (selection->anchor_ns != NO_TIME && selection->end_ns == NO_TIME)
-		selection->end_ns = view->cursor.ns;
-	else
-		*selection = (struct selection){ view->cursor.ns, NO_TIME };
-}
-
-static void go_to_interval(struct view *view, struct interval interval)
+void window_go_to(struct view *view, struct interval interval)
 {
 	view->tailing = false;
 	window_show(view, interval);
-	travel_into_window(view);
+	cursor_into_window(view);
 }
 
-/* With no selection, the bar under the cursor is what to look at. */
-static bool interval_of_bar(struct view *view, struct interval *interval)
-{
-	const struct node *node = rows_selected(view);
-	struct stretch bar;
-
-	if (!node)
-		return false;
-	bar = index_state_at(view->index, node->row, view->cursor.ns);
-	interval->from_ns = MAX(bar.from_ns, 0);
-	interval->to_ns = MIN(bar.to_ns, model_end_ns(view->model));
-	return true;
-}
-
-void selection_zoom(struct view *view, int unused)
-{
-	struct interval interval;
-	s64 margin;
-
-	if (!selection_get(view, &interval) &&
-	    !interval_of_bar(view, &interval))
-		return;
-	if (interval.from_ns >= interval.to_ns) {
-		view_say(view, "The selection is empty: move the cursor first");
-		return;
-	}
-	view->selection =
-		(struct selection){ interval.from_ns, interval.to_ns };
-	margin = (interval.to_ns - interval.from_ns) / 16 + 1;
-	*array_push(&view->intervals) = window_interval(&view->window);
-	go_to_interval(view, (struct interval){ interval.from_ns - margin,
-						interval.to_ns + margin });
-}
-
-void interval_push(struct view *view, int unused)
+void window_push(struct view *view, int unused)
 {
 	*array_push(&view->intervals) = window_interval(&view->window);
 }
@@ -191,19 +134,18 @@ static bool has_interval(struct view *view)
 	return view->intervals.count;
 }
 
-void interval_pop(struct view *view, int unused)
+void window_pop(struct view *view, int unused)
 {
 	if (has_interval(view))
-		go_to_interval(view,
-			       view->intervals.at[--view->intervals.count]);
+		window_go_to(view, view->intervals.at[--view->intervals.count]);
 }
 
-void interval_exchange(struct view *view, int unused)
+void window_exchange(struct view *view, int unused)
 {
 	struct interval shown = window_interval(&view->window);
 
 	if (!has_interval(view))
 		return;
-	interval_pop(view, 0);
+	window_pop(view, 0);
 	*array_push(&view->intervals) = shown;
 }

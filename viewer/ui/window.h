@@ -16,33 +16,33 @@ static inline struct interval window_interval(const struct window *window)
 				  window_time(window, window->columns) };
 }
 
-/* -1 for a time before the window, and its width for one after it. */
+/* Returns -1 for a time before the window, and its width for a time after it. */
 int window_column(const struct window *window, s64 ns);
 
-/* The window that has all of the log, at the timeline's width. */
+/* Returns the window that has all of the log, at the timeline's width. */
 struct window window_of_log(struct view *view);
 
 void window_show(struct view *view, struct interval interval);
+/* As window_show(), and brings the cursor along. */
+void window_go_to(struct view *view, struct interval interval);
 void window_resize(struct view *view, unsigned int columns);
-/* After the log or its index has grown. */
+/* Call this after the log or its index has grown. */
 void window_refit(struct view *view);
 /* Moves by whole columns, but not off the log. */
 void window_shift(struct view *view, s64 columns);
 /* If @ns is outside the window, puts it in the middle. */
 void window_reveal(struct view *view, s64 ns);
-/* In for a positive @direction; @ns stays in its column. */
+/*
+ * Zooms in for a positive @direction, and otherwise out.  @ns stays in its
+ * column.
+ */
 void window_zoom_about(struct view *view, s64 ns, int direction);
-
-/* False if nothing is selected. */
-bool selection_get(const struct view *view, struct interval *interval);
 
 /* For the key table. */
 void window_zoom(struct view *view, int direction);
 void window_whole(struct view *view, int unused);
-void selection_mark(struct view *view, int unused);
-void selection_zoom(struct view *view, int unused);
-void interval_push(struct view *view, int unused);
-void interval_pop(struct view *view, int unused);
-void interval_exchange(struct view *view, int unused);
+void window_push(struct view *view, int unused);
+void window_pop(struct view *view, int unused);
+void window_exchange(struct view *view, int unused);
 
 #endif

@@ -3,16 +3,16 @@
 #include "lib/base/sorted.h"
 #include "viewer/ui/view.h"
 
-enum section { CPUS, INTERRUPTS, TASKS, IDLE_TASKS };
+enum row_section { CPUS, INTERRUPTS, TASKS, IDLE_TASKS };
 
-struct sorter {
+struct row_sorter {
 	const struct view *view;
-	const struct node *nodes;
+	const struct row_node *nodes;
 	u32 *rank; /* of each owner, among all owners */
-	u32 *family_rank; /* of each leader: the best in its process */
+	u32 *process_rank; /* of each leader: the best in its process */
 };
 
-const char *order_name(enum order order)
+const char *rows_order_name(enum row_order order)
 {
 	static const char *const names[ORDER_COUNT] = {
 		[BY_RELEVANCE] = "relevance",
@@ -27,13 +27,16 @@ const char *order_name(enum order order)
 }
 
 static const struct task *task_of(const struct view *view,
-				  const struct node *node)
+				  const struct row_node *node)
 {
 	return model_task(view->model, node->row.id);
 }
 
-/* Those that a real-time engineer has most likely come to see. */
-static int relevance(const struct view *view, const struct node *node)
+/*
+ * The score is highest for the tasks that a real-time engineer most likely
+ * wants.
+ */
+static int relevance(const struct view *view, const struct row_node *node)
 {
 	const struct task *task = task_of(view, node);
 
@@ -46,22 +49,22 @@ static int relevance(const struct view *view, const struct node *node)
 	return prio_is_realtime(task->prio) ? 3 : 2;
 }
 
-static const char *name_of(const struct view *view, const struct node *node)
+static const char *name_of(const struct view *view, const struct row_node *node)
 {
 	if (node->row.kind == ROW_IRQ)
 		return model_label(view->model, node->row.id)->name ?: "";
 	return model_task_name(view->model, node->row.id, END_OF_TIME) ?: "";
 }
 
-static u32 number_of(const struct view *view, const struct node *node)
+static u32 number_of(const struct view *view, const struct row_node *node)
 {
 	if (node->row.kind == ROW_IRQ)
 		return model_label(view->model, node->row.id)->irq;
 	return task_of(view, node)->tid;
 }
 
-static int compare_in_order(const struct view *view, const struct node *a,
-			    const struct node *b)
+static int compare_in_order(const struct view *view, const struct row_node *a,
+			    const struct row_node *b)
 {
 	bool tasks = a->row.kind == ROW_TASK;
 
@@ -82,7 +85,8 @@ static int compare_in_order(const struct view *view, const struct node *a,
 	}
 }
 
-static enum section section_of(const struct view *view, const struct node *node)
+static enum row_section section_of(const struct view *view,
+				   const struct row_node *node)
 {
 	if (node->row.kind < ROW_TASK)
 		return node->row.kind == ROW_IRQ ? INTERRUPTS : CPUS;
@@ -91,11 +95,11 @@ static enum section section_of(const struct view *view, const struct node *node)
 
 static int compare_owners(const void *left, const void *right, void *arg)
 {
-	const struct sorter *sorter = arg;
+	const struct row_sorter *sorter = arg;
 	const struct view *view = sorter->view;
-	const struct node *a = &sorter->nodes[*(const u32 *)left];
-	const struct node *b = &sorter->nodes[*(const u32 *)right];
-	enum section section = section_of(view, a);
+	const struct row_node *a = &sorter->nodes[*(const u32 *)left];
+	const struct row_node *b = &sorter->nodes[*(const u32 *)right];
+	enum row_section section = section_of(view, a);
 
 	if (section != section_of(view, b))
 		return section - section_of(view, b);
@@ -109,19 +113,20 @@ static int compare_owners(const void *left, const void *right, void *arg)
 						       COMPARE(a, b);
 }
 
-struct place {
+struct row_sort_key {
 	u32 keys[6];
 };
 
-static struct place place_of(const struct sorter *sorter, u32 number)
+static struct row_sort_key sort_key_of(const struct row_sorter *sorter,
+				       u32 number)
 {
-	const struct node *node = &sorter->nodes[number];
+	const struct row_node *node = &sorter->nodes[number];
 	bool pinned = sorter->nodes[node->owner].pinned;
 	u32 rank = sorter->rank[node->owner];
 
-	return (struct place){ {
+	return (struct row_sort_key){ {
 		!pinned,
-		pinned ? rank : sorter->family_rank[node->leader],
+		pinned ? rank : sorter->process_rank[node->leader],
 		node->owner == node->leader ? 0 : 1 + rank,
 		node->row.kind,
 		node->is_event_lane,
@@ -129,10 +134,10 @@ static struct place place_of(const struct sorter *sorter, u32 number)
 	} };
 }
 
-static int compare_places(const void *left, const void *right, void *sorter)
+static int compare_sort_keys(const void *left, const void *right, void *sorter)
 {
-	struct place a = place_of(sorter, *(const u32 *)left);
-	struct place b = place_of(sorter, *(const u32 *)right);
+	struct row_sort_key a = sort_key_of(sorter, *(const u32 *)left);
+	struct row_sort_key b = sort_key_of(sorter, *(const u32 *)right);
 
 	for (size_t i = 0; i < ARRAY_SIZE(a.keys); i++)
 		if (a.keys[i] != b.keys[i])
@@ -140,7 +145,7 @@ static int compare_places(const void *left, const void *right, void *sorter)
 	return 0;
 }
 
-static void rank_owners(struct rows *rows, struct sorter *sorter)
+static void rank_owners(struct rows *rows, struct row_sorter *sorter)
 {
 	rows->sorted.count = 0;
 	for (u32 i = 0; i < rows->nodes.count; i++)
@@ -152,7 +157,7 @@ static void rank_owners(struct rows *rows, struct sorter *sorter)
 		u32 owner = rows->sorted.at[rank];
 
 		sorter->rank[owner] = rank;
-		sorter->family_rank[sorter->nodes[owner].leader] = rank;
+		sorter->process_rank[sorter->nodes[owner].leader] = rank;
 	}
 }
 
@@ -160,18 +165,19 @@ void rows_sort(struct view *view)
 {
 	struct rows *rows = &view->rows;
 	size_t count = rows->nodes.count;
-	struct sorter sorter = { .view = view, .nodes = rows->nodes.at };
+	struct row_sorter sorter = { .view = view, .nodes = rows->nodes.at };
 
 	if (!count)
 		return;
 	sorter.rank = new_zeroed(u32, count);
-	sorter.family_rank = new_zeroed(u32, count);
+	sorter.process_rank = new_zeroed(u32, count);
 	rank_owners(rows, &sorter);
 	for (u32 i = 0; i < count; i++)
 		if (sorter.nodes[i].owner != i)
 			*array_push(&rows->sorted) = i;
-	qsort_r(rows->sorted.at, count, sizeof(u32), compare_places, &sorter);
+	qsort_r(rows->sorted.at, count, sizeof(u32), compare_sort_keys,
+		&sorter);
 	free(sorter.rank);
-	free(sorter.family_rank);
+	free(sorter.process_rank);
 	rows_list(view);
 }

@@ -2,10 +2,10 @@
 /* Picks the nodes that are shown, and scrolls through them. */
 #include "viewer/ui/view.h"
 
-/* With more, a CPU's interrupts are shown only when it is opened. */
+/* With more CPUs than this, a CPU's interrupts are shown only when it is opened. */
 #define FEW_CPUS 4
 
-const char *perspective_name(enum perspective perspective)
+const char *rows_perspective_name(enum perspective perspective)
 {
 	static const char *const names[PERSPECTIVE_COUNT] = {
 		[SHOW_BOTH] = "CPUs and tasks",
@@ -16,7 +16,7 @@ const char *perspective_name(enum perspective perspective)
 	return names[perspective];
 }
 
-static bool name_passes(struct view *view, const struct node *node)
+static bool name_passes(struct view *view, const struct row_node *node)
 {
 	struct text *name = view_text(view);
 	char filter[PROMPT_BYTES];
@@ -30,7 +30,8 @@ static bool name_passes(struct view *view, const struct node *node)
 	return false;
 }
 
-static bool in_perspective(const struct view *view, const struct node *owner)
+static bool in_perspective(const struct view *view,
+			   const struct row_node *owner)
 {
 	const struct rows *rows = &view->rows;
 
@@ -49,9 +50,9 @@ static bool in_perspective(const struct view *view, const struct node *owner)
 	       *rows->filter || !view->settled;
 }
 
-static bool owner_is_shown(struct view *view, const struct node *owner)
+static bool owner_is_shown(struct view *view, const struct row_node *owner)
 {
-	const struct node *leader = &view->rows.nodes.at[owner->leader];
+	const struct row_node *leader = &view->rows.nodes.at[owner->leader];
 
 	if (owner->pinned)
 		return true;
@@ -63,9 +64,10 @@ static bool owner_is_shown(struct view *view, const struct node *owner)
 	       (leader != owner && name_passes(view, leader));
 }
 
-static bool is_shown(struct view *view, const struct node *node, bool few_cpus)
+static bool is_shown(struct view *view, const struct row_node *node,
+		     bool few_cpus)
 {
-	const struct node *owner = &view->rows.nodes.at[node->owner];
+	const struct row_node *owner = &view->rows.nodes.at[node->owner];
 
 	if (node->hidden)
 		return false;
@@ -85,7 +87,7 @@ void rows_list(struct view *view)
 	CPU_AND(&cpus, &rows->cpus, model_cpus(view->model));
 	rows->lines.count = rows->pinned_lines = rows->hidden_count = 0;
 	array_for_each(number, &rows->sorted) {
-		struct node *node = &rows->nodes.at[*number];
+		struct row_node *node = &rows->nodes.at[*number];
 
 		node->listed =
 			is_shown(view, node, CPU_COUNT(&cpus) <= FEW_CPUS);
@@ -126,7 +128,8 @@ void rows_scroll(struct view *view)
 	int height = view->layout.bars.height;
 	int line = rows_selected_line(view);
 	int fixed = fixed_lines(view);
-	int ahead = height - fixed > 6 ? 2 : 0; /* shows a thread's lanes too */
+	/* Scroll a little past the cursor, to show a thread's lanes too. */
+	int ahead = height - fixed > 6 ? 2 : 0;
 
 	if (line >= fixed) {
 		rows->scroll = MAX(rows->scroll, line + ahead - height + 1);

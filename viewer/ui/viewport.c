@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/ui/marks.h"
+#include "viewer/ui/event_glyphs.h"
 #include "viewer/ui/window.h"
 
-/* Whether @cache has these rows on this grid, if perhaps at another time. */
+/*
+ * Returns true if @cache has these rows on this grid, though perhaps at another
+ * time.
+ */
 static bool cache_suits(const struct cell_cache *cache,
 			const struct window *window, const struct row *rows,
 			size_t count)
@@ -40,9 +43,10 @@ static void cache_shift(struct view *view, struct cell_cache *cache, int shift)
 	free(fresh);
 }
 
-const struct index_cell *cells_get(struct view *view, struct cell_cache *cache,
-				   const struct window *window,
-				   const struct row *rows, size_t count)
+const struct index_cell *viewport_cells(struct view *view,
+					struct cell_cache *cache,
+					const struct window *window,
+					const struct row *rows, size_t count)
 {
 	s64 shift = (window->from_ns - cache->window.from_ns) / window->cell_ns;
 
@@ -65,13 +69,13 @@ const struct index_cell *cells_get(struct view *view, struct cell_cache *cache,
 	return cache->cells.at;
 }
 
-static size_t want(struct sheet *sheet, struct row row)
+static size_t want(struct viewport *viewport, struct row row)
 {
-	for (size_t i = 0; i < sheet->wanted.count; i++)
-		if (!memcmp(&sheet->wanted.at[i], &row, sizeof(row)))
+	for (size_t i = 0; i < viewport->wanted.count; i++)
+		if (!memcmp(&viewport->wanted.at[i], &row, sizeof(row)))
 			return i;
-	*array_push(&sheet->wanted) = row;
-	return sheet->wanted.count - 1;
+	*array_push(&viewport->wanted) = row;
+	return viewport->wanted.count - 1;
 }
 
 static struct row interrupts_of(struct row cpu)
@@ -81,75 +85,77 @@ static struct row interrupts_of(struct row cpu)
 
 static void list_strips(struct view *view)
 {
-	struct sheet *sheet = &view->sheet;
+	struct viewport *viewport = &view->viewport;
 	const struct rows *rows = &view->rows;
 	int line;
 
-	sheet->strips.count = sheet->wanted.count = 0;
+	viewport->strips.count = viewport->wanted.count = 0;
 	for (int y = 0; y < view->layout.bars.height &&
 			(line = rows_line_at(view, y)) >= 0;
 	     y++) {
-		const struct node *node = &rows->nodes.at[rows->lines.at[line]];
+		const struct row_node *node =
+			&rows->nodes.at[rows->lines.at[line]];
 
-		*array_push(&sheet->strips) = (struct strip){ .node = node };
-		want(sheet, node->row);
+		*array_push(&viewport->strips) = (struct strip){ .node = node };
+		want(viewport, node->row);
 		if (node->row.kind == ROW_CPU)
-			want(sheet, interrupts_of(node->row));
+			want(viewport, interrupts_of(node->row));
 	}
 }
 
 /* A strip draws what the one below it would, when that one is not there. */
-static void share_work(struct view *view, struct strip *strip,
-		       const struct index_cell *cells)
+static void assign_cells(struct view *view, struct strip *strip,
+			 const struct index_cell *cells)
 {
-	struct sheet *sheet = &view->sheet;
-	const struct node *node = strip->node, *below = NULL;
+	struct viewport *viewport = &view->viewport;
+	const struct row_node *node = strip->node, *below = NULL;
 	size_t columns = view->window.columns;
 
-	if (strip + 1 < sheet->strips.at + sheet->strips.count &&
+	if (strip + 1 < viewport->strips.at + viewport->strips.count &&
 	    strip[1].node->owner == node->owner)
 		below = strip[1].node;
-	strip->cells = cells + want(sheet, node->row) * columns;
+	strip->cells = cells + want(viewport, node->row) * columns;
 	strip->lane_below = below && below->is_event_lane;
 	if (row_is_interrupts(node->row))
 		strip->interrupts = strip->cells;
 	else if (node->row.kind == ROW_CPU &&
 		 !(below && below->row.kind == ROW_INTERRUPTS))
 		strip->interrupts =
-			cells + want(sheet, interrupts_of(node->row)) * columns;
+			cells +
+			want(viewport, interrupts_of(node->row)) * columns;
 }
 
 static void make_strips(struct view *view)
 {
-	struct sheet *sheet = &view->sheet;
+	struct viewport *viewport = &view->viewport;
 	size_t columns = view->window.columns;
 	const struct index_cell *cells;
 
 	rows_scroll(view);
 	list_strips(view);
-	cells = cells_get(view, &sheet->timeline, &view->window,
-			  sheet->wanted.at, sheet->wanted.count);
-	array_reserve(&sheet->marks, sheet->strips.count * columns);
-	array_for_each(strip, &sheet->strips) {
-		strip->marks =
-			sheet->marks.at + (strip - sheet->strips.at) * columns;
-		share_work(view, strip, cells);
+	cells = viewport_cells(view, &viewport->timeline, &view->window,
+			       viewport->wanted.at, viewport->wanted.count);
+	array_reserve(&viewport->glyph_ids, viewport->strips.count * columns);
+	array_for_each(strip, &viewport->strips) {
+		strip->glyph_ids = viewport->glyph_ids.at +
+				   (strip - viewport->strips.at) * columns;
+		assign_cells(view, strip, cells);
 	}
 }
 
-void sheet_fill(struct view *view)
+void viewport_fill(struct view *view)
 {
 	make_strips(view);
-	array_for_each(strip, &view->sheet.strips)
-		marks_choose(view, strip);
+	array_for_each(strip, &view->viewport.strips)
+		event_glyphs_choose(view, strip);
 }
 
-const struct strip *sheet_selected(struct view *view)
+const struct strip *viewport_selected(struct view *view)
 {
 	make_strips(view);
-	array_for_each(strip, &view->sheet.strips)
+	array_for_each(strip, &view->viewport.strips)
 		if (strip->node == rows_selected(view)) {
-			marks_choose(view, strip);
+			event_glyphs_choose(view, strip);
 			return strip;
 		}
 	return NULL;
@@ -161,12 +167,12 @@ static void cache_free(struct cell_cache *cache)
 	free(cache->cells.at);
 }
 
-void sheet_free(struct sheet *sheet)
+void viewport_free(struct viewport *viewport)
 {
-	free(sheet->strips.at);
-	free(sheet->marks.at);
-	free(sheet->wanted.at);
-	cache_free(&sheet->timeline);
-	cache_free(&sheet->overview);
-	cache_free(&sheet->summary);
+	free(viewport->strips.at);
+	free(viewport->glyph_ids.at);
+	free(viewport->wanted.at);
+	cache_free(&viewport->timeline);
+	cache_free(&viewport->overview);
+	cache_free(&viewport->summary);
 }

@@ -27,7 +27,8 @@ static struct kinds event_lane_kinds(void)
 	return kinds;
 }
 
-struct kinds node_kinds(const struct view *view, const struct node *node)
+struct kinds rows_node_kinds(const struct view *view,
+			     const struct row_node *node)
 {
 	struct kinds kinds = event_lane_kinds();
 
@@ -38,7 +39,7 @@ struct kinds node_kinds(const struct view *view, const struct node *node)
 	return kinds;
 }
 
-/* The first row that is found of a CPU or a task is its own. */
+/* The first row that is found of a CPU or a task is the owner of its other rows. */
 static u32 claim_owner(struct rows *rows, struct row row, u32 node)
 {
 	u32 *owner;
@@ -54,22 +55,24 @@ static u32 claim_owner(struct rows *rows, struct row row, u32 node)
 	return *owner;
 }
 
-static struct node *add_node(struct rows *rows, struct row row)
+static struct row_node *add_node(struct rows *rows, struct row row)
 {
 	u32 owner = claim_owner(rows, row, rows->nodes.count);
-	struct node *node = array_push(&rows->nodes);
+	struct row_node *node = array_push(&rows->nodes);
 
-	*node = (struct node){ .row = row, .owner = owner, .leader = owner };
+	*node = (struct row_node){ .row = row,
+				   .owner = owner,
+				   .leader = owner };
 	return node;
 }
 
-static bool adopt_new_rows(struct view *view)
+static bool add_new_rows(struct view *view)
 {
 	struct rows *rows = &view->rows;
 	size_t before = rows->nodes.count;
 
-	while (rows->adopted < model_row_count(view->model)) {
-		struct row row = model_row(view->model, rows->adopted++);
+	while (rows->known_rows < model_row_count(view->model)) {
+		struct row row = model_row(view->model, rows->known_rows++);
 
 		if (row.kind != ROW_ALL)
 			add_node(rows, row);
@@ -80,7 +83,7 @@ static bool adopt_new_rows(struct view *view)
 static void take_totals(struct rows *rows, u32 number,
 			const struct index_cell *cell)
 {
-	struct node *node = &rows->nodes.at[number];
+	struct row_node *node = &rows->nodes.at[number];
 	struct kinds user = event_lane_kinds();
 	bool is_task = node->row.kind == ROW_TASK;
 
@@ -115,7 +118,7 @@ static void measure(struct view *view)
 	free(wanted);
 }
 
-static u32 find_leader(const struct view *view, const struct node *node)
+static u32 find_leader(const struct view *view, const struct row_node *node)
 {
 	const struct rows *rows = &view->rows;
 	const struct task *task = model_task(view->model, node->row.id);
@@ -131,9 +134,9 @@ static u32 find_leader(const struct view *view, const struct node *node)
 	return rows->task_nodes.at[leader];
 }
 
-static void link_families(struct view *view)
+static void link_processes(struct view *view)
 {
-	struct node *nodes = view->rows.nodes.at;
+	struct row_node *nodes = view->rows.nodes.at;
 
 	array_for_each(node, &view->rows.nodes) {
 		if (node->row.kind >= ROW_TASK)
@@ -147,9 +150,12 @@ void rows_update(struct view *view)
 {
 	const struct index_status *status = &view->status;
 	s64 measured_ns = view->rows.measured_ns;
-	bool changed = adopt_new_rows(view);
+	bool changed = add_new_rows(view);
 
-	/* Rows that changed places all the time could not be read. */
+	/*
+	 * Rows that kept changing places could not be read, so they are measured
+	 * again only when the indexed time has grown by half.
+	 */
 	if (view->settled ||
 	    status->indexed_ns > measured_ns + measured_ns / 2) {
 		measure(view);
@@ -157,6 +163,6 @@ void rows_update(struct view *view)
 	}
 	if (!changed)
 		return;
-	link_families(view);
+	link_processes(view);
 	rows_sort(view);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/ui/frame.h"
+#include "viewer/ui/screen.h"
 
 #include "viewer/ui/header.h"
 #include "viewer/ui/status.h"
@@ -8,11 +8,11 @@
 
 #define LEAST_WIDTH 40
 #define LEAST_HEIGHT 12
-/* From here on the inspector stays, with another pane beside it. */
+/* From this width on, the inspector stays, with another pane beside it. */
 #define TWO_PANE_WIDTH 120
-/* From here on the key has a second line. */
+/* From this height on, the key has a second line. */
 #define TALL_HEIGHT 32
-/* The tabs and the status line. */
+/* The footer is the tabs and the status line. */
 #define FOOTER_LINES 2
 
 static int tallest_pane(int room)
@@ -47,7 +47,7 @@ static int pane_width(struct view *view, int room, int width)
 	return half;
 }
 
-static void cover_with_help(struct layout *layout)
+static void cover_with_help(struct screen_layout *layout)
 {
 	int end = layout->pane.y + layout->pane.height;
 
@@ -56,7 +56,7 @@ static void cover_with_help(struct layout *layout)
 	layout->pane.height = end - layout->pane.y;
 }
 
-void frame_lay_out(struct view *view)
+void screen_lay_out(struct view *view)
 {
 	int width = MAX(view->canvas.width, LEAST_WIDTH);
 	int height = MAX(view->canvas.height, LEAST_HEIGHT);
@@ -68,7 +68,7 @@ void frame_lay_out(struct view *view)
 	int key_y = HEADER_LINES + room - pane;
 	int pane_y = key_y + key + 1;
 
-	view->layout = (struct layout){
+	view->layout = (struct screen_layout){
 		.overview = { labels, OVERVIEW_LINE, width - labels, 1 },
 		.labels = { 0, HEADER_LINES, labels, room - pane },
 		.bars = { labels, HEADER_LINES, width - labels, room - pane },
@@ -95,9 +95,9 @@ static void draw_too_small(struct view *view)
 	pen_wrap(&pen, text_string(text));
 }
 
-void frame_draw(struct view *view)
+void screen_draw(struct view *view)
 {
-	frame_lay_out(view);
+	screen_lay_out(view);
 	if (view->canvas.width < LEAST_WIDTH ||
 	    view->canvas.height < LEAST_HEIGHT) {
 		draw_too_small(view);

@@ -1,24 +1,27 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/ui/marks.h"
+#include "viewer/ui/event_glyphs.h"
 
 #include "lib/base/sorted.h"
 
-/* How many times the usual length makes an interrupt long. */
+/* An interrupt is long if it takes more than this many times the usual length. */
 #define LONG_FACTOR 8
 
-/* What it takes for a kind of event to be drawn in a row; the best first. */
-enum standing {
-	URGENT, /* nothing */
-	NOTABLE, /* that it does not bury the bar */
-	ORDINARY, /* the same, and that nothing notable is there */
-	FILLER, /* that it is not all over the row, and the cell is nearly empty */
-	ROUTINE, /* that the cell has no other event */
+/*
+ * A kind of event's priority in a row says when its glyph is drawn.  If several
+ * could be drawn in a cell, the one that is earliest here wins.
+ */
+enum glyph_priority {
+	URGENT, /* always */
+	NOTABLE, /* unless it would bury the bar */
+	ORDINARY, /* the same, and unless something notable is there */
+	FILLER, /* in a nearly empty cell, unless it is all over the row */
+	ROUTINE, /* only if the cell has no other event */
 	IMPLIED, /* never: a bar's edge or another row shows it */
 };
 
-struct census {
+struct kind_counts {
 	struct kinds shown;
-	u16 columns[RECORD_IDS]; /* how many have each kind */
+	u16 columns[RECORD_IDS]; /* how many columns have each kind */
 };
 
 #define for_each_kind(id, kinds)                            \
@@ -36,7 +39,7 @@ static int next_kind(const struct kinds *kinds, int id)
 	return RECORD_IDS;
 }
 
-static enum standing standing_of_user(const struct strip *strip, u8 id)
+static enum glyph_priority priority_of_user(const struct strip *strip, u8 id)
 {
 	if (id == EV_SPAN_BEGIN || id == EV_SPAN_END || id == EV_COUNTER)
 		return IMPLIED;
@@ -45,7 +48,7 @@ static enum standing standing_of_user(const struct strip *strip, u8 id)
 	return strip->lane_below ? IMPLIED : NOTABLE;
 }
 
-static enum standing standing_in_frames(struct row row, u8 id)
+static enum glyph_priority priority_in_frames(struct row row, u8 id)
 {
 	switch (id) {
 	case EV_OVERRUN:
@@ -62,8 +65,8 @@ static enum standing standing_in_frames(struct row row, u8 id)
 	}
 }
 
-static enum standing standing_of(const struct view *view,
-				 const struct strip *strip, u8 id)
+static enum glyph_priority priority_of(const struct view *view,
+				       const struct strip *strip, u8 id)
 {
 	struct row row = strip->node->row;
 
@@ -80,11 +83,11 @@ static enum standing standing_of(const struct view *view,
 	case CLASS_INTR:
 		return row_is_interrupts(row) ? FILLER : IMPLIED;
 	case CLASS_USER:
-		return standing_of_user(strip, id);
+		return priority_of_user(strip, id);
 	case CLASS_SIGNAL:
 		return NOTABLE;
 	case CLASS_FRAMESCHED:
-		return standing_in_frames(row, id);
+		return priority_in_frames(row, id);
 	case CLASS_SYSCALL:
 		return IMPLIED;
 	case CLASS_TIMER:
@@ -98,12 +101,12 @@ static enum standing standing_of(const struct view *view,
 
 /* A kind that is all over the row gives way to the bar, except where alone. */
 static bool in_crowd(const struct view *view, const struct strip *strip,
-		     const struct census *census, int column, u8 id)
+		     const struct kind_counts *counts, int column, u8 id)
 {
 	bool notable = kind_is_notable(model_dictionary(view->model), id);
 	int columns = view->window.columns;
 
-	if (census->columns[id] <= columns / (notable ? 4 : 10))
+	if (counts->columns[id] <= columns / (notable ? 4 : 10))
 		return false;
 	return (column && kinds_has(&strip->cells[column - 1].kinds, id)) ||
 	       (column + 1 < columns &&
@@ -111,38 +114,41 @@ static bool in_crowd(const struct view *view, const struct strip *strip,
 }
 
 static bool has_room(const struct view *view, const struct index_cell *cell,
-		     enum standing standing)
+		     enum glyph_priority priority)
 {
-	if (standing == FILLER &&
+	if (priority == FILLER &&
 	    cell->ns[ACT_INTERRUPT] * 8 < view->window.cell_ns)
 		return true;
-	return standing < FILLER || (standing != IMPLIED && cell->events == 1);
+	return priority < FILLER || (priority != IMPLIED && cell->events == 1);
 }
 
 static u8 choose(const struct view *view, struct strip *strip,
-		 const struct census *census, int column)
+		 const struct kind_counts *counts, int column)
 {
 	const struct index_cell *cell = &strip->cells[column];
 	u32 best_score = UINT32_MAX;
 	u8 best = 0;
 
 	for_each_kind(id, &cell->kinds) {
-		enum standing standing = standing_of(view, strip, id);
-		/* The rarer wins, but an overrun hides the underruns that it caused. */
+		enum glyph_priority priority = priority_of(view, strip, id);
+		/*
+		 * The rarer kind wins, but an overrun hides the underruns that
+		 * it caused.
+		 */
 		u32 score =
-			standing << 16 |
-			(id == EV_UNDERRUN ? UINT16_MAX : census->columns[id]);
+			priority << 16 |
+			(id == EV_UNDERRUN ? UINT16_MAX : counts->columns[id]);
 
-		if (!kinds_has(&census->shown, id) ||
-		    !has_room(view, cell, standing))
+		if (!kinds_has(&counts->shown, id) ||
+		    !has_room(view, cell, priority))
 			continue;
-		if (standing == FILLER &&
-		    census->columns[id] > view->window.columns * 2 / 3)
+		if (priority == FILLER &&
+		    counts->columns[id] > view->window.columns * 2 / 3)
 			continue;
-		if (standing != URGENT && standing != FILLER &&
-		    in_crowd(view, strip, census, column, id)) {
-			if (standing == NOTABLE ||
-			    (standing == ORDINARY && !strip->crowded))
+		if (priority != URGENT && priority != FILLER &&
+		    in_crowd(view, strip, counts, column, id)) {
+			if (priority == NOTABLE ||
+			    (priority == ORDINARY && !strip->crowded))
 				strip->crowded = id;
 		} else if (score < best_score) {
 			best_score = score;
@@ -157,7 +163,10 @@ static int compare_lengths(const void *a, const void *b)
 	return COMPARE(*(const s64 *)a, *(const s64 *)b);
 }
 
-/* The median, over the cells that have any, of their longest interrupt. */
+/*
+ * The usual length is the median of each cell's longest interrupt, where it has
+ * one.
+ */
 static s64 usual_length(const struct index_cell *cells, int columns)
 {
 	s64 *lengths = new_zeroed(s64, columns);
@@ -173,7 +182,7 @@ static s64 usual_length(const struct index_cell *cells, int columns)
 	return median;
 }
 
-/* One that fills a cell or two needs no mark: its bar stands out. */
+/* An interrupt that fills two cells needs no glyph: its bar stands out. */
 static void mark_long_interrupts(const struct view *view, struct strip *strip)
 {
 	int columns = view->window.columns;
@@ -184,22 +193,23 @@ static void mark_long_interrupts(const struct view *view, struct strip *strip)
 
 		if (longest > LONG_FACTOR * usual &&
 		    longest < 2 * view->window.cell_ns &&
-		    (!strip->marks[i] ||
-		     standing_of(view, strip, strip->marks[i]) > NOTABLE))
-			strip->marks[i] = MARK_LONG;
+		    (!strip->glyph_ids[i] ||
+		     priority_of(view, strip, strip->glyph_ids[i]) > NOTABLE))
+			strip->glyph_ids[i] = LONG_GLYPH_ID;
 	}
 }
 
-void marks_choose(struct view *view, struct strip *strip)
+void event_glyphs_choose(struct view *view, struct strip *strip)
 {
-	struct census census = { .shown = node_kinds(view, strip->node) };
+	struct kind_counts counts = { .shown = rows_node_kinds(view,
+							       strip->node) };
 	int columns = view->window.columns;
 
 	for (int i = 0; i < columns; i++)
 		for_each_kind(id, &strip->cells[i].kinds)
-			census.columns[id]++;
+			counts.columns[id]++;
 	for (int i = 0; i < columns; i++)
-		strip->marks[i] = choose(view, strip, &census, i);
+		strip->glyph_ids[i] = choose(view, strip, &counts, i);
 	if (strip->interrupts &&
 	    !(view->hidden_activities & BIT(ACT_INTERRUPT)))
 		mark_long_interrupts(view, strip);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/ui/travel.h"
+#include "viewer/ui/cursor.h"
 
 #include <errno.h>
 
-#include "viewer/ui/marks.h"
+#include "viewer/ui/event_glyphs.h"
 #include "viewer/ui/search.h"
 #include "viewer/ui/window.h"
 
@@ -15,7 +15,7 @@ static void place(struct view *view, s64 ns, u64 seq)
 	window_reveal(view, view->cursor.ns);
 }
 
-void travel_to_time(struct view *view, s64 ns)
+void cursor_to_time(struct view *view, s64 ns)
 {
 	place(view, ns, NO_SEQ);
 }
@@ -28,7 +28,7 @@ static void place_on_event(struct view *view, u64 seq)
 		place(view, event->record.ns, seq);
 }
 
-void travel_to_event(struct view *view, u64 seq)
+void cursor_to_event(struct view *view, u64 seq)
 {
 	const struct event *event = index_event(view->index, seq);
 
@@ -43,7 +43,7 @@ static bool lasted(const struct event *event, void *duration_ns)
 	return event->duration_ns == *(s64 *)duration_ns;
 }
 
-void travel_to_column(struct view *view, int column)
+void cursor_to_column(struct view *view, int column)
 {
 	s64 ns = window_time(&view->window, column);
 	struct event_search search = { .seq = index_seq_at(view->index, ns) };
@@ -52,19 +52,19 @@ void travel_to_column(struct view *view, int column)
 	struct row row;
 	s64 longest;
 
-	travel_to_time(view, ns);
-	strip = sheet_selected(view);
+	cursor_to_time(view, ns);
+	strip = viewport_selected(view);
 	if (!strip || view->cursor.ns != ns)
 		return;
-	if (strip->marks[column] == MARK_LONG) {
+	if (strip->glyph_ids[column] == LONG_GLYPH_ID) {
 		longest = strip->interrupts[column].high;
 		kinds_add(&kinds, EV_INTREXIT);
 		search.accept = lasted;
 		search.arg = &longest;
-	} else if (strip->marks[column]) {
-		kinds_add(&kinds, strip->marks[column]);
+	} else if (strip->glyph_ids[column]) {
+		kinds_add(&kinds, strip->glyph_ids[column]);
 	} else {
-		kinds = node_kinds(view, strip->node);
+		kinds = rows_node_kinds(view, strip->node);
 		if (!kinds_meet(&kinds, &strip->cells[column].kinds))
 			return;
 	}
@@ -75,9 +75,9 @@ void travel_to_column(struct view *view, int column)
 		place_on_event(view, search.seq);
 }
 
-void travel_start_at(struct view *view, s64 ns)
+void cursor_start_at(struct view *view, s64 ns)
 {
-	const struct node *node = rows_selected(view);
+	const struct row_node *node = rows_selected(view);
 	struct event_search search = {
 		.seq = index_seq_at(view->index, ns),
 		.row = node ? &node->row : NULL,
@@ -85,7 +85,7 @@ void travel_start_at(struct view *view, s64 ns)
 	};
 	const struct event *event = NULL;
 
-	travel_to_time(view, ns);
+	cursor_to_time(view, ns);
 	if (index_search(view->index, &search, NSEC_PER_SEC / 4) ==
 	    SEARCH_FOUND)
 		event = index_event(view->index, search.seq);
@@ -93,16 +93,16 @@ void travel_start_at(struct view *view, s64 ns)
 		place_on_event(view, search.seq);
 }
 
-void travel_into_window(struct view *view)
+void cursor_into_window(struct view *view)
 {
 	const struct window *window = &view->window;
 	int column = window_column(window, view->cursor.ns);
 
 	if (column < 0 || column >= window->columns)
-		travel_to_time(view, window_time(window, window->columns / 2));
+		cursor_to_time(view, window_time(window, window->columns / 2));
 }
 
-void travel_tail(struct view *view)
+void cursor_to_tail(struct view *view)
 {
 	u64 events = view->status.events;
 
@@ -110,7 +110,7 @@ void travel_tail(struct view *view)
 	view->tailing = true;
 }
 
-void travel_column(struct view *view, int direction)
+void cursor_step_column(struct view *view, int direction)
 {
 	const struct window *window = &view->window;
 	int column = window_column(window, view->cursor.ns) + direction;
@@ -120,16 +120,16 @@ void travel_column(struct view *view, int direction)
 		return;
 	if (column < 0 || column >= window->columns)
 		window_shift(view, direction * (1 + (int)window->columns / 8));
-	travel_to_column(view, window_column(window, ns));
+	cursor_to_column(view, window_column(window, ns));
 }
 
-void travel_pan(struct view *view, int direction)
+void cursor_pan(struct view *view, int direction)
 {
 	s64 before = view->window.from_ns;
 
 	window_shift(view, direction * (1 + (int)view->window.columns / 2));
 	if (view->window.from_ns != before)
-		travel_to_time(view,
+		cursor_to_time(view,
 			       view->cursor.ns + view->window.from_ns - before);
 	else if (view->whole)
 		view_say(view, "The whole log is in view: zoom in first");
@@ -138,31 +138,31 @@ void travel_pan(struct view *view, int direction)
 			 direction > 0 ? "end" : "start");
 }
 
-void travel_remember(struct view *view)
+void cursor_remember(struct view *view)
 {
-	*array_push(&view->trail) = view->cursor;
+	*array_push(&view->jumps) = view->cursor;
 }
 
-void travel_back(struct view *view, int unused)
+void cursor_back(struct view *view, int unused)
 {
 	struct cursor before;
 
-	if (!view->trail.count) {
+	if (!view->jumps.count) {
 		view_say(view, "No jump to go back from");
 		return;
 	}
-	before = view->trail.at[--view->trail.count];
+	before = view->jumps.at[--view->jumps.count];
 	rows_select_node(view, before.node);
 	place(view, before.ns, before.seq);
 }
 
-void travel_end(struct view *view, int direction)
+void cursor_to_end(struct view *view, int direction)
 {
-	travel_remember(view);
+	cursor_remember(view);
 	if (direction > 0 && view_is_live(view))
-		travel_tail(view);
+		cursor_to_tail(view);
 	else
-		travel_to_time(view, direction > 0 ? END_OF_TIME : 0);
+		cursor_to_time(view, direction > 0 ? END_OF_TIME : 0);
 }
 
 static int go_to_time(struct view *view, const char *text, struct error *err)
@@ -176,12 +176,12 @@ static int go_to_time(struct view *view, const char *text, struct error *err)
 	if (ns < 0 || ns > end_ns)
 		return error_set(err, -ERANGE, "the log runs from 0 to %s s",
 				 SECONDS(end_ns, 6));
-	travel_remember(view);
-	travel_to_time(view, ns);
+	cursor_remember(view);
+	cursor_to_time(view, ns);
 	return 0;
 }
 
-void travel_ask_time(struct view *view, int unused)
+void cursor_ask_time(struct view *view, int unused)
 {
 	static const struct question question = {
 		"Go to time", "seconds, or @seconds of CLOCK_MONOTONIC",
@@ -191,7 +191,7 @@ void travel_ask_time(struct view *view, int unused)
 	view_ask(view, &question, "");
 }
 
-bool travel_search_from(struct view *view, int direction,
+bool cursor_search_from(struct view *view, int direction,
 			struct event_search *search)
 {
 	u64 seq = view->cursor.seq;
@@ -210,18 +210,18 @@ static void step(struct view *view, int direction, struct event_search *search,
 {
 	enum search_result result = SEARCH_NONE;
 
-	if (travel_search_from(view, direction, search))
+	if (cursor_search_from(view, direction, search))
 		result = search_run(view, search);
 	if (result == SEARCH_FOUND)
-		travel_to_event(view, search->seq);
+		cursor_to_event(view, search->seq);
 	else if (result == SEARCH_NONE)
 		view_say(view, "No %s %s", direction > 0 ? "later" : "earlier",
 			 what);
 }
 
-void travel_in_row(struct view *view, int direction)
+void cursor_step_in_row(struct view *view, int direction)
 {
-	const struct node *node = rows_selected(view);
+	const struct row_node *node = rows_selected(view);
 	struct kinds kinds;
 	struct row row;
 
@@ -229,7 +229,7 @@ void travel_in_row(struct view *view, int direction)
 		search_again(view, direction);
 	} else if (node) {
 		row = node->row;
-		kinds = node_kinds(view, node);
+		kinds = rows_node_kinds(view, node);
 		step(view, direction,
 		     &(struct event_search){ .row = &row, .kinds = &kinds },
 		     "event in this row");
@@ -245,7 +245,7 @@ static const struct event *need_event(struct view *view)
 	return event;
 }
 
-void travel_same_kind(struct view *view, int direction)
+void cursor_step_same_kind(struct view *view, int direction)
 {
 	const struct event *event = need_event(view);
 	struct kinds kinds = { 0 };
@@ -257,13 +257,13 @@ void travel_same_kind(struct view *view, int direction)
 	     "event of this kind");
 }
 
-void travel_anywhere(struct view *view, int direction)
+void cursor_step_anywhere(struct view *view, int direction)
 {
 	step(view, direction, &(struct event_search){ .kinds = &view->shown },
 	     "event");
 }
 
-void travel_link(struct view *view, int direction)
+void cursor_follow_link(struct view *view, int direction)
 {
 	const char *what = direction > 0 ? "effect" : "cause";
 	enum search_result result;
@@ -281,7 +281,7 @@ void travel_link(struct view *view, int direction)
 		view_say(view, "Its %s is not in the log", what);
 	if (result != SEARCH_FOUND)
 		return;
-	travel_remember(view);
+	cursor_remember(view);
 	place_on_event(view, search.seq);
 	rows_select_actor(view, view_event(view));
 }

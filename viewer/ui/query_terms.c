@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/ui/terms.h"
+#include "viewer/ui/query_terms.h"
 
 #include <ctype.h>
 
 #include "viewer/text/describe.h"
 
-static bool compare(const struct term *term, u64 number, bool is_signed)
+static bool compare(const struct query_term *term, u64 number, bool is_signed)
 {
 	bool less = is_signed ? (s64)number < (s64)term->number :
 				number < term->number;
@@ -15,7 +15,7 @@ static bool compare(const struct term *term, u64 number, bool is_signed)
 	return term->outcomes & (less ? LESS : GREATER);
 }
 
-static bool agrees(const struct term *term, bool equal)
+static bool agrees(const struct query_term *term, bool equal)
 {
 	return equal == !!(term->outcomes & EQUAL);
 }
@@ -34,7 +34,8 @@ static bool has_word(const char *text, const char *word)
 	return false;
 }
 
-bool task_is(struct query *query, const struct term *term, u32 task, s64 ns)
+bool query_term_is_task(struct query *query, const struct query_term *term,
+			u32 task, s64 ns)
 {
 	const char *name;
 
@@ -46,67 +47,69 @@ bool task_is(struct query *query, const struct term *term, u32 task, s64 ns)
 	return name && strcasestr(name, term->value);
 }
 
-bool test_task(struct query *query, const struct term *term,
-	       const struct event *event)
+bool query_test_task(struct query *query, const struct query_term *term,
+		     const struct event *event)
 {
 	s64 ns = event->record.ns;
 
-	return agrees(term, task_is(query, term, event->task, ns) ||
-				    task_is(query, term, event->other, ns));
+	return agrees(term, query_term_is_task(query, term, event->task, ns) ||
+				    query_term_is_task(query, term,
+						       event->other, ns));
 }
 
-bool test_kind(struct query *query, const struct term *term,
-	       const struct event *event)
+bool query_test_kind(struct query *query, const struct query_term *term,
+		     const struct event *event)
 {
 	return agrees(term, kinds_has(&term->kinds, event->record.id));
 }
 
-bool test_kind_or_task(struct query *query, const struct term *term,
-		       const struct event *event)
+bool query_test_kind_or_task(struct query *query, const struct query_term *term,
+			     const struct event *event)
 {
-	return test_kind(query, term, event) || test_task(query, term, event);
+	return query_test_kind(query, term, event) ||
+	       query_test_task(query, term, event);
 }
 
-bool test_number(struct query *query, const struct term *term,
-		 const struct event *event)
+bool query_test_number(struct query *query, const struct query_term *term,
+		       const struct event *event)
 {
 	const struct rec_user *user = event->record.data;
 
 	return (event->record.id == EV_USER && user->id == term->number) ||
-	       test_task(query, term, event);
+	       query_test_task(query, term, event);
 }
 
-bool test_text(struct query *query, const struct term *term,
-	       const struct event *event)
+bool query_test_text(struct query *query, const struct query_term *term,
+		     const struct event *event)
 {
 	text_clear(&query->scratch);
 	text_event(&query->scratch, query->model, event);
 	return strcasestr(text_string(&query->scratch), term->value);
 }
 
-bool test_tid(struct query *query, const struct term *term,
-	      const struct event *event)
+bool query_test_tid(struct query *query, const struct query_term *term,
+		    const struct event *event)
 {
 	return event->record.tid != NO_TID &&
 	       compare(term, event->record.tid, false);
 }
 
-bool test_pid(struct query *query, const struct term *term,
-	      const struct event *event)
+bool query_test_pid(struct query *query, const struct query_term *term,
+		    const struct event *event)
 {
 	return event->record.pid != NO_TID &&
 	       compare(term, event->record.pid, false);
 }
 
-bool test_cpu(struct query *query, const struct term *term,
-	      const struct event *event)
+bool query_test_cpu(struct query *query, const struct query_term *term,
+		    const struct event *event)
 {
 	return event->record.cpu != NO_CPU &&
 	       compare(term, event->record.cpu, false);
 }
 
-bool test_field(struct query *query, const struct term *term,
-		const struct event *event)
+bool query_test_field(struct query *query, const struct query_term *term,
+		      const struct event *event)
 {
 	const struct field_def *field = term->fields[event->record.id];
 	unsigned int index = 0;
@@ -126,10 +129,10 @@ bool test_field(struct query *query, const struct term *term,
 		      has_word(text_string(&query->scratch), term->value));
 }
 
-bool test_duration(struct query *query, const struct term *term,
-		   const struct event *event)
+bool query_test_duration(struct query *query, const struct query_term *term,
+			 const struct event *event)
 {
 	if (event->duration_ns == NO_TIME)
-		return test_field(query, term, event);
+		return query_test_field(query, term, event);
 	return compare(term, event->duration_ns, true);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/ui/source.h"
+#include "viewer/ui/file_watch.h"
 
 #include <errno.h>
 
@@ -10,17 +10,17 @@
 /* rtmond writes several times a second, even if nothing happens. */
 #define SILENCE_NS (5 * NSEC_PER_SEC)
 
-void source_open(struct view *view)
+void file_watch_start(struct view *view)
 {
-	view->source.grew_ns = index_now_ns();
-	view->source.was_locked = view_is_live(view) &&
-				  log_file_is_locked(model_log(view->model));
+	view->watch.grew_ns = index_now_ns();
+	view->watch.was_locked = view_is_live(view) &&
+				 log_file_is_locked(model_log(view->model));
 }
 
 static void fail(struct view *view, const char *subject, const char *what)
 {
-	error_set(&view->source.failure, 0, "%s %s", subject, what);
-	view->message = view->source.failure;
+	error_set(&view->watch.failure, 0, "%s %s", subject, what);
+	view->message = view->watch.failure;
 }
 
 static bool writer_has_gone(struct view *view)
@@ -28,7 +28,7 @@ static bool writer_has_gone(struct view *view)
 	struct spool *spool = view->options->spool;
 
 	if (!spool)
-		return view->source.was_locked &&
+		return view->watch.was_locked &&
 		       !log_file_is_locked(model_log(view->model));
 	if (!spool_has_ended(spool))
 		return false;
@@ -37,7 +37,7 @@ static bool writer_has_gone(struct view *view)
 	return true;
 }
 
-int source_work(struct view *view, s64 budget_ns)
+int file_watch_work(struct view *view, s64 budget_ns)
 {
 	struct error err;
 	int ret = index_work(view->index, budget_ns, &err);
@@ -45,10 +45,10 @@ int source_work(struct view *view, s64 budget_ns)
 	if (ret < 0)
 		fail(view, view->options->path, err.text);
 	else if (ret)
-		view->source.grew_ns = index_now_ns();
+		view->watch.grew_ns = index_now_ns();
 	if (ret || !view_is_live(view) || !writer_has_gone(view))
 		return ret;
-	view->source.writer_gone = true;
+	view->watch.writer_gone = true;
 	index_stop_following(view->index);
 	return 1;
 }
@@ -56,29 +56,29 @@ int source_work(struct view *view, s64 budget_ns)
 static void look_at_name(struct view *view)
 {
 	const struct stat *opened = log_file_status(model_log(view->model));
-	typeof(view->source.place) place = FILE_IN_PLACE;
+	typeof(view->watch.place) place = FILE_IN_PLACE;
 	struct stat now;
 
 	if (stat(view->options->file, &now) < 0)
 		place = errno == ENOENT ? FILE_REMOVED : FILE_IN_PLACE;
 	else if (now.st_dev != opened->st_dev || now.st_ino != opened->st_ino)
 		place = FILE_REPLACED;
-	if (place != FILE_IN_PLACE && place != view->source.place)
+	if (place != FILE_IN_PLACE && place != view->watch.place)
 		view_say(view,
 			 "The file was %s; this is the log that was opened",
 			 place == FILE_REMOVED ? "moved or removed" :
 						 "replaced");
-	view->source.place = place;
+	view->watch.place = place;
 }
 
-bool source_holds(struct view *view)
+bool file_watch_check(struct view *view)
 {
 	log_look_for_change(model_log(view->model));
 	look_at_name(view);
 	return !index_is_invalid(view->index);
 }
 
-const char *source_shortfall(struct view *view)
+const char *file_watch_shortfall(struct view *view)
 {
 	const struct spool *spool = view->options->spool;
 	struct index_status status = index_status(view->index);
@@ -86,28 +86,28 @@ const char *source_shortfall(struct view *view)
 
 	if (status.failed)
 		text_printf(text, "only %u%% shown", status.percent);
-	else if (*view->source.failure.text)
+	else if (*view->watch.failure.text)
 		text_add(text, spool->failure.of_writing ?
 				       "stopped: TMPDIR is full" :
 				       "read in part");
 	return text->count ? text_string(text) : NULL;
 }
 
-void source_draw(const struct view *view, struct pen *pen)
+void file_watch_draw(const struct view *view, struct pen *pen)
 {
-	struct style notice = STYLE(INK_READY, BOLD);
-	s64 silent_ns = index_now_ns() - view->source.grew_ns;
+	struct tile_style notice = STYLE(INK_READY, BOLD);
+	s64 silent_ns = index_now_ns() - view->watch.grew_ns;
 
 	if (view_is_live(view))
 		pen_styled(pen, STYLE(INK_RUNNING, BOLD), " · live%s",
 			   view->tailing ? "" : ", paused");
 	else if (log_status(model_log(view->model)).cut &&
-		 !*view->source.failure.text)
+		 !*view->watch.failure.text)
 		pen_styled(pen, STYLE(INK_ALARM, BOLD), " · cut short");
-	if (view->source.place != FILE_IN_PLACE)
+	if (view->watch.place != FILE_IN_PLACE)
 		pen_styled(pen, notice, " · file %s",
-			   view->source.place == FILE_REMOVED ? "gone" :
-								"replaced");
+			   view->watch.place == FILE_REMOVED ? "gone" :
+							       "replaced");
 	else if (view->options->reloaded)
 		pen_styled(pen, notice, " · reloaded");
 	if (view_is_live(view) && silent_ns >= SILENCE_NS)

@@ -1,47 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/ui/words.h"
-
-struct word word_from(struct text *text)
-{
-	struct word word;
-
-	snprintf(word.text, sizeof(word.text), "%s", text_string(text));
-	text_free(text);
-	return word;
-}
-
-struct word duration_word(s64 ns)
-{
-	struct text text = { 0 };
-
-	text_duration(&text, ns);
-	return word_from(&text);
-}
-
-struct word seconds_word(s64 ns, int decimals)
-{
-	struct text text = { 0 };
-
-	text_seconds(&text, ns, decimals);
-	return word_from(&text);
-}
-
-struct word grouped_word(u64 number)
-{
-	struct text text = { 0 };
-
-	text_grouped(&text, number);
-	return word_from(&text);
-}
-
-int decimals_for(s64 step_ns)
-{
-	int decimals = 9;
-
-	for (; step_ns >= 10 && decimals; step_ns /= 10)
-		decimals--;
-	return decimals;
-}
+#include "viewer/ui/kind.h"
 
 const char *kind_tag(const struct dictionary *dictionary, u8 id)
 {
@@ -50,7 +8,7 @@ const char *kind_tag(const struct dictionary *dictionary, u8 id)
 #include <rtmon/expand.h>
 	};
 
-	/* It has that one's name. */
+	/* A FOREIGN event goes by the name of UNKNOWN. */
 	if (id == EV_FOREIGN)
 		id = EV_UNKNOWN;
 	return tags[id] ?: dictionary->records[id].name ?: "unknown";
@@ -60,7 +18,7 @@ wchar_t kind_glyph(const struct dictionary *dictionary, u8 id, bool ascii)
 {
 	const struct record_def *def = &dictionary->records[id];
 	wchar_t glyph = ascii || !def->glyph ? def->ascii :
-					       text_first_glyph(def->glyph);
+					       canvas_first_glyph(def->glyph);
 
 	/* A log's own dictionary may hold anything. */
 	return wcwidth(glyph) == 1 ? glyph : L'?';

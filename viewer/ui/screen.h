@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* Shares the canvas out among the parts of the screen, and draws them. */
-#ifndef UI_FRAME_H
-#define UI_FRAME_H
+#ifndef UI_SCREEN_H
+#define UI_SCREEN_H
 
 #include "viewer/ui/view.h"
 
-void frame_lay_out(struct view *view);
+void screen_lay_out(struct view *view);
 /* The canvas must be blank. */
-void frame_draw(struct view *view);
+void screen_draw(struct view *view);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/ui/chain.h"
+#include "viewer/ui/why_highlight.h"
 
 #include "viewer/ui/why.h"
 #include "viewer/ui/window.h"
@@ -18,24 +18,24 @@ static void underline(const struct window *window, struct piece time,
 }
 
 /*
- * A line under a full block cannot be seen, and a colour of the chain's own
- * would hide the states.  So it is the rest of the row that changes.
+ * An underline cannot be seen under a full block, and a colour for blamed time
+ * would hide the states.  So the rest of the row is faded instead.
  */
 static void fade_the_rest(const struct pen *pen)
 {
 	for (int x = 0; x < pen->clip.width; x++) {
-		struct style *style = &pen_tile(pen, x)->style;
+		struct tile_style *style = &pen_tile(pen, x)->style;
 
 		if (!(style->emphasis & UNDERLINE) && style->ink != INK_ALARM)
 			style->ink = INK_FAINT;
 	}
 }
 
-bool chain_draw(const struct view *view, const struct strip *strip,
-		const struct pen *pen)
+bool why_highlight_draw(const struct view *view, const struct strip *strip,
+			const struct pen *pen)
 {
 	const struct explanation *answer = why_answer(view);
-	const struct node *node = strip->node;
+	const struct row_node *node = strip->node;
 	bool linked = false;
 
 	if (!answer || view->panes.shown != &why_pane ||
