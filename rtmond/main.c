@@ -1,7 +1,23 @@
 // SPDX-License-Identifier: MIT
-#include "rtmond/report.h"
+#include "rtmond/core/report.h"
+#include "rtmond/options.h"
 #include "rtmond/service/service.h"
-#include "rtmond/single.h"
+
+static int serve(const struct options *options)
+{
+	const struct service_options service = {
+		.socket = options->socket,
+		.kernel = options->recording.settings.config.kernel,
+		.quiet = options->recording.quiet,
+		.ready_fd = options->recording.ready_fd,
+	};
+	struct error err;
+
+	if (service_run(&service, &err) >= 0)
+		return EXIT_SUCCESS;
+	report("%s", err.text);
+	return EXIT_FAILURE;
+}
 
 int main(int argc, char **argv)
 {
@@ -12,10 +28,6 @@ int main(int argc, char **argv)
 		report("%s (see rtmond --help)", err.text);
 		return EXIT_USAGE;
 	}
-	if (!options.serve)
-		return record_once(&options);
-	if (serve(&options, &err) >= 0)
-		return EXIT_SUCCESS;
-	report("%s", err.text);
-	return EXIT_FAILURE;
+	return options.serve ? serve(&options) :
+			       standalone_run(&options.recording);
 }

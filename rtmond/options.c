@@ -22,13 +22,14 @@ static const char usage[] =
 #define IN(member) offsetof(struct options, member)
 
 static const struct flag flags[] = {
-	{ "output", 'o', flag_parse_word, IN(files.path) },
-	{ "keep", 0, flag_parse_count, IN(files.keep) },
-	{ "hold", 0, settings_parse_log_size, IN(files.hold) },
-	{ "overwrite", 0, flag_parse_switch, IN(files.overwrite) },
-	{ "all-tasks", 'a', flag_parse_switch, IN(settings.all_tasks) },
-	{ "ready-fd", 0, settings_parse_ready_fd, IN(ready_fd) },
-	{ "quiet", 'q', flag_parse_switch, IN(quiet) },
+	{ "output", 'o', flag_parse_word, IN(recording.files.path) },
+	{ "keep", 0, flag_parse_count, IN(recording.files.keep) },
+	{ "hold", 0, settings_parse_log_size, IN(recording.files.hold) },
+	{ "overwrite", 0, flag_parse_switch, IN(recording.files.overwrite) },
+	{ "all-tasks", 'a', flag_parse_switch,
+	  IN(recording.settings.all_tasks) },
+	{ "ready-fd", 0, settings_parse_ready_fd, IN(recording.ready_fd) },
+	{ "quiet", 'q', flag_parse_switch, IN(recording.quiet) },
 	{ "serve", 0, flag_parse_switch, IN(serve) },
 	{ "socket", 0, flag_parse_word, IN(socket) },
 	{ "help", 'h', flag_parse_switch, IN(help) },
@@ -41,7 +42,8 @@ static int take_own(void *owner, const struct flag *flag, const char *text,
 {
 	struct options *options = owner;
 
-	if (flag->offset < IN(quiet))
+	/* The members before @quiet are the settings and the files. */
+	if (flag->offset < IN(recording.quiet))
 		options->for_one_recording = flag->name;
 	return flag_set(options, flag, text, err);
 }
@@ -53,11 +55,11 @@ static int take_setting(void *owner, const struct flag *flag, const char *text,
 
 	if (strcmp(flag->name, "source") != 0)
 		options->for_one_recording = flag->name;
-	return flag_set(&options->settings, flag, text, err);
+	return flag_set(&options->recording.settings, flag, text, err);
 }
 
-static int take_command(struct options *options, char **words, bool dashes,
-			struct error *err)
+static int take_command(struct standalone_options *options, char **words,
+			bool dashes, struct error *err)
 {
 	if (*words && !dashes)
 		return error_set(
@@ -74,7 +76,7 @@ static int take_command(struct options *options, char **words, bool dashes,
 
 static int finish_service(struct options *options, struct error *err)
 {
-	if (options->command)
+	if (options->recording.command)
 		return error_set(err, -EINVAL, "--serve runs no command");
 	if (options->for_one_recording)
 		return error_set(
@@ -87,35 +89,35 @@ static int finish_service(struct options *options, struct error *err)
 
 static int finish_recording(struct options *options, struct error *err)
 {
-	const struct recording_config *config = &options->settings.config;
+	struct settings *settings = &options->recording.settings;
+	struct file_options *files = &options->recording.files;
 
 	if (options->socket)
 		return error_set(err, -EINVAL, "--socket needs --serve");
-	options->files.per_cpu = config->per_cpu;
-	options->files.flight = config->flight.size;
-	options->files.rotation = config_rotates(config);
-	return settings_finish(&options->settings, err) ?:
-		       file_options_check(&options->files, err);
+	files->per_cpu = settings->config.per_cpu;
+	files->flight = settings->config.flight.size;
+	files->rotation = config_rotates(&settings->config);
+	return settings_finish(settings, err) ?: file_options_check(files, err);
 }
 
 int options_parse(int argc, char **argv, struct options *options,
 		  struct error *err)
 {
 	const struct flag_group groups[] = { { flags, take_own, options },
-					     { setting_flags, take_setting,
+					     { settings_flags, take_setting,
 					       options } };
 	bool dashes;
 	int rest;
 
-	*options = (struct options){ .files.path = DEFAULT_LOG,
-				     .ready_fd = -1,
-				     .argv = argv };
-	settings_init(&options->settings);
+	*options = (struct options){ .recording.files.path = DEFAULT_LOG,
+				     .recording.ready_fd = -1,
+				     .recording.argv = argv };
+	settings_init(&options->recording.settings);
 	rest = flags_parse(argc, argv, groups, &dashes, err);
 	if (rest < 0)
 		return rest;
 	settings_answer_help(options->help, options->version, usage);
-	if (take_command(options, argv + rest, dashes, err) < 0)
+	if (take_command(&options->recording, argv + rest, dashes, err) < 0)
 		return -EINVAL;
 	return options->serve ? finish_service(options, err) :
 				finish_recording(options, err);

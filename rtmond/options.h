@@ -3,24 +3,19 @@
 #ifndef RTMOND_OPTIONS_H
 #define RTMOND_OPTIONS_H
 
-#include "rtmond/sinks/destination.h"
-#include "rtmond/settings.h"
+#include "rtmond/recorder/standalone.h"
 
 struct options {
-	struct settings settings;
-	struct file_options files;
-	bool quiet;
-	int ready_fd; /* or -1 */
-	char **command; /* or NULL */
-	char **argv;
+	/* Of these, --serve takes only --source, --quiet and --ready-fd. */
+	struct standalone_options recording;
 
 	bool serve;
 	const char *socket;
 
 	bool help;
 	bool version;
-	const char
-		*for_one_recording; /* such an option that was given, or NULL */
+	/* The name of a given option that --serve does not take, or NULL. */
+	const char *for_one_recording;
 };
 
 /* Exits after --help and --version.  An error is one of usage. */

@@ -8,19 +8,20 @@
 #include <unistd.h>
 
 #include "lib/base/cpulist.h"
-#include "rtmond/clock.h"
 #include "lib/base/flags.h"
+#include "rtmond/client/reply.h"
+#include "rtmond/core/clock.h"
+#include "rtmond/core/memory.h"
+#include "rtmond/core/messages.h"
+#include "rtmond/core/signals.h"
 #include "rtmond/sinks/files.h"
-#include "rtmond/memory.h"
-#include "rtmond/messages.h"
-#include "rtmond/signals.h"
 
 #define STATUS_PERIOD_NS (500 * NSEC_PER_MSEC)
 #define SILENCE_NS (3 * NSEC_PER_SEC)
 #define NOT_A_LOG (LOG_NUMBERED - 1)
 
 struct fetch {
-	struct link *link;
+	struct service_connection *connection;
 	const struct client_options *options;
 	struct files *files;
 	int signal_fd;
@@ -28,7 +29,7 @@ struct fetch {
 	size_t answered; /* of the settings, and then the start */
 	bool stop_asked;
 	bool stopped;
-	struct progress progress;
+	struct recording_progress progress;
 	u64 status_due; /* or 0 while an answer is awaited */
 	u64 silent_from; /* since the stop was due; 0 once that has been said */
 	int data_for; /* which log the bytes that follow belong to */
@@ -46,9 +47,10 @@ static void ask_next(struct fetch *fetch)
 	const struct client_options *options = fetch->options;
 
 	if (fetch->answered < options->requests.count)
-		link_send(fetch->link, options->requests.at[fetch->answered]);
+		connection_send(fetch->connection,
+				options->requests.at[fetch->answered]);
 	else if (!has_started(fetch))
-		link_send(fetch->link, "start");
+		connection_send(fetch->connection, "start");
 	else
 		files_commit(fetch->files, options->ready_fd);
 }
@@ -56,16 +58,16 @@ static void ask_next(struct fetch *fetch)
 /* The service writes the marks by which --keep knows a log, so it needs the names. */
 static void ask_first(struct fetch *fetch)
 {
-	const struct outlet *outlet = &fetch->files->outlet;
+	const struct log_output *output = &fetch->files->output;
 	char *request;
 
-	if (!outlet->series) {
+	if (!output->series) {
 		ask_next(fetch);
 		return;
 	}
 	request =
-		new_string("series %u %s", outlet->next_number, outlet->series);
-	link_send(fetch->link, request);
+		new_string("series %u %s", output->next_number, output->series);
+	connection_send(fetch->connection, request);
 	fetch->is_naming = true;
 	free(request);
 }
@@ -77,7 +79,7 @@ static int take_error(struct fetch *fetch, char *rest, struct error *err)
 		fetch->is_naming = false;
 		ask_next(fetch);
 	} else if (!has_started(fetch)) {
-		return refusal(rest, err);
+		return reply_error(rest, err);
 	} else {
 		report("%s", strchr(rest, ' ') ? strchr(rest, ' ') + 1 : rest);
 	}
@@ -87,19 +89,19 @@ static int take_error(struct fetch *fetch, char *rest, struct error *err)
 static void ask_to_stop(struct fetch *fetch)
 {
 	if (!fetch->stop_asked)
-		link_send(fetch->link, "stop");
+		connection_send(fetch->connection, "stop");
 	fetch->stop_asked = true;
 }
 
 static void take_progress(struct fetch *fetch, const char *line)
 {
-	fetch->progress = (struct progress){
-		.elapsed_ns = (s64)number_after(line, "ns"),
-		.events = number_after(line, "events"),
-		.dropped = number_after(line, "dropped"),
-		.bytes = number_after(line, "bytes"),
-		.unrecorded = number_after(line, "unrecorded"),
-		.fill = number_after(line, "fill"),
+	fetch->progress = (struct recording_progress){
+		.elapsed_ns = (s64)reply_number(line, "ns"),
+		.events = reply_number(line, "events"),
+		.dropped = reply_number(line, "dropped"),
+		.bytes = reply_number(line, "bytes"),
+		.unrecorded = reply_number(line, "unrecorded"),
+		.fill = reply_number(line, "fill"),
 	};
 }
 
@@ -133,7 +135,7 @@ static int which_log(const struct fetch *fetch, const char *name)
 static int take_log_line(struct fetch *fetch, const char *verb, char *rest,
 			 struct error *err)
 {
-	struct outlet *outlet = &fetch->files->outlet;
+	struct log_output *output = &fetch->files->output;
 	int which = which_log(fetch, strsep(&rest, " "));
 	bool opens = !strcmp(verb, "open");
 
@@ -142,9 +144,9 @@ static int take_log_line(struct fetch *fetch, const char *verb, char *rest,
 				 "the service broke the protocol, at \"%s\"",
 				 verb);
 	if (opens) {
-		outlet->error = outlet->ops->open(outlet, which);
+		output->error = output->ops->open(output, which);
 	} else if (!strcmp(verb, "close")) {
-		outlet->error = outlet->ops->close(outlet, which);
+		output->error = output->ops->close(output, which);
 	} else {
 		fetch->data_for = which;
 		fetch->data_left = strtoul(rest ?: "", NULL, 10);
@@ -159,15 +161,15 @@ static int take_line(struct fetch *fetch, char *line, struct error *err)
 	char *rest;
 
 	for (size_t i = 0; i < ARRAY_SIZE(log_verbs); i++)
-		if ((rest = after_verb(line, log_verbs[i])))
+		if ((rest = reply_after_verb(line, log_verbs[i])))
 			return take_log_line(fetch, log_verbs[i], rest, err);
-	if (after_verb(line, "ok")) {
+	if (reply_after_verb(line, "ok")) {
 		take_ok(fetch, line);
-	} else if ((rest = after_verb(line, "error"))) {
+	} else if ((rest = reply_after_verb(line, "error"))) {
 		return take_error(fetch, rest, err);
-	} else if ((rest = after_verb(line, "notice"))) {
+	} else if ((rest = reply_after_verb(line, "notice"))) {
 		report("%s", rest);
-	} else if (after_verb(line, "stopped")) {
+	} else if (reply_after_verb(line, "stopped")) {
 		take_progress(fetch, line);
 		fetch->stopped = true;
 	}
@@ -176,27 +178,28 @@ static int take_line(struct fetch *fetch, char *line, struct error *err)
 
 static void take_data(struct fetch *fetch)
 {
-	struct iovec parts[] = { link_take_bytes(fetch->link, fetch->data_left),
+	struct iovec parts[] = { connection_take_bytes(fetch->connection,
+						       fetch->data_left),
 				 { "", 0 } };
-	struct outlet *outlet = &fetch->files->outlet;
+	struct log_output *output = &fetch->files->output;
 
-	outlet->error = outlet->ops->write(outlet, fetch->data_for, parts);
-	outlet->bytes += parts[0].iov_len;
+	output->error = output->ops->write(output, fetch->data_for, parts);
+	output->bytes += parts[0].iov_len;
 	fetch->data_left -= parts[0].iov_len;
 }
 
 static int take_what_came(struct fetch *fetch, struct error *err)
 {
-	const struct outlet *outlet = &fetch->files->outlet;
+	const struct log_output *output = &fetch->files->output;
 	int ret = 0;
 
-	while (!ret && !outlet->error && !fetch->stopped) {
+	while (!ret && !output->error && !fetch->stopped) {
 		char *line;
 
 		if (fetch->data_left)
 			take_data(fetch);
-		if (fetch->data_left || outlet->error ||
-		    !(line = link_take_line(fetch->link)))
+		if (fetch->data_left || output->error ||
+		    !(line = connection_take_line(fetch->connection)))
 			break;
 		ret = take_line(fetch, line, err);
 	}
@@ -213,7 +216,7 @@ static bool take_signal(void *arg)
 	    info.ssi_signo == SIGCHLD)
 		return false;
 	if (info.ssi_signo == SIGUSR1 && has_started(fetch))
-		link_send(fetch->link, "trigger");
+		connection_send(fetch->connection, "trigger");
 	return info.ssi_signo != SIGUSR1;
 }
 
@@ -235,7 +238,7 @@ static void ask_what_is_due(struct fetch *fetch)
 	if (fetch->options->verbose && has_started(fetch) &&
 	    fetch->status_due &&
 	    clock_now(RTMON_CLOCK_MONOTONIC) >= fetch->status_due) {
-		link_send(fetch->link, "status");
+		connection_send(fetch->connection, "status");
 		fetch->status_due = 0;
 	}
 }
@@ -258,30 +261,30 @@ static void note_silence(struct fetch *fetch, bool heard)
 static int follow(struct fetch *fetch, struct error *err)
 {
 	struct pollfd fds[] = { { fetch->signal_fd, POLLIN },
-				{ fetch->link->fd, POLLIN } };
-	struct outlet *outlet = &fetch->files->outlet;
+				{ fetch->connection->fd, POLLIN } };
+	struct log_output *output = &fetch->files->output;
 	int ret = 0;
 
 	ask_first(fetch);
-	while (!ret && !outlet->error && !fetch->stopped) {
+	while (!ret && !output->error && !fetch->stopped) {
 		poll(fds, ARRAY_SIZE(fds), STATUS_PERIOD_NS / NSEC_PER_MSEC);
 		if (fds[0].revents && take_signal(fetch))
 			ret = interrupt(fetch, err);
 		if (!ret && fds[1].revents)
-			ret = link_receive(fetch->link, err) ?:
+			ret = connection_receive(fetch->connection, err) ?:
 				      take_what_came(fetch, err);
-		outlet->ops->flush(outlet);
+		output->ops->flush(output);
 		ask_what_is_due(fetch);
 		note_silence(fetch, fds[1].revents);
 	}
 	return ret;
 }
 
-int fetch_recording(struct link *link, const struct client_options *options,
-		    struct error *err)
+int fetch_recording(struct service_connection *connection,
+		    const struct client_options *options, struct error *err)
 {
-	struct fetch fetch = { link, options,
-			       .signal_fd = catch_signals(NULL, err) };
+	struct fetch fetch = { connection, options,
+			       .signal_fd = signals_catch(NULL, err) };
 	const struct files_owner owner = { fetch.signal_fd, take_signal, &fetch,
 					   options->duration_ns,
 					   options->quiet };
@@ -301,7 +304,7 @@ int fetch_recording(struct link *link, const struct client_options *options,
 		return -EIO;
 	ret = follow(&fetch, err);
 	/* The service is not kept waiting for our disk. */
-	shutdown(link->fd, SHUT_RDWR);
+	shutdown(connection->fd, SHUT_RDWR);
 	if ((ret == -ECONNRESET || ret == -EINTR) && has_started(&fetch)) {
 		cause = *err;
 		error_set(

@@ -5,44 +5,46 @@
 
 #include "lib/base/quote.h"
 #include "rtmond/client/fetch.h"
-#include "rtmond/report.h"
+#include "rtmond/client/reply.h"
+#include "rtmond/core/report.h"
 
 /* Prints the answer's items, and gives its last line. */
-static int ask(struct link *link, const char *request, char **last,
-	       struct error *err)
+static int ask(struct service_connection *connection, const char *request,
+	       char **last, struct error *err)
 {
-	link_send(link, request);
+	connection_send(connection, request);
 	for (;;) {
-		char *line = link_take_line(link), *rest;
+		char *line = connection_take_line(connection), *rest;
 
 		if (!line) {
-			if (link_receive(link, err) < 0)
+			if (connection_receive(connection, err) < 0)
 				return -ECONNRESET;
-		} else if ((rest = after_verb(line, "item"))) {
+		} else if ((rest = reply_after_verb(line, "item"))) {
 			quote_hide_controls(rest);
 			puts(rest);
-		} else if ((rest = after_verb(line, "error"))) {
-			return refusal(rest, err);
-		} else if (after_verb(line, "ok")) {
+		} else if ((rest = reply_after_verb(line, "error"))) {
+			return reply_error(rest, err);
+		} else if (reply_after_verb(line, "ok")) {
 			*last = line;
 			return 0;
 		}
 	}
 }
 
-static int list(struct link *link, struct error *err)
+static int list(struct service_connection *connection, struct error *err)
 {
 	char *last;
 
-	return ask(link, "sources", &last, err) ?:
-		       ask(link, "programs", &last, err);
+	return ask(connection, "sources", &last, err) ?:
+		       ask(connection, "programs", &last, err);
 }
 
-static int trigger(struct link *link, bool quiet, struct error *err)
+static int trigger(struct service_connection *connection, bool quiet,
+		   struct error *err)
 {
 	char *last = "";
-	int ret = ask(link, "trigger-all", &last, err);
-	u64 count = number_after(last, "triggered");
+	int ret = ask(connection, "trigger-all", &last, err);
+	u64 count = reply_number(last, "triggered");
 
 	if (!ret && !count)
 		return error_set(
@@ -54,36 +56,36 @@ static int trigger(struct link *link, bool quiet, struct error *err)
 	return ret;
 }
 
-static int converse(struct link *link, const struct client_options *options,
-		    struct error *err)
+static int converse(struct service_connection *connection,
+		    const struct client_options *options, struct error *err)
 {
 	int ret;
 
 	if (options->relay)
-		return link_relay(link, err);
-	ret = link_greet(link, err);
+		return connection_relay(connection, err);
+	ret = connection_await_banner(connection, err);
 	if (ret < 0)
 		return ret;
 	if (options->list)
-		return list(link, err);
+		return list(connection, err);
 	if (options->trigger)
-		return trigger(link, options->quiet, err);
-	return fetch_recording(link, options, err);
+		return trigger(connection, options->quiet, err);
+	return fetch_recording(connection, options, err);
 }
 
 int main(int argc, char **argv)
 {
 	static struct client_options options;
-	static struct link link;
+	static struct service_connection connection;
 	struct error err;
 	int ret;
 
 	ret = client_options_parse(argc, argv, &options, &err);
 	if (!ret)
-		ret = link_open(&link, &options, &err);
+		ret = connection_open(&connection, &options, &err);
 	if (!ret) {
-		ret = converse(&link, &options, &err);
-		link_close(&link);
+		ret = converse(&connection, &options, &err);
+		connection_close(&connection);
 	}
 	if (!ret)
 		return EXIT_SUCCESS;

@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
+#include "rtmond/core/settings.h"
 #include "rtmond/service/protocol.h"
-#include "rtmond/settings.h"
 
 #define LONGEST_VALUE (PROTOCOL_LINE_MAX - 64)
 
@@ -70,13 +70,13 @@ static int pass_on(void *owner, const struct flag *flag, const char *text,
 static int check(const struct client_options *options, const char *rest,
 		 struct error *err)
 {
-	int errands = options->list + options->trigger + options->relay;
+	int modes = options->list + options->trigger + options->relay;
 
 	if (rest)
 		return error_set(
 			err, -EINVAL,
 			"unexpected \"%s\": put -f before a log's name", rest);
-	if (errands > 1 || (errands && options->requests.count))
+	if (modes > 1 || (modes && options->requests.count))
 		return error_set(
 			err, -EINVAL,
 			"choose one of --list, --trigger, --relay and a recording");
@@ -87,7 +87,7 @@ int client_options_parse(int argc, char **argv, struct client_options *options,
 			 struct error *err)
 {
 	const struct flag_group groups[] = { { flags, flag_set, options },
-					     { setting_flags, pass_on,
+					     { settings_flags, pass_on,
 					       options } };
 	bool dashes;
 	int rest;

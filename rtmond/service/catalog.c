@@ -3,8 +3,8 @@
 #include <ftw.h>
 #include <unistd.h>
 
-#include "rtmond/classes.h"
-#include "rtmond/machine.h"
+#include "rtmond/core/classes.h"
+#include "rtmond/core/machine.h"
 #include "rtmond/service/session.h"
 #include "rtmond/sources/module_device.h"
 #include "rtmond/sources/tracefs_instance.h"
@@ -18,13 +18,14 @@ static void list_source(struct session *session, const char *name, u32 classes,
 {
 	char *list = classes_format(classes);
 
-	outbox_line(&session->outbox, "item source=%s classes=%s ready=%s%s%s",
-		    name, list, problem ? "no" : "yes",
-		    problem ? " reason=" : "", problem ?: "");
+	send_buffer_line(&session->outgoing,
+			 "item source=%s classes=%s ready=%s%s%s", name, list,
+			 problem ? "no" : "yes", problem ? " reason=" : "",
+			 problem ?: "");
 	free(list);
 }
 
-void list_sources(struct session *session)
+void catalog_list_sources(struct session *session)
 {
 	struct error err = { "this service was started with --source none" };
 	bool ready = session->source && module_device_check(&err) >= 0;
@@ -44,16 +45,16 @@ static void list_program(const struct pool_offer *offer, void *arg)
 	char *name = machine_task_name(offer->pid);
 	struct session *session = arg;
 
-	outbox_line(&session->outbox, "item pid=%d uid=%u name=%s", offer->pid,
-		    offer->uid, name);
+	send_buffer_line(&session->outgoing, "item pid=%d uid=%u name=%s",
+			 offer->pid, offer->uid, name);
 	free(name);
 	if (offer->fd >= 0)
 		close(offer->fd);
 }
 
-void list_programs(struct session *session)
+void catalog_list_programs(struct session *session)
 {
-	scan_for_pools(list_program, session);
+	user_scan_for_pools(list_program, session);
 }
 
 /* nftw passes no argument of ours. */
@@ -72,7 +73,7 @@ static int compare_cgroup(const char *path, const struct stat *status, int kind,
 }
 
 /* A client's name is only compared, with the directories that we come upon. */
-char *find_cgroup(const char *name)
+char *catalog_find_cgroup(const char *name)
 {
 	sought = name;
 	found = NULL;

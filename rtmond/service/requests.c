@@ -4,25 +4,26 @@
 #include <stdio.h>
 
 #include "lib/base/quote.h"
-#include "rtmond/memory.h"
+#include "rtmond/core/memory.h"
 #include "rtmond/service/session.h"
 
-#define OUTBOX_BYTES (8UL << 20)
+#define SEND_BUFFER_BYTES (8UL << 20)
 /* Of a log's provenance; a client may repeat a setting for ever. */
 #define COMMAND_MAX 4096
 
-struct request {
+struct request_def {
 	const char *name;
 	void (*answer)(struct session *session, char *rest);
 	unsigned int states;
 	bool has_words;
 };
 
-#define ok(session, ...) outbox_line(&(session)->outbox, "ok" __VA_ARGS__)
+#define ok(session, ...) \
+	send_buffer_line(&(session)->outgoing, "ok" __VA_ARGS__)
 
 static void fail(struct session *session, const char *code, const char *text)
 {
-	outbox_line(&session->outbox, "error %s %s", code, text);
+	send_buffer_line(&session->outgoing, "error %s %s", code, text);
 }
 
 static const char *state_name(enum session_state state)
@@ -33,28 +34,28 @@ static const char *state_name(enum session_state state)
 }
 
 static void give_progress(struct session *session, const char *verb,
-			  const struct progress *progress)
+			  const struct recording_progress *progress)
 {
 	char unrecorded[32] = "";
 
 	if (progress->unrecorded)
 		snprintf(unrecorded, sizeof(unrecorded), " unrecorded=%u",
 			 progress->unrecorded);
-	outbox_line(&session->outbox,
-		    "%s state=%s ns=%" PRId64 " events=%" PRIu64
-		    " dropped=%" PRIu64 " bytes=%" PRIu64
-		    " fill=%u waiting=%zu%s",
-		    verb, state_name(session->state), progress->elapsed_ns,
-		    progress->events, progress->dropped, progress->bytes,
-		    progress->fill, outbox_waiting(&session->outbox),
-		    unrecorded);
+	send_buffer_line(&session->outgoing,
+			 "%s state=%s ns=%" PRId64 " events=%" PRIu64
+			 " dropped=%" PRIu64 " bytes=%" PRIu64
+			 " fill=%u waiting=%zu%s",
+			 verb, state_name(session->state), progress->elapsed_ns,
+			 progress->events, progress->dropped, progress->bytes,
+			 progress->fill,
+			 send_buffer_waiting(&session->outgoing), unrecorded);
 }
 
 static void release(struct session *session)
 {
 	recorder_close(&session->recorder);
-	session->seat->in_flight = false;
-	session->seat->memory = 0;
+	session->slot->has_flight_recorder = false;
+	session->slot->memory = 0;
 }
 
 void session_stop(struct session *session)
@@ -74,10 +75,10 @@ void session_reset(struct session *session)
 	session->settings.config.kernel = session->source;
 	free(session->command);
 	session->command = must(strdup("rtmon-client"));
-	free(session->outbox.outlet.series);
-	session->outbox.outlet.series = NULL;
-	session->last = (struct progress){};
-	session->outbox_limit = OUTBOX_BYTES;
+	free(session->outgoing.output.series);
+	session->outgoing.output.series = NULL;
+	session->last = (struct recording_progress){};
+	session->outgoing_limit = SEND_BUFFER_BYTES;
 	session->state = IDLE;
 }
 
@@ -98,7 +99,7 @@ static void note_in_command(struct session *session, const char *name,
 static int set_cgroup(struct session *session, const struct flag *flag,
 		      const char *name, struct error *err)
 {
-	char *found = find_cgroup(name);
+	char *found = catalog_find_cgroup(name);
 	int ret = found ? flag_set(&session->settings, flag, found, err) :
 			  error_set(err, -ENOENT, "/sys/fs/cgroup has no %s",
 				    name);
@@ -132,19 +133,20 @@ static int apply(struct session *session, const struct flag *flag,
 static void on_set(struct session *session, char *rest)
 {
 	const char *name = strsep(&rest, " ") ?: "";
-	const struct flag *flag = flag_find(setting_flags, name);
+	const struct flag *flag = flag_find(settings_flags, name);
 	struct error err;
 
 	if (!flag) {
-		outbox_line(&session->outbox,
-			    "error setting there is no setting \"%s\"", name);
+		send_buffer_line(&session->outgoing,
+				 "error setting there is no setting \"%s\"",
+				 name);
 	} else if (session->state == RECORDING &&
 		   strcmp(name, "producer") != 0) {
 		fail(session, "state",
 		     "only producer can be set while recording");
 	} else if (apply(session, flag, rest, &err) < 0) {
-		outbox_line(&session->outbox, "error setting --%s: %s", name,
-			    err.text);
+		send_buffer_line(&session->outgoing, "error setting --%s: %s",
+				 name, err.text);
 	} else {
 		if (session->state == RECORDING)
 			user_source_widen(session->recorder.user);
@@ -156,7 +158,7 @@ static void on_set(struct session *session, char *rest)
 
 static void on_series(struct session *session, char *rest)
 {
-	struct outlet *outlet = &session->outbox.outlet;
+	struct log_output *output = &session->outgoing.output;
 	const char *name = rest ?: "";
 	int number = flag_take_number(&name);
 
@@ -164,9 +166,9 @@ static void on_series(struct session *session, char *rest)
 		fail(session, "setting", "series takes a number and a name");
 		return;
 	}
-	free(outlet->series);
-	outlet->series = must(strdup(name + 1));
-	outlet->next_number = number;
+	free(output->series);
+	output->series = must(strdup(name + 1));
+	output->next_number = number;
 	ok(session);
 }
 
@@ -174,19 +176,19 @@ static void on_series(struct session *session, char *rest)
 static u64 memory_needed(const struct recording_config *config)
 {
 	return 2 * (recorder_buffer_bytes(config) + config->flight.size) +
-	       OUTBOX_BYTES;
+	       SEND_BUFFER_BYTES;
 }
 
 static int start_recorder(struct session *session, struct error *err)
 {
-	struct outlet *outlet = &session->outbox.outlet;
+	struct log_output *output = &session->outgoing.output;
 	struct recorder *recorder = &session->recorder;
 	int ret = recorder_open(recorder, &session->settings.config, err);
 
-	outlet->command = session->command;
-	outlet->bytes = 0;
-	outlet->error = 0;
-	ret = ret ?: recorder_open_logs(recorder, outlet, err);
+	output->command = session->command;
+	output->bytes = 0;
+	output->error = 0;
+	ret = ret ?: recorder_open_logs(recorder, output, err);
 	return ret ?: recorder_start(recorder, err);
 }
 
@@ -197,26 +199,27 @@ static void on_start(struct session *session, char *rest)
 
 	if (settings_finish(&session->settings, &err) < 0) {
 		fail(session, "setting", err.text);
-	} else if (seats_claim_memory(session->seats, session->seat,
-				      memory_needed(config), &err) < 0 ||
+	} else if (clients_reserve_memory(session->clients, session->slot,
+					  memory_needed(config), &err) < 0 ||
 		   memory_check(memory_needed(config), "-b or --ring", &err) <
 			   0) {
-		session->seat->memory = 0;
+		session->slot->memory = 0;
 		fail(session, "limit", err.text);
 	} else if (start_recorder(session, &err) < 0) {
 		release(session);
 		fail(session, "failed", err.text);
 	} else {
 		session->state = RECORDING;
-		session->outbox_limit = OUTBOX_BYTES + config->flight.size;
-		session->seat->in_flight = config->flight.size;
+		session->outgoing_limit =
+			SEND_BUFFER_BYTES + config->flight.size;
+		session->slot->has_flight_recorder = config->flight.size;
 		ok(session);
 	}
 }
 
 static void on_status(struct session *session, char *rest)
 {
-	struct progress progress = session->last;
+	struct recording_progress progress = session->last;
 
 	if (session->state == RECORDING) {
 		progress = recorder_progress(&session->recorder);
@@ -242,7 +245,7 @@ static void on_trigger(struct session *session, char *rest)
 static void on_trigger_all(struct session *session, char *rest)
 {
 	ok(session, " triggered=%u",
-	   seats_trigger(session->seats, TRIGGER_CLIENT));
+	   clients_trigger(session->clients, TRIGGER_CLIENT));
 }
 
 static void on_stop(struct session *session, char *rest)
@@ -260,19 +263,19 @@ static void on_reset(struct session *session, char *rest)
 
 static void on_sources(struct session *session, char *rest)
 {
-	list_sources(session);
+	catalog_list_sources(session);
 	ok(session);
 }
 
 static void on_programs(struct session *session, char *rest)
 {
-	list_programs(session);
+	catalog_list_programs(session);
 	ok(session);
 }
 
 #define ANY (IDLE | RECORDING | STOPPED)
 
-static const struct request requests[] = {
+static const struct request_def requests[] = {
 	{ "sources", on_sources, ANY },
 	{ "programs", on_programs, ANY },
 	{ "set", on_set, IDLE | RECORDING, true },
@@ -290,20 +293,22 @@ static const struct request requests[] = {
 void session_answer(struct session *session, char *line)
 {
 	const char *name = strsep(&line, " ");
-	const struct request *request = requests;
+	const struct request_def *request = requests;
 
 	while (request < requests + ARRAY_SIZE(requests) &&
 	       strcmp(request->name, name) != 0)
 		request++;
 	if (request == requests + ARRAY_SIZE(requests))
-		outbox_line(&session->outbox,
-			    "error request there is no request \"%s\"", name);
+		send_buffer_line(&session->outgoing,
+				 "error request there is no request \"%s\"",
+				 name);
 	else if (line && !request->has_words)
-		outbox_line(&session->outbox,
-			    "error request nothing may follow %s", name);
+		send_buffer_line(&session->outgoing,
+				 "error request nothing may follow %s", name);
 	else if (!(request->states & session->state))
-		outbox_line(&session->outbox, "error state cannot %s while %s",
-			    name, state_name(session->state));
+		send_buffer_line(&session->outgoing,
+				 "error state cannot %s while %s", name,
+				 state_name(session->state));
 	else
 		request->answer(session, line);
 }

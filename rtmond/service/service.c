@@ -13,15 +13,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "rtmond/machine.h"
-#include "rtmond/memory.h"
+#include "rtmond/core/machine.h"
+#include "rtmond/core/memory.h"
+#include "rtmond/core/signals.h"
+#include "rtmond/core/sockets.h"
 #include "rtmond/service/session.h"
-#include "rtmond/signals.h"
-#include "rtmond/sockets.h"
 
 struct service {
-	const struct options *options;
-	struct seats *seats;
+	const struct service_options *options;
+	struct clients *clients;
 	int listener;
 	int signal_fd;
 };
@@ -31,7 +31,7 @@ static void refuse(int fd, const char *code, const struct error *err)
 	dprintf(fd, "error %s %s\n", code, err->text);
 }
 
-static int fork_session(const struct service *service, struct seat *seat,
+static int fork_session(const struct service *service, struct client_slot *slot,
 			int fd, struct error *err)
 {
 	pid_t pid = fork();
@@ -39,14 +39,14 @@ static int fork_session(const struct service *service, struct seat *seat,
 	if (pid < 0)
 		return error_set(err, -errno, "the service cannot fork: %m");
 	if (pid) {
-		seat->session = pid;
+		slot->session = pid;
 		return 0;
 	}
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	close(service->listener);
 	memory_set_policy();
-	session_run(fd, service->signal_fd, service->seats, seat,
-		    service->options->settings.config.kernel);
+	session_run(fd, service->signal_fd, service->clients, slot,
+		    service->options->kernel);
 	exit(EXIT_SUCCESS);
 }
 
@@ -54,16 +54,16 @@ static void admit(const struct service *service, int fd)
 {
 	struct ucred peer;
 	struct error err;
-	struct seat *seat;
+	struct client_slot *slot;
 
-	if (seats_check_peer(fd, &peer, &err) < 0) {
+	if (clients_check_peer(fd, &peer, &err) < 0) {
 		refuse(fd, "denied", &err);
 		return;
 	}
-	seat = seats_find_free(service->seats, peer.uid, &err);
-	if (!seat)
+	slot = clients_find_free_slot(service->clients, peer.uid, &err);
+	if (!slot)
 		refuse(fd, "limit", &err);
-	else if (fork_session(service, seat, fd, &err) < 0)
+	else if (fork_session(service, slot, fd, &err) < 0)
 		refuse(fd, "failed", &err);
 }
 
@@ -72,7 +72,7 @@ static void reap(const struct service *service, int flags)
 	int status;
 
 	for (pid_t pid; (pid = waitpid(-1, &status, flags)) > 0;) {
-		seats_release(service->seats, pid);
+		clients_release(service->clients, pid);
 		if (WIFSIGNALED(status))
 			report("session %d ended: %s", pid,
 			       strsignal(WTERMSIG(status)));
@@ -89,7 +89,7 @@ static bool take_signal(const struct service *service)
 	if (info.ssi_signo == SIGCHLD)
 		reap(service, WNOHANG);
 	else if (info.ssi_signo == SIGUSR1)
-		seats_trigger(service->seats, TRIGGER_SIGNAL);
+		clients_trigger(service->clients, TRIGGER_SIGNAL);
 	else
 		return true;
 	return false;
@@ -121,7 +121,7 @@ static int open_listener(const char *path, struct error *err)
 
 	socket_remove_stale(path);
 	fd = socket_listen(path, SOCK_STREAM, SOMAXCONN);
-	if (fd == -EADDRINUSE && is_socket(path))
+	if (fd == -EADDRINUSE && socket_exists(path))
 		return error_set(err, fd,
 				 "a service is already listening at %s", path);
 	if (fd < 0)
@@ -132,13 +132,13 @@ static int open_listener(const char *path, struct error *err)
 	return fd;
 }
 
-int serve(const struct options *options, struct error *err)
+int service_run(const struct service_options *options, struct error *err)
 {
-	struct service service = { options, seats_new() };
+	struct service service = { options, clients_new() };
 
-	if (!service.seats)
+	if (!service.clients)
 		return error_set(err, -errno, "cannot map memory: %m");
-	service.signal_fd = catch_signals(NULL, err);
+	service.signal_fd = signals_catch(NULL, err);
 	if (service.signal_fd < 0)
 		return service.signal_fd;
 	service.listener = open_listener(options->socket, err);
@@ -147,12 +147,12 @@ int serve(const struct options *options, struct error *err)
 	machine_avoid_isolated_cpus();
 	if (!options->quiet)
 		report("serving at %s", options->socket);
-	say_ready(options->ready_fd);
+	signals_say_ready(options->ready_fd);
 
 	listen_until_told(&service);
 	unlink(options->socket);
 	close(service.listener);
-	seats_end_sessions(service.seats);
+	clients_end_sessions(service.clients);
 	reap(&service, 0);
 	return 0;
 }

@@ -9,21 +9,21 @@
 #include <unistd.h>
 
 /* When the service ends, a client has this long to read the rest. */
-#define FAREWELL_NS (5 * NSEC_PER_SEC)
+#define LAST_SEND_NS (5 * NSEC_PER_SEC)
 
 /* A recording that is held up still counts each program that comes and goes. */
-#define HOPELESS_BYTES (64UL << 20)
+#define MAX_UNREAD_BYTES (64UL << 20)
 
 static struct session session;
 
 static void notify(const char *line)
 {
-	outbox_line(&session.outbox, "notice %s", line);
+	send_buffer_line(&session.outgoing, "notice %s", line);
 }
 
 static bool is_behind(void)
 {
-	return outbox_waiting(&session.outbox) > session.outbox_limit;
+	return send_buffer_waiting(&session.outgoing) > session.outgoing_limit;
 }
 
 /* Requests wait while the client is behind, since each adds an answer. */
@@ -41,9 +41,9 @@ static void answer_lines(void)
 		memmove(session.input, end + 1, session.input_size);
 	}
 	if (session.input_size == sizeof(session.input) && !is_behind()) {
-		outbox_line(&session.outbox,
-			    "error request a line is longer than %d bytes",
-			    PROTOCOL_LINE_MAX);
+		send_buffer_line(&session.outgoing,
+				 "error request a line is longer than %d bytes",
+				 PROTOCOL_LINE_MAX);
 		session.leaving = true;
 	}
 }
@@ -56,7 +56,7 @@ static bool wants_input(void)
 
 static void read_input(void)
 {
-	ssize_t size = read(session.outbox.fd,
+	ssize_t size = read(session.outgoing.fd,
 			    session.input + session.input_size,
 			    sizeof(session.input) - session.input_size);
 
@@ -83,7 +83,7 @@ static void take_signal(void)
 	}
 }
 
-static void attend(int timeout)
+static void handle_events(int timeout)
 {
 	struct epoll_event events[2];
 	int count = epoll_wait(session.epoll_fd, events, ARRAY_SIZE(events),
@@ -111,9 +111,9 @@ static void record_a_while(void)
 
 	recorder->recording.held_up = is_behind();
 	if (recorder_step(recorder, session.epoll_fd))
-		attend(0);
-	if (outbox_waiting(&session.outbox) >
-	    session.seat->memory + HOPELESS_BYTES) {
+		handle_events(0);
+	if (send_buffer_waiting(&session.outgoing) >
+	    session.slot->memory + MAX_UNREAD_BYTES) {
 		report("the recording was stopped, because its client did not read it");
 		session_stop(&session);
 	} else if (recorder_is_done(recorder)) {
@@ -124,21 +124,21 @@ static void record_a_while(void)
 /* A client that has said all that it will still gets its recording. */
 static bool is_over(void)
 {
-	return session.leaving || session.outbox.broken ||
+	return session.leaving || session.outgoing.broken ||
 	       (session.input_ended && session.state != RECORDING &&
-		!outbox_waiting(&session.outbox));
+		!send_buffer_waiting(&session.outgoing));
 }
 
-static void say_farewell(void)
+static void send_the_rest(void)
 {
-	u64 deadline = clock_now(RTMON_CLOCK_MONOTONIC) + FAREWELL_NS;
-	struct pollfd client = { session.outbox.fd, POLLOUT };
+	u64 deadline = clock_now(RTMON_CLOCK_MONOTONIC) + LAST_SEND_NS;
+	struct pollfd client = { session.outgoing.fd, POLLOUT };
 
 	if (session.state == RECORDING)
 		session_stop(&session);
 	do
-		outbox_send(&session.outbox);
-	while (outbox_waiting(&session.outbox) &&
+		send_buffer_flush(&session.outgoing);
+	while (send_buffer_waiting(&session.outgoing) &&
 	       clock_now(RTMON_CLOCK_MONOTONIC) < deadline &&
 	       poll(&client, 1, 100) >= 0);
 }
@@ -148,42 +148,44 @@ static void end_session(void)
 	report_elsewhere = NULL;
 	settings_free(&session.settings);
 	free(session.command);
-	free(session.outbox.outlet.series);
-	free(session.outbox.bytes.at);
+	free(session.outgoing.output.series);
+	free(session.outgoing.bytes.at);
 	close(session.epoll_fd);
 }
 
-void session_run(int fd, int signal_fd, struct seats *seats, struct seat *seat,
-		 enum kernel_source source)
+void session_run(int fd, int signal_fd, struct clients *clients,
+		 struct client_slot *slot, enum kernel_source source)
 {
-	session = (struct session){ .seats = seats,
-				    .seat = seat,
+	session = (struct session){ .clients = clients,
+				    .slot = slot,
 				    .source = source,
 				    .signal_fd = signal_fd,
 				    .epoll_fd = epoll_create1(EPOLL_CLOEXEC) };
 	if (session.epoll_fd < 0)
 		return;
-	outbox_init(&session.outbox, fd);
+	send_buffer_init(&session.outgoing, fd);
 	report_elsewhere = notify;
 	session_reset(&session);
 	watch(EPOLL_CTL_ADD, signal_fd, EPOLLIN);
 	watch(EPOLL_CTL_ADD, fd, 0);
-	outbox_line(&session.outbox, "rtmon %d " RTMON_VERSION,
-		    PROTOCOL_VERSION);
+	send_buffer_line(&session.outgoing, "rtmon %d " RTMON_VERSION,
+			 PROTOCOL_VERSION);
 
 	for (;;) {
-		outbox_send(&session.outbox);
+		send_buffer_flush(&session.outgoing);
 		answer_lines();
 		if (is_over())
 			break;
 		watch(EPOLL_CTL_MOD, fd,
 		      (wants_input() ? EPOLLIN : 0) |
-			      (outbox_waiting(&session.outbox) ? EPOLLOUT : 0));
+			      (send_buffer_waiting(&session.outgoing) ?
+				       EPOLLOUT :
+				       0));
 		if (session.state == RECORDING)
 			record_a_while();
 		else
-			attend(-1);
+			handle_events(-1);
 	}
-	say_farewell();
+	send_the_rest();
 	end_session();
 }

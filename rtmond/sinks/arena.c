@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 
 #include "lib/base/alloc.h"
-#include "rtmond/pages.h"
-#include "rtmond/report.h"
+#include "rtmond/core/pages.h"
+#include "rtmond/core/report.h"
 
 #define NO_PLACE SIZE_MAX
 /* A kernel that is not preemptible frees this much in some microseconds. */
@@ -29,7 +29,7 @@ int arena_init(struct arena *arena, size_t size, struct error *err)
 		     sharing | MAP_ANONYMOUS, -1, 0);
 	if (bytes == MAP_FAILED)
 		return error_set(err, -errno, "cannot take %s of memory: %m",
-				 in_bytes(size).text);
+				 figure_bytes(size).text);
 	madvise(bytes, size, MADV_DONTFORK);
 	pages_touch(bytes, size);
 	*arena = (struct arena){ bytes, size };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rtmond/threads.h"
+#include "rtmond/core/threads.h"
 
 /* Enough for a write to be cheap, and little enough to free room steadily. */
 #define BATCH_BYTES (512 * 1024UL)
@@ -97,8 +97,8 @@ bool backlog_await_room(struct backlog *backlog, size_t size, s64 timeout_ns)
 
 	pthread_mutex_lock(&backlog->lock);
 	if (timeout_ns && !has_room(backlog, size)) {
-		until = time_after(timeout_ns);
-		wait_until(&backlog->has_room, &backlog->lock, &until);
+		until = thread_deadline(timeout_ns);
+		thread_wait_until(&backlog->has_room, &backlog->lock, &until);
 	}
 	found = has_room(backlog, size);
 	pthread_mutex_unlock(&backlog->lock);

@@ -9,10 +9,10 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "rtmond/core/report.h"
+#include "rtmond/sinks/old_log.h"
 #include "rtmond/sinks/paths.h"
-#include "rtmond/sinks/older.h"
 #include "rtmond/sinks/space.h"
-#include "rtmond/report.h"
 
 #define LOG_MODE 0600
 /* The longest that may be added to a stem. */
@@ -52,7 +52,7 @@ char *destination_path(const struct destination *destination, int which,
 	if (which == LOG_WHOLE)
 		return must(strdup(destination->options.path));
 	if (which == LOG_NUMBERED)
-		return numbered_name(destination->stem, number);
+		return log_output_numbered_name(destination->stem, number);
 	return new_string("%s-cpu%d" LOG_SUFFIX, destination->stem, which);
 }
 
@@ -131,7 +131,7 @@ u64 destination_space(const struct destination *destination, int which)
 static int open_directory(struct destination *destination, struct error *err)
 {
 	const struct file_options *options = &destination->options;
-	char *directory = directory_of(options->path);
+	char *directory = path_directory(options->path);
 	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC), ret;
 	struct space space;
 
@@ -147,7 +147,8 @@ static int open_directory(struct destination *destination, struct error *err)
 	if (ret < 0)
 		error_set(err, ret, "cannot make logs in %s: %m%s", directory,
 			  ret == -ENOSPC ? space.kept : "");
-	else if (strlen(name_in(destination->stem)) + strlen(LONGEST_ENDING) >
+	else if (strlen(path_file_name(destination->stem)) +
+			 strlen(LONGEST_ENDING) >
 		 NAME_MAX)
 		ret = error_set(err, -ENAMETOOLONG, "cannot create %s: %m",
 				options->path);
@@ -160,11 +161,11 @@ static int open_directory(struct destination *destination, struct error *err)
  * a lock on a byte of its directory.  A directory takes only shared locks, so we
  * lock and then look for another's; a race can only refuse both.
  */
-static int claim(const struct destination *destination, const char *start,
-		 const char *ending, struct error *err)
+static int lock_name(const struct destination *destination, const char *start,
+		     const char *ending, struct error *err)
 {
 	char *names = new_string("%s%s", start, ending);
-	const char *name = name_in(names);
+	const char *name = path_file_name(names);
 	struct flock lock = {
 		.l_type = F_RDLCK,
 		.l_start = (off_t)(XXH3_64bits(name, strlen(name)) >> 2),
@@ -184,10 +185,10 @@ static int claim(const struct destination *destination, const char *start,
 	return ret;
 }
 
-static struct numbers earlier_cpus(const struct destination *destination)
+static struct path_numbers earlier_cpus(const struct destination *destination)
 {
 	char *prefix = new_string("%s-cpu", destination->stem);
-	struct numbers cpus = numbers_in_use(prefix, 1, LOG_SUFFIX);
+	struct path_numbers cpus = path_numbers_in_use(prefix, 1, LOG_SUFFIX);
 
 	free(prefix);
 	return cpus;
@@ -195,33 +196,33 @@ static struct numbers earlier_cpus(const struct destination *destination)
 
 static int check_cpus(const struct destination *destination, struct error *err)
 {
-	struct numbers cpus = earlier_cpus(destination);
+	struct path_numbers cpus = earlier_cpus(destination);
 	int ret = 0;
 
 	array_for_each(cpu, &cpus.each) {
 		char *path = destination_path(destination, (int)*cpu, 0);
 
-		ret = ret ?: older_check(path, err);
+		ret = ret ?: old_log_check(path, err);
 		free(path);
 	}
 	free(cpus.each.at);
 	return ret;
 }
 
-static int claim_names(const struct destination *destination, struct error *err)
+static int lock_names(const struct destination *destination, struct error *err)
 {
 	const struct file_options *options = &destination->options;
 	int ret = 0;
 
 	if (options->per_cpu)
-		return claim(destination, destination->stem, "-cpu*" LOG_SUFFIX, err) ?:
+		return lock_name(destination, destination->stem, "-cpu*" LOG_SUFFIX, err) ?:
 			       check_cpus(destination, err);
 	if (makes_whole_log(options) && destination->stream < 0)
-		ret = claim(destination, options->path, "", err) ?:
-			      older_check(options->path, err);
+		ret = lock_name(destination, options->path, "", err) ?:
+			      old_log_check(options->path, err);
 	if (!ret && files_are_numbered(options))
-		ret = claim(destination, destination->stem,
-			    "-[0-9]*" LOG_SUFFIX, err);
+		ret = lock_name(destination, destination->stem,
+				"-[0-9]*" LOG_SUFFIX, err);
 	return ret;
 }
 
@@ -235,7 +236,7 @@ int destination_open(struct destination *destination,
 	ret = open_stream(destination, err);
 	if (!ret && (destination->stream < 0 || options->flight))
 		ret = open_directory(destination, err) ?:
-			      claim_names(destination, err);
+			      lock_names(destination, err);
 	if (ret < 0)
 		destination_close(destination);
 	return ret;
@@ -252,14 +253,14 @@ void destination_close(struct destination *destination)
 
 void destination_clear_cpus(const struct destination *destination)
 {
-	struct numbers cpus = earlier_cpus(destination);
+	struct path_numbers cpus = earlier_cpus(destination);
 	struct error err;
 
 	array_for_each(cpu, &cpus.each) {
 		char *path = destination_path(destination, (int)*cpu, 0);
 
-		if (older_make_way(path, destination->options.overwrite, &err) <
-		    0)
+		if (old_log_make_way(path, destination->options.overwrite,
+				     &err) < 0)
 			report("%s", err.text);
 		free(path);
 	}
@@ -306,7 +307,8 @@ static int create_beside(char **path, struct error *err)
 static void follow_directory(const struct destination *destination, char **path)
 {
 	char *directory = path_of_descriptor(destination->directory);
-	char *moved = new_string("%s/%s", directory ?: ".", name_in(*path));
+	char *moved =
+		new_string("%s/%s", directory ?: ".", path_file_name(*path));
 
 	free(directory);
 	free(*path);
@@ -321,7 +323,7 @@ int destination_create(const struct destination *destination, int which,
 	int fd, ret = 0;
 
 	if (which == LOG_WHOLE)
-		ret = older_make_way(*path, options->overwrite, err);
+		ret = old_log_make_way(*path, options->overwrite, err);
 	fd = ret ?: create_new(*path, err);
 	if (fd >= 0)
 		return fd;

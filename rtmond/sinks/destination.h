@@ -6,7 +6,7 @@
 #ifndef RTMOND_SINKS_DESTINATION_H
 #define RTMOND_SINKS_DESTINATION_H
 
-#include "rtmond/sinks/outlet.h"
+#include "rtmond/sinks/log_output.h"
 
 #define DEFAULT_LOG "rtmon.rtm"
 

@@ -3,9 +3,9 @@
 
 #include <limits.h>
 
-#include "rtmond/clock.h"
-#include "rtmond/signals.h"
-#include "rtmond/threads.h"
+#include "rtmond/core/clock.h"
+#include "rtmond/core/signals.h"
+#include "rtmond/core/threads.h"
 
 #define MOST_PARTS 64
 /* A pipe frees this much at a time, so even a slow reader is seen to read. */
@@ -83,7 +83,7 @@ static void *run_writer(void *arg)
 		else if (job->kind == JOB_OPEN && !writer->set.error)
 			open_log(writer, job->which);
 		else if (!writer->set.error)
-			say_ready(job->which);
+			signals_say_ready(job->which);
 		backlog_done(&writer->backlog, count);
 	}
 	/* These can be read as far as they go. */

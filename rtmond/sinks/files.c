@@ -4,16 +4,16 @@
 #include <errno.h>
 #include <poll.h>
 
-#include "rtmond/clock.h"
+#include "rtmond/core/clock.h"
+#include "rtmond/core/memory.h"
+#include "rtmond/core/signals.h"
+#include "rtmond/core/threads.h"
 #include "rtmond/sinks/series.h"
 #include "rtmond/sinks/summary.h"
-#include "rtmond/memory.h"
-#include "rtmond/signals.h"
-#include "rtmond/threads.h"
 
 #define BACKLOG_BYTES (4UL << 20)
 /* How often a wait for the writer looks for a signal. */
-#define GLANCE_NS (20 * NSEC_PER_MSEC)
+#define SIGNAL_POLL_NS (20 * NSEC_PER_MSEC)
 /* After the stop, what the writer has not taken by then is held in memory. */
 #define GRACE_NS (500 * NSEC_PER_MSEC)
 /* After the stop, a reader that takes nothing for so long is given up. */
@@ -24,9 +24,9 @@ static u64 now(void)
 	return clock_now(RTMON_CLOCK_MONOTONIC);
 }
 
-static struct files *files_of(struct outlet *outlet)
+static struct files *files_of(struct log_output *output)
 {
-	return container_of(outlet, struct files, outlet);
+	return container_of(output, struct files, output);
 }
 
 static bool signal_comes(const struct files_owner *owner, s64 timeout_ns)
@@ -40,13 +40,13 @@ static int check(struct files *files)
 	const struct file_set *set = &files->writer.set;
 
 	if (set->error)
-		files->outlet.cause = set->cause;
+		files->output.cause = set->cause;
 	return set->error;
 }
 
-static int files_open(struct outlet *outlet, int which)
+static int files_open(struct log_output *output, int which)
 {
-	struct files *files = files_of(outlet);
+	struct files *files = files_of(output);
 
 	backlog_add(&files->writer.backlog, JOB_OPEN, which, NULL);
 	files->open[LOG_SLOT(which)] = true;
@@ -77,47 +77,48 @@ static void await_room(struct files *files, size_t size)
 	if (backlog_await_room(backlog, size, 0))
 		return;
 	began = now();
-	while (may_wait(files) && !backlog_await_room(backlog, size, GLANCE_NS))
+	while (may_wait(files) &&
+	       !backlog_await_room(backlog, size, SIGNAL_POLL_NS))
 		;
-	files->outlet.waited_ns += now() - began;
+	files->output.waited_ns += now() - began;
 }
 
-static int files_write(struct outlet *outlet, int which,
+static int files_write(struct log_output *output, int which,
 		       const struct iovec parts[2])
 {
-	struct files *files = files_of(outlet);
+	struct files *files = files_of(output);
 
 	await_room(files, parts[0].iov_len + parts[1].iov_len);
 	backlog_add(&files->writer.backlog, JOB_WRITE, which, parts);
 	return check(files);
 }
 
-static int files_close(struct outlet *outlet, int which)
+static int files_close(struct log_output *output, int which)
 {
-	struct files *files = files_of(outlet);
+	struct files *files = files_of(output);
 
 	backlog_add(&files->writer.backlog, JOB_CLOSE, which, NULL);
 	files->open[LOG_SLOT(which)] = false;
 	return check(files);
 }
 
-static void files_flush(struct outlet *outlet)
+static void files_flush(struct log_output *output)
 {
-	struct files *files = files_of(outlet);
+	struct files *files = files_of(output);
 
 	backlog_wake(&files->writer.backlog);
-	outlet->error = outlet->error ?: check(files);
+	output->error = output->error ?: check(files);
 }
 
-static bool files_are_busy(struct outlet *outlet)
+static bool files_are_busy(struct log_output *output)
 {
-	return backlog_bytes(&files_of(outlet)->writer.backlog) >
+	return backlog_bytes(&files_of(output)->writer.backlog) >
 	       BACKLOG_BYTES / 4 * 3;
 }
 
-static u64 files_space(struct outlet *outlet, int which)
+static u64 files_space(struct log_output *output, int which)
 {
-	struct file_writer *writer = &files_of(outlet)->writer;
+	struct file_writer *writer = &files_of(output)->writer;
 	u64 space = destination_space(&writer->set.destination, which);
 	u64 waiting = backlog_bytes(&writer->backlog);
 
@@ -136,7 +137,7 @@ static int open_destination(struct files *files,
 
 	while ((ret = destination_open(&files->writer.set.destination, options,
 				       err)) == -EAGAIN) {
-		if (signal_comes(owner, GLANCE_NS) &&
+		if (signal_comes(owner, SIGNAL_POLL_NS) &&
 		    owner->take_signal(owner->arg))
 			break;
 		if (deadline != NO_DEADLINE && now() >= deadline + STALL_NS)
@@ -148,12 +149,12 @@ static int open_destination(struct files *files,
 /* A flush or two come after the size is reached. */
 static void fit_hold_to_disk(struct files *files)
 {
-	u64 space = files_space(&files->outlet, LOG_WHOLE) / 8 * 7;
+	u64 space = files_space(&files->output, LOG_WHOLE) / 8 * 7;
 
 	if (files->hold <= space)
 		return;
 	report("there is space for only %s of log, so --hold stops there",
-	       in_bytes(space).text);
+	       figure_bytes(space).text);
 	files->hold = MAX(space, 1);
 }
 
@@ -182,20 +183,21 @@ static void free_files(struct files *files)
 	array_for_each(path, &set->paths)
 		free(*path);
 	free(set->paths.at);
-	free(files->outlet.series);
+	free(files->output.series);
 	free(files);
 }
 
 struct files *files_new(const struct file_options *options,
 			const struct files_owner *owner, struct error *err)
 {
-	static const struct outlet_ops ops = { files_open,     files_write,
-					       files_close,    files_flush,
-					       files_are_busy, files_space };
+	static const struct log_output_ops ops = {
+		files_open,  files_write,    files_close,
+		files_flush, files_are_busy, files_space
+	};
 	struct files *files = new_zeroed(struct files, 1);
 	struct file_set *set = &files->writer.set;
 
-	files->outlet.ops = &ops;
+	files->output.ops = &ops;
 	files->owner = *owner;
 	files->hold = options->hold;
 	files->stop_at = files->ended_at = NO_DEADLINE;
@@ -206,8 +208,8 @@ struct files *files_new(const struct file_options *options,
 		return NULL;
 	}
 	if (files_are_numbered(options)) {
-		files->outlet.series = series_mark(set->destination.stem);
-		files->outlet.next_number = files->writer.next_number =
+		files->output.series = series_mark(set->destination.stem);
+		files->output.next_number = files->writer.next_number =
 			series_first_number(set->destination.stem);
 	}
 	if (start_writer(files, err) < 0) {
@@ -225,7 +227,7 @@ void files_commit(struct files *files, int ready_fd)
 	if (files->owner.duration_ns)
 		files->stop_at = now() + files->owner.duration_ns;
 	if (files->hold || files->writer.set.destination.stream >= 0)
-		say_ready(ready_fd);
+		signals_say_ready(ready_fd);
 	else
 		backlog_add(backlog, JOB_SAY_READY, ready_fd, NULL);
 	if (!files->hold)
@@ -251,7 +253,7 @@ bool files_are_full(struct files *files)
 
 static bool writer_ends(struct files *files)
 {
-	struct timespec until = time_after(GLANCE_NS);
+	struct timespec until = thread_deadline(SIGNAL_POLL_NS);
 
 	return !pthread_clockjoin_np(files->writer.thread, NULL,
 				     CLOCK_MONOTONIC, &until);
@@ -294,10 +296,10 @@ static int abandon(struct files *files, const char *why, struct error *err)
 		err, -ETIMEDOUT,
 		"what reads %s %s, so the log is cut, without its last %s",
 		files_are_piped(options) ? "standard output" : options->path,
-		why, in_bytes(backlog_bytes(&files->writer.backlog)).text);
+		why, figure_bytes(backlog_bytes(&files->writer.backlog)).text);
 }
 
-int files_finish(struct files *files, const struct progress *progress,
+int files_finish(struct files *files, const struct recording_progress *progress,
 		 struct error *err)
 {
 	struct backlog *backlog = &files->writer.backlog;
@@ -318,7 +320,7 @@ int files_finish(struct files *files, const struct progress *progress,
 	if (ret < 0)
 		*err = set->cause;
 	else if (progress)
-		summarize_files(set, progress);
+		summary_report(set, progress);
 	if (!ret && set->unsaved)
 		ret = error_set(err, -EIO,
 				"%u of %u snapshots could not be saved",

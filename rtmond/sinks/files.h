@@ -6,8 +6,8 @@
 #ifndef RTMOND_SINKS_FILES_H
 #define RTMOND_SINKS_FILES_H
 
+#include "rtmond/core/report.h"
 #include "rtmond/sinks/file_writer.h"
-#include "rtmond/report.h"
 
 #define NO_DEADLINE UINT64_MAX
 
@@ -23,7 +23,7 @@ struct files_owner {
 };
 
 struct files {
-	struct outlet outlet;
+	struct log_output output;
 	struct files_owner owner;
 	struct file_writer writer;
 	u64 hold; /* bytes, or 0 */
@@ -62,7 +62,7 @@ static inline void files_report_full(void)
  * Waits until all is on the disk, and frees @files.  If @progress is not NULL
  * and all went well, says where the logs went, and how to view them.
  */
-int files_finish(struct files *files, const struct progress *progress,
+int files_finish(struct files *files, const struct recording_progress *progress,
 		 struct error *err);
 
 #endif

@@ -3,10 +3,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "rtmond/clock.h"
+#include "rtmond/core/clock.h"
+#include "rtmond/core/report.h"
 #include "rtmond/sinks/history.h"
-#include "rtmond/sinks/watch.h"
-#include "rtmond/report.h"
+#include "rtmond/sinks/sinks.h"
+#include "rtmond/sinks/triggers.h"
 
 /* The ring runs over its size by a flush, until the triggers in that are known. */
 #define RING_SLACK (4UL << 20)
@@ -16,7 +17,7 @@
 struct flight {
 	struct history history;
 	const struct flight_config *config;
-	struct watch watch;
+	struct trigger_finder finder;
 	u64 quiet_until; /* no trigger but a person's counts before this */
 	u64 full_at; /* the history's count of arrivals that ends the open snapshot */
 	u64 ignored;
@@ -30,20 +31,20 @@ static struct flight *flight_of(struct sink *sink)
 static void flight_sync(struct sink *sink, const struct rec_sync *sync)
 {
 	history_sync(sink, sync);
-	watch_sync(&flight_of(sink)->watch, sync);
+	trigger_finder_sync(&flight_of(sink)->finder, sync);
 }
 
 static void flight_run(struct sink *sink, const struct origin *origin,
 		       const struct run *run)
 {
 	history_run(sink, origin, run);
-	watch_run(&flight_of(sink)->watch, origin, run);
+	trigger_finder_run(&flight_of(sink)->finder, origin, run);
 }
 
 /* How many of the history's bytes there is space for in such a log. */
 static u64 space_for(const struct history *history, int which, u64 wanted)
 {
-	u64 space = outlet_space(history->outlet, which);
+	u64 space = log_output_space(history->output, which);
 
 	space -= MIN(space, PREAMBLE_BYTES);
 	/* No log is twice what it was made of, so this needs no closer look. */
@@ -64,7 +65,7 @@ static void fit_into(struct history *history, u64 bytes, u64 at)
 	history_shrink(history, 0, bytes, at);
 	if (history_start(history) != start)
 		report("No space left for all of the ring, so its oldest %s are left out",
-		       in_time((s64)(history_start(history) - start)).text);
+		       figure_time((s64)(history_start(history) - start)).text);
 }
 
 static void begin_snapshot(struct flight *flight, u64 at)
@@ -87,7 +88,7 @@ static void begin_snapshot(struct flight *flight, u64 at)
 	snprintf(fact, sizeof(fact), "%" PRIu64,
 		 MAX(at, history_start(history)));
 	history_begin_log(history, LOG_NUMBERED, fact);
-	history->cutout.due = at + config->after_ns;
+	history->segment.due = at + config->after_ns;
 	flight->full_at = history->arrived + MIN(config->size, space);
 	flight->quiet_until = at + config->holdoff_ns;
 }
@@ -114,13 +115,13 @@ static bool take_trigger(struct flight *flight, const struct trigger *trigger)
 {
 	struct history *history = &flight->history;
 
-	if (!is_by_hand(trigger) && trigger->at < flight->quiet_until) {
+	if (!trigger_is_manual(trigger) && trigger->at < flight->quiet_until) {
 		flight->ignored++;
 		return true;
 	}
 	if (!history_is_writing(history))
 		begin_snapshot(flight, trigger->at);
-	else if (trigger->at >= history->cutout.to.on[RTMON_CLOCK_MONOTONIC])
+	else if (trigger->at >= history->segment.to.on[RTMON_CLOCK_MONOTONIC])
 		return false;
 	flight->quiet_until = MAX(flight->quiet_until,
 				  trigger->at + flight->config->holdoff_ns);
@@ -130,14 +131,14 @@ static bool take_trigger(struct flight *flight, const struct trigger *trigger)
 
 static void take_triggers(struct flight *flight, u64 horizon)
 {
-	struct watch *watch = &flight->watch;
+	struct trigger_finder *finder = &flight->finder;
 	size_t kept = 0;
 
-	watch_until(watch, horizon);
-	array_for_each(trigger, &watch->triggers)
+	trigger_finder_until(finder, horizon);
+	array_for_each(trigger, &finder->triggers)
 		if (trigger->at > horizon || !take_trigger(flight, trigger))
-			watch->triggers.at[kept++] = *trigger;
-	watch->triggers.count = kept;
+			finder->triggers.at[kept++] = *trigger;
+	finder->triggers.count = kept;
 }
 
 static void flight_flushed(struct sink *sink, u64 horizon)
@@ -148,7 +149,7 @@ static void flight_flushed(struct sink *sink, u64 horizon)
 	history_flushed(history, horizon);
 	take_triggers(flight, horizon);
 	if (history_is_writing(history) && history->arrived >= flight->full_at)
-		history->cutout.due = 0;
+		history->segment.due = 0;
 	/* One flush can be larger than the ring, which must not empty it. */
 	history_shrink(history, flight->config->size / 2, flight->config->size,
 		       UINT64_MAX);
@@ -156,9 +157,9 @@ static void flight_flushed(struct sink *sink, u64 horizon)
 
 static void flight_trigger(struct sink *sink, u8 cause)
 {
-	watch_add(&flight_of(sink)->watch,
-		  (struct trigger){ clock_now(RTMON_CLOCK_MONOTONIC), 0, NO_TID,
-				    cause });
+	trigger_finder_add(&flight_of(sink)->finder,
+			   (struct trigger){ clock_now(RTMON_CLOCK_MONOTONIC),
+					     0, NO_TID, cause });
 }
 
 static void flight_finish(struct sink *sink)
@@ -178,12 +179,12 @@ static void flight_finish(struct sink *sink)
 		history_begin_log(history, LOG_WHOLE, NULL);
 		history_end_log(history);
 	}
-	flight->ignored += flight->watch.overflow;
+	flight->ignored += flight->finder.overflow;
 	if (flight->ignored)
 		report("%" PRIu64
 		       " more triggers came within --holdoff of another, and saved nothing",
 		       flight->ignored);
-	watch_free(&flight->watch);
+	trigger_finder_free(&flight->finder);
 	history_close(history);
 	free(flight);
 }
@@ -193,17 +194,17 @@ u64 flight_memory(const struct flight_config *config)
 	return config->size ? config->size + RING_SLACK : 0;
 }
 
-struct sink *flight_sink_new(struct outlet *outlet)
+struct sink *flight_sink_new(struct log_output *output)
 {
 	static const struct sink_ops ops = { flight_sync,    flight_run,
 					     flight_flushed, flight_trigger,
 					     flight_finish,  history_resume };
 	struct flight *flight = new_zeroed(struct flight, 1);
 
-	flight->config = flight->watch.config = &outlet->config->flight;
-	history_open(&flight->history, &ops, outlet);
-	outlet->error = arena_init(&flight->history.arena,
+	flight->config = flight->finder.config = &output->config->flight;
+	history_open(&flight->history, &ops, output);
+	output->error = arena_init(&flight->history.arena,
 				   flight_memory(flight->config),
-				   &outlet->cause);
+				   &output->cause);
 	return &flight->history.sink;
 }

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "rtmond/sinks/history.h"
 
-#include "rtmond/config.h"
+#include "rtmond/core/config.h"
 
 #define SAMPLE_BYTES (2UL << 20)
 
-struct entry {
-	STAILQ_ENTRY(entry) next;
+struct history_entry {
+	STAILQ_ENTRY(history_entry) next;
 	bool is_sync;
 	bool is_spent; /* it is notes, which a later log gets from the ledger */
 	u32 era; /* a sync's */
@@ -15,31 +15,32 @@ struct entry {
 	u8 bytes[]; /* the run's records, or the sync */
 };
 
-static size_t entry_size(const struct entry *entry)
+static size_t entry_size(const struct history_entry *entry)
 {
 	return sizeof(*entry) + entry->run.size;
 }
 
-static const struct rec_sync *sync_in(const struct entry *entry)
+static const struct rec_sync *sync_in(const struct history_entry *entry)
 {
 	return (const void *)entry->bytes;
 }
 
 void history_open(struct history *history, const struct sink_ops *ops,
-		  struct outlet *outlet)
+		  struct log_output *output)
 {
 	history->sink.ops = ops;
-	history->outlet = outlet;
-	ledger_init(&history->ledger);
+	history->output = output;
+	note_store_init(&history->store);
 	STAILQ_INIT(&history->entries);
 }
 
-static struct entry *remember(struct history *history, const struct run *run)
+static struct history_entry *remember(struct history *history,
+				      const struct run *run)
 {
-	size_t size = sizeof(struct entry) + run->size;
-	struct entry *entry = arena_alloc(&history->arena, size);
+	size_t size = sizeof(struct history_entry) + run->size;
+	struct history_entry *entry = arena_alloc(&history->arena, size);
 
-	*entry = (struct entry){ .run = *run };
+	*entry = (struct history_entry){ .run = *run };
 	entry->run.records = memcpy(entry->bytes, run->records, run->size);
 	STAILQ_INSERT_TAIL(&history->entries, entry, next);
 	history->bytes += size;
@@ -51,12 +52,12 @@ static struct entry *remember(struct history *history, const struct run *run)
 
 static void write_entry(struct history *history)
 {
-	struct entry *entry = history->unwritten;
+	struct history_entry *entry = history->unwritten;
 
 	if (entry->is_sync)
-		cutout_sync(&history->cutout, sync_in(entry), entry->era);
+		segment_sync(&history->segment, sync_in(entry), entry->era);
 	else if (!entry->is_spent)
-		cutout_run(&history->cutout, &entry->origin, &entry->run);
+		segment_run(&history->segment, &entry->origin, &entry->run);
 	entry->is_spent = !entry->is_sync && entry->origin.kind == ORIGIN_NOTES;
 	history->unwritten = STAILQ_NEXT(entry, next);
 }
@@ -67,15 +68,16 @@ bool history_resume(struct sink *sink)
 	struct history *history = history_of(sink);
 
 	while (history->unwritten &&
-	       !(history->arena.size && outlet_is_busy(history->outlet)))
+	       !(history->arena.size && log_output_is_busy(history->output)))
 		write_entry(history);
 	return history->unwritten;
 }
 
 /* No run that came before a sync has anything later than it. */
-static void forget_before(struct history *history, const struct entry *sync)
+static void forget_before(struct history *history,
+			  const struct history_entry *sync)
 {
-	struct entry *entry;
+	struct history_entry *entry;
 
 	while ((entry = STAILQ_FIRST(&history->entries)) != sync) {
 		size_t size = entry_size(entry);
@@ -87,11 +89,11 @@ static void forget_before(struct history *history, const struct entry *sync)
 		arena_free(&history->arena, entry, size);
 	}
 	if (sync)
-		ledger_advance(&history->ledger, moment_of(sync_in(sync)),
-			       sync->era);
+		note_store_advance(&history->store, moment_of(sync_in(sync)),
+				   sync->era);
 }
 
-static const struct entry *sync_after(const struct entry *entry)
+static const struct history_entry *sync_after(const struct history_entry *entry)
 {
 	do
 		entry = STAILQ_NEXT(entry, next);
@@ -101,7 +103,8 @@ static const struct entry *sync_after(const struct entry *entry)
 
 void history_forget_until(struct history *history, u64 monotonic)
 {
-	const struct entry *keep = STAILQ_FIRST(&history->entries), *later;
+	const struct history_entry *keep = STAILQ_FIRST(&history->entries),
+				   *later;
 
 	while ((later = sync_after(keep)) &&
 	       sync_in(later)->monotonic <= monotonic)
@@ -111,10 +114,10 @@ void history_forget_until(struct history *history, u64 monotonic)
 
 /* The runs between a sync and the next are earlier than both, so they do not count. */
 static size_t bytes_since(const struct history *history,
-			  const struct entry *sync)
+			  const struct history_entry *sync)
 {
-	const struct entry *entry = STAILQ_FIRST(&history->entries),
-			   *next = sync_after(sync);
+	const struct history_entry *entry = STAILQ_FIRST(&history->entries),
+				   *next = sync_after(sync);
 	size_t bytes = history_bytes(history);
 
 	for (; entry != next; entry = STAILQ_NEXT(entry, next))
@@ -124,7 +127,7 @@ static size_t bytes_since(const struct history *history,
 
 void history_shrink(struct history *history, u64 least, u64 most, u64 monotonic)
 {
-	const struct entry *later;
+	const struct history_entry *later;
 
 	while (history_bytes(history) > most &&
 	       (later = sync_after(STAILQ_FIRST(&history->entries))) &&
@@ -137,16 +140,16 @@ void history_sync(struct sink *sink, const struct rec_sync *sync)
 {
 	struct history *history = history_of(sink);
 	bool first = STAILQ_EMPTY(&history->entries);
-	struct entry *entry =
+	struct history_entry *entry =
 		remember(history, &(struct run){ sync, sizeof(*sync) });
 
 	entry->is_sync = true;
-	entry->era = ledger_sync(&history->ledger, sync);
+	entry->era = note_store_sync(&history->store, sync);
 	history->latest = *sync;
 	if (first)
 		forget_before(history, entry);
 	if (history_is_writing(history))
-		cutout_end_if_due(&history->cutout, sync);
+		segment_end_if_due(&history->segment, sync);
 	history_resume(sink);
 }
 
@@ -155,19 +158,19 @@ void history_run(struct sink *sink, const struct origin *origin,
 {
 	struct history *history = history_of(sink);
 
-	ledger_add(&history->ledger, origin, run);
+	note_store_add(&history->store, origin, run);
 	if (origin->kind != ORIGIN_NOTES || history->unwritten)
 		remember(history, run)->origin = *origin;
 	else if (history_is_writing(history))
-		cutout_run(&history->cutout, origin, run);
+		segment_run(&history->segment, origin, run);
 	history_resume(sink);
 }
 
 bool history_flushed(struct history *history, u64 horizon)
 {
-	history->sink.stack_era += ledger_retire_stacks(&history->ledger);
+	history->sink.stack_era += note_store_retire_stacks(&history->store);
 	if (!history_is_writing(history) || history->unwritten ||
-	    horizon < history->cutout.to.on[RTMON_CLOCK_MONOTONIC])
+	    horizon < history->segment.to.on[RTMON_CLOCK_MONOTONIC])
 		return false;
 	history_end_log(history);
 	return true;
@@ -182,11 +185,11 @@ static int discard(void *unused, const struct iovec parts[2])
 double history_bytes_per_log_byte(const struct history *history)
 {
 	struct log_writer *writer = log_writer_new_through(
-		discard, NULL, NULL, history->outlet->config->compress);
+		discard, NULL, NULL, history->output->config->compress);
 	u64 preamble = log_writer_bytes(writer), passed = 0, sampled = 0,
 	    written;
 	u64 share = history->bytes / SAMPLE_BYTES + 1;
-	const struct entry *entry;
+	const struct history_entry *entry;
 
 	STAILQ_FOREACH(entry, &history->entries, next)
 	{
@@ -209,10 +212,10 @@ double history_bytes_per_log_byte(const struct history *history)
 
 void history_begin_log(struct history *history, int which, const char *trigger)
 {
-	const struct entry *start = STAILQ_FIRST(&history->entries);
+	const struct history_entry *start = STAILQ_FIRST(&history->entries);
 
-	cutout_begin(&history->cutout, history->outlet, which, trigger,
-		     &history->ledger, sync_in(start));
+	segment_begin(&history->segment, history->output, which, trigger,
+		      &history->store, sync_in(start));
 	history->unwritten = STAILQ_NEXT(start, next);
 	history->sink.task_era++;
 	history_resume(&history->sink);
@@ -224,12 +227,12 @@ void history_end_log(struct history *history)
 		return;
 	while (history->unwritten)
 		write_entry(history);
-	cutout_end(&history->cutout);
+	segment_end(&history->segment);
 }
 
 void history_close(struct history *history)
 {
 	forget_before(history, NULL);
-	ledger_free(&history->ledger);
+	note_store_free(&history->store);
 	arena_destroy(&history->arena);
 }

@@ -8,21 +8,22 @@
 
 #include <sys/queue.h>
 
+#include "rtmond/core/sink.h"
 #include "rtmond/sinks/arena.h"
-#include "rtmond/sinks/cutout.h"
+#include "rtmond/sinks/segment.h"
 
 struct history {
 	struct sink sink;
-	struct outlet *outlet;
-	struct ledger ledger;
+	struct log_output *output;
+	struct note_store store;
 	/* Syncs and runs as they came.  The first is a sync, at the ledger's moment. */
-	STAILQ_HEAD(, entry) entries;
+	STAILQ_HEAD(, history_entry) entries;
 	struct arena arena; /* of the entries; the owner may give it memory */
 	size_t bytes;
 	u64 arrived; /* bytes of all entries, the forgotten too */
 	struct rec_sync latest;
-	struct cutout cutout; /* while it is open, it gets all that comes */
-	struct entry
+	struct segment segment; /* while it is open, it gets all that comes */
+	struct history_entry
 		*unwritten; /* the first that the cutout still lacks, or NULL */
 };
 
@@ -32,7 +33,7 @@ static inline struct history *history_of(struct sink *sink)
 }
 
 void history_open(struct history *history, const struct sink_ops *ops,
-		  struct outlet *outlet);
+		  struct log_output *output);
 void history_sync(struct sink *sink, const struct rec_sync *sync);
 void history_run(struct sink *sink, const struct origin *origin,
 		 const struct run *run);
@@ -54,18 +55,18 @@ void history_shrink(struct history *history, u64 least, u64 most,
 
 static inline size_t history_bytes(const struct history *history)
 {
-	return history->bytes + ledger_bytes(&history->ledger);
+	return history->bytes + note_store_bytes(&history->store);
 }
 
 /* The CLOCK_MONOTONIC from which it is whole. */
 static inline u64 history_start(const struct history *history)
 {
-	return history->ledger.at.on[RTMON_CLOCK_MONOTONIC];
+	return history->store.at.on[RTMON_CLOCK_MONOTONIC];
 }
 
 static inline bool history_is_writing(const struct history *history)
 {
-	return history->cutout.log.writer;
+	return history->segment.log.writer;
 }
 
 /* An estimate, since a log may be compressed. */

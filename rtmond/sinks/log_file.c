@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "lib/base/io.h"
+#include "rtmond/core/report.h"
 #include "rtmond/sinks/paths.h"
 #include "rtmond/sinks/series.h"
 #include "rtmond/sinks/space.h"
-#include "rtmond/report.h"
 
 #define DEFAULT_KEEP 10
 /* Others write to the disk too, so its free space is trusted for only so much. */
@@ -132,7 +132,7 @@ void log_file_write(struct log_file *file, struct iovec *parts, int count)
 /* A new file's name is its directory's to keep. */
 static void sync_name(const char *path)
 {
-	char *directory = directory_of(path);
+	char *directory = path_directory(path);
 	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd >= 0) {

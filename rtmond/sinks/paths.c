@@ -3,12 +3,12 @@
 
 #include <dirent.h>
 
-#include "lib/base/sorted.h"
 #include "lib/base/flags.h"
+#include "lib/base/sorted.h"
 
-char *directory_of(const char *path)
+char *path_directory(const char *path)
 {
-	size_t size = name_in(path) - path;
+	size_t size = path_file_name(path) - path;
 
 	return must(size ? strndup(path, MAX(size - 1, 1)) : strdup("."));
 }
@@ -46,17 +46,17 @@ static int compare_numbers(const void *a, const void *b)
 	return COMPARE(*(const unsigned int *)a, *(const unsigned int *)b);
 }
 
-struct numbers numbers_in_use(const char *prefix, int digits,
-			      const char *suffix)
+struct path_numbers path_numbers_in_use(const char *prefix, int digits,
+					const char *suffix)
 {
-	char *parent = directory_of(prefix);
+	char *parent = path_directory(prefix);
 	DIR *directory = opendir(parent);
-	struct numbers numbers = {};
+	struct path_numbers numbers = {};
 	struct dirent *entry;
 
 	while (directory && (entry = readdir(directory))) {
-		int number = number_in(entry->d_name, name_in(prefix), digits,
-				       suffix);
+		int number = number_in(entry->d_name, path_file_name(prefix),
+				       digits, suffix);
 
 		if (number >= 0)
 			*array_push(&numbers.each) = number;

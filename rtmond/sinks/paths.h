@@ -5,16 +5,16 @@
 
 #include "lib/base/alloc.h"
 
-struct numbers {
+struct path_numbers {
 	ARRAY(unsigned int) each; /* rising; to free */
 };
 
 /* Of the paths that are @prefix, a number padded to @digits, and @suffix. */
-struct numbers numbers_in_use(const char *prefix, int digits,
-			      const char *suffix);
+struct path_numbers path_numbers_in_use(const char *prefix, int digits,
+					const char *suffix);
 
 /* What follows the last slash, which may be nothing. */
-static inline const char *name_in(const char *path)
+static inline const char *path_file_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');
 
@@ -22,7 +22,7 @@ static inline const char *name_in(const char *path)
 }
 
 /* To free. */
-char *directory_of(const char *path);
+char *path_directory(const char *path);
 /* Where the file is now, to free; or NULL if it has been removed. */
 char *path_of_descriptor(int fd);
 

@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* Writes one log after another.  Each event is in exactly one of them. */
-#include "rtmond/config.h"
+#include "rtmond/core/config.h"
 #include "rtmond/sinks/history.h"
+#include "rtmond/sinks/sinks.h"
 
 static void begin_next(struct history *history)
 {
-	s64 length = history->outlet->config->rotate_ns;
+	s64 length = history->output->config->rotate_ns;
 
 	history_begin_log(history, LOG_NUMBERED, NULL);
 	if (length)
-		history->cutout.due = history_start(history) + length;
+		history->segment.due = history_start(history) + length;
 }
 
 static void rotation_sync(struct sink *sink, const struct rec_sync *sync)
@@ -23,22 +24,22 @@ static void rotation_sync(struct sink *sink, const struct rec_sync *sync)
 static void rotation_flushed(struct sink *sink, u64 horizon)
 {
 	struct history *history = history_of(sink);
-	struct cutout *cutout = &history->cutout;
-	u64 size = history->outlet->config->rotate_bytes;
+	struct segment *segment = &history->segment;
+	u64 size = history->output->config->rotate_bytes;
 	bool complete = history_flushed(history, horizon);
 
 	history_forget_until(
-		history, MIN(horizon, cutout->to.on[RTMON_CLOCK_MONOTONIC]));
+		history, MIN(horizon, segment->to.on[RTMON_CLOCK_MONOTONIC]));
 	if (complete)
 		begin_next(history);
-	if (size && log_writer_bytes(cutout->log.writer) >= size)
-		cutout->due = 0;
+	if (size && log_writer_bytes(segment->log.writer) >= size)
+		segment->due = 0;
 }
 
 static void rotation_finish(struct sink *sink)
 {
 	struct history *history = history_of(sink);
-	u64 end = history->cutout.to.on[RTMON_CLOCK_MONOTONIC];
+	u64 end = history->segment.to.on[RTMON_CLOCK_MONOTONIC];
 
 	if (history_is_writing(history) && end < history->latest.monotonic) {
 		history_end_log(history);
@@ -50,13 +51,13 @@ static void rotation_finish(struct sink *sink)
 	free(history);
 }
 
-struct sink *rotating_sink_new(struct outlet *outlet)
+struct sink *rotating_sink_new(struct log_output *output)
 {
 	static const struct sink_ops ops = { rotation_sync, history_run,
 					     rotation_flushed,
 					     .finish = rotation_finish };
 	struct history *history = new_zeroed(struct history, 1);
 
-	history_open(history, &ops, outlet);
+	history_open(history, &ops, output);
 	return &history->sink;
 }

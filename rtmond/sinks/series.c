@@ -5,10 +5,10 @@
 
 #include "lib/base/quote.h"
 #include "lib/log/peek.h"
+#include "rtmond/core/report.h"
+#include "rtmond/sinks/log_output.h"
+#include "rtmond/sinks/old_log.h"
 #include "rtmond/sinks/paths.h"
-#include "rtmond/sinks/older.h"
-#include "rtmond/sinks/outlet.h"
-#include "rtmond/report.h"
 
 /* A number further ahead than this is a date or the like, and is left alone. */
 #define LOOK_AHEAD 100000
@@ -19,7 +19,7 @@ enum member_kind { NOT_A_MEMBER, ROTATED_LOG, SNAPSHOT };
 /* The mark may have to fit a line of the service's protocol. */
 char *series_mark(const char *stem)
 {
-	char *mark = must(strdup(name_in(stem)));
+	char *mark = must(strdup(path_file_name(stem)));
 
 	quote_hide_controls(mark);
 	return mark;
@@ -27,8 +27,9 @@ char *series_mark(const char *stem)
 
 static enum member_kind kind_of(const char *stem, unsigned int number)
 {
-	char *path = numbered_name(stem, number), *expected = series_mark(path);
-	int fd = older_open(path, &(struct error){});
+	char *path = log_output_numbered_name(stem, number),
+	     *expected = series_mark(path);
+	int fd = old_log_open(path, &(struct error){});
 	enum member_kind kind = NOT_A_MEMBER;
 	struct facts facts = {};
 	const char *mark;
@@ -47,10 +48,11 @@ static enum member_kind kind_of(const char *stem, unsigned int number)
 	return kind;
 }
 
-static struct numbers numbers_of(const char *stem)
+static struct path_numbers numbers_of(const char *stem)
 {
 	char *prefix = new_string("%s-", stem);
-	struct numbers used = numbers_in_use(prefix, LOG_DIGITS, LOG_SUFFIX);
+	struct path_numbers used =
+		path_numbers_in_use(prefix, LOG_DIGITS, LOG_SUFFIX);
 
 	free(prefix);
 	return used;
@@ -58,7 +60,7 @@ static struct numbers numbers_of(const char *stem)
 
 unsigned int series_first_number(const char *stem)
 {
-	struct numbers used = numbers_of(stem);
+	struct path_numbers used = numbers_of(stem);
 	unsigned int next = 1;
 
 	array_for_each(number, &used.each)
@@ -71,7 +73,7 @@ unsigned int series_first_number(const char *stem)
 static void remove_member(const char *stem, unsigned int number,
 			  unsigned int keep)
 {
-	char *path = numbered_name(stem, number);
+	char *path = log_output_numbered_name(stem, number);
 
 	if (unlink(path) < 0)
 		report("cannot remove %s: %m", path);
@@ -84,7 +86,7 @@ static void remove_member(const char *stem, unsigned int number,
 void series_prune(const char *stem, unsigned int newest, unsigned int keep)
 {
 	enum member_kind kind = kind_of(stem, newest);
-	struct numbers used = numbers_of(stem);
+	struct path_numbers used = numbers_of(stem);
 	unsigned int kept = 0;
 
 	for (size_t i = used.each.count;

@@ -4,7 +4,7 @@
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
-#include "rtmond/memory.h"
+#include "rtmond/core/memory.h"
 
 /* The file system's own records of a log need blocks too, and so do others. */
 #define MARGIN_SHARE 100

@@ -21,8 +21,8 @@ static char *add_word(char *before, const char *path, const char *wildcard)
 /* How many files STEM-cpu*.rtm stands for. */
 static size_t count_like_cpus(const char *stem)
 {
-	char *parent = directory_of(stem);
-	char *start = new_string("%s-cpu", name_in(stem));
+	char *parent = path_directory(stem);
+	char *start = new_string("%s-cpu", path_file_name(stem));
 	DIR *directory = opendir(parent);
 	struct dirent *entry;
 	size_t count = 0;
@@ -51,8 +51,8 @@ static char *name_logs(const struct file_set *set)
 	return words;
 }
 
-void summarize_files(const struct file_set *set,
-		     const struct progress *progress)
+void summary_report(const struct file_set *set,
+		    const struct recording_progress *progress)
 {
 	const struct destination *destination = &set->destination;
 	char *numbered =

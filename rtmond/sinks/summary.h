@@ -3,10 +3,10 @@
 #ifndef RTMOND_SINKS_SUMMARY_H
 #define RTMOND_SINKS_SUMMARY_H
 
+#include "rtmond/core/report.h"
 #include "rtmond/sinks/log_file.h"
-#include "rtmond/report.h"
 
-void summarize_files(const struct file_set *set,
-		     const struct progress *progress);
+void summary_report(const struct file_set *set,
+		    const struct recording_progress *progress);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <fcntl.h>
 
-#include "rtmond/threads.h"
+#include "rtmond/core/threads.h"
 
 /* A crash may take 5 s of a log, which leaves the rest for the disk's own delay. */
 #define SYNC_PERIOD_NS (2 * NSEC_PER_SEC)
@@ -46,7 +46,7 @@ static void finish_one(struct syncer *syncer)
 
 static void *run_syncer(void *arg)
 {
-	struct timespec due = time_after(SYNC_PERIOD_NS);
+	struct timespec due = thread_deadline(SYNC_PERIOD_NS);
 	struct syncer *syncer = arg;
 
 	pthread_mutex_lock(&syncer->lock);
@@ -55,9 +55,10 @@ static void *run_syncer(void *arg)
 			finish_one(syncer);
 		} else if (TAILQ_EMPTY(&syncer->files)) {
 			pthread_cond_wait(&syncer->changed, &syncer->lock);
-			due = time_after(SYNC_PERIOD_NS);
-		} else if (!wait_until(&syncer->changed, &syncer->lock, &due)) {
-			due = time_after(SYNC_PERIOD_NS);
+			due = thread_deadline(SYNC_PERIOD_NS);
+		} else if (!thread_wait_until(&syncer->changed, &syncer->lock,
+					      &due)) {
+			due = thread_deadline(SYNC_PERIOD_NS);
 			for_each_open_file(syncer, start_writeback);
 			for_each_open_file(syncer, log_file_sync);
 		}

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "lib/ftrace/levels.h"
-#include "rtmond/machine.h"
+#include "rtmond/core/machine.h"
 
 /* A message-signalled interrupt is never shared, so its number will do. */
 static const struct {
@@ -86,7 +86,7 @@ static u8 level_of_device(u32 irq, const char *name,
 	return is_uio_name(name) ? LEVEL_USER : LEVEL_OTHER;
 }
 
-u8 level_of(const struct rec_label *label, struct device_irqs *devices)
+u8 levels_find(const struct rec_label *label, struct device_irqs *devices)
 {
 	u8 level = ftrace_level_by_name(label);
 	char name[NAME_MAX];

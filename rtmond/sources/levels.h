@@ -18,7 +18,7 @@ struct device_irqs {
 	ARRAY(struct device_irq) known;
 };
 
-u8 level_of(const struct rec_label *label, struct device_irqs *devices);
+u8 levels_find(const struct rec_label *label, struct device_irqs *devices);
 void device_irqs_free(struct device_irqs *devices);
 
 #endif

@@ -48,7 +48,7 @@ struct task_record {
 
 #define LARGEST_RECORD (sizeof(struct mmap_record) + PATH_MAX + 64)
 
-struct follower {
+struct mapping_source {
 	struct source source;
 	struct perf_set perf;
 	struct run_builder notes;
@@ -60,20 +60,20 @@ struct follower {
 	int cpu; /* in hand */
 };
 
-static void write_notes(struct follower *follower, size_t at_least)
+static void write_notes(struct mapping_source *mappings, size_t at_least)
 {
-	if (follower->notes.bytes.count >= at_least)
-		recording_write_notes(follower->source.recording,
-				      RTMON_CLOCK_MONOTONIC, &follower->notes);
+	if (mappings->notes.bytes.count >= at_least)
+		recording_write_notes(mappings->source.recording,
+				      RTMON_CLOCK_MONOTONIC, &mappings->notes);
 }
 
 static void scan_process(pid_t pid, void *arg)
 {
-	struct follower *follower = arg;
+	struct mapping_source *mappings = arg;
 
-	mapping_notes_from_proc(&follower->notes,
+	mapping_notes_from_proc(&mappings->notes,
 				clock_now(RTMON_CLOCK_MONOTONIC), pid);
-	write_notes(follower, RUN_SIZE_TARGET);
+	write_notes(mappings, RUN_SIZE_TARGET);
 }
 
 static pid_t process_of(pid_t tid)
@@ -92,22 +92,22 @@ static pid_t process_of(pid_t tid)
 	return tid;
 }
 
-static void scan(struct follower *follower)
+static void scan(struct mapping_source *mappings)
 {
-	const struct targets *targets =
-		&follower->source.recording->config->targets;
+	const struct target_config *targets =
+		&mappings->source.recording->config->targets;
 
-	if (follower->everyone) {
-		processes_for_each(scan_process, follower);
+	if (mappings->everyone) {
+		processes_for_each(scan_process, mappings);
 		return;
 	}
 	array_for_each(pid, &targets->processes)
-		scan_process(*pid, follower);
+		scan_process(*pid, mappings);
 	array_for_each(tid, &targets->threads)
-		scan_process(process_of(*tid), follower);
+		scan_process(process_of(*tid), mappings);
 }
 
-static void take_mmap(struct follower *follower,
+static void take_mmap(struct mapping_source *mappings,
 		      const struct mmap_record *record)
 {
 	struct mapping mapping = { .pid = record->pid,
@@ -120,99 +120,99 @@ static void take_mmap(struct follower *follower,
 		mapping.build_id = build_id_of(record->id, record->id_size);
 	else
 		mapping.inode = record->inode;
-	mapping_note_add(&follower->notes, follower->last_record, &mapping);
+	mapping_note_add(&mappings->notes, mappings->last_record, &mapping);
 }
 
-static void add_space(struct follower *follower, u32 pid, u32 parent)
+static void add_space(struct mapping_source *mappings, u32 pid, u32 parent)
 {
 	struct rec_space *note =
-		run_add(&follower->notes, EV_SPACE, follower->last_record);
+		run_add(&mappings->notes, EV_SPACE, mappings->last_record);
 
 	note->pid = pid;
 	note->parent = parent;
 }
 
-static void miss(struct follower *follower, u64 since)
+static void miss(struct mapping_source *mappings, u64 since)
 {
 	if (since &&
-	    (!follower->missed_since || since < follower->missed_since))
-		follower->missed_since = since;
+	    (!mappings->missed_since || since < mappings->missed_since))
+		mappings->missed_since = since;
 }
 
 static void take_record(const struct perf_event_header *record, void *arg)
 {
 	const struct task_record *task = (const void *)record;
-	struct follower *follower = arg;
+	struct mapping_source *mappings = arg;
 
 	if (record->type == PERF_RECORD_LOST) {
-		if (!CPU_ISSET(follower->cpu, &follower->overflowed))
-			miss(follower, follower->last_record);
+		if (!CPU_ISSET(mappings->cpu, &mappings->overflowed))
+			miss(mappings, mappings->last_record);
 		return;
 	}
-	CPU_CLR(follower->cpu, &follower->overflowed);
+	CPU_CLR(mappings->cpu, &mappings->overflowed);
 	/* sample_id_all puts the time last. */
-	memcpy(&follower->last_record,
+	memcpy(&mappings->last_record,
 	       (const u8 *)record + record->size - sizeof(u64), sizeof(u64));
 
 	/* Pid 0 is outside our pid namespace. */
 	if (!task->pid)
 		return;
 	if (record->type == PERF_RECORD_MMAP2)
-		take_mmap(follower, (const void *)record);
+		take_mmap(mappings, (const void *)record);
 	else if (record->type == PERF_RECORD_FORK && task->pid != task->parent)
-		add_space(follower, task->pid, task->parent);
+		add_space(mappings, task->pid, task->parent);
 	else if (record->type == PERF_RECORD_COMM &&
 		 record->misc & PERF_RECORD_MISC_COMM_EXEC)
-		add_space(follower, task->pid, UNKNOWN_32);
-	write_notes(follower, RUN_SIZE_TARGET);
+		add_space(mappings, task->pid, UNKNOWN_32);
+	write_notes(mappings, RUN_SIZE_TARGET);
 }
 
 /* A missed exec would give one program's names to another's addresses. */
-static void start_over(struct follower *follower)
+static void start_over(struct mapping_source *mappings)
 {
 	struct rec_mappings_lost *note = run_add(
-		&follower->notes, EV_MAPPINGS_LOST, follower->missed_since);
+		&mappings->notes, EV_MAPPINGS_LOST, mappings->missed_since);
 
 	note->to_ns = clock_now(RTMON_CLOCK_MONOTONIC);
-	follower->missed_since = 0;
-	scan(follower);
+	mappings->missed_since = 0;
+	scan(mappings);
 }
 
-static void drain(struct follower *follower, struct perf_lane *lane)
+static void drain(struct mapping_source *mappings, struct perf_lane *lane)
 {
-	size_t size = follower->perf.ring_size, held;
+	size_t size = mappings->perf.ring_size, held;
 
-	follower->cpu = lane->cpu;
-	follower->last_record = follower->drained;
-	held = perf_ring_drain(&lane->ring, take_record, follower);
-	follower->source.fill = MAX(follower->source.fill, held * 100 / size);
+	mappings->cpu = lane->cpu;
+	mappings->last_record = mappings->drained;
+	held = perf_ring_drain(&lane->ring, take_record, mappings);
+	mappings->source.fill = MAX(mappings->source.fill, held * 100 / size);
 
 	/* The kernel reports a loss only with the next record, which may wait. */
 	if (held + LARGEST_RECORD > size) {
-		miss(follower, follower->last_record);
-		CPU_SET(lane->cpu, &follower->overflowed);
+		miss(mappings, mappings->last_record);
+		CPU_SET(lane->cpu, &mappings->overflowed);
 	}
 }
 
 static void mapping_poll(struct source *source)
 {
-	struct follower *follower =
-		container_of(source, struct follower, source);
+	struct mapping_source *mappings =
+		container_of(source, struct mapping_source, source);
 	u64 now = clock_now(RTMON_CLOCK_MONOTONIC);
 
 	source->fill = 0;
-	array_for_each(lane, &follower->perf.lanes)
-		drain(follower, lane);
-	follower->drained = now;
-	if (follower->perf.lanes.count)
-		miss(follower, perf_set_revive(&follower->perf));
-	if (follower->missed_since)
-		start_over(follower);
+	array_for_each(lane, &mappings->perf.lanes)
+		drain(mappings, lane);
+	mappings->drained = now;
+	if (mappings->perf.lanes.count)
+		miss(mappings, perf_set_revive(&mappings->perf));
+	if (mappings->missed_since)
+		start_over(mappings);
 }
 
 static void mapping_flush(struct source *source)
 {
-	write_notes(container_of(source, struct follower, source), 1);
+	write_notes(container_of(source, struct mapping_source, source), 1);
 }
 
 static void mapping_stop(struct source *source)
@@ -221,21 +221,21 @@ static void mapping_stop(struct source *source)
 }
 
 /* Programs spend time in clock_gettime, and no file has its unwind table. */
-static void add_vdso(struct follower *follower)
+static void add_vdso(struct mapping_source *mappings)
 {
 	const Elf64_Ehdr *header = (const void *)getauxval(AT_SYSINFO_EHDR);
 
 	if (header && header->e_ident[EI_CLASS] == ELFCLASS64)
 		run_add_tail(
-			&follower->notes, EV_VDSO, follower->drained, header,
+			&mappings->notes, EV_VDSO, mappings->drained, header,
 			header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr));
 }
 
-static int follow(struct follower *follower, struct error *err)
+static int follow(struct mapping_source *mappings, struct error *err)
 {
 	struct perf_event_attr attr =
 		perf_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
-	struct perf_group *group = array_push(&follower->perf.groups);
+	struct perf_group *group = array_push(&mappings->perf.groups);
 	size_t failed;
 
 	attr.exclude_kernel = 1;
@@ -247,21 +247,21 @@ static int follow(struct follower *follower, struct error *err)
 	/* Before Linux 5.12, we read each file's build id ourselves. */
 	if (perf_try(group, false, &failed) == -EINVAL)
 		group->attrs[0].build_id = 0;
-	follower->perf.ring_size = follower->everyone ? RING_SIZE :
+	mappings->perf.ring_size = mappings->everyone ? RING_SIZE :
 							TASK_RING_SIZE;
-	return perf_set_open(&follower->perf, NULL, err);
+	return perf_set_open(&mappings->perf, NULL, err);
 }
 
-static int follow_targets(struct follower *follower, struct error *err)
+static int follow_targets(struct mapping_source *mappings, struct error *err)
 {
-	const struct targets *targets =
-		&follower->source.recording->config->targets;
+	const struct target_config *targets =
+		&mappings->source.recording->config->targets;
 
 	array_for_each(pid, &targets->processes)
-		perf_set_add_process(&follower->perf, *pid, true);
+		perf_set_add_process(&mappings->perf, *pid, true);
 	array_for_each(tid, &targets->threads)
-		perf_set_add_process(&follower->perf, *tid, true);
-	return follower->perf.tasks.count ? follow(follower, err) : 0;
+		perf_set_add_process(&mappings->perf, *tid, true);
+	return mappings->perf.tasks.count ? follow(mappings, err) : 0;
 }
 
 static void ignore_record(const struct perf_event_header *record, void *arg)
@@ -270,36 +270,36 @@ static void ignore_record(const struct perf_event_header *record, void *arg)
 
 static int mapping_start(struct source *source, struct error *err)
 {
-	struct follower *follower =
-		container_of(source, struct follower, source);
+	struct mapping_source *mappings =
+		container_of(source, struct mapping_source, source);
 	bool profile = source->recording->config->classes & BIT(CLASS_PROFILE);
 	int ret;
 
 	/* A program that logs user events is noted by their source. */
-	if (!follower->everyone && !profile)
+	if (!mappings->everyone && !profile)
 		return 0;
-	ret = follower->everyone ? 0 : follow_targets(follower, err);
+	ret = mappings->everyone ? 0 : follow_targets(mappings, err);
 	if (ret < 0)
 		return ret;
-	follower->drained = clock_now(RTMON_CLOCK_MONOTONIC);
-	array_for_each(lane, &follower->perf.lanes)
+	mappings->drained = clock_now(RTMON_CLOCK_MONOTONIC);
+	array_for_each(lane, &mappings->perf.lanes)
 		perf_ring_drain(&lane->ring, ignore_record, NULL);
 	if (profile)
-		add_vdso(follower);
-	scan(follower);
-	source->poll_ns = follower->perf.lanes.count ? POLL_NS : 0;
+		add_vdso(mappings);
+	scan(mappings);
+	source->poll_ns = mappings->perf.lanes.count ? POLL_NS : 0;
 	return 0;
 }
 
 static void mapping_close(struct source *source)
 {
-	struct follower *follower =
-		container_of(source, struct follower, source);
+	struct mapping_source *mappings =
+		container_of(source, struct mapping_source, source);
 
-	perf_set_close(&follower->perf);
-	run_free(&follower->notes);
+	perf_set_close(&mappings->perf);
+	run_free(&mappings->notes);
 	free(source->missing);
-	free(follower);
+	free(mappings);
 }
 
 int mapping_source_open(struct recording *recording, struct source **source,
@@ -313,20 +313,20 @@ int mapping_source_open(struct recording *recording, struct source **source,
 		.close = mapping_close,
 	};
 	const struct recording_config *config = recording->config;
-	struct follower *follower = new_zeroed(struct follower, 1);
+	struct mapping_source *mappings = new_zeroed(struct mapping_source, 1);
 	struct error why;
 
-	follower->source = (struct source){ &ops, recording, .fd = -1 };
-	follower->everyone = config->kernel ||
+	mappings->source = (struct source){ &ops, recording, .fd = -1 };
+	mappings->everyone = config->kernel ||
 			     (config->targets.cgroup &&
 			      config->classes & BIT(CLASS_PROFILE));
 	/* Now, so that the call to each CPU comes before the recording. */
-	if (follower->everyone && follow(follower, &why) < 0) {
-		perf_set_close(&follower->perf);
-		follower->source.missing = new_string(
+	if (mappings->everyone && follow(mappings, &why) < 0) {
+		perf_set_close(&mappings->perf);
+		mappings->source.missing = new_string(
 			"not recorded: function names in processes that start later: %s",
 			why.text);
 	}
-	*source = &follower->source;
+	*source = &mappings->source;
 	return 0;
 }

@@ -26,7 +26,4 @@ void mapping_note_add(struct run_builder *notes, u64 clock,
  */
 int mapping_notes_from_proc(struct run_builder *notes, u64 clock, u32 pid);
 
-/* From a file of bare ELF notes, such as /sys/kernel/notes. */
-struct build_id build_id_in_notes(const char *path);
-
 #endif

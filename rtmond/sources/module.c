@@ -109,8 +109,9 @@ static void write_totals(struct module_source *module)
 		struct rec_total *total =
 			run_add(&notes, EV_TOTAL, module->stopped_at);
 
-		ring_report_loss(&module->readers[i], (int)state->cpu,
-				 state->dropped, module->stopped_at, recording);
+		module_ring_report_loss(&module->readers[i], (int)state->cpu,
+					state->dropped, module->stopped_at,
+					recording);
 		total->cpu = state->cpu;
 		total->produced = state->produced;
 		total->dropped = state->dropped;
@@ -133,11 +134,11 @@ static u64 drain_ring(struct module_source *module, int index)
 		if (!state->settled)
 			return recording->horizon;
 		/* It has had room since any loss, but no event to end it. */
-		ring_report_loss(reader, (int)state->cpu, state->dropped,
-				 module->polled_at, recording);
+		module_ring_report_loss(reader, (int)state->cpu, state->dropped,
+					module->polled_at, recording);
 		return 0;
 	}
-	ring_drain(reader, state, recording);
+	module_ring_drain(reader, state, recording);
 	/* At once: the other rings may take long to write. */
 	freed = *state;
 	ioctl(module->device, RTMON_IOC_POLL,
@@ -222,7 +223,7 @@ static const struct source_ops module_ops = {
 	.flush = module_flush,
 	.stop = module_stop,
 	.close = module_close,
-	.tend = module_poll,
+	.poll_urgent = module_poll,
 };
 
 static int map_rings(struct module_source *module,

@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "rtmond/machine.h"
+#include "rtmond/core/machine.h"
 
 #define CGROUP_ROOT "/sys/fs/cgroup/"
 #define WITHOUT_MODULE \
@@ -180,7 +180,7 @@ static int add_cgroup(int fd, const char *path, struct error *err)
 	return ret < 0 ? error_set(err, ret, "cannot target %s: %m", path) : 0;
 }
 
-int module_device_add_targets(int fd, const struct targets *targets,
+int module_device_add_targets(int fd, const struct target_config *targets,
 			      struct error *err)
 {
 	int ret = targets->cgroup ? add_cgroup(fd, targets->cgroup, err) : 0;

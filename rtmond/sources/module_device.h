@@ -5,12 +5,12 @@
 
 #include <rtmon/abi.h>
 
-#include "rtmond/recording.h"
+#include "rtmond/core/recording.h"
 
 /* Returns a descriptor with silent probes attached. */
 int module_device_open(const struct recording *recording,
 		       struct rtmon_setup *setup, struct error *err);
-int module_device_add_targets(int fd, const struct targets *targets,
+int module_device_add_targets(int fd, const struct target_config *targets,
 			      struct error *err);
 
 /* Whether it could be opened.  Attaches no probe. */

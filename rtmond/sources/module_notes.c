@@ -4,7 +4,7 @@
 #include <rtmon/abi.h>
 #include <sys/ioctl.h>
 
-#include "rtmond/report.h"
+#include "rtmond/core/report.h"
 #include "rtmond/sources/levels.h"
 
 #define FIRST_FETCH_SIZE (64 * 1024UL)
@@ -91,7 +91,7 @@ void module_notes_write_labels(struct module_notes *notes, int fd, bool again,
 
 		/* Decided once, since the device may be gone by the end. */
 		if (!*level)
-			*level = 1 + level_of(label, &devices);
+			*level = 1 + levels_find(label, &devices);
 		else if (!again)
 			continue;
 		label->level = *level - 1;

@@ -3,7 +3,7 @@
 #ifndef RTMOND_SOURCES_MODULE_NOTES_H
 #define RTMOND_SOURCES_MODULE_NOTES_H
 
-#include "rtmond/recording.h"
+#include "rtmond/core/recording.h"
 #include "rtmond/sources/processes.h"
 
 struct module_notes {

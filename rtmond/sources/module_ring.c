@@ -8,8 +8,8 @@ static struct origin origin_at_tail(const struct ring_reader *reader, int cpu,
 				reader->walker.tid };
 }
 
-void ring_report_loss(struct ring_reader *reader, int cpu, u64 dropped, u64 to,
-		      struct recording *recording)
+void module_ring_report_loss(struct ring_reader *reader, int cpu, u64 dropped,
+			     u64 to, struct recording *recording)
 {
 	struct origin origin = origin_at_tail(reader, cpu, recording);
 
@@ -74,8 +74,9 @@ static void write_run(struct ring_reader *reader, int cpu, u32 start, u32 end,
 	recording_write(recording, &origin, &run);
 }
 
-void ring_drain(struct ring_reader *reader, struct rtmon_ring_state *state,
-		struct recording *recording)
+void module_ring_drain(struct ring_reader *reader,
+		       struct rtmon_ring_state *state,
+		       struct recording *recording)
 {
 	int cpu = (int)state->cpu;
 
@@ -88,10 +89,9 @@ void ring_drain(struct ring_reader *reader, struct rtmon_ring_state *state,
 			continue;
 		}
 		if (start % RTMON_CHUNK_SIZE == 0)
-			ring_report_loss(reader, cpu,
-					 chunk_at(reader, start)->dropped,
-					 chunk_at(reader, start)->clock,
-					 recording);
+			module_ring_report_loss(
+				reader, cpu, chunk_at(reader, start)->dropped,
+				chunk_at(reader, start)->clock, recording);
 		end = run_end(reader, start, state->head - state->tail);
 		write_run(reader, cpu, start, end, recording);
 		state->tail += end - start;

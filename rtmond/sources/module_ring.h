@@ -5,7 +5,7 @@
 
 #include <rtmon/abi.h>
 
-#include "rtmond/recording.h"
+#include "rtmond/core/recording.h"
 
 struct ring_reader {
 	const u8 *data;
@@ -15,11 +15,12 @@ struct ring_reader {
 };
 
 /* Writes the records from @state's tail to its head, and moves the tail. */
-void ring_drain(struct ring_reader *reader, struct rtmon_ring_state *state,
-		struct recording *recording);
+void module_ring_drain(struct ring_reader *reader,
+		       struct rtmon_ring_state *state,
+		       struct recording *recording);
 
 /* Writes K15, if more than were reported had been @dropped by the time @to. */
-void ring_report_loss(struct ring_reader *reader, int cpu, u64 dropped, u64 to,
-		      struct recording *recording);
+void module_ring_report_loss(struct ring_reader *reader, int cpu, u64 dropped,
+			     u64 to, struct recording *recording);
 
 #endif

@@ -11,7 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "rtmond/machine.h"
+#include "rtmond/core/machine.h"
 
 struct perf_event_attr perf_attr(u32 type, u64 config)
 {
@@ -38,7 +38,7 @@ int perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu,
 }
 
 /* Where a group is opened. */
-struct place {
+struct perf_target {
 	pid_t pid; /* a tid, a cgroup's descriptor, or -1 */
 	int cpu;
 	bool inherit;
@@ -46,8 +46,8 @@ struct place {
 };
 
 /* Fills @fds; or returns a negative errno, with the index in @failed. */
-static int open_group(const struct perf_group *group, const struct place *place,
-		      int *fds, size_t *failed)
+static int open_group(const struct perf_group *group,
+		      const struct perf_target *place, int *fds, size_t *failed)
 {
 	for (size_t i = 0; i < group->count; i++) {
 		struct perf_event_attr attr = group->attrs[i];
@@ -71,8 +71,8 @@ static int open_group(const struct perf_group *group, const struct place *place,
  */
 int perf_try(const struct perf_group *group, bool inherit, size_t *failed)
 {
-	struct place self = { .cpu = -1, .inherit = inherit };
-	struct place here = { .pid = -1, .cpu = sched_getcpu() };
+	struct perf_target self = { .cpu = -1, .inherit = inherit };
+	struct perf_target here = { .pid = -1, .cpu = sched_getcpu() };
 	int fds[PERF_GROUP_MAX] = {};
 	int ret = open_group(group, inherit ? &self : &here, fds, failed);
 
@@ -143,7 +143,7 @@ static int join_ring(struct perf_set *set, struct perf_lane *lane, int fd,
 	return 0;
 }
 
-static int explain(int code, const struct place *place, struct error *err)
+static int explain(int code, const struct perf_target *place, struct error *err)
 {
 	const char *cure = "";
 
@@ -166,7 +166,7 @@ static int explain(int code, const struct place *place, struct error *err)
 }
 
 static int open_place(struct perf_set *set, struct perf_lane *lane,
-		      const struct place *place, struct error *err)
+		      const struct perf_target *place, struct error *err)
 {
 	const struct perf_group *group = &set->groups.at[lane->group];
 	int fds[PERF_GROUP_MAX] = {};
@@ -189,8 +189,8 @@ static int open_place(struct perf_set *set, struct perf_lane *lane,
 static int open_cgroup(struct perf_set *set, struct perf_lane *lane,
 		       struct error *err)
 {
-	struct place place = { .cpu = lane->cpu,
-			       .flags = PERF_FLAG_PID_CGROUP };
+	struct perf_target place = { .cpu = lane->cpu,
+				     .flags = PERF_FLAG_PID_CGROUP };
 	int ret;
 
 	place.pid = open(set->cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -205,7 +205,7 @@ static int open_cgroup(struct perf_set *set, struct perf_lane *lane,
 static int open_lane(struct perf_set *set, struct perf_lane *lane,
 		     struct error *err)
 {
-	struct place place = { .pid = -1, .cpu = lane->cpu };
+	struct perf_target place = { .pid = -1, .cpu = lane->cpu };
 	int ret = 0;
 
 	lane->life = cpu_life(lane->cpu);

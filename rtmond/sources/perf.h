@@ -5,7 +5,7 @@
 
 #include <linux/perf_event.h>
 
-#include "rtmond/recording.h"
+#include "rtmond/core/recording.h"
 
 #define PERF_GROUP_MAX 5
 

@@ -26,7 +26,7 @@ static size_t read_text(const char *path, char *text, size_t room)
 	return size;
 }
 
-bool proc_thread_name(u32 pid, u32 tid, char comm[RECORD_COMM_SIZE])
+bool proc_tasks_thread_name(u32 pid, u32 tid, char comm[RECORD_COMM_SIZE])
 {
 	char path[48], line[RECORD_COMM_SIZE + 1] = "";
 	size_t size;
@@ -104,8 +104,8 @@ void proc_tasks_note(struct run_builder *notes, u64 clock, proc_task_fn *fn,
 	globfree(&found);
 }
 
-struct rec_task *note_bare_thread(struct run_builder *notes, u64 clock, u32 pid,
-				  u32 tid)
+struct rec_task *proc_tasks_note_thread(struct run_builder *notes, u64 clock,
+					u32 pid, u32 tid)
 {
 	struct rec_task *note = run_add(notes, EV_TASK, clock);
 

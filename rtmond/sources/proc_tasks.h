@@ -13,10 +13,10 @@ void proc_tasks_note(struct run_builder *notes, u64 clock, proc_task_fn *fn,
 		     void *arg);
 
 /* Leaves @comm as it was if the thread has gone. */
-bool proc_thread_name(u32 pid, u32 tid, char comm[RECORD_COMM_SIZE]);
+bool proc_tasks_thread_name(u32 pid, u32 tid, char comm[RECORD_COMM_SIZE]);
 
 /* Adds a TASK that has the thread's ids, no name yet, and the rest unknown. */
-struct rec_task *note_bare_thread(struct run_builder *notes, u64 clock, u32 pid,
-				  u32 tid);
+struct rec_task *proc_tasks_note_thread(struct run_builder *notes, u64 clock,
+					u32 pid, u32 tid);
 
 #endif

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "lib/base/sorted.h"
-#include "rtmond/sources/kallsyms.h"
+#include "rtmond/core/kallsyms.h"
 #include "rtmond/sources/sampler_cost.h"
 #include "rtmond/sources/sampler_names.h"
 #include "rtmond/sources/sampler_plan.h"
@@ -18,7 +18,7 @@ struct lost_record {
 };
 
 /* One ring's samples on their way to the log. */
-struct lane {
+struct sampler_lane {
 	struct run_builder run;
 	u64 last; /* the last sample's time, or the start */
 	u64 lost; /* as the ring has told us so far */
@@ -26,36 +26,37 @@ struct lane {
 };
 
 /* Counters run on; a sample has what they gained since the last. */
-struct stream {
+struct counter_totals {
 	u64 id;
 	u64 totals[MAX_FURTHER_COUNTERS];
 };
 
-struct sampler {
+struct sampler_source {
 	struct source source;
 	struct sampler_plan plan;
-	struct lane *lanes; /* one for each of the plan's */
+	struct sampler_lane *lanes; /* one for each of the plan's */
 	size_t in_hand;
 	struct stack_store stacks;
 	void *streams;
 	struct task_names names;
-	struct cost cost;
+	struct sampler_cost cost;
 	u64 throttled;
 };
 
-static struct sampler *sampler_of(struct source *source)
+static struct sampler_source *sampler_of(struct source *source)
 {
-	return container_of(source, struct sampler, source);
+	return container_of(source, struct sampler_source, source);
 }
 
-static struct origin lane_origin(const struct sampler *sampler, size_t index)
+static struct origin lane_origin(const struct sampler_source *sampler,
+				 size_t index)
 {
 	return (struct origin){ ORIGIN_SAMPLER, RTMON_CLOCK_MONOTONIC,
 				sampler->plan.perf.lanes.at[index].cpu, NO_TID,
 				NO_TID };
 }
 
-static void write_lane(struct sampler *sampler, size_t index)
+static void write_lane(struct sampler_source *sampler, size_t index)
 {
 	struct recording *recording = sampler->source.recording;
 	struct origin origin = lane_origin(sampler, index);
@@ -66,10 +67,10 @@ static void write_lane(struct sampler *sampler, size_t index)
 	run_clear(&sampler->lanes[index].run);
 }
 
-static void write_loss(struct sampler *sampler, size_t index, u64 until)
+static void write_loss(struct sampler_source *sampler, size_t index, u64 until)
 {
 	struct origin origin = lane_origin(sampler, index);
-	struct lane *lane = &sampler->lanes[index];
+	struct sampler_lane *lane = &sampler->lanes[index];
 
 	if (lane->lost <= lane->lost_written)
 		return;
@@ -83,19 +84,19 @@ static void write_loss(struct sampler *sampler, size_t index, u64 until)
 
 static int compare_streams(const void *a, const void *b)
 {
-	const struct stream *left = a, *right = b;
+	const struct counter_totals *left = a, *right = b;
 
 	return COMPARE(left->id, right->id);
 }
 
-static void find_gains(struct sampler *sampler, u64 id,
-		       const struct sample *sample, u64 *gains)
+static void find_gains(struct sampler_source *sampler, u64 id,
+		       const struct decoded_sample *sample, u64 *gains)
 {
-	struct stream key = { .id = id }, **node;
+	struct counter_totals key = { .id = id }, **node;
 
 	node = must(tsearch(&key, &sampler->streams, compare_streams));
 	if (*node == &key) {
-		*node = new_zeroed(struct stream, 1);
+		*node = new_zeroed(struct counter_totals, 1);
 		(*node)->id = id;
 	}
 	for (size_t i = 0; i < sample->total_count; i++) {
@@ -104,9 +105,9 @@ static void find_gains(struct sampler *sampler, u64 id,
 	}
 }
 
-static void name_kernel_code(struct sampler *sampler,
+static void name_kernel_code(struct sampler_source *sampler,
 			     const struct sample_head *head, bool in_kernel,
-			     const struct sample *sample)
+			     const struct decoded_sample *sample)
 {
 	struct kallsyms *kallsyms = sampler->source.recording->kallsyms;
 
@@ -118,8 +119,9 @@ static void name_kernel_code(struct sampler *sampler,
 			      &sampler->stacks.notes);
 }
 
-static void add_sample(struct sampler *sampler, const struct sample_head *head,
-		       size_t group, struct lane *lane)
+static void add_sample(struct sampler_source *sampler,
+		       const struct sample_head *head, size_t group,
+		       struct sampler_lane *lane)
 {
 	const struct recording_config *config =
 		sampler->source.recording->config;
@@ -127,7 +129,7 @@ static void add_sample(struct sampler *sampler, const struct sample_head *head,
 	bool in_kernel = mode != PERF_RECORD_MISC_USER;
 	u64 gains[MAX_FURTHER_COUNTERS];
 	struct rec_sample_user *event; /* or its twin */
-	struct sample sample;
+	struct decoded_sample sample;
 
 	sample_decode(head, sampler->plan.perf.groups.at[group].attrs, &sample);
 	if (sample.total_count)
@@ -150,10 +152,11 @@ static void add_sample(struct sampler *sampler, const struct sample_head *head,
 	event->stack = stack_store_add(&sampler->stacks, &sample, lane->last);
 }
 
-static void take_sample(struct sampler *sampler, const struct sample_head *head)
+static void take_sample(struct sampler_source *sampler,
+			const struct sample_head *head)
 {
 	size_t index = sampler->in_hand;
-	struct lane *lane = &sampler->lanes[index];
+	struct sampler_lane *lane = &sampler->lanes[index];
 	size_t group = sampler->plan.perf.lanes.at[index].group;
 	u64 time = MAX(head->time, lane->last), began;
 
@@ -161,7 +164,8 @@ static void take_sample(struct sampler *sampler, const struct sample_head *head)
 	lane->last = time;
 	began = clock_now(RTMON_CLOCK_MONOTONIC);
 	add_sample(sampler, head, group, lane);
-	cost_add(&sampler->cost, clock_now(RTMON_CLOCK_MONOTONIC) - began);
+	sampler_cost_add(&sampler->cost,
+			 clock_now(RTMON_CLOCK_MONOTONIC) - began);
 	sampler->source.events++;
 	if (lane->run.bytes.count >= RUN_SIZE_TARGET ||
 	    sampler->stacks.notes.bytes.count >= RUN_SIZE_TARGET)
@@ -170,7 +174,7 @@ static void take_sample(struct sampler *sampler, const struct sample_head *head)
 
 static void take_record(const struct perf_event_header *record, void *arg)
 {
-	struct sampler *sampler = arg;
+	struct sampler_source *sampler = arg;
 
 	if (record->type == PERF_RECORD_SAMPLE)
 		take_sample(sampler, (const void *)record);
@@ -181,7 +185,7 @@ static void take_record(const struct perf_event_header *record, void *arg)
 			((const struct lost_record *)record)->count;
 }
 
-static void drain(struct sampler *sampler)
+static void drain(struct sampler_source *sampler)
 {
 	struct perf_set *perf = &sampler->plan.perf;
 
@@ -201,7 +205,7 @@ static void drain(struct sampler *sampler)
 
 static void sampler_poll(struct source *source)
 {
-	struct sampler *sampler = sampler_of(source);
+	struct sampler_source *sampler = sampler_of(source);
 
 	if (source->summary)
 		return;
@@ -211,19 +215,20 @@ static void sampler_poll(struct source *source)
 
 static void sampler_flush(struct source *source)
 {
-	struct sampler *sampler = sampler_of(source);
+	struct sampler_source *sampler = sampler_of(source);
 
 	for (size_t i = 0; i < sampler->plan.perf.lanes.count; i++)
 		write_lane(sampler, i);
 }
 
 /* A ring tells of a loss with its next sample; at the stop there is none. */
-static void write_last_loss(struct sampler *sampler, size_t index, u64 now)
+static void write_last_loss(struct sampler_source *sampler, size_t index,
+			    u64 now)
 {
 	const struct perf_set *perf = &sampler->plan.perf;
 	const struct perf_lane *from = &perf->lanes.at[index];
 	const struct perf_group *group = &perf->groups.at[from->group];
-	struct lane *lane = &sampler->lanes[index];
+	struct sampler_lane *lane = &sampler->lanes[index];
 	u64 lost = 0;
 
 	for (size_t i = 0; i < from->fds.count; i += group->count)
@@ -253,7 +258,7 @@ static char *summarize(const struct rec_sampler_total *total)
 
 static void sampler_stop(struct source *source)
 {
-	struct sampler *sampler = sampler_of(source);
+	struct sampler_source *sampler = sampler_of(source);
 	struct rec_sampler_total *total;
 	u64 now;
 
@@ -267,8 +272,8 @@ static void sampler_stop(struct source *source)
 	total->taken = source->events;
 	total->lost = source->dropped;
 	total->throttled = sampler->throttled;
-	total->mean_ns = cost_mean(&sampler->cost);
-	total->median_ns = cost_median(&sampler->cost);
+	total->mean_ns = sampler_cost_mean(&sampler->cost);
+	total->median_ns = sampler_cost_median(&sampler->cost);
 	total->min_ns = sampler->cost.min;
 	total->max_ns = sampler->cost.max;
 	source->summary = summarize(total);
@@ -276,12 +281,13 @@ static void sampler_stop(struct source *source)
 
 static int sampler_start(struct source *source, struct error *err)
 {
-	struct sampler *sampler = sampler_of(source);
+	struct sampler_source *sampler = sampler_of(source);
 	struct sampler_plan *plan = &sampler->plan;
 	u64 now = clock_now(RTMON_CLOCK_MONOTONIC);
 	int ret = sampler_plan_start(plan, source->recording->config, err);
 
-	sampler->lanes = new_zeroed(struct lane, plan->perf.lanes.count + 1);
+	sampler->lanes =
+		new_zeroed(struct sampler_lane, plan->perf.lanes.count + 1);
 	for (size_t i = 0; i < plan->perf.lanes.count; i++)
 		sampler->lanes[i].last = now;
 	sampler_plan_note(plan, &sampler->stacks.notes, now);
@@ -291,7 +297,7 @@ static int sampler_start(struct source *source, struct error *err)
 
 static void sampler_close(struct source *source)
 {
-	struct sampler *sampler = sampler_of(source);
+	struct sampler_source *sampler = sampler_of(source);
 
 	for (size_t i = 0; i < sampler->plan.perf.lanes.count; i++)
 		run_free(&sampler->lanes[i].run);
@@ -315,7 +321,7 @@ int sampler_source_open(struct recording *recording, struct source **source,
 		.stop = sampler_stop,
 		.close = sampler_close,
 	};
-	struct sampler *sampler = new_zeroed(struct sampler, 1);
+	struct sampler_source *sampler = new_zeroed(struct sampler_source, 1);
 	int ret = sampler_plan_make(&sampler->plan, recording->config, err);
 
 	sampler->source = (struct source){ &ops, recording, .fd = -1 };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "rtmond/sources/sampler_cost.h"
 
-void cost_add(struct cost *cost, u64 ns)
+void sampler_cost_add(struct sampler_cost *cost, u64 ns)
 {
 	size_t shift = 0;
 
@@ -13,12 +13,12 @@ void cost_add(struct cost *cost, u64 ns)
 	cost->sum += ns;
 }
 
-u64 cost_mean(const struct cost *cost)
+u64 sampler_cost_mean(const struct sampler_cost *cost)
 {
 	return cost->count ? cost->sum / cost->count : 0;
 }
 
-u64 cost_median(const struct cost *cost)
+u64 sampler_cost_median(const struct sampler_cost *cost)
 {
 	size_t bucket = 0, shift;
 	u64 seen = cost->buckets[0];

@@ -9,7 +9,7 @@
 #define COST_STEPS 128
 
 /* All zeros is an empty one. */
-struct cost {
+struct sampler_cost {
 	u64 count;
 	u64 sum;
 	u64 min;
@@ -17,9 +17,9 @@ struct cost {
 	u64 buckets[64 * COST_STEPS];
 };
 
-void cost_add(struct cost *cost, u64 ns);
+void sampler_cost_add(struct sampler_cost *cost, u64 ns);
 /* 0 if it is empty. */
-u64 cost_mean(const struct cost *cost);
-u64 cost_median(const struct cost *cost);
+u64 sampler_cost_mean(const struct sampler_cost *cost);
+u64 sampler_cost_median(const struct sampler_cost *cost);
 
 #endif

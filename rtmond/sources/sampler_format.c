@@ -84,7 +84,7 @@ static void request_counters(const struct sampler_config *config,
 	}
 }
 
-static int refuse_counter(const struct counter *counter, int code,
+static int refuse_counter(const struct sampler_counter *counter, int code,
 			  struct error *err)
 {
 	const char *reason = "the kernel refuses it, alone or with the others";
@@ -151,7 +151,7 @@ int sample_request(const struct sampler_config *config,
 	return 0;
 }
 
-static void add_frame(struct sample *sample, u64 address)
+static void add_frame(struct decoded_sample *sample, u64 address)
 {
 	if (sample->frame_count < SAMPLE_MAX_FRAMES)
 		sample->frames[sample->frame_count++] = address;
@@ -160,7 +160,7 @@ static void add_frame(struct sample *sample, u64 address)
 /* Each of these takes its part of a sample, and returns where the next is. */
 
 static const u64 *take_totals(const u64 *at, const struct perf_event_attr *attr,
-			      struct sample *sample)
+			      struct decoded_sample *sample)
 {
 	size_t stride = attr->read_format & FORMAT_LOST ? 2 : 1;
 	u64 count = *at++;
@@ -170,7 +170,7 @@ static const u64 *take_totals(const u64 *at, const struct perf_event_attr *attr,
 	return at + count * stride;
 }
 
-static const u64 *take_chain(const u64 *at, struct sample *sample)
+static const u64 *take_chain(const u64 *at, struct decoded_sample *sample)
 {
 	u64 count = *at++, context = 0;
 
@@ -187,7 +187,7 @@ static const u64 *take_chain(const u64 *at, struct sample *sample)
 	return at + count;
 }
 
-static const u64 *take_registers(const u64 *at, struct sample *sample)
+static const u64 *take_registers(const u64 *at, struct decoded_sample *sample)
 {
 	const struct register_map *map;
 
@@ -204,7 +204,7 @@ static const u64 *take_registers(const u64 *at, struct sample *sample)
 	return at + __builtin_popcountll(REGISTER_MASK);
 }
 
-static void take_branches(const u64 *at, struct sample *sample)
+static void take_branches(const u64 *at, struct decoded_sample *sample)
 {
 	const struct perf_branch_entry *calls = (const void *)(at + 1);
 
@@ -219,7 +219,7 @@ static void take_branches(const u64 *at, struct sample *sample)
 			add_frame(sample, calls[i].from + 1);
 }
 
-static void take_copy(const u64 *at, struct sample *sample)
+static void take_copy(const u64 *at, struct decoded_sample *sample)
 {
 	u64 room;
 
@@ -232,7 +232,8 @@ static void take_copy(const u64 *at, struct sample *sample)
 }
 
 void sample_decode(const struct sample_head *head,
-		   const struct perf_event_attr *attr, struct sample *sample)
+		   const struct perf_event_attr *attr,
+		   struct decoded_sample *sample)
 {
 	const u64 *at = (const u64 *)(head + 1);
 

@@ -3,8 +3,8 @@
 #ifndef RTMOND_SOURCES_SAMPLER_FORMAT_H
 #define RTMOND_SOURCES_SAMPLER_FORMAT_H
 
+#include "rtmond/core/sampler_config.h"
 #include "rtmond/sources/perf.h"
-#include "rtmond/sources/sampler_config.h"
 
 /* PERF_FORMAT_LOST, which headers before Linux 6.0 lack. */
 #define FORMAT_LOST (1U << 4)
@@ -21,7 +21,7 @@ struct sample_head {
 	u64 stream; /* tells an inherited event from its parent */
 };
 
-struct sample {
+struct decoded_sample {
 	u64 totals[MAX_FURTHER_COUNTERS];
 	size_t total_count;
 
@@ -48,7 +48,8 @@ int sample_request(const struct sampler_config *config,
 		   struct perf_group *group, struct error *err);
 
 void sample_decode(const struct sample_head *head,
-		   const struct perf_event_attr *attr, struct sample *sample);
+		   const struct perf_event_attr *attr,
+		   struct decoded_sample *sample);
 
 /* Of all samples that the event at @fd has lost; 0 if the kernel cannot say. */
 u64 sample_read_lost(int fd, const struct perf_event_attr *attr);

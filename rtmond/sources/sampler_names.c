@@ -25,8 +25,8 @@ static int compare_names(const void *a, const void *b)
 static void add_note(const struct sample_head *sample, const char *comm,
 		     struct run_builder *notes)
 {
-	struct rec_task *note =
-		note_bare_thread(notes, sample->time, sample->pid, sample->tid);
+	struct rec_task *note = proc_tasks_note_thread(
+		notes, sample->time, sample->pid, sample->tid);
 
 	memcpy(note->comm, comm, sizeof(note->comm));
 }
@@ -42,7 +42,7 @@ void task_names_check(struct task_names *names,
 		*node = new_zeroed(struct task_name, 1);
 	else if (sample->time < (*node)->checked + RECHECK_NS)
 		return;
-	if (proc_thread_name(sample->pid, sample->tid, now.comm) &&
+	if (proc_tasks_thread_name(sample->pid, sample->tid, now.comm) &&
 	    strcmp(now.comm, (*node)->comm) != 0)
 		add_note(sample, now.comm, notes);
 	**node = now;

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "rtmond/machine.h"
+#include "rtmond/core/machine.h"
 #include "rtmond/sources/source.h"
 
 /* Any user may lock this much for each CPU, beside the mappings' ring. */
@@ -71,7 +71,7 @@ static s64 choose_poll_ns(const struct sampler_plan *plan)
 
 	for (size_t i = 0; i < plan->perf.groups.count; i++) {
 		const struct sampler_config *config = &plan->configs[i];
-		u64 period = counter_is_time(config->counters) ?
+		u64 period = sampler_counter_is_time(config->counters) ?
 				     config->period :
 				     GUESSED_PERIOD_NS;
 

@@ -13,7 +13,7 @@
 /* About 16 MB.  Past this we forget, and a stack may be written again. */
 #define MAX_KNOWN (1 << 18)
 
-struct known {
+struct known_stack {
 	XXH128_hash_t hash;
 	u32 number;
 };
@@ -27,17 +27,18 @@ static u32 keep_if_new(struct stack_store *store, struct run_builder undo,
 {
 	u8 *end = store->notes.bytes.at + store->notes.bytes.count;
 	u8 *body = note + sizeof(struct rec_head);
-	struct known key = { XXH3_128bits_withSeed(body, end - body,
-						   *(u8 *)note),
-			     store->next_number };
-	struct known **node = must(tsearch(&key, &store->known, XXH128_cmp));
+	struct known_stack key = { XXH3_128bits_withSeed(body, end - body,
+							 *(u8 *)note),
+				   store->next_number };
+	struct known_stack **node =
+		must(tsearch(&key, &store->known, XXH128_cmp));
 
 	if (*node != &key) {
 		store->notes.bytes.count = undo.bytes.count;
 		store->notes.last = undo.last;
 		return (*node)->number;
 	}
-	*node = new_zeroed(struct known, 1);
+	*node = new_zeroed(struct known_stack, 1);
 	**node = key;
 	store->known_count++;
 	/* All three kinds begin with their number. */
@@ -55,8 +56,8 @@ static u32 add_block(struct stack_store *store, const void *bytes, size_t size,
 					bytes, size));
 }
 
-static u32 add_copy(struct stack_store *store, const struct sample *sample,
-		    u64 clock)
+static u32 add_copy(struct stack_store *store,
+		    const struct decoded_sample *sample, u64 clock)
 {
 	u32 registers = add_block(store, sample->registers,
 				  sample->register_count * sizeof(u64), clock);
@@ -88,8 +89,8 @@ static void forget(struct stack_store *store)
 	store->known_count = 0;
 }
 
-u32 stack_store_add(struct stack_store *store, const struct sample *sample,
-		    u64 clock)
+u32 stack_store_add(struct stack_store *store,
+		    const struct decoded_sample *sample, u64 clock)
 {
 	struct run_builder undo;
 	struct rec_stack *note;

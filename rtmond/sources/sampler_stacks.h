@@ -15,8 +15,8 @@ struct stack_store {
 };
 
 /* The number of @sample's STACK note, or UNKNOWN_32 if it has no stack. */
-u32 stack_store_add(struct stack_store *store, const struct sample *sample,
-		    u64 clock);
+u32 stack_store_add(struct stack_store *store,
+		    const struct decoded_sample *sample, u64 clock);
 /* In another era, every stack is written again. */
 void stack_store_set_era(struct stack_store *store, unsigned int era);
 void stack_store_free(struct stack_store *store);

@@ -10,7 +10,7 @@
 #ifndef RTMOND_SOURCES_SOURCE_H
 #define RTMOND_SOURCES_SOURCE_H
 
-#include "rtmond/recording.h"
+#include "rtmond/core/recording.h"
 
 struct source;
 
@@ -31,7 +31,7 @@ struct source_ops {
 	 * Optional.  In place of poll and flush while the recording is held up,
 	 * for what would harm others if it waited.
 	 */
-	void (*tend)(struct source *source);
+	void (*poll_urgent)(struct source *source);
 };
 
 struct source {

@@ -4,8 +4,8 @@
 
 #include "lib/ftrace/binary.h"
 #include "lib/ftrace/translator.h"
-#include "rtmond/machine.h"
-#include "rtmond/sources/kallsyms.h"
+#include "rtmond/core/kallsyms.h"
+#include "rtmond/core/machine.h"
 #include "rtmond/sources/levels.h"
 #include "rtmond/sources/pacing.h"
 #include "rtmond/sources/proc_tasks.h"
@@ -53,7 +53,7 @@ static void write_run(void *arg, const struct origin *origin,
 
 static u8 level_here(void *arg, const struct rec_label *label)
 {
-	return level_of(label, &tracefs_of(arg)->devices);
+	return levels_find(label, &tracefs_of(arg)->devices);
 }
 
 static char *name_function(void *arg, unsigned long long *address,
@@ -101,7 +101,8 @@ static void write_snapshot(struct tracefs_source *tracefs)
 static int tracefs_start(struct source *source, struct error *err)
 {
 	struct tracefs_source *tracefs = tracefs_of(source);
-	const struct targets *targets = &source->recording->config->targets;
+	const struct target_config *targets =
+		&source->recording->config->targets;
 
 	array_for_each(tid, &targets->threads)
 		map_put(&tracefs->threads, *tid, true);

@@ -8,18 +8,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "rtmond/memory.h"
+#include "rtmond/core/memory.h"
 #include "rtmond/sources/tracefs_size.h"
 
 /* A killed rtmond's other files may be closed a little after its pipe. */
 #define BUSY_TRIES 250
 #define BUSY_PAUSE_US 20000
 
-static void close_lifeline(struct instance *instance)
+static void close_free_buffer(struct instance *instance)
 {
 	int guard = instance_forbid_resize(instance);
 
-	close(instance->lifeline);
+	close(instance->free_buffer);
 	if (guard >= 0)
 		close(guard);
 }
@@ -33,11 +33,11 @@ static bool remove_is_refused(const struct instance *instance)
 /* A log or a socket that stayed open here would keep its reader waiting. */
 static void close_others(const struct instance *instance, int pipe_end)
 {
-	int last = MAX(pipe_end, MAX(instance->parent, instance->lifeline));
+	int last = MAX(pipe_end, MAX(instance->parent, instance->free_buffer));
 
 	for (int fd = 0; fd < last; fd++)
 		if (fd != pipe_end && fd != instance->parent &&
-		    fd != instance->lifeline)
+		    fd != instance->free_buffer)
 			close(fd);
 	closefrom(last + 1);
 }
@@ -57,7 +57,7 @@ static _Noreturn void await_death(struct instance *instance, int pipe_end)
 
 	if (read(pipe_end, &none, sizeof(none)) != 0)
 		_exit(EXIT_FAILURE);
-	close_lifeline(instance);
+	close_free_buffer(instance);
 	for (int try = 0; try < BUSY_TRIES && remove_is_refused(instance);
 	     try++)
 		usleep(BUSY_PAUSE_US);
@@ -68,9 +68,9 @@ int instance_cleanup_start(struct instance *instance)
 {
 	int ends[2], ret;
 
-	instance->lifeline = tracefs_instance_file_open(
+	instance->free_buffer = tracefs_instance_file_open(
 		instance->files, "free_buffer", O_WRONLY | O_CLOEXEC);
-	if (instance->lifeline < 0 || pipe2(ends, O_CLOEXEC) < 0)
+	if (instance->free_buffer < 0 || pipe2(ends, O_CLOEXEC) < 0)
 		return -errno;
 	instance->cleanup_pipe = ends[1];
 	instance->cleanup = fork();
@@ -89,7 +89,7 @@ void instance_cleanup_now(struct instance *instance)
 	}
 	if (instance->cleanup_pipe >= 0)
 		close(instance->cleanup_pipe);
-	if (instance->lifeline >= 0)
-		close_lifeline(instance);
+	if (instance->free_buffer >= 0)
+		close_free_buffer(instance);
 	unlinkat(instance->parent, instance->name, AT_REMOVEDIR);
 }

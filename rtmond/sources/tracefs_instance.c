@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "rtmond/classes.h"
+#include "rtmond/core/classes.h"
 #include "rtmond/sources/tracefs_cleanup.h"
 #include "rtmond/sources/tracefs_size.h"
 
@@ -16,7 +16,7 @@
 /* The kernel's PROC_PID_INIT_INO. */
 #define FIRST_PID_NAMESPACE 0xeffffffcU
 
-enum need {
+enum event_need {
 	USUAL,
 	IF_THERE, /* it depends on the version, architecture or configuration */
 	ALWAYS, /* it tells whose the events of every class are */
@@ -30,11 +30,11 @@ enum need {
 	}
 #define VECTOR(name) BOTH_ENDS("irq_vectors", name, IF_THERE)
 
-static const struct wanted {
+static const struct wanted_event {
 	const char *system;
 	const char *name;
 	enum record_class class;
-	enum need need;
+	enum event_need need;
 } events[] = {
 	BOTH_ENDS("irq", "irq_handler", USUAL),
 	BOTH_ENDS("irq", "softirq", USUAL),
@@ -173,7 +173,7 @@ static int configure(struct instance *instance,
 	return instance_resize(instance, config, err);
 }
 
-static enum event_use use_of(const struct wanted *wanted,
+static enum event_use use_of(const struct wanted_event *wanted,
 			     const struct recording_config *config)
 {
 	if (!(config->classes & BIT(wanted->class)))
@@ -185,7 +185,7 @@ static enum event_use use_of(const struct wanted *wanted,
 						       USE_OF_ALL;
 }
 
-static bool enable(struct instance *instance, const struct wanted *wanted,
+static bool enable(struct instance *instance, const struct wanted_event *wanted,
 		   enum event_use use)
 {
 	struct tep_event *event = NULL;
@@ -206,7 +206,7 @@ static bool enable(struct instance *instance, const struct wanted *wanted,
 	return true;
 }
 
-static bool is_needed(const struct wanted *wanted,
+static bool is_needed(const struct wanted_event *wanted,
 		      const struct recording_config *config)
 {
 	if (wanted->need == FOR_LOCKS && !config->locks)
@@ -217,7 +217,7 @@ static bool is_needed(const struct wanted *wanted,
 static void enable_all(struct instance *instance,
 		       const struct recording_config *config)
 {
-	for (const struct wanted *wanted = events;
+	for (const struct wanted_event *wanted = events;
 	     wanted < events + ARRAY_SIZE(events); wanted++) {
 		char *before = instance->lacks;
 
@@ -238,7 +238,7 @@ int instance_open(struct instance *instance,
 
 	*instance = (struct instance){ .formats = must(tep_alloc()),
 				       .parent = -1,
-				       .lifeline = -1,
+				       .free_buffer = -1,
 				       .cleanup_pipe = -1 };
 	tep_set_loglevel(TEP_LOG_NONE);
 	tracefs_set_loglevel(TEP_LOG_NONE);

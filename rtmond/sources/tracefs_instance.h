@@ -5,7 +5,7 @@
 
 #include <tracefs.h>
 
-#include "rtmond/config.h"
+#include "rtmond/core/config.h"
 
 enum event_use {
 	USE_TO_LEARN, /* it is read, and not logged */
@@ -19,7 +19,7 @@ struct instance {
 	int parent; /* the directory of all instances */
 	char name[32];
 	char trace_path[64]; /* one CPU's file `trace`, from @parent */
-	int lifeline; /* its file `free_buffer` */
+	int free_buffer; /* its file `free_buffer` */
 	pid_t cleanup; /* the process that waits for the end of @cleanup_pipe */
 	int cleanup_pipe;
 	ARRAY(u8) uses; /* by the event's id */

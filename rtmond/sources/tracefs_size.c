@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "rtmond/machine.h"
+#include "rtmond/core/machine.h"
 
 /* Throttling gives ordinary tasks a turn once a second. */
 #define TURN_WAIT_SECONDS 2

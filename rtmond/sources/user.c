@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "rtmond/machine.h"
+#include "rtmond/core/machine.h"
 #include "rtmond/sources/user_mailbox.h"
 #include "rtmond/sources/user_pool.h"
 #include "rtmond/sources/user_report.h"
@@ -176,7 +176,7 @@ static bool is_producer(const struct user_source *user, const char *name)
 	const struct recording_config *config = user->source.recording->config;
 
 	array_for_each(pattern, &config->producers)
-		if (name_matches(*pattern, name))
+		if (machine_name_matches(*pattern, name))
 			return true;
 	return !config->producers.count;
 }
@@ -263,7 +263,7 @@ static void take_notice(const struct pool_offer *notice, void *arg)
 	else if (known)
 		pool_answer(known);
 	else
-		scan_for_pool(notice, take_offer, user);
+		user_scan_for_pool(notice, take_offer, user);
 }
 
 static void take_failure(const struct pool_offer *failure, void *arg)
@@ -273,7 +273,7 @@ static void take_failure(const struct pool_offer *failure, void *arg)
 	array_for_each(pool, &user->pools)
 		if ((*pool)->pid == failure->pid)
 			return;
-	if (!scan_has_exited(failure->pid) &&
+	if (!user_scan_has_exited(failure->pid) &&
 	    is_name_wanted(user, failure->pid) &&
 	    !user_report_has_named(&user->report, failure->pid))
 		refuse_offer(user, failure, failure->problem);
@@ -305,9 +305,9 @@ static int user_start(struct source *source, struct error *err)
 {
 	struct user_source *user = to_user(source);
 
-	scan_for_pools(take_offer, user);
+	user_scan_for_pools(take_offer, user);
 	receive(user);
-	scan_for_failures(take_failure, user);
+	mailbox_scan_for_failures(take_failure, user);
 	user->started = true;
 	set_pace(user, true);
 	return 0;
@@ -325,7 +325,7 @@ static void find_unheard(struct user_source *user)
 	user->next_rescan = now + RESCAN_PAUSE_NS;
 	user_report_missing(&user->report, NO_TID, NULL,
 			    "too many programs were waiting to be heard");
-	scan_for_pools(take_offer, user);
+	user_scan_for_pools(take_offer, user);
 }
 
 static void user_poll(struct source *source)
@@ -369,7 +369,7 @@ void user_source_widen(struct source *source)
 
 	receive(user);
 	user->widening = true;
-	scan_for_pools(take_offer, user);
+	user_scan_for_pools(take_offer, user);
 	user->widening = false;
 	set_pace(user, true);
 }
@@ -394,7 +394,7 @@ static void name_stranger(const struct pool_offer *offer, void *arg)
 	/* A greeting comes before the first use, and may have come just now. */
 	receive(user);
 	if (is_in_use && !is_known(user, offer->inode) &&
-	    !scan_has_exited(offer->pid) &&
+	    !user_scan_has_exited(offer->pid) &&
 	    !user_report_has_named(&user->report, offer->pid))
 		refuse_offer(user, offer, problem);
 }
@@ -405,7 +405,7 @@ static void user_stop(struct source *source)
 
 	/* With a list of producers, a program may since have changed its name. */
 	if (!source->recording->config->producers.count)
-		scan_for_pools(name_stranger, user);
+		user_scan_for_pools(name_stranger, user);
 	mailbox_withdraw(&user->mailbox);
 	greeter_withdraw(&user->greeter);
 	receive(user);

@@ -23,7 +23,7 @@ static int first_descriptor(struct msghdr *message)
 	return fds[0];
 }
 
-void describe_pool_failure(u32 error, struct error *problem)
+void greeter_describe_failure(u32 error, struct error *problem)
 {
 	error_set(problem, -(int)(error & INT16_MAX),
 		  "it could not make or send its pool: %m");
@@ -40,7 +40,7 @@ static void judge(const struct greeting *greeting, ssize_t size,
 			  "its greeting has version %u; upgrade rtmond",
 			  greeting->version);
 	else if (greeting->error)
-		describe_pool_failure(greeting->error, problem);
+		greeter_describe_failure(greeting->error, problem);
 	else if (offer->fd < 0)
 		error_set(problem, -EPROTO, "its greeting came without a pool");
 	else

@@ -63,7 +63,7 @@ void mailbox_open(struct mailbox_reader *reader, struct greeter *greeter)
 	if (!mailbox)
 		return;
 	snprintf(name, sizeof(name), "rtmon-%d-%08x", getpid(),
-		 unique_number());
+		 greeter_unique_number());
 	greeter_listen_abstract(greeter, name);
 	mailbox->pid = getpid();
 	memcpy(mailbox->socket, name, strlen(name));
@@ -85,7 +85,7 @@ static void pass_notice(struct notice notice, pool_offer_fn *fn, void *arg)
 			&problem, -EACCES,
 			"only root may look into it; start rtmond first, or as root");
 	else
-		describe_pool_failure(notice.error, &problem);
+		greeter_describe_failure(notice.error, &problem);
 	fn(&(struct pool_offer){ .fd = -1,
 				 .pid = (pid_t)(notice.pid & INT32_MAX),
 				 .greeted = true,
@@ -168,7 +168,7 @@ static void take_segment(int id, const struct shmid_ds *status, void *arg)
 			    search->fn, search->arg);
 }
 
-void scan_for_failures(pool_offer_fn *fn, void *arg)
+void mailbox_scan_for_failures(pool_offer_fn *fn, void *arg)
 {
 	segments_for_each(take_segment, &(struct failure_search){ fn, arg });
 }

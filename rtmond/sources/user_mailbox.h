@@ -30,6 +30,6 @@ void mailbox_withdraw(struct mailbox_reader *reader);
 void mailbox_close(struct mailbox_reader *reader);
 
 /* Calls @fn in the same way for each running program that has no pool, or hides it. */
-void scan_for_failures(pool_offer_fn *fn, void *arg);
+void mailbox_scan_for_failures(pool_offer_fn *fn, void *arg);
 
 #endif

@@ -11,7 +11,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "rtmond/machine.h"
+#include "rtmond/core/machine.h"
 
 #define CHUNK_SIZE_MIN 256
 #define TRIGGER_COUNT_MAX 4096

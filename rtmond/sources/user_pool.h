@@ -8,7 +8,7 @@
 
 #include <rtmon/pool.h>
 
-#include "rtmond/classes.h"
+#include "rtmond/core/classes.h"
 #include "rtmond/sources/source.h"
 #include "rtmond/sources/user_socket.h"
 

@@ -5,8 +5,8 @@
 
 #include "lib/base/quote.h"
 #include "lib/base/sorted.h"
-#include "rtmond/machine.h"
-#include "rtmond/report.h"
+#include "rtmond/core/machine.h"
+#include "rtmond/core/report.h"
 
 /* Programs decide how much there is to say, so each list has a limit. */
 #define NAMED_LIMIT 32
@@ -150,10 +150,12 @@ void user_report_size(struct user_report *user, const struct pool *pool)
 
 	if (layout->size_fault == POOL_SIZE_AS_ASKED)
 		return;
-	reason = new_string(
-		"a pool of %s, because " POOL_SIZE_VARIABLE "=%.*s %s",
-		in_bytes(pool->size).text, (int)sizeof(layout->size_setting),
-		layout->size_setting, size_fault_text(layout->size_fault));
+	reason = new_string("a pool of %s, because " POOL_SIZE_VARIABLE
+			    "=%.*s %s",
+			    figure_bytes(pool->size).text,
+			    (int)sizeof(layout->size_setting),
+			    layout->size_setting,
+			    size_fault_text(layout->size_fault));
 	whose = describe_program(pool->pid, pool->name);
 	if (is_new_warning(user, pool->name, reason))
 		report("%s has %s", whose, reason);
@@ -234,15 +236,15 @@ static void advise(FILE *out, const struct program_loss *loss)
 	case LOST_TO_LAP:
 		fprintf(out,
 			"its pool of %s overflowed, with %s logged between two reads; ",
-			in_bytes(loss->pool_size).text,
-			in_bytes(loss->most_bytes).text);
+			figure_bytes(loss->pool_size).text,
+			figure_bytes(loss->most_bytes).text);
 		advise_size(out, loss, loss->most_bytes, "log less");
 		break;
 	case LOST_TO_THREADS:
 		fprintf(out,
 			"too many threads logged for its pool of %s, which has room for %s; ",
-			in_bytes(loss->pool_size).text,
-			grouped(loss->lanes).text);
+			figure_bytes(loss->pool_size).text,
+			figure_count(loss->lanes).text);
 		advise_size(out, loss, 0, "log from fewer threads");
 		break;
 	case LOST_TO_NESTING:
@@ -264,7 +266,7 @@ static void describe_loss(FILE *out, const struct program_loss *loss)
 	fputs(whose, out);
 	if (loss->processes > 1)
 		fprintf(out, " and %u more like it", loss->processes - 1);
-	fprintf(out, " lost %s event%s: ", grouped(loss->count).text,
+	fprintf(out, " lost %s event%s: ", figure_count(loss->count).text,
 		loss->count == 1 ? "" : "s");
 	advise(out, loss);
 	free(whose);

@@ -9,13 +9,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "rtmond/machine.h"
+#include "rtmond/core/machine.h"
 #include "rtmond/sources/processes.h"
 #include "rtmond/sources/user_socket.h"
 
 #define POOL_PATH "/memfd:" POOL_MEMFD_NAME " (deleted)"
 
-struct search {
+struct pool_search {
 	pool_offer_fn *fn;
 	void *arg;
 	const struct pool_offer
@@ -23,7 +23,7 @@ struct search {
 	bool is_answered; /* the notice is */
 };
 
-struct found {
+struct found_pool {
 	pid_t pid;
 	u64 start;
 	u64 end;
@@ -31,7 +31,7 @@ struct found {
 };
 
 static int open_if_pool(int directory, const char *name,
-			const struct found *found)
+			const struct found_pool *found)
 {
 	char target[sizeof(POOL_PATH)] = "";
 
@@ -42,7 +42,7 @@ static int open_if_pool(int directory, const char *name,
 	return machine_open_inode(directory, name, found->inode, O_RDWR);
 }
 
-static int open_by_descriptor(const struct found *found)
+static int open_by_descriptor(const struct found_pool *found)
 {
 	struct dirent *entry;
 	char path[32];
@@ -60,7 +60,7 @@ static int open_by_descriptor(const struct found *found)
 }
 
 /* This works after the program has closed the descriptor, but only for root. */
-static int open_by_mapping(const struct found *found)
+static int open_by_mapping(const struct found_pool *found)
 {
 	char path[80];
 
@@ -70,7 +70,7 @@ static int open_by_mapping(const struct found *found)
 }
 
 /* A process that has just exited has no links in /proc. */
-bool scan_has_exited(pid_t pid)
+bool user_scan_has_exited(pid_t pid)
 {
 	char path[32];
 
@@ -78,7 +78,8 @@ bool scan_has_exited(pid_t pid)
 	return readlink(path, &(char){ 0 }, 1) < 0 && errno == ENOENT;
 }
 
-static void offer_found(const struct found *found, struct search *search)
+static void offer_found(const struct found_pool *found,
+			struct pool_search *search)
 {
 	struct pool_offer offer = { .fd = open_by_mapping(found),
 				    .pid = found->pid,
@@ -90,7 +91,7 @@ static void offer_found(const struct found *found, struct search *search)
 	if (offer.fd < 0)
 		offer.fd = open_by_descriptor(found);
 	/* One that has yet to make its first call will then make another pool. */
-	if (offer.fd < 0 && (scan_has_exited(found->pid) ||
+	if (offer.fd < 0 && (user_scan_has_exited(found->pid) ||
 			     found->end - found->start < POOL_SIZE_MIN))
 		return;
 	if (offer.fd < 0)
@@ -103,7 +104,7 @@ static void offer_found(const struct found *found, struct search *search)
 }
 
 /* Recorders map pools too, but with no more than the header writable. */
-static bool is_own_pool(const char *line, struct found *found)
+static bool is_own_pool(const char *line, struct found_pool *found)
 {
 	int path_at = 0;
 
@@ -120,9 +121,9 @@ static bool is_own_pool(const char *line, struct found *found)
 
 static void scan_process(pid_t pid, void *arg)
 {
-	struct found found = { .pid = pid };
+	struct found_pool found = { .pid = pid };
 	char path[32], *line = NULL;
-	struct search *search = arg;
+	struct pool_search *search = arg;
 	size_t room = 0;
 	FILE *maps;
 
@@ -138,15 +139,15 @@ static void scan_process(pid_t pid, void *arg)
 	fclose(maps);
 }
 
-void scan_for_pools(pool_offer_fn *fn, void *arg)
+void user_scan_for_pools(pool_offer_fn *fn, void *arg)
 {
-	processes_for_each(scan_process, &(struct search){ fn, arg });
+	processes_for_each(scan_process, &(struct pool_search){ fn, arg });
 }
 
-void scan_for_pool(const struct pool_offer *notice, pool_offer_fn *fn,
-		   void *arg)
+void user_scan_for_pool(const struct pool_offer *notice, pool_offer_fn *fn,
+			void *arg)
 {
-	struct search search = { fn, arg, notice };
+	struct pool_search search = { fn, arg, notice };
 	struct pool_offer failure = *notice;
 	char *problem;
 
@@ -157,7 +158,7 @@ void scan_for_pool(const struct pool_offer *notice, pool_offer_fn *fn,
 		return;
 	failure.problem = problem = new_string(
 		"%s, and %s", notice->problem,
-		scan_has_exited(notice->pid) ?
+		user_scan_has_exited(notice->pid) ?
 			"it ended before rtmond found its pool" :
 			"its pool is not to be had from /proc; run rtmond as root");
 	fn(&failure, arg);

@@ -14,8 +14,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "rtmond/sockets.h"
-#include "rtmond/threads.h"
+#include "rtmond/core/sockets.h"
+#include "rtmond/core/threads.h"
 
 void greeter_watch(struct greeter *greeter, int fd)
 {
@@ -88,12 +88,12 @@ static void remove_stale_sockets(const char *directory)
 	free(pattern);
 }
 
-u32 unique_number(void)
+u32 greeter_unique_number(void)
 {
 	u32 unique = 0;
 
 	if (getrandom(&unique, sizeof(unique), GRND_NONBLOCK) < 0)
-		unique = time_after(0).tv_nsec;
+		unique = thread_deadline(0).tv_nsec;
 	return unique;
 }
 
@@ -103,7 +103,7 @@ static int listen_in(struct greeter *greeter, const char *directory,
 {
 	int ret = make_directory(directory, mode);
 	char *hidden, *path;
-	u32 unique = unique_number();
+	u32 unique = greeter_unique_number();
 
 	if (ret)
 		return ret;
@@ -165,7 +165,7 @@ static int listen_everywhere(struct greeter *greeter, struct error *err)
 	socket_remove_stale(named);
 	ret = listen_at(greeter, named);
 	/* It is the recorder's that started us: programs will find us both. */
-	if (!ret || (ret == -EADDRINUSE && !usual && is_socket(named)))
+	if (!ret || (ret == -EADDRINUSE && !usual && socket_exists(named)))
 		return 0;
 	return error_set(err, ret,
 			 "cannot listen at " GREETING_VARIABLE "=%s: %m",

@@ -46,9 +46,9 @@ struct greeter {
 #define GREETER_CALLERS 128
 
 /* Tells this recorder's names from those of another that has the same pid. */
-u32 unique_number(void);
+u32 greeter_unique_number(void);
 /* Puts into words the errno that a program sent in place of a pool. */
-void describe_pool_failure(u32 error, struct error *problem);
+void greeter_describe_failure(u32 error, struct error *problem);
 
 int greeter_open(struct greeter *greeter, struct error *err);
 void greeter_watch(struct greeter *greeter, int fd);
@@ -61,10 +61,10 @@ void greeter_withdraw(struct greeter *greeter);
 void greeter_close(struct greeter *greeter);
 
 /* user_scan.c: calls @fn for each pool that /proc lets us see. */
-void scan_for_pools(pool_offer_fn *fn, void *arg);
-bool scan_has_exited(pid_t pid);
+void user_scan_for_pools(pool_offer_fn *fn, void *arg);
+bool user_scan_has_exited(pid_t pid);
 /* Offers, as if it had greeted us, the pool that @notice describes. */
-void scan_for_pool(const struct pool_offer *notice, pool_offer_fn *fn,
-		   void *arg);
+void user_scan_for_pool(const struct pool_offer *notice, pool_offer_fn *fn,
+			void *arg);
 
 #endif

@@ -119,7 +119,7 @@ static bool is_thread_of(u32 pid, u32 tid)
 /* Dated at the event, since any earlier the thread may be another program. */
 static void note_thread(struct pool *pool, struct lane_cursor *lane, bool alive)
 {
-	struct rec_task *task = note_bare_thread(
+	struct rec_task *task = proc_tasks_note_thread(
 		&lane->name, lane->walker.clock, pool->pid, lane->origin.tid);
 
 	task->ns_tid = lane->claimed_tid;
@@ -129,7 +129,7 @@ static void note_thread(struct pool *pool, struct lane_cursor *lane, bool alive)
 	 * names itself, and by now may be another program.
 	 */
 	if (alive && task->tid != task->pid && pool->lookups++ < LOOKUP_LIMIT)
-		proc_thread_name(task->pid, task->tid, task->comm);
+		proc_tasks_thread_name(task->pid, task->tid, task->comm);
 }
 
 static bool kernel_names_tasks(const struct recording_config *config)

@@ -47,7 +47,7 @@ static void *discard_answers(void *fd)
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	static const char farewell[] = "\nstop\n";
-	struct seats seats = {};
+	struct clients clients = {};
 	int no_signals = eventfd(0, 0), ends[2];
 	pthread_t client;
 
@@ -57,7 +57,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	    shutdown(ends[0], SHUT_WR) < 0 ||
 	    pthread_create(&client, NULL, discard_answers, ends))
 		abort();
-	session_run(ends[1], no_signals, &seats, seats.at, SOURCE_NONE);
+	session_run(ends[1], no_signals, &clients, clients.at, SOURCE_NONE);
 	shutdown(ends[1], SHUT_RDWR);
 	pthread_join(client, NULL);
 	closefrom(no_signals);

@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 #include <unistd.h>
 
-#include "rtmond/recording.h"
+#include "rtmond/core/recording.h"
 
 static struct recording recording;
 static ARRAY(struct rec_clock_anomaly) notes;

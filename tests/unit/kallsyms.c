@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "rtmond/sources/kallsyms.h"
+#include "rtmond/core/kallsyms.h"
 #include "tests/unit/symbols_fixture.h"
 
 #define CORE 0xffffffff81000000

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "rtmond/pages.h"
+#include "rtmond/core/pages.h"
 
 /* What shares a page with either end of the range may be malloc's own. */
 Test(pages, a_drop_frees_the_whole_pages_and_no_others)

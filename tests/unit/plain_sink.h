@@ -4,36 +4,36 @@
 #define TESTS_PLAIN_SINK_H
 
 #include "lib/base/io.h"
-#include "rtmond/config.h"
-#include "rtmond/sinks/sink.h"
+#include "rtmond/core/config.h"
+#include "rtmond/sinks/sinks.h"
 
 static int plain_fd;
 
-static inline int plain_nothing(struct outlet *outlet, int which)
+static inline int plain_nothing(struct log_output *output, int which)
 {
 	return 0;
 }
 
-static inline int plain_write(struct outlet *outlet, int which,
+static inline int plain_write(struct log_output *output, int which,
 			      const struct iovec parts[2])
 {
 	return io_write_both(plain_fd, parts);
 }
 
-static inline struct outlet *plain_outlet(int fd)
+static inline struct log_output *plain_outlet(int fd)
 {
-	static const struct outlet_ops ops = { plain_nothing, plain_write,
-					       plain_nothing };
+	static const struct log_output_ops ops = { plain_nothing, plain_write,
+						   plain_nothing };
 	static const struct recording_config config;
-	static struct outlet outlet = { &ops, .config = &config };
+	static struct log_output output = { &ops, .config = &config };
 
 	plain_fd = fd;
-	return &outlet;
+	return &output;
 }
 
 static inline struct sink *plain_sink(int fd)
 {
-	return whole_sink_new(plain_outlet(fd));
+	return direct_sink_new(plain_outlet(fd));
 }
 
 #endif

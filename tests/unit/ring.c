@@ -207,12 +207,13 @@ static struct rtmon_ring_state record(const struct scene *scene, int fd)
 		last = cpu.done;
 		ring_poll(&cpu.ring, &state);
 		if (last || !scene->stalls || state.dropped != reader.dropped)
-			ring_drain(&reader, &state, &recording);
+			module_ring_drain(&reader, &state, &recording);
 	} while (!last);
 	pthread_join(thread, NULL);
 
 	cr_assert(state.settled);
-	ring_report_loss(&reader, 0, state.dropped, cpu.clock, &recording);
+	module_ring_report_loss(&reader, 0, state.dropped, cpu.clock,
+				&recording);
 	recording.sink->ops->finish(recording.sink);
 	return state;
 }

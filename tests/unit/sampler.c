@@ -63,25 +63,28 @@ Test(sampler, a_bad_configuration_is_refused_with_the_cause)
 
 Test(sampler, the_cost_has_its_mean_median_and_extremes)
 {
-	static struct cost small, spread;
+	static struct sampler_cost small, spread;
 
-	cr_expect_eq(cost_median(&small), 0);
-	cost_add(&small, 200);
-	cost_add(&small, 7);
-	cost_add(&small, 30);
+	cr_expect_eq(sampler_cost_median(&small), 0);
+	sampler_cost_add(&small, 200);
+	sampler_cost_add(&small, 7);
+	sampler_cost_add(&small, 30);
 	cr_expect(small.min == 7 && small.max == 200);
-	cr_expect(cost_mean(&small) == 79 && cost_median(&small) == 30);
+	cr_expect(sampler_cost_mean(&small) == 79 &&
+		  sampler_cost_median(&small) == 30);
 
 	for (u64 i = 1; i <= 1001; i++)
-		cost_add(&spread, i * i * i);
-	cost_add(&spread, 0);
-	cost_add(&spread, UINT64_MAX / 2);
-	cr_expect_float_eq(cost_median(&spread) / (501.0 * 501 * 501), 1, 0.01);
+		sampler_cost_add(&spread, i * i * i);
+	sampler_cost_add(&spread, 0);
+	sampler_cost_add(&spread, UINT64_MAX / 2);
+	cr_expect_float_eq(sampler_cost_median(&spread) / (501.0 * 501 * 501),
+			   1, 0.01);
 }
 
 Test(sampler, a_stack_is_stored_once)
 {
-	struct sample sample = { .frames = { 1, 2, 3 }, .frame_count = 3 };
+	struct decoded_sample sample = { .frames = { 1, 2, 3 },
+					 .frame_count = 3 };
 	struct stack_store store = {};
 	u32 first = stack_store_add(&store, &sample, 0);
 	size_t size = store.notes.bytes.count;
@@ -98,7 +101,8 @@ Test(sampler, a_stack_is_stored_once)
 Test(sampler, copies_share_what_has_not_changed)
 {
 	static u64 memory[2048];
-	struct sample sample = { .machine = EM_X86_64, .copy_size = 8192 };
+	struct decoded_sample sample = { .machine = EM_X86_64,
+					 .copy_size = 8192 };
 	struct stack_store store = {};
 	size_t size = 0;
 
@@ -135,7 +139,7 @@ Test(sampler, branch_records_follow_the_kernel_frames)
 		.registers = { [8] = 0x110, [32] = 0x110 },
 	};
 	const u64 frames[] = { 0xa, 0xb, 0x110, 0x201, 0x301 };
-	struct sample sample;
+	struct decoded_sample sample;
 
 	sample_decode(&record.head, &attr, &sample);
 	cr_expect(sample.total_count == 1 && sample.totals[0] == 55);

@@ -4,7 +4,7 @@
 
 #include "lib/base/sizes.h"
 #include "lib/base/times.h"
-#include "rtmond/sources/sampler_config.h"
+#include "rtmond/core/sampler_config.h"
 #include "viewer/text/text.h"
 
 struct example {

@@ -15,7 +15,7 @@ static const char chain[] =
 	"static __attribute__((noinline)) int middle(int n) { volatile char a[n]; a[0] = 1; return inner() + a[0]; }\n"
 	"int outer(int n) { return middle(n) + 1; }\n";
 
-static struct sample taken;
+static struct decoded_sample taken;
 static u8 memory[8192];
 
 /* What the kernel would give for a sample at the signal's place. */
@@ -27,17 +27,17 @@ static void take_sample(int signal, siginfo_t *info, void *context)
 	static const int order[] = { REG_RAX, REG_RDX, REG_RCX, REG_RBX,
 				     REG_RSI, REG_RDI, REG_RBP, REG_RSP };
 
-	taken = (struct sample){ .machine = EM_X86_64,
-				 .register_count = 17,
-				 .pc = state->gregs[REG_RIP],
-				 .sp = state->gregs[REG_RSP] };
+	taken = (struct decoded_sample){ .machine = EM_X86_64,
+					 .register_count = 17,
+					 .pc = state->gregs[REG_RIP],
+					 .sp = state->gregs[REG_RSP] };
 	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
 		taken.registers[i] = state->gregs[order[i]];
 #else
-	taken = (struct sample){ .machine = EM_AARCH64,
-				 .register_count = 32,
-				 .pc = state->pc,
-				 .sp = state->sp };
+	taken = (struct decoded_sample){ .machine = EM_AARCH64,
+					 .register_count = 32,
+					 .pc = state->pc,
+					 .sp = state->sp };
 	memcpy(taken.registers, state->regs, sizeof(state->regs));
 	taken.registers[31] = state->sp;
 #endif

@@ -3,8 +3,8 @@
 #ifndef LOG_REWRITE_COPY_H
 #define LOG_REWRITE_COPY_H
 
-#include "lib/log/rewrite/copy_writer.h"
 #include "lib/log/reader.h"
+#include "lib/log/rewrite/copy_writer.h"
 
 /*
  * Writes one log to @fd.  Several @logs must be of one boot, and share no event.

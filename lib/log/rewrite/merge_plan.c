@@ -4,8 +4,8 @@
 
 #include "lib/base/sorted.h"
 #include "lib/log/clocks.h"
-#include "lib/log/rewrite/merge.h"
 #include "lib/log/rewrite/first_context.h"
+#include "lib/log/rewrite/merge.h"
 
 /* REALTIME less BOOTTIME is the moment of the boot, until the clock is set. */
 #define BOOT_TOLERANCE_NS (100 * NSEC_PER_MSEC)

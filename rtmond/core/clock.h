@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* Reads the clocks as the kernel sees them. */
+#ifndef RTMOND_CORE_CLOCK_H
+#define RTMOND_CORE_CLOCK_H
+
+#include <rtmon/clock.h>
+#include <rtmon/record.h>
+
+#include "lib/base/base.h"
+
+/* A moment, by enum rtmon_clock. */
+struct moment {
+	u64 on[2];
+};
+
+static inline struct moment moment_of(const struct rec_sync *sync)
+{
+	return (struct moment){ { [RTMON_CLOCK_MONOTONIC] = sync->monotonic,
+				  [RTMON_CLOCK_COUNTER] = sync->counter } };
+}
+
+/* Reads either clock, whatever time namespace rtmond is in. */
+u64 clock_now(enum rtmon_clock clock);
+
+/* COUNTER if that is the kernel's clocksource. */
+enum rtmon_clock clock_choose(void);
+
+/* One moment on every clock. */
+struct rec_sync clock_read_all(void);
+
+#endif

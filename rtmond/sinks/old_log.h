@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* Frees a log's name, without harm to what has it now. */
+#ifndef RTMOND_SINKS_OLD_LOG_H
+#define RTMOND_SINKS_OLD_LOG_H
+
+#include "lib/base/error.h"
+
+/* Opens @path if it is a finished log or an empty file, and else says what it is. */
+int old_log_open(const char *path, struct error *err);
+
+/* Refuses unless @path is such a file, or is free. */
+int old_log_check(const char *path, struct error *err);
+
+/* Checks, and then moves any older log aside, or with @overwrite removes it. */
+int old_log_make_way(const char *path, bool overwrite, struct error *err);
+
+#endif
