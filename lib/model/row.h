@@ -45,14 +45,6 @@ struct row {
 	u32 sub;
 };
 
-/* A time over which a row did one thing. */
-struct stretch {
-	s64 from_ns;
-	s64 to_ns;
-	s64 who; /* or NO_WHO */
-	enum activity activity;
-};
-
 const char *activity_name(enum activity activity);
 
 /*

@@ -284,7 +284,7 @@ static void compare_stretch(void)
 	struct row row = any_row();
 	u32 track = row_own_track(plain.model, row);
 	s64 ns = any_time();
-	struct stretch got = index_state_at(scene.index, row, ns);
+	struct row_state got = index_state_at(scene.index, row, ns);
 
 	if (track == NO_TRACK)
 		return;

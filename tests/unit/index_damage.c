@@ -28,15 +28,15 @@ static u64 digest_place(struct chaos *dice, u64 digest)
 	struct row row = model_row(scene.model, chaos_below(dice, 20));
 	struct event_search search = { .seq = index_seq_at(scene.index, ns),
 				       .row = &row };
-	struct stretch stretch = index_state_at(scene.index, row, ns);
+	struct row_state state = index_state_at(scene.index, row, ns);
 	struct index_cell cells[MAX_COLUMNS];
 	const struct event *event;
 
 	index_snap(scene.index, &window);
 	index_cells(scene.index, &window, &row, 1, cells);
 	add_to_digest(digest, cells);
-	add_to_digest(digest, stretch.from_ns);
-	add_to_digest(digest, stretch.to_ns);
+	add_to_digest(digest, state.from_ns);
+	add_to_digest(digest, state.to_ns);
 	index_search(scene.index, &search, END_OF_TIME);
 	event = index_event(scene.index, search.seq);
 	if (event) {

@@ -10,8 +10,8 @@
 
 /* This holds the summaries of the node being built, one for each track touched. */
 struct summary_set {
-	ARRAY(struct track_summary *)
-		summaries; /* the first @used, and spare ones */
+	/* The first @used of these are in use, and the rest are spare. */
+	ARRAY(struct track_summary *) summaries;
 	size_t used;
 	ARRAY(struct track_summary *) by_track; /* NULL for an untouched track */
 	ARRAY(u64) touched; /* a bit for each track */
@@ -152,10 +152,7 @@ static u8 *pack_summaries(struct summary_set *set, struct index_node *node)
 	return memset(to, 0, PACKED_SLACK) + PACKED_SLACK;
 }
 
-/*
- * Stores the pending summaries as a node.  Returns a copy, to make its parent
- * from.
- */
+/* Stores the pending summaries as a node.  Returns a copy, to make its parent from. */
 static struct index_node *finish_node(struct builder *builder,
 				      struct index_node head,
 				      const u64 *children, u64 *offset)

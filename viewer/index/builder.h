@@ -20,10 +20,7 @@ void builder_free(struct builder *builder);
 /* @event is the step's, or NULL if it has none. */
 void builder_add(struct builder *builder, const struct step *step,
 		 const struct event *event);
-/*
- * Ends the unfinished leaf.  Whatever is added afterwards must have a later
- * time.
- */
+/* Ends the unfinished leaf.  Whatever is added afterwards must have a later time. */
 void builder_flush(struct builder *builder);
 void builder_forest(const struct builder *builder, struct forest *forest);
 

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
-/*
- * Reads the events themselves from the log again, where summaries are not
- * enough.
- */
+/* Reads the events themselves from the log again, where summaries are not enough. */
 #include "viewer/index/internal.h"
 
 #define PAGE_EVENTS 32768

@@ -46,13 +46,18 @@ struct index_cell {
 	s64 who;
 	s64 who_ns; /* @who had at least this much time */
 	s64 low; /* a counter's least value */
-	/*
-	 * A counter's greatest value; else the longest interrupt, job, call or
-	 * span.
-	 */
+	/* A counter's greatest value; else the longest interrupt, job, call or span. */
 	s64 high;
 	u64 events;
 	struct kinds kinds; /* of those events */
+};
+
+/* A row was in this one state from @from_ns to @to_ns. */
+struct row_state {
+	s64 from_ns;
+	s64 to_ns;
+	s64 who; /* or NO_WHO */
+	enum activity activity;
 };
 
 struct event_search {
@@ -107,10 +112,7 @@ bool index_is_invalid(const struct index *index);
  * follow the log's name.
  */
 int index_work(struct index *index, s64 budget_ns, struct error *err);
-/*
- * Call this when a followed log's writer has gone.  Indexing ends with what it
- * left.
- */
+/* Call this when a followed log's writer has gone.  Indexing ends with what it left. */
 void index_stop_following(struct index *index);
 struct index_status index_status(const struct index *index);
 
@@ -133,12 +135,9 @@ void index_cells(struct index *index, const struct window *window,
 		 struct index_cell *cells);
 
 /* Returns what @row was doing at @ns, and from when until when. */
-struct stretch index_state_at(struct index *index, struct row row, s64 ns);
+struct row_state index_state_at(struct index *index, struct row row, s64 ns);
 
-/*
- * Returns event @seq, or NULL.  The event lasts until the next call into the
- * index.
- */
+/* Returns event @seq, or NULL.  The event lasts until the next call into the index. */
 const struct event *index_event(struct index *index, u64 seq);
 /* Returns the first event at or after @ns, or index_status().events if none is. */
 u64 index_seq_at(struct index *index, s64 ns);

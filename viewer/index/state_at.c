@@ -54,16 +54,16 @@ static bool is_showing(const struct row_source *source)
 				     source->state.activity != ACT_NONE;
 }
 
-struct stretch index_state_at(struct index *index, struct row row, s64 ns)
+struct row_state index_state_at(struct index *index, struct row row, s64 ns)
 {
 	struct change_search search = { .after_ns = ns,
 					.found_ns = index->status.indexed_ns };
-	struct stretch stretch = { .who = NO_WHO };
+	struct row_state state = { .who = NO_WHO };
 	const struct row_source *shown = NULL;
 	struct row_sources sources = {};
 
 	if (ns < 0 || ns > index->status.indexed_ns)
-		return (struct stretch){ ns, ns, NO_WHO, ACT_NONE };
+		return (struct row_state){ ns, ns, NO_WHO, ACT_NONE };
 	row_sources_add(&sources, index->model, row, 0);
 	row_sources_seek(index, &sources, ns);
 	array_for_each(source, &sources.all)
@@ -76,13 +76,13 @@ struct stretch index_state_at(struct index *index, struct row row, s64 ns)
 			continue;
 		search.track = source->track;
 		find_next_change(index, &search);
-		stretch.from_ns = MAX(stretch.from_ns, source->state.since_ns);
+		state.from_ns = MAX(state.from_ns, source->state.since_ns);
 	}
-	stretch.to_ns = search.found_ns;
+	state.to_ns = search.found_ns;
 	if (shown) {
-		stretch.who = shown->state.who;
-		stretch.activity = shown->state.activity;
+		state.who = shown->state.who;
+		state.activity = shown->state.activity;
 	}
 	free(sources.all.at);
-	return stretch;
+	return state;
 }

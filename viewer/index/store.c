@@ -190,10 +190,7 @@ int store_publish(struct store *store)
 		ret = grow_map(store, blocks + blocks / 2);
 	if (ret < 0)
 		return ret;
-	/*
-	 * The block that was the last may have grown, so it must be loaded
-	 * again.
-	 */
+	/* The block that was the last may have grown, so it must be loaded again. */
 	store->loaded_count -= store->loaded.at[store->readable / STORE_BLOCK];
 	store->loaded.at[store->readable / STORE_BLOCK] = false;
 	store->readable = store_size(store);

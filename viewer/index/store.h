@@ -44,10 +44,7 @@ int store_publish(struct store *store);
 /* Ends the last block with @tail.  Returns true if the file then has everything. */
 bool store_seal(struct store *store, const void *tail, size_t size, u64 key);
 
-/*
- * Frees the loaded blocks if they are many, and invalidates store_at()'s
- * pointers.
- */
+/* Frees the loaded blocks if they are many, and invalidates store_at()'s pointers. */
 void store_trim(struct store *store);
 
 bool store_load(struct store *store, u64 offset, size_t size);

@@ -5,10 +5,7 @@
 #include <string.h>
 
 #define UNCHANGED ACT_COUNT
-/*
- * This flag takes ACT_NONE's bit in the mask of activities, which never needs
- * it.
- */
+/* This flag takes ACT_NONE's bit in the mask of activities, which never needs it. */
 #define HAS_RANGE BIT(ACT_NONE)
 
 void summary_add_new_share(struct time_shares *shares, s64 who, s64 ns)

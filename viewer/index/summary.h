@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * A summary says what one track did over some time.  These add it up and pack
- * it.
- */
+/* A summary says what one track did over some time.  These add it up and pack it. */
 #ifndef INDEX_SUMMARY_H
 #define INDEX_SUMMARY_H
 

@@ -8,10 +8,7 @@
 /* This limit ends the search in a log whose processes are each other's parents. */
 #define MAX_ANCESTORS 4096
 
-/*
- * A change is a new mapping or, if it has no object, the start of an address
- * space.
- */
+/* A change is a new mapping or, if it has no object, the start of an address space. */
 struct mapping_change {
 	s64 ns;
 	struct region region;
@@ -123,10 +120,7 @@ static size_t count_until(struct process_mappings *process, s64 ns)
 	return low;
 }
 
-/*
- * A search for @address ends at its mapping, or at the start of an address
- * space.
- */
+/* A search for @address ends at its mapping, or at the start of an address space. */
 static bool ends_search(const struct mapping_change *change, u64 address)
 {
 	return !change->region.object ||

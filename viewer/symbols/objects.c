@@ -208,10 +208,7 @@ static void try_program(struct file_search *search,
 	try_by_id(search, objects->sysroot, "");
 }
 
-/*
- * Returns true if this very machine ran @path, and the file has not changed
- * since.
- */
+/* Returns true if this very machine ran @path, and the file has not changed since. */
 static bool is_untouched(const struct objects *objects,
 			 const struct object *object, const char *path)
 {
@@ -227,10 +224,7 @@ static bool is_untouched(const struct objects *objects,
 		       mapped;
 }
 
-/*
- * A file without a build id is trusted only for its age, or if --sysroot is
- * given.
- */
+/* A file without a build id is trusted only for its age, or if --sysroot is given. */
 static bool accept_without_id(struct objects *objects,
 			      const struct object *object, const char *path)
 {

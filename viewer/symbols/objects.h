@@ -27,10 +27,7 @@ void objects_init(struct objects *objects, const struct log *log,
 		  const char *sysroot);
 void objects_free(struct objects *objects);
 
-/*
- * Returns the one object that has @like's path and build id, adding it if need
- * be.
- */
+/* Returns the one object that has @like's path and build id, adding it if need be. */
 struct object *objects_get(struct objects *objects, const struct object *like);
 void objects_set_vdso(struct objects *objects, const void *bytes, size_t size);
 

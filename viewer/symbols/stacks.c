@@ -5,10 +5,7 @@
 
 void stacks_add(struct stacks *stacks, const void *note, size_t size)
 {
-	/*
-	 * All three kinds of note begin with their number, and come in its
-	 * order.
-	 */
+	/* All three kinds of note begin with their number, and come in its order. */
 	u32 number = ((const struct rec_stack *)note)->stack;
 	size_t count = stacks->entries.count;
 

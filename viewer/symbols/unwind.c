@@ -33,8 +33,7 @@ struct unwinder {
 	struct stack_frame *frames;
 	size_t count;
 	size_t max;
-	struct loaded_image
-		missing; /* the file that the session needs to go on */
+	struct loaded_image missing; /* a file that the session needs */
 };
 
 struct unwinder *unwinder_new(struct objects *objects,

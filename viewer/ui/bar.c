@@ -53,7 +53,8 @@ struct style_run {
 	struct cell_style style;
 	const struct cell_style *styles; /* of the whole row */
 	bool glyphs_are_letters;
-	bool placed; /* an earlier bar has named this CPU, and the task is still on it */
+	/* This is set if an earlier bar named the CPU that the task is still on. */
+	bool placed;
 };
 
 static const char *name_of(struct view *view, const struct strip *strip,

@@ -80,10 +80,7 @@ void pen_styled(struct pen *pen, struct tile_style style, const char *format,
 		...) __printf(3, 4);
 /* Takes exactly @width columns: pads, or cuts with an ellipsis. */
 void pen_fit(struct pen *pen, const char *text, int width);
-/*
- * Breaks @text at spaces, and starts each further line at the pen's first
- * column.
- */
+/* Breaks @text at spaces, and starts each further line at the pen's first column. */
 void pen_wrap(struct pen *pen, const char *text);
 /* Repeats @glyph up to column @x. */
 void pen_fill(struct pen *pen, wchar_t glyph, int x);

@@ -6,10 +6,7 @@
 #include "viewer/ui/view.h"
 
 #define FULL_BLOCK L'█'
-/*
- * This shows that a task ran, and was ready, each for over a quarter of a
- * column.
- */
+/* This shows that a task ran, and was ready, each for over a quarter of a column. */
 #define MIXED_GLYPH L'▒'
 #define MIXED_NAME "ran and waited"
 
@@ -34,10 +31,7 @@ struct cell_style {
 /* The entry's name is NULL for a state that is not drawn. */
 const struct state_legend *cell_style_legend(enum activity activity);
 
-/*
- * Returns the state that @row shows: a task under an interrupt is shown as
- * ready.
- */
+/* Returns the state that @row shows: a task under an interrupt is shown as ready. */
 enum activity cell_style_activity(struct row row, enum activity activity);
 
 /*

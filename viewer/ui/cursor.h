@@ -5,10 +5,7 @@
 
 #include "viewer/ui/view.h"
 
-/*
- * Goes to the event that @column of the cursor's row shows, or else to its
- * start.
- */
+/* Goes to the event that @column of the cursor's row shows, or else to its start. */
 void cursor_to_column(struct view *view, int column);
 void cursor_to_time(struct view *view, s64 ns);
 /* This also goes to a row that has the event, unless the cursor's row has it. */

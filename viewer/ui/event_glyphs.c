@@ -163,10 +163,7 @@ static int compare_lengths(const void *a, const void *b)
 	return COMPARE(*(const s64 *)a, *(const s64 *)b);
 }
 
-/*
- * The usual length is the median of each cell's longest interrupt, where it has
- * one.
- */
+/* The usual length is the median of each cell's longest interrupt, where it has one. */
 static s64 usual_length(const struct index_cell *cells, int columns)
 {
 	s64 *lengths = new_zeroed(s64, columns);

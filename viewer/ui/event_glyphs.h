@@ -9,10 +9,7 @@
 #define LONG_GLYPH_ID RECORD_IDS
 #define LONG_GLYPH L'▲'
 
-/*
- * Sets the strip's @glyph_ids, and in @crowded a kind that is too frequent to
- * draw.
- */
+/* Sets the strip's @glyph_ids, and in @crowded a kind that is too frequent to draw. */
 void event_glyphs_choose(struct view *view, struct strip *strip);
 
 #endif

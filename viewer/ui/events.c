@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
-/*
- * The pane that lists the events around the cursor.  Moving in it moves the
- * cursor.
- */
+/* The pane that lists the events around the cursor.  Moving in it moves the cursor. */
 #include "viewer/ui/cursor.h"
 
 /* The kinds that are shown may be rare, and a redraw cannot wait long for them. */

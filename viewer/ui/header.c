@@ -55,10 +55,7 @@ static void draw_health(struct view *view, struct pen *pen)
 	file_watch_draw(view, pen);
 }
 
-/*
- * This rounds, since a log of 2.18 s, cut to one decimal, would seem to end at
- * 2.1.
- */
+/* This rounds, since a log of 2.18 s, cut to one decimal, would seem to end at 2.1. */
 static struct short_text rounded_seconds(s64 ns, int decimals)
 {
 	s64 unit = NSEC_PER_SEC;
@@ -170,10 +167,7 @@ static void draw_overview(struct view *view)
 	draw_bracket(&pen, last + 1, L']');
 }
 
-/*
- * The step is the least 1, 2 or 5 times a power of ten that has room for a
- * label.
- */
+/* The step is the least 1, 2 or 5 times a power of ten that has room for a label. */
 static s64 ruler_step(const struct window *window)
 {
 	static const int multiples[] = { 1, 2, 5 };

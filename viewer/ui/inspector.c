@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
-/*
- * The pane that shows all that is known of the event and the bar under the
- * cursor.
- */
+/* The pane that shows all that is known of the event and the bar under the cursor. */
 #include "viewer/symbols/symbols.h"
 #include "viewer/ui/bar.h"
 #include "viewer/ui/frame_rows.h"
@@ -209,7 +206,7 @@ static const char *state_name(struct row row, enum activity activity)
 }
 
 static void add_state(struct view *view, struct text *text, struct row row,
-		      const struct stretch *bar)
+		      const struct row_state *bar)
 {
 	const char *state =
 		state_name(row, cell_style_activity(row, bar->activity));
@@ -237,7 +234,8 @@ static void add_state(struct view *view, struct text *text, struct row row,
 
 static void draw_bar(struct view *view, struct row row, struct pen *pen)
 {
-	struct stretch bar = index_state_at(view->index, row, view->cursor.ns);
+	struct row_state bar =
+		index_state_at(view->index, row, view->cursor.ns);
 	s64 from_ns = MAX(bar.from_ns, 0);
 	s64 to_ns = MIN(bar.to_ns, model_end_ns(view->model));
 	struct text *text = view_text(view);

@@ -30,8 +30,7 @@ struct panes {
 	int scroll;
 	int line; /* the line that is picked */
 	int length; /* as last drawn */
-	ARRAY(u64)
-		items; /* what each line stands for, in the shown pane's terms */
+	ARRAY(u64) items; /* what each line of the shown pane stands for */
 };
 
 extern const struct pane inspector_pane, events_pane, summary_pane, legend_pane,

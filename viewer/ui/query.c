@@ -222,10 +222,7 @@ static int parse_term(struct query *query, char *word, struct error *err)
 	return parse_named(query, term, word, err);
 }
 
-/*
- * Returns true if @next is the unit of @word, as in ">59.3 ms" or "bytes>1.5
- * MiB".
- */
+/* Returns true if @next is the unit of @word, as in ">59.3 ms" or "bytes>1.5 MiB". */
 static bool takes_unit(const char *word, const char *next)
 {
 	size_t length = strcspn(word, OPERATORS);

@@ -6,10 +6,7 @@
 #include "viewer/text/text.h"
 #include "viewer/ui/query.h"
 
-/*
- * A term accepts a set of these outcomes of comparing an event's value with its
- * own.
- */
+/* A term accepts a set of these outcomes of comparing an event's value with its own. */
 enum { LESS = 1, EQUAL = 2, GREATER = 4, UNEQUAL = LESS | GREATER };
 
 struct query_term;

@@ -15,10 +15,7 @@
 int reload_quietly(struct view *view, struct ui_options *options,
 		   struct error *err)
 {
-	/*
-	 * If a new index has gone bad, its disk is at fault, so memory is used
-	 * next.
-	 */
+	/* If a new index has gone bad, its disk is at fault, so memory is used next. */
 	options->index_source = index_status(view->index).cached ?
 					INDEX_REBUILT :
 					INDEX_IN_MEMORY;

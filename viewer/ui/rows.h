@@ -92,10 +92,7 @@ const char *rows_order_name(enum row_order order);
 /* rows_list.c */
 void rows_list(struct view *view);
 const char *rows_perspective_name(enum perspective perspective);
-/*
- * Returns how many of @height lines pinned rows may keep while the others
- * scroll.
- */
+/* Returns how many of @height lines pinned rows may keep while the others scroll. */
 int rows_pinned_room(int height);
 /* Returns the line that is @y down the screen, or -1. */
 int rows_line_at(const struct view *view, int y);
@@ -109,10 +106,7 @@ bool rows_select_node(struct view *view, u32 node);
 /* Changes the perspective, the filter or the folds, if they hide the row. */
 void rows_reveal(struct view *view, u32 node);
 bool rows_select_thread(struct view *view, const char *thread);
-/*
- * Goes to the row of the task or interrupt that did @event, if that row is
- * shown.
- */
+/* Goes to the row of the task or interrupt that did @event, if that row is shown. */
 void rows_select_actor(struct view *view, const struct event *event);
 /*
  * Goes to a row that has @event.  It prefers the cursor's own row, and then a

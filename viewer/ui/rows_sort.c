@@ -32,10 +32,7 @@ static const struct task *task_of(const struct view *view,
 	return model_task(view->model, node->row.id);
 }
 
-/*
- * The score is highest for the tasks that a real-time engineer most likely
- * wants.
- */
+/* The score is highest for the tasks that a real-time engineer most likely wants. */
 static int relevance(const struct view *view, const struct row_node *node)
 {
 	const struct task *task = task_of(view, node);

@@ -30,7 +30,7 @@ void selection_mark(struct view *view, int unused)
 static bool interval_of_bar(struct view *view, struct interval *interval)
 {
 	const struct row_node *node = rows_selected(view);
-	struct stretch bar;
+	struct row_state bar;
 
 	if (!node)
 		return false;

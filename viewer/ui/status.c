@@ -30,10 +30,7 @@ static void add_typed(struct text *text, const char *label, const char *typed)
 		    typed[size] ? "…" : "");
 }
 
-/*
- * Lists all that makes the screen, or the keys, differ from how they were at
- * first.
- */
+/* Lists all that makes the screen, or the keys, differ from how they were at first. */
 static const char *modes(struct view *view)
 {
 	const struct rows *rows = &view->rows;

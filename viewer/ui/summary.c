@@ -76,10 +76,7 @@ static bool is_summed(const struct view *view, const struct row_node *node)
 	return node->row.kind == ROW_CPU || node->row.kind == ROW_IRQ;
 }
 
-/*
- * Returns the entries, each with its totals over @interval.  The caller frees
- * them.
- */
+/* Returns the entries, each with its totals over @interval.  The caller frees them. */
 static struct summary_entry *sum_up(struct view *view, struct interval interval,
 				    size_t *count)
 {

@@ -42,10 +42,7 @@ struct tile_style {
 #define STRONG STYLE(INK_PLAIN, BOLD)
 #define HEADING STYLE(INK_ACCENT, BOLD)
 
-/*
- * Returns the number of @ink among a terminal's @colours, or -1 for its text
- * colour.
- */
+/* Returns the number of @ink among a terminal's @colours, or -1 for its text colour. */
 int theme_colour(enum ink ink, int colours);
 
 /* Returns the ASCII character that stands for @glyph, or '?'. */

@@ -57,8 +57,7 @@ struct view {
 	struct index *index; /* NULL unless the view is open */
 	struct index_status status;
 	struct file_watch watch;
-	unsigned int
-		revision; /* grows with the index, and so expires cached cells */
+	unsigned int revision; /* of the index; cached cells expire with it */
 	bool settled; /* the index has all that the log will ever have */
 
 	struct window window;
@@ -68,8 +67,7 @@ struct view {
 	struct selection selection;
 	ARRAY(struct interval) intervals;
 	ARRAY(struct cursor) jumps; /* where each jump came from */
-	const char *
-		wanted_thread; /* the thread to go to once the index finds it */
+	const char *wanted_thread; /* to go to, once the index finds it */
 
 	struct rows rows;
 	struct kinds shown;

@@ -12,8 +12,8 @@
 struct strip {
 	const struct row_node *node;
 	const struct index_cell *cells;
-	const struct index_cell
-		*interrupts; /* the cells to seek long interrupts in, or NULL */
+	/* Long interrupts are sought in these cells, unless this is NULL. */
+	const struct index_cell *interrupts;
 	u16 *glyph_ids; /* whose glyph is drawn: an event's id, LONG_GLYPH_ID or 0 */
 	u8 crowded; /* a kind of event that is too frequent to draw, or 0 */
 	bool lane_below; /* the next strip draws this one's user events */

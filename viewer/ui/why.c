@@ -84,10 +84,7 @@ static void pin(struct view *view, u32 task)
 	*array_push(&view->why->pinned) = node;
 }
 
-/*
- * Lanes must not push a task out of view.  The late thread's own are closed
- * last.
- */
+/* Lanes must not push a task out of view.  The late thread's own are closed last. */
 static void close_lanes(struct view *view)
 {
 	struct why_state *why = view->why;
@@ -127,10 +124,7 @@ static u32 task_at_cursor(const struct view *view)
 	return node && node->row.kind >= ROW_TASK ? node->row.id : NO_TASK;
 }
 
-/*
- * Returns the thread that was latest, preferring any real-time thread to the
- * rest.
- */
+/* Returns the thread that was latest, preferring any real-time thread to the rest. */
 static u32 latest_task(const struct view *view)
 {
 	const struct rhythm *best = NULL;

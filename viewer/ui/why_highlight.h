@@ -5,10 +5,7 @@
 
 #include "viewer/ui/view.h"
 
-/*
- * Restyles a strip that @pen has drawn.  Returns true if any of its time is
- * blamed.
- */
+/* Restyles a strip that @pen has drawn.  Returns true if any of its time is blamed. */
 bool why_highlight_draw(const struct view *view, const struct strip *strip,
 			const struct pen *pen);
 

@@ -32,10 +32,7 @@ void window_refit(struct view *view);
 void window_shift(struct view *view, s64 columns);
 /* If @ns is outside the window, puts it in the middle. */
 void window_reveal(struct view *view, s64 ns);
-/*
- * Zooms in for a positive @direction, and otherwise out.  @ns stays in its
- * column.
- */
+/* Zooms in for a positive @direction, and otherwise out.  @ns stays in its column. */
 void window_zoom_about(struct view *view, s64 ns, int direction);
 
 /* For the key table. */
