@@ -94,7 +94,7 @@ static void display(void)
 		sem_post(&landed);
 }
 
-static struct activity {
+static struct simulator_activity {
 	const char *name;
 	void (*step)(void);
 	int is_on_slave;
@@ -115,7 +115,7 @@ static struct activity {
 /* frs_yield fails once the scheduler has ended. */
 static void *run(void *argument)
 {
-	struct activity *activity = argument;
+	struct simulator_activity *activity = argument;
 
 	prctl(PR_SET_NAME, activity->name);
 	sem_wait(&enqueued);
@@ -127,7 +127,7 @@ static void *run(void *argument)
 	return NULL;
 }
 
-static void add(struct activity *activity, frs_t *frs)
+static void add(struct simulator_activity *activity, frs_t *frs)
 {
 	activity->frs = frs;
 	if (pthread_create(&activity->thread, NULL, run, activity))

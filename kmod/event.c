@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "event.h"
 
-void *event_reserve(struct recording *recording,
+void *event_reserve(struct rtmon_recording *recording,
 		    const struct ring_request *request)
 {
 	void *record = NULL;
@@ -17,25 +17,26 @@ void *event_reserve(struct recording *recording,
 	return record;
 }
 
-void *event_begin(struct recording *recording, u8 id, unsigned int size)
+void *event_begin(struct rtmon_recording *recording, u8 id, unsigned int size)
 {
 	return event_reserve(recording, &(struct ring_request){ id, size });
 }
 
-void *target_event_begin(struct recording *recording, u8 id, unsigned int size)
+void *target_event_begin(struct rtmon_recording *recording, u8 id,
+			 unsigned int size)
 {
 	if (!targets_include_current(&recording->targets))
 		return NULL;
 	return event_begin(recording, id, size);
 }
 
-void event_bare(struct recording *recording, u8 id)
+void event_bare(struct rtmon_recording *recording, u8 id)
 {
 	if (event_begin(recording, id, sizeof(struct rec_head)))
 		event_commit(recording);
 }
 
-void event_undefined(struct recording *recording, u8 id, u32 value)
+void event_undefined(struct rtmon_recording *recording, u8 id, u32 value)
 {
 	struct rec_undefined_kernel *event;
 

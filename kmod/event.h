@@ -9,21 +9,22 @@
  * These return a record, every field of which the caller sets before it calls
  * event_commit(); or NULL.  The last is for the classes that targets narrow.
  */
-void *event_reserve(struct recording *recording,
+void *event_reserve(struct rtmon_recording *recording,
 		    const struct ring_request *request);
-void *event_begin(struct recording *recording, u8 id, unsigned int size);
-void *target_event_begin(struct recording *recording, u8 id, unsigned int size);
+void *event_begin(struct rtmon_recording *recording, u8 id, unsigned int size);
+void *target_event_begin(struct rtmon_recording *recording, u8 id,
+			 unsigned int size);
 
-static __always_inline void event_commit(struct recording *recording)
+static __always_inline void event_commit(struct rtmon_recording *recording)
 {
 	ring_commit(this_cpu_ptr(recording->rings));
 	preempt_enable_notrace();
 }
 
 /* Records an event that has no fields. */
-void event_bare(struct recording *recording, u8 id);
+void event_bare(struct rtmon_recording *recording, u8 id);
 /* Records K0 in place of event @id. */
-void event_undefined(struct recording *recording, u8 id, u32 value);
+void event_undefined(struct rtmon_recording *recording, u8 id, u32 value);
 
 /*
  * Defines a probe that fires so often that saving registers around a call would
@@ -50,7 +51,7 @@ struct hot_event {
 
 /* event_reserve() for the body of a HOT_PROBE. */
 static __always_inline struct hot_event
-hot_event_reserve(bool quick, struct recording *recording,
+hot_event_reserve(bool quick, struct rtmon_recording *recording,
 		  const struct ring_request *request)
 {
 	struct hot_event event;
@@ -63,7 +64,7 @@ hot_event_reserve(bool quick, struct recording *recording,
 	preempt_disable_notrace();
 	event.ring = this_cpu_ptr(recording->rings);
 	if (likely(ring_try(event.ring, request, &event.record))) {
-		/* Spares the caller's test. */
+		/* This lets the compiler drop the caller's test for NULL. */
 		if (!event.record)
 			__builtin_unreachable();
 		return event;

@@ -13,7 +13,7 @@
 
 enum { LABEL_FREE, LABEL_FILLING, LABEL_READY };
 
-static void publish(struct labels *labels, struct label *label, u8 kind,
+static void publish(struct labels *labels, struct label_entry *label, u8 kind,
 		    u32 number, const char *name)
 {
 	label->kind = kind;
@@ -41,7 +41,7 @@ u16 label_find(struct labels *labels, u8 kind, u32 number, u64 key0, u64 key1,
 
 	for (u32 step = 0; step < SEARCH_LIMIT; step++) {
 		u16 id = FIXED_LABELS + (hash + step) % BIT(HASHED_LABEL_BITS);
-		struct label *label = &labels->table[id];
+		struct label_entry *label = &labels->table[id];
 		int state = atomic_read_acquire(&label->state);
 
 		if (state == LABEL_FREE &&
@@ -59,7 +59,7 @@ u16 label_find(struct labels *labels, u8 kind, u32 number, u64 key0, u64 key1,
 	return UNKNOWN_16;
 }
 
-static char *look_up_name(const struct label *label)
+static char *look_up_name(const struct label_entry *label)
 {
 	char *name = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL);
 
@@ -74,7 +74,7 @@ static char *look_up_name(const struct label *label)
 	return name;
 }
 
-static void describe(const struct label *label, u16 id, const char *name,
+static void describe(const struct label_entry *label, u16 id, const char *name,
 		     struct notes *notes)
 {
 	bool is_interrupt = label->kind <= LABEL_SOFTIRQ;
@@ -96,7 +96,7 @@ static void describe(const struct label *label, u16 id, const char *name,
 int labels_describe(struct labels *labels, struct notes *notes)
 {
 	for (size_t id = 0; id < LABEL_COUNT; id++) {
-		const struct label *label = &labels->table[id];
+		const struct label_entry *label = &labels->table[id];
 
 		if (atomic_read_acquire(&label->state) != LABEL_READY)
 			continue;
@@ -116,5 +116,5 @@ void labels_free(struct labels *labels)
 		kfree(labels->names[id]);
 		cond_resched();
 	}
-	block_free(labels, sizeof(*labels));
+	memory_free_block(labels, sizeof(*labels));
 }

@@ -17,7 +17,7 @@
 #define HASHED_LABEL_BITS 12
 #define LABEL_COUNT (FIXED_LABELS + BIT(HASHED_LABEL_BITS))
 
-struct label {
+struct label_entry {
 	u64 key[2]; /* a function's address comes first */
 	u32 number; /* of the IRQ, vector, softirq or reason */
 	atomic_t state;
@@ -26,15 +26,18 @@ struct label {
 };
 
 struct labels {
-	struct label table[LABEL_COUNT];
+	struct label_entry table[LABEL_COUNT];
 	atomic_t count;
-	/* Looked up once: a module may go, and another take its addresses. */
+	/*
+	 * Each name is looked up once: a module may go, and another take its
+	 * addresses.
+	 */
 	char *names[LABEL_COUNT];
 };
 
 void labels_free(struct labels *labels);
 
-/* Only before the probes that use @label are attached. */
+/* Call this only before the probes that use @label are attached. */
 void label_define(struct labels *labels, u16 label, u8 kind, u32 number,
 		  const char *name);
 

@@ -18,7 +18,7 @@
 /* Serializes setting up, targeting and the file's one change of state. */
 static DEFINE_MUTEX(control_lock);
 
-static struct recording *recording_of(struct file *file)
+static struct rtmon_recording *recording_of(struct file *file)
 {
 	/* Pairs with ioctl_setup(). */
 	return smp_load_acquire(&file->private_data);
@@ -27,7 +27,7 @@ static struct recording *recording_of(struct file *file)
 static long ioctl_setup(struct file *file, struct rtmon_setup __user *argument)
 {
 	struct rtmon_setup *setup = memdup_user(argument, sizeof(*setup));
-	struct recording *recording = ERR_PTR(-EBUSY);
+	struct rtmon_recording *recording = ERR_PTR(-EBUSY);
 	long ret;
 
 	if (IS_ERR(setup))
@@ -49,7 +49,8 @@ static long ioctl_setup(struct file *file, struct rtmon_setup __user *argument)
 	return ret;
 }
 
-static long ioctl_target(struct recording *recording, void __user *argument)
+static long ioctl_target(struct rtmon_recording *recording,
+			 void __user *argument)
 {
 	struct rtmon_target target;
 	long ret;
@@ -62,7 +63,7 @@ static long ioctl_target(struct recording *recording, void __user *argument)
 	return ret;
 }
 
-static long ioctl_poll(struct recording *recording,
+static long ioctl_poll(struct rtmon_recording *recording,
 		       struct rtmon_poll __user *argument)
 {
 	struct rtmon_ring_state __user *states;
@@ -97,8 +98,8 @@ static int begin_notes(struct notes *notes, size_t size)
 	notes->wanted = 0;
 	if (size <= notes->size)
 		return 0;
-	block_free(notes->records, notes->size);
-	notes->records = block_alloc(size);
+	memory_free_block(notes->records, notes->size);
+	notes->records = memory_alloc_block(size);
 	notes->size = notes->records ? size : 0;
 	return notes->records ? 0 : -ENOMEM;
 }
@@ -114,7 +115,7 @@ static int copy_notes(void __user *to, const struct notes *notes)
 	return 0;
 }
 
-static long fetch_notes(struct recording *recording, unsigned int command,
+static long fetch_notes(struct rtmon_recording *recording, unsigned int command,
 			const struct rtmon_notes *request)
 {
 	struct notes *notes = &recording->notes;
@@ -125,13 +126,13 @@ static long fetch_notes(struct recording *recording, unsigned int command,
 	if (command == RTMON_IOC_LABELS)
 		ret = labels_describe(recording->labels, notes);
 	else
-		tasks_describe(notes);
+		snapshot_describe_tasks(notes);
 	if (!ret && notes->wanted <= request->size)
 		ret = copy_notes(u64_to_user_ptr(request->records), notes);
 	return ret ?: notes->wanted;
 }
 
-static long ioctl_notes(struct recording *recording, unsigned int command,
+static long ioctl_notes(struct rtmon_recording *recording, unsigned int command,
 			void __user *argument)
 {
 	struct rtmon_notes request;
@@ -150,7 +151,7 @@ static long ioctl_notes(struct recording *recording, unsigned int command,
 static long rtmon_ioctl(struct file *file, unsigned int command,
 			unsigned long address)
 {
-	struct recording *recording = recording_of(file);
+	struct rtmon_recording *recording = recording_of(file);
 	void __user *argument = (void __user *)address;
 
 	if (command == RTMON_IOC_VERSION)
@@ -179,7 +180,7 @@ static long rtmon_ioctl(struct file *file, unsigned int command,
 
 static int rtmon_mmap(struct file *file, struct vm_area_struct *vma)
 {
-	struct recording *recording = recording_of(file);
+	struct rtmon_recording *recording = recording_of(file);
 
 	return recording ? recording_map(recording, vma) : -ENODEV;
 }

@@ -21,7 +21,7 @@
  */
 #define GFP_RUN (IS_ENABLED(CONFIG_PREEMPT_RT) ? GFP_IF_FREE : GFP_OR_FAIL)
 
-void limit_refill(void)
+void memory_limit_refill(void)
 {
 	free_page(__get_free_page(GFP_IF_FREE));
 }
@@ -29,7 +29,7 @@ void limit_refill(void)
 static struct page *take_page(int node)
 {
 	cond_resched();
-	limit_refill();
+	memory_limit_refill();
 	if (fatal_signal_pending(current))
 		return NULL;
 	return alloc_pages_node(node, GFP_OR_FAIL | __GFP_ZERO, 0);
@@ -55,7 +55,7 @@ static void give_back(struct page *page)
 	cond_resched();
 }
 
-void *block_alloc(size_t size)
+void *memory_alloc_block(size_t size)
 {
 	size_t count = DIV_ROUND_UP(size, PAGE_SIZE), taken = 0;
 	struct page **pages = kmalloc_array(count, sizeof(*pages), GFP_OR_FAIL);
@@ -73,7 +73,7 @@ void *block_alloc(size_t size)
 	return block;
 }
 
-void block_free(void *block, size_t size)
+void memory_free_block(void *block, size_t size)
 {
 	if (!block)
 		return;
@@ -82,15 +82,15 @@ void block_free(void *block, size_t size)
 	vunmap(block);
 }
 
-u8 **pages_alloc(size_t count, int node)
+u8 **memory_alloc_pages(size_t count, int node)
 {
-	u8 **pages = block_alloc(count * sizeof(*pages));
+	u8 **pages = memory_alloc_block(count * sizeof(*pages));
 
 	for (size_t taken = 0; pages && taken < count;) {
 		struct page *run = take_run(node, count - taken);
 
 		if (!run) {
-			pages_free(pages, count);
+			memory_free_pages(pages, count);
 			return NULL;
 		}
 		for (size_t i = 0; i < compound_nr(run); i++)
@@ -99,7 +99,7 @@ u8 **pages_alloc(size_t count, int node)
 	return pages;
 }
 
-void pages_free(u8 **pages, size_t count)
+void memory_free_pages(u8 **pages, size_t count)
 {
 	for (size_t i = 0; pages && i < count && pages[i];) {
 		struct page *run = virt_to_page(pages[i]);
@@ -107,5 +107,5 @@ void pages_free(u8 **pages, size_t count)
 		i += compound_nr(run);
 		give_back(run);
 	}
-	block_free(pages, count * sizeof(*pages));
+	memory_free_block(pages, count * sizeof(*pages));
 }

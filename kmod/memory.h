@@ -15,14 +15,14 @@
  * to 2,016 pages, with interrupts off.  This frees a page, which makes them small
  * again.  Call it between the pages that others allocate for us.
  */
-void limit_refill(void);
+void memory_limit_refill(void);
 
-/* Contiguous, and so for a few megabytes at most: it is mapped in one go. */
-void *block_alloc(size_t size);
-void block_free(void *block, size_t size);
+/* A block is mapped in one go, so it should be a few megabytes at most. */
+void *memory_alloc_block(size_t size);
+void memory_free_block(void *block, size_t size);
 
-/* For any size.  Returns the address of each page. */
-u8 **pages_alloc(size_t count, int node);
-void pages_free(u8 **pages, size_t count);
+/* Takes any number of pages, and returns the address of each. */
+u8 **memory_alloc_pages(size_t count, int node);
+void memory_free_pages(u8 **pages, size_t count);
 
 #endif

@@ -10,7 +10,7 @@ struct attachment {
 	void *function;
 };
 
-struct search {
+struct tracepoint_search {
 	const char *name;
 	struct tracepoint *found;
 };
@@ -56,16 +56,16 @@ bool probe_is_skipped(const char *name)
 
 static void compare_tracepoint(struct tracepoint *tracepoint, void *data)
 {
-	struct search *search = data;
+	struct tracepoint_search *search = data;
 
 	if (!strcmp(tracepoint->name, search->name))
 		search->found = tracepoint;
 }
 
-/* By name, since few tracepoints are exported. */
+/* Tracepoints are found by name, since few are exported. */
 static struct tracepoint *find_tracepoint(const char *name)
 {
-	struct search search = { name };
+	struct tracepoint_search search = { name };
 
 	if (!probe_is_skipped(name))
 		for_each_kernel_tracepoint(compare_tracepoint, &search);
@@ -79,7 +79,8 @@ static void report_missing(struct rtmon_setup *setup, const char *name)
 	strlcat(setup->missing, name, sizeof(setup->missing));
 }
 
-static int attach_probe(struct recording *recording, const struct probe *probe)
+static int attach_probe(struct rtmon_recording *recording,
+			const struct probe *probe)
 {
 	struct tracepoint *tracepoint = find_tracepoint(probe->tracepoint);
 	struct attachment *attachment;
@@ -102,14 +103,14 @@ static int attach_probe(struct recording *recording, const struct probe *probe)
 	return 0;
 }
 
-static bool is_wanted(const struct recording *recording,
+static bool is_wanted(const struct rtmon_recording *recording,
 		      const struct probe_set *set)
 {
 	return (recording->features & (set->needs | set->unless)) == set->needs;
 }
 
-static int attach_set(struct recording *recording, const struct probe_set *set,
-		      struct rtmon_setup *setup)
+static int attach_set(struct rtmon_recording *recording,
+		      const struct probe_set *set, struct rtmon_setup *setup)
 {
 	int ret = set->attach ? set->attach(recording) : 0;
 
@@ -129,7 +130,7 @@ static int attach_set(struct recording *recording, const struct probe_set *set,
 	return 0;
 }
 
-int probes_attach(struct recording *recording, struct rtmon_setup *setup)
+int probes_attach(struct rtmon_recording *recording, struct rtmon_setup *setup)
 {
 	int ret = 0;
 
@@ -144,7 +145,7 @@ int probes_attach(struct recording *recording, struct rtmon_setup *setup)
 }
 
 /* On return no probe is running, and none will. */
-void probes_detach(struct recording *recording)
+void probes_detach(struct rtmon_recording *recording)
 {
 	struct attachment *attachment, *next;
 

@@ -44,9 +44,9 @@ struct probe_set {
 	const struct probe *probes; /* ends with an empty one */
 	/* For what is not a tracepoint.  -ENOENT reports @name as missing. */
 	const char *name;
-	int (*attach)(struct recording *recording);
+	int (*attach)(struct rtmon_recording *recording);
 	/* Called once no tracepoint can fire, whether or not attach was. */
-	void (*detach)(struct recording *recording);
+	void (*detach)(struct rtmon_recording *recording);
 };
 
 extern const struct probe_set intr_probes, vector_probes, task_probes,
@@ -54,8 +54,8 @@ extern const struct probe_set intr_probes, vector_probes, task_probes,
 	syscall_probes, syscall_all_args_probes, vm_probes, fault_probes,
 	disk_probes, net_probes, alloc_probes;
 
-int probes_attach(struct recording *recording, struct rtmon_setup *setup);
-void probes_detach(struct recording *recording);
+int probes_attach(struct rtmon_recording *recording, struct rtmon_setup *setup);
+void probes_detach(struct rtmon_recording *recording);
 
 /* Keeps the count that the module's parameter `probes` shows. */
 void probes_count(int change);

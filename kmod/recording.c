@@ -18,7 +18,7 @@ static bool setup_is_valid(const struct rtmon_setup *setup)
 	       setup->ring_size <= RTMON_RING_MAX;
 }
 
-static int choose_cpus(struct recording *recording,
+static int choose_cpus(struct rtmon_recording *recording,
 		       const struct rtmon_setup *setup)
 {
 	for (unsigned int cpu = 0; cpu < RTMON_MAX_CPUS; cpu++) {
@@ -31,13 +31,13 @@ static int choose_cpus(struct recording *recording,
 	return cpumask_empty(recording->cpus) ? -ENXIO : 0;
 }
 
-static size_t ring_pages(const struct recording *recording)
+static size_t ring_pages(const struct rtmon_recording *recording)
 {
 	return recording->ring_size >> PAGE_SHIFT;
 }
 
 /* An offline CPU has its ring too, so hotplug needs no attention. */
-static int allocate_rings(struct recording *recording, bool use_counter)
+static int allocate_rings(struct rtmon_recording *recording, bool use_counter)
 {
 	u64 pages = cpumask_weight(recording->cpus) * ring_pages(recording);
 	unsigned int cpu;
@@ -49,8 +49,8 @@ static int allocate_rings(struct recording *recording, bool use_counter)
 	for_each_cpu(cpu, recording->cpus) {
 		struct ring *ring = per_cpu_ptr(recording->rings, cpu);
 
-		ring->pages =
-			pages_alloc(ring_pages(recording), cpu_to_node(cpu));
+		ring->pages = memory_alloc_pages(ring_pages(recording),
+						 cpu_to_node(cpu));
 		if (!ring->pages)
 			return -ENOMEM;
 		ring->mask = recording->ring_size - 1;
@@ -59,26 +59,27 @@ static int allocate_rings(struct recording *recording, bool use_counter)
 	return 0;
 }
 
-static void recording_free(struct recording *recording)
+static void recording_free(struct rtmon_recording *recording)
 {
 	unsigned int cpu;
 
 	for_each_cpu(cpu, recording->cpus)
 		if (recording->rings)
-			pages_free(per_cpu_ptr(recording->rings, cpu)->pages,
-				   ring_pages(recording));
+			memory_free_pages(
+				per_cpu_ptr(recording->rings, cpu)->pages,
+				ring_pages(recording));
 	targets_free(&recording->targets);
 	labels_free(recording->labels);
-	block_free(recording->notes.records, recording->notes.size);
+	memory_free_block(recording->notes.records, recording->notes.size);
 	oom_watch_end(&recording->oom_watch);
 	free_percpu(recording->rings);
 	free_cpumask_var(recording->cpus);
 	kfree(recording);
 }
 
-struct recording *recording_create(struct rtmon_setup *setup)
+struct rtmon_recording *recording_create(struct rtmon_setup *setup)
 {
-	struct recording *recording;
+	struct rtmon_recording *recording;
 	int ret = -ENOMEM;
 
 	if (!setup_is_valid(setup))
@@ -96,7 +97,7 @@ struct recording *recording_create(struct rtmon_setup *setup)
 	recording->features = setup->features | RTMON_CLASS(CLASS_META);
 	recording->ring_size = setup->ring_size;
 	recording->rings = alloc_percpu(struct ring);
-	recording->labels = block_alloc(sizeof(*recording->labels));
+	recording->labels = memory_alloc_block(sizeof(*recording->labels));
 	if (!recording->rings || !recording->labels)
 		goto err_free;
 	ret = choose_cpus(recording, setup);
@@ -115,7 +116,7 @@ err_free:
 	return ERR_PTR(ret);
 }
 
-void recording_destroy(struct recording *recording)
+void recording_destroy(struct rtmon_recording *recording)
 {
 	recording_switch(recording, false);
 	probes_detach(recording);
@@ -123,7 +124,7 @@ void recording_destroy(struct recording *recording)
 }
 
 /* Maps all the rings at once, so that the reader takes no fault on them. */
-int recording_map(struct recording *recording, struct vm_area_struct *vma)
+int recording_map(struct rtmon_recording *recording, struct vm_area_struct *vma)
 {
 	u64 size = (u64)cpumask_weight(recording->cpus) * recording->ring_size;
 	unsigned long address = vma->vm_start;
@@ -147,7 +148,7 @@ int recording_map(struct recording *recording, struct vm_area_struct *vma)
 			address += PAGE_SIZE;
 			/* The next page needs a new page table. */
 			if (IS_ALIGNED(address, PMD_SIZE))
-				limit_refill();
+				memory_limit_refill();
 			cond_resched();
 		}
 	}
@@ -155,7 +156,7 @@ int recording_map(struct recording *recording, struct vm_area_struct *vma)
 }
 
 /* Probes attach one by one; this makes them all begin and end together. */
-void recording_switch(struct recording *recording, bool on)
+void recording_switch(struct rtmon_recording *recording, bool on)
 {
 	unsigned int cpu;
 
@@ -163,7 +164,8 @@ void recording_switch(struct recording *recording, bool on)
 		ring_switch(per_cpu_ptr(recording->rings, cpu), on);
 }
 
-int recording_poll(struct recording *recording, struct rtmon_ring_state *state)
+int recording_poll(struct rtmon_recording *recording,
+		   struct rtmon_ring_state *state)
 {
 	unsigned int cpu = state->cpu;
 

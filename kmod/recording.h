@@ -15,11 +15,11 @@
 
 struct vm_area_struct;
 
-struct recording {
+struct rtmon_recording {
 	/* Read by probes, and fixed before they can run. */
 	struct ring __percpu *rings;
 	struct labels *labels;
-	struct targets targets;
+	struct target_filter targets;
 	struct disk_filter *disk_filter;
 	u32 features;
 
@@ -34,10 +34,12 @@ struct recording {
 	struct notes notes;
 };
 
-struct recording *recording_create(struct rtmon_setup *setup);
-void recording_destroy(struct recording *recording);
-int recording_map(struct recording *recording, struct vm_area_struct *vma);
-void recording_switch(struct recording *recording, bool on);
-int recording_poll(struct recording *recording, struct rtmon_ring_state *state);
+struct rtmon_recording *recording_create(struct rtmon_setup *setup);
+void recording_destroy(struct rtmon_recording *recording);
+int recording_map(struct rtmon_recording *recording,
+		  struct vm_area_struct *vma);
+void recording_switch(struct rtmon_recording *recording, bool on);
+int recording_poll(struct rtmon_recording *recording,
+		   struct rtmon_ring_state *state);
 
 #endif

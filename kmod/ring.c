@@ -8,7 +8,7 @@
 #define POLL_TRIES 1000
 
 /* What a writer has seen, and so what it must put before its record. */
-struct view {
+struct ring_view {
 	u64 head;
 	u64 clock;
 	bool new_epoch;
@@ -23,12 +23,12 @@ static u64 ring_dropped(struct ring *ring, u64 head)
 	return drops + (s32)((head >> 32) - drops);
 }
 
-static bool claim(struct ring *ring, const struct view *view, u64 head)
+static bool claim(struct ring *ring, const struct ring_view *view, u64 head)
 {
 	return local64_cmpxchg(&ring->head, view->head, head) == view->head;
 }
 
-static void put_context(struct ring *ring, const struct view *view,
+static void put_context(struct ring *ring, const struct ring_view *view,
 			u32 position)
 {
 	struct rec_context *context = ring_at(ring, position);
@@ -48,13 +48,13 @@ static void put_time(struct ring *ring, u32 position, u8 id, u64 clock)
 	WRITE_ONCE(ring->epoch, record_epoch(clock));
 }
 
-static unsigned int prefix_size(const struct view *view)
+static unsigned int prefix_size(const struct ring_view *view)
 {
 	return view->new_epoch * sizeof(struct rec_time) +
 	       view->new_task * sizeof(struct rec_context);
 }
 
-static void put_prefix(struct ring *ring, const struct view *view)
+static void put_prefix(struct ring *ring, const struct ring_view *view)
 {
 	u32 position = view->head;
 
@@ -66,7 +66,8 @@ static void put_prefix(struct ring *ring, const struct view *view)
 		put_context(ring, view, position);
 }
 
-static void put_opening(struct ring *ring, const struct view *view, u32 start)
+static void put_opening(struct ring *ring, const struct ring_view *view,
+			u32 start)
 {
 	struct rec_chunk *chunk = ring_at(ring, start);
 
@@ -80,7 +81,8 @@ static void put_opening(struct ring *ring, const struct view *view, u32 start)
  * chunk is open, so a smaller event cannot slip in: a loss is always one span.
  * Returns false if the head has moved.
  */
-static bool turn_chunk(struct ring *ring, const struct view *view, bool *full)
+static bool turn_chunk(struct ring *ring, const struct ring_view *view,
+		       bool *full)
 {
 	u32 position = view->head;
 	u32 padding = -position % RTMON_CHUNK_SIZE;
@@ -108,7 +110,7 @@ static bool turn_chunk(struct ring *ring, const struct view *view, bool *full)
 static bool prepare(struct ring *ring, const struct ring_request *request)
 {
 	unsigned int size = request->size;
-	struct view view;
+	struct ring_view view;
 	bool full;
 
 	/* x86 counts the breakpoint that hooks sigreturn as an NMI. */

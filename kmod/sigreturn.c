@@ -18,7 +18,7 @@ static HLIST_HEAD(recordings);
 
 static void __maybe_unused record_sigreturn(void)
 {
-	struct recording *recording;
+	struct rtmon_recording *recording;
 
 	rcu_read_lock();
 	hlist_for_each_entry_rcu(recording, &recordings, sigreturn_node)
@@ -176,7 +176,7 @@ void sigreturn_exit(void)
 		remove_hook();
 }
 
-int sigreturn_attach(struct recording *recording)
+int sigreturn_attach(struct rtmon_recording *recording)
 {
 	if (!hooked)
 		return -ENOENT;
@@ -189,7 +189,7 @@ int sigreturn_attach(struct recording *recording)
 	return 0;
 }
 
-void sigreturn_detach(struct recording *recording)
+void sigreturn_detach(struct rtmon_recording *recording)
 {
 	if (hlist_unhashed(&recording->sigreturn_node))
 		return;

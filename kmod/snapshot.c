@@ -51,7 +51,7 @@ static bool describe_next(int *tid, struct notes *notes)
  * Takes no lock that a real-time task could want, so a field may be stale.  It
  * goes by tid, since a place in the list of tasks would not outlast a reschedule.
  */
-void tasks_describe(struct notes *notes)
+void snapshot_describe_tasks(struct notes *notes)
 {
 	for (int tid = 1; describe_next(&tid, notes); tid++)
 		cond_resched();

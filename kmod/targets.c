@@ -9,7 +9,7 @@
 
 #define IDS_SIZE (THREAD_BIT(PID_MAX_LIMIT) / BITS_PER_BYTE)
 
-static int add_cgroup(struct targets *targets, int fd)
+static int add_cgroup(struct target_filter *targets, int fd)
 {
 	struct cgroup *cgroup;
 
@@ -23,7 +23,7 @@ static int add_cgroup(struct targets *targets, int fd)
 }
 
 /* Any thread's id will do for its process. */
-static int add_task(struct targets *targets, pid_t id, bool whole_process)
+static int add_task(struct target_filter *targets, pid_t id, bool whole_process)
 {
 	struct task_struct *task;
 
@@ -37,16 +37,17 @@ static int add_task(struct targets *targets, pid_t id, bool whole_process)
 	return task ? 0 : -ESRCH;
 }
 
-static int allocate_ids(struct targets *targets)
+static int allocate_ids(struct target_filter *targets)
 {
-	unsigned long *ids = block_alloc(IDS_SIZE);
+	unsigned long *ids = memory_alloc_block(IDS_SIZE);
 
 	/* Probes see the bits cleared, or no bits. */
 	smp_store_release(&targets->ids, ids);
 	return ids ? 0 : -ENOMEM;
 }
 
-int targets_add(struct targets *targets, const struct rtmon_target *target)
+int targets_add(struct target_filter *targets,
+		const struct rtmon_target *target)
 {
 	if (target->kind > RTMON_TARGET_CGROUP || target->id > INT_MAX)
 		return -EINVAL;
@@ -58,14 +59,14 @@ int targets_add(struct targets *targets, const struct rtmon_target *target)
 			target->kind == RTMON_TARGET_PROCESS);
 }
 
-void targets_free(struct targets *targets)
+void targets_free(struct target_filter *targets)
 {
 	if (targets->cgroup)
 		cgroup_put(targets->cgroup);
-	block_free(targets->ids, IDS_SIZE);
+	memory_free_block(targets->ids, IDS_SIZE);
 }
 
-bool targets_match_current(const struct targets *targets)
+bool targets_match_current(const struct target_filter *targets)
 {
 	const unsigned long *ids = READ_ONCE(targets->ids);
 	struct cgroup *cgroup = READ_ONCE(targets->cgroup);
@@ -85,7 +86,7 @@ bool targets_match_current(const struct targets *targets)
 /* Clears the bits too: the new task's id may once have been a target's. */
 static void on_new_task(void *data, struct task_struct *task)
 {
-	struct recording *recording = data;
+	struct rtmon_recording *recording = data;
 	unsigned long *ids = READ_ONCE(recording->targets.ids);
 
 	if (!ids)
@@ -102,7 +103,7 @@ ADAPT(task_newtask, on_new_task)
 static void on_exec(void *data, struct task_struct *task, pid_t old_tid,
 		    struct linux_binprm *program)
 {
-	struct recording *recording = data;
+	struct rtmon_recording *recording = data;
 	unsigned long *ids = READ_ONCE(recording->targets.ids);
 
 	if (ids)

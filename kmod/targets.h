@@ -11,26 +11,27 @@
 
 struct cgroup;
 
-struct targets {
+struct target_filter {
 	/* Two bits for each possible id; NULL while every task is a target. */
 	unsigned long *ids;
 	struct cgroup *cgroup;
 };
 
 /* Calls do not overlap, but probes may be running. */
-int targets_add(struct targets *targets, const struct rtmon_target *target);
-void targets_free(struct targets *targets);
+int targets_add(struct target_filter *targets,
+		const struct rtmon_target *target);
+void targets_free(struct target_filter *targets);
 
-bool targets_match_current(const struct targets *targets);
+bool targets_match_current(const struct target_filter *targets);
 
-static __always_inline bool targets_narrow(const struct targets *targets)
+static __always_inline bool targets_narrow(const struct target_filter *targets)
 {
 	return READ_ONCE(targets->ids);
 }
 
-/* The commonest ways to be included. */
+/* Tests the commonest ways for the current task to be a target. */
 static __always_inline bool
-targets_include_process(const struct targets *targets)
+targets_include_process(const struct target_filter *targets)
 {
 	const unsigned long *ids = READ_ONCE(targets->ids);
 
@@ -38,7 +39,7 @@ targets_include_process(const struct targets *targets)
 }
 
 static __always_inline bool
-targets_include_current(const struct targets *targets)
+targets_include_current(const struct target_filter *targets)
 {
 	return !targets_narrow(targets) || targets_match_current(targets);
 }

@@ -6,10 +6,10 @@
 
 #include "libfrs/scheduler.h"
 
-/* Any other model may call malloc, which the handler must not. */
+/* Any other TLS model may call malloc, which the signal handler must not. */
 static __thread struct {
 	struct frs *frs;
-	struct activity *activity; /* NULL unless it has joined */
+	struct frs_activity *activity; /* NULL unless it has joined */
 	volatile sig_atomic_t is_inside; /* it will look at its state unasked */
 } self __attribute__((tls_model("initial-exec")));
 
@@ -28,7 +28,8 @@ __attribute__((constructor)) static void watch_forks(void)
 	pthread_atfork(NULL, NULL, forget_in_child);
 }
 
-static void take_turn(struct frs *frs, struct activity *activity, bool resumes)
+static void take_turn(struct frs *frs, struct frs_activity *activity,
+		      bool resumes)
 {
 	lock_take(&frs->turn, activity->task.tid);
 	if (activity->state == ACTIVITY_RELEASED) {
@@ -41,10 +42,10 @@ static void take_turn(struct frs *frs, struct activity *activity, bool resumes)
 	lock_drop(&frs->turn, activity->task.tid);
 }
 
-/* Leaves the library when it may run.  Returns false if it was dismissed. */
+/* Waits until the activity may run.  Returns false if it was dismissed. */
 static bool await_turn(bool resumes)
 {
-	struct activity *activity = self.activity;
+	struct frs_activity *activity = self.activity;
 
 	for (;;) {
 		u32 state;
@@ -61,7 +62,7 @@ static bool await_turn(bool resumes)
 		else if (state == ACTIVITY_PROXY)
 			proxy_serve(self.frs, activity);
 		else
-			word_wait(&activity->state, state, FOREVER);
+			sync_wait(&activity->state, state, FOREVER);
 	}
 }
 
@@ -87,22 +88,25 @@ void activity_install_handler(void)
 	sigaction(HOLD_SIGNAL, &action, NULL);
 }
 
-struct task *activity_own_task(void)
+struct frs_task *activity_own_task(void)
 {
 	return self.activity ? &self.activity->task : NULL;
 }
 
 static void leave(void)
 {
-	struct activity *activity = self.activity;
+	struct frs_activity *activity = self.activity;
 
-	/* Whoever dismissed it may have lacked the right. */
+	/*
+	 * The thread that dismissed the activity may have lacked the right to
+	 * restore it.
+	 */
 	if (!activity->is_restored)
 		task_restore_scheduling(&activity->task, &activity->before);
 	prctl(PR_SET_TIMERSLACK, activity->before.timer_slack);
 	self.activity = NULL;
 	atomic_signal_fence(memory_order_seq_cst);
-	lifeline_let_go(&activity->life);
+	life_lock_drop(&activity->life);
 }
 
 static int await_dispatch(void)
@@ -114,7 +118,7 @@ static int await_dispatch(void)
 }
 
 /* Returns false if its frame ended first. */
-static bool end_turn(struct frs *frs, struct activity *activity)
+static bool end_turn(struct frs *frs, struct frs_activity *activity)
 {
 	bool is_running, needs_proxy = false;
 
@@ -134,7 +138,7 @@ static bool end_turn(struct frs *frs, struct activity *activity)
 	}
 	lock_drop(&frs->turn, activity->task.tid);
 	if (needs_proxy)
-		ring(frs);
+		group_wake_dispatcher(frs);
 	return is_running;
 }
 
@@ -148,19 +152,22 @@ int frs_yield(void)
 	return result_of(await_dispatch());
 }
 
-static void count_watcher(struct group *group, int change)
+static void count_watcher(struct frs_group *group, int change)
 {
 	if (group->maker == getpid())
 		group->makers_watchers += change;
 }
 
-/* Outlives the controller's process, and outranks an activity that spins. */
+/*
+ * This thread outlives the controller's process, and outranks a spinning
+ * activity.
+ */
 static void *watch_dispatcher(void *argument)
 {
 	struct frs *frs = argument;
 
 	prctl(PR_SET_NAME, "frs-watch");
-	lifeline_await_end(&frs->dispatcher_life);
+	life_lock_await_drop(&frs->dispatcher_life);
 	group_end(frs->group, HALT_DEATH);
 	count_watcher(frs->group, -1);
 	return NULL;
@@ -183,43 +190,43 @@ static int set_watcher(struct frs *frs)
 
 static int check_enqueued(struct frs *frs, pid_t tid)
 {
-	struct visit visit;
+	struct locked_call call;
 	int ret;
 
-	visit_begin(&visit, frs, false);
-	ret = roster_find(frs, tid) ? 0 : -EINVAL;
-	visit_end(&visit);
+	locked_call_begin(&call, frs, false);
+	ret = membership_find(frs, tid) ? 0 : -EINVAL;
+	locked_call_end(&call);
 	return ret;
 }
 
-static int enter_roster(struct frs *frs, const struct task *task,
+static int enter_roster(struct frs *frs, const struct frs_task *task,
 			const struct scheduling *before)
 {
-	struct activity *activity = roster_find(frs, task->tid);
+	struct frs_activity *activity = membership_find(frs, task->tid);
 
 	if (!activity || frs->group->end_cause)
 		return -ECANCELED;
-	/* It has the tid of one whose death is not yet noticed. */
+	/* The caller has the tid of an activity whose death is not yet noticed. */
 	if (has_joined(activity))
 		return -EINVAL;
 	activity->task = *task;
 	activity->before = *before;
 	activity->priority = frs->group->priority;
-	lifeline_hold(&activity->life);
+	life_lock_take(&activity->life);
 	activity->is_between_jobs = true;
 	activity->state = ACTIVITY_WAITING;
 	self.frs = frs;
 	self.activity = activity;
 	self.is_inside = true;
 	if (!--frs->unjoined)
-		ring(master_of(frs->group));
+		group_wake_dispatcher(master_of(frs->group));
 	return 0;
 }
 
-static int move_in(struct frs *frs, const struct task *task)
+static int move_in(struct frs *frs, const struct frs_task *task)
 {
 	struct scheduling before;
-	struct visit visit;
+	struct locked_call call;
 	int ret = task_save_scheduling(&before);
 
 	if (ret)
@@ -228,9 +235,9 @@ static int move_in(struct frs *frs, const struct task *task)
 	ret = task_set_priority(0, frs->group->priority) ?:
 							   task_pin(0, frs->cpu);
 	if (!ret) {
-		visit_begin(&visit, frs, true);
+		locked_call_begin(&call, frs, true);
 		ret = enter_roster(frs, task, &before);
-		visit_end(&visit);
+		locked_call_end(&call);
 	}
 	if (ret) {
 		task_restore_scheduling(task, &before);
@@ -249,16 +256,16 @@ static void accept_holds(void)
 	pthread_sigmask(SIG_UNBLOCK, &hold, NULL);
 }
 
-/* From its end, the activity's lifeline keeps the group in place. */
+/* From its end, the activity's life lock keeps the group in place. */
 static int join(struct frs *frs)
 {
 	KEEP_GROUPS;
-	struct task task = task_self();
+	struct frs_task task = task_self();
 	int ret;
 
 	if (self.activity && self.activity->state == ACTIVITY_DISMISSED)
 		leave();
-	ret = self.activity ? -EBUSY : check_running(frs);
+	ret = self.activity ? -EBUSY : group_check_running(frs);
 	ret = ret ?: check_enqueued(frs, task.tid);
 	ret = ret ?: set_watcher(frs);
 	if (ret)

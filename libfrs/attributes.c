@@ -7,26 +7,26 @@
 static void copy_locked(struct frs *frs, void *to, const void *from,
 			size_t size)
 {
-	struct visit visit;
+	struct locked_call call;
 
-	visit_begin(&visit, frs, false);
+	locked_call_begin(&call, frs, false);
 	memcpy(to, from, size);
-	visit_end(&visit);
+	locked_call_end(&call);
 }
 
 static int get_overruns(struct frs *frs, int minor, pid_t pid,
 			frs_overrun_info_t *counts)
 {
-	const struct entry *entry;
-	struct visit visit;
+	const struct frs_entry *entry;
+	struct locked_call call;
 
 	if ((u32)minor >= frs->group->minors)
 		return -EINVAL;
-	visit_begin(&visit, frs, false);
-	entry = roster_find_entry(frs, minor, pid);
+	locked_call_begin(&call, frs, false);
+	entry = membership_find_entry(frs, minor, pid);
 	if (entry)
 		*counts = entry->counts;
-	visit_end(&visit);
+	locked_call_end(&call);
 	return entry ? 0 : -ESRCH;
 }
 
@@ -43,7 +43,7 @@ int frs_getattr(frs_t *frs, int minor, pid_t pid, frs_attr_t attribute,
 		void *value)
 {
 	KEEP_GROUPS;
-	int ret = value ? check_scheduler(frs) : -EINVAL;
+	int ret = value ? group_check_scheduler(frs) : -EINVAL;
 
 	if (ret)
 		return result_of(ret);
@@ -65,7 +65,7 @@ int frs_getattr(frs_t *frs, int minor, pid_t pid, frs_attr_t attribute,
 	}
 }
 
-static int set_recovery(struct group *group, frs_recv_info_t policy)
+static int set_recovery(struct frs_group *group, frs_recv_info_t policy)
 {
 	bool extends = policy.rmode == MFBERM_EXTENDFRAME_STRETCH ||
 		       policy.rmode == MFBERM_EXTENDFRAME_STEAL;
@@ -104,7 +104,7 @@ int frs_setattr(frs_t *frs, int minor, pid_t pid, frs_attr_t attribute,
 		void *value)
 {
 	KEEP_GROUPS;
-	int ret = value ? check_running(frs) : -EINVAL;
+	int ret = value ? group_check_running(frs) : -EINVAL;
 
 	if (ret)
 		return result_of(ret);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* What follows a minor frame, and when that ends in its turn. */
+/* Decides what follows a minor frame, and when that is to end. */
 #include "libfrs/scheduler.h"
 
 static void advance(struct position *position, u32 minors, bool repeats)
@@ -21,7 +21,8 @@ static bool is_over_limit(const frs_recv_info_t *policy, u32 errors)
 	       (policy->maxcerr || policy->rmode != MFBERM_NOACTION);
 }
 
-static void rule_on_ended_frame(struct group *group, struct ruling *ruling)
+static void decide_on_ended_frame(struct frs_group *group,
+				  struct frs_decision *decision)
 {
 	static const u8 recoveries[] = {
 		[MFBERM_NOACTION] = RECOVERY_NONE,
@@ -31,87 +32,92 @@ static void rule_on_ended_frame(struct group *group, struct ruling *ruling)
 	};
 	const frs_recv_info_t *policy = &group->recovery;
 
-	ruling->errors = group->has_fault ? ruling->errors + 1 : 0;
-	ruling->error_limit = policy->maxcerr;
-	ruling->extra_ns = (u64)policy->xtime * NSEC_PER_USEC;
-	ruling->recovery = RECOVERY_NONE;
-	if (is_over_limit(policy, ruling->errors)) {
-		ruling->outcome = OUTCOME_END;
+	decision->errors = group->has_fault ? decision->errors + 1 : 0;
+	decision->error_limit = policy->maxcerr;
+	decision->extra_ns = (u64)policy->xtime * NSEC_PER_USEC;
+	decision->recovery = RECOVERY_NONE;
+	if (is_over_limit(policy, decision->errors)) {
+		decision->outcome = OUTCOME_END;
 		return;
 	}
 	if (group->has_fault)
-		ruling->recovery = recoveries[policy->rmode];
-	if (ruling->recovery == RECOVERY_STRETCH ||
-	    ruling->recovery == RECOVERY_STEAL) {
-		ruling->outcome = OUTCOME_EXTEND;
+		decision->recovery = recoveries[policy->rmode];
+	if (decision->recovery == RECOVERY_STRETCH ||
+	    decision->recovery == RECOVERY_STEAL) {
+		decision->outcome = OUTCOME_EXTEND;
 		return;
 	}
-	advance(&ruling->next, group->minors,
-		ruling->recovery == RECOVERY_INJECT);
-	ruling->outcome = group->is_stopped ? OUTCOME_STOP : OUTCOME_BEGIN;
+	advance(&decision->next, group->minors,
+		decision->recovery == RECOVERY_INJECT);
+	decision->outcome = group->is_stopped ? OUTCOME_STOP : OUTCOME_BEGIN;
 }
 
 /* Periods that have passed are skipped: frames of no length would all fail. */
-static void begin_period(struct group *group, struct ruling *ruling, u64 now)
+static void begin_period(struct frs_group *group, struct frs_decision *decision,
+			 u64 now)
 {
-	if (group->beat) {
-		ruling->next.due_ns = group->deadline;
-		ruling->late_ns = now - group->deadline;
+	if (group->period_origin) {
+		decision->next.due_ns = group->deadline;
+		decision->late_ns = now - group->deadline;
 	} else {
-		group->beat = now;
+		group->period_origin = now;
 	}
-	ruling->skipped = (now - group->beat) / group->period_ns;
-	group->beat += (ruling->skipped + 1ULL) * group->period_ns;
-	group->deadline = group->beat;
+	decision->skipped = (now - group->period_origin) / group->period_ns;
+	group->period_origin += (decision->skipped + 1ULL) * group->period_ns;
+	group->deadline = group->period_origin;
 }
 
-static void extend(struct group *group, const struct ruling *ruling, u64 now)
+static void extend(struct frs_group *group, const struct frs_decision *decision,
+		   u64 now)
 {
-	if (group->beat && group->deadline + ruling->extra_ns > now)
-		group->deadline += ruling->extra_ns;
+	if (group->period_origin && group->deadline + decision->extra_ns > now)
+		group->deadline += decision->extra_ns;
 	else
-		group->deadline = now + ruling->extra_ns;
-	if (group->beat && ruling->recovery == RECOVERY_STRETCH)
-		group->beat = group->deadline;
+		group->deadline = now + decision->extra_ns;
+	if (group->period_origin && decision->recovery == RECOVERY_STRETCH)
+		group->period_origin = group->deadline;
 }
 
-void boundary_rule(struct group *group, u64 now)
+void boundary_decide(struct frs_group *group, u64 now)
 {
-	struct ruling *ruling = &group->ruling;
+	struct frs_decision *decision = &group->decision;
 
 	if (master_of(group)->is_in_frame)
-		rule_on_ended_frame(group, ruling);
+		decide_on_ended_frame(group, decision);
 	else
-		ruling->outcome = OUTCOME_BEGIN;
-	ruling->next.due_ns = now;
-	ruling->late_ns = UNKNOWN_NS;
-	ruling->skipped = 0;
-	if (ruling->outcome == OUTCOME_EXTEND)
-		extend(group, ruling, now);
-	else if (ruling->outcome == OUTCOME_BEGIN &&
+		decision->outcome = OUTCOME_BEGIN;
+	decision->next.due_ns = now;
+	decision->late_ns = UNKNOWN_NS;
+	decision->skipped = 0;
+	if (decision->outcome == OUTCOME_EXTEND)
+		extend(group, decision, now);
+	else if (decision->outcome == OUTCOME_BEGIN &&
 		 group->source == FRS_INTRSOURCE_CCTIMER)
-		begin_period(group, ruling, now);
+		begin_period(group, decision, now);
 	else
-		group->deadline = group->beat = 0;
+		group->deadline = group->period_origin = 0;
 }
 
-void boundary_comply(struct frs *frs, pid_t self, bool has_fault)
+void boundary_apply(struct frs *frs, pid_t self, bool has_fault)
 {
-	const struct ruling *ruling = &frs->group->ruling;
+	const struct frs_decision *decision = &frs->group->decision;
 
 	proxy_revoke(frs);
 	if (has_fault)
-		faults_report(frs, ruling);
-	if (ruling->outcome != OUTCOME_EXTEND)
-		frame_close(frs, ruling->next.is_repeat);
-	if (ruling->outcome == OUTCOME_STOP)
+		faults_report(frs, decision);
+	if (decision->outcome != OUTCOME_EXTEND)
+		frame_close(frs, decision->next.is_repeat);
+	if (decision->outcome == OUTCOME_STOP)
 		log_event(FRAMES_HALT, frames_halt, .cause = HALT_STOP);
-	if (ruling->outcome != OUTCOME_BEGIN) {
+	if (decision->outcome != OUTCOME_BEGIN) {
 		drop_locks(frs, self);
 		return;
 	}
-	frame_open(frs, ruling);
-	/* Should we block among the wake-ups, the first must not queue for this. */
+	frame_open(frs, decision);
+	/*
+	 * If this thread blocks among the wake-ups, an activity must not wait
+	 * for @turn.
+	 */
 	lock_drop(&frs->turn, self);
 	frame_dispatch(frs, self);
 	lock_drop(&frs->setup, self);

@@ -6,14 +6,14 @@
 
 static int check_started(const struct frs *frs)
 {
-	return check_running(frs) ?: frs->is_started ? 0 : -EINVAL;
+	return group_check_running(frs) ?: frs->is_started ? 0 : -EINVAL;
 }
 
 int frs_start(frs_t *frs)
 {
 	KEEP_GROUPS;
-	struct task caller = task_self();
-	int ret = check_running(frs);
+	struct frs_task caller = task_self();
+	int ret = group_check_running(frs);
 
 	if (ret)
 		return result_of(ret);
@@ -64,18 +64,18 @@ int frs_userintr(frs_t *frs)
 int frs_destroy(frs_t *frs)
 {
 	KEEP_GROUPS;
-	int ret = check_scheduler(frs);
+	int ret = group_check_scheduler(frs);
 
 	if (ret == -EINVAL || atomic_exchange(&frs->is_destroyed, true))
 		return result_of(-EINVAL);
 	/* A handler that has interrupted the library leaves it to the dispatcher. */
 	if (ret == -EDEADLK) {
-		group_doom(frs->group, HALT_DESTROY);
-		ring(frs);
+		group_mark_ended(frs->group, HALT_DESTROY);
+		group_wake_dispatcher(frs);
 		return 0;
 	}
 	group_end(frs->group, HALT_DESTROY);
 	group_await_dispatchers(frs->group);
-	lifeline_let_go(&frs->controller_life);
+	life_lock_drop(&frs->controller_life);
 	return 0;
 }

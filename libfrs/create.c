@@ -21,16 +21,16 @@ struct launch {
 	int ret;
 };
 
-/* Returns the claim on the CPU. */
+/* Moves the dispatcher to its CPU, and returns the result of cpu_lock_take(). */
 static int occupy_cpu(struct frs *frs)
 {
 	char name[RECORD_COMM_SIZE];
-	int claim = claim_cpu(frs->cpu);
+	int cpu_lock = cpu_lock_take(frs->cpu);
 
-	if (claim < 0)
-		return claim;
+	if (cpu_lock < 0)
+		return cpu_lock;
 	if (task_pin(0, frs->cpu)) {
-		claim_release(claim);
+		cpu_lock_release(cpu_lock);
 		return -EINVAL;
 	}
 	snprintf(name, sizeof(name), "frs/%d", frs->cpu);
@@ -38,31 +38,31 @@ static int occupy_cpu(struct frs *frs)
 	task_drop_timer_slack();
 	rtmon_frames_prepare();
 	frs->dispatcher = task_self();
-	lifeline_hold(&frs->dispatcher_life);
+	life_lock_take(&frs->dispatcher_life);
 	frs->magic = SCHEDULER_MAGIC;
 	frs->is_created = true;
-	return claim;
+	return cpu_lock;
 }
 
 static void *run_dispatcher(void *argument)
 {
 	struct launch *launch = argument;
 	struct frs *frs = launch->frs;
-	int fd = launch->fd, claim = occupy_cpu(frs);
+	int fd = launch->fd, cpu_lock = occupy_cpu(frs);
 
-	launch->ret = MIN(claim, 0);
+	launch->ret = MIN(cpu_lock, 0);
 	sem_post(&launch->is_done);
-	if (claim < 0)
+	if (cpu_lock < 0)
 		return NULL;
 	if (frs == master_of(frs->group))
-		dispatch_as_master(frs, fd);
+		dispatcher_run_master(frs, fd);
 	else
-		dispatch_as_slave(frs);
+		dispatcher_run_slave(frs);
 	if (fd >= 0)
 		close(fd);
-	claim_release(claim);
+	cpu_lock_release(cpu_lock);
 	task_set_priority(0, 0);
-	lifeline_let_go(&frs->dispatcher_life);
+	life_lock_drop(&frs->dispatcher_life);
 	return NULL;
 }
 
@@ -76,7 +76,7 @@ static int launch_dispatcher(struct frs *frs, int cpu, int fd)
 	/* Makes the process's pool here, and not at real-time priority. */
 	rtmon_frames_prepare();
 	activity_install_handler();
-	lifeline_hold(&frs->controller_life);
+	life_lock_take(&frs->controller_life);
 	sem_init(&launch.is_done, 0, 0);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	ret = task_spawn(run_dispatcher, &launch, frs->group->priority + 1);
@@ -86,12 +86,12 @@ static int launch_dispatcher(struct frs *frs, int cpu, int fd)
 	sem_destroy(&launch.is_done);
 	ret = ret ?: launch.ret;
 	if (ret)
-		lifeline_let_go(&frs->controller_life);
+		life_lock_drop(&frs->controller_life);
 	return ret;
 }
 
 /* Without the capability, RLIMIT_RTPRIO may still allow a lower priority. */
-static int launch_master(struct group *group, int cpu, int fd)
+static int launch_master(struct frs_group *group, int cpu, int fd)
 {
 	struct rlimit limit;
 	int ret;
@@ -128,7 +128,7 @@ static frs_t *refuse(int ret)
 frs_t *frs_create_master(int cpu, int intr_source, int intr_qualifier,
 			 int n_minors, int num_slaves)
 {
-	struct group *group;
+	struct frs_group *group;
 	int fd = -1, ret;
 
 	if (!is_cpu(cpu) || !is_time_base(intr_source, intr_qualifier) ||
@@ -161,7 +161,7 @@ err_close:
 	return refuse(ret);
 }
 
-static struct frs *claim_slave(struct group *group)
+static struct frs *claim_slave(struct frs_group *group)
 {
 	for (u32 i = 1; i < group->count; i++)
 		if (!atomic_exchange(&group->schedulers[i].is_claimed, true))
@@ -172,7 +172,7 @@ static struct frs *claim_slave(struct group *group)
 frs_t *frs_create_slave(int cpu, frs_t *master)
 {
 	KEEP_GROUPS;
-	int ret = check_running(master);
+	int ret = group_check_running(master);
 	struct frs *slave;
 
 	if (ret)

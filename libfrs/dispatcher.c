@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: MIT
 /*
  * The thread that owns a scheduler's CPU.  At each boundary every dispatcher of
- * a group judges its own frame, and the master rules for all, so that they stay
+ * a group judges its own frame, and the master decides for all, so that they stay
  * in the same minor frame whatever the recovery.
  */
 #include "libfrs/timebase.h"
 
 struct dispatcher {
 	struct frs *frs;
-	struct group *group;
+	struct frs_group *group;
 	pid_t tid;
 	u64 next_patrol;
 };
@@ -17,12 +17,12 @@ static void patrol(struct dispatcher *self, u64 now)
 {
 	if (now < self->next_patrol)
 		return;
-	self->next_patrol = now + PATROL_NS;
+	self->next_patrol = now + DEATH_CHECK_NS;
 	if (group_has_lost_a_controller(self->group))
-		group_doom(self->group, HALT_DEATH);
+		group_mark_ended(self->group, HALT_DEATH);
 	take_locks(self->frs, self->tid);
 	if (!self->group->end_cause) {
-		roster_drop_dead(self->frs);
+		membership_drop_dead(self->frs);
 		frame_offer_background(self->frs);
 	}
 	drop_locks(self->frs, self->tid);
@@ -32,38 +32,42 @@ static void patrol(struct dispatcher *self, u64 now)
 static bool await(struct dispatcher *self, _Atomic u32 *word, u32 wanted)
 {
 	for (;;) {
-		u32 bell = self->frs->bell;
-		/* Read first: a last ruling comes just before the end. */
+		u32 wakeups = self->frs->wakeups;
+		/*
+		 * The end is read first, since a last decision comes just
+		 * before it.
+		 */
 		bool has_ended = self->group->end_cause;
 
 		if (*word == wanted)
 			return true;
 		if (has_ended)
 			return false;
-		word_wait(&self->frs->bell, bell, time_now() + PATROL_NS);
+		sync_wait(&self->frs->wakeups, wakeups,
+			  sync_now() + DEATH_CHECK_NS);
 		if (group_has_lost_a_controller(self->group))
-			group_doom(self->group, HALT_DEATH);
+			group_mark_ended(self->group, HALT_DEATH);
 	}
 }
 
-static void ring_slaves(struct group *group)
+static void ring_slaves(struct frs_group *group)
 {
 	for (u32 i = 1; i < group->count; i++)
-		ring(&group->schedulers[i]);
+		group_wake_dispatcher(&group->schedulers[i]);
 }
 
-static void summon_slaves(struct group *group)
+static void request_reports(struct frs_group *group)
 {
 	group->unreported = group->count - 1;
-	group->summonses++;
+	group->report_requests++;
 	ring_slaves(group);
 }
 
-static void publish_ruling(struct group *group)
+static void publish_decision(struct frs_group *group)
 {
 	group->has_fault = false;
-	group->uncomplied = group->count - 1;
-	group->rulings++;
+	group->unapplied = group->count - 1;
+	group->decisions++;
 	ring_slaves(group);
 }
 
@@ -80,30 +84,30 @@ static bool judge(struct frs *frs)
 /* Ends the frame, if there is one, and begins the next.  Drops the locks. */
 static void lead_boundary(struct dispatcher *self, u64 now)
 {
-	struct group *group = self->group;
+	struct frs_group *group = self->group;
 	bool has_fault;
 
 	log_interrupt(EV_FRAME_INTRENTRY, LEVEL_FRAME);
-	summon_slaves(group);
+	request_reports(group);
 	has_fault = judge(self->frs);
 	if (await(self, &group->unreported, 0) && !group->end_cause) {
-		boundary_rule(group, now);
-		publish_ruling(group);
-		boundary_comply(self->frs, self->tid, has_fault);
+		boundary_decide(group, now);
+		publish_decision(group);
+		boundary_apply(self->frs, self->tid, has_fault);
 	} else {
 		drop_locks(self->frs, self->tid);
 	}
 	log_interrupt(EV_FRAME_INTREXIT, LEVEL_FRAME);
-	if (group->ruling.outcome == OUTCOME_END)
-		group_doom(group, HALT_ERRORS);
+	if (group->decision.outcome == OUTCOME_END)
+		group_mark_ended(group, HALT_ERRORS);
 }
 
-static bool may_begin(struct group *group)
+static bool may_begin(struct frs_group *group)
 {
 	if (master_of(group)->is_in_frame || group->is_stopped ||
 	    group->end_cause)
 		return false;
-	if (group->rulings)
+	if (group->decisions)
 		return true;
 	for_each_scheduler(frs, group)
 		if (!frs->is_started || frs->unjoined)
@@ -114,29 +118,34 @@ static bool may_begin(struct group *group)
 static void answer(struct dispatcher *self, u32 requests)
 {
 	if (self->group->answered != requests &&
-	    await(self, &self->group->uncomplied, 0) && !self->group->end_cause)
+	    await(self, &self->group->unapplied, 0) && !self->group->end_cause)
 		group_answer(self->group, requests);
 }
 
-static bool is_boundary(struct group *group, enum cue cue, u64 now)
+static bool is_boundary(struct frs_group *group, enum timebase_event event,
+			u64 now)
 {
 	u64 deadline = group->deadline;
 
 	if (master_of(group)->is_in_frame)
-		return cue == CUE_TICK || (deadline && now >= deadline);
+		return event == TIMEBASE_TICK || (deadline && now >= deadline);
 	/* A device's first frame waits for a tick, or it would be only part of one. */
-	return (cue == CUE_TICK || group->source != FRS_INTRSOURCE_FD) &&
+	return (event == TIMEBASE_TICK || group->source != FRS_INTRSOURCE_FD) &&
 	       may_begin(group);
 }
 
-/* Returns whether there was one. */
-static bool try_boundary(struct dispatcher *self, enum cue cue, u64 now)
+/* Returns whether a boundary was due, and has been crossed. */
+static bool try_boundary(struct dispatcher *self, enum timebase_event event,
+			 u64 now)
 {
-	if (!is_boundary(self->group, cue, now))
+	if (!is_boundary(self->group, event, now))
 		return false;
 	take_locks(self->frs, self->tid);
-	/* We may have interrupted a proxy at that very work. */
-	if (!is_boundary(self->group, cue, now)) {
+	/*
+	 * The dispatcher may have preempted a proxy that was crossing this
+	 * boundary.
+	 */
+	if (!is_boundary(self->group, event, now)) {
 		drop_locks(self->frs, self->tid);
 		return false;
 	}
@@ -146,43 +155,43 @@ static bool try_boundary(struct dispatcher *self, enum cue cue, u64 now)
 
 static void lead(struct dispatcher *self, struct timebase *base)
 {
-	struct group *group = self->group;
-	u32 bell = self->frs->bell, requests = group->requests;
-	/* Looked at first, so that a start is seen before the tick that follows it. */
+	struct frs_group *group = self->group;
+	u32 wakeups = self->frs->wakeups, requests = group->requests;
+	/* The tick is read first, so that a start before it is seen with it. */
 	bool has_user_tick = timebase_has_user_tick(base);
-	enum cue cue = CUE_TICK;
+	enum timebase_event event = TIMEBASE_TICK;
 	u64 now;
 
 	if (group->end_cause ||
-	    (may_begin(group) && try_boundary(self, CUE_NONE, time_now())))
+	    (may_begin(group) && try_boundary(self, TIMEBASE_NONE, sync_now())))
 		return;
 	if (has_user_tick) {
 		base->user_ticks_taken++;
 	} else {
 		answer(self, requests);
-		cue = timebase_wait(base, bell,
-				    MIN(proxy_plan(self->frs) ?: UINT64_MAX,
-					self->next_patrol));
+		event = timebase_wait(base, wakeups,
+				      MIN(proxy_plan(self->frs) ?: UINT64_MAX,
+					  self->next_patrol));
 	}
-	now = time_now();
-	if (cue == CUE_FAILED)
-		group_doom(group, HALT_TIME_BASE);
-	else if (try_boundary(self, cue, now))
+	now = sync_now();
+	if (event == TIMEBASE_FAILED)
+		group_mark_ended(group, HALT_TIME_BASE);
+	else if (try_boundary(self, event, now))
 		patrol(self, now);
 	else /* Better early, in a frame's slack, than at a frame's start. */
-		patrol(self, now + PATROL_NS / 2);
+		patrol(self, now + DEATH_CHECK_NS / 2);
 }
 
-static void finish(struct group *group)
+static void finish(struct frs_group *group)
 {
 	log_event(FRAMES_HALT, frames_halt, .cause = group->end_cause);
 	group_end(group, group->end_cause);
 }
 
-void dispatch_as_master(struct frs *frs, int fd)
+void dispatcher_run_master(struct frs *frs, int fd)
 {
 	struct dispatcher self = { frs, frs->group, frs->dispatcher.tid,
-				   time_now() + PATROL_NS };
+				   sync_now() + DEATH_CHECK_NS };
 	struct timebase base;
 
 	timebase_init(&base, frs->group, fd);
@@ -193,39 +202,39 @@ void dispatch_as_master(struct frs *frs, int fd)
 
 static void follow_boundary(struct dispatcher *self, u32 number)
 {
-	struct group *group = self->group;
+	struct frs_group *group = self->group;
 	bool has_fault;
 
 	log_interrupt(EV_FRAME_INTRENTRY, LEVEL_GROUP);
 	take_locks(self->frs, self->tid);
 	has_fault = judge(self->frs);
 	if (!--group->unreported)
-		ring(master_of(group));
-	if (await(self, &group->rulings, number))
-		boundary_comply(self->frs, self->tid, has_fault);
+		group_wake_dispatcher(master_of(group));
+	if (await(self, &group->decisions, number))
+		boundary_apply(self->frs, self->tid, has_fault);
 	else
 		drop_locks(self->frs, self->tid);
 	log_interrupt(EV_FRAME_INTREXIT, LEVEL_GROUP);
-	if (!--group->uncomplied && group->answered != group->requests)
-		ring(master_of(group));
+	if (!--group->unapplied && group->answered != group->requests)
+		group_wake_dispatcher(master_of(group));
 }
 
-void dispatch_as_slave(struct frs *frs)
+void dispatcher_run_slave(struct frs *frs)
 {
 	struct dispatcher self = { frs, frs->group, frs->dispatcher.tid,
-				   time_now() + PATROL_NS };
+				   sync_now() + DEATH_CHECK_NS };
 	u32 followed = 0;
 
 	for (;;) {
-		u32 bell = frs->bell;
+		u32 wakeups = frs->wakeups;
 
 		if (frs->group->end_cause)
 			break;
-		if (frs->group->summonses != followed)
+		if (frs->group->report_requests != followed)
 			follow_boundary(&self, ++followed);
 		else
-			word_wait(&frs->bell, bell, self.next_patrol);
-		patrol(&self, time_now());
+			sync_wait(&frs->wakeups, wakeups, self.next_patrol);
+		patrol(&self, sync_now());
 	}
 	finish(frs->group);
 }

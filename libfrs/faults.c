@@ -2,7 +2,8 @@
 /* Finds a frame's overruns and underruns, and counts, logs and signals them. */
 #include "libfrs/scheduler.h"
 
-static enum fault fault_of(const struct entry *entry, struct progress progress)
+static enum frs_fault fault_of(const struct frs_entry *entry,
+			       struct frs_progress progress)
 {
 	if (!entry->is_due || progress.yielded ||
 	    entry->discipline & FRS_DISC_BACKGROUND)
@@ -31,25 +32,25 @@ bool faults_find(struct frs *frs)
 {
 	if (!frs->is_in_frame || !mark_faults(frs))
 		return false;
-	/* The dead are not late. */
-	roster_drop_dead(frs);
+	/* An activity that has died must not count as an overrun. */
+	membership_drop_dead(frs);
 	return mark_faults(frs);
 }
 
-static void log_recovery(struct frs *frs, const struct ruling *ruling,
+static void log_recovery(struct frs *frs, const struct frs_decision *decision,
 			 pid_t tid)
 {
-	switch (ruling->recovery) {
+	switch (decision->recovery) {
 	case RECOVERY_INJECT:
 		log_event(INJECT, inject, IN_FRAME(frs), .target = tid);
 		break;
 	case RECOVERY_STRETCH:
 		log_event(STRETCH, stretch, IN_FRAME(frs), .target = tid,
-			  .extra_ns = ruling->extra_ns);
+			  .extra_ns = decision->extra_ns);
 		break;
 	case RECOVERY_STEAL:
 		log_event(STEAL, steal, IN_FRAME(frs), .target = tid,
-			  .extra_ns = ruling->extra_ns);
+			  .extra_ns = decision->extra_ns);
 		break;
 	default:
 		log_event(NO_RECOVERY, no_recovery, IN_FRAME(frs),
@@ -57,8 +58,8 @@ static void log_recovery(struct frs *frs, const struct ruling *ruling,
 	}
 }
 
-static void report(struct frs *frs, const struct ruling *ruling,
-		   struct entry *entry)
+static void report(struct frs *frs, const struct frs_decision *decision,
+		   struct frs_entry *entry)
 {
 	bool is_overrun = entry->fault == FAULT_OVERRUN;
 	pid_t tid = frs->activities[entry->activity].task.tid;
@@ -69,32 +70,32 @@ static void report(struct frs *frs, const struct ruling *ruling,
 		IN_FRAME(frs),
 		.target = tid,
 		.count = count,
-		.recovery = ruling->recovery,
+		.recovery = decision->recovery,
 		.qual = { frs->position.minor, count, own_count,
-			  ruling->errors },
+			  decision->errors },
 	};
 
 	rtmon_frames_log(is_overrun ? EV_OVERRUN : EV_UNDERRUN, &record,
 			 sizeof(record));
 	if (is_overrun)
-		log_recovery(frs, ruling, tid);
-	if (ruling->recovery == RECOVERY_NONE)
+		log_recovery(frs, decision, tid);
+	if (decision->recovery == RECOVERY_NONE)
 		signal_if_safe(&frs->controller,
 			       is_overrun ? frs->signals.sig_overrun :
 					    frs->signals.sig_underrun);
 }
 
-void faults_report(struct frs *frs, const struct ruling *ruling)
+void faults_report(struct frs *frs, const struct frs_decision *decision)
 {
 	struct queue *queue = &frs->queues[frs->position.minor];
 
 	for_each_entry(entry, queue)
 		if (entry->fault)
-			report(frs, ruling, entry);
-	if (ruling->outcome != OUTCOME_END)
+			report(frs, decision, entry);
+	if (decision->outcome != OUTCOME_END)
 		return;
 	log_event(MAX_ERRORS, max_errors, IN_FRAME(frs),
-		  .errors = ruling->errors, .limit = ruling->error_limit);
+		  .errors = decision->errors, .limit = decision->error_limit);
 	for_each_entry(entry, queue)
 		if (entry->fault == FAULT_OVERRUN)
 			log_event(FATAL_OVERRUN, fatal_overrun, IN_FRAME(frs),

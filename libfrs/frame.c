@@ -7,59 +7,61 @@ static struct queue *current_queue(const struct frs *frs)
 	return &frs->queues[frs->position.minor];
 }
 
-static struct activity *activity_of(struct frs *frs, const struct entry *entry)
+static struct frs_activity *activity_of(struct frs *frs,
+					const struct frs_entry *entry)
 {
 	return &frs->activities[entry->activity];
 }
 
-static bool is_background(const struct entry *entry)
+static bool is_background(const struct frs_entry *entry)
 {
 	return entry->discipline & FRS_DISC_BACKGROUND;
 }
 
-static bool is_unfinished(struct frs *frs, const struct entry *entry)
+static bool is_unfinished(struct frs *frs, const struct frs_entry *entry)
 {
 	return entry->is_due && !activity_of(frs, entry)->progress.yielded;
 }
 
-void frame_set_priority(struct activity *activity, int priority)
+void frame_set_priority(struct frs_activity *activity, int priority)
 {
 	if (activity->priority != priority &&
-	    lifeline_is_held(&activity->life) &&
+	    life_lock_is_held(&activity->life) &&
 	    !task_set_priority(activity->task.tid, priority))
 		activity->priority = priority;
 }
 
 /*
- * Puts it last in the kernel's run list.  Waking it does that; one that is
- * already awake goes there when its priority is raised.
+ * Puts @activity last in the kernel's run list.  Waking it does that; one that
+ * is already awake goes there when its priority is raised.
  */
-static void line_up(struct activity *activity, int priority)
+static void line_up(struct frs_activity *activity, int priority)
 {
 	bool keeps_its_place = activity->priority == priority;
 
 	frame_set_priority(activity, priority);
-	if (!word_wake(&activity->state) && keeps_its_place && priority) {
+	if (!sync_wake(&activity->state) && keeps_its_place && priority) {
 		frame_set_priority(activity, 0);
 		frame_set_priority(activity, priority);
 	}
 }
 
-static void release(struct frs *frs, const struct entry *entry)
+static void release(struct frs *frs, const struct frs_entry *entry)
 {
-	struct activity *activity = activity_of(frs, entry);
+	struct frs_activity *activity = activity_of(frs, entry);
 
 	activity->is_background = is_background(entry);
 	activity->state = ACTIVITY_RELEASED;
 }
 
 /*
- * The last runs under SCHED_OTHER.  It may never yield, and a CPU that is always
- * real-time has its dispatcher throttled, and starves the kernel's own threads.
+ * The last background activity runs under SCHED_OTHER.  It may never yield, and
+ * a CPU that is always real-time has its dispatcher throttled, and starves the
+ * kernel's own threads.
  */
 static void release_background(struct frs *frs)
 {
-	const struct entry *last = NULL;
+	const struct frs_entry *last = NULL;
 
 	frs->is_background_released = true;
 	for_each_entry(entry, current_queue(frs))
@@ -92,17 +94,17 @@ bool frame_is_done(struct frs *frs)
 	return frs->is_in_frame;
 }
 
-/* Returns how many it released. */
+/* Returns how many activities it has released. */
 static u32 release_foreground(struct frs *frs)
 {
 	u32 released = 0;
 
 	for_each_entry(entry, current_queue(frs)) {
-		struct activity *activity = activity_of(frs, entry);
+		struct frs_activity *activity = activity_of(frs, entry);
 
 		entry->is_due = has_joined(activity);
 		if (activity->carried_to != frs->position.step) {
-			activity->carried = (struct progress){};
+			activity->carried = (struct frs_progress){};
 			activity->carries = 0;
 		}
 		activity->progress = activity->carried;
@@ -114,9 +116,9 @@ static u32 release_foreground(struct frs *frs)
 	return released;
 }
 
-void frame_open(struct frs *frs, const struct ruling *ruling)
+void frame_open(struct frs *frs, const struct frs_decision *decision)
 {
-	const struct position *next = &ruling->next;
+	const struct position *next = &decision->next;
 	u32 released;
 
 	frs->position = *next;
@@ -129,7 +131,7 @@ void frame_open(struct frs *frs, const struct ruling *ruling)
 	log_event(MINOR, minor, IN_FRAME(frs), .major = next->major,
 		  .repeat = next->is_repeat, .due = released,
 		  .period_ns = frs->group->period_ns,
-		  .late_ns = ruling->late_ns, .skipped = ruling->skipped);
+		  .late_ns = decision->late_ns, .skipped = decision->skipped);
 	if (!released)
 		release_background(frs);
 }
@@ -137,7 +139,7 @@ void frame_open(struct frs *frs, const struct ruling *ruling)
 void frame_dispatch(struct frs *frs, pid_t self)
 {
 	for_each_entry(entry, current_queue(frs)) {
-		struct activity *activity = activity_of(frs, entry);
+		struct frs_activity *activity = activity_of(frs, entry);
 
 		if (!is_background(entry) && activity->task.tid != self &&
 		    activity->state == ACTIVITY_RELEASED)
@@ -150,7 +152,7 @@ void frame_dispatch(struct frs *frs, pid_t self)
  * and the handler sleeps until its next dispatch.  One that blocks the signal
  * has lost its priority at least.
  */
-void frame_hold(struct activity *activity)
+void frame_hold(struct frs_activity *activity)
 {
 	u32 state = activity->state;
 
@@ -164,8 +166,11 @@ void frame_hold(struct activity *activity)
 	frame_set_priority(activity, 0);
 }
 
-/* Never round a whole major frame, or one that yields would not run again. */
-static void carry(struct frs *frs, struct activity *activity)
+/*
+ * Progress is never carried round a whole major frame, or an activity that has
+ * yielded would not run again.
+ */
+static void carry(struct frs *frs, struct frs_activity *activity)
 {
 	if (activity->carries + 1 >= frs->group->minors)
 		return;

@@ -10,42 +10,43 @@
 
 #include "libfrs/scheduler.h"
 
-_Atomic u32 calls_in_progress;
+_Atomic u32 group_calls_in_progress;
 
 /* The groups that this process has made, and still has mapped. */
-static struct group *_Atomic made;
+static struct frs_group *_Atomic made;
 
 static size_t group_size(u32 count, u32 minors)
 {
-	return sizeof(struct group) +
+	return sizeof(struct frs_group) +
 	       count * (sizeof(struct frs) + minors * sizeof(struct queue));
 }
 
-/* A lifeline that is held is also in its thread's list of robust mutexes. */
+/* A life lock that is held is also in its thread's list of robust mutexes. */
 static bool is_deserted(struct frs *frs)
 {
 	for_each_activity(activity, frs)
-		if (lifeline_is_held(&activity->life))
+		if (life_lock_is_held(&activity->life))
 			return false;
 	return (!frs->is_claimed && frs != master_of(frs->group)) ||
-	       (frs->is_destroyed && !lifeline_is_held(&frs->controller_life) &&
-		!lifeline_is_held(&frs->dispatcher_life));
+	       (frs->is_destroyed &&
+		!life_lock_is_held(&frs->controller_life) &&
+		!life_lock_is_held(&frs->dispatcher_life));
 }
 
 /* A call that begins after the count is read finds its scheduler destroyed. */
-static bool is_unused(struct group *group)
+static bool is_unused(struct frs_group *group)
 {
 	for (int look = 0; look < 2; look++) {
 		for_each_scheduler(frs, group)
 			if (!is_deserted(frs))
 				return false;
-		if (calls_in_progress || group->makers_watchers)
+		if (group_calls_in_progress || group->makers_watchers)
 			return false;
 	}
 	return true;
 }
 
-static void replace_with_zeros(struct group *group)
+static void replace_with_zeros(struct frs_group *group)
 {
 	size_t size = group_size(group->count, group->minors);
 
@@ -55,7 +56,7 @@ static void replace_with_zeros(struct group *group)
 		munlock(group, size);
 }
 
-void group_remember(struct group *group)
+void group_remember(struct frs_group *group)
 {
 	group->next_made = made;
 	while (!atomic_compare_exchange_weak(&made, &group->next_made, group))
@@ -65,7 +66,7 @@ void group_remember(struct group *group)
 /* A child of fork inherits the list, whose links are its parent's to change. */
 static void release_unused(void)
 {
-	struct group *group = atomic_exchange(&made, NULL), *next;
+	struct frs_group *group = atomic_exchange(&made, NULL), *next;
 
 	for (; group && group->maker == getpid(); group = next) {
 		next = group->next_made;
@@ -76,10 +77,10 @@ static void release_unused(void)
 	}
 }
 
-struct group *group_map(u32 count, u32 minors)
+struct frs_group *group_map(u32 count, u32 minors)
 {
 	struct queue *queues;
-	struct group *group;
+	struct frs_group *group;
 
 	release_unused();
 	group = mmap(NULL, group_size(count, minors), PROT_READ | PROT_WRITE,
@@ -100,7 +101,7 @@ struct group *group_map(u32 count, u32 minors)
 	return group;
 }
 
-void group_unmap(struct group *group)
+void group_unmap(struct frs_group *group)
 {
 	munmap(group, group_size(group->count, group->minors));
 }

@@ -6,21 +6,22 @@
  */
 #include "libfrs/scheduler.h"
 
-static bool has_own_timer(const struct group *group)
+static bool has_own_timer(const struct frs_group *group)
 {
 	return group->source == FRS_INTRSOURCE_CCTIMER && group->count == 1;
 }
 
-struct activity *proxy_candidate(struct frs *frs)
+struct frs_activity *proxy_candidate(struct frs *frs)
 {
-	struct group *group = frs->group;
+	struct frs_group *group = frs->group;
 	u32 next = frs->position.minor + 1;
 
-	if (!has_own_timer(group) || group->deadline != group->beat ||
+	if (!has_own_timer(group) || group->deadline != group->period_origin ||
 	    !frame_is_done(frs))
 		return NULL;
 	for_each_entry(entry, &frs->queues[next == group->minors ? 0 : next]) {
-		struct activity *activity = &frs->activities[entry->activity];
+		struct frs_activity *activity =
+			&frs->activities[entry->activity];
 
 		if (has_joined(activity) &&
 		    !(entry->discipline & FRS_DISC_BACKGROUND))
@@ -36,7 +37,7 @@ void proxy_revoke(struct frs *frs)
 	frs->proxy = NULL;
 }
 
-static void appoint(struct frs *frs, struct activity *activity)
+static void appoint(struct frs *frs, struct frs_activity *activity)
 {
 	proxy_revoke(frs);
 	if (!activity)
@@ -44,13 +45,13 @@ static void appoint(struct frs *frs, struct activity *activity)
 	frs->proxy = activity;
 	activity->state = ACTIVITY_PROXY;
 	frame_set_priority(activity, frs->group->priority);
-	word_wake(&activity->state);
+	sync_wake(&activity->state);
 }
 
 u64 proxy_plan(struct frs *frs)
 {
-	struct group *group = frs->group;
-	struct activity *candidate;
+	struct frs_group *group = frs->group;
+	struct frs_activity *candidate;
 	u64 wake;
 
 	if (!has_own_timer(group))
@@ -67,19 +68,19 @@ u64 proxy_plan(struct frs *frs)
 static void cross_boundary(struct frs *frs, pid_t self, u64 now)
 {
 	log_interrupt(EV_FRAME_INTRENTRY, LEVEL_FRAME);
-	boundary_rule(frs->group, now);
-	boundary_comply(frs, self, false);
+	boundary_decide(frs->group, now);
+	boundary_apply(frs, self, false);
 	log_interrupt(EV_FRAME_INTREXIT, LEVEL_FRAME);
 }
 
-void proxy_serve(struct frs *frs, struct activity *self)
+void proxy_serve(struct frs *frs, struct frs_activity *self)
 {
-	struct group *group = frs->group;
+	struct frs_group *group = frs->group;
 	pid_t tid = self->task.tid;
 	u64 now;
 
-	word_wait(&self->state, ACTIVITY_PROXY, group->deadline);
-	now = time_now();
+	sync_wait(&self->state, ACTIVITY_PROXY, group->deadline);
+	now = sync_now();
 	if (self->state != ACTIVITY_PROXY)
 		return;
 	take_locks(frs, tid);
@@ -95,5 +96,5 @@ void proxy_serve(struct frs *frs, struct activity *self)
 		drop_locks(frs, tid);
 	}
 	if (self->state != ACTIVITY_RELEASED)
-		ring(frs);
+		group_wake_dispatcher(frs);
 }

@@ -18,7 +18,7 @@ static bool is_discipline(unsigned int discipline)
 
 static int check_minor(const struct frs *frs, int minor)
 {
-	return check_scheduler(frs)		       ?:
+	return group_check_scheduler(frs)	       ?:
 		       (u32)minor < frs->group->minors ? 0 :
 							 -EINVAL;
 }
@@ -27,7 +27,7 @@ static int check_minor(const struct frs *frs, int minor)
 static bool is_on_another_cpu(struct frs *frs, pid_t tid)
 {
 	for_each_scheduler(other, frs->group)
-		if (other != frs && roster_find(other, tid))
+		if (other != frs && membership_find(other, tid))
 			return true;
 	return false;
 }
@@ -40,26 +40,26 @@ static int insert_locked(struct frs *frs, int minor, pid_t tid, u8 discipline,
 
 	if (frs->group->end_cause)
 		return -ECANCELED;
-	if (roster_find_entry(frs, minor, tid))
+	if (membership_find_entry(frs, minor, tid))
 		return -EEXIST;
 	if (is_on_another_cpu(frs, tid))
 		return -EBUSY;
 	if (base != AT_HEAD && base != AT_TAIL) {
-		const struct entry *before =
-			roster_find_entry(frs, minor, base);
+		const struct frs_entry *before =
+			membership_find_entry(frs, minor, base);
 
 		if (!before)
 			return -ESRCH;
 		place = before + 1 - queue->entries;
 	}
-	return roster_insert(frs, minor, place, tid, discipline);
+	return membership_insert(frs, minor, place, tid, discipline);
 }
 
 static int insert(struct frs *frs, int minor, pid_t tid,
 		  unsigned int discipline, pid_t base)
 {
 	KEEP_GROUPS;
-	struct visit visit;
+	struct locked_call call;
 	int ret = check_minor(frs, minor);
 
 	if (ret)
@@ -68,9 +68,9 @@ static int insert(struct frs *frs, int minor, pid_t tid,
 		return -EINVAL;
 	if (!task_is_alive(tid))
 		return -ESRCH;
-	visit_begin(&visit, frs, true);
+	locked_call_begin(&call, frs, true);
 	ret = insert_locked(frs, minor, tid, discipline, base);
-	visit_end(&visit);
+	locked_call_end(&call);
 	return ret;
 }
 
@@ -100,35 +100,35 @@ int frs_pinsert(frs_t *frs, int minor, pid_t pid, int discipline, pid_t base)
 int frs_premove(frs_t *frs, int minor, pid_t pid)
 {
 	KEEP_GROUPS;
-	struct entry *entry;
-	struct visit visit;
+	struct frs_entry *entry;
+	struct locked_call call;
 	int ret = check_minor(frs, minor);
 
 	if (ret)
 		return result_of(ret);
-	visit_begin(&visit, frs, true);
-	entry = roster_find_entry(frs, minor, pid);
+	locked_call_begin(&call, frs, true);
+	entry = membership_find_entry(frs, minor, pid);
 	ret = frs->group->end_cause ? -ECANCELED : entry ? 0 : -ESRCH;
 	if (!ret)
-		roster_remove(frs, minor, entry);
-	visit_end(&visit);
+		membership_remove(frs, minor, entry);
+	locked_call_end(&call);
 	return result_of(ret);
 }
 
 static int read_queue(struct frs *frs, int minor, pid_t *pids)
 {
 	KEEP_GROUPS;
-	struct visit visit;
+	struct locked_call call;
 	int length, ret = check_minor(frs, minor);
 
 	if (ret)
 		return ret;
-	visit_begin(&visit, frs, false);
+	locked_call_begin(&call, frs, false);
 	length = frs->queues[minor].length;
 	if (pids)
 		for_each_entry(entry, &frs->queues[minor])
 			*pids++ = frs->activities[entry->activity].task.tid;
-	visit_end(&visit);
+	locked_call_end(&call);
 	return length;
 }
 

@@ -28,14 +28,14 @@
 #pragma GCC visibility push(hidden)
 
 /* How soon a death is seen where nothing else would show it. */
-#define PATROL_NS (100 * NSEC_PER_MSEC)
+#define DEATH_CHECK_NS (100 * NSEC_PER_MSEC)
 
 #define UNKNOWN_NS UINT64_MAX
 
 enum activity_state {
 	ACTIVITY_FREE,
 	ACTIVITY_ENQUEUED, /* and yet to join */
-	ACTIVITY_DISMISSED, /* its slot is free once it lets its lifeline go */
+	ACTIVITY_DISMISSED, /* its slot is free once it lets its life lock go */
 	/* rtview why would take a futex that waits on 2 or 3 for a lock. */
 	ACTIVITY_WAITING = 4, /* it has yielded, or its frame has ended */
 	ACTIVITY_PROXY, /* the same, and it is to begin the next frame */
@@ -43,33 +43,34 @@ enum activity_state {
 	ACTIVITY_RUNNING, /* its own code, in which it may be blocked */
 };
 
-struct progress {
+struct frs_progress {
 	bool ran;
 	bool yielded;
 };
 
-struct activity {
+struct frs_activity {
 	_Atomic u32 state; /* it sleeps on this */
-	struct task task;
+	struct frs_task task;
 	u32 queues; /* how many it is in */
 	int priority; /* now; 0 is SCHED_OTHER */
 	bool is_background; /* in this frame */
 	bool is_between_jobs; /* so it waits in frs_join or frs_yield */
 	bool is_restored;
 
-	struct progress progress; /* in this frame */
-	struct progress carried; /* into the frame whose step is @carried_to */
+	struct frs_progress progress; /* in this frame */
+	struct frs_progress
+		carried; /* into the frame whose step is @carried_to */
 	u64 carried_to;
 	u32 carries; /* in a row */
 
-	struct lifeline life;
+	struct life_lock life;
 	struct blocked_call call;
 	struct scheduling before;
 };
 
-enum fault { FAULT_NONE, FAULT_UNDERRUN, FAULT_OVERRUN };
+enum frs_fault { FAULT_NONE, FAULT_UNDERRUN, FAULT_OVERRUN };
 
-struct entry {
+struct frs_entry {
 	u8 activity;
 	u8 discipline;
 	bool is_due; /* it was here, and had joined, when this frame began */
@@ -79,7 +80,7 @@ struct entry {
 
 struct queue {
 	u32 length;
-	struct entry entries[FRS_MAX_ACTIVITIES];
+	struct frs_entry entries[FRS_MAX_ACTIVITIES];
 };
 
 struct position {
@@ -93,16 +94,16 @@ struct position {
 
 struct frs {
 	u32 magic;
-	struct group *group;
+	struct frs_group *group;
 	struct queue *queues;
 	int cpu;
-	struct task controller;
-	struct task dispatcher;
-	struct lifeline controller_life;
-	struct lifeline dispatcher_life;
+	struct frs_task controller;
+	struct frs_task dispatcher;
+	struct life_lock controller_life;
+	struct life_lock dispatcher_life;
 	_Atomic bool is_claimed, is_created, is_started, is_destroyed;
 	_Atomic u32 unjoined;
-	_Atomic u32 bell; /* its dispatcher sleeps on this */
+	_Atomic u32 wakeups; /* its dispatcher sleeps on this */
 
 	/*
 	 * To change what follows takes both, in this order; but an activity takes
@@ -112,18 +113,18 @@ struct frs {
 	struct lock setup, turn;
 	frs_signal_info_t signals;
 	struct position position;
-	struct activity *proxy; /* or NULL */
+	struct frs_activity *proxy; /* or NULL */
 	_Atomic bool is_in_frame;
 	bool is_background_released;
 	u64 underruns, overruns;
 	u32 activities_used; /* no later slot has ever been */
-	struct activity activities[FRS_MAX_ACTIVITIES];
+	struct frs_activity activities[FRS_MAX_ACTIVITIES];
 };
 
 enum outcome { OUTCOME_BEGIN, OUTCOME_EXTEND, OUTCOME_STOP, OUTCOME_END };
 
 /* What the master decides, for all, at a frame's boundary. */
-struct ruling {
+struct frs_decision {
 	enum outcome outcome;
 	u8 recovery; /* RECOVERY_* */
 	u32 errors; /* in a row */
@@ -134,7 +135,7 @@ struct ruling {
 	u32 skipped;
 };
 
-struct group {
+struct frs_group {
 	int source;
 	u64 period_ns; /* or UNKNOWN_NS */
 	u32 minors;
@@ -142,25 +143,28 @@ struct group {
 	int priority; /* of activities */
 
 	pid_t maker; /* the master's process, which alone uses the next two */
-	struct group *next_made;
+	struct frs_group *next_made;
 	_Atomic u32 makers_watchers; /* its frs-watch threads */
 
 	/* Under the master's locks. */
 	frs_recv_info_t recovery;
 	_Atomic u64
 		deadline; /* at which the clock ends this frame, or FOREVER */
-	u64 beat; /* the latest that a timer's periods count from, or 0 */
+	u64 period_origin; /* the latest that a timer's periods count from, or 0 */
 
 	_Atomic u32 end_cause; /* HALT_*, which is not 0, once it has ended */
 	_Atomic bool is_stopped;
 	_Atomic u32 user_ticks;
 	_Atomic u32 requests, answered; /* see group_ask() */
 
-	/* A boundary: the master summons, slaves report, it rules, they comply. */
-	_Atomic u32 summonses, rulings;
-	_Atomic u32 unreported, uncomplied;
+	/*
+	 * At a boundary the master asks for reports, each slave reports, the
+	 * master decides, and each slave applies the decision.
+	 */
+	_Atomic u32 report_requests, decisions;
+	_Atomic u32 unreported, unapplied;
 	_Atomic bool has_fault;
-	struct ruling ruling;
+	struct frs_decision decision;
 
 	struct frs schedulers[];
 };
@@ -169,12 +173,12 @@ struct group {
 	for (struct frs *each = (group)->schedulers; \
 	     each < (group)->schedulers + (group)->count; each++)
 
-#define for_each_activity(each, frs)                    \
-	for (struct activity *each = (frs)->activities; \
+#define for_each_activity(each, frs)                        \
+	for (struct frs_activity *each = (frs)->activities; \
 	     each < (frs)->activities + (frs)->activities_used; each++)
 
-#define for_each_entry(each, queue)                 \
-	for (struct entry *each = (queue)->entries; \
+#define for_each_entry(each, queue)                     \
+	for (struct frs_entry *each = (queue)->entries; \
 	     each < (queue)->entries + (queue)->length; each++)
 
 #define log_event(TAG, tag, ...)                                       \
@@ -193,12 +197,12 @@ static inline void log_interrupt(u8 id, u8 level)
 	rtmon_frames_log(id, &record, sizeof(record));
 }
 
-static inline struct frs *master_of(struct group *group)
+static inline struct frs *master_of(struct frs_group *group)
 {
 	return group->schedulers;
 }
 
-static inline bool has_joined(const struct activity *activity)
+static inline bool has_joined(const struct frs_activity *activity)
 {
 	return activity->state >= ACTIVITY_WAITING;
 }
@@ -225,41 +229,41 @@ static inline int result_of(int ret)
 }
 
 /* memory.c: a group is unmapped only if no pointer to it was ever given out. */
-struct group *group_map(u32 count, u32 minors);
-void group_unmap(struct group *group);
-/* Has a later group_map() release its memory, once that is unused. */
-void group_remember(struct group *group);
+struct frs_group *group_map(u32 count, u32 minors);
+void group_unmap(struct frs_group *group);
+/* Lets a later group_map() release @group's memory, once that is unused. */
+void group_remember(struct frs_group *group);
 
-extern _Atomic u32 calls_in_progress;
+extern _Atomic u32 group_calls_in_progress;
 
 static inline void end_call(const u32 *unused)
 {
-	calls_in_progress--;
+	group_calls_in_progress--;
 }
 
 /* Keeps every group's memory in place until the end of the enclosing block. */
 #define KEEP_GROUPS                                                  \
 	const u32 call_ __attribute__((cleanup(end_call), unused)) = \
-		calls_in_progress++
+		group_calls_in_progress++
 
 /* group.c */
 #define SCHEDULER_MAGIC 0x66727331
-/* The first accepts one that has ended, until it is destroyed. */
-int check_scheduler(const struct frs *frs);
-int check_running(const struct frs *frs);
-void ring(struct frs *frs);
+/* The first accepts a scheduler that has ended, until it is destroyed. */
+int group_check_scheduler(const struct frs *frs);
+int group_check_running(const struct frs *frs);
+void group_wake_dispatcher(struct frs *frs);
 /* Returns once the master has acted on all that was done before the call. */
-void group_ask(struct group *group);
-void group_answer(struct group *group, u32 requests);
-bool group_has_lost_a_controller(struct group *group);
+void group_ask(struct frs_group *group);
+void group_answer(struct frs_group *group, u32 requests);
+bool group_has_lost_a_controller(struct frs_group *group);
 /* Marks the end, which a dispatcher carries out once it has dropped its locks. */
-void group_doom(struct group *group, u32 cause);
-/* For one who holds no lock.  Both may be called again. */
-void group_end(struct group *group, u32 cause);
-void group_await_dispatchers(struct group *group);
+void group_mark_ended(struct frs_group *group, u32 cause);
+/* The caller must hold no lock.  Both may be called more than once. */
+void group_end(struct frs_group *group, u32 cause);
+void group_await_dispatchers(struct frs_group *group);
 
-/* A call's stay inside a scheduler, during which no handler can run. */
-struct visit {
+/* A call that holds a scheduler's locks, during which no signal handler can run. */
+struct locked_call {
 	struct frs *frs;
 	bool is_writer;
 	pid_t tid;
@@ -267,56 +271,57 @@ struct visit {
 	int cancel_state;
 };
 
-void visit_begin(struct visit *visit, struct frs *frs, bool is_writer);
-void visit_end(struct visit *visit);
+void locked_call_begin(struct locked_call *call, struct frs *frs,
+		       bool is_writer);
+void locked_call_end(struct locked_call *call);
 
-/* roster.c: with both locks, or only @setup to find. */
-struct activity *roster_find(struct frs *frs, pid_t tid);
-struct entry *roster_find_entry(struct frs *frs, int minor, pid_t tid);
-int roster_insert(struct frs *frs, int minor, u32 place, pid_t tid,
-		  u8 discipline);
-void roster_remove(struct frs *frs, int minor, struct entry *entry);
-void roster_drop_dead(struct frs *frs);
-void roster_dismiss_all(struct frs *frs);
+/* membership.c: with both locks, or only @setup to find. */
+struct frs_activity *membership_find(struct frs *frs, pid_t tid);
+struct frs_entry *membership_find_entry(struct frs *frs, int minor, pid_t tid);
+int membership_insert(struct frs *frs, int minor, u32 place, pid_t tid,
+		      u8 discipline);
+void membership_remove(struct frs *frs, int minor, struct frs_entry *entry);
+void membership_drop_dead(struct frs *frs);
+void membership_dismiss_all(struct frs *frs);
 
 /* frame.c: one scheduler's minor frame, with @turn. */
-void frame_open(struct frs *frs, const struct ruling *ruling);
-/* Wakes those that frame_open() released; this needs only @setup. */
+void frame_open(struct frs *frs, const struct frs_decision *decision);
+/* Wakes the activities that frame_open() released; this needs only @setup. */
 void frame_dispatch(struct frs *frs, pid_t self);
 bool frame_is_done(struct frs *frs);
-void frame_set_priority(struct activity *activity, int priority);
+void frame_set_priority(struct frs_activity *activity, int priority);
 void frame_offer_background(struct frs *frs);
-void frame_hold(struct activity *activity);
+void frame_hold(struct frs_activity *activity);
 void frame_close(struct frs *frs, bool will_repeat);
 
 /* faults.c: with both locks.  The first returns whether it found any. */
 bool faults_find(struct frs *frs);
-void faults_report(struct frs *frs, const struct ruling *ruling);
+void faults_report(struct frs *frs, const struct frs_decision *decision);
 
 /* boundary.c: with both locks, which the second drops. */
-void boundary_rule(struct group *group, u64 now);
-void boundary_comply(struct frs *frs, pid_t self, bool has_fault);
+void boundary_decide(struct frs_group *group, u64 now);
+void boundary_apply(struct frs *frs, pid_t self, bool has_fault);
 
 /* proxy.c: with @turn, the activity that could be the proxy now, or NULL. */
-struct activity *proxy_candidate(struct frs *frs);
+struct frs_activity *proxy_candidate(struct frs *frs);
 void proxy_revoke(struct frs *frs);
 /* With no lock.  The first gives the time for the dispatcher to wake, or FOREVER. */
 u64 proxy_plan(struct frs *frs);
-void proxy_serve(struct frs *frs, struct activity *self);
+void proxy_serve(struct frs *frs, struct frs_activity *self);
 
 /* activity.c: readies the process for HOLD_SIGNAL. */
 void activity_install_handler(void);
 /* The calling thread's task if it has joined a scheduler, or NULL. */
-struct task *activity_own_task(void);
+struct frs_task *activity_own_task(void);
 
-/* claim.c: gives a descriptor, or CLAIM_NONE if sysfs is not there to say. */
-#define CLAIM_NONE INT32_MAX
-int claim_cpu(int cpu);
-void claim_release(int claim);
+/* cpu_lock.c: gives a descriptor, or CPU_LOCK_NONE if sysfs is not there to say. */
+#define CPU_LOCK_NONE INT32_MAX
+int cpu_lock_take(int cpu);
+void cpu_lock_release(int cpu_lock);
 
 /* dispatcher.c: both return when the group has ended. */
-void dispatch_as_master(struct frs *frs, int fd);
-void dispatch_as_slave(struct frs *frs);
+void dispatcher_run_master(struct frs *frs, int fd);
+void dispatcher_run_slave(struct frs *frs);
 
 #pragma GCC visibility pop
 

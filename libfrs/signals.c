@@ -46,15 +46,15 @@ static bool blocks_everything(u64 mask)
 }
 
 /* A block of everything may be a handler's, which will soon be lifted. */
-static void note_mask(struct task *task, u64 mask)
+static void note_mask(struct frs_task *task, u64 mask)
 {
 	if (!blocks_everything(mask))
 		task->blocked = mask;
 }
 
-void signal_note_mask(struct task *task, const sigset_t *mask)
+void signal_note_mask(struct frs_task *task, const sigset_t *mask)
 {
-	note_mask(task, signal_bits(mask));
+	note_mask(task, task_signal_bits(mask));
 }
 
 static u64 bits_after(const char *text, const char *key)
@@ -124,7 +124,7 @@ static bool is_sigwait(long number)
 }
 
 /* Returns the signals for which the thread sleeps in sigwait, if it does. */
-static u64 awaited_signals(const struct task *task)
+static u64 awaited_signals(const struct frs_task *task)
 {
 	char text[256], *rest;
 	u64 set = 0;
@@ -151,7 +151,7 @@ static bool is_leaving_sigwait(const struct signal_state *state)
 				  state->caught | HARMLESS_SIGNALS);
 }
 
-static bool is_blocked_to_be_taken(struct task *task, u64 bit, u64 blocked)
+static bool is_blocked_to_be_taken(struct frs_task *task, u64 bit, u64 blocked)
 {
 	note_mask(task, blocked);
 	if (!(task->blocked & bit))
@@ -159,7 +159,7 @@ static bool is_blocked_to_be_taken(struct task *task, u64 bit, u64 blocked)
 	return task->blocked & bit;
 }
 
-static bool is_safe_by_proc(struct task *task, int signal)
+static bool is_safe_by_proc(struct frs_task *task, int signal)
 {
 	u64 bit = SIGNAL_BIT(signal), awaited;
 	struct signal_state state;
@@ -167,7 +167,10 @@ static bool is_safe_by_proc(struct task *task, int signal)
 	for (int look = 0; look < LOOKS; look++) {
 		if (!read_state(task->tid, &state))
 			return (task->blocked | task->caught) & bit;
-		/* It would merge with that one, or else follow a one-shot handler. */
+		/*
+		 * A second signal would merge with the pending one, or follow a
+		 * one-shot handler.
+		 */
 		if (state.pending & bit && signal < FIRST_QUEUED_SIGNAL)
 			return false;
 		if ((state.caught | state.ignored) & bit)
@@ -186,7 +189,7 @@ static bool is_safe_by_proc(struct task *task, int signal)
 	return false;
 }
 
-static bool is_safe(struct task *task, int signal)
+static bool is_safe(struct frs_task *task, int signal)
 {
 	struct sigaction action;
 
@@ -202,7 +205,7 @@ static bool is_safe(struct task *task, int signal)
 	       is_safe_by_proc(task, signal);
 }
 
-void signal_if_safe(struct task *task, int signal)
+void signal_if_safe(struct frs_task *task, int signal)
 {
 	if (signal && is_safe(task, signal))
 		task_signal(task, signal);

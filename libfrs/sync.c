@@ -12,7 +12,7 @@
 static __thread volatile int locks_held
 	__attribute__((tls_model("initial-exec")));
 
-u64 time_now(void)
+u64 sync_now(void)
 {
 	struct timespec now;
 
@@ -27,7 +27,7 @@ static long futex(_Atomic u32 *word, int operation, u32 value,
 		       FUTEX_BITSET_MATCH_ANY);
 }
 
-void word_wait(_Atomic u32 *word, u32 seen, u64 deadline)
+void sync_wait(_Atomic u32 *word, u32 seen, u64 deadline)
 {
 	struct timespec until = { deadline / NSEC_PER_SEC,
 				  deadline % NSEC_PER_SEC };
@@ -36,7 +36,7 @@ void word_wait(_Atomic u32 *word, u32 seen, u64 deadline)
 	      deadline == FOREVER ? NULL : &until);
 }
 
-bool word_wake(_Atomic u32 *word)
+bool sync_wake(_Atomic u32 *word)
 {
 	return futex(word, FUTEX_WAKE, INT_MAX, NULL) > 0;
 }
@@ -67,8 +67,8 @@ void lock_take(struct lock *lock, pid_t self)
 		 * plain waiter on the lock's own word would make its unlocking fail.
 		 */
 		if (errno != ESRCH)
-			word_wait(&never_woken, 0,
-				  time_now() + 50 * NSEC_PER_USEC);
+			sync_wait(&never_woken, 0,
+				  sync_now() + 50 * NSEC_PER_USEC);
 	}
 }
 
@@ -86,33 +86,33 @@ bool lock_is_held_here(void)
 	return locks_held;
 }
 
-void lifeline_hold(struct lifeline *line)
+void life_lock_take(struct life_lock *life)
 {
 	pthread_mutexattr_t attributes;
 
 	pthread_mutexattr_init(&attributes);
 	pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
 	pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-	pthread_mutex_init(&line->mutex, &attributes);
+	pthread_mutex_init(&life->mutex, &attributes);
 	pthread_mutexattr_destroy(&attributes);
-	pthread_mutex_lock(&line->mutex);
+	pthread_mutex_lock(&life->mutex);
 }
 
-void lifeline_let_go(struct lifeline *line)
+void life_lock_drop(struct life_lock *life)
 {
-	pthread_mutex_unlock(&line->mutex);
+	pthread_mutex_unlock(&life->mutex);
 }
 
 /* Reads the futex itself: a trylock would make it seem held to other lookers. */
-bool lifeline_is_held(const struct lifeline *line)
+bool life_lock_is_held(const struct life_lock *life)
 {
-	return __atomic_load_n(&line->mutex.__data.__lock, __ATOMIC_ACQUIRE) &
+	return __atomic_load_n(&life->mutex.__data.__lock, __ATOMIC_ACQUIRE) &
 	       FUTEX_TID_MASK;
 }
 
-void lifeline_await_end(struct lifeline *line)
+void life_lock_await_drop(struct life_lock *life)
 {
-	if (pthread_mutex_lock(&line->mutex) == EOWNERDEAD)
-		pthread_mutex_consistent(&line->mutex);
-	pthread_mutex_unlock(&line->mutex);
+	if (pthread_mutex_lock(&life->mutex) == EOWNERDEAD)
+		pthread_mutex_consistent(&life->mutex);
+	pthread_mutex_unlock(&life->mutex);
 }

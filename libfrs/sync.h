@@ -13,16 +13,17 @@
 #define FOREVER 0
 
 /* Nanoseconds of CLOCK_MONOTONIC. */
-u64 time_now(void);
+u64 sync_now(void);
 
 /* Sleeps while *@word is @seen, until @deadline at most.  It may return early. */
-void word_wait(_Atomic u32 *word, u32 seen, u64 deadline);
+void sync_wait(_Atomic u32 *word, u32 seen, u64 deadline);
 /* Returns whether anyone was asleep on @word. */
-bool word_wake(_Atomic u32 *word);
+bool sync_wake(_Atomic u32 *word);
 
 /*
- * Inherits priority, and passes on from a dead owner.  Unlike a robust pthread
- * mutex, it may be taken in a signal handler.  @self is the caller's tid.
+ * A lock that inherits priority, and passes on from a dead owner.  Unlike a
+ * robust pthread mutex, it may be taken in a signal handler.  @self is the
+ * caller's tid.
  */
 struct lock {
 	_Atomic u32 owner;
@@ -30,19 +31,22 @@ struct lock {
 
 void lock_take(struct lock *lock, pid_t self);
 void lock_drop(struct lock *lock, pid_t self);
-/* If so, the caller is a signal handler, and must wait for no lock. */
+/* If this thread holds a lock, the caller is a signal handler and must not wait. */
 bool lock_is_held_here(void);
 
-/* A thread holds it while it lives: the kernel lets go at its exit or exec. */
-struct lifeline {
+/*
+ * A lock that a thread holds while it lives, so that others can tell when it
+ * has died: the kernel drops it at the thread's exit or exec.
+ */
+struct life_lock {
 	pthread_mutex_t mutex;
 };
 
-void lifeline_hold(struct lifeline *line);
-/* Does nothing unless the caller holds it. */
-void lifeline_let_go(struct lifeline *line);
-bool lifeline_is_held(const struct lifeline *line);
-void lifeline_await_end(struct lifeline *line);
+void life_lock_take(struct life_lock *life);
+/* Does nothing unless the caller holds @life. */
+void life_lock_drop(struct life_lock *life);
+bool life_lock_is_held(const struct life_lock *life);
+void life_lock_await_drop(struct life_lock *life);
 
 #pragma GCC visibility pop
 

@@ -10,10 +10,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Under mlockall, all of a stack is memory. */
+/* Stacks are kept small, since under mlockall all of one is resident. */
 #define STACK_SIZE (256 << 10)
 
-u64 signal_bits(const sigset_t *set)
+u64 task_signal_bits(const sigset_t *set)
 {
 	u64 bits = 0;
 
@@ -23,14 +23,14 @@ u64 signal_bits(const sigset_t *set)
 	return bits;
 }
 
-struct task task_self(void)
+struct frs_task task_self(void)
 {
-	struct task self = { gettid(), getpid() };
+	struct frs_task self = { gettid(), getpid() };
 	struct sigaction action;
 	sigset_t blocked;
 
 	pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-	self.blocked = signal_bits(&blocked);
+	self.blocked = task_signal_bits(&blocked);
 	for (int signal = 1; signal < NSIG; signal++)
 		if (!sigaction(signal, NULL, &action) &&
 		    action.sa_handler != SIG_DFL)
@@ -67,7 +67,7 @@ bool task_is_alive(pid_t tid)
 			     strncmp(name_end, ") X", 3) != 0);
 }
 
-void task_signal(const struct task *task, int signal)
+void task_signal(const struct frs_task *task, int signal)
 {
 	if (task->pid)
 		tgkill(task->pid, task->tid, signal);
@@ -109,15 +109,18 @@ int task_save_scheduling(struct scheduling *saved)
 	return 0;
 }
 
-int task_restore_scheduling(const struct task *task,
+int task_restore_scheduling(const struct frs_task *task,
 			    const struct scheduling *saved)
 {
 	pid_t tid = task->tid;
 
-	/* The tid of one that has died may be another program's by now. */
+	/* The tid of a thread that has died may be another program's by now. */
 	if (tgkill(task->pid, tid, 0))
 		return -errno;
-	/* First, since it may be the caller, and lose this CPU with its priority. */
+	/*
+	 * Affinity goes first: the task may be the caller, about to lose its
+	 * priority.
+	 */
 	sched_setaffinity(tid, sizeof(saved->cpus), &saved->cpus);
 	/* Clearing SCHED_RESET_ON_FORK takes a capability. */
 	if (sched_setscheduler(tid, saved->policy, &saved->param) &&

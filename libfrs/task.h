@@ -10,12 +10,12 @@
 
 #pragma GCC visibility push(hidden)
 
-/* Ignored by default, so that it cannot kill an activity that has called exec. */
+/* SIGURG is ignored by default, so cannot kill an activity that has called exec. */
 #define HOLD_SIGNAL SIGURG
 
 #define SIGNAL_BIT(signal) (1ULL << ((signal)-1))
 
-struct task {
+struct frs_task {
 	pid_t tid;
 	pid_t pid; /* 0 until the thread has described itself */
 	u64 blocked; /* the signals that it was last known to block on purpose */
@@ -30,19 +30,19 @@ struct scheduling {
 };
 
 /* Each int is 0 or a negative errno. */
-struct task task_self(void);
+struct frs_task task_self(void);
 bool task_is_alive(pid_t tid);
 /* This is for HOLD_SIGNAL; signal_if_safe() sends the program's own. */
-void task_signal(const struct task *task, int signal);
-u64 signal_bits(const sigset_t *set);
+void task_signal(const struct frs_task *task, int signal);
+u64 task_signal_bits(const sigset_t *set);
 
 /* SCHED_FIFO at @priority, or SCHED_OTHER for 0.  No child inherits it. */
 int task_set_priority(pid_t tid, int priority);
 int task_pin(pid_t tid, int cpu);
-/* Older kernels add it to the timeout of a futex even in a real-time thread. */
+/* Older kernels add timer slack to a futex's timeout even in a real-time thread. */
 void task_drop_timer_slack(void);
 int task_save_scheduling(struct scheduling *saved);
-int task_restore_scheduling(const struct task *task,
+int task_restore_scheduling(const struct frs_task *task,
 			    const struct scheduling *saved);
 
 /* Reads a file of /proc/TID; @text is empty if it cannot. */

@@ -20,17 +20,17 @@ static __attribute__((noinline)) void log_overrun(struct rec_overrun record)
 
 void rtmon_frames_log(u8 id, const void *record, size_t size)
 {
-	enum pace pace = pace_now();
-	struct slot slot;
+	enum log_path path = choose_path();
+	struct record_slot slot;
 
-	if (pace == NOT_AT_ALL)
+	if (path == NOT_RECORDED)
 		return;
 	if (unlikely(id == EV_OVERRUN)) {
 		log_overrun(*(const struct rec_overrun *)record);
 		return;
 	}
-	if (!(pace == IN_A_HURRY && reserve(IN_A_HURRY, &slot, id, size)) &&
-	    !reserve(IN_FULL, &slot, id, size))
+	if (!(path == FAST_PATH && reserve(FAST_PATH, &slot, id, size)) &&
+	    !reserve(SLOW_PATH, &slot, id, size))
 		return;
 	memcpy(slot.record + FIELDS_OFFSET, record + FIELDS_OFFSET,
 	       size - FIELDS_OFFSET);

@@ -183,7 +183,7 @@ static void describe(struct producer *producer)
 }
 
 int rtmon_pool_create(struct producer *producer,
-		      const struct settings *settings)
+		      const struct producer_settings *settings)
 {
 	enum pool_size_fault fault = settings->size_fault;
 	/* These open files, so they go before the pool takes the last descriptor. */

@@ -20,9 +20,9 @@
 #include "lib/base/sizes.h"
 #include "libtstamp/producer.h"
 
-static struct settings settings;
+static struct producer_settings settings;
 
-/* Its descriptor is inherited, and fork does not wipe this. */
+/* A child inherits this pool's descriptor, and fork does not wipe the pointer. */
 static struct producer *latest;
 
 static void read_size(const char *text)
@@ -104,7 +104,7 @@ void rtmon_process_prepare(void)
 	store_release(&rtmon_process.at_load, producer);
 }
 
-/* Under a filter, any system call that can be done without is a risk. */
+/* Under a seccomp filter, any system call that can be done without is a risk. */
 static bool is_filtered(void)
 {
 	int mode = prctl(PR_GET_SECCOMP);

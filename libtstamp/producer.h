@@ -65,7 +65,7 @@ struct producer {
 #define NO_EPOCH UINT64_MAX
 
 struct writer {
-	void *frame; /* of the call that is using it, or NULL */
+	void *stack_frame; /* of the call that is using it, or NULL */
 	u64 epoch; /* with the clock's kind; if not NO_EPOCH, @chunk is ready */
 	struct pool_chunk *chunk; /* the last in which it named its thread */
 	struct pool_lane *lane;
@@ -83,7 +83,7 @@ struct thread {
 	char comm[RECORD_COMM_SIZE];
 };
 
-/* Any other model may call malloc at the first access after dlopen. */
+/* Any other TLS model may call malloc at the first access after dlopen. */
 extern __thread struct thread rtmon_thread
 	__attribute__((tls_model("initial-exec")));
 
@@ -94,7 +94,7 @@ extern __thread struct thread rtmon_thread
 #endif
 
 /* A page to itself, which the kernel wipes at fork, however that is called. */
-extern struct process {
+extern struct process_state {
 	struct producer *producer; /* NULL until the first call */
 	struct producer *at_load; /* has only the start of its pool mapped */
 } __attribute__((aligned(LARGEST_PAGE))) rtmon_process;
@@ -103,7 +103,7 @@ extern struct process {
 bool rtmon_thread_set_up(void);
 
 /* What the environment asks for. */
-struct settings {
+struct producer_settings {
 	char socket[sizeof(((struct sockaddr_un *)NULL)->sun_path)];
 	size_t pool_size; /* 0 for the default */
 	char size_text[sizeof(((struct pool_header *)NULL)->size_setting)];
@@ -116,7 +116,7 @@ void rtmon_process_set_up(void);
 
 /* pool.c: each int is 0 or a negative errno. */
 int rtmon_pool_create(struct producer *producer,
-		      const struct settings *settings);
+		      const struct producer_settings *settings);
 /* Leaves only the first @kept bytes mapped, of the first @mapped. */
 void rtmon_pool_trim(const struct producer *producer, size_t mapped,
 		     size_t kept);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Reserves and commits a record of the class SLOT_CLASS, which the including
- * file defines.  In a hurry, this calls nothing and gives up at anything
- * unusual; in full, it handles all.
+ * file defines.  The fast path calls nothing, and gives up at anything unusual;
+ * the slow path handles every case.
  */
 #ifndef LIBTSTAMP_SLOT_H
 #define LIBTSTAMP_SLOT_H
@@ -17,15 +17,15 @@
 
 /* Unlike the frame address, this costs no frame pointer and survives a tail call. */
 #ifndef __CHECKER__
-#define this_frame() __builtin_dwarf_cfa()
+#define this_stack_frame() __builtin_dwarf_cfa()
 #else
-#define this_frame() __builtin_frame_address(0)
+#define this_stack_frame() __builtin_frame_address(0)
 #endif
 
-enum pace { NOT_AT_ALL, IN_A_HURRY, IN_FULL };
+enum log_path { NOT_RECORDED, FAST_PATH, SLOW_PATH };
 
 /* A record that is being written. */
-struct slot {
+struct record_slot {
 	struct writer *writer;
 	struct pool_chunk *chunk;
 	void *record;
@@ -54,31 +54,31 @@ hot bool is_recorded(const struct pool_header *pool)
 	return load_relaxed(&pool->readers[SLOT_CLASS]);
 }
 
-/* Up to NOT_AT_ALL, this is all that a call does while nobody records. */
-hot enum pace pace_now(void)
+/* While nobody records, a call does no more than reach NOT_RECORDED here. */
+hot enum log_path choose_path(void)
 {
 	const struct pool_header *pool;
 
 	if (!is_set_up())
-		return IN_FULL;
+		return SLOW_PATH;
 	pool = rtmon_thread.pool;
 	if (likely(!is_recorded(pool)))
-		return NOT_AT_ALL;
+		return NOT_RECORDED;
 	if (unlikely(load_relaxed(&pool->clock) != RTMON_CLOCK_COUNTER) ||
-	    unlikely(own_writers()->frame) ||
+	    unlikely(own_writers()->stack_frame) ||
 	    unlikely(load_relaxed(rtmon_thread.cpu) < 0))
-		return IN_FULL;
-	return IN_A_HURRY;
+		return SLOW_PATH;
+	return FAST_PATH;
 }
 
-/* Calls @log in a hurry if that may do, and LOG_in_full unless it has. */
-#define log_at_any_pace(log, ...)                                           \
-	do {                                                                \
-		enum pace pace_ = pace_now();                               \
-                                                                            \
-		if (pace_ == IN_FULL ||                                     \
-		    (pace_ == IN_A_HURRY && !log(IN_A_HURRY, __VA_ARGS__))) \
-			log##_in_full(__VA_ARGS__);                         \
+/* Tries @log on the fast path if that may do, and otherwise calls LOG_slow. */
+#define log_by_either_path(log, ...)                                      \
+	do {                                                              \
+		enum log_path path_ = choose_path();                      \
+                                                                          \
+		if (path_ == SLOW_PATH ||                                 \
+		    (path_ == FAST_PATH && !log(FAST_PATH, __VA_ARGS__))) \
+			log##_slow(__VA_ARGS__);                          \
 	} while (0)
 
 static u16 current_cpu(void)
@@ -99,28 +99,30 @@ static u16 current_cpu(void)
 
 /*
  * A writer in use means that this is a signal handler, or that one left by
- * longjmp.  Two live calls never share a frame, so one with ours was abandoned.
+ * longjmp.  Two live calls never share a stack frame, so a writer that has this
+ * call's was abandoned.
  */
-static struct writer *find_writer(void *frame)
+static struct writer *find_writer(void *stack_frame)
 {
 	struct writer *writers = own_writers();
 
 	for (int i = 0; i < NESTING_LEVELS; i++)
-		if (!writers[i].frame || writers[i].frame == frame)
+		if (!writers[i].stack_frame ||
+		    writers[i].stack_frame == stack_frame)
 			return &writers[i];
 	return NULL;
 }
 
-hot void hold(struct writer *writer, void *frame)
+hot void hold(struct writer *writer, void *stack_frame)
 {
-	writer->frame = frame;
+	writer->stack_frame = stack_frame;
 	barrier();
 }
 
 hot void let_go(struct writer *writer)
 {
 	barrier();
-	writer->frame = NULL;
+	writer->stack_frame = NULL;
 }
 
 hot bool is_ready(const struct writer *writer, enum rtmon_clock clock, u64 now,
@@ -131,7 +133,8 @@ hot bool is_ready(const struct writer *writer, enum rtmon_clock clock, u64 now,
 		      CHUNK_ROOM - size);
 }
 
-hot void open_slot(struct slot *slot, struct writer *writer, u8 id, u64 now)
+hot void open_slot(struct record_slot *slot, struct writer *writer, u8 id,
+		   u64 now)
 {
 	slot->writer = writer;
 	slot->chunk = writer->chunk;
@@ -144,18 +147,18 @@ hot void open_slot(struct slot *slot, struct writer *writer, u8 id, u64 now)
 }
 
 /* Every event starts with the CPU. */
-hot void put_cpu(const struct slot *slot, u16 cpu)
+hot void put_cpu(const struct record_slot *slot, u16 cpu)
 {
 	memcpy(slot->record + sizeof(struct rec_head), &cpu, sizeof(cpu));
 }
 
-/* Only after pace_now() has allowed it. */
-hot bool reserve_in_a_hurry(struct slot *slot, u8 id, size_t size)
+/* Call this only after choose_path() has returned FAST_PATH. */
+hot bool reserve_fast(struct record_slot *slot, u8 id, size_t size)
 {
 	struct writer *writer = own_writers();
 	u64 now;
 
-	hold(writer, this_frame());
+	hold(writer, this_stack_frame());
 	now = rtmon_counter_read();
 	if (!is_ready(writer, RTMON_CLOCK_COUNTER, now, size)) {
 		let_go(writer);
@@ -166,7 +169,7 @@ hot bool reserve_in_a_hurry(struct slot *slot, u8 id, size_t size)
 	return true;
 }
 
-hot bool is_logging_in_full(void)
+hot bool set_up_for_logging(void)
 {
 	return is_set_up() ||
 	       (rtmon_thread_set_up() && is_recorded(rtmon_thread.pool));
@@ -180,13 +183,13 @@ hot u64 read_clock(enum rtmon_clock clock)
 }
 
 /* Returns false if the event finds no lane or no chunk. */
-hot bool try_to_reserve(struct slot *slot, struct stamp *stamp, u8 id,
-			size_t size, void *frame)
+hot bool try_to_reserve(struct record_slot *slot, struct stamp *stamp, u8 id,
+			size_t size, void *stack_frame)
 {
-	struct writer *writer = find_writer(frame);
+	struct writer *writer = find_writer(stack_frame);
 
 	if (writer)
-		hold(writer, frame);
+		hold(writer, stack_frame);
 	stamp->clock = load_relaxed(&rtmon_thread.pool->clock);
 	stamp->now = read_clock(stamp->clock);
 	if (!writer)
@@ -208,13 +211,14 @@ hot void count_as_dropped(void)
 			   __ATOMIC_RELEASE);
 }
 
-static bool reserve_in_full(struct slot *slot, u8 id, size_t size, void *frame)
+static bool reserve_slow(struct record_slot *slot, u8 id, size_t size,
+			 void *stack_frame)
 {
 	struct stamp stamp;
 
-	if (!is_logging_in_full())
+	if (!set_up_for_logging())
 		return false;
-	if (!try_to_reserve(slot, &stamp, id, size, frame)) {
+	if (!try_to_reserve(slot, &stamp, id, size, stack_frame)) {
 		count_as_dropped();
 		return false;
 	}
@@ -223,14 +227,15 @@ static bool reserve_in_full(struct slot *slot, u8 id, size_t size, void *frame)
 }
 
 /* Opens a record with room for @size bytes, which must then be committed. */
-hot bool reserve(enum pace pace, struct slot *slot, u8 id, size_t size)
+hot bool reserve(enum log_path path, struct record_slot *slot, u8 id,
+		 size_t size)
 {
-	return pace == IN_A_HURRY ?
-		       reserve_in_a_hurry(slot, id, size) :
-		       reserve_in_full(slot, id, size, this_frame());
+	return path == FAST_PATH ?
+		       reserve_fast(slot, id, size) :
+		       reserve_slow(slot, id, size, this_stack_frame());
 }
 
-hot bool commit(const struct slot *slot, size_t size)
+hot bool commit(const struct record_slot *slot, size_t size)
 {
 	store_release(&slot->chunk->fill,
 		      slot->chunk->fill + POOL_FILL_EVENT + size);
@@ -242,14 +247,14 @@ hot bool commit(const struct slot *slot, size_t size)
 hot void log_trigger(u8 id, void *record, size_t size)
 {
 	struct stamp stamp;
-	struct slot slot;
+	struct record_slot slot;
 	bool has_slot;
 
-	if (pace_now() == NOT_AT_ALL || !is_logging_in_full())
+	if (choose_path() == NOT_RECORDED || !set_up_for_logging())
 		return;
-	has_slot = try_to_reserve(&slot, &stamp, id, size, this_frame());
+	has_slot = try_to_reserve(&slot, &stamp, id, size, this_stack_frame());
 	record_stamp(record, id, stamp.now);
-	put_cpu(&(struct slot){ .record = record }, current_cpu());
+	put_cpu(&(struct record_slot){ .record = record }, current_cpu());
 	if (!has_slot) {
 		rtmon_copy_trigger(SLOT_CLASS, NULL, 0, stamp.clock, stamp.now,
 				   record, size);

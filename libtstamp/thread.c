@@ -14,7 +14,7 @@
 /* Neither a producer nor NULL, which is a process that has none. */
 #define NOT_SET_UP ((struct producer *)&rtmon_process)
 
-struct process rtmon_process;
+struct process_state rtmon_process;
 
 __thread struct thread rtmon_thread
 	__attribute__((tls_model("initial-exec"))) = { .producer = NOT_SET_UP };

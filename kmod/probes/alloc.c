@@ -4,7 +4,7 @@
 
 #include "probe.h"
 
-static void record_alloc(struct recording *recording, unsigned long site,
+static void record_alloc(struct rtmon_recording *recording, unsigned long site,
 			 const void *memory, size_t bytes)
 {
 	struct rec_alloc *event;

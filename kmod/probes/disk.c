@@ -38,13 +38,13 @@ static bool filter_replace(struct disk_filter *filter, struct bio *bio,
 	return false;
 }
 
-static bool filter_take_bio(struct recording *recording, struct bio *bio)
+static bool filter_take_bio(struct rtmon_recording *recording, struct bio *bio)
 {
 	struct disk_filter *filter = recording->disk_filter;
 
 	if (!targets_narrow(&recording->targets))
 		return true;
-	/* Its address may be left over from a bio whose end we never saw. */
+	/* The bio's address may be left over from one whose end was never seen. */
 	filter_replace(filter, bio, bio, NULL);
 	if (!targets_match_current(&recording->targets))
 		return false;
@@ -54,7 +54,7 @@ static bool filter_take_bio(struct recording *recording, struct bio *bio)
 }
 
 /* A flush is shared by all who wait for one, so it is always kept. */
-static bool filter_has_request(struct recording *recording,
+static bool filter_has_request(struct rtmon_recording *recording,
 			       struct request *request, bool forget)
 {
 	struct disk_filter *filter = recording->disk_filter;
@@ -86,7 +86,7 @@ static u8 direction_of(const struct transfer *transfer)
 }
 
 /* A completion's record is the others' with one more field. */
-static void record_transfer(struct recording *recording, u8 id,
+static void record_transfer(struct rtmon_recording *recording, u8 id,
 			    const struct transfer *transfer, int error)
 {
 	const struct gendisk *disk = transfer->disk;
@@ -111,7 +111,7 @@ static void record_transfer(struct recording *recording, u8 id,
 	event_commit(recording);
 }
 
-static void record_request(struct recording *recording, u8 id,
+static void record_request(struct rtmon_recording *recording, u8 id,
 			   struct request *request, unsigned int bytes,
 			   int error)
 {
@@ -149,14 +149,14 @@ static void on_done(void *data, struct request *request, int error,
 	record_request(data, EV_DISK_DONE, request, bytes, error);
 }
 
-static int create_filter(struct recording *recording)
+static int create_filter(struct rtmon_recording *recording)
 {
 	recording->disk_filter =
 		kvzalloc(sizeof(*recording->disk_filter), GFP_KERNEL);
 	return recording->disk_filter ? 0 : -ENOMEM;
 }
 
-static void free_filter(struct recording *recording)
+static void free_filter(struct rtmon_recording *recording)
 {
 	kvfree(recording->disk_filter);
 }

@@ -19,7 +19,7 @@ static const u64 counter_ids[] = {
 };
 
 struct fault_counters {
-	struct recording *recording;
+	struct rtmon_recording *recording;
 	struct hlist_node hotplug;
 	struct work_struct rearm;
 	struct mutex lock; /* for the counters */
@@ -30,7 +30,7 @@ struct fault_counters {
 };
 
 static enum cpuhp_state hotplug_state;
-/* Unbound, so that its work keeps off isolated CPUs. */
+/* The queue is unbound, so that its work keeps off isolated CPUs. */
 static struct workqueue_struct *rearm_queue;
 
 static u64 program_address(struct pt_regs *regs)
@@ -46,7 +46,7 @@ static u64 program_address(struct pt_regs *regs)
 static void on_fault(struct perf_event *counter,
 		     struct perf_sample_data *sample, struct pt_regs *regs)
 {
-	struct recording *recording = counter->overflow_handler_context;
+	struct rtmon_recording *recording = counter->overflow_handler_context;
 	bool ends = counter->attr.config != PERF_COUNT_SW_PAGE_FAULTS;
 	struct rec_fault_end *event;
 
@@ -134,7 +134,7 @@ static int on_cpu_online(unsigned int cpu, struct hlist_node *node)
 	return 0;
 }
 
-static int attach_faults(struct recording *recording)
+static int attach_faults(struct rtmon_recording *recording)
 {
 	struct fault_counters *faults;
 	unsigned int cpu;
@@ -148,7 +148,7 @@ static int attach_faults(struct recording *recording)
 	mutex_init(&faults->lock);
 	INIT_WORK(&faults->rearm, rearm);
 
-	/* First, so that a CPU that comes online meanwhile is not missed. */
+	/* The hotplug hook goes first, so that no CPU comes online unnoticed. */
 	ret = cpuhp_state_add_instance_nocalls(hotplug_state, &faults->hotplug);
 	if (ret)
 		return ret;
@@ -157,7 +157,7 @@ static int attach_faults(struct recording *recording)
 	return arm_stale(faults);
 }
 
-static void detach_faults(struct recording *recording)
+static void detach_faults(struct rtmon_recording *recording)
 {
 	struct fault_counters *faults = recording->fault_counters;
 	unsigned int cpu;

@@ -15,7 +15,7 @@ static const char *const softirq_names[NR_SOFTIRQS] = {
 };
 
 /* A shared line has a label for each handler, and a reused one a new label. */
-static u16 label_of_irq(struct recording *recording, int irq,
+static u16 label_of_irq(struct rtmon_recording *recording, int irq,
 			const struct irqaction *action)
 {
 	return label_find(recording->labels, irq_kind(action), irq,
@@ -35,8 +35,8 @@ static void on_irq_exit(void *data, int irq, struct irqaction *action, int ret)
 	record_interrupt(data, EV_INTREXIT, label_of_irq(data, irq, action));
 }
 
-static __always_inline void record_softirq(struct recording *recording, u8 id,
-					   unsigned int number)
+static __always_inline void record_softirq(struct rtmon_recording *recording,
+					   u8 id, unsigned int number)
 {
 	if (likely(number < NR_SOFTIRQS && softirq_names[number]))
 		record_interrupt(recording, id, SOFTIRQ_LABEL(number));
@@ -54,7 +54,7 @@ static void on_softirq_exit(void *data, unsigned int number)
 	record_softirq(data, EV_INTREXIT, number);
 }
 
-static int define_softirqs(struct recording *recording)
+static int define_softirqs(struct rtmon_recording *recording)
 {
 	for (int number = 0; number < NR_SOFTIRQS; number++)
 		if (softirq_names[number])

@@ -6,7 +6,7 @@
 
 /* An entry, a tick and an exit all have one layout. */
 HOT_PROBE(record_interrupt,
-	  TP_PROTO(struct recording *recording, u8 id, u16 label),
+	  TP_PROTO(struct rtmon_recording *recording, u8 id, u16 label),
 	  TP_ARGS(recording, id, label))
 {
 	struct ring_request request = { id, sizeof(struct rec_intrentry) };

@@ -9,7 +9,7 @@
 
 #include "probe.h"
 
-static u16 label_of_device(struct recording *recording,
+static u16 label_of_device(struct rtmon_recording *recording,
 			   const struct net_device *device)
 {
 	if (!device || !device->name[0])
@@ -18,7 +18,7 @@ static u16 label_of_device(struct recording *recording,
 			     device->name);
 }
 
-static u16 label_of_reason(struct recording *recording, u32 reason)
+static u16 label_of_reason(struct rtmon_recording *recording, u32 reason)
 {
 	if (reason == NO_DROP_REASON)
 		return UNKNOWN_16;
@@ -26,7 +26,7 @@ static u16 label_of_reason(struct recording *recording, u32 reason)
 }
 
 /* Sending and receiving have one layout. */
-static void record_packet(struct recording *recording, u8 id,
+static void record_packet(struct rtmon_recording *recording, u8 id,
 			  const struct sk_buff *skb,
 			  const struct net_device *device)
 {
@@ -68,7 +68,7 @@ static void on_poll(void *data, struct napi_struct *napi, int work, int budget)
 /* skb->dev shares its room with other fields by now, so it is left alone. */
 static void on_drop(void *data, struct sk_buff *skb, void *site, u32 reason)
 {
-	struct recording *recording = data;
+	struct rtmon_recording *recording = data;
 	struct rec_net_drop *event;
 
 	event = target_event_begin(recording, EV_NET_DROP, sizeof(*event));

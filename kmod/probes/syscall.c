@@ -10,7 +10,7 @@
 
 static_assert(sizeof(unsigned long) == sizeof(u64));
 
-static noinline void record_begin(struct recording *recording,
+static noinline void record_begin(struct rtmon_recording *recording,
 				  struct pt_regs *regs, long nr,
 				  unsigned int count)
 {
@@ -30,7 +30,7 @@ static noinline void record_begin(struct recording *recording,
 	event_commit(recording);
 }
 
-static noinline void record_end(struct recording *recording,
+static noinline void record_end(struct rtmon_recording *recording,
 				struct pt_regs *regs, long ret)
 {
 	struct rec_syscall_end *event;
@@ -46,7 +46,7 @@ static noinline void record_end(struct recording *recording,
 
 /* The brief records are for the usual call, and only by the quick path. */
 static __always_inline struct hot_event
-reserve_brief(struct recording *recording, unsigned int nr, u8 id,
+reserve_brief(struct rtmon_recording *recording, unsigned int nr, u8 id,
 	      unsigned int size)
 {
 	if (unlikely(nr >= BRIEF_NR_LIMIT || syscall_abi() != NATIVE_ABI ||

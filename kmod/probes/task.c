@@ -42,7 +42,8 @@ static __always_inline bool waits_in_call(struct task_struct *task,
 	return nr >= 0 && nr != SYSCALL_NR(read) && nr != SYSCALL_NR(write);
 }
 
-static void record_wait(struct recording *recording, struct task_struct *task)
+static void record_wait(struct rtmon_recording *recording,
+			struct task_struct *task)
 {
 	struct pt_regs *regs = task_pt_regs(task);
 	struct rec_wait *event;
@@ -213,7 +214,7 @@ static void on_idle(void *data, unsigned int state, unsigned int cpu)
 	event_commit(data);
 }
 
-/* On the CPU that asked, once the other is dead. */
+/* This runs on the CPU that asked for the step, once the other CPU is dead. */
 static void on_hotplug_step(void *data, unsigned int cpu, int state, int step,
 			    int ret)
 {
@@ -256,7 +257,7 @@ const struct probe_set task_probes = {
 static void on_silent_rename(void *data, struct task_struct *task,
 			     const char *comm)
 {
-	struct recording *recording = data;
+	struct rtmon_recording *recording = data;
 
 	preempt_disable_notrace();
 	ring_forget_task(this_cpu_ptr(recording->rings));

@@ -12,7 +12,7 @@
  */
 static void on_expire(void *data, struct hrtimer *timer)
 {
-	struct recording *recording = data;
+	struct rtmon_recording *recording = data;
 	ktime_t due = hrtimer_get_softexpires(timer);
 	s64 slack = hrtimer_get_expires(timer) - due;
 	struct rec_timer *event;

@@ -57,7 +57,7 @@ static void on_spurious_exit(void *data, int vector)
 /* The kernel reports a handler only once it has run, with its duration. */
 static void on_nmi(void *data, void *handler, s64 ns, int handled)
 {
-	struct recording *recording = data;
+	struct rtmon_recording *recording = data;
 	u16 label = label_of_function(recording->labels, LABEL_NMI, handler);
 	struct ring_request request = { EV_INTRENTRY,
 					sizeof(struct rec_intrentry),
@@ -74,7 +74,7 @@ static void on_nmi(void *data, void *handler, s64 ns, int handled)
 	record_interrupt(recording, EV_INTREXIT, label);
 }
 
-static int define_vectors(struct recording *recording)
+static int define_vectors(struct rtmon_recording *recording)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(vectors); i++)
 		label_define(recording->labels, vectors[i].vector,

@@ -13,7 +13,8 @@ struct reclaim_stat;
 
 #include "probe.h"
 
-static void record_reclaim(struct recording *recording, int order, bool cgroup)
+static void record_reclaim(struct rtmon_recording *recording, int order,
+			   bool cgroup)
 {
 	struct rec_reclaim *event;
 
@@ -59,13 +60,16 @@ static void on_compact(void *data, bool sync)
 
 static void on_compact_end(void *data)
 {
-	struct recording *recording = data;
+	struct rtmon_recording *recording = data;
 
 	if (targets_include_current(&recording->targets))
 		event_bare(recording, EV_COMPACT_END);
 }
 
-/* Never narrowed: the victim may be a target when the killer is not. */
+/*
+ * This event is never narrowed: the victim may be a target when the killer is
+ * not.
+ */
 static void on_victim(void *data, int tid)
 {
 	struct rec_oom_kill *event;

@@ -355,7 +355,7 @@ static void user_flush(struct source *source)
 }
 
 /* Greetings that wait hold their senders' descriptors, and dead pools memory. */
-static void user_tend(struct source *source)
+static void user_poll_urgent(struct source *source)
 {
 	struct user_source *user = to_user(source);
 
@@ -375,7 +375,7 @@ void user_source_widen(struct source *source)
 }
 
 /* A pool that is in use, and was never offered to us, has recorded nothing. */
-static void name_stranger(const struct pool_offer *offer, void *arg)
+static void report_unoffered_pool(const struct pool_offer *offer, void *arg)
 {
 	static const char problem[] =
 		"it could not reach rtmond; bind-mount " GREETING_SYSTEM_DIR
@@ -405,7 +405,7 @@ static void user_stop(struct source *source)
 
 	/* With a list of producers, a program may since have changed its name. */
 	if (!source->recording->config->producers.count)
-		user_scan_for_pools(name_stranger, user);
+		user_scan_for_pools(report_unoffered_pool, user);
 	mailbox_withdraw(&user->mailbox);
 	greeter_withdraw(&user->greeter);
 	receive(user);
@@ -435,7 +435,7 @@ int user_source_open(struct recording *recording, struct source **source,
 {
 	static const struct source_ops ops = { user_start, user_poll,
 					       user_flush, user_stop,
-					       user_close, user_tend };
+					       user_close, user_poll_urgent };
 	struct user_source *user = new_zeroed(struct user_source, 1);
 	int ret = greeter_open(&user->greeter, err);
 
