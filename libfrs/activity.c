@@ -199,8 +199,8 @@ static int check_enqueued(struct frs *frs, pid_t tid)
 	return ret;
 }
 
-static int enter_roster(struct frs *frs, const struct frs_task *task,
-			const struct scheduling *before)
+static int become_member(struct frs *frs, const struct frs_task *task,
+			 const struct scheduling *before)
 {
 	struct frs_activity *activity = membership_find(frs, task->tid);
 
@@ -236,7 +236,7 @@ static int move_in(struct frs *frs, const struct frs_task *task)
 							   task_pin(0, frs->cpu);
 	if (!ret) {
 		locked_call_begin(&call, frs, true);
-		ret = enter_roster(frs, task, &before);
+		ret = become_member(frs, task, &before);
 		locked_call_end(&call);
 	}
 	if (ret) {

@@ -29,7 +29,7 @@ void connection_send(struct service_connection *connection,
 int connection_receive(struct service_connection *connection,
 		       struct error *err);
 
-/* The next whole line that has come, or NULL.  Good until connection_receive(). */
+/* Returns the next whole line, or NULL.  It is good until connection_receive(). */
 char *connection_take_line(struct service_connection *connection);
 struct iovec connection_take_bytes(struct service_connection *connection,
 				   size_t most);

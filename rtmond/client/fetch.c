@@ -41,7 +41,7 @@ static bool has_started(const struct fetch *fetch)
 	return fetch->answered > fetch->options->requests.count;
 }
 
-/* One at a time: nothing must start after a setting was refused. */
+/* Requests go one at a time, so that nothing starts after a refused setting. */
 static void ask_next(struct fetch *fetch)
 {
 	const struct client_options *options = fetch->options;
@@ -206,7 +206,7 @@ static int take_what_came(struct fetch *fetch, struct error *err)
 	return ret;
 }
 
-/* Returns whether it asks for the stop. */
+/* Reads one signal, and returns whether it asks for the stop. */
 static bool take_signal(void *arg)
 {
 	struct signalfd_siginfo info;
@@ -243,7 +243,7 @@ static void ask_what_is_due(struct fetch *fetch)
 	}
 }
 
-/* A network may be silent for long and yet come back, so this only says so. */
+/* A network may come back after a long silence, so this only reports it. */
 static void note_silence(struct fetch *fetch, bool heard)
 {
 	u64 now = clock_now(RTMON_CLOCK_MONOTONIC);
@@ -288,7 +288,7 @@ int fetch_recording(struct service_connection *connection,
 	const struct files_owner owner = { fetch.signal_fd, take_signal, &fetch,
 					   options->duration_ns,
 					   options->quiet };
-	/* What reads a pipe may have the terminal. */
+	/* The program that reads the pipe may be using the terminal. */
 	bool silent = options->quiet ||
 		      (!options->verbose && files_are_piped(&options->files));
 	struct error cause;

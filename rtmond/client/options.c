@@ -58,7 +58,7 @@ static int pass_on(void *owner, const struct flag *flag, const char *text,
 	options->files.per_cpu |= !strcmp(flag->name, "per-cpu");
 	options->files.flight |= !strcmp(flag->name, "ring");
 	options->files.rotation |= !!strstr(flag->name, "rotate");
-	/* The service says what is wrong with a bad one. */
+	/* A bad value is left for the service to report. */
 	if (!strcmp(flag->name, "time"))
 		flag_parse_length(&options->duration_ns, text,
 				  &(struct error){});

@@ -7,7 +7,7 @@
 
 /* If @line is @verb, or that and a space, returns what follows; else NULL. */
 char *reply_after_verb(char *line, const char *verb);
-/* The number after " @key=" in @line, or 0. */
+/* Returns the number after " @key=" in @line, or 0. */
 u64 reply_number(const char *line, const char *key);
 /* Describes an "error" line's @rest.  -EINVAL is for wrong usage alone. */
 int reply_error(char *rest, struct error *err);

@@ -11,14 +11,14 @@
 #define CLASSES_OF_PROGRAMS (BIT(CLASS_USER) | BIT(CLASS_FRAMESCHED))
 #define CLASSES_OF_KERNEL \
 	(CLASSES_ALL & ~CLASSES_OF_PROGRAMS & ~BIT(CLASS_PROFILE))
-/* Their events have addresses that need names. */
+/* These classes' events have addresses that need names. */
 #define CLASSES_WITH_USER_CODE                                     \
 	(CLASSES_OF_PROGRAMS | BIT(CLASS_SIGNAL) | BIT(CLASS_VM) | \
 	 BIT(CLASS_PROFILE))
 #define CLASSES_WITH_CALL_SITES (BIT(CLASS_NET) | BIT(CLASS_ALLOC))
 #define CLASSES_WITH_KERNEL_CODE (CLASSES_WITH_CALL_SITES | BIT(CLASS_PROFILE))
 
-/* @named gets those that @text names one by one, not through "all" or "+". */
+/* @named gets the classes that @text names itself, not through "all" or "+". */
 int classes_parse(const char *text, u32 *classes, u32 *named,
 		  struct error *err);
 

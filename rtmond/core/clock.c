@@ -8,7 +8,7 @@
 
 #include "rtmond/core/machine.h"
 
-/* An interrupt can spoil one reading, and seldom three. */
+/* An interrupt can spoil one reading of the clocks, but seldom three. */
 #define SYNC_TRIES 3
 
 static s64 monotonic_offset, boottime_offset;

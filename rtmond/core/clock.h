@@ -8,7 +8,7 @@
 
 #include "lib/base/base.h"
 
-/* A moment, by enum rtmon_clock. */
+/* One moment on both clocks, indexed by enum rtmon_clock. */
 struct moment {
 	u64 on[2];
 };
@@ -22,10 +22,10 @@ static inline struct moment moment_of(const struct rec_sync *sync)
 /* Reads either clock, whatever time namespace rtmond is in. */
 u64 clock_now(enum rtmon_clock clock);
 
-/* COUNTER if that is the kernel's clocksource. */
+/* Returns the counter if that is the kernel's clocksource, else MONOTONIC. */
 enum rtmon_clock clock_choose(void);
 
-/* One moment on every clock. */
+/* Reads every clock at one moment, as nearly as can be. */
 struct rec_sync clock_read_all(void);
 
 #endif

@@ -16,11 +16,14 @@
 /* The kernel's watchdog checks one CPU's counter every half second. */
 #define WATCHDOG_DELAY_NS NSEC_PER_SEC
 #define RATE_PERIOD_NS (100 * NSEC_PER_MSEC)
-/* A reading that took longer was interrupted. */
+/* A reading of the clocks that took longer than this was interrupted. */
 #define READING_NS (10 * NSEC_PER_USEC)
 /* A smaller change of rate, over a flush's period, is within the tolerance. */
 #define NOTABLE_SLEW 100e-6
-/* No slew, and no error in a sync, comes to this share of a time and a millisecond. */
+/*
+ * An error is gross beyond this share of an interval, plus a millisecond.  No
+ * slew and no error in reading a sync comes to so much.
+ */
 #define GROSS_SHARE 0.25
 
 static void write_record(struct recording *recording,
@@ -181,7 +184,10 @@ static void begin(struct recording *recording)
 	struct clock_watch *watch = &recording->watch;
 	char *name = machine_clocksource();
 
-	/* It may have changed already since the recording's clock was chosen. */
+	/*
+	 * The clocksource may have changed since the recording's clock was
+	 * chosen.
+	 */
 	snprintf(watch->clocksource, sizeof(watch->clocksource), "%s",
 		 recording->clock == RTMON_CLOCK_COUNTER ?
 			 RTMON_COUNTER_CLOCKSOURCE :
@@ -219,8 +225,9 @@ void clock_watch_sync(struct recording *recording, const struct rec_sync *sync)
 }
 
 /*
- * The reader finds a CPU's offset by itself, but only in the events that it gets.
- * A snapshot or a rotated log leaves out those whose times are far from its own.
+ * Logs an offset in a CPU's counter.  A reader finds one by itself, but only in
+ * the events that it gets, and a snapshot or a rotated log leaves out those
+ * whose times are far from its own.
  */
 void clock_watch_run(struct recording *recording, const struct origin *origin,
 		     const struct run *run)

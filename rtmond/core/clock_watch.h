@@ -10,7 +10,7 @@
 
 struct recording;
 
-/* All zeros is a new one.  Times are on CLOCK_MONOTONIC. */
+/* All zeros is a new watch.  Times are on CLOCK_MONOTONIC. */
 struct clock_watch {
 	struct rec_sync last;
 	char clocksource[CLOCKSOURCE_NAME_SIZE];
@@ -24,15 +24,15 @@ struct clock_watch {
 	bool has_slew;
 	double ns_per_tick; /* 0 at first, and just after a suspend */
 
-	struct anomaly
-		steps; /* of programs, not yet written, if it has a count */
+	/* Programs' steps back that are not yet written, if its count is not 0. */
+	struct anomaly steps;
 	double steps_ns_per_tick;
 };
 
-/* Follows each sync that is written, and may write records before its time. */
+/* Call this after writing each sync.  It may write records dated before @sync. */
 void clock_watch_sync(struct recording *recording, const struct rec_sync *sync);
 
-/* Comes before a run of a CPU's ring, and after the sync that vouches for it. */
+/* Call this before writing a run of a CPU's ring, and after the sync before it. */
 void clock_watch_run(struct recording *recording, const struct origin *origin,
 		     const struct run *run);
 

@@ -7,7 +7,7 @@
 #include "lib/base/cpulist.h"
 #include "rtmond/core/sampler_config.h"
 
-/* Narrow the classes from syscall on.  With none, every task is a target. */
+/* Targets narrow the classes from syscall on.  With none, every task is one. */
 struct target_config {
 	ARRAY(pid_t) processes; /* and their later children; COMMAND is one */
 	ARRAY(pid_t) threads;
@@ -34,7 +34,7 @@ struct flight_config {
 	bool on_overrun;
 };
 
-/* Where the kernel's events come from.  With any, tasks have names. */
+/* Where the kernel's events come from.  Both real sources name the tasks too. */
 enum kernel_source { SOURCE_NONE, SOURCE_MODULE, SOURCE_TRACEFS };
 
 static inline const char *kernel_source_name(enum kernel_source source)
@@ -46,9 +46,12 @@ struct recording_config {
 	u32 classes; /* BIT(CLASS_*) */
 	bool all_args; /* of system calls */
 	bool locks;
-	/* Complete by the sources' start, not their open. */
+	/*
+	 * COMMAND is added to the targets after the sources open, and before
+	 * they start.
+	 */
 	struct target_config targets;
-	/* With none, the class has its default one. */
+	/* With no samplers, the profile class has its default one. */
 	struct sampler_config samplers[MAX_SAMPLERS];
 	unsigned int sampler_count;
 	ARRAY(char *) producers; /* patterns of names; with none, all count */

@@ -24,7 +24,7 @@ struct kallsyms_symbol {
 	u64 size;
 	u32 name; /* in the strings */
 	u16 owner;
-	u8 rank; /* the lowest names it, among aliases */
+	u8 rank; /* among aliases, the lowest rank gives the name */
 	bool written;
 };
 
@@ -112,8 +112,8 @@ static int compare_symbols(const void *a, const void *b)
 }
 
 /*
- * The kernel's own are in order already, but for aliases.  One qsort() of them all
- * would take a copy of megabytes, and free it in one go.
+ * The kernel's own symbols are in order already, but for aliases.  One qsort()
+ * of them all would take a copy of megabytes, and free it in one go.
  */
 static void sort_symbols(struct kallsyms *kallsyms)
 {
@@ -141,7 +141,10 @@ static struct kallsyms_symbol *find_symbol(struct kallsyms *kallsyms,
 					 sizeof(*all), address);
 }
 
-/* No sizes are given: a function ends at the next, or a module at its page. */
+/*
+ * kallsyms gives no sizes, so a function is taken to end at the next one, and a
+ * module's last function at the end of its page.
+ */
 static void find_sizes(struct kallsyms *kallsyms)
 {
 	struct kallsyms_symbol *last =

@@ -17,10 +17,10 @@ void kallsyms_close(struct kallsyms *kallsyms);
 /* NULL if no function holds @address.  Good until the next refresh. */
 const char *kallsyms_function(struct kallsyms *kallsyms, u64 address);
 
-/* Adds to @notes whatever they need to name @address, if they never had it. */
+/* Adds to @notes the symbols that name @address, unless they were added before. */
 void kallsyms_name(struct kallsyms *kallsyms, u64 address,
 		   struct run_builder *notes);
-/* The same for every KERNEL_CODE field in @run. */
+/* Calls kallsyms_name() for every KERNEL_CODE field in @run. */
 void kallsyms_name_run(struct kallsyms *kallsyms, const struct run *run,
 		       struct run_builder *notes);
 

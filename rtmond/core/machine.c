@@ -42,7 +42,10 @@ int machine_open_inode(int directory, const char *path, u64 inode, int access)
 
 	if (handle < 0)
 		return -1;
-	/* Not the device: on overlayfs and btrfs, stat gives another. */
+	/*
+	 * The device is not compared: on overlayfs and btrfs, stat gives
+	 * another.
+	 */
 	if (!fstat(handle, &status) && S_ISREG(status.st_mode) &&
 	    status.st_ino == inode)
 		fd = machine_reopen(handle, access);

@@ -16,7 +16,7 @@
 #define CGROUP_ROOT "/sys/fs/cgroup"
 #define UNLIMITED UINT64_MAX
 
-/* Some is left for the programs' own code, which the kernel counts as free. */
+/* A margin is left for programs' own code, which the kernel counts as free. */
 #define MARGIN_SHARE 16
 #define LARGEST_MARGIN (256UL << 20)
 

@@ -26,7 +26,7 @@ static __attribute__((constructor)) void init_messages(void)
 	pthread_cond_init(&messages.changed, NULL);
 }
 
-/* Holds the lock, but not while it writes. */
+/* The caller holds the lock, which is dropped for the write. */
 static void write_waiting(void)
 {
 	typeof(messages.waiting) taken = messages.waiting;

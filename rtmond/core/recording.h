@@ -14,15 +14,15 @@ struct recording {
 	enum rtmon_clock clock; /* the best that a source can use */
 	enum rtmon_clock kernel_clock; /* that of the kernel's events */
 	struct sink *sink;
-	bool held_up; /* its reader is behind: write as little as may be */
+	bool held_up; /* the client is behind, so sources write as little as they can */
 	u64 start[2]; /* by enum rtmon_clock */
 	u64 synced[2]; /* the last sync written */
-	u64 horizon;
+	u64 horizon; /* all before this CLOCK_MONOTONIC has been written */
 	struct clock_watch watch;
 	struct kallsyms *kallsyms; /* or NULL */
 	u64 bytes; /* of records */
 	u64 own_events; /* flushes and losses written */
-	/* If set, it is shown each run before the sink is. */
+	/* If set, this is called with each run before the sink gets it. */
 	void (*inspect)(struct recording *recording,
 			const struct origin *origin, const struct run *run);
 };
@@ -31,16 +31,16 @@ struct recording {
 void recording_begin(struct recording *recording, struct sink *sink);
 void recording_sync(struct recording *recording);
 
-/* These cannot fail: the recorder asks the outlet after every round. */
+/* Writes cannot fail here: the recorder checks the output after every round. */
 void recording_write(struct recording *recording, const struct origin *origin,
 		     const struct run *run);
 /* Writes @notes, which are stamped with @clock, and clears them. */
 void recording_write_notes(struct recording *recording, enum rtmon_clock clock,
 			   struct run_builder *notes);
-/* Writes the kernel symbols that @run, of the module's, points into. */
+/* Writes notes for the kernel symbols that @run's events point into. */
 void recording_name_call_sites(struct recording *recording,
 			       const struct run *run);
-/* Writes K15.  The times are on @origin's clock. */
+/* Writes a DROPPED event (K15).  @from and @to are on @origin's clock. */
 void recording_write_loss(struct recording *recording,
 			  const struct origin *origin, u64 count, u64 from,
 			  u64 to);

@@ -15,7 +15,7 @@
 
 void (*report_elsewhere)(const char *line);
 
-/* The locale is seldom set on a board, and these numbers are long. */
+/* Digits are grouped by hand, since the locale is seldom set on a board. */
 struct figure figure_count(u64 number)
 {
 	struct figure figure = {};

@@ -14,6 +14,7 @@ struct recording_progress {
 	unsigned int fill; /* the fullest that a buffer has been, in percent */
 };
 
+/* A number as text, returned by value so that it can be an argument. */
 struct figure {
 	char text[32];
 };
@@ -22,10 +23,10 @@ struct figure figure_count(u64 number);
 struct figure figure_bytes(u64 bytes);
 struct figure figure_time(s64 ns);
 
-/* One line, with control characters made visible, from any thread. */
+/* Prints one line, with control characters replaced.  Any thread may call this. */
 void report(const char *format, ...) __printf(1, 2);
 
-/* If set, it gets those lines instead. */
+/* If set, this gets report()'s lines in place of standard error. */
 extern void (*report_elsewhere)(const char *line);
 
 /* Redraws the status line, if rtmond has the terminal. */

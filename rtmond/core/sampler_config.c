@@ -10,9 +10,12 @@
 #include "lib/base/sizes.h"
 #include "lib/base/times.h"
 
-/* A prime, near 997 Hz: sampling must not keep step with a control loop. */
+/*
+ * The period is a prime, near 997 Hz, so as not to keep step with a control
+ * loop.
+ */
 #define DEFAULT_PERIOD 1003001
-/* The kernel would silently use this for any less. */
+/* The kernel would silently raise a shorter period to this. */
 #define MIN_PERIOD_NS 10000
 #define DEFAULT_COPY 8192
 /* A sample, with all else in it, has a 16-bit size. */

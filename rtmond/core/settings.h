@@ -12,18 +12,21 @@ struct settings {
 	bool all_tasks; /* the command is not a target */
 };
 
-/* Their owner is a struct settings. */
+/* These flags set the members of a struct settings. */
 extern const struct flag settings_flags[];
 
 flag_parse_fn settings_parse_log_size; /* u64, from 64K */
 flag_parse_fn settings_parse_ready_fd; /* int */
 
-/* If either was asked for, prints it and exits.  @usage is of the other options. */
+/*
+ * If @help or @version is set, prints that and exits.  @usage describes the
+ * program's own options, and is followed by the settings.
+ */
 void settings_answer_help(bool help, bool version, const char *usage);
 
 void settings_init(struct settings *settings);
 
-/* After the last one.  Refuses those that would quietly do nothing. */
+/* Call this after the last setting.  It refuses any that would do nothing. */
 int settings_finish(struct settings *settings, struct error *err);
 void settings_free(struct settings *settings);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* How a process is told things, and tells its starter. */
+/* Takes a process's signals, and tells its starter when it is ready. */
 #include "rtmond/core/signals.h"
 
 #include <errno.h>

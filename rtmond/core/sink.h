@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Takes what a recording's sources write, and makes logs of it. */
+/* A sink takes what a recording's sources write, and makes logs of it. */
 #ifndef RTMOND_CORE_SINK_H
 #define RTMOND_CORE_SINK_H
 
@@ -12,21 +12,24 @@ struct sink_ops {
 	void (*sync)(struct sink *sink, const struct rec_sync *sync);
 	void (*run)(struct sink *sink, const struct origin *origin,
 		    const struct run *run);
-	/* Optional: all before CLOCK_MONOTONIC @horizon has come. */
+	/* Optional: every record before CLOCK_MONOTONIC @horizon has been given. */
 	void (*flushed)(struct sink *sink, u64 horizon);
 	/* Only a flight recorder has this. */
 	void (*trigger)(struct sink *sink, u8 cause);
-	/* Ends its logs, and frees it. */
+	/* Ends the sink's logs, and frees it. */
 	void (*finish)(struct sink *sink);
-	/* Optional: goes on with a log.  Returns whether that is still behind. */
+	/*
+	 * Optional: writes more of a log that is behind.  Returns whether it
+	 * still is.
+	 */
 	bool (*resume)(struct sink *sink);
 };
 
 struct sink {
 	const struct sink_ops *ops;
-	/* A change asks the sources to describe every task again. */
+	/* When this changes, the sources must describe every task again. */
 	unsigned int task_era;
-	/* A change asks them to refer to no stack that they wrote before it. */
+	/* When this changes, they must refer to no stack that they wrote before. */
 	unsigned int stack_era;
 };
 

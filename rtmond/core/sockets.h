@@ -11,7 +11,7 @@ int socket_listen(const char *path, int type, int backlog);
 int socket_connect(const char *path, int type);
 
 bool socket_exists(const char *path);
-/* What a program that was killed leaves behind. */
+/* Removes @path if it is a socket at which nobody listens, as after a kill -9. */
 void socket_remove_stale(const char *path);
 
 #endif

@@ -27,7 +27,7 @@ static inline struct timespec thread_deadline(s64 ns)
 				  ns % NSEC_PER_SEC };
 }
 
-/* Returns false once the time has come. */
+/* Waits for @changed, and returns false once the time @until has come. */
 static inline bool thread_wait_until(pthread_cond_t *changed,
 				     pthread_mutex_t *lock,
 				     const struct timespec *until)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The program that rtmond runs.  Its statuses are those of env(1). */
+/* The program that rtmond runs.  rtmond's exit statuses then follow env(1). */
 #ifndef RTMOND_RECORDER_COMMAND_H
 #define RTMOND_RECORDER_COMMAND_H
 
@@ -33,7 +33,7 @@ int command_release(struct child_command *command, struct error *err);
 /* Ends a child that was never released. */
 void command_abandon(struct child_command *command);
 
-/* Returns whether it has exited, and then sets the status. */
+/* Returns whether the command has exited, and if so sets its status. */
 bool command_reap(struct child_command *command);
 
 #endif

@@ -12,7 +12,7 @@
 #include "lib/base/prefix.h"
 #include "rtmond/core/machine.h"
 
-/* Their numbers in proc(5). */
+/* The columns of /proc/PID/stat, as proc(5) numbers them. */
 enum {
 	STAT_STATE = 3,
 	STAT_USER_TIME = 14,
@@ -150,7 +150,7 @@ static u64 time_of(const struct hog_task *task)
 	return task->seen + task->assumed;
 }
 
-/* One that had less than a quarter of the time is not the cause. */
+/* A task that had less than a quarter of the wait is not its cause. */
 static struct hog_task longest_in_events(struct hog_search *search)
 {
 	struct hog_task longest = { .seen = (search->to - search->from) / 4 };
@@ -163,7 +163,10 @@ static struct hog_task longest_in_events(struct hog_search *search)
 	return longest;
 }
 
-/* Its time, in clock ticks since it began, is only assumed to bear on the wait. */
+/*
+ * /proc gives the task's CPU time since it began, in clock ticks.  That may or
+ * may not bear on the wait, so it counts as assumed.
+ */
 static struct hog_task read_stat(const char *path)
 {
 	char *line = machine_read_line(path), *rest = strrchr(line, ')');

@@ -23,7 +23,7 @@ struct hog_cpu {
 	bool is_after_loss; /* and no event has followed it yet */
 };
 
-/* All zeros is one that has seen nothing. */
+/* All zeros is a search that has seen nothing. */
 struct hog_search {
 	enum rtmon_clock clock;
 	u64 from, to; /* on that clock */
@@ -34,7 +34,7 @@ struct hog_search {
 
 void hog_search_begin(struct hog_search *search, enum rtmon_clock clock,
 		      u64 from, u64 to, const int cpus[2]);
-/* For each run of the flush that follows the wait. */
+/* Call this for each run of the flush that follows rtmond's wait for a CPU. */
 void hog_search_run(struct hog_search *search, const struct origin *origin,
 		    const struct run *run);
 /* Returns words such as "hog 162 (FIFO 80) had CPU 1", to free; or NULL. */

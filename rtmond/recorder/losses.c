@@ -164,7 +164,10 @@ static char *larger_buffer(const struct recording_config *config)
 			  figure_bytes(config->buffer_size).text);
 }
 
-/* The user source says which pools were too small, and that is all of their cure. */
+/*
+ * Bursts in pools get no advice here: the user source names the pools to
+ * enlarge.
+ */
 static void advise(const struct losses *losses, enum loss_cause cause,
 		   const struct recording_config *config)
 {

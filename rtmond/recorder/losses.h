@@ -37,7 +37,7 @@ struct drain_gap {
 	s64 cause_ns;
 };
 
-/* All zeros is a new one. */
+/* All zeros is a new account of losses. */
 struct losses {
 	struct poll_mark last;
 	s64 slept_ns; /* on purpose, since the last poll */
@@ -54,7 +54,7 @@ struct losses {
 	struct hog_search search;
 	bool is_searching;
 	bool found_longest; /* a loss has made the search's wait the longest */
-	char *hog; /* in the longest wait for a CPU, or NULL */
+	char *hog; /* what had the CPU in rtmond's longest wait for it, or NULL */
 };
 
 static inline void losses_note_sleep(struct losses *losses, s64 ns,
@@ -63,19 +63,19 @@ static inline void losses_note_sleep(struct losses *losses, s64 ns,
 	*(held_up ? &losses->held_up_ns : &losses->slept_ns) += ns;
 }
 
-/* Before each poll. */
+/* Call this before each poll. */
 void losses_note_poll(struct losses *losses, const struct recording *recording,
 		      const struct log_output *output);
-/* After a poll or a flush, with all that has been lost so far. */
+/* Call this after a poll or a flush, with the totals of all losses so far. */
 void losses_count(struct losses *losses, const struct recording *recording,
 		  const struct log_output *output,
 		  const u64 dropped[LOSS_PLACES]);
 
-/* Before a flush.  Returns whether losses->search wants to see its runs. */
+/* Call this before a flush.  Returns whether losses->search needs its runs. */
 bool losses_begin_search(struct losses *losses,
 			 const struct recording *recording,
 			 const struct log_output *output);
-/* After the flush, and the count. */
+/* Call this after the flush and its losses_count(). */
 void losses_end_search(struct losses *losses,
 		       const struct recording *recording);
 

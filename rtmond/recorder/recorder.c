@@ -7,9 +7,9 @@
 #include "rtmond/core/memory.h"
 #include "rtmond/sinks/sinks.h"
 
-/* Bounds what kill -9 or a power cut can take, and how far a follower lags. */
+/* This period bounds what kill -9 can lose, and how far a follower lags. */
 #define FLUSH_PERIOD_NS (200 * NSEC_PER_MSEC)
-/* Early, since the rest of a buffer is what rides out a slow write. */
+/* A flush comes early, since the rest of the buffer must outlast a slow write. */
 #define FLUSH_FILL_PERCENT 12
 /* How soon a sink that is behind with a log goes on. */
 #define RESUME_PERIOD_NS (5 * NSEC_PER_MSEC)
@@ -19,7 +19,7 @@
 	     at_ < (recorder)->sources + (recorder)->count && (source = *at_); \
 	     at_++)
 
-/* A source may find more that it lacks as it goes; each is said once. */
+/* A source may find more that it cannot record as it goes.  Each is said once. */
 static void note_missing(struct recorder *recorder, const struct source *source)
 {
 	char *before = recorder->missing;
@@ -345,7 +345,10 @@ void recorder_stop(struct recorder *recorder)
 	for (size_t i = recorder->count; i--;)
 		recorder->sources[i]->ops->stop(recorder->sources[i]);
 	recording_sync(recording);
-	/* Not logged: nothing records what this one disturbs. */
+	/*
+	 * The last flush gets no FLUSH event, since nothing records what it
+	 * disturbs.
+	 */
 	flush_sources(recorder);
 	for_each_source(source, recorder)
 		note_missing(recorder, source);

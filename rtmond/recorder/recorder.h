@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Drives the sources of one recording, from their opening to the end mark. */
+/*
+ * Picks a recording's sources and its sink, and drives them from their opening
+ * to the end mark.  Both the service and a standalone recording use it.
+ */
 #ifndef RTMOND_RECORDER_RECORDER_H
 #define RTMOND_RECORDER_RECORDER_H
 
@@ -21,7 +24,7 @@ struct recorder {
 	u64 deadline;
 	unsigned int flush_fill; /* in percent */
 	unsigned int flushed_fill;
-	bool is_behind; /* the sink has more to write than the outlet has taken */
+	bool is_behind; /* the sink has more to write than the output has taken */
 	struct losses losses;
 };
 
@@ -43,10 +46,10 @@ bool recorder_step(struct recorder *recorder, int fd);
 
 /* Writes everything up to now. */
 void recorder_flush(struct recorder *recorder);
-/* Returns false unless it is a flight recorder. */
+/* Returns false unless the recording is a flight recorder. */
 bool recorder_trigger(struct recorder *recorder, u8 cause);
 
-/* Gives the outlet's failure, if it has had one. */
+/* Returns the output's error, if it has had one. */
 int recorder_check(const struct recorder *recorder, struct error *err);
 
 static inline bool recorder_is_done(const struct recorder *recorder)
@@ -55,13 +58,13 @@ static inline bool recorder_is_done(const struct recorder *recorder)
 	       recorder->output->error;
 }
 
-/* Of the fullest buffer at the last poll, in percent. */
+/* Returns how full the fullest buffer was at the last poll, in percent. */
 unsigned int recorder_fill(const struct recorder *recorder);
 struct recording_progress recorder_progress(const struct recorder *recorder);
 
 /* Writes all that is left, and the end mark. */
 void recorder_stop(struct recorder *recorder);
-/* Reports what the sources have to add to the closing summary, and any loss's cure. */
+/* Prints the sources' lines of the closing summary, and advice on any loss. */
 void recorder_summarize(const struct recorder *recorder);
 void recorder_close(struct recorder *recorder);
 

@@ -25,7 +25,7 @@ struct standalone {
 	int signal_fd;
 };
 
-/* Waits for one, and returns whether it asks for the stop. */
+/* Waits for a signal, and returns whether it asks for the stop. */
 static bool take_signal(void *arg)
 {
 	struct standalone *standalone = arg;
@@ -104,7 +104,7 @@ static bool is_over(const struct standalone *standalone)
 static void record(struct standalone *standalone)
 {
 	struct recorder *recorder = &standalone->recorder;
-	/* What reads a pipe may have the terminal. */
+	/* The program that reads the pipe may be using the terminal. */
 	bool silent = standalone->options->quiet ||
 		      files_are_piped(&standalone->options->files);
 	u64 shown_at = recorder->polled_at;
@@ -152,7 +152,10 @@ static int record_to_files(struct standalone *standalone, struct error *err)
 		standalone->recording = false;
 		progress = stop(standalone);
 	}
-	/* The probes go first, since the disk or a reader may take long. */
+	/*
+	 * The probes are detached first, since the disk or a reader may take
+	 * long.
+	 */
 	recorder_close(&standalone->recorder);
 	written = files_finish(standalone->files,
 			       ret || options->quiet ? NULL : &progress, err);

@@ -57,7 +57,7 @@ void catalog_list_programs(struct session *session)
 	user_scan_for_pools(list_program, session);
 }
 
-/* nftw passes no argument of ours. */
+/* These are global because nftw() passes no argument of ours. */
 static const char *sought;
 static char *found;
 
@@ -72,7 +72,7 @@ static int compare_cgroup(const char *path, const struct stat *status, int kind,
 	return found != NULL;
 }
 
-/* A client's name is only compared, with the directories that we come upon. */
+/* A client's path is never opened, only compared with the directories found. */
 char *catalog_find_cgroup(const char *name)
 {
 	sought = name;

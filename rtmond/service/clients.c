@@ -77,7 +77,7 @@ struct client_slot *clients_find_free_slot(struct clients *clients, uid_t uid,
 			  uid, CLIENTS_PER_USER);
 		return NULL;
 	}
-	/* The last few are kept for root. */
+	/* The last few slots are kept for root. */
 	if (!free_slot || (uid && taken >= MAX_CLIENTS - CLIENTS_PER_USER)) {
 		error_set(err, -EUSERS,
 			  "the service already has %u connections", taken);
@@ -99,7 +99,7 @@ void clients_release(struct clients *clients, pid_t session)
 	}
 }
 
-/* Claiming first, and then looking, needs no lock: a race can only refuse both. */
+/* Reserving first and then summing needs no lock: a race can only refuse both. */
 int clients_reserve_memory(struct clients *clients, struct client_slot *slot,
 			   u64 bytes, struct error *err)
 {

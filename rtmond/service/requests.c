@@ -8,7 +8,7 @@
 #include "rtmond/service/session.h"
 
 #define SEND_BUFFER_BYTES (8UL << 20)
-/* Of a log's provenance; a client may repeat a setting for ever. */
+/* The command in a log's provenance is limited: a client may set for ever. */
 #define COMMAND_MAX 4096
 
 struct request_def {

@@ -10,7 +10,7 @@
 #include "lib/base/quote.h"
 #include "rtmond/service/protocol.h"
 
-/* An empty outbox keeps no more than this. */
+/* An empty buffer keeps no more memory than this. */
 #define SPARE_CAPACITY (2UL << 20)
 
 void send_buffer_line(struct send_buffer *outgoing, const char *format, ...)
@@ -110,7 +110,10 @@ void send_buffer_init(struct send_buffer *outgoing, int fd)
 	static const struct log_output_ops ops = { send_open, send_data,
 						   send_close };
 
-	/* Left to itself, glibc raises this, and keeps what a backlog took. */
+	/*
+	 * glibc would raise this threshold, and then keep the memory of a
+	 * backlog.
+	 */
 	mallopt(M_MMAP_THRESHOLD, SPARE_CAPACITY);
 	*outgoing = (struct send_buffer){ .output.ops = &ops, .fd = fd };
 }

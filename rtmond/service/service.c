@@ -79,7 +79,7 @@ static void reap(const struct service *service, int flags)
 	}
 }
 
-/* Returns whether it ends the service. */
+/* Returns whether the signal ends the service. */
 static bool take_signal(const struct service *service)
 {
 	struct signalfd_siginfo info;

@@ -11,7 +11,10 @@
 /* When the service ends, a client has this long to read the rest. */
 #define LAST_SEND_NS (5 * NSEC_PER_SEC)
 
-/* A recording that is held up still counts each program that comes and goes. */
+/*
+ * A client this far behind is given up.  Even a recording that is held up
+ * grows, since it counts each program that comes and goes.
+ */
 #define MAX_UNREAD_BYTES (64UL << 20)
 
 static struct session session;
@@ -121,7 +124,7 @@ static void record_a_while(void)
 	}
 }
 
-/* A client that has said all that it will still gets its recording. */
+/* A client that has closed its sending side still gets its recording. */
 static bool is_over(void)
 {
 	return session.leaving || session.outgoing.broken ||

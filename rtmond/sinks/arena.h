@@ -8,7 +8,7 @@
 
 #include "lib/base/error.h"
 
-/* All zeros is one in which nothing fits. */
+/* All zeros is an arena in which nothing fits. */
 struct arena {
 	u8 *bytes;
 	size_t size;
@@ -22,7 +22,7 @@ void arena_destroy(struct arena *arena);
 
 bool arena_fits(const struct arena *arena, size_t size);
 void *arena_alloc(struct arena *arena, size_t size);
-/* @item is the oldest, and @size is what it was made with. */
+/* @item must be the oldest, and @size the size that it was allocated with. */
 void arena_free(struct arena *arena, void *item, size_t size);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "rtmond/core/threads.h"
 
-/* Enough for a write to be cheap, and little enough to free room steadily. */
+/* A batch is large enough to be cheap, and small enough to free room steadily. */
 #define BATCH_BYTES (512 * 1024UL)
 
 int backlog_init(struct backlog *backlog, size_t size, struct error *err)
@@ -81,7 +81,7 @@ size_t backlog_bytes(struct backlog *backlog)
 	return bytes;
 }
 
-/* What an earlier shortage left on the heap counts too. */
+/* Jobs that went to the heap for want of room count against the limit too. */
 static bool has_room(const struct backlog *backlog, size_t size)
 {
 	size += sizeof(struct job);

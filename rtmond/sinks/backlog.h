@@ -23,7 +23,7 @@ enum job_kind {
 struct job {
 	STAILQ_ENTRY(job) next;
 	enum job_kind kind;
-	int which; /* log */
+	int which; /* of the recording's logs */
 	size_t size;
 	u8 bytes[];
 };
@@ -40,7 +40,7 @@ struct backlog {
 int backlog_init(struct backlog *backlog, size_t size, struct error *err);
 void backlog_destroy(struct backlog *backlog);
 
-/* Never waits: a job that has no room takes more memory.  @parts may be NULL. */
+/* This never waits: a job with no room goes on the heap.  @parts may be NULL. */
 void backlog_add(struct backlog *backlog, enum job_kind kind, int which,
 		 const struct iovec parts[2]);
 void backlog_release(struct backlog *backlog);

@@ -15,7 +15,7 @@
 #include "rtmond/sinks/space.h"
 
 #define LOG_MODE 0600
-/* The longest that may be added to a stem. */
+/* The longest ending that may be added to a stem. */
 #define LONGEST_ENDING "-cpu1023.rtm.old.99999"
 
 int file_options_check(const struct file_options *options, struct error *err)
@@ -101,7 +101,7 @@ static int open_stream(struct destination *destination, struct error *err)
 	return 0;
 }
 
-/* Only a trial shows all that a file system has against a new file. */
+/* Only creating a file shows every reason why a file system would refuse one. */
 static int try_directory(const char *directory)
 {
 	char *trial = new_string("%s/.rtmon-XXXXXX", directory);
@@ -135,13 +135,16 @@ static int open_directory(struct destination *destination, struct error *err)
 	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC), ret;
 	struct space space;
 
-	/* One log can go where we may not read, though without a claim. */
+	/* A single log can go in a directory that we cannot read, or so lock. */
 	if (fd < 0 && errno == EACCES && !files_are_numbered(options))
 		fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	ret = fd < 0 ? -errno : try_directory(directory);
 	space = space_left(fd);
 	destination->directory = fd;
-	/* These two may have the space by the time that they need it. */
+	/*
+	 * With --ring or --overwrite, there may be space by the time that it is
+	 * needed.
+	 */
 	if (!ret && !space.bytes && !options->flight && !options->overwrite)
 		ret = -ENOSPC;
 	if (ret < 0)
@@ -157,7 +160,7 @@ static int open_directory(struct destination *destination, struct error *err)
 }
 
 /*
- * A flight recorder has no file to lock until its stop, so a name is claimed by
+ * A flight recorder has no file to lock until its stop, so a name is reserved by
  * a lock on a byte of its directory.  A directory takes only shared locks, so we
  * lock and then look for another's; a race can only refuse both.
  */
@@ -328,7 +331,10 @@ int destination_create(const struct destination *destination, int which,
 	if (fd >= 0)
 		return fd;
 	cause = *err;
-	/* Rotation would go on there for ever, out of the reach of --keep. */
+	/*
+	 * Not for rotation, which would fill the new place out of the reach of
+	 * --keep.
+	 */
 	if (fd == -ENOENT && !options->rotation) {
 		follow_directory(destination, path);
 		fd = create_new(*path, err);

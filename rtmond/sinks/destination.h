@@ -25,7 +25,7 @@ struct file_options {
 struct destination {
 	struct file_options options;
 	char *stem; /* the path without its suffix */
-	int directory; /* holds the claim on the names; or -1 */
+	int directory; /* holds the locks on the names; or -1 */
 	int stream; /* standard output, a FIFO or a device, for LOG_WHOLE; or -1 */
 };
 
@@ -42,18 +42,18 @@ static inline bool files_are_numbered(const struct file_options *options)
 int file_options_check(const struct file_options *options, struct error *err);
 
 /*
- * Finds now what would keep a log from being made later.  -EAGAIN is for a FIFO
- * that has no reader yet.  A failure leaves nothing to close.
+ * Fails now for whatever would keep a log from being made later.  -EAGAIN means
+ * a FIFO that has no reader yet.  A failure leaves nothing to close.
  */
 int destination_open(struct destination *destination,
 		     const struct file_options *options, struct error *err);
 void destination_close(struct destination *destination);
 
-/* To free.  @number is a numbered log's. */
+/* Returns a log's path, to free.  @number matters only for LOG_NUMBERED. */
 char *destination_path(const struct destination *destination, int which,
 		       unsigned int number);
 
-/* For such a log, with what --overwrite will free. */
+/* Returns the bytes free for the log @which, with what --overwrite will free. */
 u64 destination_space(const struct destination *destination, int which);
 
 /* Moves aside the files of an earlier --per-cpu, whichever CPUs it had. */

@@ -22,7 +22,10 @@ static void direct_sync(struct sink *sink, const struct rec_sync *sync)
 		log_write_sync(direct->logs[i].writer, sync);
 }
 
-/* Notes go to all, so that each opens alone; what has no CPU, to the first. */
+/*
+ * Notes go to every log, so that each opens alone.  Records of no recorded CPU
+ * go to the first log.
+ */
 static void direct_run(struct sink *sink, const struct origin *origin,
 		       const struct run *run)
 {

@@ -8,7 +8,7 @@
 #include "rtmond/core/threads.h"
 
 #define MOST_PARTS 64
-/* A pipe frees this much at a time, so even a slow reader is seen to read. */
+/* A pipe frees this much at a time, so even a slow reader shows progress. */
 #define STREAM_STEP ((size_t)PIPE_BUF)
 
 static void open_log(struct file_writer *writer, int which)
@@ -86,7 +86,10 @@ static void *run_writer(void *arg)
 			signals_say_ready(job->which);
 		backlog_done(&writer->backlog, count);
 	}
-	/* These can be read as far as they go. */
+	/*
+	 * Logs that are still open have no end mark, but can be read as far as
+	 * they go.
+	 */
 	for (int which = LOG_NUMBERED; which < MAX_CPUS; which++)
 		close_log(writer, which, false);
 	syncer_end(&writer->syncer);

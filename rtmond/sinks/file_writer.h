@@ -7,7 +7,7 @@
 #include "rtmond/sinks/backlog.h"
 #include "rtmond/sinks/syncer.h"
 
-/* A table by a log's `which` has so many places. */
+/* The size of a table that is indexed by LOG_SLOT(). */
 #define LOG_SLOTS (MAX_CPUS - LOG_NUMBERED)
 #define LOG_SLOT(which) ((which)-LOG_NUMBERED)
 
@@ -24,7 +24,10 @@ struct file_writer {
 	_Atomic u64 blocked_since;
 };
 
-/* The set and the backlog are ready.  JOB_END ends the thread, and the syncer. */
+/*
+ * The set and the backlog must be ready.  JOB_END ends the thread and the
+ * syncer.
+ */
 int file_writer_start(struct file_writer *writer, struct error *err);
 
 #endif

@@ -53,7 +53,7 @@ static int files_open(struct log_output *output, int which)
 	return check(files);
 }
 
-/* A signal is the owner's to read, which it cannot do until the write returns. */
+/* A pending signal limits the wait: the owner reads it only after the write. */
 static bool may_wait(struct files *files)
 {
 	u64 limit = MIN(files->stop_at, files->ended_at);
@@ -146,7 +146,7 @@ static int open_destination(struct files *files,
 	return ret;
 }
 
-/* A flush or two come after the size is reached. */
+/* An eighth is kept back, since a flush or two follow once the size is reached. */
 static void fit_hold_to_disk(struct files *files)
 {
 	u64 space = files_space(&files->output, LOG_WHOLE) / 8 * 7;
@@ -260,8 +260,9 @@ static bool writer_ends(struct files *files)
 }
 
 /*
- * A disk is always waited for.  So is a reader, until it stalls after the stop was
- * asked for, or a second signal comes.  Returns NULL, or why it was given up.
+ * A disk is always waited for.  So is a reader, until it stalls after the stop
+ * was asked for, or a second signal comes.  Returns NULL, or why the wait was
+ * given up.
  */
 static const char *await_writer(struct files *files)
 {
@@ -286,7 +287,7 @@ static const char *await_writer(struct files *files)
 	return NULL;
 }
 
-/* The writer is left in its call, so all that it uses must stay. */
+/* The writer stays blocked in its call, so nothing that it uses may be freed. */
 static int abandon(struct files *files, const char *why, struct error *err)
 {
 	const struct file_options *options =

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The outlet that is files.  It only adds to a backlog, so the thread that calls
- * it waits for the disk only when that is full, and never beyond the stop.
+ * The output that writes logs to files.  It only adds to a backlog, so the
+ * thread that calls it waits for the disk only when that is full, and never
+ * beyond the stop.
  */
 #ifndef RTMOND_SINKS_FILES_H
 #define RTMOND_SINKS_FILES_H
@@ -36,17 +37,20 @@ struct files {
 	bool open[LOG_SLOTS];
 };
 
-/* Refuses what could not be written later, and takes the memory.  Changes no file. */
+/*
+ * Fails if the logs could not be written later.  It takes the backlog's memory,
+ * but changes no file.
+ */
 struct files *files_new(const struct file_options *options,
 			const struct files_owner *owner, struct error *err);
 
 /*
- * The recording has started, so older logs may now make way.  Writes to
- * @ready_fd, unless that is -1, once the logs that are open have their files.
+ * Call this once the recording has started: older logs may then be moved aside.
+ * Writes to @ready_fd, unless that is -1, once the open logs have their files.
  */
 void files_commit(struct files *files, int ready_fd);
 
-/* The last writes follow, and must not keep the probes attached by waiting. */
+/* Call this before the last writes, which must not wait with probes attached. */
 void files_note_end(struct files *files);
 /* The user has asked for the stop, so a reader that stalls is not waited for. */
 void files_note_stop(struct files *files);

@@ -9,7 +9,7 @@
 #include "rtmond/sinks/sinks.h"
 #include "rtmond/sinks/triggers.h"
 
-/* The ring runs over its size by a flush, until the triggers in that are known. */
+/* The ring exceeds its size by one flush, until that flush's triggers are known. */
 #define RING_SLACK (4UL << 20)
 /* What a log's dictionary and its list of tasks may take. */
 #define PREAMBLE_BYTES (64 * 1024UL)
@@ -18,7 +18,7 @@ struct flight {
 	struct history history;
 	const struct flight_config *config;
 	struct trigger_finder finder;
-	u64 quiet_until; /* no trigger but a person's counts before this */
+	u64 quiet_until; /* before this, only manual triggers count */
 	u64 full_at; /* the history's count of arrivals that ends the open snapshot */
 	u64 ignored;
 };
@@ -41,13 +41,13 @@ static void flight_run(struct sink *sink, const struct origin *origin,
 	trigger_finder_run(&flight_of(sink)->finder, origin, run);
 }
 
-/* How many of the history's bytes there is space for in such a log. */
+/* Returns how many of the history's bytes would fit on disk as the log @which. */
 static u64 space_for(const struct history *history, int which, u64 wanted)
 {
 	u64 space = log_output_space(history->output, which);
 
 	space -= MIN(space, PREAMBLE_BYTES);
-	/* No log is twice what it was made of, so this needs no closer look. */
+	/* No log is twice the size of its history, so no estimate is needed. */
 	if (space / 2 >= wanted)
 		return wanted;
 	return (u64)((double)space * history_bytes_per_log_byte(history)) / 8 *
@@ -95,7 +95,10 @@ static void begin_snapshot(struct flight *flight, u64 at)
 
 static void write_trigger(struct flight *flight, const struct trigger *trigger)
 {
-	/* So that it is shown on some thread's row. */
+	/*
+	 * A trigger of no thread is given rtmond's, so that it has a row to
+	 * show on.
+	 */
 	u32 tid = trigger->tid == NO_TID ? getpid() : trigger->tid;
 	struct origin origin = { ORIGIN_DAEMON, RTMON_CLOCK_MONOTONIC, NO_CPU,
 				 NO_TID, tid };
@@ -110,7 +113,7 @@ static void write_trigger(struct flight *flight, const struct trigger *trigger)
 				   trigger->at });
 }
 
-/* Returns false if it must wait for the open snapshot to end. */
+/* Returns false if @trigger must wait for the open snapshot to end. */
 static bool take_trigger(struct flight *flight, const struct trigger *trigger)
 {
 	struct history *history = &flight->history;
@@ -150,7 +153,10 @@ static void flight_flushed(struct sink *sink, u64 horizon)
 	take_triggers(flight, horizon);
 	if (history_is_writing(history) && history->arrived >= flight->full_at)
 		history->segment.due = 0;
-	/* One flush can be larger than the ring, which must not empty it. */
+	/*
+	 * Half of the ring is always kept, since one flush can be larger than
+	 * all of it.
+	 */
 	history_shrink(history, flight->config->size / 2, flight->config->size,
 		       UINT64_MAX);
 }
@@ -167,7 +173,10 @@ static void flight_finish(struct sink *sink)
 	struct flight *flight = flight_of(sink);
 	struct history *history = &flight->history;
 
-	/* Twice, for any trigger that came too late for the open snapshot. */
+	/*
+	 * The second round is for triggers that came too late for the open
+	 * snapshot.
+	 */
 	for (int i = 0; i < 2; i++) {
 		take_triggers(flight, history->latest.monotonic);
 		history_end_log(history);

@@ -8,7 +8,7 @@
 struct history_entry {
 	STAILQ_ENTRY(history_entry) next;
 	bool is_sync;
-	bool is_spent; /* it is notes, which a later log gets from the ledger */
+	bool is_spent; /* it is notes, which a later log gets from the note store */
 	u32 era; /* a sync's */
 	struct origin origin;
 	struct run run;
@@ -112,7 +112,10 @@ void history_forget_until(struct history *history, u64 monotonic)
 	forget_before(history, keep);
 }
 
-/* The runs between a sync and the next are earlier than both, so they do not count. */
+/*
+ * Returns the bytes that a log starting at @sync would have.  The runs between
+ * @sync and the next sync are earlier than both, so they do not count.
+ */
 static size_t bytes_since(const struct history *history,
 			  const struct history_entry *sync)
 {
@@ -181,7 +184,7 @@ static int discard(void *unused, const struct iovec parts[2])
 	return 0;
 }
 
-/* Writes an even sample of the entries, to nowhere. */
+/* Measures the ratio by writing an even sample of the entries to nowhere. */
 double history_bytes_per_log_byte(const struct history *history)
 {
 	struct log_writer *writer = log_writer_new_through(

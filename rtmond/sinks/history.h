@@ -16,15 +16,18 @@ struct history {
 	struct sink sink;
 	struct log_output *output;
 	struct note_store store;
-	/* Syncs and runs as they came.  The first is a sync, at the ledger's moment. */
+	/*
+	 * Syncs and runs as they came.  The first is a sync, at the store's
+	 * moment.
+	 */
 	STAILQ_HEAD(, history_entry) entries;
 	struct arena arena; /* of the entries; the owner may give it memory */
 	size_t bytes;
 	u64 arrived; /* bytes of all entries, the forgotten too */
 	struct rec_sync latest;
 	struct segment segment; /* while it is open, it gets all that comes */
-	struct history_entry
-		*unwritten; /* the first that the cutout still lacks, or NULL */
+	/* The first entry that the segment still lacks, or NULL. */
+	struct history_entry *unwritten;
 };
 
 static inline struct history *history_of(struct sink *sink)
@@ -38,16 +41,16 @@ void history_sync(struct sink *sink, const struct rec_sync *sync);
 void history_run(struct sink *sink, const struct origin *origin,
 		 const struct run *run);
 
-/* Gives the open log as much as its outlet takes at once, as a sink's resume. */
+/* A sink's resume: gives the open log as much as its output takes at once. */
 bool history_resume(struct sink *sink);
 
-/* Between flushes.  Returns whether that has completed the open log. */
+/* Call this after each flush.  Returns whether it has completed the open log. */
 bool history_flushed(struct history *history, u64 horizon);
 
 /*
- * These forget up to a sync: the last by @monotonic, or an earlier one after
- * which the rest fits in @most bytes, so long as @least are left.  What the open
- * log lacks is written first, however slowly.
+ * Both forget the entries before a sync, which is no later than @monotonic.
+ * The second stops once the rest fits in @most bytes, and always leaves @least.
+ * What the open log still lacks is written first, however slowly.
  */
 void history_forget_until(struct history *history, u64 monotonic);
 void history_shrink(struct history *history, u64 least, u64 most,
@@ -58,7 +61,7 @@ static inline size_t history_bytes(const struct history *history)
 	return history->bytes + note_store_bytes(&history->store);
 }
 
-/* The CLOCK_MONOTONIC from which it is whole. */
+/* Returns the CLOCK_MONOTONIC from which the history lacks nothing. */
 static inline u64 history_start(const struct history *history)
 {
 	return history->store.at.on[RTMON_CLOCK_MONOTONIC];
@@ -69,10 +72,10 @@ static inline bool history_is_writing(const struct history *history)
 	return history->segment.log.writer;
 }
 
-/* An estimate, since a log may be compressed. */
+/* This is an estimate, since a log may be compressed. */
 double history_bytes_per_log_byte(const struct history *history);
 
-/* Opens a log with all that is remembered.  Its end is the cutout's to set. */
+/* Opens a log with all that is remembered.  The segment's @due sets its end. */
 void history_begin_log(struct history *history, int which, const char *trigger);
 /* Ends any open log with all that has come. */
 void history_end_log(struct history *history);

@@ -118,7 +118,7 @@ void log_file_write(struct log_file *file, struct iovec *parts, int count)
 	file->space = MIN(space.bytes - bytes, SPACE_STEP);
 	ret = io_write_vector(file->fd, parts, fit);
 	if (ret < 0) {
-		/* Some of it may have gone out. */
+		/* Part of the write may have reached the file. */
 		if (!file->is_stream)
 			file->written = MAX(lseek(file->fd, 0, SEEK_CUR), 0);
 		fail_to_write(file, ret, "");
@@ -129,7 +129,7 @@ void log_file_write(struct log_file *file, struct iovec *parts, int count)
 		fail_to_write(file, -ENOSPC, space.kept);
 }
 
-/* A new file's name is its directory's to keep. */
+/* A new file's name is safe on the disk only once its directory is synced. */
 static void sync_name(const char *path)
 {
 	char *directory = path_directory(path);
@@ -213,11 +213,17 @@ void log_file_finish(struct log_file *file)
 
 	if (file->fd >= 0)
 		close_file(file);
-	/* The start of a snapshot lacks its trigger, and takes the next one's space. */
+	/*
+	 * A partial snapshot lacks its trigger, and would take the next one's
+	 * space.
+	 */
 	if (file->error && file->is_named &&
 	    (is_snapshot(file) || !file->written))
 		unlink(file->path);
-	/* Said sooner, this would invite a trigger that joined the same snapshot. */
+	/*
+	 * An earlier message would invite a trigger that joined the same
+	 * snapshot.
+	 */
 	if (file->error && is_snapshot(file)) {
 		report("%s; this snapshot is not saved", file->cause.text);
 		set->unsaved++;

@@ -17,14 +17,14 @@ struct file_set {
 	struct destination destination;
 	bool quiet;
 
-	pthread_mutex_t lock; /* for setting the next two */
+	pthread_mutex_t lock; /* held to set @error and @cause */
 	atomic_int error; /* the first that ends the recording */
 	struct error cause;
 
-	/* These are the syncer's until it has ended. */
+	/* Only the syncer uses these, until it has ended. */
 	ARRAY(char *) paths; /* of the finished logs that have no number */
 	unsigned int numbered; /* how many were saved */
-	unsigned int unsaved; /* snapshots that could not be */
+	unsigned int unsaved; /* snapshots that could not be saved */
 };
 
 struct log_file {
@@ -40,24 +40,30 @@ struct log_file {
 	atomic_int error;
 	struct error cause;
 
-	/* The writer's */
+	/* The writer thread sets these. */
 	u64 space; /* what may be written before the disk is asked again */
 	_Atomic u64 written;
 
-	/* The syncer's */
+	/* The syncer thread uses these. */
 	u64 synced;
 	bool is_closed; /* nothing more will be written */
 };
 
-/* A failure stays in the file, and in the set unless it is only a snapshot's. */
+/*
+ * A failure is kept in the file.  Unless the log is a snapshot, it is kept in
+ * the set too, and so ends the recording.
+ */
 struct log_file *log_file_open(struct file_set *set, int which,
 			       unsigned int number);
-/* Changes @parts.  Writes only whole ones, if it knows that not all will fit. */
+/*
+ * This changes @parts.  If it knows that not all will fit, it writes only whole
+ * parts.
+ */
 void log_file_write(struct log_file *file, struct iovec *parts, int count);
 
-/* These two are for another thread than the writer's. */
+/* The syncer calls these two, so that they never hold up the writer. */
 void log_file_sync(struct log_file *file);
-/* Syncs, closes, announces and frees it. */
+/* Syncs, closes, announces and frees @file. */
 void log_file_finish(struct log_file *file);
 
 #endif

@@ -14,7 +14,7 @@ struct log_output;
 /* Which of a recording's logs: one of these, or a CPU's number. */
 enum { LOG_WHOLE = -1, LOG_NUMBERED = -2 };
 
-/* A failure is a negative errno, with its cause in the outlet. */
+/* A failure is a negative errno, with its cause in the output. */
 struct log_output_ops {
 	/* No two logs that are open at once have the same @which. */
 	int (*open)(struct log_output *output, int which);
@@ -22,11 +22,11 @@ struct log_output_ops {
 		     const struct iovec parts[2]);
 	int (*close)(struct log_output *output, int which);
 
-	/* The rest are optional.  The first says that no more comes for now. */
+	/* The rest are optional.  flush says that no more will come for now. */
 	void (*flush)(struct log_output *output);
 	/* Whether a write would have to wait. */
 	bool (*is_busy)(struct log_output *output);
-	/* How many bytes of such a log there is a place for. */
+	/* How many bytes there is room for in the log @which. */
 	u64 (*space)(struct log_output *output, int which);
 };
 
@@ -37,7 +37,7 @@ struct log_output {
 	struct error cause;
 	u64 waited_ns; /* for room, in all its writes */
 
-	/* For each log's provenance */
+	/* These go into each log's provenance. */
 	const struct recording_config *config;
 	const char *command;
 	const char *missing;
@@ -56,7 +56,7 @@ static inline u64 log_output_space(struct log_output *output, int which)
 				    UINT64_MAX;
 }
 
-/* To free. */
+/* Returns the name of a numbered log, to free. */
 static inline char *log_output_numbered_name(const char *series,
 					     unsigned int number)
 {
@@ -70,7 +70,7 @@ struct outgoing_log {
 	struct log_writer *writer;
 };
 
-/* @trigger is the value of that fact, or NULL.  @log must not move. */
+/* @trigger is the value of the fact "trigger", or NULL.  @log must not move. */
 void outgoing_log_begin(struct outgoing_log *log, struct log_output *output,
 			int which, const char *trigger);
 void outgoing_log_end(struct outgoing_log *log);

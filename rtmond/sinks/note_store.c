@@ -62,7 +62,7 @@ static void add_change(struct note_store *store, enum rtmon_clock clock,
 	};
 	store->change_bytes += sizeof(struct task_change) + place->size;
 
-	/* An isolated CPU may never have an event to say so. */
+	/* An isolated CPU may never have an event that says what it runs. */
 	if (id == EV_TASK && task->running && task->cpu < MAX_CPUS &&
 	    store->running[task->cpu] == NO_TID)
 		store->running[task->cpu] = task->tid;
@@ -125,7 +125,7 @@ static bool is_due(const struct note_store *store,
 	return change->due < store->at.on[change->clock];
 }
 
-/* Only those that are due are sorted: the others may be a ring's worth. */
+/* Only the changes that are due are sorted: the others may be a ring's worth. */
 static void apply_due_changes(struct note_store *store)
 {
 	ARRAY(struct task_change) due = {};

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Keeps the notes that a log would need if it began in mid-recording: the
- * roster as of one moment, each later change to it, and what has no time.
+ * Keeps the notes that a log would need if it began in mid-recording: the live
+ * tasks as of one moment, each later change to them, and the notes that have no
+ * time, such as labels and stacks.
  */
 #ifndef RTMOND_SINKS_NOTE_STORE_H
 #define RTMOND_SINKS_NOTE_STORE_H
@@ -12,8 +13,8 @@
 
 struct note_store {
 	struct live_tasks live_tasks;
-	struct moment at; /* the roster's */
-	u32 era; /* the roster's: how often the counter had started again */
+	struct moment at; /* the moment that @live_tasks describes */
+	u32 era; /* how often the counter had restarted by then */
 	u32 latest_era;
 	u64 latest_counter;
 	u64 swept_at;
@@ -33,23 +34,29 @@ void note_store_init(struct note_store *store);
 void note_store_add(struct note_store *store, const struct origin *origin,
 		    const struct run *run);
 
-/* Returns its era.  A suspend can begin another, whose clocks compare with no other's. */
+/*
+ * Returns @sync's era.  A suspend that resets the counter begins a new era, and
+ * counter values of different eras cannot be compared.
+ */
 u32 note_store_sync(struct note_store *store, const struct rec_sync *sync);
 
-/* Moves the roster on to @moment.  No log can begin earlier after this. */
+/* Moves the live tasks on to @moment.  No log can begin earlier after this. */
 void note_store_advance(struct note_store *store, struct moment moment,
 			u32 era);
 
-/* Between flushes.  If true, later samples must have stacks written anew. */
+/*
+ * Call this between flushes.  If it returns true, the stacks of later samples
+ * must be written anew.
+ */
 bool note_store_retire_stacks(struct note_store *store);
 
 /* The memory that note_store_advance() can give back. */
 size_t note_store_bytes(const struct note_store *store);
 
-/* Writes the notes for a log that begins at the roster's moment. */
+/* Writes the notes for a log that begins at the store's moment. */
 void note_store_write(const struct note_store *store,
 		      struct log_writer *writer);
-/* Writes those that are on the counter of a later @era, once the log is in it. */
+/* Writes the notes on the counter of a later @era, once the log has reached it. */
 void note_store_write_era(const struct note_store *store,
 			  struct log_writer *writer, u32 era);
 void note_store_free(struct note_store *store);

@@ -18,7 +18,10 @@ static int check_kind(const char *path, struct error *err)
 
 	if (lstat(path, &status) < 0)
 		return error_set(err, -errno, "cannot create %s: %m", path);
-	/* As root, writing through one would reach any file that its maker chose. */
+	/*
+	 * As root, writing through a link would reach any file that its maker
+	 * chose.
+	 */
 	if (S_ISLNK(status.st_mode))
 		return error_set(
 			err, -ELOOP,
@@ -83,7 +86,10 @@ static char *next_numbered(const char *old)
 	unsigned int last =
 		used.each.count ? used.each.at[used.each.count - 1] : 0;
 
-	/* A directory that cannot be read has listed nothing. */
+	/*
+	 * Each name is tried too, since a directory that cannot be read lists
+	 * nothing.
+	 */
 	do {
 		free(path);
 		path = new_string("%s%u", prefix, ++last);

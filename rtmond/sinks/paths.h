@@ -9,11 +9,14 @@ struct path_numbers {
 	ARRAY(unsigned int) each; /* rising; to free */
 };
 
-/* Of the paths that are @prefix, a number padded to @digits, and @suffix. */
+/*
+ * Lists the numbers of the files named @prefix, a number padded to @digits, and
+ * @suffix.
+ */
 struct path_numbers path_numbers_in_use(const char *prefix, int digits,
 					const char *suffix);
 
-/* What follows the last slash, which may be nothing. */
+/* Returns what follows the last slash, which may be nothing. */
 static inline const char *path_file_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');
@@ -21,9 +24,9 @@ static inline const char *path_file_name(const char *path)
 	return slash ? slash + 1 : path;
 }
 
-/* To free. */
+/* Returns the directory that @path lies in, to free. */
 char *path_directory(const char *path);
-/* Where the file is now, to free; or NULL if it has been removed. */
+/* Returns where the file is now, to free; or NULL if it has been removed. */
 char *path_of_descriptor(int fd);
 
 #endif

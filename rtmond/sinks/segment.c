@@ -66,7 +66,7 @@ static void write_first_context(struct segment *segment, int cpu, u32 tid)
 		      &(struct run){ &context, sizeof(context), start, start });
 }
 
-/* The totals are of the whole recording, so no part of it can have them. */
+/* Totals are left out, since they count the whole recording and not a segment. */
 static void write_notes(struct segment *segment, const struct origin *origin,
 			const struct run *run)
 {
@@ -83,7 +83,7 @@ static void write_notes(struct segment *segment, const struct origin *origin,
 	run_free(&notes);
 }
 
-/* Nobody knows how a loss divides, so one that overlaps is counted whole. */
+/* A loss cannot be divided, so one that overlaps the segment is counted whole. */
 static void write_loss(struct segment *segment, const struct origin *origin,
 		       const struct run *run)
 {

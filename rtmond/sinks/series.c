@@ -82,7 +82,10 @@ static void remove_member(const char *stem, unsigned int number,
 	free(path);
 }
 
-/* Those of earlier runs count too, or a service that restarts would fill the disk. */
+/*
+ * Logs of earlier runs count too, or a service that restarts would fill the
+ * disk.
+ */
 void series_prune(const char *stem, unsigned int newest, unsigned int keep)
 {
 	enum member_kind kind = kind_of(stem, newest);

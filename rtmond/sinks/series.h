@@ -9,13 +9,19 @@
 
 #include "lib/base/base.h"
 
-/* What the marks begin with, to free. */
+/* Returns the text that each member's mark begins with, to free. */
 char *series_mark(const char *stem);
 
-/* Follows the members, and any other file that would soon be in the way. */
+/*
+ * Returns the number after those of the members, and of any other file that
+ * would soon be in the way.
+ */
 unsigned int series_first_number(const char *stem);
 
-/* Once @newest is on the disk: removes the members of its kind beyond @keep. */
+/*
+ * Call this once @newest is on the disk.  It removes all but the last @keep
+ * members of the same kind.
+ */
 void series_prune(const char *stem, unsigned int newest, unsigned int keep);
 
 #endif

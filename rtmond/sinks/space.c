@@ -6,7 +6,7 @@
 
 #include "rtmond/core/memory.h"
 
-/* The file system's own records of a log need blocks too, and so do others. */
+/* A margin is left for the file system's metadata, and for other programs. */
 #define MARGIN_SHARE 100
 #define LARGEST_MARGIN (16UL << 20)
 

@@ -10,7 +10,7 @@ struct space {
 	const char *kept; /* why it is less than what could be written; or "" */
 };
 
-/* Of the file system that @fd is on. */
+/* Returns the space on the file system that @fd is on. */
 struct space space_left(int fd);
 
 #endif

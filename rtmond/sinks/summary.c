@@ -6,7 +6,7 @@
 #include "lib/base/quote.h"
 #include "rtmond/sinks/paths.h"
 
-/* As a shell should be given it, after @before and a space.  Frees @before. */
+/* Appends @path, quoted for a shell, to @before and a space.  Frees @before. */
 static char *add_word(char *before, const char *path, const char *wildcard)
 {
 	char *quoted = quote_shell_word(path);
@@ -37,7 +37,10 @@ static size_t count_like_cpus(const char *stem)
 	return count;
 }
 
-/* The logs that have no number, and no other file; or NULL if there are none. */
+/*
+ * Returns shell words that match the logs with no number, and no other file; or
+ * NULL if there are none.
+ */
 static char *name_logs(const struct file_set *set)
 {
 	const struct destination *destination = &set->destination;

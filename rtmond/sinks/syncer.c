@@ -5,9 +5,9 @@
 
 #include "rtmond/core/threads.h"
 
-/* A crash may take 5 s of a log, which leaves the rest for the disk's own delay. */
+/* A crash may lose at most 5 s of a log.  The rest of that is for a slow disk. */
 #define SYNC_PERIOD_NS (2 * NSEC_PER_SEC)
-/* Each holds a descriptor. */
+/* The files that wait to be finished are limited, since each holds a descriptor. */
 #define MOST_CLOSED 32
 
 /* Only this thread takes a file off the list, so its place keeps while unlocked. */

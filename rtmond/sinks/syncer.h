@@ -19,12 +19,12 @@ struct syncer {
 
 int syncer_start(struct syncer *syncer, struct error *err);
 
-/* From now on it syncs @file regularly. */
+/* From now on the syncer syncs @file regularly. */
 void syncer_add(struct syncer *syncer, struct log_file *file);
-/* Gives @file up, to be finished.  Waits if too many others are ahead of it. */
+/* Hands @file over to be finished.  Waits if too many others are ahead of it. */
 void syncer_close(struct syncer *syncer, struct log_file *file);
 
-/* Waits until every file, all of them closed, is finished. */
+/* Waits until every file is finished.  All must have been closed. */
 void syncer_end(struct syncer *syncer);
 
 #endif

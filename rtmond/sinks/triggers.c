@@ -6,14 +6,14 @@
 #include "lib/base/sorted.h"
 #include "rtmond/core/machine.h"
 
-/* Programs decide how many there are of these. */
+/* Both lists are limited, since programs decide how long they would grow. */
 #define MAX_TRIGGERS 1024
 #define MAX_OPEN_SPANS 16384
 
-/* A person's triggers are thinned only if nothing less makes room. */
+/* Manual triggers are thinned only when gaps shorter than this make no room. */
 #define MANUAL_GAP_NS NSEC_PER_SEC
 
-/* Long enough to give the counter's rate to a few parts in a million. */
+/* This period gives the counter's rate to a few parts in a million. */
 #define RATE_PERIOD_NS (100 * NSEC_PER_MSEC)
 
 struct open_span {
@@ -75,8 +75,9 @@ static void thin_triggers(struct trigger_finder *finder, u64 gap)
 }
 
 /*
- * Room is made at the cost of those that follow another most closely, and so
- * would share its snapshot.  A storm thus displaces no trigger but its own.
+ * When the list is full, the triggers that follow another most closely are
+ * dropped, since they would share its snapshot.  A storm of triggers thus
+ * displaces none but its own.
  */
 void trigger_finder_add(struct trigger_finder *finder, struct trigger trigger)
 {
@@ -146,7 +147,7 @@ static void begin_span(struct trigger_finder *finder,
 		};
 }
 
-/* Their ends may be among the lost events. */
+/* After a loss a program's spans are forgotten, since their ends may be lost. */
 static void forget_spans(struct trigger_finder *finder, u32 pid)
 {
 	size_t kept = 0;

@@ -19,11 +19,11 @@ static inline bool trigger_is_manual(const struct trigger *trigger)
 	       trigger->cause == TRIGGER_CLIENT;
 }
 
-/* All zeros but @config is a new one. */
+/* A new finder is all zeros but for @config. */
 struct trigger_finder {
 	const struct flight_config *config;
 	ARRAY(struct trigger) triggers; /* the caller takes them */
-	u64 overflow; /* those left out, each just after one that was kept */
+	u64 overflow; /* triggers left out, each just after one that was kept */
 
 	struct rec_sync base, latest;
 	double ns_per_tick;
@@ -31,7 +31,7 @@ struct trigger_finder {
 	ARRAY(struct open_span) spans;
 
 	ARRAY(struct watched_thread) threads; /* in order of tid */
-	ARRAY(struct sched_event) events; /* not yet judged */
+	ARRAY(struct sched_event) events; /* not yet checked */
 	u64 blind_until; /* a CPU's events are lost up to here */
 };
 
@@ -41,7 +41,10 @@ void trigger_finder_run(struct trigger_finder *finder,
 			const struct origin *origin, const struct run *run);
 void trigger_finder_add(struct trigger_finder *finder, struct trigger trigger);
 
-/* All before @horizon has come.  Leaves the triggers in time order. */
+/*
+ * Finds the triggers up to @horizon, before which every record has been given.
+ * Leaves them in time order.
+ */
 void trigger_finder_until(struct trigger_finder *finder, u64 horizon);
 void trigger_finder_free(struct trigger_finder *finder);
 
@@ -55,18 +58,22 @@ static inline u64 trigger_finder_time(const struct trigger_finder *finder,
 		     finder->ns_per_tick);
 }
 
-/* The least of those whose pattern matches @name, which may be unterminated; or 0. */
+/*
+ * Returns the least limit whose pattern matches @name, or 0 if none does.
+ * @name need not be terminated.
+ */
 s64 trigger_limit_for_name(const struct trigger_limits *limits,
 			   const char *name, size_t size);
-/* The least of those with no pattern, or 0. */
+/* Returns the least limit that has no pattern, or 0. */
 s64 trigger_limit_for_any(const struct trigger_limits *limits);
 
+/* Returns the lesser of two limits, of which 0 is none. */
 static inline s64 trigger_limit_tighter(s64 a, s64 b)
 {
 	return a && b ? MIN(a, b) : a | b;
 }
 
-/* watch_latency.c */
+/* triggers_latency.c */
 void trigger_finder_take_scheduling(struct trigger_finder *finder,
 				    enum rtmon_clock clock,
 				    const struct run_place *place);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Finds wake-ups that wait too long.  A waking and its switch may be on two
- * CPUs, whose records come in no order, so they are judged a flush at a time.
+ * CPUs, whose records come in no order, so they are checked a flush at a time.
  */
 #include <stdio.h>
 
@@ -161,7 +161,7 @@ static void take_event(struct trigger_finder *finder,
 	}
 	if (event->kind == ENTERS)
 		check_latency(finder, thread, event->at);
-	/* A waking that found it on the CPU may have left it nothing to wait for. */
+	/* A wake-up that found the thread on its CPU may have left it no wait. */
 	thread->woken = 0;
 	thread->running = event->kind == ENTERS;
 	/* A later name is that of the next thread with this tid. */

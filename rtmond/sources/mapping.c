@@ -320,7 +320,10 @@ int mapping_source_open(struct recording *recording, struct source **source,
 	mappings->everyone = config->kernel ||
 			     (config->targets.cgroup &&
 			      config->classes & BIT(CLASS_PROFILE));
-	/* Now, so that the call to each CPU comes before the recording. */
+	/*
+	 * The events open now, so that their calls to each CPU precede the
+	 * recording.
+	 */
 	if (mappings->everyone && follow(mappings, &why) < 0) {
 		perf_set_close(&mappings->perf);
 		mappings->source.missing = new_string(

@@ -21,7 +21,10 @@ static int open_mapped_file(const struct mapping *mapping)
 	char path[PATH_MAX + 32];
 	int fd;
 
-	/* The file itself, even if deleted; but only for root. */
+	/*
+	 * map_files has the file even if it was deleted, but only root may open
+	 * it.
+	 */
 	snprintf(path, sizeof(path), "/proc/%u/map_files/%" PRIx64 "-%" PRIx64,
 		 mapping->pid, mapping->start, mapping->start + mapping->size);
 	fd = open_if_mapped(path, mapping);
@@ -42,7 +45,10 @@ static struct build_id find_build_id(const struct mapping *mapping)
 		fd = open_mapped_file(mapping);
 	} else if (!strcmp(mapping->path, "[vdso]") &&
 		   (mapping->start > UINT32_MAX) == (sizeof(long) == 8)) {
-		/* All processes of one word size have the same. */
+		/*
+		 * All processes of one word size have the same vDSO, so ours is
+		 * read.
+		 */
 		fd = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
 		base = getauxval(AT_SYSINFO_EHDR);
 	}

@@ -133,13 +133,19 @@ static u64 drain_ring(struct module_source *module, int index)
 	if (state->tail == state->head) {
 		if (!state->settled)
 			return recording->horizon;
-		/* It has had room since any loss, but no event to end it. */
+		/*
+		 * The ring has had room since any loss, but no event to end the
+		 * loss.
+		 */
 		module_ring_report_loss(reader, (int)state->cpu, state->dropped,
 					module->polled_at, recording);
 		return 0;
 	}
 	module_ring_drain(reader, state, recording);
-	/* At once: the other rings may take long to write. */
+	/*
+	 * The room is given back at once, since the other rings may take long
+	 * to write.
+	 */
 	freed = *state;
 	ioctl(module->device, RTMON_IOC_POLL,
 	      &(struct rtmon_poll){ (uintptr_t)&freed, 1, 0 });
@@ -169,7 +175,10 @@ static void module_flush(struct source *source)
 	struct recording *recording = source->recording;
 	bool last = module->stopped_at;
 
-	/* Before their events, for a cut log; and again, for a damaged one. */
+	/*
+	 * Labels go before their events for a cut log, and at the end for a
+	 * damaged one.
+	 */
 	if (last || module->labels != module->labels_written)
 		module_notes_write_labels(&module->notes, module->device, last,
 					  recording);
@@ -237,7 +246,7 @@ static int map_rings(struct module_source *module,
 			     module->device, 0);
 	if (module->rings == MAP_FAILED)
 		return error_set(err, -errno, "cannot map the buffers: %m");
-	/* Or a fork would copy their page tables. */
+	/* A fork would otherwise copy the rings' page tables. */
 	madvise(module->rings, module->rings_size, MADV_DONTFORK);
 
 	module->states = new_zeroed(struct rtmon_ring_state, module->count);

@@ -89,7 +89,10 @@ void module_notes_write_labels(struct module_notes *notes, int fd, bool again,
 		struct rec_label *label = (void *)(notes->fetched.at + at);
 		u8 *level = &notes->levels[label->label];
 
-		/* Decided once, since the device may be gone by the end. */
+		/*
+		 * A label's level is decided once, since the device may be gone
+		 * by the end.
+		 */
 		if (!*level)
 			*level = 1 + levels_find(label, &devices);
 		else if (!again)

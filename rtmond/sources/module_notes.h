@@ -14,7 +14,7 @@ struct module_notes {
 
 void module_notes_write_tasks(struct module_notes *notes, int fd,
 			      struct recording *recording);
-/* Writes those that are new; or with @again, all. */
+/* Writes the labels that are new; or with @again, all of them. */
 void module_notes_write_labels(struct module_notes *notes, int fd, bool again,
 			       struct recording *recording);
 /* Kernel threads are left out. */

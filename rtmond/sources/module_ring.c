@@ -48,7 +48,10 @@ static void walk(struct run_walker *walker, const u8 *at, const u8 *end)
 	while (at < end && *at != EV_PADDING) {
 		size_t size = record_size(dictionary, at, end - at);
 
-		/* Left for the log's reader to show as TSTAMP_UNKNOWN. */
+		/*
+		 * An unknown record is left for the log's reader to show as
+		 * TSTAMP_UNKNOWN.
+		 */
 		if (!size)
 			return;
 		run_step(walker, at);

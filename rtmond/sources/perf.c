@@ -100,7 +100,10 @@ void perf_set_add_process(struct perf_set *set, pid_t pid, bool inherit)
 	char path[32];
 	DIR *threads;
 
-	/* Even if it is gone: a set without tasks would take whole CPUs. */
+	/*
+	 * The leader is added even if it is gone: a set with no tasks takes
+	 * whole CPUs.
+	 */
 	perf_set_add_thread(set, pid, inherit);
 	snprintf(path, sizeof(path), "/proc/%d/task", pid);
 	threads = opendir(path);
@@ -221,7 +224,7 @@ static int open_lane(struct perf_set *set, struct perf_lane *lane,
 	return ret;
 }
 
-/* It may be opened again. */
+/* The lane may be opened again after this. */
 static void close_lane(struct perf_lane *lane)
 {
 	perf_ring_unmap(&lane->ring);
@@ -279,7 +282,7 @@ u64 perf_set_revive(struct perf_set *set)
 		if (cpu_life(lane->cpu) == lane->life)
 			continue;
 		close_lane(lane);
-		/* One that is still on its way up is tried again. */
+		/* A CPU that is still coming online is tried again later. */
 		if (open_lane(set, lane, &ignored) || !lane->ring.page)
 			close_lane(lane);
 		since = set->checked;

@@ -10,7 +10,7 @@
 
 #define KERNEL_THREAD_FLAG 0x00200000 /* PF_KTHREAD */
 
-/* Their numbers in proc(5). */
+/* The columns of /proc/PID/stat, as proc(5) numbers them. */
 enum { STAT_STATE = 3, STAT_PARENT, STAT_FLAGS = 9, STAT_CPU = 39 };
 
 /* Returns the size of @text, which is empty if the task has gone. */

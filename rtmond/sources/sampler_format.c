@@ -191,7 +191,7 @@ static const u64 *take_registers(const u64 *at, struct decoded_sample *sample)
 {
 	const struct register_map *map;
 
-	/* A kernel thread has none. */
+	/* A kernel thread has no user registers. */
 	if (*at == PERF_SAMPLE_REGS_ABI_NONE)
 		return at + 1;
 	map = &register_maps[*at++];

@@ -11,15 +11,16 @@
 /* Any user may lock this much for each CPU, beside the mappings' ring. */
 #define FREE_RING_SIZE (256 * 1024UL)
 /*
- * Seconds of the default sampler's samples.  The kernel frees a ring without a
- * reschedule, so a larger one would hold up a real-time task at the stop.
+ * This holds seconds of the default sampler's samples.  The kernel frees a ring
+ * without a reschedule, so a larger one would hold up a real-time task at the
+ * stop.
  */
 #define DEFAULT_RING_MAX (512 * 1024UL)
-/* A sample with the deepest stack of frames. */
+/* The size of a sample with the deepest call stack. */
 #define SAMPLE_SIZE 1280
 #define MIN_POLL_NS NSEC_PER_MSEC
 #define MAX_POLL_NS (50 * NSEC_PER_MSEC)
-/* Assumed for a counter whose speed we cannot know. */
+/* This period is assumed for a counter whose speed we cannot know. */
 #define GUESSED_PERIOD_NS (100 * NSEC_PER_USEC)
 
 static bool has_processes(const struct recording_config *config)
@@ -64,7 +65,7 @@ static size_t choose_ring_size(const struct sampler_plan *plan, size_t size)
 	return size;
 }
 
-/* Often enough that a ring fills by no more than a quarter. */
+/* Polls come often enough that a ring fills by no more than a quarter. */
 static s64 choose_poll_ns(const struct sampler_plan *plan)
 {
 	double bytes_per_ns = 0, ns;

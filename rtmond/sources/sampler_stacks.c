@@ -10,7 +10,10 @@
  */
 #define BLOCK_SIZE 256
 #define MAX_BLOCKS ((UINT16_MAX + 1) / BLOCK_SIZE + 1)
-/* About 16 MB.  Past this we forget, and a stack may be written again. */
+/*
+ * This many take about 16 MB.  Past it all are forgotten, and may be written
+ * again.
+ */
 #define MAX_KNOWN (1 << 18)
 
 struct known_stack {

@@ -28,8 +28,8 @@ struct source_ops {
 	void (*stop)(struct source *source);
 	void (*close)(struct source *source);
 	/*
-	 * Optional.  In place of poll and flush while the recording is held up,
-	 * for what would harm others if it waited.
+	 * Optional.  This is called in place of poll and flush while the
+	 * recording is held up, to do what would harm programs if it waited.
 	 */
 	void (*poll_urgent)(struct source *source);
 };
@@ -42,8 +42,8 @@ struct source {
 	unsigned int fill; /* of its fullest buffer, in percent */
 	u64 events; /* kept so far */
 	u64 dropped;
-	unsigned int
-		unrecorded; /* programs whose events are missing, uncounted */
+	/* How many programs' events are missing, and not counted as dropped. */
+	unsigned int unrecorded;
 	/* If not 0, the flush left out something after this CLOCK_MONOTONIC. */
 	u64 complete_until;
 	/* What it cannot record here and why, or NULL: shown, and logged. */

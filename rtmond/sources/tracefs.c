@@ -179,7 +179,10 @@ static struct ftrace_ring *earliest(struct tracefs_source *tracefs, u64 *until)
 	return first;
 }
 
-/* In time order: a task forked, or a timer set, on one CPU shows up on another. */
+/*
+ * The rings are read in time order, since a task forked, or a timer set, on one
+ * CPU shows up on another.
+ */
 static void drain(struct tracefs_source *tracefs, u64 horizon)
 {
 	struct ftrace_ring *ring;

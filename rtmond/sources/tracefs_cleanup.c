@@ -47,7 +47,10 @@ static _Noreturn void await_death(struct instance *instance, int pipe_end)
 	sigset_t all;
 	char none;
 
-	/* What is sent to rtmond's name, group or terminal is not meant for it. */
+	/*
+	 * Signals sent to rtmond's name, group or terminal must not end this
+	 * process.
+	 */
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
 	prctl(PR_SET_NAME, "rtmon-cleanup");

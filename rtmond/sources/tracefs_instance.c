@@ -144,7 +144,10 @@ static int create(struct instance *instance, struct error *err)
 	snprintf(instance->name, sizeof(instance->name), "rtmon-%d", getpid());
 	snprintf(instance->trace_path, sizeof(instance->trace_path),
 		 "%s/per_cpu/cpu%d/trace", instance->name, sched_getcpu());
-	/* Or another rtmond could take ours for a leftover before it is open. */
+	/*
+	 * Without the lock, another rtmond could remove our instance before it
+	 * is open.
+	 */
 	flock(instance->parent, LOCK_EX);
 	remove_leftovers(instance->parent);
 	instance->files = tracefs_instance_create(instance->name);

@@ -17,7 +17,7 @@ static void *do_nothing(void *unused)
 	return NULL;
 }
 
-/* It fails if the CPU is outside our cpuset. */
+/* This fails if @cpu is outside our cpuset. */
 static bool start_trial(pthread_t *thread, int cpu)
 {
 	pthread_attr_t attributes;

@@ -166,7 +166,7 @@ static int admit(struct user_source *user, struct pool *pool, bool has_notes,
 	user_report_size(&user->report, pool);
 	if (has_notes)
 		return 0;
-	/* It may be gone by the time that we read its next event. */
+	/* The program may be gone by the time that we read its next event. */
 	pool_scan_mappings(pool);
 	return 0;
 }
@@ -236,7 +236,10 @@ static void take_offer(const struct pool_offer *offer, void *arg)
 	}
 	ret = pool_open(&user->source, offer, &pool, &err);
 	if (ret) {
-		/* One that is found before it has a header will greet us. */
+		/*
+		 * A program whose pool is found before it has a header will
+		 * greet us.
+		 */
 		if (offer->greeted || (ret != -ENODATA && !user->started))
 			refuse_offer(user, offer, err.text);
 		return;

@@ -36,7 +36,10 @@ static void note_space(struct pool *pool, u64 clock)
 	space->parent = UNKNOWN_32;
 }
 
-/* Returns whether @mapping was news.  Whatever it says, it is this process's. */
+/*
+ * Returns whether @mapping is new.  It is given the pool's pid, whatever it
+ * says.
+ */
 static bool note_mapping(struct pool *pool, const struct rec_mapping *mapping,
 			 u64 clock)
 {

@@ -91,7 +91,7 @@ static bool hear(struct greeter *greeter, const struct caller *caller,
 	/* Recorders hang up at once when they look for stale sockets. */
 	if (size > 0 || offer.fd >= 0) {
 		judge(&greeting, size, &offer, &problem);
-		/* Its user has too many descriptors in our queue. */
+		/* The program's user has too many descriptors in our queue. */
 		greeter->overflowed |= greeting.error == ETOOMANYREFS;
 		fn(&offer, arg);
 	}

@@ -26,7 +26,10 @@ static int check_file(struct pool *pool, int fd, struct error *err)
 	if (seals < 0 || !(seals & F_SEAL_SHRINK) || fstat(fd, &status) ||
 	    fstatfs(fd, &system) || system.f_type != TMPFS_MAGIC)
 		return error_set(err, -EBADF, "its pool is not a sealed memfd");
-	/* Opening it again must not gain what the program did not have. */
+	/*
+	 * Opening the pool again must not gain access that the program did not
+	 * have.
+	 */
 	if ((fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDWR)
 		return error_set(err, -EBADF, "its pool is not writable");
 	if (status.st_size < POOL_SIZE_MIN || status.st_size > POOL_SIZE_MAX)
@@ -148,7 +151,10 @@ int pool_open(struct source *source, const struct pool_offer *offer,
 	ret = check_file(pool, offer->fd, err);
 	ret = ret ?: map_file(pool, offer->fd, err);
 	ret = ret ?: check_header(pool, err);
-	/* It shares the program's lock, which must end with the program. */
+	/*
+	 * The descriptor shares the program's lock, which must end with the
+	 * program.
+	 */
 	close(offer->fd);
 	if (ret) {
 		pool_close(pool);

@@ -227,7 +227,10 @@ static void read_event(struct pool *pool, struct lane_cursor *lane,
 		return;
 	lane->may_straddle = false;
 	if (unlikely(time < pool->earliest.on[clock])) {
-		/* It was under way, for another recording, as this one began. */
+		/*
+		 * The event was under way, for another recording, as this one
+		 * began.
+		 */
 		if (straddles && number == lane->accounted)
 			lane->accounted++;
 		if (lane->origin.clock == clock &&

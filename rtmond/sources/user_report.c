@@ -25,7 +25,7 @@ enum loss_kind {
 	LOST_AS_INVALID
 };
 
-/* Processes with the same name and pool share one. */
+/* Processes with the same name and size of pool share one entry. */
 struct program_loss {
 	char name[RECORD_COMM_SIZE];
 	enum loss_kind kind;

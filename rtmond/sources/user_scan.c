@@ -90,7 +90,10 @@ static void offer_found(const struct found_pool *found,
 
 	if (offer.fd < 0)
 		offer.fd = open_by_descriptor(found);
-	/* One that has yet to make its first call will then make another pool. */
+	/*
+	 * A program that has yet to make its first call will then make another
+	 * pool.
+	 */
 	if (offer.fd < 0 && (user_scan_has_exited(found->pid) ||
 			     found->end - found->start < POOL_SIZE_MIN))
 		return;

@@ -36,7 +36,7 @@ static int listen_at(struct greeter *greeter, const char *path)
 	return 0;
 }
 
-/* Without it, programs in a chroot still have the mailbox. */
+/* If this fails, programs in a chroot still have the mailbox. */
 void greeter_listen_abstract(struct greeter *greeter, const char *name)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
@@ -164,7 +164,10 @@ static int listen_everywhere(struct greeter *greeter, struct error *err)
 	}
 	socket_remove_stale(named);
 	ret = listen_at(greeter, named);
-	/* It is the recorder's that started us: programs will find us both. */
+	/*
+	 * The socket is that of the recorder that started us: programs will
+	 * find both.
+	 */
 	if (!ret || (ret == -EADDRINUSE && !usual && socket_exists(named)))
 		return 0;
 	return error_set(err, ret,

@@ -116,7 +116,10 @@ static bool is_thread_of(u32 pid, u32 tid)
 	return !tgkill((pid_t)pid, (pid_t)tid, 0) || errno == EPERM;
 }
 
-/* Dated at the event, since any earlier the thread may be another program. */
+/*
+ * The note is dated at the event: any earlier, the thread may be another
+ * program.
+ */
 static void note_thread(struct pool *pool, struct lane_cursor *lane, bool alive)
 {
 	struct rec_task *task = proc_tasks_note_thread(

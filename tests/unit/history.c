@@ -70,7 +70,7 @@ Test(history, keeps_both_sides_of_a_restart_of_the_counter)
 		struct scratch file = scratch_new();
 		struct history history = {};
 
-		history_open(&history, NULL, plain_outlet(file.fd));
+		history_open(&history, NULL, plain_output(file.fd));
 		sync_at(&history, 0);
 		for (int round = 0; round < ROUNDS; round++)
 			record_round(&history, round);

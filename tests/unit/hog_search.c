@@ -61,7 +61,7 @@ static void events_are_lost(u64 from, u64 to)
 	show_run();
 }
 
-static void expect_rival(const char *words)
+static void expect_hog(const char *words)
 {
 	char *found;
 
@@ -79,7 +79,7 @@ Test(hog, is_the_task_before_a_loss_of_the_newest_events)
 	task_runs(HOG, "hog", 1001000, 1020000);
 	events_are_lost(1020000, 2000500);
 	task_runs(BYSTANDER, "shell", 2000500, 2100000);
-	expect_rival("probably hog 5000001 had CPU 9999");
+	expect_hog("probably hog 5000001 had CPU 9999");
 }
 
 /* ftrace keeps the page that was being read, and then the newest. */
@@ -92,7 +92,7 @@ Test(hog, is_the_task_after_a_loss_of_older_events)
 		events_are_lost(1001000, 1970000);
 		task_runs(HOG, "hog", 1970000, 1999000);
 		task_runs(gettid(), "rtmond", 1999000, 2000000);
-		expect_rival("probably hog 5000001 had CPU 9999");
+		expect_hog("probably hog 5000001 had CPU 9999");
 	}
 }
 
@@ -101,5 +101,5 @@ Test(hog, is_not_a_task_that_ran_only_after_the_wait)
 	task_runs(0, "idle", 1000000, 1001000);
 	events_are_lost(1001000, 2000500);
 	task_runs(BYSTANDER, "shell", 2000500, 2100000);
-	expect_rival("nobody");
+	expect_hog("nobody");
 }

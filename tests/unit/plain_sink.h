@@ -20,7 +20,7 @@ static inline int plain_write(struct log_output *output, int which,
 	return io_write_both(plain_fd, parts);
 }
 
-static inline struct log_output *plain_outlet(int fd)
+static inline struct log_output *plain_output(int fd)
 {
 	static const struct log_output_ops ops = { plain_nothing, plain_write,
 						   plain_nothing };
@@ -33,7 +33,7 @@ static inline struct log_output *plain_outlet(int fd)
 
 static inline struct sink *plain_sink(int fd)
 {
-	return direct_sink_new(plain_outlet(fd));
+	return direct_sink_new(plain_output(fd));
 }
 
 #endif
