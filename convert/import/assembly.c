@@ -136,7 +136,7 @@ static u8 choose_abi(const struct assembly *assembly)
 	const char *arch = assembly->import->arch ?: assembly->arch;
 	u8 abi = arch ? abi_of_arch(arch) : translator_evident_abi(translator);
 
-	if (abi == UNKNOWN_8 && !arch && translator->habits.numbered_calls)
+	if (abi == UNKNOWN_8 && !arch && translator->traits.numbered_calls)
 		import_warn(
 			assembly->import,
 			"does not show its architecture, so system calls have no names: give --arch");
@@ -165,7 +165,7 @@ static void copy_runs(const struct assembly *assembly,
 	while (fread(&spooled, sizeof(spooled), 1, assembly->spool) &&
 	       fread(records, spooled.run.size, 1, assembly->spool)) {
 		spooled.run.records = records;
-		if (assembly->translator->habits.numbered_calls)
+		if (assembly->translator->traits.numbered_calls)
 			fill_in_abi(&spooled, abi);
 		log_write_run(writer, &spooled.origin, &spooled.run);
 	}

@@ -45,11 +45,11 @@ static int take_record(struct tracecmd_input *buffer, struct tep_record *record,
 	return shelter_step(reader->shelter, reader->bytes, 0) ? 0 : -1;
 }
 
-static void learn_machine(struct kernel_habits *habits, struct tep_handle *tep)
+static void learn_machine(struct kernel_traits *traits, struct tep_handle *tep)
 {
-	habits->x86 = tep_find_event_by_name(tep, NULL, "local_timer_entry") ||
+	traits->x86 = tep_find_event_by_name(tep, NULL, "local_timer_entry") ||
 		      tep_find_event_by_name(tep, NULL, "page_fault_user");
-	habits->wide = tep_get_header_page_size(tep) == sizeof(u64);
+	traits->wide = tep_get_header_page_size(tep) == sizeof(u64);
 }
 
 static void read_buffers(struct dat_reader *reader, struct tracecmd_input *top)
@@ -68,7 +68,7 @@ static void read_buffers(struct dat_reader *reader, struct tracecmd_input *top)
 				    "has an instance, %s, that cannot be read",
 				    tracecmd_buffer_instance_name(top, i));
 	}
-	learn_machine(&reader->assembly.translator->habits,
+	learn_machine(&reader->assembly.translator->traits,
 		      tracecmd_get_tep(top));
 	assembly_expect_cpus(&reader->assembly,
 			     tep_get_cpus(tracecmd_get_tep(top)));

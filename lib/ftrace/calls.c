@@ -19,12 +19,12 @@ static const char *const aliases[][2] = {
 
 u8 translator_evident_abi(const struct translator *translator)
 {
-	const struct kernel_habits *habits = &translator->habits;
+	const struct kernel_traits *traits = &translator->traits;
 
-	if (habits->x86)
-		return habits->wide ? ABI_X86_64 : ABI_I386;
-	if (habits->arm)
-		return habits->wide ? ABI_AARCH64 : ABI_ARM;
+	if (traits->x86)
+		return traits->wide ? ABI_X86_64 : ABI_I386;
+	if (traits->arm)
+		return traits->wide ? ABI_AARCH64 : ABI_ARM;
 	return UNKNOWN_8;
 }
 
@@ -46,7 +46,7 @@ static bool add_begin(struct translator *translator,
 	while (count < CALL_ARGS && first + count < event->count &&
 	       ftrace_field_number(&event->fields[first + count], 16,
 				   &args[count]))
-		translator->habits.wide |= args[count++] > UINT32_MAX;
+		translator->traits.wide |= args[count++] > UINT32_MAX;
 	record = translator_add_tail(translator, event, EV_SYSCALL_BEGIN, args,
 				     count * sizeof(*args));
 	record->nr = nr;
@@ -76,9 +76,9 @@ static bool take_numbered_call(struct translator *translator,
 {
 	s64 nr;
 
-	if (translator->habits.named_calls || !ftrace_decimal(event, "id", &nr))
+	if (translator->traits.named_calls || !ftrace_decimal(event, "id", &nr))
 		return false;
-	translator->habits.numbered_calls = true;
+	translator->traits.numbered_calls = true;
 	if (id == EV_SYSCALL_END)
 		return add_end(translator, event, translator->abi, (s32)nr);
 	return add_begin(translator, event, translator->abi, (s32)nr, 1);
@@ -108,13 +108,13 @@ static bool take_named_call(struct translator *translator,
 	s32 nr;
 
 	if (!translator->ops->call_by_name ||
-	    translator->habits.numbered_calls ||
+	    translator->traits.numbered_calls ||
 	    strncmp(event->name, prefix, strlen(prefix)) != 0)
 		return false;
 	nr = call_by_name(translator, event->name + strlen(prefix));
 	if (nr < 0)
 		return false;
-	translator->habits.named_calls = true;
+	translator->traits.named_calls = true;
 	if (!begins)
 		return add_end(translator, event, ABI_NAMED, nr);
 	return add_begin(translator, event, ABI_NAMED, nr,

@@ -42,7 +42,7 @@ static bool take_irq_entry(struct translator *translator,
 
 	if (irq == IRQ_LINE - 1)
 		return false;
-	translator->habits.arm |= kind == LABEL_TICK;
+	translator->traits.arm |= kind == LABEL_TICK;
 	label = translator_label(translator, kind, irq | IRQ_LINE, name);
 	map_put(&translator->irq_labels, line_key(event->cpu, irq), label);
 	return add_interrupt(translator, event, kind, label);
@@ -81,7 +81,7 @@ static bool take_vector(struct translator *translator,
 
 	if (vector == UNKNOWN_16)
 		return false;
-	translator->habits.x86 = true;
+	translator->traits.x86 = true;
 	memcpy(name, event->name, strrchr(event->name, '_') - event->name);
 	return add_interrupt(translator, event, how,
 			     translator_label(translator, KIND(how), vector,

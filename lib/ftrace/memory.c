@@ -15,7 +15,7 @@ static bool take_fault(struct translator *translator,
 
 	if (!ftrace_hex(event, "address", &address))
 		return false;
-	translator->habits.x86 = true;
+	translator->traits.x86 = true;
 	record = translator_add(translator, event, EV_FAULT);
 	record->address = address;
 	record->code = !in_kernel && ftrace_hex(event, "ip", &code) ?

@@ -51,7 +51,7 @@ static bool take_switch(struct translator *translator,
 	record = translator_add(translator, &place, EV_SWITCH);
 	record->next = translator->flows[event->cpu].tid = next;
 	record->prev_state = ftrace_state_of_field(
-		ftrace_find(event, "prev_state"), &translator->habits);
+		ftrace_find(event, "prev_state"), &translator->traits);
 	record->prev_prio = prio_of(event, "prev_prio");
 	record->next_prio = prio_of(event, "next_prio");
 	record->next_policy = UNKNOWN_8;
@@ -69,9 +69,9 @@ static bool take_waking(struct translator *translator,
 	struct rec_waking *record;
 
 	/* sched_wakeup comes later, and perhaps not from the waker. */
-	translator->habits.wakings |= how == WAKING;
+	translator->traits.wakings |= how == WAKING;
 	if (target == UNKNOWN_24 || !ftrace_below(event, "success", 2) ||
-	    (how == WAKEUP && translator->habits.wakings))
+	    (how == WAKEUP && translator->traits.wakings))
 		return false;
 	record = translator_add(translator, event, EV_WAKING);
 	record->target = target;

@@ -19,12 +19,12 @@ enum {
 	OLD_BIT_NO_LOAD = 0x400,
 };
 
-static u8 parked_or_dead(const struct kernel_habits *habits)
+static u8 parked_or_dead(const struct kernel_traits *traits)
 {
-	return habits->new_states ? STATE_PARKED : STATE_DEAD;
+	return traits->new_states ? STATE_PARKED : STATE_DEAD;
 }
 
-static u8 state_of_bits(u64 bits, struct kernel_habits *habits)
+static u8 state_of_bits(u64 bits, struct kernel_traits *traits)
 {
 	if (!bits)
 		return STATE_RUNNABLE;
@@ -37,17 +37,17 @@ static u8 state_of_bits(u64 bits, struct kernel_habits *habits)
 	if (bits & (BIT_DEAD | BIT_ZOMBIE))
 		return bits & BIT_DEAD ? STATE_DEAD : STATE_ZOMBIE;
 	if (bits & BIT_PARKED_OR_OLD_DEAD)
-		return parked_or_dead(habits);
+		return parked_or_dead(traits);
 	if (bits & (bits - 1))
 		return UNKNOWN_8;
-	habits->new_states |= bits <= BIT_PREEMPTED;
-	habits->high_preempt |= bits > OLD_BIT_PARKED;
-	if (bits == OLD_BIT_PARKED && habits->high_preempt)
+	traits->new_states |= bits <= BIT_PREEMPTED;
+	traits->high_preempt |= bits > OLD_BIT_PARKED;
+	if (bits == OLD_BIT_PARKED && traits->high_preempt)
 		return STATE_PARKED;
 	return bits == BIT_IDLE ? STATE_IDLE : STATE_PREEMPTED;
 }
 
-u8 ftrace_state_of_letters(const char *letters, struct kernel_habits *habits)
+u8 ftrace_state_of_letters(const char *letters, struct kernel_traits *traits)
 {
 	size_t size = strcspn(letters, " ");
 
@@ -71,10 +71,10 @@ u8 ftrace_state_of_letters(const char *letters, struct kernel_habits *habits)
 		return STATE_PARKED;
 	/* trace-cmd's plugin gives the new bits the old letters. */
 	case 'x':
-		return parked_or_dead(habits);
+		return parked_or_dead(traits);
 	case 'I':
 	case 'W':
-		habits->new_states = true;
+		traits->new_states = true;
 		return STATE_IDLE;
 	default:
 		return UNKNOWN_8;
@@ -82,11 +82,11 @@ u8 ftrace_state_of_letters(const char *letters, struct kernel_habits *habits)
 }
 
 u8 ftrace_state_of_field(const struct ftrace_field *field,
-			 struct kernel_habits *habits)
+			 struct kernel_traits *traits)
 {
 	u64 bits;
 
 	if (ftrace_field_number(field, 10, &bits))
-		return state_of_bits(bits, habits);
-	return field ? ftrace_state_of_letters(field->text, habits) : UNKNOWN_8;
+		return state_of_bits(bits, traits);
+	return field ? ftrace_state_of_letters(field->text, traits) : UNKNOWN_8;
 }

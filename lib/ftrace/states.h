@@ -7,7 +7,7 @@
 
 /* STATE_*, or UNKNOWN_8. */
 u8 ftrace_state_of_field(const struct ftrace_field *field,
-			 struct kernel_habits *habits);
-u8 ftrace_state_of_letters(const char *letters, struct kernel_habits *habits);
+			 struct kernel_traits *traits);
+u8 ftrace_state_of_letters(const char *letters, struct kernel_traits *traits);
 
 #endif

@@ -56,7 +56,7 @@ static s64 difference(s64 later, s64 earlier, s64 limit)
 static s64 true_now(struct translator *translator,
 		    const struct ftrace_event *event, s64 now)
 {
-	struct outflow *cpu = &translator->flows[event->cpu];
+	struct pending_run *cpu = &translator->flows[event->cpu];
 
 	if (translator->monotonic && event->ns - now < NSEC_PER_SEC)
 		return (s64)event->ns;

@@ -46,7 +46,7 @@ static void write_notes(struct translator *translator)
 }
 
 /* Names go before their events, for a log that is cut or followed. */
-static void write_flow(struct translator *translator, struct outflow *flow)
+static void write_flow(struct translator *translator, struct pending_run *flow)
 {
 	write_notes(translator);
 	translator->held -= flow->run.bytes.count;
@@ -88,8 +88,9 @@ void *translator_note(struct translator *translator, u8 id, u64 ns,
 	return run_add_tail(&translator->notes, id, ns, tail, tail_size);
 }
 
-static inline void *append(struct translator *translator, struct outflow *flow,
-			   u8 id, u64 ns, const void *tail, size_t tail_size)
+static inline void *append(struct translator *translator,
+			   struct pending_run *flow, u8 id, u64 ns,
+			   const void *tail, size_t tail_size)
 {
 	size_t before = flow->run.bytes.count;
 	void *record;
@@ -103,7 +104,7 @@ static inline void *append(struct translator *translator, struct outflow *flow,
 	return record;
 }
 
-static void add_context(struct translator *translator, struct outflow *flow,
+static void add_context(struct translator *translator, struct pending_run *flow,
 			const struct ftrace_event *event,
 			struct known_task *task)
 {
@@ -122,7 +123,8 @@ static void add_context(struct translator *translator, struct outflow *flow,
 }
 
 /* Whether the CPU's open run has room, and has said all about the event's task. */
-static bool can_go_on(struct translator *translator, const struct outflow *flow,
+static bool can_go_on(struct translator *translator,
+		      const struct pending_run *flow,
 		      const struct ftrace_event *event)
 {
 	const struct known_task *task;
@@ -135,10 +137,10 @@ static bool can_go_on(struct translator *translator, const struct outflow *flow,
 	return task->announced && (task->comm[0] || !event->comm);
 }
 
-static struct outflow *flow_on_cpu(struct translator *translator,
-				   const struct ftrace_event *event)
+static struct pending_run *flow_on_cpu(struct translator *translator,
+				       const struct ftrace_event *event)
 {
-	struct outflow *flow = &translator->flows[event->cpu];
+	struct pending_run *flow = &translator->flows[event->cpu];
 	struct known_task *task;
 	bool opens;
 
@@ -160,10 +162,10 @@ static struct outflow *flow_on_cpu(struct translator *translator,
 }
 
 /* Only a run's header can say whose such an event is. */
-static struct outflow *flow_off_cpu(struct translator *translator,
-				    const struct ftrace_event *event)
+static struct pending_run *flow_off_cpu(struct translator *translator,
+					const struct ftrace_event *event)
 {
-	struct outflow *flow = &translator->loose;
+	struct pending_run *flow = &translator->loose;
 
 	if (flow->run.bytes.count >= RUN_SIZE_TARGET ||
 	    event->tid != flow->origin.tid || event->pid != flow->origin.pid)
@@ -179,7 +181,7 @@ static struct outflow *flow_off_cpu(struct translator *translator,
 
 /* Events that are held at one time are one step, unless they go further back. */
 static void count_step_back(struct translator *translator,
-			    const struct outflow *flow,
+			    const struct pending_run *flow,
 			    const struct ftrace_event *event)
 {
 	s64 size_ns = (s64)MIN(flow->last_ns - event->ns, TIME_LIMIT_NS);
@@ -200,7 +202,7 @@ void *translator_add_tail(struct translator *translator,
 			  const void *tail, size_t tail_size)
 {
 	u16 cpu = event->cpu;
-	struct outflow *flow;
+	struct pending_run *flow;
 	void *record;
 
 	if (translator->muted) {
@@ -224,8 +226,8 @@ void *translator_add_tail(struct translator *translator,
 void translator_lose(struct translator *translator, int cpu, u64 count,
 		     u64 from_ns, u64 to_ns)
 {
-	struct outflow *flow = cpu == NO_CPU ? &translator->loose :
-					       &translator->flows[cpu];
+	struct pending_run *flow = cpu == NO_CPU ? &translator->loose :
+						   &translator->flows[cpu];
 	struct rec_dropped *dropped;
 
 	write_flow(translator, flow);

@@ -38,7 +38,7 @@ struct known_task {
 	char former[RECORD_COMM_SIZE]; /* before its last rename */
 };
 
-struct outflow {
+struct pending_run {
 	struct run_builder run;
 	struct origin origin;
 	u32 tid; /* of the next record */
@@ -56,7 +56,7 @@ struct armed_timer {
 };
 
 /* What the events so far show of the kernel that made them. */
-struct kernel_habits {
+struct kernel_traits {
 	bool wakings; /* sched_waking is recorded, not just sched_wakeup */
 	bool new_states; /* task states have the bits of Linux 4.14 on */
 	bool high_preempt; /* bit 9 is no longer the mark of preemption */
@@ -83,12 +83,12 @@ struct translator {
 	u64 longest_step_back_ns;
 	struct anomalies steps_back; /* on the trace's clock */
 	cpu_set_t cpus;
-	struct kernel_habits habits;
-	struct outflow flows[MAX_CPUS];
+	struct kernel_traits traits;
+	struct pending_run flows[MAX_CPUS];
 
 	/* Private. */
 	const struct record_shape *shapes;
-	struct outflow loose; /* events that have no CPU */
+	struct pending_run loose; /* events that have no CPU */
 	struct run_builder notes;
 	struct run_builder discarded;
 	size_t held; /* bytes in all the runs */

@@ -49,12 +49,12 @@ static bool read_stat(const char *path, char *line, size_t room)
 
 static void take_columns(struct rec_task *task, char *rest)
 {
-	struct kernel_habits habits = { .new_states = true };
+	struct kernel_traits traits = { .new_states = true };
 	const char *word;
 
 	for (int column = STAT_STATE; (word = strsep(&rest, " ")); column++) {
 		if (column == STAT_STATE)
-			task->state = ftrace_state_of_letters(word, &habits);
+			task->state = ftrace_state_of_letters(word, &traits);
 		else if (column == STAT_PARENT)
 			task->parent = strtoul(word, NULL, 10);
 		else if (column == STAT_FLAGS)

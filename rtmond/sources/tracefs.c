@@ -225,7 +225,7 @@ static void count_events(struct tracefs_source *tracefs)
 
 	source->events = source->complete_until = 0;
 	array_for_each(ring, &tracefs->rings) {
-		const struct outflow *flow =
+		const struct pending_run *flow =
 			&tracefs->translator->flows[ring->cpu];
 
 		source->events += flow->events;

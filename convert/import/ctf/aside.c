@@ -5,7 +5,7 @@
 
 #define HELD_LIMIT (8UL * 1024 * 1024)
 
-static void write_flow(struct aside *aside, struct outflow *flow)
+static void write_flow(struct aside *aside, struct pending_run *flow)
 {
 	struct translator *translator = aside->translator;
 	struct run run = run_built(&flow->run);
@@ -26,7 +26,8 @@ void aside_flush(struct aside *aside)
 	*aside = (struct aside){ aside->translator };
 }
 
-static struct outflow *flow_of(struct aside *aside, const struct origin *origin)
+static struct pending_run *flow_of(struct aside *aside,
+				   const struct origin *origin)
 {
 	u64 key = XXH3_64bits(origin, sizeof(*origin));
 	u32 place = map_get(&aside->places, key);
@@ -35,7 +36,7 @@ static struct outflow *flow_of(struct aside *aside, const struct origin *origin)
 		place = aside->flows.count;
 		map_put(&aside->places, key, place);
 		*array_push(&aside->flows) =
-			(struct outflow){ .origin = *origin };
+			(struct pending_run){ .origin = *origin };
 	}
 	return &aside->flows.at[place];
 }
@@ -44,7 +45,7 @@ void *aside_add(struct aside *aside, const struct origin *origin, u8 id, u64 ns,
 		const void *tail, size_t tail_size)
 {
 	struct translator *translator = aside->translator;
-	struct outflow *flow;
+	struct pending_run *flow;
 
 	if (aside->held >= HELD_LIMIT)
 		aside_flush(aside);

@@ -10,7 +10,7 @@ struct aside {
 	struct translator *translator;
 
 	/* Private, and zero at first. */
-	ARRAY(struct outflow) flows;
+	ARRAY(struct pending_run) flows;
 	struct map places;
 	size_t held;
 };

@@ -222,7 +222,7 @@ void lttng_take(struct lttng *lttng, struct ctf_event *event)
 }
 
 /* No entry names the machine, but the tracer declares that machine's events. */
-static void learn_from_classes(struct kernel_habits *habits,
+static void learn_from_classes(struct kernel_traits *traits,
 			       const bt_stream_class *stream)
 {
 	for (u64 i = 0; i < bt_stream_class_get_event_class_count(stream);
@@ -231,9 +231,9 @@ static void learn_from_classes(struct kernel_habits *habits,
 			bt_stream_class_borrow_event_class_by_index_const(
 				stream, i));
 
-		habits->x86 |= name && !fnmatch("@(x86_*|*_arch_prctl)", name,
+		traits->x86 |= name && !fnmatch("@(x86_*|*_arch_prctl)", name,
 						FNM_EXTMATCH);
-		habits->arm |= name && !fnmatch("@(sys|syscall_entry)_arm_*",
+		traits->arm |= name && !fnmatch("@(sys|syscall_entry)_arm_*",
 						name, FNM_EXTMATCH);
 	}
 }
@@ -244,7 +244,7 @@ void lttng_open(struct lttng *lttng, struct assembly *assembly,
 	const struct ctf_trace *leader = traces->leader;
 	const bt_trace_class *class =
 		bt_trace_borrow_class_const(leader->handle);
-	struct kernel_habits *habits = &assembly->translator->habits;
+	struct kernel_traits *traits = &assembly->translator->traits;
 	s64 major = ctf_env_number(leader, "tracer_major",
 				   ctf_env_number(leader, CTF_HIDDEN_MAJOR, 0));
 
@@ -258,13 +258,13 @@ void lttng_open(struct lttng *lttng, struct assembly *assembly,
 		!strcmp(bt_clock_class_get_name(leader->clock) ?: "",
 			"monotonic");
 	lttng->kernel_version =
-		learn_kernel_version(habits, ctf_kernel_release(leader));
+		learn_kernel_version(traits, ctf_kernel_release(leader));
 	if (major > 2 ||
 	    (major == 2 && ctf_env_number(leader, "tracer_minor", 0) > 12))
 		lttng->wakeups = WAKEUPS_LESS_100;
 	for (u64 i = 0; i < bt_trace_class_get_stream_class_count(class); i++)
 		learn_from_classes(
-			habits,
+			traits,
 			bt_trace_class_borrow_stream_class_by_index_const(class,
 									  i));
 }
@@ -277,10 +277,10 @@ static void name_machine(struct lttng *lttng)
 		[ABI_AARCH64] = "aarch64",
 		[ABI_ARM] = "arm",
 	};
-	struct kernel_habits *habits = &lttng->translator->habits;
+	struct kernel_traits *traits = &lttng->translator->traits;
 	u8 abi;
 
-	habits->wide = lttng->long_bits == 64;
+	traits->wide = lttng->long_bits == 64;
 	abi = translator_evident_abi(lttng->translator);
 	if (abi < ARRAY_SIZE(names) && !lttng->assembly->arch)
 		lttng->assembly->arch = must(strdup(names[abi]));
@@ -289,7 +289,7 @@ static void name_machine(struct lttng *lttng)
 void lttng_close(struct lttng *lttng)
 {
 	/* Only now, or the translator would refuse the calls that have names. */
-	lttng->translator->habits.numbered_calls |= lttng->has_numbered_calls;
+	lttng->translator->traits.numbered_calls |= lttng->has_numbered_calls;
 	if (lttng->long_bits)
 		name_machine(lttng);
 	array_for_each(plan, &lttng->plans)

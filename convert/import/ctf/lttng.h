@@ -67,7 +67,7 @@ struct ftrace_field *lttng_field(struct lttng *lttng, const char *name);
 lttng_adapt_fn lttng_switch, lttng_waking, lttng_boost, lttng_fork, lttng_exec,
 	lttng_exit, lttng_migrate;
 /* Tells the translator which bits of a task's state the kernel uses. */
-u32 learn_kernel_version(struct kernel_habits *habits, const char *release);
+u32 learn_kernel_version(struct kernel_traits *traits, const char *release);
 
 /* lttng_calls.c */
 bool lttng_plan_call(struct lttng_plan *plan, const char *name);

@@ -96,11 +96,11 @@ bool lttng_plan_call(struct lttng_plan *plan, const char *name)
 /* The machine's own ABI is filled in at the end, when it is best known. */
 static bool choose_abi(struct lttng *lttng, bool is_compat, u8 *abi)
 {
-	const struct kernel_habits *habits = &lttng->translator->habits;
+	const struct kernel_traits *traits = &lttng->translator->traits;
 
-	*abi = !is_compat ? UNKNOWN_8 : habits->x86 ? ABI_I386 : ABI_ARM;
+	*abi = !is_compat ? UNKNOWN_8 : traits->x86 ? ABI_I386 : ABI_ARM;
 	lttng->has_numbered_calls |= !is_compat;
-	return !is_compat || habits->x86 || habits->arm;
+	return !is_compat || traits->x86 || traits->arm;
 }
 
 static bool begin_unnamed(struct lttng *lttng, const struct ctf_event *event,

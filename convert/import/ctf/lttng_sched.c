@@ -16,7 +16,7 @@ enum {
 	STATE_BIT_PREEMPTED_OR_WAKING = 0x100,
 };
 
-u32 learn_kernel_version(struct kernel_habits *habits, const char *release)
+u32 learn_kernel_version(struct kernel_traits *traits, const char *release)
 {
 	unsigned int major, minor;
 	u32 version;
@@ -24,8 +24,8 @@ u32 learn_kernel_version(struct kernel_habits *habits, const char *release)
 	if (!release || sscanf(release, "%3u.%3u", &major, &minor) != 2)
 		return 0;
 	version = KERNEL_VERSION(major, minor, 0);
-	habits->new_states = version >= KERNEL_VERSION(4, 14, 0);
-	habits->high_preempt = version >= KERNEL_VERSION(3, 9, 0);
+	traits->new_states = version >= KERNEL_VERSION(4, 14, 0);
+	traits->high_preempt = version >= KERNEL_VERSION(3, 9, 0);
 	return version;
 }
 

@@ -198,7 +198,7 @@ void ctf_perf_open(struct perf *perf, struct assembly *assembly,
 	perf->translator = perf->aside.translator = assembly->translator;
 	if (trace->tracer != TRACER_PERF)
 		return;
-	learn_kernel_version(&perf->translator->habits,
+	learn_kernel_version(&perf->translator->traits,
 			     ctf_kernel_release(trace));
 	if (!machine)
 		return;
