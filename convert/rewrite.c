@@ -43,7 +43,9 @@ static int export_copy(export_fn *copy, export_fn *write, struct report *report,
 	if (!ret)
 		ret = model_open(path, false, &of_copy.model, err);
 	if (!ret) {
+		of_copy.symbols = symbols_open(model_log(of_copy.model), NULL);
 		ret = write(&of_copy, fd, err);
+		symbols_close(of_copy.symbols);
 		model_close(of_copy.model);
 	}
 	free(path);
@@ -53,7 +55,7 @@ static int export_copy(export_fn *copy, export_fn *write, struct report *report,
 
 static int write_whole_text(struct report *report, int fd, struct error *err)
 {
-	return text_form_write(report->model, fd, err);
+	return text_form_write(report->model, report->symbols, fd, err);
 }
 
 /* Text is always of a whole log, so what is to be left out goes first. */

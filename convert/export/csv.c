@@ -218,7 +218,8 @@ static struct cell make_cell(struct csv *csv, u16 column,
 static size_t make_cells(struct csv *csv, const struct event *event,
 			 struct cell cells[MAX_FIELDS + 1])
 {
-	struct values each = { csv->walk.model, event, &csv->scratch };
+	struct values each = { csv->walk.model, csv->walk.symbols, event,
+			       &csv->scratch };
 	const u16 *column_of = csv->column_of[event->record.id];
 	size_t count = 0;
 

@@ -60,7 +60,8 @@ static bool read_text(struct values *values, const struct field_def *field)
 		text_bytes(text, data + field->offset,
 			   field_count(field, data));
 	else if (field_count(field, data))
-		text_field(text, values->model, values->event, field);
+		text_field(text, values->model, values->symbols, values->event,
+			   field);
 	values->value.text = text_string(text);
 	return *values->value.text;
 }
@@ -89,7 +90,7 @@ static bool read_field(struct values *values, const struct field_def *field)
 static bool read_symbol(struct values *values)
 {
 	struct location location =
-		event_location(values->model, values->event, values->code, 0);
+		event_location(values->symbols, values->event, values->code, 0);
 
 	values->code = NULL;
 	if (!location.function)

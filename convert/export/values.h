@@ -18,6 +18,7 @@ struct value {
 /* Goes through the arguments that are known, as `rtview dump --json` has them. */
 struct values {
 	const struct model *model;
+	struct symbols *symbols;
 	const struct event *event;
 	struct text *scratch; /* holds the value's text */
 	struct value value;

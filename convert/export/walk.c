@@ -22,6 +22,7 @@ void walk_init(struct walk *walk, struct report *report, int fd,
 {
 	*walk = (struct walk){
 		.model = report->model,
+		.symbols = report->symbols,
 		.request = report->request,
 		.from_ns = MAX(report->from_ns, 0),
 		.to_ns = MIN(report->to_ns, model_end_ns(report->model)),

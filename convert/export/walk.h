@@ -62,6 +62,7 @@ struct slice_stack {
 
 struct walk {
 	const struct model *model;
+	struct symbols *symbols;
 	const struct request *request;
 	s64 from_ns; /* within the log */
 	s64 to_ns;

@@ -4,6 +4,7 @@
 #define CONVERT_TEXTFORM_TEXTFORM_H
 
 #include "lib/model/model.h"
+#include "viewer/symbols/symbols.h"
 
 /* The first line starts so. */
 #define TEXT_FORM_MAGIC "%rtmon "
@@ -14,6 +15,7 @@
 #define TEXT_FORM_VERSION 1
 
 /* Writes the whole of @model's log. */
-int text_form_write(struct model *model, int fd, struct error *err);
+int text_form_write(struct model *model, struct symbols *symbols, int fd,
+		    struct error *err);
 
 #endif

@@ -47,7 +47,8 @@ static const char *gloss_of(struct text_writer *writer,
 		return number_name(model, field, number);
 	if (field->meaning == MEANS_SIGNAL) {
 		text_clear(&writer->gloss);
-		text_field(&writer->gloss, model, event, field);
+		text_field(&writer->gloss, model, writer->symbols, event,
+			   field);
 		return text_string(&writer->gloss);
 	}
 	if (event->other == NO_TASK ||
@@ -276,12 +277,14 @@ static void writer_free(struct text_writer *writer)
 	free(writer);
 }
 
-int text_form_write(struct model *model, int fd, struct error *err)
+int text_form_write(struct model *model, struct symbols *symbols, int fd,
+		    struct error *err)
 {
 	struct text_writer *writer = new_zeroed(struct text_writer, 1);
 	int ret;
 
 	writer->model = model;
+	writer->symbols = symbols;
 	writer->log = model_log(model);
 	writer->dictionary = model_dictionary(model);
 	writer->replay = replay_new(model);

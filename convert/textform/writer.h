@@ -22,6 +22,7 @@ struct style {
 
 struct text_writer {
 	struct model *model;
+	struct symbols *symbols;
 	const struct log *log;
 	const struct dictionary *dictionary;
 	struct replay *replay; /* keeps step with the records, for their names */

@@ -55,7 +55,6 @@ struct opening {
 struct model {
 	struct log *log;
 	const struct dictionary *dictionary;
-	struct symbols *symbols;
 	bool unended; /* no event ends a fault or a signal handler */
 	bool imported; /* from another tracer's file */
 	bool growing;

@@ -4,7 +4,6 @@
 
 #include "lib/base/sorted.h"
 #include "lib/model/catalog.h"
-#include "viewer/symbols/symbols.h"
 
 static const struct label undefined_label = {
 	.irq = UNKNOWN_32,
@@ -164,8 +163,6 @@ bool model_refresh(struct model *model)
 	if (!model->growing || !log_refresh(model->log))
 		return false;
 	take_growth(model);
-	if (model->symbols)
-		symbols_refresh(model->symbols);
 	return true;
 }
 
@@ -183,8 +180,6 @@ void model_close(struct model *model)
 {
 	if (!model)
 		return;
-	if (model->symbols)
-		symbols_close(model->symbols);
 	log_close(model->log);
 	array_for_each(label, &model->labels)
 		free(label->name);
@@ -203,24 +198,6 @@ void model_close(struct model *model)
 	map_free(&model->row_numbers);
 	map_free(&model->string_numbers);
 	free(model);
-}
-
-void model_open_symbols(struct model *model, const char *sysroot)
-{
-	model->symbols = symbols_open(model->log, sysroot);
-}
-
-struct symbols *model_symbols(const struct model *model)
-{
-	/* Many reports need none, and reading the mappings takes time. */
-	if (!model->symbols)
-		model_open_symbols((struct model *)model, NULL);
-	return model->symbols;
-}
-
-const char *model_symbol_notice(const struct model *model, size_t index)
-{
-	return model->symbols ? symbols_notice(model->symbols, index) : NULL;
 }
 
 const struct log *model_log(const struct model *model)

@@ -24,7 +24,6 @@ static inline bool prio_is_realtime(u8 prio)
 }
 
 struct model;
-struct symbols;
 
 /* A (tid, birth) pair: a reused tid is another task.  Each CPU has an idle one. */
 struct task {
@@ -64,10 +63,6 @@ void model_stop_following(struct model *model);
 
 const struct log *model_log(const struct model *model);
 const struct dictionary *model_dictionary(const struct model *model);
-/* Call it before model_symbols(), or not at all. */
-void model_open_symbols(struct model *model, const char *sysroot);
-struct symbols *model_symbols(const struct model *model);
-const char *model_symbol_notice(const struct model *model, size_t index);
 s64 model_end_ns(const struct model *model);
 /* The CPUs that were recorded; empty for a log of user events alone. */
 const cpu_set_t *model_cpus(const struct model *model);

@@ -126,9 +126,11 @@ static struct scratch chaos_log(u64 seed, int records)
 static struct scratch text_of(const struct scratch *log)
 {
 	struct model *model = open_model(log);
+	struct symbols *symbols = symbols_open(model_log(model), NULL);
 	struct scratch text = scratch_new();
 
-	check(!text_form_write(model, text.fd, &err), "%s", err.text);
+	check(!text_form_write(model, symbols, text.fd, &err), "%s", err.text);
+	symbols_close(symbols);
 	model_close(model);
 	return text;
 }

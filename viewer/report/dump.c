@@ -10,6 +10,7 @@ struct keys {
 
 struct dump {
 	const struct model *model;
+	struct symbols *symbols;
 	struct text *out;
 	struct text scratch;
 	struct keys *keys[RECORD_IDS];
@@ -94,7 +95,8 @@ static void put_value(struct dump *dump, const struct event *event,
 			   field_count(field, data));
 	} else {
 		text_clear(&dump->scratch);
-		text_field(&dump->scratch, dump->model, event, field);
+		text_field(&dump->scratch, dump->model, dump->symbols, event,
+			   field);
 		json_string(dump->out, NULL, text_string(&dump->scratch));
 	}
 }
@@ -102,7 +104,8 @@ static void put_value(struct dump *dump, const struct event *event,
 static void put_symbol(struct dump *dump, const struct event *event,
 		       const struct field_def *field)
 {
-	struct location location = event_location(dump->model, event, field, 0);
+	struct location location =
+		event_location(dump->symbols, event, field, 0);
 
 	if (!location.function) {
 		json_null(dump->out, "symbol");
@@ -176,7 +179,9 @@ static void dump_free(struct dump *dump)
 
 int report_dump(struct report *report, struct error *err)
 {
-	struct dump dump = { .model = report->model, .out = &report->out };
+	struct dump dump = { .model = report->model,
+			     .symbols = report->symbols,
+			     .out = &report->out };
 	struct replay *replay = replay_new(report->model);
 	const struct event *event;
 	int ret = 0;
@@ -188,7 +193,8 @@ int report_dump(struct report *report, struct error *err)
 		if (report->request->json) {
 			put_event(&dump, event);
 		} else {
-			text_event(&report->out, report->model, event);
+			text_event(&report->out, report->model, report->symbols,
+				   event);
 			text_char(&report->out, '\n');
 		}
 		ret = report_drain(report, err);

@@ -172,8 +172,7 @@ static void warn_of_symbols(const struct report *report)
 {
 	const char *notice;
 
-	for (size_t i = 0; (notice = model_symbol_notice(report->model, i));
-	     i++)
+	for (size_t i = 0; (notice = symbols_notice(report->symbols, i)); i++)
 		report_warn("", notice);
 }
 
@@ -185,8 +184,8 @@ int report_run(const struct request *request, report_fn *command,
 
 	if (ret < 0)
 		return ret;
-	if (request->sysroot)
-		model_open_symbols(report.model, request->sysroot);
+	report.symbols =
+		symbols_open(model_log(report.model), request->sysroot);
 	ret = make_selection(&report, err);
 	if (!ret && request->thread && command != report_why)
 		ret = select_thread(&report, err);
@@ -200,6 +199,7 @@ int report_run(const struct request *request, report_fn *command,
 	warn_of_symbols(&report);
 	free(report.tasks);
 	text_free(&report.out);
+	symbols_close(report.symbols);
 	model_close(report.model);
 	return ret;
 }

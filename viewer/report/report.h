@@ -43,6 +43,7 @@ struct request {
 struct report {
 	const struct request *request;
 	struct model *model;
+	struct symbols *symbols;
 	struct text out; /* for standard output */
 
 	/* Both ends are included. */

@@ -99,7 +99,7 @@ static void take_note(const struct log_record *record, void *arg)
 	}
 }
 
-void symbols_refresh(struct symbols *symbols)
+static void read_new_notes(struct symbols *symbols)
 {
 	symbols->notes_read = log_for_each_note(
 		symbols->log, symbols->notes_read, take_note, symbols);
@@ -113,7 +113,6 @@ struct symbols *symbols_open(const struct log *log, const char *sysroot)
 	objects_init(&symbols->objects, log, sysroot);
 	symbols->unwinder = unwinder_new(&symbols->objects, &symbols->spaces,
 					 &symbols->stacks);
-	symbols_refresh(symbols);
 	return symbols;
 }
 
@@ -133,12 +132,13 @@ struct location symbols_user(struct symbols *symbols, u32 pid, s64 ns,
 			     u64 address, unsigned int flags)
 {
 	u64 inside = address - !!(flags & LOOKUP_RETURN), own;
-	const struct region *region =
-		address_spaces_find(&symbols->spaces, pid, ns, inside);
 	struct location found = { .address = address };
+	const struct region *region;
 	struct elf_function *function;
 	struct elf_image *image;
 
+	read_new_notes(symbols);
+	region = address_spaces_find(&symbols->spaces, pid, ns, inside);
 	if (!region)
 		return found;
 	found.object = *region->object->path ? region->object->path : NULL;
@@ -161,13 +161,14 @@ struct location symbols_user(struct symbols *symbols, u32 pid, s64 ns,
 const char *symbols_variable(struct symbols *symbols, u32 pid, s64 ns,
 			     u64 address, u64 *offset)
 {
-	const struct region *region =
-		address_spaces_find_below(&symbols->spaces, pid, ns, address);
-	struct elf_image *image =
-		region ? objects_image(&symbols->objects, region->object) :
-			 NULL;
+	const struct region *region;
+	struct elf_image *image;
 	u64 own;
 
+	read_new_notes(symbols);
+	region = address_spaces_find_below(&symbols->spaces, pid, ns, address);
+	image = region ? objects_image(&symbols->objects, region->object) :
+			 NULL;
 	if (!image ||
 	    !image_code_start(image, region->offset, region->size, &own))
 		return NULL;
@@ -177,6 +178,7 @@ const char *symbols_variable(struct symbols *symbols, u32 pid, s64 ns,
 struct location symbols_kernel(struct symbols *symbols, u64 address,
 			       unsigned int flags)
 {
+	read_new_notes(symbols);
 	return kernel_locate(&symbols->kernel, &symbols->objects, address,
 			     flags);
 }
@@ -256,6 +258,7 @@ size_t symbols_stack(struct symbols *symbols, const struct log_record *record,
 	const struct rec_stack *stack;
 	size_t count = 0;
 
+	read_new_notes(symbols);
 	if (record->id != EV_SAMPLE_USER && record->id != EV_SAMPLE_KERNEL)
 		return 0;
 	stack = stacks_find(&symbols->stacks, EV_STACK, sample->stack);

@@ -33,12 +33,12 @@ struct location {
 	bool kernel;
 };
 
-/* Files are sought under @sysroot, or under / if it is NULL. */
+/*
+ * Files are sought under @sysroot, or under / if it is NULL.  Opening costs
+ * nothing: each look-up reads the notes that the log has gained since the last.
+ */
 struct symbols *symbols_open(const struct log *log, const char *sysroot);
 void symbols_close(struct symbols *symbols);
-
-/* Takes in the notes that log_refresh() has found. */
-void symbols_refresh(struct symbols *symbols);
 
 /* Looks up @address as process @pid had it mapped at @ns. */
 struct location symbols_user(struct symbols *symbols, u32 pid, s64 ns,

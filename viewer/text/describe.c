@@ -2,33 +2,24 @@
 /* Fills in the dictionary's description of an event. */
 #include "viewer/text/describe.h"
 
-#define MAX_PIECES 64
+#define MAX_PARTS 64
 #define NO_FIELD UINT8_MAX
-/* This much can be read from any piece of a built-in description. */
-#define PIECE_PADDING 32
+/* This much can be read from any part of a built-in description. */
+#define PART_PADDING 32
 
 /* A description, split where it has a bracket or names a field. */
-struct piece {
+struct template_part {
 	const char *words;
 	u16 size;
 	char then; /* '[', ']', '{', or '\0' at the end */
 	u8 field;
 };
 
-struct location event_location(const struct model *model,
-			       const struct event *event,
-			       const struct field_def *field,
-			       unsigned int flags)
-{
-	return symbols_field(model_symbols(model), &event->record,
-			     event->record.pid, field, flags);
-}
-
-static void add_address(struct text *text, const struct model *model,
+static void add_address(struct text *text, struct symbols *symbols,
 			const struct event *event,
 			const struct field_def *field, u64 address)
 {
-	struct location location = event_location(model, event, field, 0);
+	struct location location = event_location(symbols, event, field, 0);
 
 	text_hex(text, address);
 	if (!location.function)
@@ -84,8 +75,8 @@ static bool add_plain(struct text *text, const struct model *model,
 }
 
 static bool add_number(struct text *text, const struct model *model,
-		       const struct event *event, const struct field_def *field,
-		       u64 number)
+		       struct symbols *symbols, const struct event *event,
+		       const struct field_def *field, u64 number)
 {
 	switch (field->meaning) {
 	case MEANS_HEX:
@@ -116,7 +107,7 @@ static bool add_number(struct text *text, const struct model *model,
 		break;
 	case MEANS_USER_CODE:
 	case MEANS_KERNEL_CODE:
-		add_address(text, model, event, field, number);
+		add_address(text, symbols, event, field, number);
 		break;
 	default:
 		return add_plain(text, model, field, number);
@@ -153,7 +144,7 @@ static bool add_pairs(struct text *text, const struct event *event,
 }
 
 static bool add_several(struct text *text, const struct model *model,
-			const struct event *event,
+			struct symbols *symbols, const struct event *event,
 			const struct field_def *field)
 {
 	u64 number;
@@ -170,28 +161,29 @@ static bool add_several(struct text *text, const struct model *model,
 	     i++) {
 		if (i)
 			text_add(text, ", ");
-		add_number(text, model, event, field, number);
+		add_number(text, model, symbols, event, field, number);
 	}
 	return true;
 }
 
 /* Adds nothing, and returns false, if the field is unknown. */
 static inline bool add_field(struct text *text, const struct model *model,
-			     const struct event *event,
+			     struct symbols *symbols, const struct event *event,
 			     const struct field_def *field)
 {
 	u64 number;
 
 	if (unlikely(field_is_string(field) || field_is_list(field)))
-		return add_several(text, model, event, field);
+		return add_several(text, model, symbols, event, field);
 	return event_number(model, event, field, 0, &number) &&
-	       add_number(text, model, event, field, number);
+	       add_number(text, model, symbols, event, field, number);
 }
 
 void text_field(struct text *text, const struct model *model,
-		const struct event *event, const struct field_def *field)
+		struct symbols *symbols, const struct event *event,
+		const struct field_def *field)
 {
-	if (!add_field(text, model, event, field))
+	if (!add_field(text, model, symbols, event, field))
 		text_add(text, "unknown");
 }
 
@@ -206,79 +198,80 @@ static u8 find_field(const struct record_def *def, const char *name,
 }
 
 static void split(const struct record_def *def, const char *at,
-		  struct piece pieces[MAX_PIECES])
+		  struct template_part parts[MAX_PARTS])
 {
-	for (struct piece *piece = pieces;; piece++) {
+	for (struct template_part *part = parts;; part++) {
 		size_t size = strcspn(at, "[]{");
 
-		*piece = (struct piece){ at, MIN(size, UINT16_MAX), at[size],
-					 NO_FIELD };
-		if (piece == pieces + MAX_PIECES - 1)
-			piece->then = '\0';
-		if (!piece->then)
+		*part = (struct template_part){ at, MIN(size, UINT16_MAX),
+						at[size], NO_FIELD };
+		if (part == parts + MAX_PARTS - 1)
+			part->then = '\0';
+		if (!part->then)
 			return;
 		at += size + 1;
-		if (piece->then != '{')
+		if (part->then != '{')
 			continue;
 		size = strcspn(at, "}");
-		piece->field = find_field(def, at, size);
+		part->field = find_field(def, at, size);
 		at += size + !!at[size];
 	}
 }
 
-static const struct piece *builtin_pieces(u8 id)
+static const struct template_part *builtin_parts(u8 id)
 {
-	static struct piece pieces[RECORD_IDS][MAX_PIECES];
+	static struct template_part parts[RECORD_IDS][MAX_PARTS];
 	const struct record_def *def;
 	size_t size;
 	char *padded;
 
-	if (likely(pieces[id]->words))
-		return pieces[id];
+	if (likely(parts[id]->words))
+		return parts[id];
 	def = &dictionary_builtin()->records[id];
 	size = strlen(def->description ?: "");
-	padded = new_zeroed(char, size + PIECE_PADDING);
-	split(def, memcpy(padded, def->description ?: "", size), pieces[id]);
-	return pieces[id];
+	padded = new_zeroed(char, size + PART_PADDING);
+	split(def, memcpy(padded, def->description ?: "", size), parts[id]);
+	return parts[id];
 }
 
 /* A copy of a fixed size takes no call and no branch. */
-static inline void add_builtin(struct text *text, const struct piece *piece)
+static inline void add_builtin(struct text *text,
+			       const struct template_part *part)
 {
-	if (unlikely(piece->size > PIECE_PADDING)) {
-		text_bytes(text, piece->words, piece->size);
+	if (unlikely(part->size > PART_PADDING)) {
+		text_bytes(text, part->words, part->size);
 		return;
 	}
-	array_reserve(text, PIECE_PADDING);
-	memcpy(text->at + text->count, piece->words, PIECE_PADDING);
-	text->count += piece->size;
+	array_reserve(text, PART_PADDING);
+	memcpy(text->at + text->count, part->words, PART_PADDING);
+	text->count += part->size;
 }
 
 /* Words from the log's own dictionary are not @trusted. */
 static inline void fill_in(struct text *text, const struct model *model,
-			   const struct event *event, const struct piece *piece,
-			   bool trusted)
+			   struct symbols *symbols, const struct event *event,
+			   const struct template_part *part, bool trusted)
 {
 	const struct field_def *fields =
 		model_dictionary(model)->records[event->record.id].fields;
-	size_t part = text->count;
+	size_t bracket = text->count;
 	bool whole = true;
 
-	for (;; piece++) {
+	for (;; part++) {
 		if (trusted)
-			add_builtin(text, piece);
+			add_builtin(text, part);
 		else
-			text_untrusted(text, piece->words, piece->size);
-		if (!piece->then)
+			text_untrusted(text, part->words, part->size);
+		if (!part->then)
 			return;
-		if (piece->then == '[') {
-			part = text->count;
+		if (part->then == '[') {
+			bracket = text->count;
 			whole = true;
-		} else if (piece->then == ']') {
-			text->count = whole ? text->count : part;
-		} else if (piece->field == NO_FIELD ||
-			   !add_field(text, model, event,
-				      &fields[piece->field])) {
+		} else if (part->then == ']') {
+			text->count = whole ? text->count : bracket;
+		} else if (part->field == NO_FIELD ||
+			   !add_field(text, model, symbols, event,
+				      &fields[part->field])) {
 			text_add(text, "unknown");
 			whole = false;
 		}
@@ -292,18 +285,18 @@ static bool is_builtin(const struct model *model, u8 id)
 }
 
 void text_description(struct text *text, const struct model *model,
-		      const struct event *event)
+		      struct symbols *symbols, const struct event *event)
 {
 	u8 id = event->record.id;
 	const struct record_def *def = &model_dictionary(model)->records[id];
-	struct piece foreign[MAX_PIECES];
+	struct template_part foreign[MAX_PARTS];
 
 	if (likely(is_builtin(model, id))) {
-		fill_in(text, model, event, builtin_pieces(id), true);
+		fill_in(text, model, symbols, event, builtin_parts(id), true);
 		return;
 	}
 	split(def, def->description ?: "", foreign);
-	fill_in(text, model, event, foreign, false);
+	fill_in(text, model, symbols, event, foreign, false);
 }
 
 void text_context(struct text *text, const struct model *model,
@@ -327,7 +320,7 @@ void text_context(struct text *text, const struct model *model,
 }
 
 void text_event(struct text *text, const struct model *model,
-		const struct event *event)
+		struct symbols *symbols, const struct event *event)
 {
 	const char *name =
 		model_dictionary(model)->records[event->record.id].name;
@@ -346,5 +339,5 @@ void text_event(struct text *text, const struct model *model,
 	text_add(text, "] ");
 	text_context(text, model, event);
 	text_add(text, ": ");
-	text_description(text, model, event);
+	text_description(text, model, symbols, event);
 }

@@ -10,21 +10,27 @@
 
 /* TSTAMP_EV_SIGRECV 0.294700S[1] bash: received signal SIGCHLD (handler ...) */
 void text_event(struct text *text, const struct model *model,
-		const struct event *event);
+		struct symbols *symbols, const struct event *event);
 /* The part before the colon: "bash". */
 void text_context(struct text *text, const struct model *model,
 		  const struct event *event);
 /* The part after it. */
 void text_description(struct text *text, const struct model *model,
-		      const struct event *event);
+		      struct symbols *symbols, const struct event *event);
 /* A field's value as the description has it, or "unknown". */
 void text_field(struct text *text, const struct model *model,
-		const struct event *event, const struct field_def *field);
+		struct symbols *symbols, const struct event *event,
+		const struct field_def *field);
+
 /* Where a USER_CODE or KERNEL_CODE field points. */
-struct location event_location(const struct model *model,
-			       const struct event *event,
-			       const struct field_def *field,
-			       unsigned int flags);
+static inline struct location event_location(struct symbols *symbols,
+					     const struct event *event,
+					     const struct field_def *field,
+					     unsigned int flags)
+{
+	return symbols_field(symbols, &event->record, event->record.pid, field,
+			     flags);
+}
 
 /* @name is from model_task_name(). */
 void text_comm(struct text *text, const char *name);

@@ -69,7 +69,7 @@ static void draw_event(struct view *view, const struct event *event,
 			 emphasis),
 		   " %lc ",
 		   (wint_t)kind_glyph(dictionary, id, view->canvas.ascii));
-	text_description(view_text(view), view->model, event);
+	text_description(view_text(view), view->model, view->symbols, event);
 	pen_fit(pen, text_string(text), pen->clip.width - pen->x);
 }
 

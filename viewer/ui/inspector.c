@@ -53,7 +53,7 @@ static const char *value_of(struct view *view, const struct event *event,
 			add_qualifier(text, number, view->radix);
 		}
 	if (!text->count)
-		text_field(text, view->model, event, field);
+		text_field(text, view->model, view->symbols, event, field);
 	return text_string(text);
 }
 
@@ -91,7 +91,7 @@ static void draw_source(struct view *view, const struct event *event,
 			const struct field_def *field, struct pen *pen)
 {
 	struct location place =
-		event_location(view->model, event, field, LOOKUP_LINE);
+		event_location(view->symbols, event, field, LOOKUP_LINE);
 
 	if (place.file || place.object)
 		draw_line(pen, place.file ? "  source" : "  in",
@@ -118,8 +118,8 @@ static void draw_stack(struct view *view, const struct event *event,
 		       struct pen *pen)
 {
 	struct location frames[MAX_STACK_FRAMES];
-	size_t count = symbols_stack(model_symbols(view->model), &event->record,
-				     LOOKUP_LINE, frames);
+	size_t count = symbols_stack(view->symbols, &event->record, LOOKUP_LINE,
+				     frames);
 
 	for (size_t i = 0; i < count; i++) {
 		struct text *text = view_text(view);
@@ -146,7 +146,7 @@ static void draw_headline(struct view *view, const struct event *event,
 
 	pen_styled(pen, STYLE(kind_ink(dictionary, id), BOLD), "%lc ",
 		   (wint_t)kind_glyph(dictionary, id, view->canvas.ascii));
-	text_event(text, view->model, event);
+	text_event(text, view->model, view->symbols, event);
 	pen->style = STRONG;
 	pen_wrap(pen, text_string(text));
 	pen->style = PLAIN;
@@ -195,7 +195,7 @@ static void draw_event(struct view *view, const struct event *event,
 		draw_line(pen, "causes", def->causes);
 	if (def->effect)
 		draw_line(pen, "effect", def->effect);
-	for (size_t i = 0; (notice = model_symbol_notice(view->model, i)); i++)
+	for (size_t i = 0; (notice = symbols_notice(view->symbols, i)); i++)
 		draw_line(pen, i ? "" : "symbols", notice);
 }
 

@@ -251,14 +251,15 @@ static char *next_word(char **rest)
 	return word;
 }
 
-int query_parse(const struct model *model, const char *text,
-		struct query **result, struct error *err)
+int query_parse(const struct model *model, struct symbols *symbols,
+		const char *text, struct query **result, struct error *err)
 {
 	struct query *query = new_zeroed(struct query, 1);
 	char *rest, *word;
 	int ret = 0;
 
 	query->model = model;
+	query->symbols = symbols;
 	query->text = must(strdup(text));
 	query->words = rest = must(strdup(text));
 	memset(&query->kinds, 0xff, sizeof(query->kinds));

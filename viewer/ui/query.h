@@ -11,11 +11,12 @@
 #define UI_QUERY_H
 
 #include "viewer/index/index.h"
+#include "viewer/symbols/symbols.h"
 
 struct query;
 
-int query_parse(const struct model *model, const char *text,
-		struct query **query, struct error *err);
+int query_parse(const struct model *model, struct symbols *symbols,
+		const char *text, struct query **query, struct error *err);
 void query_free(struct query *query);
 
 const char *query_text(const struct query *query);

@@ -83,7 +83,7 @@ bool query_test_text(struct query *query, const struct query_term *term,
 		     const struct event *event)
 {
 	text_clear(&query->scratch);
-	text_event(&query->scratch, query->model, event);
+	text_event(&query->scratch, query->model, query->symbols, event);
 	return strcasestr(text_string(&query->scratch), term->value);
 }
 
@@ -124,7 +124,7 @@ bool query_test_field(struct query *query, const struct query_term *term,
 	if (index > 1 || (term->outcomes != EQUAL && term->outcomes != UNEQUAL))
 		return false;
 	text_clear(&query->scratch);
-	text_field(&query->scratch, query->model, event, field);
+	text_field(&query->scratch, query->model, query->symbols, event, field);
 	return agrees(term,
 		      has_word(text_string(&query->scratch), term->value));
 }

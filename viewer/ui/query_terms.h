@@ -26,6 +26,7 @@ struct query_term {
 
 struct query {
 	const struct model *model;
+	struct symbols *symbols;
 	char *text;
 	char *words; /* a copy of @text, split into words */
 	struct kinds kinds; /* all that can match: the index skips the rest */

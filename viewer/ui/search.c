@@ -103,7 +103,8 @@ static int start_search(struct view *view, const char *text, struct error *err)
 	if (*start == '#' && query_parse_whole(start + 1, &seq))
 		return go_to_number(view, seq);
 	if (*start)
-		ret = query_parse(view->model, text, &query, err);
+		ret = query_parse(view->model, view->symbols, text, &query,
+				  err);
 	if (ret < 0)
 		return ret;
 	query_free(view->query);

@@ -22,7 +22,7 @@ struct ui_options {
 	const char *to;
 	const char *thread; /* NAME or TID to start on, or NULL */
 	const char *cpus; /* the list of CPUs to show, or NULL for all */
-	const char *sysroot; /* for model_open_symbols(), or NULL */
+	const char *sysroot; /* for symbols_open(), or NULL */
 	struct spool *spool; /* the spool that is writing @file, or NULL */
 
 	/* These two are ui_run()'s own, for when it opens the log again. */

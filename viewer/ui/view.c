@@ -44,8 +44,7 @@ int view_open(struct view *view, const struct ui_options *options,
 		rows_free(&view->rows);
 		return ret;
 	}
-	if (options->sysroot)
-		model_open_symbols(view->model, options->sysroot);
+	view->symbols = symbols_open(model_log(view->model), options->sysroot);
 	view->index = index_open(view->model, options->index_source);
 	file_watch_start(view);
 	return 0;
@@ -63,6 +62,7 @@ void view_close(struct view *view)
 	free(view->intervals.at);
 	free(view->jumps.at);
 	index_close(view->index);
+	symbols_close(view->symbols);
 	model_close(view->model);
 	view->index = NULL;
 }

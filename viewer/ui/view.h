@@ -54,6 +54,7 @@ enum radix { RADIX_HEX, RADIX_DECIMAL, RADIX_OCTAL, RADIX_ASCII, RADIX_COUNT };
 struct view {
 	const struct ui_options *options;
 	struct model *model;
+	struct symbols *symbols;
 	struct index *index; /* NULL unless the view is open */
 	struct index_status status;
 	struct file_watch watch;

@@ -21,7 +21,8 @@ static void put_values(struct chrome *chrome, struct text *out,
 		       const struct event *event,
 		       const struct record_def *known)
 {
-	struct values each = { chrome->walk.model, event, &chrome->scratch };
+	struct values each = { chrome->walk.model, chrome->walk.symbols, event,
+			       &chrome->scratch };
 
 	while (event && values_next(&each)) {
 		if (known && (each.value.field == MAX_FIELDS ||

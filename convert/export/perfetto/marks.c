@@ -151,7 +151,8 @@ static void put_value(struct text *out, const struct value *value)
 static void mark_close(struct perfetto *trace, struct mark mark,
 		       const struct event *event, const char *flag)
 {
-	struct values each = { trace->walk.model, event, &trace->scratch };
+	struct values each = { trace->walk.model, trace->walk.symbols, event,
+			       &trace->scratch };
 	struct text *out = &trace->walk.out;
 
 	while (event && values_next(&each))

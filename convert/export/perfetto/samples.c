@@ -129,8 +129,8 @@ static u32 intern_stack(struct perfetto *trace, struct sampler *sampler,
 			const struct event *event)
 {
 	struct location frames[MAX_STACK_FRAMES];
-	size_t count = symbols_stack(model_symbols(trace->walk.model),
-				     &event->record, 0, frames);
+	size_t count =
+		symbols_stack(trace->walk.symbols, &event->record, 0, frames);
 	size_t interned = pb_open(&trace->walk.out, PACKET_INTERNED);
 	u32 ids[MAX_STACK_FRAMES], stack;
 

@@ -52,7 +52,7 @@ static void take_sample(struct profile *profile, const struct report *report,
 
 	if (sample->sampler != profile->sampler)
 		return;
-	count = symbols_stack(model_symbols(report->model), &event->record,
+	count = symbols_stack(report->symbols, &event->record,
 			      profile->tally.by_line ? LOOKUP_LINE : 0, frames);
 	tally_add(&profile->tally,
 		  model_task_name(report->model, event->task, event->record.ns),
