@@ -199,7 +199,7 @@ void slices_follow(struct walk *walk, const struct step *step,
 		follow_cpu(walk, change, event);
 	else if (kind == TRACK_IRQ)
 		follow_interrupt(walk, step, change, event);
-	else if (kind > TRACK_TASK)
+	else if (track_is_lane(kind))
 		follow_lane(walk, step, change, event);
 }
 

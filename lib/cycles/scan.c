@@ -29,7 +29,7 @@ struct survey {
 	struct sleeps sleeps;
 	ARRAY(struct cycler) cyclers; /* by task */
 	ARRAY(struct attendance) in_frames;
-	struct kinds seen;
+	struct record_set seen;
 	s64 until_ns;
 	bool met_loss; /* of the kernel's events */
 	bool met_program_loss;
@@ -270,7 +270,7 @@ static void take_frame_event(struct survey *survey, const struct event *event)
 	const struct rec_yield *yield = event->record.data;
 	u8 id = event->record.id;
 
-	if (ends_frame(id))
+	if (record_ends_frame(id))
 		end_frame(survey, event->record.cpu);
 	else if (id == EV_OVERRUN || id == EV_UNDERRUN)
 		take_frame_error(survey, event);
@@ -286,7 +286,7 @@ static void take_event(struct survey *survey, const struct event *event)
 {
 	u32 resumed;
 
-	kinds_add(&survey->seen, event->record.id);
+	record_set_add(&survey->seen, event->record.id);
 	if (unlikely(event->record.id == EV_DROPPED)) {
 		survey->met_loss |= event->record.origin == ORIGIN_CPU;
 		survey->met_program_loss |=
@@ -296,7 +296,7 @@ static void take_event(struct survey *survey, const struct event *event)
 		take_own_event(survey, event);
 	if (!survey->by_sleeps)
 		return;
-	if (unlikely(is_frame_event(event->record.id)))
+	if (unlikely(record_is_frame_event(event->record.id)))
 		take_frame_event(survey, event);
 	resumed = sleeps_take(&survey->sleeps, event)->resumed;
 	if (resumed != NO_TASK)
@@ -374,7 +374,7 @@ const struct cycle_options *survey_options(const struct survey *survey)
 
 bool survey_saw(const struct survey *survey, u8 event_id)
 {
-	return kinds_has(&survey->seen, event_id);
+	return record_set_has(&survey->seen, event_id);
 }
 
 bool survey_met_loss(const struct survey *survey)

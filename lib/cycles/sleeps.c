@@ -109,8 +109,8 @@ static bool switch_out(struct sleeps *sleeps, const struct event *event)
 			call_classify(sleeper->call, sleeper->args).kind ==
 				CALL_YIELD;
 	else
-		sleeper->asleep = state_of(sleeps, event->task).activity >
-				  ACT_READY;
+		sleeper->asleep = activity_is_asleep(
+			state_of(sleeps, event->task).activity);
 	sleeper->waking &= !sleeper->asleep;
 	if (sleeper->asleep)
 		begin_sleep(sleeper, event->record.ns,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The inside of a model, private to this directory.  Every replay meets things
- * in the same order, so whichever gets there first enters them for all.
+ * The inside of a model, which only the index shares.  Every replay meets tasks
+ * and tracks in the same order, so the first to meet one enters it for all.
  */
 #ifndef MODEL_CATALOG_H
 #define MODEL_CATALOG_H
@@ -15,14 +15,14 @@
 struct naming {
 	s64 ns;
 	u32 earlier;
-	u32 leap; /* to one much earlier, which makes a search logarithmic */
+	u32 jump; /* to a much earlier name, which makes a search logarithmic */
 	u32 depth;
 	char comm[RECORD_COMM_SIZE + 1];
 	bool announced; /* by a RENAME */
 };
 
 /* Who had a tid from some time on; a list, newest first. */
-struct holder {
+struct tid_holder {
 	s64 ns;
 	u32 tid;
 	u32 task;
@@ -36,20 +36,20 @@ struct task_note {
 };
 
 /* How a CPU's stream begins. */
-struct opening {
+struct cpu_opening {
 	enum { OPENS_SILENT, OPENS_WITH_CONTEXT, OPENS_DAMAGED } how;
 	struct rec_context context;
 };
 
 /* What replays find.  Nothing here holds a pointer, so it can be saved. */
-#define CATALOG_ARRAYS(A)         \
-	A(struct task, tasks)     \
-	A(struct naming, namings) \
-	A(struct holder, holders) \
-	A(struct track, tracks)   \
-	A(struct row, rows)       \
-	A(u32, irq_tracks)        \
-	A(u32, strings)           \
+#define CATALOG_ARRAYS(A)             \
+	A(struct task, tasks)         \
+	A(struct naming, namings)     \
+	A(struct tid_holder, holders) \
+	A(struct track, tracks)       \
+	A(struct row, rows)           \
+	A(u32, irq_tracks)            \
+	A(u32, strings)               \
 	A(char, string_bytes)
 
 struct model {
@@ -68,12 +68,12 @@ struct model {
 	ARRAY(struct task_note) notes; /* in file order */
 	ARRAY(u32) notes_by_time;
 	struct map first_notes; /* by tid */
-	struct opening *openings; /* by CPU; NULL until the log has begun */
+	struct cpu_opening *openings; /* by CPU; NULL until the log has begun */
 
 #define MEMBER(type, name) ARRAY(type) name;
 	CATALOG_ARRAYS(MEMBER)
 #undef MEMBER
-	u64 frontier; /* the furthest step at which a replay wrote here */
+	u64 furthest_step; /* the furthest step at which a replay wrote here */
 	u32 cpu_tracks[MAX_CPUS]; /* TRACK_NO_CPU's, 0, until there is one */
 	struct map last_holders; /* by tid */
 	struct map track_numbers;
@@ -111,7 +111,7 @@ static inline u64 triple_key(u8 kind, u32 id, u32 sub)
 	return (u64)kind << 56 | (u64)sub << 32 | id;
 }
 
-/* Returns how many tracks show @event.  The first is its CPU's. */
+/* Lists the tracks that show @event, its CPU's first.  Returns their number. */
 static inline unsigned int event_tracks(const struct model *model,
 					const struct event *event,
 					u32 tracks[EVENT_TRACKS])

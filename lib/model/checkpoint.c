@@ -2,9 +2,9 @@
 /* Saves and restores a replay, without its dead tasks and its empty tracks. */
 #include "lib/model/machine.h"
 
-/* Then come the CPUs, schedules, requests, tasks and tracks, and the log's mark. */
-struct checkpoint {
-	struct place at;
+/* After this header come the CPUs, schedules, requests, tasks, tracks and log mark. */
+struct replay_checkpoint {
+	struct replay_position at;
 	u32 cpus;
 	u32 schedules;
 	u32 requests;
@@ -52,13 +52,13 @@ static void *save_tracks(const struct replay *replay, struct saved_track *saved)
 	return saved;
 }
 
-static struct checkpoint count_parts(const struct replay *replay)
+static struct replay_checkpoint count_parts(const struct replay *replay)
 {
-	struct checkpoint head = { .at = replay->at,
-				   .cpus = replay->cpus.count,
-				   .schedules = replay->schedules.count,
-				   .requests = replay->requests.count,
-				   .all_tasks = replay->tasks.count };
+	struct replay_checkpoint head = { .at = replay->at,
+					  .cpus = replay->cpus.count,
+					  .schedules = replay->schedules.count,
+					  .requests = replay->requests.count,
+					  .all_tasks = replay->tasks.count };
 
 	array_for_each(task, &replay->tasks)
 		head.tasks += task->live;
@@ -70,9 +70,10 @@ static struct checkpoint count_parts(const struct replay *replay)
 void *replay_save(const struct replay *replay, size_t *size)
 {
 	size_t cpus = replay->cpus.count * sizeof(*replay->cpus.at);
-	size_t schedules = replay->schedules.count * sizeof(struct schedule);
+	size_t schedules =
+		replay->schedules.count * sizeof(struct frame_schedule);
 	size_t requests = replay->requests.count * sizeof(*replay->requests.at);
-	struct checkpoint head;
+	struct replay_checkpoint head;
 	struct log_mark *mark;
 	void *saved, *at;
 
@@ -95,7 +96,7 @@ void *replay_save(const struct replay *replay, size_t *size)
 }
 
 static const void *restore_tasks(struct replay *replay,
-				 const struct checkpoint *head,
+				 const struct replay_checkpoint *head,
 				 const struct saved_task *saved)
 {
 	while (replay->tasks.count < head->all_tasks)
@@ -108,10 +109,10 @@ static const void *restore_tasks(struct replay *replay,
 }
 
 static const void *restore_tracks(struct replay *replay,
-				  const struct checkpoint *head,
+				  const struct replay_checkpoint *head,
 				  const struct saved_track *saved)
 {
-	cover_tracks(replay);
+	replay_grow_tracks(replay);
 	for (u32 i = 0; i < head->tracks; i++, saved++)
 		replay->tracks.at[saved->track] =
 			(struct state){ saved->since_ns, saved->who,
@@ -121,7 +122,7 @@ static const void *restore_tracks(struct replay *replay,
 
 static void reset(struct replay *replay)
 {
-	replay->at = (struct place){};
+	replay->at = (struct replay_position){};
 	replay->step.changes.count = 0;
 	replay->tracks.count = 0;
 	replay->cpus.count = 0;
@@ -136,9 +137,9 @@ static void reset(struct replay *replay)
 
 void replay_restore(struct replay *replay, const void *checkpoint)
 {
-	const struct checkpoint *head = checkpoint;
+	const struct replay_checkpoint *head = checkpoint;
 	const struct cpu_state *cpu;
-	const struct schedule *schedule;
+	const struct frame_schedule *schedule;
 	const struct disk_request *request;
 
 	reset(replay);

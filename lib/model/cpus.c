@@ -2,7 +2,7 @@
 /* Which task each CPU has: at the start, without a switch, and across a loss. */
 #include "lib/model/machine.h"
 
-struct cpu_state *cpu_meet(struct replay *replay, int number)
+struct cpu_state *cpu_get(struct replay *replay, int number)
 {
 	struct cpu_state *cpu;
 
@@ -16,13 +16,15 @@ struct cpu_state *cpu_meet(struct replay *replay, int number)
 	cpu->shown_irq = NO_TRACK;
 	cpu->track = track_for(replay, TRACK_CPU, number, 0);
 	cpu->idle_task = task_create(replay, 0, (s16)number);
-	cpu_show(replay, cpu);
+	cpu_update_tracks(replay, cpu);
 	return cpu;
 }
 
-static void show_interrupt(struct replay *replay, struct cpu_state *cpu)
+static void update_interrupt_tracks(struct replay *replay,
+				    struct cpu_state *cpu)
 {
-	u32 track = cpu->depth ? cpu->frames[cpu->depth - 1].track : NO_TRACK;
+	u32 track = cpu->depth ? cpu->interrupts[cpu->depth - 1].track :
+				 NO_TRACK;
 
 	if (track == cpu->shown_irq)
 		return;
@@ -30,17 +32,17 @@ static void show_interrupt(struct replay *replay, struct cpu_state *cpu)
 		restart_track(replay, cpu->shown_irq, ACT_NONE, NO_WHO);
 	if (track != NO_TRACK)
 		restart_track(replay, track, ACT_INTERRUPT,
-			      cpu->frames[cpu->depth - 1].label);
+			      cpu->interrupts[cpu->depth - 1].label);
 	cpu->shown_irq = track;
 }
 
 /* Brings the tracks of the CPU, its interrupts and its task up to date. */
-void cpu_show(struct replay *replay, struct cpu_state *cpu)
+void cpu_update_tracks(struct replay *replay, struct cpu_state *cpu)
 {
 	s16 number = cpu_number(replay, cpu);
 	const struct task_state *task;
 
-	show_interrupt(replay, cpu);
+	update_interrupt_tracks(replay, cpu);
 	if (unlikely(cpu->task == NO_TASK || !replay->scheduling)) {
 		set_track(replay, cpu->track,
 			  cpu->lost  ? ACT_LOST :
@@ -59,13 +61,13 @@ void cpu_show(struct replay *replay, struct cpu_state *cpu)
 		set_track(replay, cpu->track,
 			  task->kernel ? ACT_KERNEL : ACT_RUNNING, cpu->task);
 
-	/* Clocks that differ a little can put it on its next CPU already. */
+	/* If the CPUs' clocks differ a little, the task may be on its next already. */
 	if (likely(task->cpu == number))
 		set_track(replay, task->track,
 			  cpu->depth ? ACT_INTERRUPT : ACT_RUNNING, number);
 }
 
-void cpu_give(struct replay *replay, struct cpu_state *cpu, u32 id)
+void cpu_set_task(struct replay *replay, struct cpu_state *cpu, u32 id)
 {
 	struct task_state *task = &replay->tasks.at[id];
 
@@ -75,18 +77,18 @@ void cpu_give(struct replay *replay, struct cpu_state *cpu, u32 id)
 	task->woken_ns = NO_TIME;
 	if (unlikely(task->softirq.nesting)) {
 		if (!cpu->depth)
-			cpu->frames[cpu->depth++] = task->softirq;
+			cpu->interrupts[cpu->depth++] = task->softirq;
 		task->softirq.nesting = NESTING_TASK;
 		/* It may have migrated with the softirq unfinished. */
-		if (cpu->frames[0].track != NO_TRACK)
-			cpu->frames[0].track = track_for(replay, TRACK_IRQ,
-							 task->cpu,
-							 cpu->frames[0].label);
+		if (cpu->interrupts[0].track != NO_TRACK)
+			cpu->interrupts[0].track =
+				track_for(replay, TRACK_IRQ, task->cpu,
+					  cpu->interrupts[0].label);
 	}
-	cpu_show(replay, cpu);
+	cpu_update_tracks(replay, cpu);
 }
 
-/* The CPU's task has left it, and no switch says for what. */
+/* The CPU's task has left it, and no switch says what took its place. */
 static void drop_task(struct replay *replay, struct cpu_state *cpu)
 {
 	u32 id = cpu->task;
@@ -98,7 +100,7 @@ static void drop_task(struct replay *replay, struct cpu_state *cpu)
 		return;
 	replay->tasks.at[id].cpu = NO_CPU;
 	if (replay->scheduling || cpu->lost)
-		task_forget(replay, id);
+		task_set_unknown(replay, id);
 }
 
 static bool still_lost(const struct replay *replay, const struct cpu_state *cpu)
@@ -106,7 +108,8 @@ static bool still_lost(const struct replay *replay, const struct cpu_state *cpu)
 	return cpu->lost && replay->at.ns < cpu->lost_until_ns;
 }
 
-static void adopt(struct replay *replay, struct cpu_state *cpu, u32 task)
+static void infer_current(struct replay *replay, struct cpu_state *cpu,
+			  u32 task)
 {
 	if (task == NO_TASK || still_lost(replay, cpu))
 		return;
@@ -115,9 +118,9 @@ static void adopt(struct replay *replay, struct cpu_state *cpu, u32 task)
 	replay->at.lost_cpus -= cpu->lost;
 	cpu->lost = false;
 	if (task != cpu->task)
-		cpu_give(replay, cpu, task);
+		cpu_set_task(replay, cpu, task);
 	else
-		cpu_show(replay, cpu);
+		cpu_update_tracks(replay, cpu);
 }
 
 /*
@@ -143,9 +146,9 @@ static bool follow_exec(struct replay *replay, struct cpu_state *cpu, u32 tid,
 	return true;
 }
 
-/* What is left of a leader after another thread's exec is nobody new. */
-static bool is_remnant(struct replay *replay, const struct cpu_state *cpu,
-		       u32 tid)
+/* A leader that is still exiting after another thread's exec is not a new task. */
+static bool is_replaced_leader(struct replay *replay,
+			       const struct cpu_state *cpu, u32 tid)
 {
 	return cpu->task != NO_TASK && cpu->tid == tid &&
 	       replay->tasks.at[cpu->task].tid != tid;
@@ -165,21 +168,21 @@ void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
 		return;
 	}
 	follow_exec(replay, cpu, context->tid, context->pid);
-	if (is_remnant(replay, cpu, context->tid))
+	if (is_replaced_leader(replay, cpu, context->tid))
 		return;
 	task = context->tid ? task_of_context(replay, context) : cpu->idle_task;
 
-	/* The start or a loss has taken the entry of what the CPU is in. */
+	/* The CPU is in an interrupt whose entry was lost, or preceded the log. */
 	if (!was_known && !cpu->depth && context->nesting && task != NO_TASK &&
 	    !still_lost(replay, cpu) &&
 	    model_has_class(replay->model, CLASS_INTR))
-		cpu->frames[cpu->depth++] = (struct frame){ NO_TIME, NO_TRACK,
-							    NO_LABEL,
-							    context->nesting };
+		cpu->interrupts[cpu->depth++] =
+			(struct open_interrupt){ NO_TIME, NO_TRACK, NO_LABEL,
+						 context->nesting };
 	else if (!context->nesting && cpu->depth == 1 &&
-		 cpu->frames[0].entered_ns == NO_TIME)
+		 cpu->interrupts[0].entered_ns == NO_TIME)
 		cpu->depth = 0;
-	adopt(replay, cpu, task);
+	infer_current(replay, cpu, task);
 }
 
 static bool in_nmi(const struct replay *replay, const struct cpu_state *cpu,
@@ -189,7 +192,8 @@ static bool in_nmi(const struct replay *replay, const struct cpu_state *cpu,
 
 	if (record->id == EV_INTRENTRY || record->id == EV_INTREXIT)
 		return label_nesting(replay->model, entry->name) == NESTING_NMI;
-	return cpu->depth && cpu->frames[cpu->depth - 1].nesting == NESTING_NMI;
+	return cpu->depth &&
+	       cpu->interrupts[cpu->depth - 1].nesting == NESTING_NMI;
 }
 
 /* Returns the task of a record whose tid is not the one expected. */
@@ -204,11 +208,11 @@ u32 cpu_take_tid(struct replay *replay, struct cpu_state *cpu,
 	if (follow_exec(replay, cpu, record->tid, record->tid))
 		return cpu->task;
 	task = record->tid ? task_living(replay, record->tid) : cpu->idle_task;
-	adopt(replay, cpu, task);
+	infer_current(replay, cpu, task);
 	return task;
 }
 
-/* The CPU may have woken, taken or run any task that was not on another. */
+/* During a loss, the CPU may have woken or run any task that was not on another. */
 void cpu_lose(struct replay *replay, struct cpu_state *cpu, s64 until_ns)
 {
 	bool first = !replay->at.lost_cpus;
@@ -220,19 +224,19 @@ void cpu_lose(struct replay *replay, struct cpu_state *cpu, s64 until_ns)
 	cpu->lost = true;
 	cpu->depth = 0;
 	drop_task(replay, cpu);
-	cpu_show(replay, cpu);
+	cpu_update_tracks(replay, cpu);
 	for (u32 id = 0; first && id < replay->tasks.count; id++) {
 		const struct task_state *task = &replay->tasks.at[id];
 
 		if (task->live && task->tid &&
 		    (task->cpu == NO_CPU || !replay->scheduling))
-			task_forget(replay, id);
+			task_set_unknown(replay, id);
 		if (task->live && replay->model->imported)
 			lanes_lose(replay, id, USER_LANES);
 	}
 }
 
-void on_cpu_offline(struct replay *replay)
+void replay_on_cpu_offline(struct replay *replay)
 {
 	const struct rec_cpu_offline *event = replay->step.event.record.data;
 	struct cpu_state *cpu;
@@ -243,10 +247,10 @@ void on_cpu_offline(struct replay *replay)
 	cpu = &replay->cpus.at[event->target_cpu];
 	cpu->depth = 0;
 	drop_task(replay, cpu);
-	cpu_show(replay, cpu);
+	cpu_update_tracks(replay, cpu);
 }
 
-/* A CPU that never speaks never switches. */
+/* A CPU with no events never switched, so the snapshot shows its only task. */
 static u32 task_of_silent_cpu(struct replay *replay,
 			      const struct cpu_state *cpu)
 {
@@ -273,21 +277,23 @@ void cpus_start(struct replay *replay)
 	bool from_start = replay->scheduling && !model->imported;
 
 	for_each_cpu(number, &model->cpus) {
-		const struct opening *opening = &model->openings[number];
-		struct cpu_state *cpu = cpu_meet(replay, number);
+		const struct cpu_opening *opening = &model->openings[number];
+		struct cpu_state *cpu = cpu_get(replay, number);
 
 		if (from_start && opening->how == OPENS_WITH_CONTEXT)
-			adopt(replay, cpu,
-			      opening->context.tid ?
-				      task_of_context(replay,
-						      &opening->context) :
-				      cpu->idle_task);
+			infer_current(
+				replay, cpu,
+				opening->context.tid ?
+					task_of_context(replay,
+							&opening->context) :
+					cpu->idle_task);
 	}
 	for_each_cpu(number, &model->cpus) {
 		struct cpu_state *cpu = &replay->cpus.at[number];
 
 		if (from_start && CPU_ISSET(number, &model->online) &&
 		    model->openings[number].how == OPENS_SILENT)
-			adopt(replay, cpu, task_of_silent_cpu(replay, cpu));
+			infer_current(replay, cpu,
+				      task_of_silent_cpu(replay, cpu));
 	}
 }

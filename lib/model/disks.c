@@ -3,7 +3,7 @@
 #include "lib/model/machine.h"
 
 #define SECTOR_SIZE 512
-/* Some never complete under their own name; past this many, the oldest go. */
+/* Some requests are never seen to complete, so past this many the oldest go. */
 #define MAX_REQUESTS 1024
 
 /* A request grows by merging, so it covers the sectors that were queued. */
@@ -47,8 +47,8 @@ static void complete(struct replay *replay, const struct rec_disk_queue *record)
 	replay->requests.count = kept;
 }
 
-/* The three records begin with the same fields. */
-void on_disk_event(struct replay *replay)
+/* DISK_QUEUE, DISK_ISSUE and DISK_DONE begin with the same fields. */
+void replay_on_disk_event(struct replay *replay)
 {
 	struct event *event = &replay->step.event;
 	const struct rec_disk_queue *record = event->record.data;

@@ -31,21 +31,22 @@ struct event {
 #define CALL_NR(call) ((call)&0xffffff)
 
 /* A set of record ids. */
-struct kinds {
+struct record_set {
 	u64 words[RECORD_IDS / 64];
 };
 
-static inline void kinds_add(struct kinds *kinds, u8 id)
+static inline void record_set_add(struct record_set *kinds, u8 id)
 {
 	kinds->words[id / 64] |= 1ULL << id % 64;
 }
 
-static inline bool kinds_has(const struct kinds *kinds, u8 id)
+static inline bool record_set_has(const struct record_set *kinds, u8 id)
 {
 	return kinds->words[id / 64] >> id % 64 & 1;
 }
 
-static inline bool kinds_meet(const struct kinds *a, const struct kinds *b)
+static inline bool record_sets_intersect(const struct record_set *a,
+					 const struct record_set *b)
 {
 	u64 common = 0;
 

@@ -2,20 +2,20 @@
 /* Follows the frame scheduler of each CPU. */
 #include "lib/model/machine.h"
 
-static struct schedule *schedule_of(struct replay *replay, int cpu)
+static struct frame_schedule *schedule_of(struct replay *replay, int cpu)
 {
-	struct schedule *schedule;
+	struct frame_schedule *schedule;
 
 	while (replay->schedules.count <= cpu)
 		*array_push(&replay->schedules) =
-			(struct schedule){ .track = NO_TRACK };
+			(struct frame_schedule){ .track = NO_TRACK };
 	schedule = &replay->schedules.at[cpu];
 	if (schedule->track == NO_TRACK)
 		schedule->track = track_for(replay, TRACK_FRAMES, cpu, 0);
 	return schedule;
 }
 
-static void close_frame(struct replay *replay, struct schedule *schedule)
+static void close_frame(struct replay *replay, struct frame_schedule *schedule)
 {
 	struct minor_frame *frame = &replay->ended_frame;
 
@@ -31,7 +31,7 @@ static s64 known_ns(u64 ns)
 	return ns > INT64_MAX ? NO_TIME : (s64)ns;
 }
 
-static void open_frame(struct replay *replay, struct schedule *schedule,
+static void open_frame(struct replay *replay, struct frame_schedule *schedule,
 		       const struct rec_minor *record)
 {
 	s64 ns = replay->at.ns;
@@ -53,7 +53,7 @@ static void open_frame(struct replay *replay, struct schedule *schedule,
 		      record->due ? ACT_RUNNING : ACT_IDLE, record->minor);
 }
 
-static void take_yield(struct replay *replay, struct schedule *schedule,
+static void take_yield(struct replay *replay, struct frame_schedule *schedule,
 		       const struct rec_yield *record)
 {
 	struct event *event = &replay->step.event;
@@ -72,7 +72,8 @@ static void take_yield(struct replay *replay, struct schedule *schedule,
 	set_track(replay, schedule->track, ACT_IDLE, record->minor);
 }
 
-static void take_error(struct replay *replay, struct schedule *schedule, u8 id)
+static void take_error(struct replay *replay, struct frame_schedule *schedule,
+		       u8 id)
 {
 	if (!schedule->is_open)
 		return;
@@ -84,7 +85,7 @@ static void take_error(struct replay *replay, struct schedule *schedule, u8 id)
 	set_track(replay, schedule->track, ACT_READY, schedule->frame.minor);
 }
 
-/* Those that name an activity all begin alike. */
+/* Each record that names an activity has its target where OVERRUN has it. */
 static void find_target(struct replay *replay, struct event *event)
 {
 	const struct rec_overrun *record = event->record.data;
@@ -96,10 +97,10 @@ static void find_target(struct replay *replay, struct event *event)
 		event->other = task_living_or_dead(replay, record->target);
 }
 
-void on_frame_event(struct replay *replay)
+void replay_on_frame_event(struct replay *replay)
 {
 	struct event *event = &replay->step.event;
-	struct schedule *schedule;
+	struct frame_schedule *schedule;
 	u8 id = event->record.id;
 
 	replay->ended_frame.to_ns = NO_TIME;
@@ -114,7 +115,7 @@ void on_frame_event(struct replay *replay)
 			replay->tasks.at[event->task].dispatched_ns =
 				replay->at.ns;
 	}
-	if (ends_frame(id))
+	if (record_ends_frame(id))
 		close_frame(replay, schedule);
 	if (id == EV_MINOR) {
 		open_frame(replay, schedule, event->record.data);
@@ -130,7 +131,7 @@ void on_frame_event(struct replay *replay)
 void frames_lose(struct replay *replay, u32 task, s64 until_ns)
 {
 	s16 cpu = replay->tasks.at[task].frames_cpu;
-	struct schedule *schedule;
+	struct frame_schedule *schedule;
 
 	if (cpu == NO_CPU)
 		return;
@@ -145,7 +146,7 @@ void frames_lose(struct replay *replay, u32 task, s64 until_ns)
 void frames_take_exit(struct replay *replay, u32 task)
 {
 	const struct task_state *state = &replay->tasks.at[task];
-	struct schedule *schedule;
+	struct frame_schedule *schedule;
 
 	if (state->frames_cpu == NO_CPU || state->dispatched_ns)
 		return;

@@ -18,19 +18,20 @@ struct minor_frame {
 	u16 minor;
 };
 
-static inline bool is_frame_event(u8 id)
+/* Ids are fixed by events.def, which numbers the frame scheduler's in one run. */
+static inline bool record_is_frame_event(u8 id)
 {
 	return id >= EV_DISPATCH && id <= EV_ACTIVITY_DIED;
 }
 
-static inline bool ends_frame(u8 id)
+static inline bool record_ends_frame(u8 id)
 {
 	return id == EV_MINOR || id == EV_FRAMES_HALT;
 }
 
 /*
- * Both give NULL unless the log has the frame's start, and has lost none of its
- * events.  The second is for the last event, which must be one that ends_frame().
+ * Both return NULL unless the log has the frame's start, and has lost none of its
+ * events.  replay_ended_frame() gives the frame that the last event ended.
  */
 const struct minor_frame *replay_open_frame(const struct replay *replay,
 					    int cpu);

@@ -42,7 +42,7 @@ void task_retire(struct replay *replay, u32 id)
 	leave_maps(replay, id);
 	replay->model->tasks.at[id].gone_ns = replay->at.ns;
 
-	/* No CPU may keep it: checkpoints leave the dead out. */
+	/* No CPU may keep a dead task, because checkpoints leave those out. */
 	array_for_each(cpu, &replay->cpus) {
 		if (cpu->track && cpu->task == id) {
 			cpu->task = NO_TASK;
@@ -61,7 +61,7 @@ u32 task_create(struct replay *replay, u32 tid, s16 idle_cpu)
 		task_retire(replay, holder);
 	if (id == model->tasks.count)
 		catalog_add_task(model, tid, idle_cpu, replay->at.ns);
-	cover_tracks(replay);
+	replay_grow_tracks(replay);
 	*array_push(&replay->tasks) = (struct task_state){
 		.woken_ns = NO_TIME,
 		.tid = tid,
@@ -81,14 +81,14 @@ u32 task_create(struct replay *replay, u32 tid, s16 idle_cpu)
 	return id;
 }
 
-struct identity {
+struct task_identity {
 	u32 pid;
 	u32 birth;
 	u32 ns_tid;
 	bool kernel;
 };
 
-static void learn(struct replay *replay, u32 id, struct identity identity)
+static void learn(struct replay *replay, u32 id, struct task_identity identity)
 {
 	struct task_state *task = &replay->tasks.at[id];
 	struct task *entry = &replay->model->tasks.at[id];
@@ -102,17 +102,17 @@ static void learn(struct replay *replay, u32 id, struct identity identity)
 		task->ns_tid = identity.ns_tid;
 	task->kernel = identity.kernel;
 	task_enter_maps(replay, id);
-	if (replay_leads(replay)) {
+	if (replay_is_furthest(replay)) {
 		entry->pid = task->pid;
 		entry->birth = task->birth;
 		entry->kernel = task->kernel;
 	}
 }
 
-static struct identity identity_of_note(const struct rec_task *note)
+static struct task_identity identity_of_note(const struct rec_task *note)
 {
-	return (struct identity){ note->pid, note->birth, note->ns_tid,
-				  note->kernel };
+	return (struct task_identity){ note->pid, note->birth, note->ns_tid,
+				       note->kernel };
 }
 
 static bool differ(u32 a, u32 b)
@@ -121,7 +121,8 @@ static bool differ(u32 a, u32 b)
 }
 
 /* The living task with @tid, unless it cannot be the one described. */
-static u32 find_same(struct replay *replay, u32 tid, struct identity identity)
+static u32 find_same(struct replay *replay, u32 tid,
+		     struct task_identity identity)
 {
 	u32 id = map_get(&replay->tids, tid);
 
@@ -138,7 +139,7 @@ static u32 last_holder(const struct replay *replay, u32 tid)
 
 static void task_rename(struct replay *replay, u32 task, const char *comm)
 {
-	if (task != NO_TASK && replay_leads(replay) &&
+	if (task != NO_TASK && replay_is_furthest(replay) &&
 	    (comm[0] || !log_fact(replay->model->log, FACT_REDACTED)))
 		catalog_name_task(replay->model, task, comm, replay->at.ns);
 }
@@ -146,7 +147,7 @@ static void task_rename(struct replay *replay, u32 task, const char *comm)
 void task_take_rename(struct replay *replay, u32 task, const char *comm)
 {
 	task_rename(replay, task, comm);
-	if (task != NO_TASK && replay_leads(replay))
+	if (task != NO_TASK && replay_is_furthest(replay))
 		catalog_announce_name(replay->model, task);
 }
 
@@ -163,7 +164,7 @@ static const struct rec_task *note_to_come(const struct replay *replay, u32 tid)
 }
 
 static u32 create_described(struct replay *replay, u32 tid,
-			    struct identity identity)
+			    struct task_identity identity)
 {
 	const struct rec_task *note = note_to_come(replay, tid);
 	u32 id = task_create(replay, tid, NO_CPU);
@@ -182,8 +183,8 @@ u32 task_discover(struct replay *replay, u32 tid)
 	if (!tid || tid == NO_TID)
 		return NO_TASK;
 	return create_described(replay, tid,
-				(struct identity){ .pid = NO_TID,
-						   .birth = UNKNOWN_32 });
+				(struct task_identity){ .pid = NO_TID,
+							.birth = UNKNOWN_32 });
 }
 
 /* A signal can be sent to a zombie. */
@@ -201,8 +202,8 @@ u32 task_living_or_dead(struct replay *replay, u32 tid)
 
 u32 task_of_context(struct replay *replay, const struct rec_context *context)
 {
-	struct identity identity = { context->pid, context->birth, 0,
-				     context->kernel };
+	struct task_identity identity = { context->pid, context->birth, 0,
+					  context->kernel };
 	u32 id;
 
 	if (!context->tid || context->tid == NO_TID)
@@ -231,7 +232,7 @@ static bool died_before_note(const struct replay *replay,
 u32 task_of_note(struct replay *replay, u32 number)
 {
 	const struct rec_task *note = replay->model->notes.at[number].record;
-	struct identity identity = identity_of_note(note);
+	struct task_identity identity = identity_of_note(note);
 	u32 id = find_same(replay, note->tid, identity);
 
 	if (id == NO_TASK && died_before_note(replay, note))
@@ -241,14 +242,14 @@ u32 task_of_note(struct replay *replay, u32 number)
 	learn(replay, id, identity);
 	if (note->comm[0])
 		task_rename(replay, id, note->comm);
-	if (note->affinity_size && replay_leads(replay))
+	if (note->affinity_size && replay_is_furthest(replay))
 		replay->model->tasks.at[id].note = number;
 	return id;
 }
 
 u32 task_of_fork(struct replay *replay, u32 parent, const struct rec_fork *fork)
 {
-	struct identity identity = {
+	struct task_identity identity = {
 		.pid = fork->thread == UNKNOWN_8 ? NO_TID :
 		       fork->thread ? replay->tasks.at[parent].pid :
 				      fork->child,
@@ -285,17 +286,18 @@ void task_take_tid(struct replay *replay, u32 id, u32 tid)
 	leave_maps(replay, id);
 	replay->tasks.at[id].tid = tid;
 	replay->tasks.at[id].ns_tid = ns_tid;
-	/* It takes the leader's start time too. */
+	/* The kernel gives the thread the leader's start time too. */
 	replay->tasks.at[id].birth = UNKNOWN_32;
 	task_enter_maps(replay, id);
-	if (replay_leads(replay))
+	if (replay_is_furthest(replay))
 		catalog_give_tid(replay->model, id, tid, replay->at.ns);
 }
 
-/* A program's word is taken only for a thread of its own process. */
+/* The tid that a program claims counts only if that thread is in its process. */
 u32 task_of_claim(struct replay *replay, const struct log_record *record)
 {
-	struct identity identity = { .pid = record->pid, .birth = UNKNOWN_32 };
+	struct task_identity identity = { .pid = record->pid,
+					  .birth = UNKNOWN_32 };
 	u32 tid = record->tid == NO_TID ? record->pid : record->tid, id;
 
 	if (record->origin == ORIGIN_USER_NS && record->tid != NO_TID)

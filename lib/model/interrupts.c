@@ -12,15 +12,17 @@ u8 label_nesting(const struct model *model, u16 label)
 	return kind == LABEL_NMI ? NESTING_NMI : NESTING_HARDIRQ;
 }
 
-static void place_event(struct event *event, const struct frame *frame)
+static void place_event(struct event *event,
+			const struct open_interrupt *interrupt)
 {
-	event->track = frame->track;
-	event->label = frame->label;
-	event->nesting = frame->nesting;
+	event->track = interrupt->track;
+	event->label = interrupt->label;
+	event->nesting = interrupt->nesting;
 }
 
-/* Hardirqs may nest, as on arm64, but nothing nests in itself or in a higher. */
-static bool can_hold(const struct frame *outer, const struct frame *inner)
+/* Hardirqs may nest, as on arm64, but no interrupt nests in itself or in a higher kind. */
+static bool can_hold(const struct open_interrupt *outer,
+		     const struct open_interrupt *inner)
 {
 	if (outer->nesting != inner->nesting)
 		return outer->nesting < inner->nesting;
@@ -28,10 +30,10 @@ static bool can_hold(const struct frame *outer, const struct frame *inner)
 	       outer->entered_ns != NO_TIME && outer->label != inner->label;
 }
 
-static struct frame frame_of(struct replay *replay, const struct cpu_state *cpu,
-			     u16 label)
+static struct open_interrupt
+interrupt_of(struct replay *replay, const struct cpu_state *cpu, u16 label)
 {
-	return (struct frame){
+	return (struct open_interrupt){
 		.entered_ns = replay->at.ns,
 		.track = track_for(replay, TRACK_IRQ, cpu_number(replay, cpu),
 				   label),
@@ -40,59 +42,65 @@ static struct frame frame_of(struct replay *replay, const struct cpu_state *cpu,
 	};
 }
 
-void on_interrupt_entry(struct replay *replay, struct cpu_state *cpu, u16 label)
+void replay_on_interrupt_entry(struct replay *replay, struct cpu_state *cpu,
+			       u16 label)
 {
-	struct frame frame = frame_of(replay, cpu, label);
+	struct open_interrupt interrupt = interrupt_of(replay, cpu, label);
 
-	place_event(&replay->step.event, &frame);
+	place_event(&replay->step.event, &interrupt);
 	if (unlikely(cpu->lost))
 		return;
-	while (cpu->depth && (cpu->depth == MAX_FRAMES_ON_CPU ||
-			      !can_hold(&cpu->frames[cpu->depth - 1], &frame)))
+	while (cpu->depth &&
+	       (cpu->depth == MAX_INTERRUPT_DEPTH ||
+		!can_hold(&cpu->interrupts[cpu->depth - 1], &interrupt)))
 		cpu->depth--;
-	cpu->frames[cpu->depth++] = frame;
-	cpu_show(replay, cpu);
+	cpu->interrupts[cpu->depth++] = interrupt;
+	cpu_update_tracks(replay, cpu);
 }
 
 static void exit_without_entry(struct replay *replay, struct cpu_state *cpu,
 			       u16 label)
 {
-	struct frame frame = frame_of(replay, cpu, label);
+	struct open_interrupt interrupt = interrupt_of(replay, cpu, label);
 
-	place_event(&replay->step.event, &frame);
-	while (cpu->depth && !can_hold(&cpu->frames[cpu->depth - 1], &frame))
+	place_event(&replay->step.event, &interrupt);
+	while (cpu->depth &&
+	       !can_hold(&cpu->interrupts[cpu->depth - 1], &interrupt))
 		cpu->depth--;
 }
 
-void on_interrupt_exit(struct replay *replay, struct cpu_state *cpu, u16 label)
+void replay_on_interrupt_exit(struct replay *replay, struct cpu_state *cpu,
+			      u16 label)
 {
 	struct event *event = &replay->step.event;
 	int at = cpu->depth - 1;
 
-	while (at >= 0 && cpu->frames[at].label != label)
+	while (at >= 0 && cpu->interrupts[at].label != label)
 		at--;
-	if (likely(at >= 0 && cpu->frames[at].entered_ns != NO_TIME)) {
-		place_event(event, &cpu->frames[at]);
-		event->duration_ns = replay->at.ns - cpu->frames[at].entered_ns;
+	if (likely(at >= 0 && cpu->interrupts[at].entered_ns != NO_TIME)) {
+		place_event(event, &cpu->interrupts[at]);
+		event->duration_ns =
+			replay->at.ns - cpu->interrupts[at].entered_ns;
 		cpu->depth = at;
 	} else {
 		exit_without_entry(replay, cpu, label);
 	}
-	cpu_show(replay, cpu);
+	cpu_update_tracks(replay, cpu);
 }
 
-/* The event says what it came from, which holds without the intr class too. */
-void take_nesting(struct replay *replay, struct cpu_state *cpu, u8 nesting)
+/* Some records carry their own nesting, which is known even without the intr class. */
+void replay_take_nesting(struct replay *replay, struct cpu_state *cpu,
+			 u8 nesting)
 {
 	struct event *event = &replay->step.event;
 
 	if (likely(nesting == event->nesting) || nesting > NESTING_NMI)
 		return;
-	place_event(event, &(struct frame){ .track = NO_TRACK,
-					    .label = NO_LABEL,
-					    .nesting = nesting });
-	if (!nesting && cpu->frames[0].entered_ns == NO_TIME) {
+	place_event(event, &(struct open_interrupt){ .track = NO_TRACK,
+						     .label = NO_LABEL,
+						     .nesting = nesting });
+	if (!nesting && cpu->interrupts[0].entered_ns == NO_TIME) {
 		cpu->depth = 0;
-		cpu_show(replay, cpu);
+		cpu_update_tracks(replay, cpu);
 	}
 }

@@ -110,7 +110,7 @@ static bool returns_are_recorded(const struct model *model)
 	return !strstr(log_fact(model->log, "missing") ?: "", "sigreturn");
 }
 
-/* A handler seldom interrupts itself: the first has left by siglongjmp. */
+/* A handler seldom interrupts itself, so one that is still open left by siglongjmp. */
 static void enter_handler(struct replay *replay,
 			  const struct rec_sigrecv *record)
 {
@@ -164,7 +164,7 @@ static void end_fault(struct replay *replay, const struct rec_fault_end *record)
 	end(replay, TRACK_FAULT, 0);
 }
 
-void on_kernel_lane_event(struct replay *replay)
+void replay_on_kernel_lane_event(struct replay *replay)
 {
 	struct event *event = &replay->step.event;
 	const void *data = event->record.data;
@@ -176,7 +176,7 @@ void on_kernel_lane_event(struct replay *replay)
 		return;
 	}
 
-	/* A task that gets this far was not on its way off the CPU. */
+	/* A task that does something of its own was not on its way off the CPU. */
 	if (event->nesting == NESTING_TASK)
 		replay->tasks.at[event->task].woken_ns = NO_TIME;
 
@@ -229,7 +229,7 @@ void on_kernel_lane_event(struct replay *replay)
 	}
 }
 
-void on_user_lane_event(struct replay *replay)
+void replay_on_user_lane_event(struct replay *replay)
 {
 	struct event *event = &replay->step.event;
 	const struct rec_span_begin *span = event->record.data;

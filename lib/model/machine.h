@@ -7,10 +7,10 @@
 #include "lib/model/frames.h"
 
 #define BATCH_RECORDS 256
-#define MAX_FRAMES_ON_CPU 6
+#define MAX_INTERRUPT_DEPTH 6
 
 /* An interrupt in progress. */
-struct frame {
+struct open_interrupt {
 	s64 entered_ns; /* NO_TIME if only its nesting is known */
 	u32 track;
 	u16 label;
@@ -23,17 +23,18 @@ struct cpu_state {
 	u32 tid; /* as the CPU's records call it */
 	u32 idle_task;
 	u32 track; /* 0 until the CPU is first met */
-	u32 shown_irq; /* the track of the innermost frame, or NO_TRACK */
+	u32 shown_irq; /* the innermost interrupt's track, or NO_TRACK */
 	bool lost;
 	u8 depth;
-	struct frame frames[MAX_FRAMES_ON_CPU];
+	struct open_interrupt interrupts[MAX_INTERRUPT_DEPTH];
 };
 
 struct task_state {
 	s64 woken_ns; /* by another CPU, while still on its own; or NO_TIME */
 	s64 ready_ns; /* since when, across migrations */
 	s64 dispatched_ns; /* last, by a frame scheduler */
-	struct frame softirq; /* that it was switched out in */
+	struct open_interrupt
+		softirq; /* that it was switched out in, on PREEMPT_RT */
 	u32 tid;
 	u32 pid;
 	u32 birth;
@@ -67,7 +68,7 @@ struct disk_request {
 };
 
 /* A CPU's frame scheduler. */
-struct schedule {
+struct frame_schedule {
 	struct minor_frame frame;
 	s64 lost_until_ns;
 	u32 track; /* NO_TRACK until it is first met */
@@ -75,8 +76,8 @@ struct schedule {
 	bool is_open;
 };
 
-/* Saved in a checkpoint as it is. */
-struct place {
+/* How far a replay has come.  A checkpoint holds a copy of it. */
+struct replay_position {
 	s64 ns;
 	u64 steps; /* records and notes taken */
 	u64 seq;
@@ -88,7 +89,7 @@ struct place {
 struct replay {
 	struct step step;
 	struct model *model;
-	struct place at;
+	struct replay_position at;
 	s64 note_due_ns;
 	bool scheduling; /* the task class was recorded */
 
@@ -96,7 +97,7 @@ struct replay {
 	ARRAY(struct cpu_state) cpus;
 	ARRAY(struct task_state) tasks;
 	ARRAY(struct disk_request) requests;
-	ARRAY(struct schedule) schedules; /* by CPU */
+	ARRAY(struct frame_schedule) schedules; /* by CPU */
 	struct minor_frame ended_frame; /* by the last frame event */
 	struct map tids; /* of live tasks */
 	struct map ns_tids; /* by pid and ns_tid */
@@ -108,15 +109,15 @@ struct replay {
 };
 
 /* Whether no replay has written to the catalog from further on. */
-static inline bool replay_leads(struct replay *replay)
+static inline bool replay_is_furthest(struct replay *replay)
 {
-	if (replay->at.steps < replay->model->frontier)
+	if (replay->at.steps < replay->model->furthest_step)
 		return false;
-	replay->model->frontier = replay->at.steps;
+	replay->model->furthest_step = replay->at.steps;
 	return true;
 }
 
-/* Starts a new stretch, even if it is like the last. */
+/* Puts @track in a new state, even if that equals the one it has. */
 static inline void restart_track(struct replay *replay, u32 track,
 				 enum activity activity, s64 who)
 {
@@ -138,8 +139,9 @@ static inline void set_track(struct replay *replay, u32 track,
 }
 
 /* replay.c */
-u32 open_track(struct replay *replay, enum track_kind kind, u32 id, u32 sub);
-void cover_tracks(struct replay *replay);
+u32 replay_open_track(struct replay *replay, enum track_kind kind, u32 id,
+		      u32 sub);
+void replay_grow_tracks(struct replay *replay);
 
 static inline u32 track_for(struct replay *replay, enum track_kind kind, u32 id,
 			    u32 sub)
@@ -149,7 +151,7 @@ static inline u32 track_for(struct replay *replay, enum track_kind kind, u32 id,
 
 	return likely(track < replay->tracks.count) ?
 		       track :
-		       open_track(replay, kind, id, sub);
+		       replay_open_track(replay, kind, id, sub);
 }
 
 /* identity.c: which task a tid means.  Any of these may move replay->tasks. */
@@ -173,16 +175,16 @@ static inline u32 task_living(struct replay *replay, u32 tid)
 	return likely(task != NO_TASK) ? task : task_discover(replay, tid);
 }
 
-/* cpus.c: what each CPU is in. */
-struct cpu_state *cpu_meet(struct replay *replay, int number);
-void cpu_show(struct replay *replay, struct cpu_state *cpu);
-void cpu_give(struct replay *replay, struct cpu_state *cpu, u32 task);
+/* cpus.c: which task each CPU has.  cpu_get() adds a CPU that is new. */
+struct cpu_state *cpu_get(struct replay *replay, int number);
+void cpu_update_tracks(struct replay *replay, struct cpu_state *cpu);
+void cpu_set_task(struct replay *replay, struct cpu_state *cpu, u32 task);
 void cpus_start(struct replay *replay);
 void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
 		      const struct rec_context *context);
 u32 cpu_take_tid(struct replay *replay, struct cpu_state *cpu,
 		 const struct log_record *record);
-void on_cpu_offline(struct replay *replay);
+void replay_on_cpu_offline(struct replay *replay);
 void cpu_lose(struct replay *replay, struct cpu_state *cpu, s64 until_ns);
 
 static inline s16 cpu_number(const struct replay *replay,
@@ -192,34 +194,36 @@ static inline s16 cpu_number(const struct replay *replay,
 }
 
 /* interrupts.c */
-void on_interrupt_entry(struct replay *replay, struct cpu_state *cpu,
-			u16 label);
-void on_interrupt_exit(struct replay *replay, struct cpu_state *cpu, u16 label);
-void take_nesting(struct replay *replay, struct cpu_state *cpu, u8 nesting);
+void replay_on_interrupt_entry(struct replay *replay, struct cpu_state *cpu,
+			       u16 label);
+void replay_on_interrupt_exit(struct replay *replay, struct cpu_state *cpu,
+			      u16 label);
+void replay_take_nesting(struct replay *replay, struct cpu_state *cpu,
+			 u8 nesting);
 u8 label_nesting(const struct model *model, u16 label);
 
 /* scheduler.c */
-void on_switch(struct replay *replay, struct cpu_state *cpu);
-void on_waking(struct replay *replay, struct cpu_state *cpu);
-void on_migrate(struct replay *replay);
-void on_boost(struct replay *replay);
-void on_task_note(struct replay *replay, u32 note);
-void task_forget(struct replay *replay, u32 task);
+void replay_on_switch(struct replay *replay, struct cpu_state *cpu);
+void replay_on_waking(struct replay *replay, struct cpu_state *cpu);
+void replay_on_migrate(struct replay *replay);
+void replay_on_boost(struct replay *replay);
+void replay_on_task_note(struct replay *replay, u32 note);
+void task_set_unknown(struct replay *replay, u32 task);
 
 /* lanes.c */
 enum lane_set { KERNEL_LANES = 1, USER_LANES = 2 };
 
-void on_kernel_lane_event(struct replay *replay);
-void on_user_lane_event(struct replay *replay);
+void replay_on_kernel_lane_event(struct replay *replay);
+void replay_on_user_lane_event(struct replay *replay);
 void lanes_lose(struct replay *replay, u32 task, enum lane_set set);
 void lanes_close(struct replay *replay, u32 task, bool system_call_too);
 
 /* frames.c */
-void on_frame_event(struct replay *replay);
+void replay_on_frame_event(struct replay *replay);
 void frames_lose(struct replay *replay, u32 task, s64 until_ns);
 void frames_take_exit(struct replay *replay, u32 task);
 
 /* disks.c */
-void on_disk_event(struct replay *replay);
+void replay_on_disk_event(struct replay *replay);
 
 #endif

@@ -33,7 +33,7 @@ static void take_label(struct model *model, const struct rec_label *record)
 	};
 }
 
-/* A replay may have come as far as end_ns: nothing new goes before it. */
+/* A replay may have come as far as end_ns, so no new note is dated before that. */
 static void take_task(struct model *model, const struct log_record *note)
 {
 	const struct rec_task *record = note->data;
@@ -71,7 +71,7 @@ static void take_opening(const struct log_record *first, void *arg)
 {
 	struct model *model = arg;
 	const struct rec_gap *gap = first->data;
-	struct opening *opening;
+	struct cpu_opening *opening;
 
 	if (first->cpu == NO_CPU)
 		return;
@@ -108,7 +108,7 @@ static unsigned long parse_classes(const char *list)
 	return classes;
 }
 
-/* What every replay starts from, so it is read once. */
+/* Every replay starts from these facts, so they are read only once. */
 static void take_beginning(struct model *model)
 {
 	fact_cpus(model, "cpus", &model->cpus);
@@ -117,7 +117,7 @@ static void take_beginning(struct model *model)
 	model->classes = parse_classes(log_fact(model->log, "classes"));
 	model->imported = log_fact(model->log, "imported");
 	model->unended = log_fact(model->log, "unended");
-	model->openings = new_zeroed(struct opening, MAX_CPUS);
+	model->openings = new_zeroed(struct cpu_opening, MAX_CPUS);
 	log_for_each_first_record(model->log, take_opening, model);
 }
 

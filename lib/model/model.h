@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * An open log, and the things that it speaks of: tasks, interrupts, names.
+ * An open log, with the tasks, interrupts and names that it refers to.
  * Replaying the log discovers them, so counts grow and pointers are good only
  * until the next replay or call into the index.  Ids never change.
  */
@@ -68,15 +68,15 @@ s64 model_end_ns(const struct model *model);
 const cpu_set_t *model_cpus(const struct model *model);
 bool model_has_class(const struct model *model, enum record_class class);
 
-/* Ids count from 0. */
+/* Tasks are numbered from 0, as they are found. */
 u32 model_task_count(const struct model *model);
 const struct task *model_task(const struct model *model, u32 task);
 /*
- * Not safe to print; NULL if unknown.  END_OF_TIME gives the last.  NULs end it,
- * and pad it to more than RECORD_COMM_SIZE.
+ * The task's name at @ns, or NULL if that is unknown; END_OF_TIME gives its last.
+ * The name is not safe to print.  NULs pad it to more than RECORD_COMM_SIZE.
  */
 const char *model_task_name(const struct model *model, u32 task, s64 ns);
-/* False if no snapshot gives it. */
+/* Returns false if no snapshot of tasks gives the affinity. */
 bool model_task_affinity(const struct model *model, u32 task, cpu_set_t *cpus);
 /* The task that had @tid at @ns, else the nearest that did, else NO_TASK. */
 u32 model_find_task(const struct model *model, u32 tid, s64 ns);
@@ -86,7 +86,7 @@ bool model_task_ends_as(const struct model *model, u32 task, const char *name);
 bool model_task_matches(const struct model *model, u32 task,
 			const char *thread);
 
-/* Never NULL. */
+/* A label that the log does not define has no name, but is never NULL. */
 const struct label *model_label(const struct model *model, u32 label);
 /* The name of a span or a counter; not safe to print. */
 const char *model_string(const struct model *model, u32 string);

@@ -1,20 +1,21 @@
 // SPDX-License-Identifier: MIT
-/* Takes each record to the code that knows what it does. */
+/* Reads a log's records, and dispatches each to the file that models it. */
 #include "lib/model/machine.h"
 
-void cover_tracks(struct replay *replay)
+void replay_grow_tracks(struct replay *replay)
 {
 	while (replay->tracks.count < replay->model->tracks.count)
 		*array_push(&replay->tracks) = (struct state){ .who = NO_WHO };
 }
 
-u32 open_track(struct replay *replay, enum track_kind kind, u32 id, u32 sub)
+u32 replay_open_track(struct replay *replay, enum track_kind kind, u32 id,
+		      u32 sub)
 {
 	u32 track = model_find_track(replay->model, kind, id, sub);
 
 	if (track == NO_TRACK)
 		track = catalog_add_track(replay->model, kind, id, sub);
-	cover_tracks(replay);
+	replay_grow_tracks(replay);
 	return track;
 }
 
@@ -31,7 +32,7 @@ static void take_notes(struct replay *replay, s64 until_ns)
 		replay->at.ns = MIN(replay->note_due_ns, model->end_ns);
 		replay->at.notes_taken++;
 		replay->at.steps++;
-		on_task_note(replay, note);
+		replay_on_task_note(replay, note);
 	}
 	replay->note_due_ns = END_OF_TIME;
 }
@@ -63,7 +64,7 @@ static void take_loss(struct replay *replay, const struct log_record *record)
 	} else if (record->cpu != NO_CPU &&
 		   (is_gap ? record->origin == ORIGIN_CPU :
 			     dropped->source == LOSS_CPU)) {
-		cpu_lose(replay, cpu_meet(replay, record->cpu), until_ns);
+		cpu_lose(replay, cpu_get(replay, record->cpu), until_ns);
 	}
 }
 
@@ -73,7 +74,7 @@ static void take_note(struct replay *replay, const struct log_record *record)
 		take_loss(replay, record);
 	else if (record->id == EV_CONTEXT && record->origin == ORIGIN_CPU &&
 		 record->cpu != NO_CPU)
-		cpu_take_context(replay, cpu_meet(replay, record->cpu),
+		cpu_take_context(replay, cpu_get(replay, record->cpu),
 				 record->data);
 	else if (record->id == EV_CONTEXT && record->origin == ORIGIN_SAMPLER)
 		task_of_context(replay, record->data);
@@ -96,16 +97,16 @@ static void take_task_event(struct replay *replay, struct event *event)
 		lanes_close(replay, event->task, true);
 		frames_take_exit(replay, event->task);
 		break;
-	/* An imported trace keeps its markers in their CPU's order. */
+	/* An imported trace has its markers among a CPU's events. */
 	case EV_SPAN_BEGIN:
 	case EV_SPAN_END:
 	case EV_COUNTER:
-		on_user_lane_event(replay);
+		replay_on_user_lane_event(replay);
 		break;
 	case EV_FOREIGN:
 		break;
 	default:
-		on_kernel_lane_event(replay);
+		replay_on_kernel_lane_event(replay);
 	}
 }
 
@@ -118,16 +119,16 @@ static void take_rare_event(struct replay *replay, struct cpu_state *cpu,
 
 	switch (event->record.id) {
 	case EV_MIGRATE:
-		on_migrate(replay);
+		replay_on_migrate(replay);
 		break;
 	case EV_BOOST:
-		on_boost(replay);
+		replay_on_boost(replay);
 		break;
 	case EV_CPU_OFFLINE:
-		on_cpu_offline(replay);
+		replay_on_cpu_offline(replay);
 		break;
 	case EV_SIGSEND:
-		take_nesting(replay, cpu, sigsend->by);
+		replay_take_nesting(replay, cpu, sigsend->by);
 		event->other = task_living_or_dead(replay, sigsend->target);
 		break;
 	case EV_RENAME:
@@ -140,7 +141,7 @@ static void take_rare_event(struct replay *replay, struct cpu_state *cpu,
 	case EV_DISK_QUEUE:
 	case EV_DISK_ISSUE:
 	case EV_DISK_DONE:
-		on_disk_event(replay);
+		replay_on_disk_event(replay);
 		break;
 	default:
 		if (event->task != NO_TASK)
@@ -148,8 +149,8 @@ static void take_rare_event(struct replay *replay, struct cpu_state *cpu,
 	}
 }
 
-static inline void attribute(struct replay *replay, struct event *event,
-			     u32 task)
+static inline void set_event_task(struct replay *replay, struct event *event,
+				  u32 task)
 {
 	event->task = task;
 	if (likely(task != NO_TASK))
@@ -162,26 +163,27 @@ static inline void take_kernel_event(struct replay *replay, struct event *event)
 	const struct rec_intrentry *interrupt = record->data;
 	struct cpu_state *cpu = &replay->cpus.at[record->cpu];
 
-	attribute(replay, event,
-		  likely(record->tid == cpu->tid) ?
-			  cpu->task :
-			  cpu_take_tid(replay, cpu, record));
+	set_event_task(replay, event,
+		       likely(record->tid == cpu->tid) ?
+			       cpu->task :
+			       cpu_take_tid(replay, cpu, record));
 	if (cpu->depth) {
-		const struct frame *frame = &cpu->frames[cpu->depth - 1];
+		const struct open_interrupt *inner =
+			&cpu->interrupts[cpu->depth - 1];
 
-		event->track = frame->track;
-		event->label = frame->label;
-		event->nesting = frame->nesting;
+		event->track = inner->track;
+		event->label = inner->label;
+		event->nesting = inner->nesting;
 	}
 
 	if (record->id == EV_SWITCH)
-		on_switch(replay, cpu);
+		replay_on_switch(replay, cpu);
 	else if (record->id == EV_WAKING)
-		on_waking(replay, cpu);
+		replay_on_waking(replay, cpu);
 	else if (record->id == EV_INTREXIT)
-		on_interrupt_exit(replay, cpu, interrupt->name);
+		replay_on_interrupt_exit(replay, cpu, interrupt->name);
 	else if (record->id == EV_INTRENTRY || record->id == EV_TICK)
-		on_interrupt_entry(replay, cpu, interrupt->name);
+		replay_on_interrupt_entry(replay, cpu, interrupt->name);
 	else
 		take_rare_event(replay, cpu, event);
 }
@@ -192,28 +194,28 @@ static void take_other_event(struct replay *replay, struct event *event)
 	struct log_record *record = &event->record;
 
 	if (origin_is_program(record->origin)) {
-		attribute(replay, event, task_of_claim(replay, record));
+		set_event_task(replay, event, task_of_claim(replay, record));
 		record->tid = event->task == NO_TASK || record->tid == NO_TID ?
 				      NO_TID :
 				      replay->tasks.at[event->task].tid;
 	} else if (record->origin == ORIGIN_CPU) {
 		record->tid = NO_TID;
 	} else if (record->tid == 0 && record->cpu != NO_CPU) {
-		attribute(replay, event,
-			  cpu_meet(replay, record->cpu)->idle_task);
+		set_event_task(replay, event,
+			       cpu_get(replay, record->cpu)->idle_task);
 	} else if (record->pid != NO_TID) {
-		attribute(replay, event, task_of_claim(replay, record));
+		set_event_task(replay, event, task_of_claim(replay, record));
 	} else {
-		attribute(replay, event,
-			  task_living_or_dead(replay, record->tid));
+		set_event_task(replay, event,
+			       task_living_or_dead(replay, record->tid));
 	}
 
 	if (record->id == EV_DROPPED)
 		take_loss(replay, record);
-	else if (is_frame_event(record->id))
-		on_frame_event(replay);
+	else if (record_is_frame_event(record->id))
+		replay_on_frame_event(replay);
 	else if (event->task != NO_TASK)
-		on_user_lane_event(replay);
+		replay_on_user_lane_event(replay);
 }
 
 static inline void take_event(struct replay *replay,
@@ -238,7 +240,7 @@ static inline void take_event(struct replay *replay,
 	}
 	if (unlikely(record->cpu >= replay->cpus.count ||
 		     !replay->cpus.at[record->cpu].track))
-		cpu_meet(replay, record->cpu);
+		cpu_get(replay, record->cpu);
 	take_kernel_event(replay, event);
 }
 

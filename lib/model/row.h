@@ -30,7 +30,7 @@ enum row_kind {
 	/* RUNNING until all have yielded, then IDLE; READY from an overrun on. */
 	ROW_FRAMES, /*	   CPU		the minor frame */
 	ROW_TASK, /*	   task		its CPU, while it has or awaits one */
-	/* The rest are a task's lanes. */
+	/* These are a task's lanes, which row_is_lane() lists. */
 	ROW_SYSCALL, /*	   task		a call, for text_syscall() */
 	ROW_HANDLER, /*	   task, depth	a signal */
 	ROW_SPAN, /*	   task, depth	a string */
@@ -38,6 +38,24 @@ enum row_kind {
 };
 
 #define NO_WHO (-1)
+
+static inline bool activity_is_asleep(enum activity activity)
+{
+	return activity == ACT_BLOCKED || activity == ACT_IO ||
+	       activity == ACT_STOPPED;
+}
+
+static inline bool row_is_lane(enum row_kind kind)
+{
+	return kind == ROW_SYSCALL || kind == ROW_HANDLER || kind == ROW_SPAN ||
+	       kind == ROW_COUNTER;
+}
+
+/* Whether the row's id is a task. */
+static inline bool row_is_of_task(enum row_kind kind)
+{
+	return kind == ROW_TASK || row_is_lane(kind);
+}
 
 struct row {
 	enum row_kind kind;

@@ -33,7 +33,7 @@ static enum activity activity_of(u8 state)
 	}
 }
 
-void task_forget(struct replay *replay, u32 id)
+void task_set_unknown(struct replay *replay, u32 id)
 {
 	struct task_state *task = &replay->tasks.at[id];
 
@@ -48,8 +48,8 @@ static bool is_recorded(const struct replay *replay, u32 cpu)
 }
 
 /* Nothing is known of a task that an unseen CPU may be running. */
-static inline void park(struct replay *replay, u32 id, enum activity activity,
-			u32 cpu)
+static inline void set_off_cpu(struct replay *replay, u32 id,
+			       enum activity activity, u32 cpu)
 {
 	struct task_state *task = &replay->tasks.at[id];
 	bool ready = activity == ACT_READY;
@@ -58,7 +58,7 @@ static inline void park(struct replay *replay, u32 id, enum activity activity,
 		task->ready_ns = replay->at.ns;
 	if (unlikely(replay->at.lost_cpus ||
 		     (ready && !is_recorded(replay, cpu))))
-		task_forget(replay, id);
+		task_set_unknown(replay, id);
 	else
 		set_track(replay, task->track, activity,
 			  ready ? (s64)cpu : NO_WHO);
@@ -76,7 +76,7 @@ static void change_priority(struct replay *replay, u32 id, u8 prio, u8 policy)
 		return;
 	task->prio = prio;
 	task->policy = policy;
-	if (replay_leads(replay)) {
+	if (replay_is_furthest(replay)) {
 		replay->model->tasks.at[id].prio = prio;
 		replay->model->tasks.at[id].policy = policy;
 	}
@@ -104,20 +104,21 @@ static void switch_out(struct replay *replay, struct cpu_state *cpu,
 		return;
 	task->cpu = NO_CPU;
 	/* PREEMPT_RT switches inside softirqs. */
-	if (unlikely(cpu->depth) && cpu->frames[0].nesting == NESTING_SOFTIRQ)
-		task->softirq = cpu->frames[0];
+	if (unlikely(cpu->depth) &&
+	    cpu->interrupts[0].nesting == NESTING_SOFTIRQ)
+		task->softirq = cpu->interrupts[0];
 
 	if (!task->tid)
 		set_track(replay, task->track, ACT_NONE, NO_WHO);
 	else if (unlikely(activity == ACT_NONE))
 		task_retire(replay, cpu->task);
 	else if (unlikely(task->woken_ns >= replay->at.ns - SWITCH_OUT_NS))
-		park(replay, cpu->task, ACT_READY, number);
+		set_off_cpu(replay, cpu->task, ACT_READY, number);
 	else
-		park(replay, cpu->task, activity, number);
+		set_off_cpu(replay, cpu->task, activity, number);
 }
 
-void on_switch(struct replay *replay, struct cpu_state *cpu)
+void replay_on_switch(struct replay *replay, struct cpu_state *cpu)
 {
 	struct event *event = &replay->step.event;
 	const struct rec_switch *record = event->record.data;
@@ -140,17 +141,17 @@ void on_switch(struct replay *replay, struct cpu_state *cpu)
 	cpu->depth = 0;
 	set_priority(replay, event->other, record->next_prio,
 		     record->next_policy);
-	cpu_give(replay, cpu, event->other);
+	cpu_set_task(replay, cpu, event->other);
 }
 
-void on_waking(struct replay *replay, struct cpu_state *cpu)
+void replay_on_waking(struct replay *replay, struct cpu_state *cpu)
 {
 	struct event *event = &replay->step.event;
 	const struct rec_waking *record = event->record.data;
 	u32 id = task_living(replay, record->target);
 	struct task_state *task;
 
-	take_nesting(replay, cpu, record->by);
+	replay_take_nesting(replay, cpu, record->by);
 	/* A task that is on its way off the CPU wakes nobody. */
 	if (event->task != NO_TASK && !event->nesting)
 		replay->tasks.at[event->task].woken_ns = NO_TIME;
@@ -160,13 +161,13 @@ void on_waking(struct replay *replay, struct cpu_state *cpu)
 	task = &replay->tasks.at[id];
 	set_priority(replay, id, record->prio, UNKNOWN_8);
 	if (likely(task->cpu == NO_CPU))
-		park(replay, id, ACT_READY, record->target_cpu);
+		set_off_cpu(replay, id, ACT_READY, record->target_cpu);
 	else if (task->cpu != event->record.cpu)
 		task->woken_ns = replay->at.ns;
 }
 
 /* The scheduler moves only a task that is ready, or is being woken. */
-void on_migrate(struct replay *replay)
+void replay_on_migrate(struct replay *replay)
 {
 	struct event *event = &replay->step.event;
 	const struct rec_migrate *record = event->record.data;
@@ -174,10 +175,10 @@ void on_migrate(struct replay *replay)
 	event->other = task_living(replay, record->target);
 	if (event->other != NO_TASK &&
 	    replay->tasks.at[event->other].cpu == NO_CPU)
-		park(replay, event->other, ACT_READY, record->to_cpu);
+		set_off_cpu(replay, event->other, ACT_READY, record->to_cpu);
 }
 
-void on_boost(struct replay *replay)
+void replay_on_boost(struct replay *replay)
 {
 	struct event *event = &replay->step.event;
 	const struct rec_boost *record = event->record.data;
@@ -188,7 +189,7 @@ void on_boost(struct replay *replay)
 }
 
 /* A snapshot is not atomic, so it fills in only what events have not said. */
-void on_task_note(struct replay *replay, u32 number)
+void replay_on_task_note(struct replay *replay, u32 number)
 {
 	const struct rec_task *note = replay->model->notes.at[number].record;
 	u32 id = task_of_note(replay, number);
@@ -205,5 +206,5 @@ void on_task_note(struct replay *replay, u32 number)
 	if (activity_of(note->state) == ACT_NONE)
 		task_retire(replay, id);
 	else
-		park(replay, id, activity_of(note->state), note->cpu);
+		set_off_cpu(replay, id, activity_of(note->state), note->cpu);
 }

@@ -43,16 +43,16 @@ void catalog_give_tid(struct model *model, u32 task, u32 tid, s64 ns)
 	model->tasks.at[task].tid = tid;
 	map_put(&model->last_holders, tid, model->holders.count);
 	*array_push(&model->holders) =
-		(struct holder){ ns, tid, task, earlier };
+		(struct tid_holder){ ns, tid, task, earlier };
 }
 
 /* Myers's skew-binary jump pointers. */
-static u32 choose_leap(const struct naming *all, u32 earlier)
+static u32 choose_jump(const struct naming *all, u32 earlier)
 {
-	const struct naming *last = &all[earlier], *far = &all[last->leap];
+	const struct naming *last = &all[earlier], *far = &all[last->jump];
 
-	if (last->depth - far->depth == far->depth - all[far->leap].depth)
-		return far->leap;
+	if (last->depth - far->depth == far->depth - all[far->jump].depth)
+		return far->jump;
 	return earlier;
 }
 
@@ -61,14 +61,14 @@ void catalog_name_task(struct model *model, u32 task, const char *comm, s64 ns)
 	const struct naming *all = model->namings.at;
 	struct naming naming = { .ns = ns,
 				 .earlier = model->tasks.at[task].naming,
-				 .leap = model->namings.count };
+				 .jump = model->namings.count };
 
 	memcpy(naming.comm, comm, strnlen(comm, RECORD_COMM_SIZE));
 	if (naming.earlier != NO_ENTRY) {
 		if (!strcmp(all[naming.earlier].comm, naming.comm))
 			return;
 		naming.depth = all[naming.earlier].depth + 1;
-		naming.leap = choose_leap(all, naming.earlier);
+		naming.jump = choose_jump(all, naming.earlier);
 	}
 	limit_enforce(model->namings.count, NAME_LIMIT, "names of tasks");
 	model->tasks.at[task].naming = model->namings.count;
@@ -117,7 +117,7 @@ const char *model_task_name(const struct model *model, u32 task, s64 ns)
 	if (at == NO_ENTRY)
 		return NULL;
 	while (all[at].ns > ns && all[at].earlier != NO_ENTRY)
-		at = all[all[at].leap].ns > ns ? all[at].leap : all[at].earlier;
+		at = all[all[at].jump].ns > ns ? all[at].jump : all[at].earlier;
 	return all[at].comm;
 }
 
@@ -138,7 +138,7 @@ bool model_task_affinity(const struct model *model, u32 task, cpu_set_t *cpus)
 
 u32 model_find_task(const struct model *model, u32 tid, s64 ns)
 {
-	const struct holder *all = model->holders.at;
+	const struct tid_holder *all = model->holders.at;
 	u32 at = map_get(&model->last_holders, tid);
 
 	if (at == NO_ENTRY)
@@ -150,7 +150,7 @@ u32 model_find_task(const struct model *model, u32 tid, s64 ns)
 
 u32 catalog_last_holder(const struct model *model, u32 tid, u32 count)
 {
-	const struct holder *all = model->holders.at;
+	const struct tid_holder *all = model->holders.at;
 	u32 at = map_get(&model->last_holders, tid);
 
 	while (at != NO_ENTRY && all[at].task >= count)

@@ -15,7 +15,7 @@ enum track_kind {
 	TRACK_IRQ, /*	    CPU, label		the label, while innermost */
 	TRACK_FRAMES, /*    CPU			the minor frame; see ROW_FRAMES */
 	TRACK_TASK, /*	    task		its CPU */
-	/* The rest are a task's lanes, and are ACT_RUNNING while in use. */
+	/* These are a task's lanes, which are ACT_RUNNING while in use. */
 	TRACK_SYSCALL, /*   task		a CALL() */
 	TRACK_HANDLER, /*   task, depth		a signal */
 	TRACK_SPAN, /*	    task, depth		a string */
@@ -25,6 +25,34 @@ enum track_kind {
 	TRACK_COMPACT, /*   task */
 	TRACK_LOCK, /*	    task, depth		a kernel lock's address */
 };
+
+static inline bool track_is_lane(enum track_kind kind)
+{
+	switch (kind) {
+	case TRACK_NO_CPU:
+	case TRACK_CPU:
+	case TRACK_IRQ:
+	case TRACK_FRAMES:
+	case TRACK_TASK:
+		return false;
+	case TRACK_SYSCALL:
+	case TRACK_HANDLER:
+	case TRACK_SPAN:
+	case TRACK_COUNTER:
+	case TRACK_FAULT:
+	case TRACK_RECLAIM:
+	case TRACK_COMPACT:
+	case TRACK_LOCK:
+		break;
+	}
+	return true;
+}
+
+/* Whether the track's id is a task. */
+static inline bool track_is_of_task(enum track_kind kind)
+{
+	return kind == TRACK_TASK || track_is_lane(kind);
+}
 
 struct track {
 	enum track_kind kind;

@@ -30,7 +30,7 @@ u32 catalog_add_track(struct model *model, enum track_kind kind, u32 id,
 	limit_enforce(number, TRACK_LIMIT, "tracks");
 	if (kind == TRACK_IRQ)
 		*array_push(&model->irq_tracks) = number;
-	if (kind > TRACK_TASK) {
+	if (track_is_lane(kind)) {
 		struct track *head =
 			&model->tracks.at[model->tasks.at[id].track];
 

@@ -193,7 +193,7 @@ static void expect_events(struct expected *columns, const struct window *window,
 		if (!row_has_event(plain.model, row, event))
 			continue;
 		cell->events++;
-		kinds_add(&cell->kinds, event->record.id);
+		record_set_add(&cell->kinds, event->record.id);
 		if (row.kind == ROW_COUNTER)
 			expect_value(cell, plain.values.at[seq]);
 		else if (event->duration_ns != NO_TIME &&
@@ -327,7 +327,7 @@ static bool is_odd(const struct event *event, void *arg)
 static void compare_search(void)
 {
 	struct row row = any_row();
-	struct kinds kinds = {};
+	struct record_set kinds = {};
 	struct event_search search = { .seq = plain_seq_at(any_time()),
 				       .backward = chaos_below(&chaos, 2),
 				       .row = &row,
@@ -337,12 +337,13 @@ static void compare_search(void)
 	u64 seq = search.seq = MIN(search.seq, plain.events.count - 1);
 
 	for (int i = 0; i < 2; i++)
-		kinds_add(&kinds,
-			  plain.events
-				  .at[chaos_below(&chaos, plain.events.count)]
-				  .record.id);
+		record_set_add(
+			&kinds,
+			plain.events.at[chaos_below(&chaos, plain.events.count)]
+				.record.id);
 	while (seq < plain.events.count &&
-	       !(seq % 2 && kinds_has(&kinds, plain.events.at[seq].record.id) &&
+	       !(seq % 2 &&
+		 record_set_has(&kinds, plain.events.at[seq].record.id) &&
 		 row_has_event(plain.model, row, &plain.events.at[seq])))
 		seq += search.backward ? -1 : 1;
 	while ((result = index_search(scene.index, &search, 0)) ==

@@ -131,7 +131,7 @@ static u8 *pack_summaries(struct summary_set *set, struct index_node *node)
 {
 	struct node_slot *slot = (struct node_slot *)node_slots(node);
 	u8 *to = (u8 *)(slot + node->slot_count);
-	struct kinds kinds = {};
+	struct record_set kinds = {};
 
 	for (size_t i = 0; i < set->touched.count; i++) {
 		for (u64 word = set->touched.at[i]; word; word &= word - 1) {

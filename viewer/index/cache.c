@@ -81,7 +81,7 @@ static bool load(struct index *index)
 	CATALOG_ARRAYS(LOAD)
 #undef LOAD
 	catalog_rebuild_maps(model);
-	model->frontier = UINT64_MAX;
+	model->furthest_step = UINT64_MAX;
 	log_presume_damage(model->log, &damaged);
 	free(damaged.list.at);
 	index->status = trailer->status;

@@ -49,7 +49,7 @@ struct index_cell {
 	/* A counter's greatest value; else the longest interrupt, job, call or span. */
 	s64 high;
 	u64 events;
-	struct kinds kinds; /* of those events */
+	struct record_set kinds; /* of those events */
 };
 
 /* A row was in this one state from @from_ns to @to_ns. */
@@ -68,7 +68,7 @@ struct event_search {
 	u64 seq;
 	bool backward;
 	const struct row *row; /* or NULL for any */
-	const struct kinds *kinds; /* or NULL for any */
+	const struct record_set *kinds; /* or NULL for any */
 	/*
 	 * This filter may be NULL, and must not call the index.  Filtering by
 	 * @row and @kinds is far faster.

@@ -52,7 +52,7 @@ struct event_page {
 struct link_search {
 	struct event from; /* without its data */
 	struct row row;
-	struct kinds kinds;
+	struct record_set kinds;
 	u8 signal;
 	bool to_group;
 };

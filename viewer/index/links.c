@@ -108,7 +108,7 @@ static accept_fn *in_task(struct link_search *link, u32 task, u8 id,
 			  accept_fn *accept)
 {
 	link->row = (struct row){ ROW_TASK, task, 0 };
-	kinds_add(&link->kinds, id);
+	record_set_add(&link->kinds, id);
 	return task == NO_TASK ? NULL : accept;
 }
 
@@ -121,7 +121,8 @@ static accept_fn *find_partner(struct link_search *link,
 		if (event->record.id !=
 		    (effect ? pairs[i].begin : pairs[i].end))
 			continue;
-		kinds_add(&link->kinds, effect ? pairs[i].end : pairs[i].begin);
+		record_set_add(&link->kinds,
+			       effect ? pairs[i].end : pairs[i].begin);
 		paired = true;
 	}
 	if (!paired ||
@@ -147,7 +148,7 @@ static accept_fn *find_effect(struct link_search *link,
 	case EV_SIGSEND:
 		link->signal = send->sig;
 		link->to_group = send->group;
-		kinds_add(&link->kinds, EV_SIGRECV);
+		record_set_add(&link->kinds, EV_SIGRECV);
 		return is_pending(send) || send->result == SEND_MERGED ?
 			       is_its_receipt :
 			       NULL;
@@ -161,12 +162,12 @@ static accept_fn *find_cause(struct link_search *link,
 {
 	switch (event->record.id) {
 	case EV_SWITCH:
-		kinds_add(&link->kinds, EV_WAKING);
+		record_set_add(&link->kinds, EV_WAKING);
 		return in_task(link, event->other, EV_SWITCH, readies_task);
 	case EV_SIGRECV:
 		link->signal =
 			((const struct rec_sigrecv *)event->record.data)->sig;
-		kinds_add(&link->kinds, EV_SIGSEND);
+		record_set_add(&link->kinds, EV_SIGSEND);
 		return is_its_sending;
 	case EV_WAKING:
 	case EV_SIGSEND:
@@ -175,8 +176,8 @@ static accept_fn *find_cause(struct link_search *link,
 		if (!event->nesting)
 			return in_task(link, event->task, EV_SWITCH,
 				       reaches_task);
-		kinds_add(&link->kinds, EV_INTRENTRY);
-		kinds_add(&link->kinds, EV_TICK);
+		record_set_add(&link->kinds, EV_INTRENTRY);
+		record_set_add(&link->kinds, EV_TICK);
 		return event->track == NO_TRACK ? NULL : is_its_interrupt;
 	default:
 		return find_partner(link, event, false);

@@ -29,7 +29,7 @@ struct index_node {
 	s64 last_ns;
 	u64 first_seq;
 	u64 events;
-	struct kinds kinds;
+	struct record_set kinds;
 	u32 child_count;
 	u32 slot_count;
 	u64 children[];

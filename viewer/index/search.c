@@ -18,7 +18,8 @@ static bool may_match(struct tree_search *tree, const struct index_node *node)
 	    (search->backward ? node->first_seq > search->seq :
 				node->first_seq + node->events <= search->seq))
 		return false;
-	if (search->kinds && !kinds_meet(search->kinds, &node->kinds))
+	if (search->kinds &&
+	    !record_sets_intersect(search->kinds, &node->kinds))
 		return false;
 	array_for_each(source, &tree->sources.all) {
 		const u8 *packed =
@@ -30,8 +31,8 @@ static bool may_match(struct tree_search *tree, const struct index_node *node)
 		summary_unpack_sums(summary_unpack_edges(packed, &summary.edges,
 							 node->first_ns),
 				    &summary.cell, &summary.shares);
-		if (kinds_meet(search->kinds ?: &node->kinds,
-			       &summary.cell.kinds))
+		if (record_sets_intersect(search->kinds ?: &node->kinds,
+					  &summary.cell.kinds))
 			return true;
 	}
 	return !search->row;
@@ -42,7 +43,8 @@ static bool matches(const struct tree_search *tree, const struct event *event)
 	const struct event_search *search = tree->search;
 
 	return event &&
-	       (!search->kinds || kinds_has(search->kinds, event->record.id)) &&
+	       (!search->kinds ||
+		record_set_has(search->kinds, event->record.id)) &&
 	       (!search->row ||
 		row_has_event(tree->index->model, *search->row, event)) &&
 	       (!search->accept || search->accept(event, search->arg));

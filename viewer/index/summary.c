@@ -99,7 +99,7 @@ const u8 *summary_unpack_edges(const u8 *from, struct summary_edges *edges,
 }
 
 /* The list of kinds ends with 0, which is no record's id. */
-static u8 *pack_kinds(u8 *to, const struct kinds *kinds)
+static u8 *pack_kinds(u8 *to, const struct record_set *kinds)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(kinds->words); i++)
 		for (u64 word = kinds->words[i]; word; word &= word - 1)
@@ -146,5 +146,5 @@ void summary_unpack_sums(const u8 *from, struct index_cell *cell,
 	}
 	cell->events += get(&from);
 	for (; *from; from++)
-		kinds_add(&cell->kinds, *from);
+		record_set_add(&cell->kinds, *from);
 }

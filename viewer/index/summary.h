@@ -69,7 +69,7 @@ static inline void cell_add_time(struct index_cell *cell,
 static inline void cell_add_event(struct index_cell *cell, u8 id)
 {
 	cell->events++;
-	kinds_add(&cell->kinds, id);
+	record_set_add(&cell->kinds, id);
 }
 
 static inline void cell_add_value(struct index_cell *cell, s64 value)

@@ -97,7 +97,7 @@ static void gather(struct stats *stats)
 			cover(stats);
 		add_event(stats, event);
 		latencies_add(&latencies, event);
-		if (unlikely(ends_frame(event->record.id)) &&
+		if (unlikely(record_ends_frame(event->record.id)) &&
 		    replay_ended_frame(replay))
 			frame_stats_add(&stats->frames, event->record.cpu,
 					replay_ended_frame(replay));

@@ -18,7 +18,7 @@ static void draw_event_glyph(struct view *view, u16 id, struct cell_style style,
 		pen_glyph(pen, LONG_GLYPH);
 		return;
 	}
-	kinds_add(&view->viewport.drawn_kinds, id);
+	record_set_add(&view->viewport.drawn_kinds, id);
 	pen->style = style.solid && id != EV_DROPPED ?
 			     STYLE(style.ink, REVERSE) :
 			     STYLE(kind_ink(dictionary, id), BOLD);

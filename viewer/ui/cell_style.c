@@ -124,9 +124,10 @@ static struct cell_style lane_style(const struct index_cell *cell,
 
 	if (!busy_ns)
 		return plain_style(ACT_NONE);
-	style = busy_style(cell, kind > ROW_TASK ? ACT_RUNNING : ACT_INTERRUPT,
+	style = busy_style(cell,
+			   row_is_lane(kind) ? ACT_RUNNING : ACT_INTERRUPT,
 			   busy_ns, cell_ns);
-	if (kind > ROW_TASK)
+	if (row_is_lane(kind))
 		style.ink = kind == ROW_SYSCALL ? INK_KERNEL :
 			    kind == ROW_HANDLER ? INK_SIGNAL :
 						  INK_USER;

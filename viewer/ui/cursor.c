@@ -48,7 +48,7 @@ void cursor_to_column(struct view *view, int column)
 	s64 ns = window_time(&view->window, column);
 	struct event_search search = { .seq = index_seq_at(view->index, ns) };
 	const struct strip *strip;
-	struct kinds kinds = { 0 };
+	struct record_set kinds = { 0 };
 	struct row row;
 	s64 longest;
 
@@ -58,14 +58,14 @@ void cursor_to_column(struct view *view, int column)
 		return;
 	if (strip->glyph_ids[column] == LONG_GLYPH_ID) {
 		longest = strip->interrupts[column].high;
-		kinds_add(&kinds, EV_INTREXIT);
+		record_set_add(&kinds, EV_INTREXIT);
 		search.accept = lasted;
 		search.arg = &longest;
 	} else if (strip->glyph_ids[column]) {
-		kinds_add(&kinds, strip->glyph_ids[column]);
+		record_set_add(&kinds, strip->glyph_ids[column]);
 	} else {
 		kinds = rows_node_kinds(view, strip->node);
-		if (!kinds_meet(&kinds, &strip->cells[column].kinds))
+		if (!record_sets_intersect(&kinds, &strip->cells[column].kinds))
 			return;
 	}
 	row = strip->node->row;
@@ -222,7 +222,7 @@ static void step(struct view *view, int direction, struct event_search *search,
 void cursor_step_in_row(struct view *view, int direction)
 {
 	const struct row_node *node = rows_selected(view);
-	struct kinds kinds;
+	struct record_set kinds;
 	struct row row;
 
 	if (view->query) {
@@ -248,11 +248,11 @@ static const struct event *need_event(struct view *view)
 void cursor_step_same_kind(struct view *view, int direction)
 {
 	const struct event *event = need_event(view);
-	struct kinds kinds = { 0 };
+	struct record_set kinds = { 0 };
 
 	if (!event)
 		return;
-	kinds_add(&kinds, event->record.id);
+	record_set_add(&kinds, event->record.id);
 	step(view, direction, &(struct event_search){ .kinds = &kinds },
 	     "event of this kind");
 }

@@ -20,7 +20,7 @@ enum glyph_priority {
 };
 
 struct kind_counts {
-	struct kinds shown;
+	struct record_set shown;
 	u16 columns[RECORD_IDS]; /* how many columns have each kind */
 };
 
@@ -28,7 +28,7 @@ struct kind_counts {
 	for (int id = next_kind(kinds, 0); id < RECORD_IDS; \
 	     id = next_kind(kinds, id + 1))
 
-static int next_kind(const struct kinds *kinds, int id)
+static int next_kind(const struct record_set *kinds, int id)
 {
 	for (; id < RECORD_IDS; id = (id / 64 + 1) * 64) {
 		u64 rest = kinds->words[id / 64] >> id % 64;
@@ -72,7 +72,7 @@ static enum glyph_priority priority_of(const struct view *view,
 
 	if (id == EV_DROPPED || id == EV_UNKNOWN)
 		return URGENT;
-	if (row.kind > ROW_TASK || id == EV_SWITCH)
+	if (row_is_lane(row.kind) || id == EV_SWITCH)
 		return IMPLIED;
 	if (id == EV_WAKING || id == EV_WAIT || id == EV_IDLE_ENTER ||
 	    id == EV_IDLE_EXIT || id == EV_FLUSH || id == EV_RENAME ||
@@ -108,9 +108,10 @@ static bool in_crowd(const struct view *view, const struct strip *strip,
 
 	if (counts->columns[id] <= columns / (notable ? 4 : 10))
 		return false;
-	return (column && kinds_has(&strip->cells[column - 1].kinds, id)) ||
+	return (column &&
+		record_set_has(&strip->cells[column - 1].kinds, id)) ||
 	       (column + 1 < columns &&
-		kinds_has(&strip->cells[column + 1].kinds, id));
+		record_set_has(&strip->cells[column + 1].kinds, id));
 }
 
 static bool has_room(const struct view *view, const struct index_cell *cell,
@@ -139,7 +140,7 @@ static u8 choose(const struct view *view, struct strip *strip,
 			priority << 16 |
 			(id == EV_UNDERRUN ? UINT16_MAX : counts->columns[id]);
 
-		if (!kinds_has(&counts->shown, id) ||
+		if (!record_set_has(&counts->shown, id) ||
 		    !has_room(view, cell, priority))
 			continue;
 		if (priority == FILLER &&

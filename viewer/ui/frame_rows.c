@@ -18,12 +18,12 @@ const char *frame_rows_state_name(enum activity activity)
 	return names[activity];
 }
 
-static struct kinds frame_ends(void)
+static struct record_set frame_ends(void)
 {
-	struct kinds ends = {};
+	struct record_set ends = {};
 
-	kinds_add(&ends, EV_MINOR);
-	kinds_add(&ends, EV_FRAMES_HALT);
+	record_set_add(&ends, EV_MINOR);
+	record_set_add(&ends, EV_FRAMES_HALT);
 	return ends;
 }
 
@@ -31,11 +31,11 @@ static struct kinds frame_ends(void)
 static bool last_frame_is_overrun(const struct view *view, struct row row)
 {
 	s64 edge_ns = window_time(&view->window, view->window.columns);
-	struct kinds kinds = frame_ends();
+	struct record_set kinds = frame_ends();
 	struct event_search search = { index_seq_at(view->index, edge_ns),
 				       .row = &row, .kinds = &kinds };
 
-	kinds_add(&kinds, EV_OVERRUN);
+	record_set_add(&kinds, EV_OVERRUN);
 	return index_search(view->index, &search, SEARCH_BUDGET_NS) ==
 		       SEARCH_FOUND &&
 	       index_event(view->index, search.seq)->record.id == EV_OVERRUN;
@@ -47,11 +47,11 @@ void frame_rows_mark_overruns(const struct view *view,
 			      struct cell_style *styles)
 {
 	bool is_overrun = last_frame_is_overrun(view, strip->node->row);
-	struct kinds ends = frame_ends();
+	struct record_set ends = frame_ends();
 
 	for (int x = view->window.columns; x--;) {
 		const struct index_cell *cell = &strip->cells[x];
-		bool has_overrun = kinds_has(&cell->kinds, EV_OVERRUN) ||
+		bool has_overrun = record_set_has(&cell->kinds, EV_OVERRUN) ||
 				   cell->ns[ACT_READY];
 
 		if ((has_overrun || (is_overrun && cell->ns[ACT_RUNNING])) &&
@@ -60,7 +60,8 @@ void frame_rows_mark_overruns(const struct view *view,
 							 OVERRUN_GLYPH,
 							 INK_ALARM, cell->who };
 		is_overrun = has_overrun ||
-			     (is_overrun && !kinds_meet(&cell->kinds, &ends));
+			     (is_overrun &&
+			      !record_sets_intersect(&cell->kinds, &ends));
 	}
 }
 
@@ -69,7 +70,7 @@ static bool has_wide_frames(const struct view *view, const struct strip *strip)
 	int boundaries = 0, last = -2;
 
 	for (int x = 0; x < view->window.columns; x++) {
-		if (!kinds_has(&strip->cells[x].kinds, EV_MINOR))
+		if (!record_set_has(&strip->cells[x].kinds, EV_MINOR))
 			continue;
 		boundaries += x == last + 1 ? NARROWEST_RULED_FRAME : 1;
 		last = x;
@@ -85,7 +86,7 @@ const struct strip *frame_rows_ruling_strip(const struct view *view)
 		if (strip->node->row.kind == ROW_FRAMES &&
 		    (!ruler || strip->node == rows_selected(view)))
 			ruler = strip;
-	return ruler && kinds_has(&view->shown, EV_MINOR) &&
+	return ruler && record_set_has(&view->shown, EV_MINOR) &&
 			       has_wide_frames(view, ruler) ?
 		       ruler :
 		       NULL;

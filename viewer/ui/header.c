@@ -116,7 +116,7 @@ static wchar_t overview_glyph(const struct index_cell *cell)
 	const s64 *ns = cell->ns;
 	s64 busy = ns[ACT_RUNNING] + ns[ACT_KERNEL] + ns[ACT_INTERRUPT];
 
-	if (ns[ACT_LOST] || kinds_has(&cell->kinds, EV_DROPPED))
+	if (ns[ACT_LOST] || record_set_has(&cell->kinds, EV_DROPPED))
 		return cell_style_legend(ACT_LOST)->glyph;
 	if (busy || cell->events)
 		return cell_style_block(busy, busy + ns[ACT_IDLE] + 1);

@@ -100,7 +100,8 @@ static void draw_switch(struct view *view, u64 item, bool on, struct pen *pen)
 static bool shows_class(const struct view *view, enum record_class class)
 {
 	for (int id = 0; id < RECORD_IDS; id++)
-		if (is_in_class(view, id, class) && kinds_has(&view->shown, id))
+		if (is_in_class(view, id, class) &&
+		    record_set_has(&view->shown, id))
 			return true;
 	return false;
 }
@@ -122,7 +123,7 @@ static void draw_class(struct view *view, enum record_class class,
 			headed = true;
 		}
 		pen->x = 2;
-		draw_switch(view, id, kinds_has(&view->shown, id), pen);
+		draw_switch(view, id, record_set_has(&view->shown, id), pen);
 		draw_kind(view, id, pen);
 	}
 }
@@ -152,7 +153,7 @@ static void flip_class(struct view *view, enum record_class class)
 
 	for (int id = 0; id < RECORD_IDS; id++)
 		if (is_in_class(view, id, class) &&
-		    kinds_has(&view->shown, id) == was_on)
+		    record_set_has(&view->shown, id) == was_on)
 			flip_kind(view, id);
 }
 

@@ -87,8 +87,8 @@ static bool find_kinds(struct query *query, struct query_term *term,
 
 	for (int id = 0; id < RECORD_IDS; id++)
 		if (names_kind(dictionary, id, term->value, exactly))
-			kinds_add(&term->kinds, id);
-	return kinds_meet(&term->kinds, &term->kinds);
+			record_set_add(&term->kinds, id);
+	return record_sets_intersect(&term->kinds, &term->kinds);
 }
 
 static bool find_fields(struct query *query, struct query_term *term,
@@ -101,9 +101,9 @@ static bool find_fields(struct query *query, struct query_term *term,
 		     i++)
 			if (!strcmp(defs[id].fields[i].name, name)) {
 				term->fields[id] = &defs[id].fields[i];
-				kinds_add(&term->kinds, id);
+				record_set_add(&term->kinds, id);
 			}
-	return kinds_meet(&term->kinds, &term->kinds);
+	return record_sets_intersect(&term->kinds, &term->kinds);
 }
 
 static bool names_task(struct query *query, const struct query_term *term)

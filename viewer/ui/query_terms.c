@@ -60,7 +60,7 @@ bool query_test_task(struct query *query, const struct query_term *term,
 bool query_test_kind(struct query *query, const struct query_term *term,
 		     const struct event *event)
 {
-	return agrees(term, kinds_has(&term->kinds, event->record.id));
+	return agrees(term, record_set_has(&term->kinds, event->record.id));
 }
 
 bool query_test_kind_or_task(struct query *query, const struct query_term *term,

@@ -20,7 +20,7 @@ struct query_term {
 	u64 number;
 	bool is_number;
 	int outcomes;
-	struct kinds kinds;
+	struct record_set kinds;
 	const struct field_def *fields[RECORD_IDS];
 };
 
@@ -29,7 +29,8 @@ struct query {
 	struct symbols *symbols;
 	char *text;
 	char *words; /* a copy of @text, split into words */
-	struct kinds kinds; /* all that can match: the index skips the rest */
+	struct record_set
+		kinds; /* all that can match: the index skips the rest */
 	ARRAY(struct query_term) terms;
 	struct text scratch;
 };

@@ -105,13 +105,13 @@ void rows_select_actor(struct view *view, const struct event *event)
 void rows_follow_event(struct view *view, const struct event *event)
 {
 	const struct row_node *node = rows_selected(view);
-	struct kinds kinds;
+	struct record_set kinds;
 
 	if (!node)
 		return;
 	kinds = rows_node_kinds(view, node);
 	if (row_has_event(view->model, node->row, event) &&
-	    (!node->is_event_lane || kinds_has(&kinds, event->record.id)))
+	    (!node->is_event_lane || record_set_has(&kinds, event->record.id)))
 		return;
 	if (!row_is_of_cpu(node->row) || !select_cpu(view, event))
 		rows_select_actor(view, event);

@@ -82,8 +82,8 @@ void rows_free(struct rows *rows);
 /* Takes in what the index has found. */
 void rows_update(struct view *view);
 /* Returns the kinds of event that are shown in @node. */
-struct kinds rows_node_kinds(const struct view *view,
-			     const struct row_node *node);
+struct record_set rows_node_kinds(const struct view *view,
+				  const struct row_node *node);
 
 /* rows_sort.c */
 void rows_sort(struct view *view);

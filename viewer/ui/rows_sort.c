@@ -85,7 +85,7 @@ static int compare_in_order(const struct view *view, const struct row_node *a,
 static enum row_section section_of(const struct view *view,
 				   const struct row_node *node)
 {
-	if (node->row.kind < ROW_TASK)
+	if (!row_is_of_task(node->row.kind))
 		return node->row.kind == ROW_IRQ ? INTERRUPTS : CPUS;
 	return task_of(view, node)->idle_cpu == NO_CPU ? TASKS : IDLE_TASKS;
 }

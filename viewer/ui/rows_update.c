@@ -17,20 +17,20 @@ void rows_free(struct rows *rows)
 	free(rows->lines.at);
 }
 
-static struct kinds event_lane_kinds(void)
+static struct record_set event_lane_kinds(void)
 {
-	struct kinds kinds = { 0 };
+	struct record_set kinds = { 0 };
 
-	kinds_add(&kinds, EV_USER);
-	kinds_add(&kinds, EV_MARK);
-	kinds_add(&kinds, EV_UNDEFINED_DAEMON);
+	record_set_add(&kinds, EV_USER);
+	record_set_add(&kinds, EV_MARK);
+	record_set_add(&kinds, EV_UNDEFINED_DAEMON);
 	return kinds;
 }
 
-struct kinds rows_node_kinds(const struct view *view,
-			     const struct row_node *node)
+struct record_set rows_node_kinds(const struct view *view,
+				  const struct row_node *node)
 {
-	struct kinds kinds = event_lane_kinds();
+	struct record_set kinds = event_lane_kinds();
 
 	if (!node->is_event_lane)
 		return view->shown;
@@ -46,10 +46,10 @@ static u32 claim_owner(struct rows *rows, struct row row, u32 node)
 
 	if (row.kind == ROW_IRQ || row.kind == ROW_FRAMES)
 		return node;
-	while (row.kind >= ROW_TASK && rows->task_nodes.count <= row.id)
+	while (row_is_of_task(row.kind) && rows->task_nodes.count <= row.id)
 		*array_push(&rows->task_nodes) = NO_NODE;
-	owner = row.kind >= ROW_TASK ? &rows->task_nodes.at[row.id] :
-				       &rows->cpu_nodes[row.id];
+	owner = row_is_of_task(row.kind) ? &rows->task_nodes.at[row.id] :
+					   &rows->cpu_nodes[row.id];
 	if (*owner == NO_NODE)
 		*owner = node;
 	return *owner;
@@ -84,7 +84,7 @@ static void take_totals(struct rows *rows, u32 number,
 			const struct index_cell *cell)
 {
 	struct row_node *node = &rows->nodes.at[number];
-	struct kinds user = event_lane_kinds();
+	struct record_set user = event_lane_kinds();
 	bool is_task = node->row.kind == ROW_TASK;
 
 	node->run_ns =
@@ -92,9 +92,9 @@ static void take_totals(struct rows *rows, u32 number,
 	node->ready_ns =
 		cell->ns[ACT_READY] + (is_task ? cell->ns[ACT_INTERRUPT] : 0);
 	node->events = cell->events;
-	node->is_activity = kinds_has(&cell->kinds, EV_DISPATCH);
+	node->is_activity = record_set_has(&cell->kinds, EV_DISPATCH);
 	if (is_task && !node->has_event_lane && !node->is_event_lane &&
-	    kinds_meet(&cell->kinds, &user)) {
+	    record_sets_intersect(&cell->kinds, &user)) {
 		node->has_event_lane = true;
 		add_node(rows, node->row)->is_event_lane = true;
 	}
@@ -139,7 +139,7 @@ static void link_processes(struct view *view)
 	struct row_node *nodes = view->rows.nodes.at;
 
 	array_for_each(node, &view->rows.nodes) {
-		if (node->row.kind >= ROW_TASK)
+		if (row_is_of_task(node->row.kind))
 			node->leader = find_leader(view, node);
 		nodes[node->owner].has_parts |= &nodes[node->owner] != node;
 		nodes[node->leader].has_parts |= &nodes[node->leader] != node;

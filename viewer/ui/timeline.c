@@ -112,7 +112,7 @@ static void draw_crowd(struct view *view, u8 id, struct pen *pen)
 {
 	const struct dictionary *dictionary = model_dictionary(view->model);
 
-	kinds_add(&view->viewport.drawn_kinds, id);
+	record_set_add(&view->viewport.drawn_kinds, id);
 	view->viewport.drawn_crowd = id;
 	pen->style = STYLE(kind_ink(dictionary, id), UNDERLINE);
 	pen_glyph(pen, kind_glyph(dictionary, id, view->canvas.ascii));
@@ -142,7 +142,7 @@ static void draw_frame_boundaries(struct view *view)
 	const struct strip *ruler = frame_rows_ruling_strip(view);
 
 	for (int x = 0; ruler && x < view->window.columns; x++)
-		if (kinds_has(&ruler->cells[x].kinds, EV_MINOR))
+		if (record_set_has(&ruler->cells[x].kinds, EV_MINOR))
 			draw_guide(view, window_time(&view->window, x),
 				   BOUNDARY_GLYPH, INK_FAINT);
 }
@@ -156,7 +156,7 @@ static void draw_cursor(struct view *view, const struct strip *strip)
 	if (event && row_has_event(view->model, strip->node->row, event)) {
 		glyph = kind_glyph(model_dictionary(view->model),
 				   event->record.id, view->canvas.ascii);
-		kinds_add(&view->viewport.drawn_kinds, event->record.id);
+		record_set_add(&view->viewport.drawn_kinds, event->record.id);
 	}
 	pen.x = window_column(&view->window, view->cursor.ns);
 	pen.y = strip - view->viewport.strips.at;
@@ -196,7 +196,7 @@ static void key_kinds(const struct view *view, bool notable, struct pen *pen)
 	const struct dictionary *dictionary = model_dictionary(view->model);
 
 	for (int id = 0; id < RECORD_IDS; id++)
-		if (kinds_has(&view->viewport.drawn_kinds, id) &&
+		if (record_set_has(&view->viewport.drawn_kinds, id) &&
 		    kind_is_notable(dictionary, id) == notable)
 			key_item(pen, kind_ink(dictionary, id),
 				 kind_glyph(dictionary, id, view->canvas.ascii),
@@ -279,7 +279,7 @@ void timeline_draw(struct view *view)
 	viewport->drew_long = viewport->drew_part = viewport->drew_mixed =
 		false;
 	viewport->drew_highlight = viewport->drew_overrun = false;
-	viewport->drawn_kinds = (struct kinds){ 0 };
+	viewport->drawn_kinds = (struct record_set){ 0 };
 	viewport_fill(view);
 	array_for_each(strip, &viewport->strips)
 		draw_strip(view, strip);

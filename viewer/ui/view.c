@@ -16,7 +16,7 @@ static void show_usual_events(struct view *view)
 {
 	for (int id = 0; id < RECORD_IDS; id++)
 		if (id != EV_INTREXIT)
-			kinds_add(&view->shown, id);
+			record_set_add(&view->shown, id);
 }
 
 int view_open(struct view *view, const struct ui_options *options,
@@ -112,7 +112,7 @@ static int start_at_trigger(struct view *view, const char *monotonic,
 	u64 start = log_status(model_log(view->model)).start_monotonic_ns;
 	s64 ns = (s64)MIN(strtoull(monotonic, NULL, 10) - start,
 			  (u64)model_end_ns(view->model));
-	struct kinds triggers = {};
+	struct record_set triggers = {};
 	struct event_search search = { .kinds = &triggers };
 	int ret = 1;
 
@@ -125,7 +125,7 @@ static int start_at_trigger(struct view *view, const char *monotonic,
 					     ns + AROUND_TRIGGER_NS });
 	cursor_to_time(view, ns);
 	search.seq = index_seq_at(view->index, ns);
-	kinds_add(&triggers, EV_TRIGGER);
+	record_set_add(&triggers, EV_TRIGGER);
 	if (index_search(view->index, &search, NSEC_PER_SEC) == SEARCH_FOUND)
 		cursor_to_event(view, search.seq);
 	return ret;

@@ -71,7 +71,7 @@ struct view {
 	const char *wanted_thread; /* to go to, once the index finds it */
 
 	struct rows rows;
-	struct kinds shown;
+	struct record_set shown;
 	u32 hidden_activities;
 	enum radix radix;
 	struct query *query;

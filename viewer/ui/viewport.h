@@ -36,7 +36,7 @@ struct viewport {
 	 * just that.
 	 */
 	u32 drawn_activities;
-	struct kinds drawn_kinds;
+	struct record_set drawn_kinds;
 	u8 drawn_crowd;
 	bool drew_long;
 	bool drew_part;

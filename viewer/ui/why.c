@@ -121,7 +121,7 @@ static u32 task_at_cursor(const struct view *view)
 {
 	const struct row_node *node = rows_selected(view);
 
-	return node && node->row.kind >= ROW_TASK ? node->row.id : NO_TASK;
+	return node && row_is_of_task(node->row.kind) ? node->row.id : NO_TASK;
 }
 
 /* Returns the thread that was latest, preferring any real-time thread to the rest. */

@@ -126,7 +126,7 @@ static void take_change(struct history *history, const struct change *change)
 
 	if (track->kind == TRACK_CPU || track->kind == TRACK_IRQ)
 		turns_change(history, track, change);
-	else if (track->kind >= TRACK_TASK && track->kind != TRACK_SPAN &&
+	else if (track_is_of_task(track->kind) && track->kind != TRACK_SPAN &&
 		 track->kind != TRACK_COUNTER && !track->sub)
 		change_task(history, track, change);
 }
@@ -380,7 +380,8 @@ static void await_wake(struct history *history, u32 task,
 		history->sleeps.at[phase->sleep].by == BY_NOTHING_YET)) {
 		struct state state = replay_state(history->replay, track);
 
-		if (state.activity < ACT_READY &&
+		if (state.activity != ACT_READY &&
+		    !activity_is_asleep(state.activity) &&
 		    event->record.ns > state.since_ns + CLOCK_SKEW_NS)
 			return;
 		event = replay_next(history->replay);

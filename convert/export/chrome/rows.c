@@ -84,7 +84,7 @@ static void add_row(struct chrome *chrome, enum track_kind kind, u32 owner)
 
 	if (owner == NO_OWNER)
 		text_add(name, "no CPU");
-	else if (kind < TRACK_TASK)
+	else if (!track_is_of_task(kind))
 		text_printf(name, "CPU %u", owner);
 	else
 		place_task_row(chrome, &row, kind, owner);
