@@ -10,7 +10,7 @@
 
 #define HISTOGRAM_OCTAVES 64
 
-/* All zeros is an empty one. */
+/* A histogram of all zeros is empty. */
 struct histogram {
 	u64 count;
 	s64 max_ns;
@@ -22,7 +22,7 @@ struct histogram {
 
 /* @ns is not negative. */
 void histogram_add(struct histogram *histogram, s64 ns);
-/* The least value that @per_mille of them do not exceed.  There must be one. */
+/* The least value that @per_mille of the values do not exceed.  It must not be empty. */
 s64 histogram_percentile(struct histogram *histogram, unsigned int per_mille);
 /* Octave n has the values below 2^n that are in no earlier one. */
 void histogram_octaves(const struct histogram *histogram,

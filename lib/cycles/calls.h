@@ -8,7 +8,7 @@
 enum call_kind {
 	CALL_UNSEEN, /* the log does not say which call, if any */
 	CALL_OTHER,
-	CALL_DESCRIPTOR, /* its first argument is one */
+	CALL_DESCRIPTOR, /* its first argument is a file descriptor */
 	CALL_SLEEP_UNTIL,
 	CALL_SLEEP_FOR,
 	CALL_SIGNAL_WAIT,
@@ -35,7 +35,8 @@ u64 call_signature(const struct call *call);
 
 static inline bool call_is_lock(const struct call *call)
 {
-	return call->kind >= CALL_MUTEX;
+	return call->kind == CALL_MUTEX || call->kind == CALL_PI_MUTEX ||
+	       call->kind == CALL_FILE_LOCK;
 }
 
 static inline bool call_is_sleep(const struct call *call)

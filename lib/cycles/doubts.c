@@ -2,13 +2,13 @@
 #include "lib/cycles/doubts.h"
 
 /*
- * A step back is seen less the time between the events around it, which on a busy
- * CPU is a tick at most.
+ * A step back seems smaller than it is by the time between the events around it,
+ * which on a busy CPU is a tick at most.
  */
 #define UNSEEN_ERROR_NS (10 * NSEC_PER_MSEC)
 
 const struct anomaly *doubt_between(const struct cycle_options *options,
-				    const struct rhythm *loop, s64 from_ns,
+				    const struct loop *loop, s64 from_ns,
 				    s64 to_ns)
 {
 	const struct anomaly *worst = NULL;
@@ -16,7 +16,7 @@ const struct anomaly *doubt_between(const struct cycle_options *options,
 	array_for_each(doubt, &options->doubts.list)
 		if (anomaly_meets(doubt, from_ns, to_ns) &&
 		    (doubt->pid == NO_TID ||
-		     (loop && loop->beat >= BEAT_SPAN)) &&
+		     (loop && cycle_kind_is_marked(loop->kind))) &&
 		    (!worst || doubt->size_ns > worst->size_ns))
 			worst = doubt;
 	return worst;
@@ -24,7 +24,7 @@ const struct anomaly *doubt_between(const struct cycle_options *options,
 
 /* A frame scheduler judges its overruns without the log's clock. */
 const struct anomaly *doubt_of_cycle(const struct cycle_options *options,
-				     const struct rhythm *loop,
+				     const struct loop *loop,
 				     const struct cycle *cycle)
 {
 	const struct anomaly *doubt =

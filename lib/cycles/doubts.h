@@ -10,11 +10,11 @@
  * program's own clock bears only on a @loop of its own events.
  */
 const struct anomaly *doubt_between(const struct cycle_options *options,
-				    const struct rhythm *loop, s64 from_ns,
+				    const struct loop *loop, s64 from_ns,
 				    s64 to_ns);
 /* The doubt that could account for all of @cycle's length, or NULL. */
 const struct anomaly *doubt_of_cycle(const struct cycle_options *options,
-				     const struct rhythm *loop,
+				     const struct loop *loop,
 				     const struct cycle *cycle);
 
 #endif

@@ -3,50 +3,52 @@
 
 #include <string.h>
 
-#define MAX_RHYTHMS 8
-#define NEWCOMERS 61
+#define MAX_CANDIDATES 8
+/* After this many new candidates, only one in this many displaces an old one. */
+#define REPLACEMENT_STRIDE 61
 
-/* Of equals the oldest, so that a newcomer has time to grow. */
-static struct rhythm *rarest_rhythm(struct cycler *cycler)
+/* On a tie this is the one longest unused, so that a new candidate has time to grow. */
+static struct loop *rarest_candidate(struct cycle_finder *finder)
 {
-	struct rhythm *rarest = cycler->rhythms.at;
+	struct loop *rarest = finder->candidates.at;
 
-	array_for_each(rhythm, &cycler->rhythms)
-		if (rhythm->wakes < rarest->wakes ||
-		    (rhythm->wakes == rarest->wakes &&
-		     rhythm->last_from_ns < rarest->last_from_ns))
-			rarest = rhythm;
+	array_for_each(loop, &finder->candidates)
+		if (loop->wakes < rarest->wakes ||
+		    (loop->wakes == rarest->wakes &&
+		     loop->last_from_ns < rarest->last_from_ns))
+			rarest = loop;
 	return rarest;
 }
 
-/* NULL if a thread with ever new wakers must wait to get another. */
-struct rhythm *cycler_rhythm(struct cycler *cycler, enum beat beat, u64 key)
+struct loop *cycle_finder_candidate(struct cycle_finder *finder,
+				    enum cycle_kind kind, u64 key)
 {
-	struct rhythm *rarest;
+	struct loop *rarest;
 
-	array_for_each(rhythm, &cycler->rhythms)
-		if (rhythm->key == key && rhythm->beat == beat)
-			return rhythm;
-	if (cycler->rhythms.count == MAX_RHYTHMS) {
-		if (++cycler->newcomers > NEWCOMERS &&
-		    cycler->newcomers % NEWCOMERS && beat < BEAT_ANY)
+	array_for_each(loop, &finder->candidates)
+		if (loop->key == key && loop->kind == kind)
+			return loop;
+	if (finder->candidates.count == MAX_CANDIDATES) {
+		if (++finder->replacements > REPLACEMENT_STRIDE &&
+		    finder->replacements % REPLACEMENT_STRIDE &&
+		    kind != CYCLE_BY_ANY_SLEEP && !cycle_kind_is_marked(kind))
 			return NULL;
-		rarest = rarest_rhythm(cycler);
-		rhythm_free(rarest);
+		rarest = rarest_candidate(finder);
+		loop_free(rarest);
 	} else {
-		/* Most threads have one or two, and there may be very many. */
-		cycler->rhythms.at = must(reallocarray(cycler->rhythms.at,
-						       ++cycler->rhythms.count,
-						       sizeof(*rarest)));
-		rarest = &cycler->rhythms.at[cycler->rhythms.count - 1];
+		/* Grow by one: most threads have one or two candidates, and threads are many. */
+		finder->candidates.at = must(reallocarray(
+			finder->candidates.at, ++finder->candidates.count,
+			sizeof(*rarest)));
+		rarest = &finder->candidates.at[finder->candidates.count - 1];
 	}
-	*rarest = (struct rhythm){ .beat = beat,
-				   .key = key,
-				   .last_from_ns = NO_TIME,
-				   .last_to_ns = NO_TIME,
-				   .signalled_ns = NO_TIME,
-				   .starting = cycler->is_new &&
-					       beat < BEAT_SPAN };
+	*rarest = (struct loop){ .kind = kind,
+				 .key = key,
+				 .last_from_ns = NO_TIME,
+				 .last_to_ns = NO_TIME,
+				 .signalled_ns = NO_TIME,
+				 .starting = finder->is_new &&
+					     !cycle_kind_is_marked(kind) };
 	return rarest;
 }
 
@@ -56,8 +58,8 @@ static bool is_uninterruptible(const struct sleep *sleep)
 	       sleep->state != STATE_RUNNABLE && sleep->state != STATE_IDLE;
 }
 
-/* A signal that the thread was not waiting for. */
-static bool was_broken_off(const struct sleep *sleep)
+/* Whether a signal that the thread was not waiting for ended @sleep. */
+static bool was_interrupted_by_signal(const struct sleep *sleep)
 {
 	if (call_is_sleep(&sleep->call))
 		return sleep->by != BY_TIMER || sleep->signal;
@@ -70,102 +72,109 @@ static u32 waker_of(const struct sleep *sleep)
 	return sleep->by == BY_TASK ? sleep->task : sleep->label;
 }
 
-/* Only a thread that leaves its CPU says which call it is in. */
-static struct rhythm *rhythm_with_waker(struct cycler *cycler,
-					const struct sleep *sleep)
+/* A sleep that kept its CPU has no recorded call, so its waker must identify it. */
+static struct loop *candidate_with_waker(struct cycle_finder *finder,
+					 const struct sleep *sleep)
 {
-	struct rhythm *best = NULL;
+	struct loop *best = NULL;
 
-	array_for_each(rhythm, &cycler->rhythms)
-		if (rhythm->beat == BEAT_CALL && rhythm->by == sleep->by &&
-		    rhythm->waker == waker_of(sleep) &&
-		    (!best || rhythm->call.kind == CALL_SLEEP_UNTIL ||
+	array_for_each(loop, &finder->candidates)
+		if (loop->kind == CYCLE_BY_CALL && loop->by == sleep->by &&
+		    loop->waker == waker_of(sleep) &&
+		    (!best || loop->call.kind == CALL_SLEEP_UNTIL ||
 		     (best->call.kind != CALL_SLEEP_UNTIL &&
-		      rhythm->wakes > best->wakes)))
-			best = rhythm;
+		      loop->wakes > best->wakes)))
+			best = loop;
 	return best;
 }
 
-static struct rhythm *rhythm_of(struct cycler *cycler,
-				const struct sleep *sleep)
+static struct loop *candidate_for(struct cycle_finder *finder,
+				  const struct sleep *sleep)
 {
-	static const enum beat beats[] = { [BY_TASK] = BEAT_TASK,
-					   [BY_INTERRUPT] = BEAT_INTERRUPT,
-					   [BY_TIMER] = BEAT_TIMER };
-	struct rhythm *rhythm = NULL;
+	static const enum cycle_kind kinds[] = { [BY_TASK] = CYCLE_BY_TASK,
+						 [BY_INTERRUPT] =
+							 CYCLE_BY_INTERRUPT,
+						 [BY_TIMER] = CYCLE_BY_TIMER };
+	struct loop *loop = NULL;
 
 	if (is_uninterruptible(sleep))
-		return cycler_rhythm(cycler, BEAT_KERNEL, 0);
-	if (was_broken_off(sleep))
-		return cycler_rhythm(cycler, BEAT_SIGNAL, sleep->signal);
+		return cycle_finder_candidate(finder, CYCLE_BY_KERNEL_SLEEP, 0);
+	if (was_interrupted_by_signal(sleep))
+		return cycle_finder_candidate(finder, CYCLE_BY_SIGNAL,
+					      sleep->signal);
 	if (sleep->call.kind != CALL_UNSEEN)
-		return cycler_rhythm(cycler, BEAT_CALL,
-				     call_signature(&sleep->call));
+		return cycle_finder_candidate(finder, CYCLE_BY_CALL,
+					      call_signature(&sleep->call));
 	if (sleep->state == STATE_RUNNABLE)
-		rhythm = rhythm_with_waker(cycler, sleep);
-	return rhythm ?:
-			cycler_rhythm(cycler, beats[sleep->by], waker_of(sleep));
+		loop = candidate_with_waker(finder, sleep);
+	return loop  ?:
+		       cycle_finder_candidate(finder, kinds[sleep->by],
+					      waker_of(sleep));
 }
 
-void cycler_close(struct cycler *cycler, struct rhythm *rhythm, s64 ns,
-		  enum cycle_end end)
+void cycle_finder_close(struct cycle_finder *finder, struct loop *loop, s64 ns,
+			enum cycle_end end)
 {
-	if (!rhythm->is_open)
+	if (!loop->is_open)
 		return;
-	rhythm->is_open = false;
+	loop->is_open = false;
 	if (ns == NO_TIME)
 		return;
-	rhythm->open.to_ns = rhythm->last_to_ns = ns;
-	rhythm->open.end = end;
-	rhythm_add(rhythm, cycler->options, rhythm->open);
+	loop->open.to_ns = loop->last_to_ns = ns;
+	loop->open.end = end;
+	loop_add_cycle(loop, finder->options, loop->open);
 }
 
-void cycler_open(struct cycler *cycler, struct rhythm *rhythm,
-		 struct cycle cycle)
+void cycle_finder_open(struct cycle_finder *finder, struct loop *loop,
+		       struct cycle cycle)
 {
-	s64 last_gap_ns = rhythm->open.gap_ns;
+	s64 last_gap_ns = loop->open.gap_ns;
 
 	cycle.from_ns = MAX(cycle.from_ns, 0);
-	cycle.behind |= cycle.from_ns < rhythm->last_to_ns;
-	if (rhythm->last_from_ns != NO_TIME)
-		cycle.gap_ns = MAX(cycle.from_ns - rhythm->last_from_ns, 0);
-	if (!cycle.behind && !rhythm->open.behind)
-		rhythm->pace_ns = MIN(cycle.gap_ns, last_gap_ns);
-	if (rhythm->pace_ns && rhythm->beat == BEAT_CALL)
-		cycler->overrun_ns = MIN(cycler->overrun_ns,
-					 cycle.from_ns + rhythm->pace_ns);
-	rhythm->last_from_ns = cycle.from_ns;
-	rhythm->has_slept = false;
-	rhythm->open = cycle;
-	rhythm->is_open = true;
+	cycle.behind |= cycle.from_ns < loop->last_to_ns;
+	if (loop->last_from_ns != NO_TIME)
+		cycle.gap_ns = MAX(cycle.from_ns - loop->last_from_ns, 0);
+	if (!cycle.behind && !loop->open.behind)
+		loop->recent_period_ns = MIN(cycle.gap_ns, last_gap_ns);
+	if (loop->recent_period_ns && loop->kind == CYCLE_BY_CALL)
+		finder->overrun_ns =
+			MIN(finder->overrun_ns,
+			    cycle.from_ns + loop->recent_period_ns);
+	loop->last_from_ns = cycle.from_ns;
+	loop->has_slept = false;
+	loop->open = cycle;
+	loop->is_open = true;
 }
 
 /*
- * A handler ran from signalled_ns until the thread went back to @sleep.  An
- * absolute sleep still shows when it was due.  A relative one has moved by that
- * much; and what came for any other was taken without a sleep.
+ * A signal's handler ran from signalled_ns until the thread went back to @sleep.
+ * An absolute sleep still shows when it was due.  A relative sleep has moved by
+ * the handler's length.  In any other call, work that came meanwhile was done
+ * without a sleep, and so makes a cycle of its own.
  */
-static void allow_for_signal(struct cycler *cycler, struct rhythm *rhythm,
+static void allow_for_signal(struct cycle_finder *finder, struct loop *loop,
 			     const struct sleep *sleep, struct cycle *next)
 {
-	s64 due_ns = rhythm->last_from_ns + rhythm->pace_ns;
+	s64 due_ns = loop->last_from_ns + loop->recent_period_ns;
 
-	if (rhythm->call.kind == CALL_SLEEP_FOR) {
-		next->from_ns -= sleep->from_ns - rhythm->signalled_ns;
+	if (loop->call.kind == CALL_SLEEP_FOR) {
+		next->from_ns -= sleep->from_ns - loop->signalled_ns;
 		next->inferred = true;
-	} else if (rhythm->pace_ns && due_ns < sleep->from_ns &&
+	} else if (loop->recent_period_ns && due_ns < sleep->from_ns &&
 		   next->from_ns >= sleep->from_ns &&
 		   (sleep->by == BY_TIMER ||
-		    sleep->from_ns - rhythm->signalled_ns > rhythm->pace_ns)) {
-		cycler_open(cycler, rhythm,
-			    (struct cycle){ MAX(due_ns, rhythm->signalled_ns),
-					    .ran_ns = NO_TIME, .cpu = next->cpu,
-					    .inferred = true });
-		cycler_close(cycler, rhythm, sleep->from_ns, ENDS_ASLEEP);
+		    sleep->from_ns - loop->signalled_ns >
+			    loop->recent_period_ns)) {
+		cycle_finder_open(
+			finder, loop,
+			(struct cycle){ MAX(due_ns, loop->signalled_ns),
+					.ran_ns = NO_TIME, .cpu = next->cpu,
+					.inferred = true });
+		cycle_finder_close(finder, loop, sleep->from_ns, ENDS_ASLEEP);
 	}
 }
 
-static void release(struct cycler *cycler, struct rhythm *rhythm,
+static void release(struct cycle_finder *finder, struct loop *loop,
 		    const struct resumption *resumption)
 {
 	const struct sleep *sleep = resumption->sleep;
@@ -178,189 +187,202 @@ static void release(struct cycler *cycler, struct rhythm *rhythm,
 		.timed = timed,
 	};
 
-	cycler_close(cycler, rhythm, sleep->from_ns, ENDS_ASLEEP);
-	if (unlikely(rhythm->signalled_ns != NO_TIME) && seen)
-		allow_for_signal(cycler, rhythm, sleep, &next);
+	cycle_finder_close(finder, loop, sleep->from_ns, ENDS_ASLEEP);
+	if (unlikely(loop->signalled_ns != NO_TIME) && seen)
+		allow_for_signal(finder, loop, sleep, &next);
 	else
 		next.behind = next.from_ns < sleep->from_ns;
-	rhythm->signalled_ns = NO_TIME;
-	cycler_open(cycler, rhythm, next);
+	loop->signalled_ns = NO_TIME;
+	cycle_finder_open(finder, loop, next);
 
-	rhythm->wakes++;
-	rhythm->timed_wakes += timed;
-	rhythm->realtime_wakes += prio_is_realtime(resumption->prio);
-	rhythm->prio = resumption->prio;
-	rhythm->policy = resumption->policy;
-	rhythm->by = sleep->by;
-	rhythm->waker = waker_of(sleep);
-	if (sleep->call.kind != CALL_UNSEEN && rhythm->beat != BEAT_ANY)
-		rhythm->call = sleep->call;
+	loop->wakes++;
+	loop->timed_wakes += timed;
+	loop->realtime_wakes += prio_is_realtime(resumption->prio);
+	loop->prio = resumption->prio;
+	loop->policy = resumption->policy;
+	loop->by = sleep->by;
+	loop->waker = waker_of(sleep);
+	if (sleep->call.kind != CALL_UNSEEN && loop->kind != CYCLE_BY_ANY_SLEEP)
+		loop->call = sleep->call;
 }
 
-/* As far as the log can tell, the loop sleeps in the same call as @sleep. */
-static bool may_be_own(const struct rhythm *rhythm, const struct sleep *sleep)
+/* Whether cycles of @kind begin at one interruptible sleep that ran its course. */
+static bool is_ordinary_sleep(enum cycle_kind kind)
+{
+	return kind == CYCLE_BY_CALL || kind == CYCLE_BY_TIMER ||
+	       kind == CYCLE_BY_INTERRUPT || kind == CYCLE_BY_TASK;
+}
+
+/* Whether, as far as the log can tell, @sleep is in the loop's own call. */
+static bool may_be_own(const struct loop *loop, const struct sleep *sleep)
 {
 	if (is_uninterruptible(sleep))
-		return rhythm->beat == BEAT_KERNEL;
-	return rhythm->beat == BEAT_ANY ?
+		return loop->kind == CYCLE_BY_KERNEL_SLEEP;
+	return loop->kind == CYCLE_BY_ANY_SLEEP ?
 		       !call_is_lock(&sleep->call) :
-		       rhythm->beat < BEAT_KERNEL &&
-			       call_signature(&rhythm->call) ==
+		       (is_ordinary_sleep(loop->kind) ||
+			loop->kind == CYCLE_BY_SIGNAL) &&
+			       call_signature(&loop->call) ==
 				       call_signature(&sleep->call);
 }
 
-static void break_off(struct cycler *cycler, const struct sleep *sleep)
+static void interrupt_by_signal(struct cycle_finder *finder,
+				const struct sleep *sleep)
 {
-	array_for_each(rhythm, &cycler->rhythms) {
-		if (rhythm->beat >= BEAT_SIGNAL || !may_be_own(rhythm, sleep) ||
-		    rhythm->last_from_ns == NO_TIME)
+	array_for_each(loop, &finder->candidates) {
+		if (!is_ordinary_sleep(loop->kind) ||
+		    !may_be_own(loop, sleep) || loop->last_from_ns == NO_TIME)
 			continue;
-		cycler_close(cycler, rhythm, sleep->from_ns, ENDS_ASLEEP);
+		cycle_finder_close(finder, loop, sleep->from_ns, ENDS_ASLEEP);
 		/* Several handlers count as one that took as long as all. */
-		rhythm->signalled_ns = rhythm->signalled_ns == NO_TIME ?
-					       sleep->woken_ns :
-					       rhythm->signalled_ns +
-						       sleep->woken_ns -
-						       sleep->from_ns;
+		loop->signalled_ns = loop->signalled_ns == NO_TIME ?
+					     sleep->woken_ns :
+					     loop->signalled_ns +
+						     sleep->woken_ns -
+						     sleep->from_ns;
 	}
 }
 
-void cycler_resume(struct cycler *cycler, const struct resumption *resumption)
+void cycle_finder_resume(struct cycle_finder *finder,
+			 const struct resumption *resumption)
 {
 	const struct sleep *sleep = resumption->sleep;
-	struct rhythm *own;
+	struct loop *own;
 
-	if (cycler->settled)
+	if (finder->finished)
 		return;
 	if (sleep->from_ns != NO_TIME && !is_uninterruptible(sleep) &&
 	    !call_is_lock(&sleep->call)) {
-		array_for_each(rhythm, &cycler->rhythms)
-			rhythm->has_slept = true;
-		if (unlikely(was_broken_off(sleep)))
-			break_off(cycler, sleep);
+		array_for_each(loop, &finder->candidates)
+			loop->has_slept = true;
+		if (unlikely(was_interrupted_by_signal(sleep)))
+			interrupt_by_signal(finder, sleep);
 	}
-	own = rhythm_of(cycler, sleep);
+	own = candidate_for(finder, sleep);
 	if (own)
-		release(cycler, own, resumption);
-	/* For a thread with many wakers, and no call to know its sleep by. */
+		release(finder, own, resumption);
+	/* This candidate suits a thread that has many wakers and no recorded call. */
 	if (sleep->call.kind == CALL_UNSEEN && !is_uninterruptible(sleep))
-		release(cycler, cycler_rhythm(cycler, BEAT_ANY, 0), resumption);
+		release(finder,
+			cycle_finder_candidate(finder, CYCLE_BY_ANY_SLEEP, 0),
+			resumption);
 }
 
 /*
- * After an overrun the next cycle is waiting, and the loop's call does not.  Newer
- * kernels set no timer for a time that is past, so none says when it was due.
+ * After an overrun the next cycle is already due, so the loop's call returns
+ * without a sleep.  Newer kernels set no timer for a time that is past, so the
+ * time that the cycle was due has to be inferred.
  */
-void cycler_return(struct cycler *cycler, const struct call *call, s64 began_ns,
-		   s64 ns)
+void cycle_finder_return(struct cycle_finder *finder, const struct call *call,
+			 s64 began_ns, s64 ns)
 {
 	u64 signature = call_signature(call);
 
-	cycler->overrun_ns = END_OF_TIME;
-	array_for_each(rhythm, &cycler->rhythms) {
+	finder->overrun_ns = END_OF_TIME;
+	array_for_each(loop, &finder->candidates) {
 		struct cycle next = { began_ns, .ran_ns = ns, .behind = true,
-				      .cpu = rhythm->open.cpu };
+				      .cpu = loop->open.cpu };
 
-		if (rhythm->beat != BEAT_CALL || !rhythm->is_open ||
-		    !rhythm->pace_ns || call_is_lock(&rhythm->call))
+		if (loop->kind != CYCLE_BY_CALL || !loop->is_open ||
+		    !loop->recent_period_ns || call_is_lock(&loop->call))
 			continue;
-		if (rhythm->key == signature &&
-		    began_ns > rhythm->open.ran_ns &&
-		    began_ns > rhythm->open.from_ns + rhythm->pace_ns) {
+		if (loop->key == signature && began_ns > loop->open.ran_ns &&
+		    began_ns > loop->open.from_ns + loop->recent_period_ns) {
 			next.timerless = call->kind == CALL_SLEEP_UNTIL;
 			if (next.timerless)
-				next.from_ns =
-					rhythm->open.from_ns + rhythm->pace_ns;
-			cycler_close(cycler, rhythm, began_ns, ENDS_ASLEEP);
-			cycler_open(cycler, rhythm, next);
+				next.from_ns = loop->open.from_ns +
+					       loop->recent_period_ns;
+			cycle_finder_close(finder, loop, began_ns, ENDS_ASLEEP);
+			cycle_finder_open(finder, loop, next);
 		}
-		cycler->overrun_ns =
-			MIN(cycler->overrun_ns,
-			    rhythm->open.from_ns + rhythm->pace_ns);
+		finder->overrun_ns =
+			MIN(finder->overrun_ns,
+			    loop->open.from_ns + loop->recent_period_ns);
 	}
 }
 
-void cycler_lose(struct cycler *cycler)
+void cycle_finder_lose(struct cycle_finder *finder)
 {
-	array_for_each(rhythm, &cycler->rhythms) {
-		if (rhythm->beat >= BEAT_SPAN)
+	array_for_each(loop, &finder->candidates) {
+		if (cycle_kind_is_marked(loop->kind))
 			continue;
-		rhythm->lost += rhythm->is_open;
-		rhythm->is_open = false;
-		rhythm->last_from_ns = rhythm->signalled_ns = NO_TIME;
+		loop->lost += loop->is_open;
+		loop->is_open = false;
+		loop->last_from_ns = loop->signalled_ns = NO_TIME;
 	}
 }
 
-void cycler_free(struct cycler *cycler)
+void cycle_finder_free(struct cycle_finder *finder)
 {
-	array_for_each(rhythm, &cycler->rhythms)
-		rhythm_free(rhythm);
-	free(cycler->rhythms.at);
-	memset(&cycler->rhythms, 0, sizeof(cycler->rhythms));
+	array_for_each(loop, &finder->candidates)
+		loop_free(loop);
+	free(finder->candidates.at);
+	memset(&finder->candidates, 0, sizeof(finder->candidates));
 }
 
-void cycler_restart(struct cycler *cycler)
+void cycle_finder_restart(struct cycle_finder *finder)
 {
-	if (cycler->settled)
+	if (finder->finished)
 		return;
-	cycler_free(cycler);
-	cycler->is_new = true;
+	cycle_finder_free(finder);
+	finder->is_new = true;
 }
 
-static void settle(struct cycler *cycler)
+static void choose_loop(struct cycle_finder *finder)
 {
-	struct rhythm *best = NULL, loop;
+	struct loop *best = NULL, chosen;
 	double best_score = 0;
 
-	cycler->settled = true;
-	array_for_each(rhythm, &cycler->rhythms) {
-		double score = rhythm_settle(rhythm, cycler->options);
+	finder->finished = true;
+	array_for_each(loop, &finder->candidates) {
+		double score = loop_finish(loop, finder->options);
 
 		if (score > best_score) {
 			best_score = score;
-			best = rhythm;
+			best = loop;
 		}
 	}
 	if (best) {
-		loop = *best;
-		*best = (struct rhythm){};
+		chosen = *best;
+		*best = (struct loop){};
 	}
-	cycler_free(cycler);
+	cycle_finder_free(finder);
 	if (best) {
-		cycler->rhythms.at = new_zeroed(struct rhythm, 1);
-		cycler->rhythms.at[cycler->rhythms.count++] = loop;
+		finder->candidates.at = new_zeroed(struct loop, 1);
+		finder->candidates.at[finder->candidates.count++] = chosen;
 	}
 }
 
 /* What follows the last wake-up cannot be told from the thread's winding up. */
-void cycler_exit(struct cycler *cycler)
+void cycle_finder_exit(struct cycle_finder *finder)
 {
-	if (cycler->settled)
+	if (finder->finished)
 		return;
-	array_for_each(rhythm, &cycler->rhythms)
-		cycler_close(cycler, rhythm, rhythm->open.ran_ns,
-			     ENDS_AT_FIRST_RUN);
-	settle(cycler);
+	array_for_each(loop, &finder->candidates)
+		cycle_finder_close(finder, loop, loop->open.ran_ns,
+				   ENDS_AT_FIRST_RUN);
+	choose_loop(finder);
 }
 
-void cycler_cut(struct cycler *cycler, const struct sleep *sleep, s64 ns)
+void cycle_finder_cut(struct cycle_finder *finder, const struct sleep *sleep,
+		      s64 ns)
 {
 	bool stuck = !sleep || is_uninterruptible(sleep) ||
 		     call_is_lock(&sleep->call);
 
-	if (cycler->settled)
+	if (finder->finished)
 		return;
-	array_for_each(rhythm, &cycler->rhythms) {
-		if (rhythm->beat >= BEAT_SPAN)
+	array_for_each(loop, &finder->candidates) {
+		if (cycle_kind_is_marked(loop->kind))
 			continue;
-		if (sleep && !rhythm->has_slept && may_be_own(rhythm, sleep))
-			cycler_close(cycler, rhythm, sleep->from_ns,
-				     ENDS_ASLEEP);
-		else if (stuck && !rhythm->has_slept)
-			cycler_close(cycler, rhythm, ns, ENDS_WITH_LOG);
+		if (sleep && !loop->has_slept && may_be_own(loop, sleep))
+			cycle_finder_close(finder, loop, sleep->from_ns,
+					   ENDS_ASLEEP);
+		else if (stuck && !loop->has_slept)
+			cycle_finder_close(finder, loop, ns, ENDS_WITH_LOG);
 		else
-			cycler_close(cycler, rhythm, rhythm->open.ran_ns,
-				     ENDS_AT_FIRST_RUN);
+			cycle_finder_close(finder, loop, loop->open.ran_ns,
+					   ENDS_AT_FIRST_RUN);
 	}
-	settle(cycler);
+	choose_loop(finder);
 }

@@ -6,14 +6,14 @@
 #include "lib/cycles/loop.h"
 #include "lib/model/frames.h"
 
-/* All zeros but for the options is a new one. */
-struct cycler {
+/* A new finder is all zeros, but for its options, @overrun_ns and @is_new. */
+struct cycle_finder {
 	const struct cycle_options *options;
-	ARRAY(struct rhythm) rhythms; /* once settled, the loop alone */
+	ARRAY(struct loop) candidates; /* once finished, the chosen loop alone */
 	s64 overrun_ns; /* no open cycle has overrun before this */
-	unsigned int newcomers; /* rhythms that found no free place */
+	unsigned int replacements; /* candidates that found no free place */
 	bool is_new; /* the thread was born in the log */
-	bool settled;
+	bool finished;
 };
 
 /* A sleep that has ended, and what became of the thread then. */
@@ -25,35 +25,44 @@ struct resumption {
 	u8 policy;
 };
 
-void cycler_resume(struct cycler *cycler, const struct resumption *resumption);
+void cycle_finder_resume(struct cycle_finder *finder,
+			 const struct resumption *resumption);
 /* The thread has returned from @call, which it made at @began_ns. */
-void cycler_return(struct cycler *cycler, const struct call *call, s64 began_ns,
-		   s64 ns);
-void cycler_user_event(struct cycler *cycler, const struct model *model,
-		       const struct event *event);
+void cycle_finder_return(struct cycle_finder *finder, const struct call *call,
+			 s64 began_ns, s64 ns);
+void cycle_finder_user_event(struct cycle_finder *finder,
+			     const struct model *model,
+			     const struct event *event);
 /* frame_cycles.c.  Returns false if the thread was already in @frame. */
-bool cycler_enter_frame(struct cycler *cycler, const struct minor_frame *frame,
-			s16 cpu, u8 prio, u8 policy);
-void cycler_fail_frame(struct cycler *cycler, enum cycle_fault fault);
-/* With NO_TIME, the cycle is left out. */
-void cycler_leave_frame(struct cycler *cycler, s64 ns);
+bool cycle_finder_enter_frame(struct cycle_finder *finder,
+			      const struct minor_frame *frame, s16 cpu, u8 prio,
+			      u8 policy);
+void cycle_finder_fail_frame(struct cycle_finder *finder,
+			     enum cycle_fault fault);
+/* If @ns is NO_TIME, the cycle counts as lost. */
+void cycle_finder_leave_frame(struct cycle_finder *finder, s64 ns);
 
 /* Events of the thread may have been lost. */
-void cycler_lose(struct cycler *cycler);
-/* It has become another program. */
-void cycler_restart(struct cycler *cycler);
+void cycle_finder_lose(struct cycle_finder *finder);
+/* The thread has called exec, so its earlier cycles are another program's. */
+void cycle_finder_restart(struct cycle_finder *finder);
 
-/* Ends the thread by its exit. */
-void cycler_exit(struct cycler *cycler);
-/* Or by the end of the log, at @ns, in @sleep unless that is NULL. */
-void cycler_cut(struct cycler *cycler, const struct sleep *sleep, s64 ns);
-void cycler_free(struct cycler *cycler);
+/* Finishes, because the thread has exited. */
+void cycle_finder_exit(struct cycle_finder *finder);
+/* Finishes, because the log ends at @ns.  @sleep is the thread's then, or NULL. */
+void cycle_finder_cut(struct cycle_finder *finder, const struct sleep *sleep,
+		      s64 ns);
+void cycle_finder_free(struct cycle_finder *finder);
 
-/* For user_cycles.c and frame_cycles.c, whose beats always get a rhythm. */
-struct rhythm *cycler_rhythm(struct cycler *cycler, enum beat beat, u64 key);
-void cycler_open(struct cycler *cycler, struct rhythm *rhythm,
-		 struct cycle cycle);
-void cycler_close(struct cycler *cycler, struct rhythm *rhythm, s64 ns,
-		  enum cycle_end end);
+/*
+ * For user_cycles.c and frame_cycles.c.  Finds or adds a candidate.  It returns
+ * NULL to a thread with ever new wakers, but never for a marked kind.
+ */
+struct loop *cycle_finder_candidate(struct cycle_finder *finder,
+				    enum cycle_kind kind, u64 key);
+void cycle_finder_open(struct cycle_finder *finder, struct loop *loop,
+		       struct cycle cycle);
+void cycle_finder_close(struct cycle_finder *finder, struct loop *loop, s64 ns,
+			enum cycle_end end);
 
 #endif

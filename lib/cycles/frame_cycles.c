@@ -5,7 +5,7 @@
 /* A frame that began this share of its period late counts from when it was due. */
 #define LATE_SHARE 4
 
-static struct cycle cycle_of(const struct rhythm *rhythm,
+static struct cycle cycle_of(const struct loop *loop,
 			     const struct minor_frame *frame, s16 cpu)
 {
 	struct cycle cycle = { frame->from_ns, .ran_ns = NO_TIME,
@@ -14,53 +14,55 @@ static struct cycle cycle_of(const struct rhythm *rhythm,
 
 	if (frame->period_ns != NO_TIME &&
 	    frame->late_ns > frame->period_ns / LATE_SHARE) {
-		cycle.from_ns = MAX(frame->from_ns - frame->late_ns,
-				    rhythm->last_to_ns);
+		cycle.from_ns =
+			MAX(frame->from_ns - frame->late_ns, loop->last_to_ns);
 		cycle.timed = true;
 	}
 	return cycle;
 }
 
-static struct rhythm *frame_rhythm(struct cycler *cycler)
+static struct loop *frame_loop(struct cycle_finder *finder)
 {
-	return cycler_rhythm(cycler, BEAT_FRAME, 0);
+	return cycle_finder_candidate(finder, CYCLE_BY_FRAME, 0);
 }
 
-bool cycler_enter_frame(struct cycler *cycler, const struct minor_frame *frame,
-			s16 cpu, u8 prio, u8 policy)
+bool cycle_finder_enter_frame(struct cycle_finder *finder,
+			      const struct minor_frame *frame, s16 cpu, u8 prio,
+			      u8 policy)
 {
-	struct rhythm *rhythm;
+	struct loop *loop;
 
-	if (cycler->settled)
+	if (finder->finished)
 		return false;
-	rhythm = frame_rhythm(cycler);
+	loop = frame_loop(finder);
 	/* One that is held has lost its real-time priority for the while. */
-	if (!rhythm->wakes || prio_is_realtime(prio)) {
-		rhythm->prio = prio;
-		rhythm->policy = policy;
+	if (!loop->wakes || prio_is_realtime(prio)) {
+		loop->prio = prio;
+		loop->policy = policy;
 	}
-	if (rhythm->is_open && rhythm->open.frame == frame->number)
+	if (loop->is_open && loop->open.frame == frame->number)
 		return false;
-	cycler_open(cycler, rhythm, cycle_of(rhythm, frame, cpu));
-	rhythm->wakes++;
-	rhythm->realtime_wakes++;
+	cycle_finder_open(finder, loop, cycle_of(loop, frame, cpu));
+	loop->wakes++;
+	loop->realtime_wakes++;
 	return true;
 }
 
-void cycler_fail_frame(struct cycler *cycler, enum cycle_fault fault)
+void cycle_finder_fail_frame(struct cycle_finder *finder,
+			     enum cycle_fault fault)
 {
-	if (!cycler->settled)
-		frame_rhythm(cycler)->open.fault =
-			MAX(frame_rhythm(cycler)->open.fault, fault);
+	if (!finder->finished)
+		frame_loop(finder)->open.fault =
+			MAX(frame_loop(finder)->open.fault, fault);
 }
 
-void cycler_leave_frame(struct cycler *cycler, s64 ns)
+void cycle_finder_leave_frame(struct cycle_finder *finder, s64 ns)
 {
-	struct rhythm *rhythm;
+	struct loop *loop;
 
-	if (cycler->settled)
+	if (finder->finished)
 		return;
-	rhythm = frame_rhythm(cycler);
-	rhythm->lost += rhythm->is_open && ns == NO_TIME;
-	cycler_close(cycler, rhythm, ns, ENDS_ASLEEP);
+	loop = frame_loop(finder);
+	loop->lost += loop->is_open && ns == NO_TIME;
+	cycle_finder_close(finder, loop, ns, ENDS_ASLEEP);
 }

@@ -22,43 +22,42 @@ static bool is_worse(const struct cycle *a, const struct cycle *b)
 				      cycle_ns(a) > cycle_ns(b);
 }
 
-static void keep_if_bad(struct rhythm *rhythm, const struct cycle *cycle,
+static void keep_if_bad(struct loop *loop, const struct cycle *cycle,
 			unsigned int limit)
 {
-	size_t at = rhythm->worst.count;
+	size_t at = loop->worst.count;
 
-	while (at && is_worse(cycle, &rhythm->worst.at[at - 1]))
+	while (at && is_worse(cycle, &loop->worst.at[at - 1]))
 		at--;
 	if (at >= limit)
 		return;
-	if (rhythm->worst.count < limit)
-		array_push(&rhythm->worst);
-	memmove(rhythm->worst.at + at + 1, rhythm->worst.at + at,
-		(rhythm->worst.count - at - 1) * sizeof(*cycle));
-	rhythm->worst.at[at] = *cycle;
+	if (loop->worst.count < limit)
+		array_push(&loop->worst);
+	memmove(loop->worst.at + at + 1, loop->worst.at + at,
+		(loop->worst.count - at - 1) * sizeof(*cycle));
+	loop->worst.at[at] = *cycle;
 }
 
-static void end_episode(struct rhythm *rhythm,
-			const struct cycle_options *options)
+static void end_overrun(struct loop *loop, const struct cycle_options *options)
 {
-	if (cycle_ns(&rhythm->episode))
-		keep_if_bad(rhythm, &rhythm->episode, options->worst);
-	rhythm->episode = (struct cycle){};
+	if (cycle_ns(&loop->overrun))
+		keep_if_bad(loop, &loop->overrun, options->worst);
+	loop->overrun = (struct cycle){};
 }
 
-/* A reservoir, with a hash for its dice so that every run gives one answer. */
-static void sample(struct rhythm *rhythm, struct cycle cycle, s64 last_to_ns)
+/* Reservoir sampling, by a hash and not by chance, so that every run agrees. */
+static void sample(struct loop *loop, struct cycle cycle, s64 last_to_ns)
 {
-	u64 dice = ++rhythm->sampled * 0x9e3779b97f4a7c15, place;
+	u64 hash = ++loop->sampled * 0x9e3779b97f4a7c15, place;
 
-	dice = (dice ^ dice >> 32) * 0xbf58476d1ce4e5b9;
-	place = (dice >> 32) * rhythm->sampled >> 32;
+	hash = (hash ^ hash >> 32) * 0xbf58476d1ce4e5b9;
+	place = (hash >> 32) * loop->sampled >> 32;
 	if (last_to_ns < cycle.to_ns)
 		cycle.from_ns = MAX(cycle.from_ns, last_to_ns);
-	if (rhythm->sample.count < SAMPLE_SIZE)
-		*array_push(&rhythm->sample) = cycle;
+	if (loop->sample.count < SAMPLE_SIZE)
+		*array_push(&loop->sample) = cycle;
 	else if (place < SAMPLE_SIZE)
-		rhythm->sample.at[place] = cycle;
+		loop->sample.at[place] = cycle;
 }
 
 static s64 distance(const struct cycle *cycle, s64 ns)
@@ -76,19 +75,19 @@ static bool is_chosen(const struct cycle_options *options,
 }
 
 /* A new thread's first cycle runs cold, and may hold all of its setting up. */
-static bool survives_start_up(struct rhythm *rhythm, struct cycle *cycle)
+static bool survives_start_up(struct loop *loop, struct cycle *cycle)
 {
-	bool is_first = !cycle_ns(&rhythm->first);
+	bool is_first = !cycle_ns(&loop->first);
 
 	/* A backlog that grows is an overload. */
 	if (!is_first &&
-	    (!cycle->behind || cycle_ns(cycle) > rhythm->backlog_ns)) {
-		rhythm->starting = false;
+	    (!cycle->behind || cycle_ns(cycle) > loop->backlog_ns)) {
+		loop->starting = false;
 		return true;
 	}
-	rhythm->backlog_ns = cycle_ns(cycle);
+	loop->backlog_ns = cycle_ns(cycle);
 	if (is_first)
-		rhythm->first = *cycle;
+		loop->first = *cycle;
 	if (cycle->behind || cycle->ran_ns == NO_TIME)
 		return false;
 	cycle->to_ns = MIN(cycle->to_ns, cycle->ran_ns);
@@ -96,57 +95,57 @@ static bool survives_start_up(struct rhythm *rhythm, struct cycle *cycle)
 	return true;
 }
 
-static void count_cycle(struct rhythm *rhythm,
-			const struct cycle_options *options, struct cycle cycle)
+static void count_cycle(struct loop *loop, const struct cycle_options *options,
+			struct cycle cycle)
 {
-	rhythm->cycles++;
+	loop->cycles++;
 	if (unlikely(options->doubts.list.count) &&
-	    doubt_of_cycle(options, rhythm, &cycle)) {
-		rhythm->doubted++;
-		if (is_worse(&cycle, &rhythm->longest_doubted))
-			rhythm->longest_doubted = cycle;
+	    doubt_of_cycle(options, loop, &cycle)) {
+		loop->doubted++;
+		if (is_worse(&cycle, &loop->longest_doubted))
+			loop->longest_doubted = cycle;
 		return;
 	}
-	rhythm->faults[cycle.fault]++;
-	rhythm->missed += options->deadline_ns &&
-			  cycle_ns(&cycle) > options->deadline_ns;
-	if (cycle.gap_ns > rhythm->longest_gap.gap_ns && !cycle.behind &&
+	loop->faults[cycle.fault]++;
+	loop->missed += options->deadline_ns &&
+			cycle_ns(&cycle) > options->deadline_ns;
+	if (cycle.gap_ns > loop->longest_gap.gap_ns && !cycle.behind &&
 	    cycle.idle_ns > cycle.gap_ns / 2 && cycle.end == ENDS_ASLEEP &&
-	    rhythm->cycles > SETTLING_CYCLES &&
-	    !doubt_between(options, rhythm, cycle.from_ns - cycle.gap_ns,
+	    loop->cycles > SETTLING_CYCLES &&
+	    !doubt_between(options, loop, cycle.from_ns - cycle.gap_ns,
 			   cycle.from_ns))
-		rhythm->longest_gap = cycle;
-	if (cycle.behind && cycle_ns(&rhythm->episode)) {
-		cycle.followers = ++rhythm->episode.followers;
-		if (cycle_ns(&cycle) > cycle_ns(&rhythm->episode))
-			rhythm->episode = cycle;
+		loop->longest_gap = cycle;
+	if (cycle.behind && cycle_ns(&loop->overrun)) {
+		cycle.followers = ++loop->overrun.followers;
+		if (cycle_ns(&cycle) > cycle_ns(&loop->overrun))
+			loop->overrun = cycle;
 		return;
 	}
-	end_episode(rhythm, options);
-	rhythm->episode = cycle;
+	end_overrun(loop, options);
+	loop->overrun = cycle;
 }
 
-void rhythm_add(struct rhythm *rhythm, const struct cycle_options *options,
-		struct cycle cycle)
+void loop_add_cycle(struct loop *loop, const struct cycle_options *options,
+		    struct cycle cycle)
 {
-	s64 last_to_ns = rhythm->added_to_ns;
+	s64 last_to_ns = loop->added_to_ns;
 
 	if (cycle_ns(&cycle) <= 0)
 		return;
-	rhythm->added_to_ns = cycle.to_ns;
+	loop->added_to_ns = cycle.to_ns;
 	if (unlikely(options->near_ns) &&
-	    (!cycle_ns(&rhythm->nearest) ||
+	    (!cycle_ns(&loop->nearest) ||
 	     distance(&cycle, options->near_ns) <
-		     distance(&rhythm->nearest, options->near_ns)))
-		rhythm->nearest = cycle;
-	if (unlikely(rhythm->starting) && !survives_start_up(rhythm, &cycle))
+		     distance(&loop->nearest, options->near_ns)))
+		loop->nearest = cycle;
+	if (unlikely(loop->starting) && !survives_start_up(loop, &cycle))
 		return;
-	rhythm->all_cycles++;
-	/* A thread that is never on time has only its own share of a backlog. */
-	if (cycle.end == ENDS_ASLEEP && (!cycle.behind || !rhythm->sampled))
-		sample(rhythm, cycle, last_to_ns);
+	loop->all_cycles++;
+	/* Late cycles stay out of the sample, unless the thread is never on time. */
+	if (cycle.end == ENDS_ASLEEP && (!cycle.behind || !loop->sampled))
+		sample(loop, cycle, last_to_ns);
 	if (is_chosen(options, &cycle))
-		count_cycle(rhythm, options, cycle);
+		count_cycle(loop, options, cycle);
 }
 
 static int by_length(const void *a, const void *b)
@@ -168,19 +167,19 @@ static int by_idle(const void *left, const void *right)
 	return COMPARE(a->idle_ns, b->idle_ns);
 }
 
-static struct cycle *sort_sample(struct rhythm *rhythm,
+static struct cycle *sort_sample(struct loop *loop,
 				 int (*compare)(const void *, const void *))
 {
-	qsort(rhythm->sample.at, rhythm->sample.count, sizeof(struct cycle),
+	qsort(loop->sample.at, loop->sample.count, sizeof(struct cycle),
 	      compare);
-	return rhythm->sample.at;
+	return loop->sample.at;
 }
 
-/* Without the longest, so that a wait for the start signal counts for little. */
-static double mean_idle_ns(struct rhythm *rhythm)
+/* The longest tenth is left out, so that a wait to be started counts for little. */
+static double mean_idle_ns(struct loop *loop)
 {
-	const struct cycle *cycles = sort_sample(rhythm, by_idle);
-	size_t count = MAX(rhythm->sample.count * 9 / 10, 1);
+	const struct cycle *cycles = sort_sample(loop, by_idle);
+	size_t count = MAX(loop->sample.count * 9 / 10, 1);
 	double sum = 0;
 
 	for (size_t i = 0; i < count; i++)
@@ -188,38 +187,38 @@ static double mean_idle_ns(struct rhythm *rhythm)
 	return sum / (double)count;
 }
 
-/* Whoever sets a timer by the clock means to be periodic; nobody locks to be. */
-static double weight_of(const struct rhythm *rhythm)
+/* A sleep on an absolute timer is most likely the loop's, and one on a lock least. */
+static double weight_of(const struct loop *loop)
 {
-	if (rhythm->beat >= BEAT_SPAN)
+	if (cycle_kind_is_marked(loop->kind))
 		return 1e-9;
-	if (rhythm->beat == BEAT_ANY)
+	if (loop->kind == CYCLE_BY_ANY_SLEEP)
 		return 0.5;
-	if (rhythm->beat == BEAT_KERNEL || call_is_lock(&rhythm->call))
+	if (loop->kind == CYCLE_BY_KERNEL_SLEEP || call_is_lock(&loop->call))
 		return 0.02;
-	if (2 * rhythm->timed_wakes < rhythm->wakes)
+	if (2 * loop->timed_wakes < loop->wakes)
 		return 1;
-	return rhythm->call.kind == CALL_SLEEP_FOR ? 3 : 20;
+	return loop->call.kind == CALL_SLEEP_FOR ? 3 : 20;
 }
 
-static s64 lateness_ns(const struct rhythm *loop)
+static s64 lateness_ns(const struct loop *loop)
 {
 	return cycle_ns(loop->worst.at) - cycle_ns(&loop->usual);
 }
 
-int loop_compare_lateness(const struct rhythm *a, const struct rhythm *b)
+int loop_compare_lateness(const struct loop *a, const struct loop *b)
 {
 	return COMPARE(a->worst.at->fault, b->worst.at->fault) ?:
 		       COMPARE(loop_is_all_doubted(b), loop_is_all_doubted(a)) ?:
 		       COMPARE(lateness_ns(a), lateness_ns(b));
 }
 
-bool loop_is_realtime(const struct rhythm *loop)
+bool loop_is_realtime(const struct loop *loop)
 {
 	return 2 * loop->realtime_wakes > loop->wakes;
 }
 
-bool cycle_is_unusual(const struct rhythm *loop, const struct cycle *cycle,
+bool cycle_is_unusual(const struct loop *loop, const struct cycle *cycle,
 		      s64 deadline_ns)
 {
 	s64 usual_ns = cycle_ns(&loop->usual);
@@ -229,7 +228,7 @@ bool cycle_is_unusual(const struct rhythm *loop, const struct cycle *cycle,
 		return true;
 	if (deadline_ns)
 		return cycle_ns(cycle) > deadline_ns;
-	if (rhythm_is_timed(loop) && loop->period_ns &&
+	if (loop_is_timed(loop) && loop->period_ns &&
 	    cycle_ns(cycle) > loop->period_ns)
 		return true;
 	if (excess_ns < MAX(NEVER_NOTABLE_NS, usual_ns / 4))
@@ -239,57 +238,58 @@ bool cycle_is_unusual(const struct rhythm *loop, const struct cycle *cycle,
 }
 
 /*
- * From its wake-up on, a thread that is woken late looks punctual.  If it is
- * otherwise woken like clockwork, and nothing else is wrong, that is the news.
+ * From its wake-up on, a thread that is woken late looks punctual.  If its other
+ * wake-ups are regular, and no cycle is unusual, the longest gap is its worst cycle.
  */
-static void weigh_longest_gap(struct rhythm *rhythm,
+static void check_longest_gap(struct loop *loop,
 			      const struct cycle_options *options,
 			      s64 spread_ns)
 {
-	struct cycle cycle = rhythm->longest_gap;
+	struct cycle cycle = loop->longest_gap;
 
-	if (!rhythm->worst.count || cycle.timed || rhythm->beat >= BEAT_SPAN ||
-	    options->deadline_ns || spread_ns >= rhythm->period_ns / 4 ||
-	    cycle.gap_ns < 2 * rhythm->period_ns ||
-	    cycle_is_unusual(rhythm, rhythm->worst.at, 0))
+	if (!loop->worst.count || cycle.timed ||
+	    cycle_kind_is_marked(loop->kind) || options->deadline_ns ||
+	    spread_ns >= loop->period_ns / 4 ||
+	    cycle.gap_ns < 2 * loop->period_ns ||
+	    cycle_is_unusual(loop, loop->worst.at, 0))
 		return;
-	cycle.from_ns -= cycle.gap_ns - rhythm->period_ns;
+	cycle.from_ns -= cycle.gap_ns - loop->period_ns;
 	cycle.woken_late = true;
-	keep_if_bad(rhythm, &cycle, options->worst);
+	keep_if_bad(loop, &cycle, options->worst);
 }
 
-double rhythm_settle(struct rhythm *rhythm, const struct cycle_options *options)
+double loop_finish(struct loop *loop, const struct cycle_options *options)
 {
-	size_t count = rhythm->sample.count;
+	size_t count = loop->sample.count;
 	bool chosen = options->span || options->begin ||
-		      rhythm->beat == BEAT_FRAME;
-	double cycles = (double)rhythm->sampled;
+		      loop->kind == CYCLE_BY_FRAME;
+	double cycles = (double)loop->sampled;
 	const struct cycle *sorted;
 
-	end_episode(rhythm, options);
-	if (rhythm->doubted && loop_is_all_doubted(rhythm))
-		keep_if_bad(rhythm, &rhythm->longest_doubted, options->worst);
+	end_overrun(loop, options);
+	if (loop->doubted && loop_is_all_doubted(loop))
+		keep_if_bad(loop, &loop->longest_doubted, options->worst);
 	if (options->only)
-		return rhythm->beat == options->only->beat &&
-		       rhythm->key == options->only->key &&
-		       cycle_ns(&rhythm->nearest);
-	if (!count || (!chosen && rhythm->all_cycles < FEWEST_CYCLES))
+		return loop->kind == options->only->kind &&
+		       loop->key == options->only->key &&
+		       cycle_ns(&loop->nearest);
+	if (!count || (!chosen && loop->all_cycles < FEWEST_CYCLES))
 		return 0;
-	rhythm->usual = sort_sample(rhythm, by_length)[(count - 1) / 2];
-	sorted = sort_sample(rhythm, by_gap);
-	rhythm->period_ns = sorted[count / 2].gap_ns;
-	weigh_longest_gap(rhythm, options,
+	loop->usual = sort_sample(loop, by_length)[(count - 1) / 2];
+	sorted = sort_sample(loop, by_gap);
+	loop->period_ns = sorted[count / 2].gap_ns;
+	check_longest_gap(loop, options,
 			  sorted[count * 3 / 4].gap_ns -
 				  sorted[count / 4].gap_ns);
-	if (rhythm->beat == BEAT_FRAME)
+	if (loop->kind == CYCLE_BY_FRAME)
 		return INFINITY;
 	/* A loop spends most of its sleep waiting for its next cycle. */
-	return weight_of(rhythm) * (mean_idle_ns(rhythm) + 1) * cycles *
+	return weight_of(loop) * (mean_idle_ns(loop) + 1) * cycles *
 	       log2(cycles + 1);
 }
 
-void rhythm_free(struct rhythm *rhythm)
+void loop_free(struct loop *loop)
 {
-	free(rhythm->worst.at);
-	free(rhythm->sample.at);
+	free(loop->worst.at);
+	free(loop->sample.at);
 }

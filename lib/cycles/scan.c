@@ -10,25 +10,25 @@
 #define MAX_CHECKPOINT_BYTES (16 << 20)
 #define FIRST_STRIDE 65536
 
-struct checkpoint {
+struct scan_checkpoint {
 	s64 ns;
 	size_t size;
 	void *saved;
 };
 
-/* An activity that has had a cycle in the open frame of that CPU. */
-struct attendance {
+/* An activity that has had a cycle in the open minor frame of its CPU. */
+struct frame_member {
 	u32 task;
 	s16 cpu;
 };
 
-struct survey {
+struct cycle_scan {
 	struct model *model;
 	struct cycle_options options;
 	struct replay *replay;
 	struct sleeps sleeps;
-	ARRAY(struct cycler) cyclers; /* by task */
-	ARRAY(struct attendance) in_frames;
+	ARRAY(struct cycle_finder) finders; /* by task */
+	ARRAY(struct frame_member) frame_members;
 	struct record_set seen;
 	s64 until_ns;
 	bool met_loss; /* of the kernel's events */
@@ -37,16 +37,16 @@ struct survey {
 	bool done;
 	bool knows_doubts; /* so it needs no second pass */
 
-	ARRAY(struct checkpoint) checkpoints;
+	ARRAY(struct scan_checkpoint) checkpoints;
 	size_t checkpoint_bytes;
 	u64 stride;
 	u64 next_seq;
 };
 
-static void begin(struct survey *survey, struct model *model,
+static void begin(struct cycle_scan *scan, struct model *model,
 		  struct replay *replay, struct cycle_options options)
 {
-	*survey = (struct survey){
+	*scan = (struct cycle_scan){
 		.model = model,
 		.options = options,
 		.replay = replay,
@@ -55,77 +55,77 @@ static void begin(struct survey *survey, struct model *model,
 		.stride = FIRST_STRIDE,
 		.next_seq = FIRST_STRIDE,
 	};
-	sleeps_init(&survey->sleeps, model, replay);
+	sleeps_init(&scan->sleeps, model, replay);
 }
 
-struct survey *survey_new(struct model *model,
-			  const struct cycle_options *options)
+struct cycle_scan *cycle_scan_new(struct model *model,
+				  const struct cycle_options *options)
 {
-	struct survey *survey = new_zeroed(struct survey, 1);
+	struct cycle_scan *scan = new_zeroed(struct cycle_scan, 1);
 
-	begin(survey, model, replay_new(model), *options);
-	return survey;
+	begin(scan, model, replay_new(model), *options);
+	return scan;
 }
 
-static void forget_findings(struct survey *survey)
+static void free_results(struct cycle_scan *scan)
 {
-	array_for_each(cycler, &survey->cyclers)
-		cycler_free(cycler);
-	array_for_each(checkpoint, &survey->checkpoints)
+	array_for_each(finder, &scan->finders)
+		cycle_finder_free(finder);
+	array_for_each(checkpoint, &scan->checkpoints)
 		free(checkpoint->saved);
-	free(survey->cyclers.at);
-	free(survey->in_frames.at);
-	free(survey->checkpoints.at);
-	sleeps_free(&survey->sleeps);
-	replay_free(survey->replay);
+	free(scan->finders.at);
+	free(scan->frame_members.at);
+	free(scan->checkpoints.at);
+	sleeps_free(&scan->sleeps);
+	replay_free(scan->replay);
 }
 
-void survey_free(struct survey *survey)
+void cycle_scan_free(struct cycle_scan *scan)
 {
-	if (!survey)
+	if (!scan)
 		return;
-	forget_findings(survey);
-	anomalies_free(&survey->options.doubts);
-	free(survey);
+	free_results(scan);
+	anomalies_free(&scan->options.doubts);
+	free(scan);
 }
 
-static void thin_checkpoints(struct survey *survey)
+static void thin_checkpoints(struct cycle_scan *scan)
 {
-	struct checkpoint *all = survey->checkpoints.at;
+	struct scan_checkpoint *all = scan->checkpoints.at;
 
-	for (size_t i = 0; i < survey->checkpoints.count; i++) {
+	for (size_t i = 0; i < scan->checkpoints.count; i++) {
 		if (i % 2) {
 			all[i / 2] = all[i];
 		} else {
-			survey->checkpoint_bytes -= all[i].size;
+			scan->checkpoint_bytes -= all[i].size;
 			free(all[i].saved);
 		}
 	}
-	survey->checkpoints.count /= 2;
-	survey->stride *= 2;
+	scan->checkpoints.count /= 2;
+	scan->stride *= 2;
 }
 
-static void try_checkpoint(struct survey *survey, const struct event *event)
+static void try_checkpoint(struct cycle_scan *scan, const struct event *event)
 {
-	struct checkpoint checkpoint = { event->record.ns };
+	struct scan_checkpoint checkpoint = { event->record.ns };
 
-	checkpoint.saved = replay_save(survey->replay, &checkpoint.size);
+	checkpoint.saved = replay_save(scan->replay, &checkpoint.size);
 	if (!checkpoint.saved)
 		return;
-	*array_push(&survey->checkpoints) = checkpoint;
-	survey->checkpoint_bytes += checkpoint.size;
-	if (survey->checkpoints.count == MAX_CHECKPOINTS ||
-	    survey->checkpoint_bytes > MAX_CHECKPOINT_BYTES)
-		thin_checkpoints(survey);
-	survey->next_seq = event->seq + survey->stride;
+	*array_push(&scan->checkpoints) = checkpoint;
+	scan->checkpoint_bytes += checkpoint.size;
+	if (scan->checkpoints.count == MAX_CHECKPOINTS ||
+	    scan->checkpoint_bytes > MAX_CHECKPOINT_BYTES)
+		thin_checkpoints(scan);
+	scan->next_seq = event->seq + scan->stride;
 }
 
-struct replay *survey_replay(const struct survey *survey, s64 ns)
+struct replay *cycle_scan_replay(const struct cycle_scan *scan, s64 ns)
 {
-	struct replay *replay = replay_new(survey->model);
+	struct replay *replay = replay_new(scan->model);
 	const void *saved = NULL;
 
-	array_for_each(checkpoint, &survey->checkpoints)
+	array_for_each(checkpoint, &scan->checkpoints)
 		if (checkpoint->ns < ns)
 			saved = checkpoint->saved;
 	if (saved)
@@ -133,300 +133,300 @@ struct replay *survey_replay(const struct survey *survey, s64 ns)
 	return replay;
 }
 
-static struct cycler *cycler_of(struct survey *survey, u32 task)
+static struct cycle_finder *finder_of(struct cycle_scan *scan, u32 task)
 {
-	while (unlikely(survey->cyclers.count <= task)) {
+	while (unlikely(scan->finders.count <= task)) {
 		const struct task *added =
-			model_task(survey->model, survey->cyclers.count);
+			model_task(scan->model, scan->finders.count);
 
-		*array_push(&survey->cyclers) =
-			(struct cycler){ &survey->options,
-					 .overrun_ns = END_OF_TIME,
-					 .is_new = added->parent != NO_TASK };
+		*array_push(&scan->finders) = (struct cycle_finder){
+			&scan->options, .overrun_ns = END_OF_TIME,
+			.is_new = added->parent != NO_TASK
+		};
 	}
-	return &survey->cyclers.at[task];
+	return &scan->finders.at[task];
 }
 
-static void resume(struct survey *survey, u32 task, s64 ns, s16 cpu)
+static void resume(struct cycle_scan *scan, u32 task, s64 ns, s16 cpu)
 {
 	struct resumption resumption = {
-		&sleeps_of(&survey->sleeps, task)->sleep,
+		&sleeps_of(&scan->sleeps, task)->sleep,
 		ns,
 		cpu,
-		replay_prio(survey->replay, task),
-		replay_policy(survey->replay, task),
+		replay_prio(scan->replay, task),
+		replay_policy(scan->replay, task),
 	};
 
-	cycler_resume(cycler_of(survey, task), &resumption);
+	cycle_finder_resume(finder_of(scan, task), &resumption);
 }
 
-/* Before the sleeps take the event, and forget the call. */
-static void take_return(struct survey *survey, const struct event *event)
+/* This must come before sleeps_take(), which forgets the call at its end. */
+static void take_return(struct cycle_scan *scan, const struct event *event)
 {
 	const struct rec_syscall_end *end = event->record.data;
-	struct cycler *cycler = cycler_of(survey, event->task);
+	struct cycle_finder *finder = finder_of(scan, event->task);
 	const struct sleeper *sleeper;
 	struct call call;
 
-	if (likely(event->record.ns < cycler->overrun_ns) || end->ret < 0 ||
-	    event->duration_ns == NO_TIME || cycler->settled)
+	if (likely(event->record.ns < finder->overrun_ns) || end->ret < 0 ||
+	    event->duration_ns == NO_TIME || finder->finished)
 		return;
-	sleeper = sleeps_of(&survey->sleeps, event->task);
+	sleeper = sleeps_of(&scan->sleeps, event->task);
 	call = call_classify(sleeper->call, sleeper->args);
-	cycler_return(cycler, &call, event->record.ns - event->duration_ns,
-		      event->record.ns);
+	cycle_finder_return(finder, &call,
+			    event->record.ns - event->duration_ns,
+			    event->record.ns);
 }
 
-static void take_losses(struct survey *survey, const struct step *step)
+static void take_losses(struct cycle_scan *scan, const struct step *step)
 {
 	array_for_each(change, &step->changes) {
 		const struct track *track;
 
 		if (likely(change->activity != ACT_UNKNOWN))
 			continue;
-		track = model_track(survey->model, change->track);
+		track = model_track(scan->model, change->track);
 		if (track->kind != TRACK_TASK)
 			continue;
-		cycler_lose(cycler_of(survey, track->id));
-		sleeps_of(&survey->sleeps, track->id)->asleep = false;
-		sleeps_of(&survey->sleeps, track->id)->waking = false;
+		cycle_finder_lose(finder_of(scan, track->id));
+		sleeps_of(&scan->sleeps, track->id)->asleep = false;
+		sleeps_of(&scan->sleeps, track->id)->waking = false;
 	}
 }
 
-static void take_own_event(struct survey *survey, const struct event *event)
+static void take_own_event(struct cycle_scan *scan, const struct event *event)
 {
 	switch (event->record.id) {
 	case EV_SYSCALL_END:
-		take_return(survey, event);
+		take_return(scan, event);
 		break;
 	case EV_USER:
 	case EV_MARK:
 	case EV_SPAN_END:
-		cycler_user_event(cycler_of(survey, event->task), survey->model,
-				  event);
+		cycle_finder_user_event(finder_of(scan, event->task),
+					scan->model, event);
 		break;
 	case EV_EXEC:
-		cycler_restart(cycler_of(survey, event->task));
+		cycle_finder_restart(finder_of(scan, event->task));
 		break;
 	case EV_EXIT:
-		cycler_exit(cycler_of(survey, event->task));
+		cycle_finder_exit(finder_of(scan, event->task));
 		break;
 	default:
 		break;
 	}
 }
 
-static void end_frame(struct survey *survey, s16 cpu)
+static void end_frame(struct cycle_scan *scan, s16 cpu)
 {
-	const struct minor_frame *frame = replay_ended_frame(survey->replay);
+	const struct minor_frame *frame = replay_ended_frame(scan->replay);
 	size_t kept = 0;
 
-	array_for_each(each, &survey->in_frames) {
+	array_for_each(each, &scan->frame_members) {
 		if (each->cpu != cpu)
-			survey->in_frames.at[kept++] = *each;
+			scan->frame_members.at[kept++] = *each;
 		else
-			cycler_leave_frame(cycler_of(survey, each->task),
-					   frame ? frame->to_ns : NO_TIME);
+			cycle_finder_leave_frame(finder_of(scan, each->task),
+						 frame ? frame->to_ns :
+							 NO_TIME);
 	}
-	survey->in_frames.count = kept;
+	scan->frame_members.count = kept;
 }
 
 /* Returns NULL if the frame is not known. */
-static struct cycler *attend_frame(struct survey *survey, u32 task, s16 cpu)
+static struct cycle_finder *join_frame(struct cycle_scan *scan, u32 task,
+				       s16 cpu)
 {
-	const struct minor_frame *frame =
-		replay_open_frame(survey->replay, cpu);
+	const struct minor_frame *frame = replay_open_frame(scan->replay, cpu);
 
 	if (!frame || task == NO_TASK)
 		return NULL;
-	if (cycler_enter_frame(cycler_of(survey, task), frame, cpu,
-			       replay_prio(survey->replay, task),
-			       replay_policy(survey->replay, task)))
-		*array_push(&survey->in_frames) =
-			(struct attendance){ task, cpu };
-	return cycler_of(survey, task);
+	if (cycle_finder_enter_frame(finder_of(scan, task), frame, cpu,
+				     replay_prio(scan->replay, task),
+				     replay_policy(scan->replay, task)))
+		*array_push(&scan->frame_members) =
+			(struct frame_member){ task, cpu };
+	return finder_of(scan, task);
 }
 
-static void take_frame_error(struct survey *survey, const struct event *event)
+static void take_frame_error(struct cycle_scan *scan, const struct event *event)
 {
 	const struct rec_overrun *error = event->record.data;
-	struct cycler *cycler =
-		attend_frame(survey, event->other, event->record.cpu);
+	struct cycle_finder *finder =
+		join_frame(scan, event->other, event->record.cpu);
 
-	if (!cycler)
+	if (!finder)
 		return;
-	cycler_fail_frame(cycler, event->record.id == EV_OVERRUN ?
-					  FRAME_OVERRUN :
-					  FRAME_UNDERRUN);
+	cycle_finder_fail_frame(finder, event->record.id == EV_OVERRUN ?
+						FRAME_OVERRUN :
+						FRAME_UNDERRUN);
 	if (error->recovery != RECOVERY_STRETCH &&
 	    error->recovery != RECOVERY_STEAL)
-		cycler_leave_frame(cycler, event->record.ns);
+		cycle_finder_leave_frame(finder, event->record.ns);
 }
 
-/* The background has no deadline, and so no cycles. */
-static void take_frame_event(struct survey *survey, const struct event *event)
+/* A background activity has no deadline, and so no cycles. */
+static void take_frame_event(struct cycle_scan *scan, const struct event *event)
 {
 	const struct rec_dispatch *dispatch = event->record.data;
 	const struct rec_yield *yield = event->record.data;
 	u8 id = event->record.id;
 
 	if (record_ends_frame(id))
-		end_frame(survey, event->record.cpu);
+		end_frame(scan, event->record.cpu);
 	else if (id == EV_OVERRUN || id == EV_UNDERRUN)
-		take_frame_error(survey, event);
+		take_frame_error(scan, event);
 	else if (id == EV_DISPATCH && !dispatch->background)
-		attend_frame(survey, event->task, event->record.cpu);
+		join_frame(scan, event->task, event->record.cpu);
 	else if (id == EV_YIELD && !yield->background &&
 		 event->duration_ns != NO_TIME)
-		cycler_leave_frame(cycler_of(survey, event->task),
-				   event->record.ns);
+		cycle_finder_leave_frame(finder_of(scan, event->task),
+					 event->record.ns);
 }
 
-static void take_event(struct survey *survey, const struct event *event)
+static void take_event(struct cycle_scan *scan, const struct event *event)
 {
 	u32 resumed;
 
-	record_set_add(&survey->seen, event->record.id);
+	record_set_add(&scan->seen, event->record.id);
 	if (unlikely(event->record.id == EV_DROPPED)) {
-		survey->met_loss |= event->record.origin == ORIGIN_CPU;
-		survey->met_program_loss |=
+		scan->met_loss |= event->record.origin == ORIGIN_CPU;
+		scan->met_program_loss |=
 			origin_is_program(event->record.origin);
 	}
 	if (event->task != NO_TASK)
-		take_own_event(survey, event);
-	if (!survey->by_sleeps)
+		take_own_event(scan, event);
+	if (!scan->by_sleeps)
 		return;
 	if (unlikely(record_is_frame_event(event->record.id)))
-		take_frame_event(survey, event);
-	resumed = sleeps_take(&survey->sleeps, event)->resumed;
+		take_frame_event(scan, event);
+	resumed = sleeps_take(&scan->sleeps, event)->resumed;
 	if (resumed != NO_TASK)
-		resume(survey, resumed, event->record.ns, event->record.cpu);
+		resume(scan, resumed, event->record.ns, event->record.cpu);
 }
 
-static void finish(struct survey *survey)
+static void finish(struct cycle_scan *scan)
 {
-	s64 end_ns = MIN(model_end_ns(survey->model), survey->until_ns);
+	s64 end_ns = MIN(model_end_ns(scan->model), scan->until_ns);
 
-	for (u32 task = 0; task < model_task_count(survey->model); task++) {
-		const struct sleeper *sleeper =
-			sleeps_of(&survey->sleeps, task);
+	for (u32 task = 0; task < model_task_count(scan->model); task++) {
+		const struct sleeper *sleeper = sleeps_of(&scan->sleeps, task);
 
 		if (sleeper->waking)
-			resume(survey, task, NO_TIME, sleeper->sleep.cpu);
-		cycler_cut(cycler_of(survey, task),
-			   sleeper->asleep ? &sleeper->sleep : NULL, end_ns);
+			resume(scan, task, NO_TIME, sleeper->sleep.cpu);
+		cycle_finder_cut(finder_of(scan, task),
+				 sleeper->asleep ? &sleeper->sleep : NULL,
+				 end_ns);
 	}
-	survey->done = true;
+	scan->done = true;
 }
 
 /* A doubt may bear on cycles before it was seen, so it takes a second pass. */
-static bool begin_again(struct survey *survey)
+static bool begin_again(struct cycle_scan *scan)
 {
-	const struct anomalies *all = log_anomalies(model_log(survey->model));
-	struct cycle_options options = survey->options;
+	const struct anomalies *all = log_anomalies(model_log(scan->model));
+	struct cycle_options options = scan->options;
 
-	if (survey->knows_doubts || !anomalies_worst(all))
+	if (scan->knows_doubts || !anomalies_worst(all))
 		return false;
 	array_for_each(anomaly, &all->list)
 		if (anomaly_is_doubt(anomaly))
 			*array_push(&options.doubts.list) = *anomaly;
-	forget_findings(survey);
-	begin(survey, survey->model, replay_new(survey->model), options);
-	survey->knows_doubts = true;
+	free_results(scan);
+	begin(scan, scan->model, replay_new(scan->model), options);
+	scan->knows_doubts = true;
 	return true;
 }
 
-bool survey_work(struct survey *survey, u64 events)
+bool cycle_scan_work(struct cycle_scan *scan, u64 events)
 {
-	const struct step *step = replay_step(survey->replay);
+	const struct step *step = replay_step(scan->replay);
 
-	while (!survey->done && events--) {
-		const struct event *event = replay_next(survey->replay);
+	while (!scan->done && events--) {
+		const struct event *event = replay_next(scan->replay);
 
-		if (unlikely(!event || event->record.ns > survey->until_ns)) {
-			if (!begin_again(survey))
-				finish(survey);
-			step = replay_step(survey->replay);
+		if (unlikely(!event || event->record.ns > scan->until_ns)) {
+			if (!begin_again(scan))
+				finish(scan);
+			step = replay_step(scan->replay);
 			continue;
 		}
-		take_losses(survey, step);
-		take_event(survey, event);
-		if (unlikely(event->seq >= survey->next_seq))
-			try_checkpoint(survey, event);
+		take_losses(scan, step);
+		take_event(scan, event);
+		if (unlikely(event->seq >= scan->next_seq))
+			try_checkpoint(scan, event);
 	}
-	return survey->done;
+	return scan->done;
 }
 
-unsigned int survey_percent(const struct survey *survey)
+unsigned int cycle_scan_percent(const struct cycle_scan *scan)
 {
-	return replay_percent(survey->replay);
+	return replay_percent(scan->replay);
 }
 
-struct model *survey_model(const struct survey *survey)
+struct model *cycle_scan_model(const struct cycle_scan *scan)
 {
-	return survey->model;
+	return scan->model;
 }
 
-const struct cycle_options *survey_options(const struct survey *survey)
+const struct cycle_options *cycle_scan_options(const struct cycle_scan *scan)
 {
-	return &survey->options;
+	return &scan->options;
 }
 
-bool survey_saw(const struct survey *survey, u8 event_id)
+bool cycle_scan_saw(const struct cycle_scan *scan, u8 event_id)
 {
-	return record_set_has(&survey->seen, event_id);
+	return record_set_has(&scan->seen, event_id);
 }
 
-bool survey_met_loss(const struct survey *survey)
+bool cycle_scan_met_loss(const struct cycle_scan *scan)
 {
-	return survey->met_loss;
+	return scan->met_loss;
 }
 
-bool survey_met_program_loss(const struct survey *survey)
+bool cycle_scan_met_program_loss(const struct cycle_scan *scan)
 {
-	return survey->met_program_loss;
+	return scan->met_program_loss;
 }
 
-bool survey_is_machinery(const struct survey *survey, u32 task)
+bool cycle_scan_is_system_thread(const struct cycle_scan *scan, u32 task)
 {
-	const char *name = model_task_name(survey->model, task, END_OF_TIME);
+	const char *name = model_task_name(scan->model, task, END_OF_TIME);
 
-	return model_task(survey->model, task)->kernel ||
-	       (survey_saw(survey, EV_DISPATCH) &&
+	return model_task(scan->model, task)->kernel ||
+	       (cycle_scan_saw(scan, EV_DISPATCH) &&
 		!fnmatch("frs/[0-9]*", name ?: "", 0));
 }
 
-const struct rhythm *survey_loop(const struct survey *survey, u32 task)
+const struct loop *cycle_scan_loop(const struct cycle_scan *scan, u32 task)
 {
-	const struct rhythm *loop =
-		task < survey->cyclers.count ?
-			survey->cyclers.at[task].rhythms.at :
-			NULL;
+	const struct loop *loop = task < scan->finders.count ?
+					  scan->finders.at[task].candidates.at :
+					  NULL;
 
-	return loop && (loop->worst.count || survey->options.only) ? loop :
-								     NULL;
+	return loop && (loop->worst.count || scan->options.only) ? loop : NULL;
 }
 
-bool survey_cycle_at(const struct survey *survey, u32 task, s64 ns,
-		     struct cycle *cycle)
+bool cycle_scan_cycle_at(const struct cycle_scan *scan, u32 task, s64 ns,
+			 struct cycle *cycle)
 {
-	const struct rhythm *loop = survey_loop(survey, task), *found;
-	struct cycle_options options = survey->options;
+	const struct loop *loop = cycle_scan_loop(scan, task), *found;
+	struct cycle_options options = scan->options;
 	s64 reach_ns = cycle_ns(loop->worst.at) + 4 * loop->period_ns;
-	struct survey *near = new_zeroed(struct survey, 1);
+	struct cycle_scan *near = new_zeroed(struct cycle_scan, 1);
 
 	options.near_ns = MAX(ns, 1);
 	options.only = loop;
 	options.doubts = (struct anomalies){};
-	begin(near, survey->model, survey_replay(survey, ns - reach_ns),
+	begin(near, scan->model, cycle_scan_replay(scan, ns - reach_ns),
 	      options);
 	near->knows_doubts = true;
 	near->until_ns = ns + reach_ns;
 	near->next_seq = NO_SEQ;
-	survey_work(near, UINT64_MAX);
-	found = survey_loop(near, task);
+	cycle_scan_work(near, UINT64_MAX);
+	found = cycle_scan_loop(near, task);
 	if (found)
 		*cycle = found->nearest;
-	survey_free(near);
+	cycle_scan_free(near);
 	return found;
 }

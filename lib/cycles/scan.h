@@ -9,31 +9,31 @@
 
 #include "lib/cycles/loop.h"
 
-struct survey;
+struct cycle_scan;
 
-struct survey *survey_new(struct model *model,
-			  const struct cycle_options *options);
-void survey_free(struct survey *survey);
+struct cycle_scan *cycle_scan_new(struct model *model,
+				  const struct cycle_options *options);
+void cycle_scan_free(struct cycle_scan *scan);
 
-/* Takes up to @events more.  Returns whether it is done, as the rest require. */
-bool survey_work(struct survey *survey, u64 events);
-unsigned int survey_percent(const struct survey *survey);
+/* Takes up to @events more.  Returns true once done, as the queries below need. */
+bool cycle_scan_work(struct cycle_scan *scan, u64 events);
+unsigned int cycle_scan_percent(const struct cycle_scan *scan);
 
-struct model *survey_model(const struct survey *survey);
-const struct cycle_options *survey_options(const struct survey *survey);
-bool survey_saw(const struct survey *survey, u8 event_id);
-bool survey_met_loss(const struct survey *survey);
-bool survey_met_program_loss(const struct survey *survey);
+struct model *cycle_scan_model(const struct cycle_scan *scan);
+const struct cycle_options *cycle_scan_options(const struct cycle_scan *scan);
+bool cycle_scan_saw(const struct cycle_scan *scan, u8 event_id);
+bool cycle_scan_met_loss(const struct cycle_scan *scan);
+bool cycle_scan_met_program_loss(const struct cycle_scan *scan);
 
 /* The kernel's threads and libfrs's dispatchers are not the user's to fix. */
-bool survey_is_machinery(const struct survey *survey, u32 task);
+bool cycle_scan_is_system_thread(const struct cycle_scan *scan, u32 task);
 /* The thread's loop, with at least one worst cycle; NULL if it has none. */
-const struct rhythm *survey_loop(const struct survey *survey, u32 task);
+const struct loop *cycle_scan_loop(const struct cycle_scan *scan, u32 task);
 /* The cycle of that loop that is nearest to @ns; false if none is near. */
-bool survey_cycle_at(const struct survey *survey, u32 task, s64 ns,
-		     struct cycle *cycle);
+bool cycle_scan_cycle_at(const struct cycle_scan *scan, u32 task, s64 ns,
+			 struct cycle *cycle);
 
 /* A new replay that has not yet passed @ns. */
-struct replay *survey_replay(const struct survey *survey, s64 ns);
+struct replay *cycle_scan_replay(const struct cycle_scan *scan, s64 ns);
 
 #endif

@@ -31,7 +31,7 @@ void sleeps_free(struct sleeps *sleeps)
 	free(sleeps->timer_kinds.at);
 }
 
-void sleeps_cover(struct sleeps *sleeps, u32 task)
+void sleeps_grow(struct sleeps *sleeps, u32 task)
 {
 	while (sleeps->tasks.count <= task)
 		*array_push(&sleeps->tasks) =
@@ -47,8 +47,8 @@ static struct waking_cpu *cpu_of(struct sleeps *sleeps, int number)
 		*cpu = (struct waking_cpu){ .disk.done_ns = NO_TIME,
 					    .woken = NO_TASK,
 					    .left = NO_LABEL };
-		for (size_t i = 0; i < ARRAY_SIZE(cpu->firings); i++)
-			cpu->firings[i].due_ns = NO_TIME;
+		for (size_t i = 0; i < ARRAY_SIZE(cpu->expiries); i++)
+			cpu->expiries[i].due_ns = NO_TIME;
 	}
 	return &sleeps->cpus.at[number];
 }
@@ -96,7 +96,7 @@ static bool in_kernel_lock(const struct sleeps *sleeps, u32 task)
 	return replay_state(sleeps->replay, track).activity == ACT_RUNNING;
 }
 
-/* Returns whether it sleeps.  A deadline task's yield is its periodic sleep. */
+/* Returns whether the task sleeps.  A deadline task's yield is its periodic sleep. */
 static bool switch_out(struct sleeps *sleeps, const struct event *event)
 {
 	const struct rec_switch *record = event->record.data;
@@ -143,17 +143,17 @@ static void take_switch(struct sleeps *sleeps, const struct event *event)
 	struct sleeper *next;
 
 	if (event->task != NO_TASK && switch_out(sleeps, event))
-		sleeps->news.slept = event->task;
+		sleeps->changes.slept = event->task;
 	if (event->other == NO_TASK)
 		return;
 	next = sleeps_of(sleeps, event->other);
 	if (unlikely(next->asleep) && next->sleep.call.kind == CALL_YIELD) {
 		end_yield(sleeps, &next->sleep, event);
 		next->waking = true;
-		sleeps->news.woken = event->other;
+		sleeps->changes.woken = event->other;
 	}
 	if (next->waking)
-		sleeps->news.resumed = event->other;
+		sleeps->changes.resumed = event->other;
 	next->unwoken_ns = next->asleep && !next->waking ? event->record.ns : 0;
 	next->asleep = next->waking = false;
 }
@@ -179,14 +179,14 @@ static void take_waking(struct sleeps *sleeps, struct waking_cpu *cpu,
 		else
 			sleeper->sleep = sleep_unseen;
 	}
-	wakers_name(sleeps, cpu, event, &sleeper->sleep);
+	wakers_identify(sleeps, cpu, event, &sleeper->sleep);
 	sleeper->asleep = false;
 	sleeper->waking = !running;
-	sleeps->news.woken = event->other;
-	sleeps->news.resumed = running ? event->other : NO_TASK;
+	sleeps->changes.woken = event->other;
+	sleeps->changes.resumed = running ? event->other : NO_TASK;
 }
 
-/* It is logged after the wake-up that it caused, perhaps of another thread. */
+/* A signal is logged after the wake-up that it caused, perhaps of another thread. */
 static void take_signal(struct sleeps *sleeps, u32 woken,
 			const struct event *event)
 {
@@ -200,7 +200,7 @@ static void take_signal(struct sleeps *sleeps, u32 woken,
 		      model_task(sleeps->model, event->other)->pid)))
 		return;
 	sleeps_of(sleeps, woken)->sleep.signal = record->sig;
-	sleeps->news.woken = woken;
+	sleeps->changes.woken = woken;
 }
 
 static void take_boost(struct sleeps *sleeps, const struct event *event)
@@ -208,7 +208,7 @@ static void take_boost(struct sleeps *sleeps, const struct event *event)
 	const struct rec_boost *record = event->record.data;
 	struct sleeper *waiter = sleeps_of(sleeps, event->task);
 
-	/* The first is the lock's holder; the rest are further down a chain. */
+	/* The first task boosted holds the lock; later ones are further down a chain. */
 	if (record->donor != event->record.tid || waiter->boosted != NO_TASK ||
 	    event->other == event->task)
 		return;
@@ -254,16 +254,16 @@ static void take_own_event(struct sleeps *sleeps, const struct event *event)
 	}
 }
 
-const struct sleep_news *sleeps_take(struct sleeps *sleeps,
-				     const struct event *event)
+const struct sleep_changes *sleeps_take(struct sleeps *sleeps,
+					const struct event *event)
 {
 	struct waking_cpu *cpu;
 	u32 woken;
 
 	if (event->record.origin != ORIGIN_CPU || event->record.cpu == NO_CPU ||
 	    event->record.id == EV_FOREIGN)
-		return &no_sleep_news;
-	sleeps->news = no_sleep_news;
+		return &no_sleep_changes;
+	sleeps->changes = no_sleep_changes;
 	cpu = cpu_of(sleeps, event->record.cpu);
 	woken = cpu->woken;
 	cpu->woken = NO_TASK;
@@ -300,5 +300,5 @@ const struct sleep_news *sleeps_take(struct sleeps *sleeps,
 		if (event->task != NO_TASK)
 			take_own_event(sleeps, event);
 	}
-	return &sleeps->news;
+	return &sleeps->changes;
 }

@@ -20,7 +20,7 @@ struct disk_wait {
 	u8 direction;
 };
 
-/* A wake-up that comes before its target has left the CPU makes one too. */
+/* A wake-up that comes before its target has left the CPU counts as a sleep too. */
 struct sleep {
 	s64 from_ns; /* NO_TIME if that was not seen */
 	s64 woken_ns;
@@ -58,32 +58,33 @@ struct sleeper {
 	bool waking; /* it has been woken, and has not run since */
 };
 
-struct firing {
+struct timer_expiry {
 	s64 due_ns; /* NO_TIME once the timer's function is over */
 	u32 task;
-	u32 woken; /* by it already, so another wake-up is for a lock */
+	u32 woken; /* a second wake-up of this task is for a lock */
 	u32 slack_ns;
 	u16 function;
 };
 
 struct waking_cpu {
-	struct firing firings[NESTING_NMI + 1];
+	struct timer_expiry expiries[NESTING_NMI + 1];
 	struct disk_wait disk;
 	s64 deadline_due_ns; /* of the last SCHED_DEADLINE timer */
 	s64 interrupt_end_ns;
 	u32 woken; /* by the last event, or NO_TASK */
 	u16 left; /* the interrupt that has just ended, or NO_LABEL */
-	bool task_raised; /* the softirq, so no interrupt did */
+	bool task_raised; /* a task raised the softirq, not an interrupt */
 };
 
-/* What an event did.  Each is a task, or NO_TASK. */
-struct sleep_news {
+/* Whose sleep an event changed.  Each member is a task, or NO_TASK. */
+struct sleep_changes {
 	u32 slept;
 	u32 woken; /* or more is now known of its wake-up */
 	u32 resumed; /* it runs for the first time since its wake-up */
 };
 
-static const struct sleep_news no_sleep_news = { NO_TASK, NO_TASK, NO_TASK };
+static const struct sleep_changes no_sleep_changes = { NO_TASK, NO_TASK,
+						       NO_TASK };
 
 struct sleeps {
 	const struct model *model;
@@ -91,7 +92,7 @@ struct sleeps {
 	ARRAY(struct sleeper) tasks;
 	ARRAY(struct waking_cpu) cpus;
 	ARRAY(u8) timer_kinds; /* by label */
-	struct sleep_news news;
+	struct sleep_changes changes;
 	bool nests; /* interrupts were recorded */
 };
 
@@ -99,17 +100,17 @@ void sleeps_init(struct sleeps *sleeps, const struct model *model,
 		 const struct replay *replay);
 void sleeps_free(struct sleeps *sleeps);
 
-/* Takes each event of the replay.  The news is good until the next. */
-const struct sleep_news *sleeps_take(struct sleeps *sleeps,
-				     const struct event *event);
+/* Takes each event of the replay.  The result is good until the next. */
+const struct sleep_changes *sleeps_take(struct sleeps *sleeps,
+					const struct event *event);
 
-void sleeps_cover(struct sleeps *sleeps, u32 task);
+void sleeps_grow(struct sleeps *sleeps, u32 task);
 
-/* Good until the next call with another task. */
+/* The pointer is good until the next call with another task. */
 static inline struct sleeper *sleeps_of(struct sleeps *sleeps, u32 task)
 {
 	if (unlikely(task >= sleeps->tasks.count))
-		sleeps_cover(sleeps, task);
+		sleeps_grow(sleeps, task);
 	return &sleeps->tasks.at[task];
 }
 
@@ -117,15 +118,15 @@ static inline struct sleeper *sleeps_of(struct sleeps *sleeps, u32 task)
 void sleep_init(struct sleep *sleep, const struct sleeper *sleeper, s64 ns,
 		u8 state);
 
-/* Whether it is a kernel thread that does the work of interrupts. */
+/* Whether @task is a kernel thread that does the work of interrupts. */
 bool task_serves_interrupts(const struct model *model, u32 task);
 
 /* wakers.c, for sleeps.c */
 void wakers_timer(struct sleeps *sleeps, struct waking_cpu *cpu,
 		  const struct event *event);
 void wakers_interrupt(struct waking_cpu *cpu, const struct event *event);
-void wakers_name(struct sleeps *sleeps, struct waking_cpu *cpu,
-		 const struct event *event, struct sleep *sleep);
+void wakers_identify(struct sleeps *sleeps, struct waking_cpu *cpu,
+		     const struct event *event, struct sleep *sleep);
 
 #define DEADLINE_PRIO RECORD_PRIO(-1)
 

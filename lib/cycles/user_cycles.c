@@ -17,40 +17,45 @@ static bool event_is(const struct event *event, const char *name)
 	       !memcmp(mark->name, name, strlen(name));
 }
 
-static void begin_at(struct cycler *cycler, struct rhythm *rhythm, s64 ns,
+static void begin_at(struct cycle_finder *finder, struct loop *loop, s64 ns,
 		     s16 cpu)
 {
-	cycler_open(cycler, rhythm,
-		    (struct cycle){ ns, .ran_ns = NO_TIME, .cpu = cpu });
-	rhythm->wakes++;
+	cycle_finder_open(finder, loop,
+			  (struct cycle){ ns, .ran_ns = NO_TIME, .cpu = cpu });
+	loop->wakes++;
 }
 
-void cycler_user_event(struct cycler *cycler, const struct model *model,
-		       const struct event *event)
+void cycle_finder_user_event(struct cycle_finder *finder,
+			     const struct model *model,
+			     const struct event *event)
 {
-	const struct cycle_options *options = cycler->options;
+	const struct cycle_options *options = finder->options;
 	const struct rec_span_end *span = event->record.data;
 	s64 ns = event->record.ns;
-	struct rhythm *rhythm;
+	struct loop *loop;
 
-	if (cycler->settled)
+	if (finder->finished)
 		return;
 	if (options->begin) {
 		if (event_is(event, options->end))
-			cycler_close(cycler,
-				     cycler_rhythm(cycler, BEAT_EVENTS, 0), ns,
-				     ENDS_ASLEEP);
+			cycle_finder_close(finder,
+					   cycle_finder_candidate(
+						   finder, CYCLE_BY_EVENTS, 0),
+					   ns, ENDS_ASLEEP);
 		if (event_is(event, options->begin))
-			begin_at(cycler, cycler_rhythm(cycler, BEAT_EVENTS, 0),
+			begin_at(finder,
+				 cycle_finder_candidate(finder, CYCLE_BY_EVENTS,
+							0),
 				 ns, event->record.cpu);
 	} else if (event->record.id == EV_SPAN_END &&
 		   event->duration_ns != NO_TIME &&
 		   (options->span ? !strcmp(model_string(model, event->who),
 					    options->span) :
 				    !span->depth)) {
-		rhythm = cycler_rhythm(cycler, BEAT_SPAN, event->who);
-		begin_at(cycler, rhythm, ns - event->duration_ns,
+		loop = cycle_finder_candidate(finder, CYCLE_BY_SPAN,
+					      event->who);
+		begin_at(finder, loop, ns - event->duration_ns,
 			 event->record.cpu);
-		cycler_close(cycler, rhythm, ns, ENDS_ASLEEP);
+		cycle_finder_close(finder, loop, ns, ENDS_ASLEEP);
 	}
 }

@@ -9,10 +9,11 @@
 
 enum timer_kind { TIMER_NEW, TIMER_OWN, TIMER_DEADLINE, TIMER_HOUSEKEEPING };
 
-static struct firing *firing_of(struct sleeps *sleeps, struct waking_cpu *cpu,
-				const struct event *event)
+static struct timer_expiry *expiry_of(struct sleeps *sleeps,
+				      struct waking_cpu *cpu,
+				      const struct event *event)
 {
-	return &cpu->firings[sleeps->nests ? event->nesting : 0];
+	return &cpu->expiries[sleeps->nests ? event->nesting : 0];
 }
 
 /* The tick wakes tasks too, but none of them asked for it. */
@@ -43,10 +44,10 @@ void wakers_timer(struct sleeps *sleeps, struct waking_cpu *cpu,
 
 	if (kind == TIMER_DEADLINE)
 		cpu->deadline_due_ns = due_ns;
-	*firing_of(sleeps, cpu, event) =
-		(struct firing){ kind == TIMER_OWN ? due_ns : NO_TIME,
-				 event->task, NO_TASK, slack_ns,
-				 timer->function };
+	*expiry_of(sleeps, cpu, event) =
+		(struct timer_expiry){ kind == TIMER_OWN ? due_ns : NO_TIME,
+				       event->task, NO_TASK, slack_ns,
+				       timer->function };
 }
 
 /* The task whose progress a wake-up had to wait for, if there is one. */
@@ -81,17 +82,17 @@ bool task_serves_interrupts(const struct model *model, u32 task)
 			!strncmp(name, "ktimers/", strlen("ktimers/")));
 }
 
-void wakers_name(struct sleeps *sleeps, struct waking_cpu *cpu,
-		 const struct event *event, struct sleep *sleep)
+void wakers_identify(struct sleeps *sleeps, struct waking_cpu *cpu,
+		     const struct event *event, struct sleep *sleep)
 {
-	struct firing *firing = firing_of(sleeps, cpu, event);
+	struct timer_expiry *expiry = expiry_of(sleeps, cpu, event);
 
 	sleep->woken_ns = event->record.ns;
 	sleep->cpu = event->record.cpu;
 	sleep->task = task_behind(sleeps, cpu, event);
 	sleep->by = event->nesting ? BY_INTERRUPT : BY_TASK;
 	sleep->label = event->label;
-	/* These are woken after the exit, some as if by the interrupted task. */
+	/* Interrupt threads are woken after the exit, some as if by the interrupted task. */
 	if (cpu->left != NO_LABEL && event->label == NO_LABEL &&
 	    (event->nesting ||
 	     task_serves_interrupts(sleeps->model, event->other))) {
@@ -99,16 +100,16 @@ void wakers_name(struct sleeps *sleeps, struct waking_cpu *cpu,
 		sleep->by = BY_INTERRUPT;
 		sleep->label = cpu->left;
 	}
-	if (firing->due_ns != NO_TIME && firing->task == event->task &&
-	    firing->woken != event->other && event->nesting) {
-		firing->woken = event->other;
+	if (expiry->due_ns != NO_TIME && expiry->task == event->task &&
+	    expiry->woken != event->other && event->nesting) {
+		expiry->woken = event->other;
 		sleep->by = BY_TIMER;
-		sleep->due_ns = firing->due_ns;
-		sleep->slack_ns = firing->slack_ns;
-		sleep->label = firing->function;
+		sleep->due_ns = expiry->due_ns;
+		sleep->slack_ns = expiry->slack_ns;
+		sleep->label = expiry->function;
 		/* No exit will say where the timer's function ends. */
 		if (!sleeps->nests)
-			firing->due_ns = NO_TIME;
+			expiry->due_ns = NO_TIME;
 	}
 	if (sleep->state == STATE_IO && sleep->disk.done_ns == NO_TIME &&
 	    cpu->disk.done_ns > sleep->from_ns)
@@ -120,7 +121,7 @@ void wakers_interrupt(struct waking_cpu *cpu, const struct event *event)
 	bool softirq = event->nesting == NESTING_SOFTIRQ;
 	s64 ns = event->record.ns;
 
-	cpu->firings[event->nesting].due_ns = NO_TIME;
+	cpu->expiries[event->nesting].due_ns = NO_TIME;
 	if (event->record.id == EV_INTREXIT) {
 		cpu->left = event->label;
 		if (!softirq || !cpu->task_raised)

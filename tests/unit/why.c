@@ -9,7 +9,7 @@
 #define PERIOD (10 * MS)
 #define AT "%" PRId64
 
-static struct survey *survey;
+static struct cycle_scan *scan;
 static struct explanation answer;
 
 static void forget(void)
@@ -21,7 +21,7 @@ static void forget(void)
 static void why_fini(void)
 {
 	forget();
-	survey_free(survey);
+	cycle_scan_free(scan);
 	scene_fini();
 }
 
@@ -81,28 +81,28 @@ static u32 task_with(u32 tid)
 	return model_find_task(scene.model, tid, END_OF_TIME);
 }
 
-static void run_survey(struct cycle_options options)
+static void run_scan(struct cycle_options options)
 {
 	options.to_ns = END_OF_TIME;
 	options.worst = 5;
 	scene_play("");
-	survey = survey_new(scene.model, &options);
-	cr_assert(survey_work(survey, UINT64_MAX));
+	scan = cycle_scan_new(scene.model, &options);
+	cr_assert(cycle_scan_work(scan, UINT64_MAX));
 }
 
-static const struct rhythm *explain_worst(struct cycle_options options)
+static const struct loop *explain_worst(struct cycle_options options)
 {
-	const struct rhythm *loop;
+	const struct loop *loop;
 
-	run_survey(options);
-	loop = survey_loop(survey, task_with(VICTIM));
+	run_scan(options);
+	loop = cycle_scan_loop(scan, task_with(VICTIM));
 	cr_assert(loop);
-	explain_cycle(&answer, survey, task_with(VICTIM), loop->worst.at);
+	explain_cycle(&answer, scan, task_with(VICTIM), loop->worst.at);
 	return loop;
 }
 
 /* Puts @lines, which begin at 50 ms, among punctual cycles up to 200 ms. */
-static const struct rhythm *explain_incident(const char *lines)
+static const struct loop *explain_incident(const char *lines)
 {
 	punctual(timer_wakes, 1, 4);
 	script_add(scene.script, "%s", lines);
@@ -168,7 +168,7 @@ Test(why, the_cause_is_what_grew_and_not_what_is_largest)
 
 Test(why, sleeps_that_do_not_block_are_one_overrun)
 {
-	const struct rhythm *loop;
+	const struct loop *loop;
 
 	begin("");
 	punctual(timer_wakes, 1, 4);
@@ -213,7 +213,7 @@ static void absolute_cycle(s64 ns, s64 work_ns, int missed)
 
 Test(why, an_overrun_is_the_same_where_a_past_time_sets_no_timer)
 {
-	const struct rhythm *loop;
+	const struct loop *loop;
 
 	begin("");
 	for (s64 cycle = 1; cycle <= 20; cycle++)
@@ -384,7 +384,7 @@ Test(why, a_thread_that_never_runs_again_is_late_to_the_end)
 
 Test(why, lost_time_is_unknown_and_makes_no_cycle)
 {
-	const struct rhythm *loop;
+	const struct loop *loop;
 
 	begin("");
 	loop = explain_incident(RUNS "51ms cpu0 dropped count=99 to_ns=95ms\n"
@@ -392,7 +392,7 @@ Test(why, lost_time_is_unknown_and_makes_no_cycle)
 	cr_expect_eq(loop->lost, 1);
 	cr_expect(!answer.unusual, "%s", answer.verdict);
 	forget();
-	explain_interval(&answer, survey, task_with(VICTIM),
+	explain_interval(&answer, scan, task_with(VICTIM),
 			 (struct piece){ 50 * MS, 95 * MS });
 	expect(CAUSE_UNKNOWN, 0, 50 * MS, 95 * MS, "44.0 ms");
 }
@@ -522,18 +522,18 @@ static void parts_add_up(u64 seed, const char *classes)
 		chaos_add(&chaos, scene.script, 20);
 		add_chaotic_timers(&chaos);
 	}
-	run_survey((struct cycle_options){});
+	run_scan((struct cycle_options){});
 	for (u32 task = 0; task < model_task_count(scene.model); task++) {
-		const struct rhythm *loop = survey_loop(survey, task);
+		const struct loop *loop = cycle_scan_loop(scan, task);
 		s64 from_ns = (s64)chaos_below(&chaos, chaos.ns);
 
 		if (loop) {
-			explain_cycle(&answer, survey, task, loop->worst.at);
+			explain_cycle(&answer, scan, task, loop->worst.at);
 			expect_all_to_add_up();
 			cycles++;
 		}
 		explain_interval(
-			&answer, survey, task,
+			&answer, scan, task,
 			(struct piece){
 				from_ns,
 				from_ns + 1 +
@@ -551,7 +551,7 @@ Test(why, parts_add_up_whatever_the_log)
 	for (u64 seed = 1; seed <= 9; seed++) {
 		parts_add_up(seed, classes[seed % ARRAY_SIZE(classes)]);
 		why_fini();
-		survey = NULL;
+		scan = NULL;
 		scene_init();
 	}
 }

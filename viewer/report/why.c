@@ -22,15 +22,15 @@ static int latest_first(const void *left, const void *right)
 
 static void rank(struct why *why, bool realtime_only)
 {
-	const struct cycle_options *options = survey_options(why->survey);
+	const struct cycle_options *options = cycle_scan_options(why->scan);
 	const struct report *report = why->report;
 
 	for (u32 task = 0; task < model_task_count(report->model); task++) {
-		const struct rhythm *loop = survey_loop(why->survey, task);
+		const struct loop *loop = cycle_scan_loop(why->scan, task);
 
 		if (!loop || !report_has_task(report, task) ||
 		    (!report->tasks &&
-		     survey_is_machinery(why->survey, task)) ||
+		     cycle_scan_is_system_thread(why->scan, task)) ||
 		    (realtime_only && !loop_is_realtime(loop)))
 			continue;
 		*array_push(&why->threads) =
@@ -50,12 +50,12 @@ static struct explanation *new_answer(struct why *why)
 static void explain_worst(struct why *why)
 {
 	const struct ranked *thread = why->threads.at;
-	s64 deadline_ns = survey_options(why->survey)->deadline_ns;
+	s64 deadline_ns = cycle_scan_options(why->scan)->deadline_ns;
 
 	array_for_each(cycle, &thread->loop->worst)
 		if (!why->answers.count || cycle_ns(cycle) > deadline_ns)
-			explain_cycle(new_answer(why), why->survey,
-				      thread->task, cycle);
+			explain_cycle(new_answer(why), why->scan, thread->task,
+				      cycle);
 }
 
 static void explain_ranking(struct why *why)
@@ -67,7 +67,7 @@ static void explain_ranking(struct why *why)
 		struct explanation other = {};
 
 		if (i) {
-			explain_cycle(&other, why->survey, thread->task,
+			explain_cycle(&other, why->scan, thread->task,
 				      thread->loop->worst.at);
 			answer = &other;
 		}
@@ -120,7 +120,7 @@ static int explain_selection(struct why *why, struct error *err)
 		time.from_ns = MAX(report->from_ns, 0);
 	if (request->to)
 		time.to_ns = MIN(report->to_ns, model_end_ns(report->model));
-	explain_interval(new_answer(why), why->survey, chosen, time);
+	explain_interval(new_answer(why), why->scan, chosen, time);
 	return 0;
 }
 
@@ -201,10 +201,10 @@ int report_why(struct report *report, struct error *err)
 	const char *between = report->request->between;
 	char *pair = between ? must(strdup(between)) : NULL;
 	struct cycle_options options = options_of(report, pair);
-	struct why why = { report, survey_new(report->model, &options) };
+	struct why why = { report, cycle_scan_new(report->model, &options) };
 	int ret;
 
-	survey_work(why.survey, UINT64_MAX);
+	cycle_scan_work(why.scan, UINT64_MAX);
 	ret = report_choose_thread(report, err) ?: find_answers(&why, err);
 	if (!ret && report->request->json)
 		why_put_json(&why);
@@ -214,7 +214,7 @@ int report_why(struct report *report, struct error *err)
 		explanation_free(answer);
 	free(why.answers.at);
 	free(why.threads.at);
-	survey_free(why.survey);
+	cycle_scan_free(why.scan);
 	free(pair);
 	return ret;
 }

@@ -8,7 +8,7 @@
 
 struct ranked {
 	u32 task;
-	const struct rhythm *loop;
+	const struct loop *loop;
 	bool in_doubt; /* a wrong clock may hide a worse cycle */
 	bool explained; /* so the rest is known */
 	enum cause cause;
@@ -17,7 +17,7 @@ struct ranked {
 
 struct why {
 	struct report *report;
-	struct survey *survey;
+	struct cycle_scan *scan;
 	ARRAY(struct ranked) threads; /* latest first */
 	ARRAY(struct explanation) answers; /* of the first thread; worst first */
 	const char *remark; /* on what was chosen, or NULL */

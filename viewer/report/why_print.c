@@ -67,7 +67,7 @@ static void json_frame(struct text *out, const struct explanation *answer)
 	};
 	const struct cycle *cycle = &answer->cycle;
 
-	if (!answer->is_cycle || answer->loop->beat != BEAT_FRAME) {
+	if (!answer->is_cycle || answer->loop->kind != CYCLE_BY_FRAME) {
 		json_null(out, "frame");
 		return;
 	}
@@ -107,7 +107,7 @@ static void json_answer(struct text *out, const struct explanation *answer)
 }
 
 /* That none missed is not known while some cycles cannot be judged. */
-static bool knows_missed(const struct why *why, const struct rhythm *loop)
+static bool knows_missed(const struct why *why, const struct loop *loop)
 {
 	return why->report->request->deadline &&
 	       (loop->missed || !loop->doubted);
@@ -117,7 +117,7 @@ static void json_ranked(struct text *out, const struct why *why,
 			const struct ranked *thread)
 {
 	const struct model *model = why->report->model;
-	const struct rhythm *loop = thread->loop;
+	const struct loop *loop = thread->loop;
 	s64 ns = loop->worst.at->to_ns;
 
 	json_open(out, NULL, '{');
@@ -187,13 +187,13 @@ static void table_ranked(struct table *table, const struct why *why,
 			 const struct ranked *thread)
 {
 	const struct model *model = why->report->model;
-	const struct rhythm *loop = thread->loop;
+	const struct loop *loop = thread->loop;
 	const struct cycle *worst = loop->worst.at;
-	s64 deadline_ns = survey_options(why->survey)->deadline_ns;
+	s64 deadline_ns = cycle_scan_options(why->scan)->deadline_ns;
 
 	text_task(table_row(table), model, thread->task, worst->to_ns);
-	if (loop->beat < BEAT_SPAN ||
-	    (loop->beat == BEAT_FRAME && prio_is_realtime(loop->prio)))
+	if (!cycle_kind_is_marked(loop->kind) ||
+	    (loop->kind == CYCLE_BY_FRAME && prio_is_realtime(loop->prio)))
 		text_policy(table_cell(table), loop->policy, loop->prio);
 	else
 		text_char(table_cell(table), '-');

@@ -12,8 +12,8 @@
 #define MOST_PINNED 4
 
 struct why_state {
-	struct survey *survey;
-	s64 surveyed_ns;
+	struct cycle_scan *scan;
+	s64 scanned_ns;
 
 	/* The question is kept here until the log's cycles have been found. */
 	void (*question)(struct view *view, int direction);
@@ -52,7 +52,7 @@ void why_close(struct view *view)
 	new_answer(view);
 	free(view->why->pinned.at);
 	free(view->why->closed.at);
-	survey_free(view->why->survey);
+	cycle_scan_free(view->why->scan);
 	free(view->why);
 	view->why = NULL;
 }
@@ -127,14 +127,14 @@ static u32 task_at_cursor(const struct view *view)
 /* Returns the thread that was latest, preferring any real-time thread to the rest. */
 static u32 latest_task(const struct view *view)
 {
-	const struct rhythm *best = NULL;
+	const struct loop *best = NULL;
 	u32 latest = NO_TASK;
 
 	for (u32 task = 0; task < model_task_count(view->model); task++) {
-		const struct rhythm *loop =
-			survey_loop(view->why->survey, task);
+		const struct loop *loop =
+			cycle_scan_loop(view->why->scan, task);
 
-		if (!loop || survey_is_machinery(view->why->survey, task))
+		if (!loop || cycle_scan_is_system_thread(view->why->scan, task))
 			continue;
 		if (!best || (loop_is_realtime(loop) == loop_is_realtime(best) ?
 				      loop_compare_lateness(loop, best) > 0 :
@@ -148,7 +148,7 @@ static u32 latest_task(const struct view *view)
 
 static void show_cycle(struct view *view, u32 task, struct cycle cycle)
 {
-	const struct rhythm *loop = survey_loop(view->why->survey, task);
+	const struct loop *loop = cycle_scan_loop(view->why->scan, task);
 	s64 margin_ns = cycle_ns(&cycle) / MARGIN_SHARE;
 	int rank = -1;
 
@@ -160,7 +160,7 @@ static void show_cycle(struct view *view, u32 task, struct cycle cycle)
 			rank = (int)(worst - loop->worst.at);
 		}
 	}
-	explain_cycle(new_answer(view), view->why->survey, task, &cycle);
+	explain_cycle(new_answer(view), view->why->scan, task, &cycle);
 	view->why->rank = rank;
 	pin_chain(view);
 	cursor_remember(view);
@@ -174,17 +174,17 @@ static void step(struct view *view, int direction)
 {
 	const struct explanation *answer = why_answer(view);
 	u32 task = task_at_cursor(view);
-	const struct rhythm *loop;
+	const struct loop *loop;
 	int rank = 0;
 
 	/* The cursor may only have followed the last answer to its evidence. */
 	if (answer && answer->loop &&
-	    (!survey_loop(view->why->survey, task) ||
+	    (!cycle_scan_loop(view->why->scan, task) ||
 	     map_get(&answer->parts.last_links, task) != MAP_NONE))
 		task = answer->task;
-	if (!survey_loop(view->why->survey, task))
+	if (!cycle_scan_loop(view->why->scan, task))
 		task = latest_task(view);
-	loop = survey_loop(view->why->survey, task);
+	loop = cycle_scan_loop(view->why->scan, task);
 	if (!loop) {
 		view_say(
 			view,
@@ -204,26 +204,26 @@ static void step(struct view *view, int direction)
 
 static void explain_here(struct view *view, int unused)
 {
-	const struct survey *survey = view->why->survey;
+	const struct cycle_scan *scan = view->why->scan;
 	struct interval interval = window_interval(&view->window);
 	bool selected = selection_get(view, &interval);
 	u32 task = task_at_cursor(view);
 	struct cycle cycle;
 
 	interval.from_ns = MAX(interval.from_ns, 0);
-	interval.to_ns = MIN(interval.to_ns, view->why->surveyed_ns);
+	interval.to_ns = MIN(interval.to_ns, view->why->scanned_ns);
 	if (task == NO_TASK && selected) {
 		view_say(view, "Move to a task's row to explain the selection");
 	} else if (task == NO_TASK) {
 		new_answer(view);
 		step(view, 1);
-	} else if (!selected && survey_loop(survey, task) &&
-		   survey_cycle_at(survey, task, view->cursor.ns, &cycle)) {
+	} else if (!selected && cycle_scan_loop(scan, task) &&
+		   cycle_scan_cycle_at(scan, task, view->cursor.ns, &cycle)) {
 		show_cycle(view, task, cycle);
 	} else if (interval.to_ns <= interval.from_ns) {
 		view_say(view, "The selection is empty");
 	} else {
-		explain_interval(new_answer(view), survey, task,
+		explain_interval(new_answer(view), scan, task,
 				 (struct piece){ interval.from_ns,
 						 interval.to_ns });
 		pin_chain(view);
@@ -238,7 +238,7 @@ bool why_is_busy(const struct view *view)
 
 unsigned int why_percent(const struct view *view)
 {
-	return survey_percent(view->why->survey);
+	return cycle_scan_percent(view->why->scan);
 }
 
 void why_work(struct view *view)
@@ -247,8 +247,8 @@ void why_work(struct view *view)
 	void (*question)(struct view *, int) = why->question;
 
 	/* Wait for the index too, since the answer goes to rows that it finds. */
-	if (!survey_work(why->survey, EVENTS_AT_A_TIME) ||
-	    (view->status.indexed_ns < why->surveyed_ns && !view->status.done))
+	if (!cycle_scan_work(why->scan, EVENTS_AT_A_TIME) ||
+	    (view->status.indexed_ns < why->scanned_ns && !view->status.done))
 		return;
 	why->question = NULL;
 	question(view, why->direction);
@@ -263,12 +263,12 @@ static void ask(struct view *view, void (*question)(struct view *, int),
 
 	/* A live log's newer part needs a new survey; stepping keeps to the old. */
 	if (view->why && question == explain_here &&
-	    view->why->surveyed_ns < model_end_ns(view->model))
+	    view->why->scanned_ns < model_end_ns(view->model))
 		why_close(view);
 	if (!view->why) {
 		view->why = new_zeroed(struct why_state, 1);
-		view->why->survey = survey_new(view->model, &options);
-		view->why->surveyed_ns = model_end_ns(view->model);
+		view->why->scan = cycle_scan_new(view->model, &options);
+		view->why->scanned_ns = model_end_ns(view->model);
 	}
 	view->why->question = question;
 	view->why->direction = direction;

@@ -61,7 +61,7 @@ static struct piece share_stall(struct trail *trail, u32 task,
 		finding->address = phase->fault.address;
 		finding->code = phase->fault.code;
 		finding->inferred =
-			!survey_saw(trail->history->survey, EV_FAULT_END);
+			!cycle_scan_saw(trail->history->scan, EV_FAULT_END);
 	}
 	if (finding->inferred)
 		stalled.to_ns =

@@ -35,7 +35,8 @@ static void find_greediest(struct history *history, int number, s64 ns)
 {
 	struct cpu_history *cpu = &history->cpus.at[number];
 	struct piece period = { ns - BUDGET_PERIOD_NS, ns };
-	struct replay *replay = survey_replay(history->survey, period.from_ns);
+	struct replay *replay =
+		cycle_scan_replay(history->scan, period.from_ns);
 	struct usage *tasks = new_zeroed(struct usage, history->tasks.count);
 
 	add_usage(replay,

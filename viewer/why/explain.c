@@ -182,12 +182,12 @@ static void find_idle_cpu(struct explanation *explanation,
 			explanation->idle_cpu = (s16)cpu;
 }
 
-static void attribute_afresh(const struct survey *survey, u32 task,
+static void attribute_afresh(const struct cycle_scan *scan, u32 task,
 			     struct piece time, struct parts *parts)
 {
 	struct history history;
 
-	history_init(&history, survey);
+	history_init(&history, scan);
 	attribute(&history, task, time, parts);
 	history_free(&history);
 }
@@ -209,8 +209,8 @@ static bool is_comparable(const struct explanation *explanation)
 static const struct anomaly *find_doubt(const struct explanation *explanation)
 {
 	const struct cycle_options *options =
-		survey_options(explanation->survey);
-	const struct rhythm *loop = explanation->loop;
+		cycle_scan_options(explanation->scan);
+	const struct loop *loop = explanation->loop;
 	const struct anomaly *doubt = doubt_between(options, loop,
 						    explanation->time.from_ns,
 						    explanation->time.to_ns);
@@ -223,20 +223,20 @@ static const struct anomaly *find_doubt(const struct explanation *explanation)
 }
 
 static void explain(struct explanation *explanation,
-		    const struct survey *survey, u32 task, struct piece time)
+		    const struct cycle_scan *scan, u32 task, struct piece time)
 {
-	const struct rhythm *loop = survey_loop(survey, task);
+	const struct loop *loop = cycle_scan_loop(scan, task);
 	struct history history;
 
-	explanation->survey = survey;
-	explanation->model = survey_model(survey);
+	explanation->scan = scan;
+	explanation->model = cycle_scan_model(scan);
 	explanation->task = task;
 	explanation->time = time;
 	explanation->loop = loop;
-	attribute_afresh(survey, task, time, &explanation->parts);
+	attribute_afresh(scan, task, time, &explanation->parts);
 	explanation->compared = is_comparable(explanation);
 	if (explanation->compared)
-		attribute_afresh(survey, task,
+		attribute_afresh(scan, task,
 				 (struct piece){ loop->usual.from_ns,
 						 loop->usual.to_ns },
 				 &explanation->usual);
@@ -250,7 +250,7 @@ static void explain(struct explanation *explanation,
 		explanation->cause = CAUSE_UNKNOWN;
 		explanation->culprit = NO_TASK;
 	}
-	history_init(&history, survey);
+	history_init(&history, scan);
 	find_idle_cpu(explanation, &history);
 	history_free(&history);
 	write_verdict(explanation);
@@ -258,26 +258,28 @@ static void explain(struct explanation *explanation,
 	write_notes(explanation);
 }
 
-void explain_cycle(struct explanation *explanation, const struct survey *survey,
-		   u32 task, const struct cycle *cycle)
+void explain_cycle(struct explanation *explanation,
+		   const struct cycle_scan *scan, u32 task,
+		   const struct cycle *cycle)
 {
 	explanation->is_cycle = true;
 	explanation->cycle = *cycle;
 	explanation->untrusted = doubt_of_cycle(
-		survey_options(survey), survey_loop(survey, task), cycle);
+		cycle_scan_options(scan), cycle_scan_loop(scan, task), cycle);
 	explanation->unusual =
 		!explanation->untrusted &&
-		cycle_is_unusual(survey_loop(survey, task), cycle,
-				 survey_options(survey)->deadline_ns);
-	explain(explanation, survey, task,
+		cycle_is_unusual(cycle_scan_loop(scan, task), cycle,
+				 cycle_scan_options(scan)->deadline_ns);
+	explain(explanation, scan, task,
 		(struct piece){ cycle->from_ns, cycle->to_ns });
 }
 
 void explain_interval(struct explanation *explanation,
-		      const struct survey *survey, u32 task, struct piece time)
+		      const struct cycle_scan *scan, u32 task,
+		      struct piece time)
 {
 	explanation->unusual = true;
-	explain(explanation, survey, task, time);
+	explain(explanation, scan, task, time);
 }
 
 void explanation_free(struct explanation *explanation)

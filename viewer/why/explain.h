@@ -20,11 +20,11 @@ struct line {
 };
 
 struct explanation {
-	const struct survey *survey;
+	const struct cycle_scan *scan;
 	const struct model *model;
 	u32 task;
 	struct piece time;
-	const struct rhythm *loop; /* or NULL */
+	const struct loop *loop; /* or NULL */
 	struct cycle cycle;
 	bool is_cycle;
 	bool compared; /* with the median cycle */
@@ -53,10 +53,12 @@ struct explanation {
 };
 
 /* @explanation must be all zeros, but for its member ascii. */
-void explain_cycle(struct explanation *explanation, const struct survey *survey,
-		   u32 task, const struct cycle *cycle);
+void explain_cycle(struct explanation *explanation,
+		   const struct cycle_scan *scan, u32 task,
+		   const struct cycle *cycle);
 void explain_interval(struct explanation *explanation,
-		      const struct survey *survey, u32 task, struct piece time);
+		      const struct cycle_scan *scan, u32 task,
+		      struct piece time);
 void explanation_free(struct explanation *explanation);
 
 /* Whether a wrong clock leaves it unknown if there was a late cycle. */

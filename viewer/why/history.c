@@ -6,9 +6,9 @@
 /* Phases and turns in one slice: about 30 MB. */
 #define SLICE_ITEMS 500000
 
-void history_init(struct history *history, const struct survey *survey)
+void history_init(struct history *history, const struct cycle_scan *scan)
 {
-	*history = (struct history){ survey, survey_model(survey) };
+	*history = (struct history){ scan, cycle_scan_model(scan) };
 }
 
 static void clear(struct history *history)
@@ -54,9 +54,9 @@ size_t history_find(const void *items, size_t count, size_t size, s64 ns)
 /* An activity waits for its turn, or finishes a blocked call, in that handler. */
 static bool is_hold(const struct history *history, u32 task, s64 signal)
 {
-	const struct rhythm *loop = survey_loop(history->survey, task);
+	const struct loop *loop = cycle_scan_loop(history->scan, task);
 
-	return signal == SIGURG && loop && loop->beat == BEAT_FRAME;
+	return signal == SIGURG && loop && loop->kind == CYCLE_BY_FRAME;
 }
 
 /* @change has ended a handler's time in its lane. */
@@ -159,7 +159,7 @@ static void start(struct history *history, s64 ns)
 				       .label = NO_LABEL,
 				       .activity = ACT_UNKNOWN };
 
-	history->replay = survey_replay(history->survey, ns);
+	history->replay = cycle_scan_replay(history->scan, ns);
 	sleeps_init(&history->follower, model, history->replay);
 	for (u32 track = 0; track < model_track_count(model); track++) {
 		struct state state = replay_state(history->replay, track);
@@ -327,15 +327,16 @@ static void take_wake(struct history *history, u32 task, s64 ns)
 
 static void take_step(struct history *history, const struct event *event)
 {
-	const struct sleep_news *news =
-		event ? sleeps_take(&history->follower, event) : &no_sleep_news;
+	const struct sleep_changes *changes =
+		event ? sleeps_take(&history->follower, event) :
+			&no_sleep_changes;
 	const struct step *step = replay_step(history->replay);
 	bool inside = event && event->record.ns <= history->to_ns;
 	s64 ns = inside ? event->record.ns : END_OF_TIME;
 
 	/* Past the slice, a live log can bring new tasks. */
-	if (news->woken < history->tasks.count)
-		take_wake(history, news->woken, ns);
+	if (changes->woken < history->tasks.count)
+		take_wake(history, changes->woken, ns);
 	if (inside && event->record.id == EV_SWITCH &&
 	    event->record.origin == ORIGIN_CPU && event->record.cpu != NO_CPU)
 		turns_switch(history, event);
@@ -344,9 +345,9 @@ static void take_step(struct history *history, const struct event *event)
 			take_change(history, change);
 	if (!inside)
 		return;
-	if (news->slept != NO_TASK)
-		keep_sleep(history, news->slept,
-			   phase_at(history, news->slept, ns), true);
+	if (changes->slept != NO_TASK)
+		keep_sleep(history, changes->slept,
+			   phase_at(history, changes->slept, ns), true);
 	take_event(history, event);
 }
 
@@ -393,7 +394,7 @@ static enum handler_end read_to_end(const struct history *history, u32 task,
 				    s64 from_ns)
 {
 	u32 track = model_find_track(history->model, TRACK_HANDLER, task, 0);
-	struct replay *replay = survey_replay(history->survey, from_ns);
+	struct replay *replay = cycle_scan_replay(history->scan, from_ns);
 	enum handler_end end = HANDLER_OPEN;
 
 	while (end == HANDLER_OPEN && replay_next(replay))

@@ -94,7 +94,7 @@ struct cpu_history {
 };
 
 struct history {
-	const struct survey *survey;
+	const struct cycle_scan *scan;
 	struct model *model;
 	s64 from_ns;
 	s64 to_ns;
@@ -109,7 +109,7 @@ struct history {
 	size_t size;
 };
 
-void history_init(struct history *history, const struct survey *survey);
+void history_init(struct history *history, const struct cycle_scan *scan);
 void history_free(struct history *history);
 
 /* Loads as much of the interval as its limit allows: history->to_ns says. */

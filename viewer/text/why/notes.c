@@ -51,7 +51,8 @@ static void note_remedy(struct text *text,
 
 	switch (finding->is.reason) {
 	case FOR_RIVAL:
-		if (!explanation->loop || explanation->loop->beat != BEAT_FRAME)
+		if (!explanation->loop ||
+		    explanation->loop->kind != CYCLE_BY_FRAME)
 			note_affinity(text, explanation, finding);
 		break;
 	case FOR_LOWER_RIVAL:
@@ -189,13 +190,14 @@ static const char *class_to_add(const struct explanation *explanation,
 		       gaps[n].advice;
 }
 
-static void text_beat(struct text *text, const struct explanation *explanation)
+static void text_cycle_kind(struct text *text,
+			    const struct explanation *explanation)
 {
-	const struct rhythm *loop = explanation->loop;
+	const struct loop *loop = explanation->loop;
 	const struct cycle_options *options =
-		survey_options(explanation->survey);
+		cycle_scan_options(explanation->scan);
 
-	if (loop->beat == BEAT_SPAN) {
+	if (loop->kind == CYCLE_BY_SPAN) {
 		text_add(text, "each is a span named ");
 		text_untrusted(text,
 			       model_string(explanation->model, loop->key),
@@ -203,7 +205,7 @@ static void text_beat(struct text *text, const struct explanation *explanation)
 		return;
 	}
 	text_add(text, "each runs from ");
-	if (loop->beat == BEAT_FRAME) {
+	if (loop->kind == CYCLE_BY_FRAME) {
 		text_add(
 			text,
 			"the start of a minor frame to its yield, or else to the frame's end. It overran ");
@@ -212,21 +214,21 @@ static void text_beat(struct text *text, const struct explanation *explanation)
 		text_grouped(text, loop->faults[FRAME_UNDERRUN]);
 		return;
 	}
-	if (loop->beat == BEAT_EVENTS) {
+	if (loop->kind == CYCLE_BY_EVENTS) {
 		text_add(text, "user event ");
 		text_untrusted(text, options->begin, SIZE_MAX);
 		text_add(text, " to ");
 		text_untrusted(text, options->end, SIZE_MAX);
 		return;
 	}
-	text_add(text, rhythm_is_timed(loop) ? "its timer's programmed expiry" :
-					       "its wake-up");
-	if (loop->beat == BEAT_TASK) {
+	text_add(text, loop_is_timed(loop) ? "its timer's programmed expiry" :
+					     "its wake-up");
+	if (loop->kind == CYCLE_BY_TASK) {
 		text_add(text, " by ");
 		text_actor(text, explanation, loop->key);
 	}
 	text_add(text, " to its next ");
-	if (loop->beat == BEAT_CALL)
+	if (loop->kind == CYCLE_BY_CALL)
 		text_syscall(text, explanation->model, loop->call.number);
 	else
 		text_add(text, "sleep of that kind");
@@ -234,8 +236,8 @@ static void text_beat(struct text *text, const struct explanation *explanation)
 
 static void note_loop(struct text *text, const struct explanation *explanation)
 {
-	const struct rhythm *loop = explanation->loop;
-	s64 deadline_ns = survey_options(explanation->survey)->deadline_ns;
+	const struct loop *loop = explanation->loop;
+	s64 deadline_ns = cycle_scan_options(explanation->scan)->deadline_ns;
 
 	text_add(text, "The log has ");
 	text_grouped(text, loop->cycles);
@@ -246,9 +248,9 @@ static void note_loop(struct text *text, const struct explanation *explanation)
 		text_add(text, " apart");
 	}
 	text_add(text, "; ");
-	text_beat(text, explanation);
+	text_cycle_kind(text, explanation);
 	text_char(text, '.');
-	if (rhythm_is_timed(loop) && loop->period_ns &&
+	if (loop_is_timed(loop) && loop->period_ns &&
 	    cycle_ns(&loop->usual) > loop->period_ns)
 		text_add(text, " Even the median cycle overruns that period.");
 	if (deadline_ns && !loop_is_all_doubted(loop)) {
@@ -264,7 +266,7 @@ static void note_loop(struct text *text, const struct explanation *explanation)
 		text_char(text, '.');
 	}
 
-	if (!loop->timed_wakes && loop->beat < BEAT_SPAN &&
+	if (!loop->timed_wakes && !cycle_kind_is_marked(loop->kind) &&
 	    !model_has_class(explanation->model, CLASS_TIMER))
 		text_add(
 			text,
@@ -297,7 +299,7 @@ static void note_cycle(struct text *text, const struct explanation *explanation)
 		text_add(
 			text,
 			"Its wake-up was late, so this cycle is counted from one period after the last (inferred). ");
-	if (cycle->timed && explanation->loop->beat == BEAT_FRAME)
+	if (cycle->timed && explanation->loop->kind == CYCLE_BY_FRAME)
 		text_add(
 			text,
 			"The frame began late, so it is counted from when it was due. ");
@@ -321,11 +323,11 @@ static void text_interval_flags(struct text *text, const struct cycle *cycle)
 static void note_start_up(struct text *text,
 			  const struct explanation *explanation)
 {
-	const struct rhythm *loop = explanation->loop;
+	const struct loop *loop = explanation->loop;
 
 	if (cycle_ns(&loop->first) <= cycle_ns(loop->worst.at) ||
 	    !cycle_is_unusual(loop, &loop->first, 0) ||
-	    doubt_of_cycle(survey_options(explanation->survey), loop,
+	    doubt_of_cycle(cycle_scan_options(explanation->scan), loop,
 			   &loop->first))
 		return;
 	text_add(text, "Its first cycle took ");
@@ -338,10 +340,10 @@ static void note_start_up(struct text *text,
 /* A thread that is woken late looks punctual from its wake-up on. */
 static void note_gap(struct text *text, const struct explanation *explanation)
 {
-	const struct rhythm *loop = explanation->loop;
+	const struct loop *loop = explanation->loop;
 	struct cycle gap = loop->longest_gap;
 
-	if (loop->beat >= BEAT_SPAN || gap.timed ||
+	if (cycle_kind_is_marked(loop->kind) || gap.timed ||
 	    explanation->cycle.woken_late || !loop->period_ns ||
 	    gap.gap_ns < 2 * loop->period_ns)
 		return;
@@ -356,7 +358,7 @@ static void note_gap(struct text *text, const struct explanation *explanation)
 
 static void note_loss(struct text *text, const struct explanation *explanation)
 {
-	if (!explanation->loop->lost && survey_met_loss(explanation->survey))
+	if (!explanation->loop->lost && cycle_scan_met_loss(explanation->scan))
 		text_add(
 			text,
 			"Events were lost outside its known cycles: a worse one may be missing.");
@@ -369,16 +371,17 @@ static void note_loss(struct text *text, const struct explanation *explanation)
 		" place%s: a worse one may be missing. %s gives it a larger buffer.",
 		explanation->loop->lost == 1 ? "" : "s",
 		is_imported(explanation) ? "A setting of its tracer" :
-		explanation->loop->beat == BEAT_FRAME ? "RTMON_POOL_SIZE" :
-							"rtmond -b");
+		explanation->loop->kind == CYCLE_BY_FRAME ? "RTMON_POOL_SIZE" :
+							    "rtmond -b");
 }
 
 /* Cycles that a program marks are lost with its events, and leave no trace. */
 static void note_program_loss(struct text *text,
 			      const struct explanation *explanation)
 {
-	if (explanation->loop->beat >= BEAT_SPAN && !explanation->loop->lost &&
-	    survey_met_program_loss(explanation->survey))
+	if (cycle_kind_is_marked(explanation->loop->kind) &&
+	    !explanation->loop->lost &&
+	    cycle_scan_met_program_loss(explanation->scan))
 		text_add(
 			text,
 			"A program's own events were lost: a worse cycle may be missing. RTMON_POOL_SIZE gives it a larger buffer.");
@@ -387,7 +390,7 @@ static void note_program_loss(struct text *text,
 static void note_doubted(struct text *text,
 			 const struct explanation *explanation)
 {
-	const struct rhythm *loop = explanation->loop;
+	const struct loop *loop = explanation->loop;
 
 	if (!loop->doubted || loop_is_all_doubted(loop))
 		return;

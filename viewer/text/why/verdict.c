@@ -105,7 +105,7 @@ static void text_length(struct text *text,
 static void text_all_is_well(struct text *text,
 			     const struct explanation *explanation)
 {
-	const struct rhythm *loop = explanation->loop;
+	const struct loop *loop = explanation->loop;
 
 	text_add(text, ": nothing unusual. ");
 	if (explanation->cycle.from_ns == loop->worst.at->from_ns) {
@@ -129,7 +129,7 @@ static void text_all_is_well(struct text *text,
 static void text_cannot_tell(struct text *text,
 			     const struct explanation *explanation)
 {
-	const struct rhythm *loop = explanation->loop;
+	const struct loop *loop = explanation->loop;
 
 	text_add(text, ": cannot tell, since the log's clock is in doubt: ");
 	text_anomaly(text, explanation->doubt);
