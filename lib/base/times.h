@@ -5,6 +5,16 @@
 
 #include "lib/base/error.h"
 
+struct interval {
+	s64 from_ns;
+	s64 to_ns;
+};
+
+static inline s64 interval_ns(struct interval interval)
+{
+	return interval.to_ns - interval.from_ns;
+}
+
 /*
  * Reads seconds, or a number with a unit: "1.388722S", "59.3 ms", "500µs", "2h".
  * Returns 0, -ERANGE if it is too long, -EDOM if its unit is ambiguous, or -EINVAL.

@@ -128,6 +128,4 @@ void wakers_interrupt(struct waking_cpu *cpu, const struct event *event);
 void wakers_identify(struct sleeps *sleeps, struct waking_cpu *cpu,
 		     const struct event *event, struct sleep *sleep);
 
-#define DEADLINE_PRIO RECORD_PRIO(-1)
-
 #endif

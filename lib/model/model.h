@@ -16,6 +16,7 @@
 #define NO_TIME INT64_MIN
 #define END_OF_TIME INT64_MAX
 
+#define DEADLINE_PRIO RECORD_PRIO(-1)
 #define LOWEST_RT_PRIO RECORD_PRIO(99)
 
 static inline bool prio_is_realtime(u8 prio)

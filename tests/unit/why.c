@@ -2,7 +2,7 @@
 /* Cycles and their explanations, in scripted logs and in random ones. */
 #include "tests/unit/chaos.h"
 #include "tests/unit/scene.h"
-#include "viewer/why/explain.h"
+#include "viewer/text/why/phrase.h"
 #include "lib/base/histogram.h"
 
 #define VICTIM 10
@@ -10,12 +10,24 @@
 #define AT "%" PRId64
 
 static struct cycle_scan *scan;
-static struct explanation answer;
+static struct symbols *symbols;
+static struct explanation explanation;
+static struct answer answer;
 
 static void forget(void)
 {
-	explanation_free(&answer);
-	answer = (struct explanation){};
+	answer_free(&answer);
+	explanation_free(&explanation);
+	symbols_close(symbols);
+	answer = (struct answer){};
+	explanation = (struct explanation){};
+	symbols = NULL;
+}
+
+static void write_answer(void)
+{
+	symbols = symbols_open(model_log(scene.model), NULL);
+	answer_write(&answer, &explanation, symbols, false);
 }
 
 static void why_fini(void)
@@ -97,7 +109,8 @@ static const struct loop *explain_worst(struct cycle_options options)
 	run_scan(options);
 	loop = cycle_scan_loop(scan, task_with(VICTIM));
 	cr_assert(loop);
-	explain_cycle(&answer, scan, task_with(VICTIM), loop->worst.at);
+	explain_cycle(&explanation, scan, task_with(VICTIM), loop->worst.at);
+	write_answer();
 	return loop;
 }
 
@@ -113,11 +126,12 @@ static const struct loop *explain_incident(const char *lines)
 static void expect(enum cause cause, u32 culprit, s64 from_ns, s64 to_ns,
 		   const char *words)
 {
-	cr_expect_eq(answer.cause, cause, "%s", answer.verdict);
-	cr_expect_eq(answer.culprit, culprit ? task_with(culprit) : NO_TASK,
-		     "%s", answer.verdict);
-	cr_expect_eq(answer.time.from_ns, from_ns, "%s", answer.verdict);
-	cr_expect_eq(answer.time.to_ns, to_ns, "%s", answer.verdict);
+	cr_expect_eq(explanation.cause, cause, "%s", answer.verdict);
+	cr_expect_eq(explanation.culprit,
+		     culprit ? task_with(culprit) : NO_TASK, "%s",
+		     answer.verdict);
+	cr_expect_eq(explanation.time.from_ns, from_ns, "%s", answer.verdict);
+	cr_expect_eq(explanation.time.to_ns, to_ns, "%s", answer.verdict);
 	cr_expect(strstr(answer.verdict, words), "%s", answer.verdict);
 }
 
@@ -135,8 +149,9 @@ Test(why, a_punctual_thread_is_nothing_unusual)
 	begin("");
 	punctual(timer_wakes, 1, 20);
 	cr_expect_eq(explain_worst((struct cycle_options){})->cycles, 20);
-	cr_expect_eq(answer.loop->period_ns, PERIOD);
-	cr_expect(!answer.unusual && strstr(answer.verdict, "nothing unusual"));
+	cr_expect_eq(explanation.loop->period_ns, PERIOD);
+	cr_expect(!explanation.unusual &&
+		  strstr(answer.verdict, "nothing unusual"));
 }
 
 Test(why, a_hog_that_raised_its_own_priority_outranks)
@@ -182,7 +197,7 @@ Test(why, sleeps_that_do_not_block_are_one_overrun)
 	       "against the usual 1.00 ms");
 	cr_expect_eq(loop->cycles, 20);
 	cr_expect_eq(loop->missed, 3);
-	cr_expect_eq(answer.cycle.followers, 2);
+	cr_expect_eq(explanation.cycle.followers, 2);
 	cr_expect_eq(cycle_ns(&loop->worst.at[1]), MS);
 }
 
@@ -225,7 +240,7 @@ Test(why, an_overrun_is_the_same_where_a_past_time_sets_no_timer)
 	expect(CAUSE_RUNNING, VICTIM, 100 * MS, 125 * MS,
 	       "against the usual 1.00 ms");
 	cr_expect_eq(loop->missed, 3);
-	cr_expect_eq(answer.cycle.followers, 2);
+	cr_expect_eq(explanation.cycle.followers, 2);
 }
 
 Test(why, a_wake_up_in_an_interrupt_is_not_the_interrupted_tasks)
@@ -290,7 +305,7 @@ Test(why, throttling_can_begin_as_the_thread_sleeps)
 		"80ms cpu0 switch next=10 next_prio=50 prev_prio=121\n"
 		"81ms cpu0 switch next=11 next_prio=60 prev_prio=50 prev_state=sleeping\n"
 		"82ms" SLEEPS);
-	cr_expect_eq(answer.cause, CAUSE_THROTTLED, "%s", answer.verdict);
+	cr_expect_eq(explanation.cause, CAUSE_THROTTLED, "%s", answer.verdict);
 	cr_expect(strstr(answer.verdict, "bandwidth limit") &&
 		  strstr(answer.verdict, "(inferred)"));
 }
@@ -359,7 +374,7 @@ Test(why, a_backlog_from_start_up_is_left_out)
 	script_add(scene.script, "49ms" SLEEPS);
 	punctual(timer_wakes, 5, 20);
 	explain_worst((struct cycle_options){});
-	cr_expect(!answer.unusual, "%s", answer.verdict);
+	cr_expect(!explanation.unusual, "%s", answer.verdict);
 }
 
 Test(why, a_backlog_that_grows_is_an_overload)
@@ -390,10 +405,11 @@ Test(why, lost_time_is_unknown_and_makes_no_cycle)
 	loop = explain_incident(RUNS "51ms cpu0 dropped count=99 to_ns=95ms\n"
 				     "95ms cpu0 context tid=0");
 	cr_expect_eq(loop->lost, 1);
-	cr_expect(!answer.unusual, "%s", answer.verdict);
+	cr_expect(!explanation.unusual, "%s", answer.verdict);
 	forget();
-	explain_interval(&answer, scan, task_with(VICTIM),
-			 (struct piece){ 50 * MS, 95 * MS });
+	explain_interval(&explanation, scan, task_with(VICTIM),
+			 (struct interval){ 50 * MS, 95 * MS });
+	write_answer();
 	expect(CAUSE_UNKNOWN, 0, 50 * MS, 95 * MS, "44.0 ms");
 }
 
@@ -467,14 +483,14 @@ static void expect_parts_to_add_up(const struct parts *parts, s64 whole_ns)
 }
 
 /* Returns the sums of the lines at @depth from *@at on, exact and as shown. */
-static struct line add_lines(size_t *at, int depth)
+static struct answer_line add_lines(size_t *at, int depth)
 {
-	struct line sum = {};
+	struct answer_line sum = {};
 
 	while (*at < answer.lines.count &&
 	       answer.lines.at[*at].depth == depth) {
-		const struct line *line = &answer.lines.at[(*at)++];
-		struct line inner = add_lines(at, depth + 1);
+		const struct answer_line *line = &answer.lines.at[(*at)++];
+		struct answer_line inner = add_lines(at, depth + 1);
 
 		if (inner.ns &&
 		    (inner.ns != line->ns || inner.shown != line->shown))
@@ -489,12 +505,14 @@ static void expect_all_to_add_up(void)
 {
 	size_t at = 0;
 
-	expect_parts_to_add_up(&answer.parts, piece_ns(answer.time));
-	cr_assert_eq(add_lines(&at, 0).ns, piece_ns(answer.time));
+	write_answer();
+	expect_parts_to_add_up(&explanation.parts,
+			       interval_ns(explanation.time));
+	cr_assert_eq(add_lines(&at, 0).ns, interval_ns(explanation.time));
 	cr_assert_eq(at, answer.lines.count);
-	if (answer.compared)
-		expect_parts_to_add_up(&answer.usual,
-				       cycle_ns(&answer.loop->usual));
+	if (explanation.compared)
+		expect_parts_to_add_up(&explanation.usual,
+				       cycle_ns(&explanation.loop->usual));
 	forget();
 }
 
@@ -528,13 +546,13 @@ static void parts_add_up(u64 seed, const char *classes)
 		s64 from_ns = (s64)chaos_below(&chaos, chaos.ns);
 
 		if (loop) {
-			explain_cycle(&answer, scan, task, loop->worst.at);
+			explain_cycle(&explanation, scan, task, loop->worst.at);
 			expect_all_to_add_up();
 			cycles++;
 		}
 		explain_interval(
-			&answer, scan, task,
-			(struct piece){
+			&explanation, scan, task,
+			(struct interval){
 				from_ns,
 				from_ns + 1 +
 					(s64)chaos_below(&chaos, chaos.ns) });
@@ -553,6 +571,68 @@ Test(why, parts_add_up_whatever_the_log)
 		why_fini();
 		scan = NULL;
 		scene_init();
+	}
+}
+
+static char *words_for(const struct part *part, s64 ns, const char *words)
+{
+	struct text text = {};
+
+	text_words(&text, &answer, part, ns, words ?: "");
+	return (char *)text_string(&text);
+}
+
+static void expect_words(const struct part *part, const char *words,
+			 const char *expected)
+{
+	char *text = words_for(part, NO_TIME, words);
+
+	cr_expect_str_eq(text, expected);
+	free(text);
+}
+
+Test(why, words_leave_out_what_is_unknown)
+{
+	struct part part = { { .is.other = NO_TASK, .cpu = 1 }, .count = 2 };
+
+	begin("");
+	explain_incident("");
+	expect_words(&part, "a[ for {time}][ on {cpu}] b", "a on 1 b");
+	expect_words(&part, "[{cpu} {other}|{times}|never]", "twice");
+	expect_words(&part, "[{time}|{other}]a|b{other}", "a|b");
+	expect_words(&part, "[{if_other}x][{if_call_unseen}y]", "y");
+}
+
+/* With nothing known, each alternative is tried, so each field must exist. */
+static void expect_well_formed(const struct part *part, const char *words)
+{
+	char *text = words_for(part, NO_TIME, words);
+
+	cr_expect(!strpbrk(text, "[]{}"), "%s", text);
+	free(text);
+}
+
+Test(why, every_reason_has_well_formed_words)
+{
+	struct part part = { { .is.other = NO_TASK,
+			       .is.id = UNKNOWN_32,
+			       .sleep = sleep_unseen,
+			       .code = NO_CODE,
+			       .cpu = NO_CPU } };
+
+	begin("");
+	explain_incident("");
+	for (int reason = 0; reason < REASON_COUNT; reason++) {
+		const struct reason_words *words = &reason_words[reason];
+
+		cr_assert(words->phrase);
+		expect_well_formed(&part, words->phrase);
+		expect_well_formed(&part, words->remedy);
+		for (int i = 0; i < MAX_CLASSES_NEEDED; i++) {
+			expect_well_formed(&part, words->needs[i].with_module);
+			expect_well_formed(&part,
+					   words->needs[i].without_module);
+		}
 	}
 }
 

@@ -42,9 +42,10 @@ static void rank(struct why *why, bool realtime_only)
 	array_sort(&why->threads, latest_first);
 }
 
-static struct explanation *new_answer(struct why *why)
+static struct explanation *new_explanation(struct why *why)
 {
-	return memset(array_push(&why->answers), 0, sizeof(struct explanation));
+	return memset(array_push(&why->explanations), 0,
+		      sizeof(struct explanation));
 }
 
 static void explain_worst(struct why *why)
@@ -53,9 +54,9 @@ static void explain_worst(struct why *why)
 	s64 deadline_ns = cycle_scan_options(why->scan)->deadline_ns;
 
 	array_for_each(cycle, &thread->loop->worst)
-		if (!why->answers.count || cycle_ns(cycle) > deadline_ns)
-			explain_cycle(new_answer(why), why->scan, thread->task,
-				      cycle);
+		if (!why->explanations.count || cycle_ns(cycle) > deadline_ns)
+			explain_cycle(new_explanation(why), why->scan,
+				      thread->task, cycle);
 }
 
 static void explain_ranking(struct why *why)
@@ -63,26 +64,26 @@ static void explain_ranking(struct why *why)
 	for (size_t i = 0; i < MIN(why->threads.count, THREADS_EXPLAINED);
 	     i++) {
 		struct ranked *thread = &why->threads.at[i];
-		const struct explanation *answer = why->answers.at;
+		const struct explanation *explanation = why->explanations.at;
 		struct explanation other = {};
 
 		if (i) {
 			explain_cycle(&other, why->scan, thread->task,
 				      thread->loop->worst.at);
-			answer = &other;
+			explanation = &other;
 		}
-		thread->explained = answer->unusual;
-		thread->cause = answer->cause;
-		thread->culprit = answer->culprit;
+		thread->explained = explanation->unusual;
+		thread->cause = explanation->cause;
+		thread->culprit = explanation->culprit;
 		explanation_free(&other);
 	}
 }
 
-static struct piece life_in_selection(const struct report *report, u32 id)
+static struct interval life_in_selection(const struct report *report, u32 id)
 {
 	const struct task *task = model_task(report->model, id);
 
-	return (struct piece){
+	return (struct interval){
 		MAX(report->from_ns,
 		    task->parent == NO_TASK ? 0 : task->first_ns),
 		MIN(MIN(report->to_ns, model_end_ns(report->model)),
@@ -95,16 +96,16 @@ static int explain_selection(struct why *why, struct error *err)
 {
 	const struct report *report = why->report;
 	const struct request *request = report->request;
-	struct piece time = {};
+	struct interval time = {};
 	u32 chosen = NO_TASK, count = 0;
 
 	for (u32 task = 0; task < model_task_count(report->model); task++) {
-		struct piece life = life_in_selection(report, task);
+		struct interval life = life_in_selection(report, task);
 
 		if (!report->tasks[task] || life.to_ns <= life.from_ns)
 			continue;
 		count++;
-		if (piece_ns(life) > piece_ns(time)) {
+		if (interval_ns(life) > interval_ns(time)) {
 			chosen = task;
 			time = life;
 		}
@@ -120,7 +121,7 @@ static int explain_selection(struct why *why, struct error *err)
 		time.from_ns = MAX(report->from_ns, 0);
 	if (request->to)
 		time.to_ns = MIN(report->to_ns, model_end_ns(report->model));
-	explain_interval(new_answer(why), why->scan, chosen, time);
+	explain_interval(new_explanation(why), why->scan, chosen, time);
 	return 0;
 }
 
@@ -210,9 +211,9 @@ int report_why(struct report *report, struct error *err)
 		why_put_json(&why);
 	else if (!ret)
 		why_put_text(&why);
-	array_for_each(answer, &why.answers)
-		explanation_free(answer);
-	free(why.answers.at);
+	array_for_each(explanation, &why.explanations)
+		explanation_free(explanation);
+	free(why.explanations.at);
 	free(why.threads.at);
 	cycle_scan_free(why.scan);
 	free(pair);

@@ -3,8 +3,8 @@
 #ifndef REPORT_WHY_H
 #define REPORT_WHY_H
 
-#include "viewer/why/explain.h"
 #include "viewer/report/report.h"
+#include "viewer/why/explain.h"
 
 struct ranked {
 	u32 task;
@@ -19,7 +19,8 @@ struct why {
 	struct report *report;
 	struct cycle_scan *scan;
 	ARRAY(struct ranked) threads; /* latest first */
-	ARRAY(struct explanation) answers; /* of the first thread; worst first */
+	ARRAY(struct explanation)
+		explanations; /* of the first thread; worst first */
 	const char *remark; /* on what was chosen, or NULL */
 };
 

@@ -4,6 +4,7 @@
 
 #include "viewer/report/table.h"
 #include "viewer/text/anomalies.h"
+#include "viewer/text/why/answer.h"
 
 static void json_task(struct text *out, const char *key,
 		      const struct model *model, u32 task, s64 ns)
@@ -18,19 +19,19 @@ static void json_task(struct text *out, const char *key,
 	json_close(out, '}');
 }
 
-static void json_line(struct text *out, const struct explanation *answer,
-		      const struct line *line)
+static void json_line(struct text *out, const struct explanation *explanation,
+		      const struct answer_line *line)
 {
 	const struct part *part = line->part;
-	s64 ns = answer->time.to_ns;
+	s64 ns = explanation->time.to_ns;
 
 	json_string(out, "cause", cause_name(line->cause));
 	json_signed(out, "ns", line->ns);
 	json_optional(out, "median_ns", line->usual_ns, NO_TIME);
 	json_string(out, "text", line->text);
-	json_task(out, "thread", answer->model,
+	json_task(out, "thread", explanation->model,
 		  part ? part->finding.is.task : NO_TASK, ns);
-	json_task(out, "other", answer->model,
+	json_task(out, "other", explanation->model,
 		  part ? part->finding.is.other : NO_TASK, ns);
 	json_optional(out, "at_ns", part ? part->longest.from_ns : NO_TIME,
 		      NO_TIME);
@@ -38,20 +39,20 @@ static void json_line(struct text *out, const struct explanation *answer,
 }
 
 /* Returns the first line after those at @depth and their children. */
-static size_t json_parts(struct text *out, const struct explanation *answer,
+static size_t json_parts(struct text *out, const struct answer *answer,
 			 size_t at, int depth)
 {
-	const struct line *lines = answer->lines.at;
+	const struct answer_line *lines = answer->lines.at;
 	size_t count = answer->lines.count;
 
 	json_open(out, "parts", '[');
 	while (at < count && lines[at].depth == depth) {
-		const struct line *line = &lines[at++];
+		const struct answer_line *line = &lines[at++];
 
 		if (!line->ns)
 			continue;
 		json_open(out, NULL, '{');
-		json_line(out, answer, line);
+		json_line(out, answer->explanation, line);
 		if (at < count && lines[at].depth > depth)
 			at = json_parts(out, answer, at, depth + 1);
 		json_close(out, '}');
@@ -60,14 +61,15 @@ static size_t json_parts(struct text *out, const struct explanation *answer,
 	return at;
 }
 
-static void json_frame(struct text *out, const struct explanation *answer)
+static void json_frame(struct text *out, const struct explanation *explanation)
 {
 	static const char *const faults[] = {
 		[FRAME_UNDERRUN] = "underrun", [FRAME_OVERRUN] = "overrun"
 	};
-	const struct cycle *cycle = &answer->cycle;
+	const struct cycle *cycle = &explanation->cycle;
 
-	if (!answer->is_cycle || answer->loop->kind != CYCLE_BY_FRAME) {
+	if (!explanation->is_cycle ||
+	    explanation->loop->kind != CYCLE_BY_FRAME) {
 		json_null(out, "frame");
 		return;
 	}
@@ -79,31 +81,37 @@ static void json_frame(struct text *out, const struct explanation *answer)
 	json_close(out, '}');
 }
 
-static void json_answer(struct text *out, const struct explanation *answer)
+static void json_answer(struct report *report,
+			const struct explanation *explanation)
 {
-	s64 ns = answer->time.to_ns;
+	struct text *out = &report->out;
+	s64 ns = explanation->time.to_ns;
+	struct answer answer;
 
-	json_task(out, "thread", answer->model, answer->task, ns);
-	json_signed(out, "from_ns", answer->time.from_ns);
+	answer_write(&answer, explanation, report->symbols, false);
+	json_task(out, "thread", explanation->model, explanation->task, ns);
+	json_signed(out, "from_ns", explanation->time.from_ns);
 	json_signed(out, "to_ns", ns);
-	json_string(out, "verdict", answer->verdict);
-	if (answer->is_cycle && !explanation_is_open(answer))
-		json_bool(out, "unusual", answer->unusual);
+	json_string(out, "verdict", answer.verdict);
+	if (explanation->is_cycle && !explanation_is_open(explanation))
+		json_bool(out, "unusual", explanation->unusual);
 	else
 		json_null(out, "unusual");
-	json_bool(out, "clock_in_doubt", answer->doubt);
-	json_frame(out, answer);
-	json_string(out, "cause", cause_name(answer->cause));
-	json_task(out, "culprit", answer->model, answer->culprit, ns);
+	json_bool(out, "clock_in_doubt", explanation->doubt);
+	json_frame(out, explanation);
+	json_string(out, "cause", cause_name(explanation->cause));
+	json_task(out, "culprit", explanation->model, explanation->culprit, ns);
 	json_optional(out, "median_ns",
-		      answer->compared ? cycle_ns(&answer->loop->usual) :
-					 NO_TIME,
+		      explanation->compared ?
+			      cycle_ns(&explanation->loop->usual) :
+			      NO_TIME,
 		      NO_TIME);
-	json_parts(out, answer, 0, 0);
+	json_parts(out, &answer, 0, 0);
 	json_open(out, "notes", '[');
-	array_for_each(note, &answer->notes)
+	array_for_each(note, &answer.notes)
 		json_string(out, NULL, *note);
 	json_close(out, ']');
+	answer_free(&answer);
 }
 
 /* That none missed is not known while some cycles cannot be judged. */
@@ -143,13 +151,13 @@ void why_put_json(struct why *why)
 	struct text *out = &why->report->out;
 
 	json_open(out, NULL, '{');
-	json_answer(out, why->answers.at);
+	json_answer(why->report, why->explanations.at);
 	json_string(out, "remark", why->remark);
 	json_clock(out, log_anomalies(model_log(why->report->model)));
 	json_open(out, "next_worst", '[');
-	for (size_t i = 1; i < why->answers.count; i++) {
+	for (size_t i = 1; i < why->explanations.count; i++) {
 		json_open(out, NULL, '{');
-		json_answer(out, &why->answers.at[i]);
+		json_answer(why->report, &why->explanations.at[i]);
 		json_close(out, '}');
 	}
 	json_close(out, ']');
@@ -161,14 +169,15 @@ void why_put_json(struct why *why)
 	json_finish(out);
 }
 
-static void text_answer(struct text *out, const struct explanation *answer,
-			const struct explanation *first)
+/* A note that the @first answer has is not repeated. */
+static void text_answer(struct text *out, const struct answer *answer,
+			const struct answer *first)
 {
 	bool any = false;
 
 	text_printf(out, "%s\n\n", answer->verdict);
-	for (size_t row = 0; row < explanation_rows(answer); row++) {
-		const char *words = text_explanation_row(out, answer, row);
+	for (size_t row = 0; row < answer_rows(answer); row++) {
+		const char *words = text_answer_row(out, answer, row);
 
 		text_printf(out, "%s\n", words);
 	}
@@ -181,6 +190,23 @@ static void text_answer(struct text *out, const struct explanation *answer,
 			text_printf(out, "%s%s\n", any ? "" : "\n", *note);
 		any |= !said;
 	}
+}
+
+static void text_answers(struct why *why)
+{
+	struct report *report = why->report;
+	struct answer first, next;
+
+	answer_write(&first, why->explanations.at, report->symbols, false);
+	text_answer(&report->out, &first, &first);
+	for (size_t i = 1; i < why->explanations.count; i++) {
+		answer_write(&next, &why->explanations.at[i], report->symbols,
+			     false);
+		text_char(&report->out, '\n');
+		text_answer(&report->out, &next, &first);
+		answer_free(&next);
+	}
+	answer_free(&first);
 }
 
 static void table_ranked(struct table *table, const struct why *why,
@@ -222,11 +248,7 @@ void why_put_text(struct why *why)
 	struct text *out = &why->report->out;
 	struct table table = {};
 
-	array_for_each(answer, &why->answers) {
-		if (answer != why->answers.at)
-			text_char(out, '\n');
-		text_answer(out, answer, why->answers.at);
-	}
+	text_answers(why);
 	if (why->remark)
 		text_printf(out, "\n%s\n", why->remark);
 	if (why->threads.count < 2 && why->report->request->thread)

@@ -11,10 +11,10 @@
 /* TSTAMP_EV_SIGRECV 0.294700S[1] bash: received signal SIGCHLD (handler ...) */
 void text_event(struct text *text, const struct model *model,
 		struct symbols *symbols, const struct event *event);
-/* The part before the colon: "bash". */
+/* The part of text_event() before the colon: "bash". */
 void text_context(struct text *text, const struct model *model,
 		  const struct event *event);
-/* The part after it. */
+/* The part of text_event() after the colon. */
 void text_description(struct text *text, const struct model *model,
 		      struct symbols *symbols, const struct event *event);
 /* A field's value as the description has it, or "unknown". */
@@ -41,6 +41,9 @@ void text_task_name(struct text *text, const struct model *model, u32 task,
 void text_task(struct text *text, const struct model *model, u32 task, s64 ns);
 void text_label(struct text *text, const struct model *model, u32 label);
 void text_prio(struct text *text, u8 prio); /* "RT 80", "nice 0", "deadline" */
+void text_policy(struct text *text, u8 policy, u8 prio); /* "FIFO 80" */
+/* @prio, after @first has been shown: between real-time ones, a bare number. */
+void text_second_prio(struct text *text, u8 first, u8 prio);
 void text_signal(struct text *text, unsigned int signal); /* "SIGCHLD" */
 void text_syscall(struct text *text, const struct model *model, u32 call);
 

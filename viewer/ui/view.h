@@ -12,11 +12,6 @@
 #include "viewer/ui/ui.h"
 #include "viewer/ui/viewport.h"
 
-struct interval {
-	s64 from_ns;
-	s64 to_ns;
-};
-
 struct cursor {
 	s64 ns;
 	u64 seq; /* or NO_SEQ, between events */

@@ -19,19 +19,30 @@ struct why_state {
 	void (*question)(struct view *view, int direction);
 	int direction;
 
-	struct explanation answer; /* valid only if it has a verdict */
+	struct explanation explanation;
+	struct answer answer; /* all zeros while nothing is explained */
 	int rank; /* of the answer's cycle among the thread's worst, or -1 */
 	ARRAY(u32) pinned; /* the nodes that were pinned for the answer */
 	ARRAY(u32) closed; /* those of them that were closed, to make room */
 };
 
-const struct explanation *why_answer(const struct view *view)
+const struct explanation *why_explanation(const struct view *view)
 {
-	return view->why && view->why->answer.verdict ? &view->why->answer :
-							NULL;
+	return view->why ? view->why->answer.explanation : NULL;
 }
 
-static struct explanation *new_answer(struct view *view)
+const struct answer *why_answer(const struct view *view)
+{
+	return why_explanation(view) ? &view->why->answer : NULL;
+}
+
+static void write_answer(struct view *view)
+{
+	answer_write(&view->why->answer, &view->why->explanation, view->symbols,
+		     view->canvas.ascii);
+}
+
+static struct explanation *new_explanation(struct view *view)
 {
 	array_for_each(node, &view->why->pinned)
 		view->rows.nodes.at[*node].pinned = false;
@@ -39,17 +50,19 @@ static struct explanation *new_answer(struct view *view)
 		view->rows.nodes.at[*node].toggled = false;
 	view->why->pinned.count = view->why->closed.count = 0;
 	rows_sort(view);
-	explanation_free(&view->why->answer);
-	view->why->answer = (struct explanation){ .ascii = view->canvas.ascii };
+	answer_free(&view->why->answer);
+	explanation_free(&view->why->explanation);
+	view->why->answer = (struct answer){};
+	view->why->explanation = (struct explanation){};
 	view->why->rank = -1;
-	return &view->why->answer;
+	return &view->why->explanation;
 }
 
 void why_close(struct view *view)
 {
 	if (!view->why)
 		return;
-	new_answer(view);
+	new_explanation(view);
 	free(view->why->pinned.at);
 	free(view->why->closed.at);
 	cycle_scan_free(view->why->scan);
@@ -105,12 +118,12 @@ static void close_lanes(struct view *view)
 /* Brings the rows of the verdict's tasks together, at the top. */
 static void pin_chain(struct view *view)
 {
-	const struct explanation *answer = &view->why->answer;
+	const struct explanation *explanation = &view->why->explanation;
 
-	pin(view, answer->task);
-	pin(view, answer->culprit);
-	for (size_t i = 0; i < answer->chains[0].count; i++)
-		pin(view, answer->chains[0].links[i]->finding.is.task);
+	pin(view, explanation->task);
+	pin(view, explanation->culprit);
+	for (size_t i = 0; i < explanation->chains[0].count; i++)
+		pin(view, explanation->chains[0].links[i]->finding.is.task);
 	rows_sort(view);
 	close_lanes(view);
 	view->rows.scroll = 0;
@@ -160,7 +173,8 @@ static void show_cycle(struct view *view, u32 task, struct cycle cycle)
 			rank = (int)(worst - loop->worst.at);
 		}
 	}
-	explain_cycle(new_answer(view), view->why->scan, task, &cycle);
+	explain_cycle(new_explanation(view), view->why->scan, task, &cycle);
+	write_answer(view);
 	view->why->rank = rank;
 	pin_chain(view);
 	cursor_remember(view);
@@ -172,16 +186,16 @@ static void show_cycle(struct view *view, u32 task, struct cycle cycle)
 
 static void step(struct view *view, int direction)
 {
-	const struct explanation *answer = why_answer(view);
+	const struct explanation *explanation = why_explanation(view);
 	u32 task = task_at_cursor(view);
 	const struct loop *loop;
 	int rank = 0;
 
 	/* The cursor may only have followed the last answer to its evidence. */
-	if (answer && answer->loop &&
+	if (explanation && explanation->loop &&
 	    (!cycle_scan_loop(view->why->scan, task) ||
-	     map_get(&answer->parts.last_links, task) != MAP_NONE))
-		task = answer->task;
+	     map_get(&explanation->parts.last_links, task) != MAP_NONE))
+		task = explanation->task;
 	if (!cycle_scan_loop(view->why->scan, task))
 		task = latest_task(view);
 	loop = cycle_scan_loop(view->why->scan, task);
@@ -191,7 +205,7 @@ static void step(struct view *view, int direction)
 			"No thread runs in cycles: select an interval on a task's row");
 		return;
 	}
-	if (answer && answer->task == task && view->why->rank >= 0)
+	if (explanation && explanation->task == task && view->why->rank >= 0)
 		rank = view->why->rank + direction;
 	if (rank < 0)
 		view_say(view, "That was the worst cycle");
@@ -215,7 +229,7 @@ static void explain_here(struct view *view, int unused)
 	if (task == NO_TASK && selected) {
 		view_say(view, "Move to a task's row to explain the selection");
 	} else if (task == NO_TASK) {
-		new_answer(view);
+		new_explanation(view);
 		step(view, 1);
 	} else if (!selected && cycle_scan_loop(scan, task) &&
 		   cycle_scan_cycle_at(scan, task, view->cursor.ns, &cycle)) {
@@ -223,9 +237,8 @@ static void explain_here(struct view *view, int unused)
 	} else if (interval.to_ns <= interval.from_ns) {
 		view_say(view, "The selection is empty");
 	} else {
-		explain_interval(new_answer(view), scan, task,
-				 (struct piece){ interval.from_ns,
-						 interval.to_ns });
+		explain_interval(new_explanation(view), scan, task, interval);
+		write_answer(view);
 		pin_chain(view);
 		why_select_task(view, task);
 	}
@@ -261,7 +274,7 @@ static void ask(struct view *view, void (*question)(struct view *, int),
 	static const struct cycle_options options = { .to_ns = END_OF_TIME,
 						      .worst = WORST_KEPT };
 
-	/* A live log's newer part needs a new survey; stepping keeps to the old. */
+	/* A live log's newer part needs a new scan; stepping keeps to the old. */
 	if (view->why && question == explain_here &&
 	    view->why->scanned_ns < model_end_ns(view->model))
 		why_close(view);

@@ -3,8 +3,8 @@
 #ifndef UI_WHY_H
 #define UI_WHY_H
 
+#include "viewer/text/why/answer.h"
 #include "viewer/ui/view.h"
-#include "viewer/why/explain.h"
 
 extern const struct pane why_pane;
 
@@ -17,8 +17,9 @@ bool why_is_busy(const struct view *view);
 void why_work(struct view *view);
 void why_close(struct view *view);
 
-/* These are for the pane. why_answer() returns NULL if there is no answer. */
-const struct explanation *why_answer(const struct view *view);
+/* These are for the pane.  The first two return NULL while nothing is explained. */
+const struct explanation *why_explanation(const struct view *view);
+const struct answer *why_answer(const struct view *view);
 unsigned int why_percent(const struct view *view);
 void why_select_task(struct view *view, u32 task);
 

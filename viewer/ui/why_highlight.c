@@ -4,7 +4,7 @@
 #include "viewer/ui/why.h"
 #include "viewer/ui/window.h"
 
-static void underline(const struct window *window, struct piece time,
+static void underline(const struct window *window, struct interval time,
 		      const struct pen *pen)
 {
 	int last = window_column(window, time.to_ns - 1);
@@ -34,14 +34,14 @@ static void fade_the_rest(const struct pen *pen)
 bool why_highlight_draw(const struct view *view, const struct strip *strip,
 			const struct pen *pen)
 {
-	const struct explanation *answer = why_answer(view);
+	const struct explanation *explanation = why_explanation(view);
 	const struct row_node *node = strip->node;
 	bool linked = false;
 
-	if (!answer || view->panes.shown != &why_pane ||
+	if (!explanation || view->panes.shown != &why_pane ||
 	    node->row.kind != ROW_TASK || node->is_event_lane)
 		return false;
-	array_for_each(link, &answer->parts.links)
+	array_for_each(link, &explanation->parts.links)
 		if (link->task == node->row.id) {
 			underline(&view->window, link->time, pen);
 			linked = true;

@@ -20,10 +20,10 @@ static void draw_text(struct view *view, struct pen *pen, const char *text,
 
 static void draw_row(struct view *view, struct pen *pen, size_t row)
 {
-	const struct explanation *answer = why_answer(view);
+	const struct answer *answer = why_answer(view);
 	bool is_line = row && row <= answer->lines.count;
 	struct text *text = view_text(view);
-	const char *words = text_explanation_row(text, answer, row);
+	const char *words = text_answer_row(text, answer, row);
 
 	pen->style = is_line ? PLAIN : STYLE(INK_ACCENT, 0);
 	pen_text(pen, text_string(text));
@@ -32,7 +32,7 @@ static void draw_row(struct view *view, struct pen *pen, size_t row)
 
 static void draw(struct view *view, struct pen *pen)
 {
-	const struct explanation *answer = why_answer(view);
+	const struct answer *answer = why_answer(view);
 
 	view->panes.items.count = 0;
 	if (why_is_busy(view)) {
@@ -51,7 +51,7 @@ static void draw(struct view *view, struct pen *pen)
 	}
 	pen->style = STRONG;
 	draw_text(view, pen, answer->verdict, 0);
-	for (size_t row = 0; row < explanation_rows(answer); row++)
+	for (size_t row = 0; row < answer_rows(answer); row++)
 		draw_row(view, pen, row);
 	pen->style = FAINT;
 	array_for_each(note, &answer->notes)
@@ -63,10 +63,10 @@ static void go_to_evidence(struct view *view, const struct part *part)
 {
 	const struct finding *finding = &part->finding;
 	enum reason reason = finding->is.reason;
-	bool woken = (reason == FOR_LOCK || reason == FOR_TASK ||
-		      reason == FOR_DISK || reason == FOR_DEVICE) &&
+	bool woken = reason_has(reason, TRAIT_ENDS_AT_WAKEUP) &&
 		     finding->sleep.by != BY_NOTHING_YET;
-	bool of_other = finding->is.other != NO_TASK && reason != FOR_HANDLER;
+	bool of_other = finding->is.other != NO_TASK &&
+			reason != REASON_HANDLER;
 	s64 ns = woken ? finding->sleep.woken_ns : part->longest.from_ns;
 	const struct event *event =
 		index_event(view->index, index_seq_at(view->index, ns));
@@ -76,14 +76,14 @@ static void go_to_evidence(struct view *view, const struct part *part)
 		cursor_to_event(view, event->seq);
 	else
 		cursor_to_time(view, ns);
-	if (reason != FOR_INTERRUPT)
+	if (reason != REASON_INTERRUPT)
 		why_select_task(view, of_other ? finding->is.other :
 						 finding->is.task);
 }
 
 static void choose(struct view *view, int at)
 {
-	const struct explanation *answer = why_answer(view);
+	const struct answer *answer = why_answer(view);
 	u64 line = at < view->panes.items.count ? view->panes.items.at[at] :
 						  NO_LINE;
 	const struct part *part =
@@ -91,8 +91,8 @@ static void choose(struct view *view, int at)
 
 	if (!part)
 		return;
-	if (part->finding.is.reason == FOR_CAUSE)
-		part = part_child(&answer->parts, part, 0);
+	if (part->finding.is.reason == REASON_CAUSE)
+		part = part_child(&answer->explanation->parts, part, 0);
 	go_to_evidence(view, part);
 }
 

@@ -1,87 +1,93 @@
 // SPDX-License-Identifier: MIT
 /*
- * The one method.  At each moment a task runs, is kept from its CPU by what
- * runs there, or sleeps; and a sleep lasts as long as its waker takes, so the
- * same question is then asked of the waker, for the same time.
+ * Divides a task's time among reasons.  At each moment a task runs, is kept from
+ * its CPU by what runs there, or sleeps.  A sleep lasts as long as its waker
+ * takes, so the same question is then asked of the waker, for the same time.
  */
-#include "viewer/why/trail.h"
+#include "viewer/why/attribution.h"
 
-/* The most findings that one task adds to a trail. */
+/* The most findings that one task adds to a path. */
 #define FINDINGS_PER_TASK 4
 /* What a fault is taken to cost, in a log that does not say when they end. */
 #define ASSUMED_FAULT_NS (50 * NSEC_PER_USEC)
 
-void follow(struct trail *trail, u32 task, struct piece piece)
+void attribute_to_waker(struct attribution *attribution, u32 task,
+			struct interval piece)
 {
-	if (task == NO_TASK || trail_has(trail, task) ||
-	    trail->depth + FINDINGS_PER_TASK > MAX_PATH) {
-		trail_end(trail, piece);
+	if (task == NO_TASK || attribution_has(attribution, task) ||
+	    attribution->depth + FINDINGS_PER_TASK > MAX_PATH) {
+		attribution_end(attribution, piece);
 		return;
 	}
-	share_out(trail, task, piece);
-	trail->depth--;
+	attribute_task(attribution, task, piece);
+	attribution->depth--;
 }
 
-static void give_to_running(struct trail *trail, u32 task,
-			    const struct phase *phase, struct piece piece)
+static void attribute_running(struct attribution *attribution, u32 task,
+			      const struct task_phase *phase,
+			      struct interval piece)
 {
 	if (phase->stalls & STALL_LOCK) {
-		give(trail, FOR_SPINNING, task, piece);
+		attribution_add(attribution, REASON_SPINNING, task, piece);
 		return;
 	}
-	trail_push(trail, FOR_RUNNING, task)->cpu = phase->cpu;
-	trail_push(trail, FOR_CALL, task)->is.id = phase->call;
-	trail_end(trail, piece);
-	trail->depth--;
+	attribution_push(attribution, REASON_RUNNING, task)->cpu = phase->cpu;
+	attribution_push(attribution, REASON_CALL, task)->is.id = phase->call;
+	attribution_end(attribution, piece);
+	attribution->depth--;
 }
 
-static void share_own_time(struct trail *trail, u32 task,
-			   const struct phase *phase, struct piece piece)
+static void attribute_own_time(struct attribution *attribution, u32 task,
+			       const struct task_phase *phase,
+			       struct interval piece)
 {
 	if (phase->activity == ACT_RUNNING && phase->spin != NO_INDEX)
-		share_spin(trail, task, phase, piece);
+		attribute_spin(attribution, task, phase, piece);
 	else if (phase->activity == ACT_RUNNING)
-		give_to_running(trail, task, phase, piece);
+		attribute_running(attribution, task, phase, piece);
 	else
-		share_sleep(trail, task, phase, piece);
+		attribute_sleep(attribution, task, phase, piece);
 }
 
 /* Returns the rest of @piece, which is not the stall's. */
-static struct piece share_stall(struct trail *trail, u32 task,
-				const struct phase *phase, struct piece piece)
+static struct interval attribute_stall(struct attribution *attribution,
+				       u32 task, const struct task_phase *phase,
+				       struct interval piece)
 {
-	enum reason reason = phase->stalls & STALL_COMPACT ? FOR_COMPACTION :
-			     phase->stalls & STALL_RECLAIM ? FOR_RECLAIM :
-							     FOR_FAULT;
-	struct finding *finding = trail_push(trail, reason, task);
-	struct piece stalled = piece;
+	enum reason reason = phase->stalls & STALL_COMPACT ? REASON_COMPACTION :
+			     phase->stalls & STALL_RECLAIM ? REASON_RECLAIM :
+							     REASON_FAULT;
+	struct finding *finding = attribution_push(attribution, reason, task);
+	struct interval stalled = piece;
 
-	if (reason == FOR_FAULT) {
+	if (reason == REASON_FAULT) {
 		finding->began_ns = phase->fault.from_ns;
 		finding->address = phase->fault.address;
 		finding->code = phase->fault.code;
-		finding->inferred =
-			!cycle_scan_saw(trail->history->scan, EV_FAULT_END);
+		finding->inferred = !cycle_scan_saw(attribution->history->scan,
+						    EV_FAULT_END);
 	}
 	if (finding->inferred)
 		stalled.to_ns =
-			within(piece, finding->began_ns + ASSUMED_FAULT_NS);
-	if (piece_ns(stalled))
-		share_own_time(trail, task, phase, stalled);
-	trail->depth--;
-	return (struct piece){ stalled.to_ns, piece.to_ns };
+			clamp_to(piece, finding->began_ns + ASSUMED_FAULT_NS);
+	if (interval_ns(stalled))
+		attribute_own_time(attribution, task, phase, stalled);
+	attribution->depth--;
+	return (struct interval){ stalled.to_ns, piece.to_ns };
 }
 
-/* A handler or a fault owns what the task does in it, but not a lost CPU. */
-static void share_in_context(struct trail *trail, u32 task,
-			     const struct phase *phase, struct piece piece)
+/* What a task does in a handler or a fault counts there, but being preempted does not. */
+static void attribute_in_context(struct attribution *attribution, u32 task,
+				 const struct task_phase *phase,
+				 struct interval piece)
 {
-	const struct handler *handler =
-		history_handler(trail->history, task, phase);
-	size_t depth = trail->depth;
+	const struct signal_handler *handler =
+		state_history_handler(attribution->history, task, phase);
+	size_t depth = attribution->depth;
 
 	if (handler) {
-		struct finding *finding = trail_push(trail, FOR_HANDLER, task);
+		struct finding *finding =
+			attribution_push(attribution, REASON_HANDLER, task);
 
 		finding->is.other = handler->sender;
 		finding->is.id = handler->signal;
@@ -89,74 +95,80 @@ static void share_in_context(struct trail *trail, u32 task,
 		finding->code = handler->code;
 	}
 	if (phase->stalls & ~STALL_LOCK)
-		piece = share_stall(trail, task, phase, piece);
-	if (piece_ns(piece))
-		share_own_time(trail, task, phase, piece);
-	trail->depth = depth;
+		piece = attribute_stall(attribution, task, phase, piece);
+	if (interval_ns(piece))
+		attribute_own_time(attribution, task, phase, piece);
+	attribution->depth = depth;
 }
 
-/* Until its parent wakes it, a new task waits for that. */
-static void share_absence(struct trail *trail, u32 task,
-			  const struct phase *phase, struct piece piece)
+/* Before its fork, a new task is waiting for its parent. */
+static void attribute_absence(struct attribution *attribution, u32 task,
+			      const struct task_phase *phase,
+			      struct interval piece)
 {
-	const struct task *own = task_of(trail, task);
+	const struct task *own = task_of(attribution, task);
 
 	if (own->parent != NO_TASK && piece.from_ns <= own->first_ns &&
-	    trail->depth > PATH_START) {
-		trail_push(trail, FOR_PARENT, task)->is.other = own->parent;
-		follow(trail, own->parent, piece);
+	    attribution->depth > PATH_START) {
+		attribution_push(attribution, REASON_PARENT, task)->is.other =
+			own->parent;
+		attribute_to_waker(attribution, own->parent, piece);
 	} else if (phase->activity == ACT_NONE &&
 		   (own->parent != NO_TASK || piece.from_ns >= own->gone_ns)) {
-		give(trail, FOR_ABSENCE, task, piece);
+		attribution_add(attribution, REASON_NOT_ALIVE, task, piece);
 	} else {
-		give(trail, FOR_UNKNOWN, task, piece);
+		attribution_add(attribution, REASON_UNKNOWN, task, piece);
 	}
 }
 
-void share_out(struct trail *trail, u32 task, struct piece whole)
+void attribute_task(struct attribution *attribution, u32 task,
+		    struct interval whole)
 {
-	struct piece piece;
+	struct interval piece;
 
-	for_each_piece(phase, piece, &trail->history->tasks.at[task].phases,
-		       whole) {
+	for_each_piece(phase, piece,
+		       &attribution->history->tasks.at[task].phases, whole) {
 		switch (phase->activity) {
 		case ACT_RUNNING:
 		case ACT_BLOCKED:
 		case ACT_IO:
-			share_in_context(trail, task, phase, piece);
+			attribute_in_context(attribution, task, phase, piece);
 			break;
 		case ACT_READY:
-			share_cpu(trail, task, phase,
-				  share_yield(trail, task, phase, piece));
+			attribute_cpu(attribution, task, phase,
+				      attribute_yield(attribution, task, phase,
+						      piece));
 			break;
 		case ACT_INTERRUPT:
-			share_cpu(trail, task, phase, piece);
+			attribute_cpu(attribution, task, phase, piece);
 			break;
 		case ACT_STOPPED:
-			give(trail, FOR_STOP, task, piece);
+			attribution_add(attribution, REASON_STOP, task, piece);
 			break;
 		default:
-			share_absence(trail, task, phase, piece);
+			attribute_absence(attribution, task, phase, piece);
 		}
 	}
 }
 
-void attribute(struct history *history, u32 task, struct piece whole,
-	       struct parts *parts)
+void parts_attribute(struct state_history *history, u32 task,
+		     struct interval whole, struct parts *parts)
 {
-	struct trail *trail = new_zeroed(struct trail, 1);
+	struct attribution *attribution = new_zeroed(struct attribution, 1);
 	s64 end_ns = MAX(MIN(whole.to_ns, model_end_ns(history->model)),
 			 whole.from_ns);
 
-	trail->history = history;
-	trail->parts = parts;
-	trail_push(trail, FOR_ALL, task);
-	trail_push(trail, FOR_CAUSE, task);
+	attribution->history = history;
+	attribution->parts = parts;
+	attribution_push(attribution, REASON_ALL, task);
+	attribution_push(attribution, REASON_CAUSE, task);
 	for (s64 ns = whole.from_ns; ns < end_ns; ns = history->to_ns) {
-		history_load(history, ns, end_ns);
-		share_out(trail, task, (struct piece){ ns, history->to_ns });
+		state_history_load(history, ns, end_ns);
+		attribute_task(attribution, task,
+			       (struct interval){ ns, history->to_ns });
 	}
-	give(trail, FOR_UNKNOWN, task, (struct piece){ end_ns, whole.to_ns });
+	attribution_add(attribution, REASON_UNKNOWN, task,
+			(struct interval){ end_ns, whole.to_ns });
 	parts_sort(parts);
-	free(trail);
+	free(attribution);
 }

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* Who used up the time that real-time tasks may have on a CPU. */
-#include "viewer/why/history.h"
+#include "viewer/why/state_history.h"
 
 #define BUDGET_PERIOD_NS NSEC_PER_SEC
 
-struct usage {
+struct cpu_usage {
 	s64 ns;
 	bool realtime;
 };
 
-static void add_usage(struct replay *replay, u32 track, struct piece period,
-		      struct usage *tasks)
+static void add_usage(struct replay *replay, u32 track, struct interval period,
+		      struct cpu_usage *tasks)
 {
 	const struct event *event;
 
@@ -31,13 +31,14 @@ static void add_usage(struct replay *replay, u32 track, struct piece period,
 	} while (event && event->record.ns <= period.to_ns);
 }
 
-static void find_greediest(struct history *history, int number, s64 ns)
+static void find_largest_user(struct state_history *history, int number, s64 ns)
 {
 	struct cpu_history *cpu = &history->cpus.at[number];
-	struct piece period = { ns - BUDGET_PERIOD_NS, ns };
+	struct interval period = { ns - BUDGET_PERIOD_NS, ns };
 	struct replay *replay =
 		cycle_scan_replay(history->scan, period.from_ns);
-	struct usage *tasks = new_zeroed(struct usage, history->tasks.count);
+	struct cpu_usage *tasks =
+		new_zeroed(struct cpu_usage, history->tasks.count);
 
 	add_usage(replay,
 		  model_find_track(history->model, TRACK_CPU, number, 0),
@@ -55,14 +56,15 @@ static void find_greediest(struct history *history, int number, s64 ns)
 	replay_free(replay);
 }
 
-u32 history_budget(struct history *history, int number, s64 ns, s64 *ran_ns)
+u32 state_history_budget(struct state_history *history, int number, s64 ns,
+			 s64 *ran_ns)
 {
 	struct cpu_history *cpu = &history->cpus.at[number];
 
 	/* One throttling is asked about in many pieces. */
 	if (cpu->budget_asked_ns < ns - LOOK_BACK_NS ||
 	    cpu->budget_asked_ns > ns + LOOK_BACK_NS)
-		find_greediest(history, number, ns);
+		find_largest_user(history, number, ns);
 	*ran_ns = cpu->budget_ns;
 	return cpu->budget_task;
 }

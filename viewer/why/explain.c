@@ -10,7 +10,7 @@
 #define SLEEP_DISCOUNT 8
 #define STORM_GAP_NS (100 * NSEC_PER_USEC)
 
-struct suspect {
+struct culprit_share {
 	const struct part *cause;
 	s64 ns;
 	u32 task;
@@ -20,14 +20,14 @@ static s64 own_sleep_ns(const struct parts *parts, const struct part *part)
 {
 	s64 ns = 0;
 
-	if (part->finding.is.reason > FOR_CAUSE)
-		return part->finding.is.reason == FOR_SLEEP ? part->ns : 0;
+	if (!reason_has(part->finding.is.reason, TRAIT_GROUP))
+		return part->finding.is.reason == REASON_SLEEP ? part->ns : 0;
 	for (size_t i = 0; i < part->children.count; i++)
 		ns += own_sleep_ns(parts, part_child(parts, part, i));
 	return ns;
 }
 
-/* How much of the answer lies in @part, and with @culprit unless that is NULL. */
+/* How much of the delay lies in @part; with @culprit, only that task's share. */
 static s64 weigh(const struct explanation *explanation, const struct part *part,
 		 const u32 *culprit)
 {
@@ -51,7 +51,10 @@ static s64 weigh(const struct explanation *explanation, const struct part *part,
 	return MAX(ns, 0);
 }
 
-/* Of equals the longer, since they come in that order.  NULL if none is left. */
+/*
+ * Returns the child of @parent that weighs most, or NULL if none is left.  On a
+ * tie it keeps the earlier part: parts are sorted longest first.
+ */
 static const struct part *heaviest(const struct explanation *explanation,
 				   const struct part *parent,
 				   const u32 *culprit,
@@ -74,38 +77,40 @@ static const struct part *heaviest(const struct explanation *explanation,
 	return best;
 }
 
-static void tally_blame(const struct explanation *explanation,
-			const struct part *part, s64 *blame)
+static void sum_blame(const struct explanation *explanation,
+		      const struct part *part, s64 *blame)
 {
 	/* NO_TASK wraps round to the first place. */
 	if (!part->children.count)
 		blame[part->culprit + 1] += weigh(explanation, part, NULL) + 1;
 	for (size_t i = 0; i < part->children.count; i++)
-		tally_blame(explanation,
-			    part_child(&explanation->parts, part, i), blame);
+		sum_blame(explanation, part_child(&explanation->parts, part, i),
+			  blame);
 }
 
 /* The task with most of the blame for @cause, but for @except if that is set. */
-static struct suspect accuse(const struct explanation *explanation,
-			     const struct part *cause, const u32 *except)
+static struct culprit_share find_culprit(const struct explanation *explanation,
+					 const struct part *cause,
+					 const u32 *except)
 {
 	u32 count = model_task_count(explanation->model) + 1;
 	s64 *blame = new_zeroed(s64, count);
-	struct suspect worst = { cause };
+	struct culprit_share worst = { cause };
 
-	tally_blame(explanation, cause, blame);
+	sum_blame(explanation, cause, blame);
 	for (u32 i = 0; i < count; i++)
 		if (blame[i] > worst.ns && (!except || i - 1 != *except))
-			worst = (struct suspect){ cause, blame[i], i - 1 };
+			worst = (struct culprit_share){ cause, blame[i],
+							i - 1 };
 	free(blame);
 	return worst;
 }
 
-static void trace(const struct explanation *explanation,
-		  const struct suspect *suspect, struct chain *chain)
+static void follow_chain(const struct explanation *explanation,
+			 const struct culprit_share *share, struct chain *chain)
 {
-	for (const struct part *part = suspect->cause;
-	     (part = heaviest(explanation, part, &suspect->task, NULL));)
+	for (const struct part *part = share->cause;
+	     (part = heaviest(explanation, part, &share->task, NULL));)
 		chain->links[chain->count++] = part;
 }
 
@@ -118,16 +123,15 @@ static bool inflates_running(const struct explanation *explanation,
 	s64 running_ns = weigh(explanation, running, NULL);
 
 	return running->finding.is.cause == CAUSE_RUNNING &&
-	       (chief->finding.is.reason == FOR_FAULT ||
-		chief->finding.is.reason == FOR_INTERRUPT) &&
+	       reason_has(chief->finding.is.reason, TRAIT_INFLATES_RUNNING) &&
 	       weigh(explanation, cause, NULL) > running_ns / 3 &&
 	       running_ns / (s64)chief->count < STORM_GAP_NS;
 }
 
-static void judge(struct explanation *explanation)
+static void choose_causes(struct explanation *explanation)
 {
 	const struct part *root = explanation->parts.all.at, *first, *second;
-	struct suspect chief, next, other = {};
+	struct culprit_share chief, next, other = {};
 
 	first = heaviest(explanation, root, NULL, NULL);
 	second = heaviest(explanation, root, NULL, first);
@@ -139,57 +143,57 @@ static void judge(struct explanation *explanation)
 		second = running;
 	}
 	explanation->cause = first->finding.is.cause;
-	chief = accuse(explanation, first, NULL);
+	chief = find_culprit(explanation, first, NULL);
 	explanation->culprit = chief.task;
-	trace(explanation, &chief, &explanation->chains[0]);
+	follow_chain(explanation, &chief, &explanation->chains[0]);
 
-	next = accuse(explanation, first, &chief.task);
+	next = find_culprit(explanation, first, &chief.task);
 	if (second)
-		other = accuse(explanation, second, NULL);
+		other = find_culprit(explanation, second, NULL);
 	if (other.ns > next.ns)
 		next = other;
 	if (next.ns > 1 + weigh(explanation, root, NULL) / SECOND_CAUSE_SHARE)
-		trace(explanation, &next, &explanation->chains[1]);
+		follow_chain(explanation, &next, &explanation->chains[1]);
 }
 
-static s64 idle_ns(const struct cpu_history *cpu, struct piece whole)
+static s64 idle_ns(const struct cpu_history *cpu, struct interval whole)
 {
-	struct piece piece;
+	struct interval piece;
 	s64 ns = 0;
 
-	for_each_piece(turn, piece, &cpu->turns, whole)
-		if (turn->activity == ACT_IDLE)
-			ns += piece_ns(piece);
+	for_each_piece(cpu_phase, piece, &cpu->phases, whole)
+		if (cpu_phase->activity == ACT_IDLE)
+			ns += interval_ns(piece);
 	return ns;
 }
 
-/* While the end of the main chain waited for its own CPU. */
+/* Finds a CPU that was idle while the last task of the main chain was preempted. */
 static void find_idle_cpu(struct explanation *explanation,
-			  struct history *history)
+			  struct state_history *history)
 {
 	const struct chain *chain = &explanation->chains[0];
 	const struct part *leaf = chain->links[chain->count - 1];
 
 	explanation->idle_cpu = NO_CPU;
-	if (leaf->finding.is.reason != FOR_RIVAL)
+	if (leaf->finding.is.reason != REASON_PREEMPTOR)
 		return;
-	history_load(history, leaf->longest.from_ns, leaf->longest.to_ns);
+	state_history_load(history, leaf->longest.from_ns, leaf->longest.to_ns);
 	for (size_t cpu = history->cpus.count; cpu--;)
 		if (idle_ns(&history->cpus.at[cpu],
-			    (struct piece){ history->from_ns,
-					    history->to_ns }) >
+			    (struct interval){ history->from_ns,
+					       history->to_ns }) >
 		    (history->to_ns - history->from_ns) / 2)
 			explanation->idle_cpu = (s16)cpu;
 }
 
-static void attribute_afresh(const struct cycle_scan *scan, u32 task,
-			     struct piece time, struct parts *parts)
+static void attribute_interval(const struct cycle_scan *scan, u32 task,
+			       struct interval time, struct parts *parts)
 {
-	struct history history;
+	struct state_history history;
 
-	history_init(&history, scan);
-	attribute(&history, task, time, parts);
-	history_free(&history);
+	state_history_init(&history, scan);
+	parts_attribute(&history, task, time, parts);
+	state_history_free(&history);
 }
 
 /* An interval that holds the loop's sleep is more than a cycle. */
@@ -199,10 +203,10 @@ static bool is_comparable(const struct explanation *explanation)
 
 	if (!explanation->loop || explanation->is_cycle)
 		return explanation->loop;
-	return piece_ns(explanation->time) >=
+	return interval_ns(explanation->time) >=
 		       cycle_ns(&explanation->loop->usual) &&
 	       own_sleep_ns(parts, parts->all.at) <
-		       piece_ns(explanation->time) / 10;
+		       interval_ns(explanation->time) / 10;
 }
 
 /* A clock that stepped back in one place may have jumped ahead in any other. */
@@ -223,39 +227,37 @@ static const struct anomaly *find_doubt(const struct explanation *explanation)
 }
 
 static void explain(struct explanation *explanation,
-		    const struct cycle_scan *scan, u32 task, struct piece time)
+		    const struct cycle_scan *scan, u32 task,
+		    struct interval time)
 {
 	const struct loop *loop = cycle_scan_loop(scan, task);
-	struct history history;
+	struct state_history history;
 
 	explanation->scan = scan;
 	explanation->model = cycle_scan_model(scan);
 	explanation->task = task;
 	explanation->time = time;
 	explanation->loop = loop;
-	attribute_afresh(scan, task, time, &explanation->parts);
+	attribute_interval(scan, task, time, &explanation->parts);
 	explanation->compared = is_comparable(explanation);
 	if (explanation->compared)
-		attribute_afresh(scan, task,
-				 (struct piece){ loop->usual.from_ns,
-						 loop->usual.to_ns },
-				 &explanation->usual);
+		attribute_interval(scan, task,
+				   (struct interval){ loop->usual.from_ns,
+						      loop->usual.to_ns },
+				   &explanation->usual);
 	explanation->by_excess = explanation->compared &&
 				 explanation->unusual &&
-				 piece_ns(time) - cycle_ns(&loop->usual) >=
+				 interval_ns(time) - cycle_ns(&loop->usual) >=
 					 cycle_ns(&loop->usual) / 4;
-	judge(explanation);
+	choose_causes(explanation);
 	explanation->doubt = find_doubt(explanation);
 	if (explanation->untrusted) {
 		explanation->cause = CAUSE_UNKNOWN;
 		explanation->culprit = NO_TASK;
 	}
-	history_init(&history, scan);
+	state_history_init(&history, scan);
 	find_idle_cpu(explanation, &history);
-	history_free(&history);
-	write_verdict(explanation);
-	write_lines(explanation);
-	write_notes(explanation);
+	state_history_free(&history);
 }
 
 void explain_cycle(struct explanation *explanation,
@@ -271,12 +273,12 @@ void explain_cycle(struct explanation *explanation,
 		cycle_is_unusual(cycle_scan_loop(scan, task), cycle,
 				 cycle_scan_options(scan)->deadline_ns);
 	explain(explanation, scan, task,
-		(struct piece){ cycle->from_ns, cycle->to_ns });
+		(struct interval){ cycle->from_ns, cycle->to_ns });
 }
 
 void explain_interval(struct explanation *explanation,
 		      const struct cycle_scan *scan, u32 task,
-		      struct piece time)
+		      struct interval time)
 {
 	explanation->unusual = true;
 	explain(explanation, scan, task, time);
@@ -284,13 +286,6 @@ void explain_interval(struct explanation *explanation,
 
 void explanation_free(struct explanation *explanation)
 {
-	array_for_each(line, &explanation->lines)
-		free(line->text);
-	array_for_each(note, &explanation->notes)
-		free(*note);
-	free(explanation->lines.at);
-	free(explanation->notes.at);
-	free(explanation->verdict);
 	parts_free(&explanation->parts);
 	parts_free(&explanation->usual);
 }

@@ -8,26 +8,6 @@
 #define MAX_PLACES 1024
 #define MAX_LINKS 4096
 
-const char *cause_name(enum cause cause)
-{
-	static const char *const names[] = {
-		[CAUSE_PREEMPTED] = "preempted",
-		[CAUSE_INVERSION] = "inversion",
-		[CAUSE_LOCK] = "lock",
-		[CAUSE_WAITING] = "waiting",
-		[CAUSE_FAULTS] = "faults",
-		[CAUSE_SIGNAL] = "signal",
-		[CAUSE_THROTTLED] = "throttled",
-		[CAUSE_RUNNING] = "running",
-		[CAUSE_INTERRUPT] = "interrupt",
-		[CAUSE_TIMER] = "timer",
-		[CAUSE_IO] = "io",
-		[CAUSE_UNKNOWN] = "unknown",
-	};
-
-	return names[cause];
-}
-
 static u32 part_for(struct parts *parts, u32 parent,
 		    const struct finding *finding)
 {
@@ -62,12 +42,12 @@ void part_count_place(struct part *part, u64 code, bool kernel)
 }
 
 static void count_occurrence(struct part *part, const struct finding *finding,
-			     struct piece piece)
+			     struct interval piece)
 {
 	part->count++;
 	part->latest = piece;
 	part->latest_began_ns = finding->began_ns;
-	if (finding->is.reason != FOR_FAULT)
+	if (finding->is.reason != REASON_FAULT)
 		return;
 	part->low = MIN(part->low, finding->address);
 	part->high = MAX(part->high, finding->address);
@@ -76,7 +56,7 @@ static void count_occurrence(struct part *part, const struct finding *finding,
 }
 
 void parts_add(struct parts *parts, const struct finding *path, size_t depth,
-	       struct piece piece, u32 *numbers)
+	       struct interval piece, u32 *numbers)
 {
 	for (size_t i = 0; i < depth; i++) {
 		struct part *part;
@@ -84,18 +64,18 @@ void parts_add(struct parts *parts, const struct finding *path, size_t depth,
 		numbers[i] = part_for(parts, i ? numbers[i - 1] : NO_INDEX,
 				      &path[i]);
 		part = &parts->all.at[numbers[i]];
-		part->ns += piece_ns(piece);
+		part->ns += interval_ns(piece);
 		if (!part->count || path[i].began_ns != part->latest_began_ns)
 			count_occurrence(part, &path[i], piece);
 		part->latest.to_ns = piece.to_ns;
-		if (piece_ns(part->latest) > piece_ns(part->longest)) {
+		if (interval_ns(part->latest) > interval_ns(part->longest)) {
 			part->longest = part->latest;
 			part->finding = path[i];
 		}
 	}
 }
 
-void parts_link(struct parts *parts, u32 task, struct piece piece)
+void parts_link(struct parts *parts, u32 task, struct interval piece)
 {
 	u32 last = map_get(&parts->last_links, task);
 

@@ -1,18 +1,21 @@
 // SPDX-License-Identifier: MIT
 /* What a sleeping task was waiting for: a task, a timer or a device. */
-#include "viewer/why/trail.h"
+#include "viewer/why/attribution.h"
 
-static bool is_timer_interrupt(const struct trail *trail, u16 number)
+static bool is_timer_interrupt(const struct attribution *attribution,
+			       u16 number)
 {
-	const struct label *label = model_label(trail->history->model, number);
+	const struct label *label =
+		model_label(attribution->history->model, number);
 
 	return label->kind == LABEL_TICK || label->level == LEVEL_TIMER;
 }
 
-static struct finding *push_sleep(struct trail *trail, enum reason reason,
-				  u32 task, const struct sleep *sleep)
+static struct finding *push_sleep(struct attribution *attribution,
+				  enum reason reason, u32 task,
+				  const struct sleep *sleep)
 {
-	struct finding *finding = trail_push(trail, reason, task);
+	struct finding *finding = attribution_push(attribution, reason, task);
 
 	finding->sleep = *sleep;
 	finding->began_ns = sleep->from_ns;
@@ -20,137 +23,148 @@ static struct finding *push_sleep(struct trail *trail, enum reason reason,
 	return finding;
 }
 
-/* Its timer was due.  Interrupts held it up, or its own did not come. */
-static void share_late_timer(struct trail *trail, u32 task,
-			     const struct sleep *sleep, struct piece whole)
+/* The task's timer was due, but other interrupts ran first, or its own did not come. */
+static void attribute_late_timer(struct attribution *attribution, u32 task,
+				 const struct sleep *sleep,
+				 struct interval whole)
 {
-	const struct cpu_history *cpu = cpu_of(trail, sleep->cpu);
-	struct piece piece;
+	const struct cpu_history *cpu = cpu_of(attribution, sleep->cpu);
+	struct interval piece;
 
 	if (sleep->task != NO_TASK) {
-		push_sleep(trail, FOR_TIMER_THREAD, task, sleep)->is.other =
-			sleep->task;
-		follow(trail, sleep->task, whole);
+		push_sleep(attribution, REASON_TIMER_THREAD, task, sleep)
+			->is.other = sleep->task;
+		attribute_to_waker(attribution, sleep->task, whole);
 		return;
 	}
-	for_each_piece(turn, piece, &cpu->turns, whole) {
+	for_each_piece(cpu_phase, piece, &cpu->phases, whole) {
 		struct finding *finding;
 
-		if (turn->activity == ACT_INTERRUPT) {
-			give_to_interrupt(trail, task, sleep->cpu, turn, piece);
+		if (cpu_phase->activity == ACT_INTERRUPT) {
+			attribute_interrupt(attribution, task, sleep->cpu,
+					    cpu_phase, piece);
 			continue;
 		}
-		finding = push_sleep(trail, FOR_LATE_TIMER, task, sleep);
-		if (!is_idle(trail, turn->task))
-			finding->is.other = turn->task;
-		trail_end(trail, piece);
+		finding =
+			push_sleep(attribution, REASON_LATE_TIMER, task, sleep);
+		if (!is_idle(attribution, cpu_phase->task))
+			finding->is.other = cpu_phase->task;
+		attribution_end(attribution, piece);
 	}
 }
 
-static void share_timer(struct trail *trail, u32 task,
-			const struct sleep *sleep, struct piece piece)
+static void attribute_timer(struct attribution *attribution, u32 task,
+			    const struct sleep *sleep, struct interval piece)
 {
-	s64 due_ns = within(piece, sleep->due_ns);
-	s64 late_ns = within(piece, sleep->due_ns + sleep->slack_ns);
+	s64 due_ns = clamp_to(piece, sleep->due_ns);
+	s64 late_ns = clamp_to(piece, sleep->due_ns + sleep->slack_ns);
 	bool timed_out = call_is_lock(&sleep->call);
-	struct finding *finding = push_sleep(
-		trail, timed_out ? FOR_LOCK : FOR_SLEEP, task, sleep);
+	struct finding *finding =
+		push_sleep(attribution, timed_out ? REASON_LOCK : REASON_SLEEP,
+			   task, sleep);
 
 	if (timed_out)
 		finding->is.other = sleep->boosted;
 	finding->is.id = call_signature(&sleep->call);
-	follow(trail, finding->is.other,
-	       (struct piece){ piece.from_ns, due_ns });
-	push_sleep(trail, FOR_SLACK, task, sleep);
-	trail_end(trail, (struct piece){ due_ns, late_ns });
+	attribute_to_waker(attribution, finding->is.other,
+			   (struct interval){ piece.from_ns, due_ns });
+	push_sleep(attribution, REASON_SLACK, task, sleep);
+	attribution_end(attribution, (struct interval){ due_ns, late_ns });
 	if (late_ns < piece.to_ns)
-		share_late_timer(trail, task, sleep,
-				 (struct piece){ late_ns, piece.to_ns });
+		attribute_late_timer(attribution, task, sleep,
+				     (struct interval){ late_ns, piece.to_ns });
 }
 
-static enum reason reason_to_wait(const struct trail *trail,
-				  const struct phase *phase,
+static enum reason reason_to_wait(const struct attribution *attribution,
+				  const struct task_phase *phase,
 				  const struct sleep *sleep)
 {
 	if (phase->activity == ACT_IO)
-		return FOR_DISK;
+		return REASON_DISK;
 	if (call_is_lock(&sleep->call) || sleep->kernel_lock ||
 	    sleep->boosted != NO_TASK)
-		return FOR_LOCK;
+		return REASON_LOCK;
 	if (call_is_sleep(&sleep->call) && sleep->state == STATE_SLEEPING)
-		return FOR_SLEEP;
+		return REASON_SLEEP;
 	if (sleep->by == BY_NOTHING_YET)
-		return FOR_NO_WAKE;
+		return REASON_NO_WAKEUP;
 	if (sleep->task != NO_TASK)
-		return FOR_TASK;
-	return is_timer_interrupt(trail, sleep->label) ? FOR_SLEEP : FOR_DEVICE;
+		return REASON_WAKER;
+	return is_timer_interrupt(attribution, sleep->label) ? REASON_SLEEP :
+							       REASON_DEVICE;
 }
 
-void share_sleep(struct trail *trail, u32 task, const struct phase *phase,
-		 struct piece piece)
+void attribute_sleep(struct attribution *attribution, u32 task,
+		     const struct task_phase *phase, struct interval piece)
 {
-	struct sleep sleep = history_sleep(trail->history, task, phase);
-	enum reason reason = reason_to_wait(trail, phase, &sleep);
+	struct sleep sleep =
+		state_history_sleep(attribution->history, task, phase);
+	enum reason reason = reason_to_wait(attribution, phase, &sleep);
 	struct finding *finding;
 	u32 next = sleep.task;
 
-	if (sleep.by == BY_TIMER && reason != FOR_DISK) {
-		share_timer(trail, task, &sleep, piece);
+	if (sleep.by == BY_TIMER && reason != REASON_DISK) {
+		attribute_timer(attribution, task, &sleep, piece);
 		return;
 	}
 	/* A timer's thread sleeps until the interrupt that it is waiting for. */
-	if (reason == FOR_SLEEP &&
-	    task_serves_interrupts(trail->history->model, task) &&
-	    trail->path[trail->depth - 1].is.reason == FOR_TIMER_THREAD)
-		reason = FOR_LATE_TIMER;
-	finding = push_sleep(trail, reason, task, &sleep);
+	if (reason == REASON_SLEEP &&
+	    task_serves_interrupts(attribution->history->model, task) &&
+	    attribution->path[attribution->depth - 1].is.reason ==
+		    REASON_TIMER_THREAD)
+		reason = REASON_LATE_TIMER;
+	finding = push_sleep(attribution, reason, task, &sleep);
 	finding->is.id = call_signature(&sleep.call);
-	if (reason == FOR_LOCK && (next == NO_TASK || sleep.signal))
+	if (reason == REASON_LOCK && (next == NO_TASK || sleep.signal))
 		next = sleep.boosted;
-	if (reason == FOR_LOCK || reason == FOR_TASK) {
+	if (reason == REASON_LOCK || reason == REASON_WAKER) {
 		finding->is.other = next;
 		finding->inferred =
 			next != NO_TASK &&
-			(reason == FOR_LOCK ?
+			(reason == REASON_LOCK ?
 				 next != sleep.boosted :
 				 sleep.by != BY_TASK &&
-					 !task_of(trail, next)->kernel);
-	} else if (reason == FOR_DISK) {
+					 !task_of(attribution, next)->kernel);
+	} else if (reason == REASON_DISK) {
 		finding->is.id = sleep.disk.done_ns == NO_TIME ?
 					 UNKNOWN_32 :
 					 sleep.disk.device << 8 |
 						 sleep.disk.direction;
 	} else {
-		finding->is.id = reason == FOR_DEVICE ? sleep.label : 0;
+		finding->is.id = reason == REASON_DEVICE ? sleep.label : 0;
 		next = NO_TASK;
 	}
-	follow(trail, next, piece);
+	attribute_to_waker(attribution, next, piece);
 }
 
-void share_spin(struct trail *trail, u32 task, const struct phase *phase,
-		struct piece piece)
+void attribute_spin(struct attribution *attribution, u32 task,
+		    const struct task_phase *phase, struct interval piece)
 {
-	struct finding *finding = push_sleep(
-		trail, FOR_LOCK, task, &trail->history->sleeps.at[phase->spin]);
+	struct finding *finding =
+		push_sleep(attribution, REASON_LOCK, task,
+			   &attribution->history->sleeps.at[phase->spin]);
 
 	finding->is.other = finding->sleep.boosted;
-	follow(trail, finding->is.other, piece);
+	attribute_to_waker(attribution, finding->is.other, piece);
 }
 
 /* A deadline task that has yielded looks ready.  Returns the rest of @piece. */
-struct piece share_yield(struct trail *trail, u32 task,
-			 const struct phase *phase, struct piece piece)
+struct interval attribute_yield(struct attribution *attribution, u32 task,
+				const struct task_phase *phase,
+				struct interval piece)
 {
 	struct sleep sleep;
 	s64 due_ns;
 
 	if (phase->sleep == NO_INDEX ||
-	    trail->history->sleeps.at[phase->sleep].call.kind != CALL_YIELD)
+	    attribution->history->sleeps.at[phase->sleep].call.kind !=
+		    CALL_YIELD)
 		return piece;
-	sleep = history_sleep(trail->history, task, phase);
-	due_ns = sleep.by == BY_TIMER ? within(piece, sleep.due_ns) :
+	sleep = state_history_sleep(attribution->history, task, phase);
+	due_ns = sleep.by == BY_TIMER ? clamp_to(piece, sleep.due_ns) :
 					piece.to_ns;
-	push_sleep(trail, FOR_SLEEP, task, &sleep);
-	trail_end(trail, (struct piece){ piece.from_ns, due_ns });
-	return (struct piece){ due_ns, piece.to_ns };
+	push_sleep(attribution, REASON_SLEEP, task, &sleep);
+	attribution_end(attribution,
+			(struct interval){ piece.from_ns, due_ns });
+	return (struct interval){ due_ns, piece.to_ns };
 }

@@ -1,30 +1,31 @@
 // SPDX-License-Identifier: MIT
 /* The tree of parts, pruned to what is worth reading, and laid out in a table. */
-#include "viewer/why/explain.h"
+#include "viewer/text/why/phrase.h"
 
-/* Parts of parts that are under this share of the whole are put together. */
+/* Inner parts that are under one in this many of the whole share a line. */
 #define DETAIL_SHARE 25
 #define DIGITS 1000
 
-struct unit {
+struct time_unit {
 	s64 ns;
 	const char *name;
 };
 
-static struct unit unit_of(const struct explanation *explanation)
+static struct time_unit unit_of(const struct explanation *explanation)
 {
-	s64 ns = piece_ns(explanation->time);
+	s64 ns = interval_ns(explanation->time);
 
 	if (ns < NSEC_PER_MSEC)
-		return (struct unit){ NSEC_PER_USEC, "us" };
-	return ns < 10 * NSEC_PER_SEC ? (struct unit){ NSEC_PER_MSEC, "ms" } :
-					(struct unit){ NSEC_PER_SEC, "s" };
+		return (struct time_unit){ NSEC_PER_USEC, "us" };
+	return ns < 10 * NSEC_PER_SEC ?
+		       (struct time_unit){ NSEC_PER_MSEC, "ms" } :
+		       (struct time_unit){ NSEC_PER_SEC, "s" };
 }
 
 static bool is_detailed(const struct explanation *explanation,
 			const struct part *part)
 {
-	return part->ns >= piece_ns(explanation->time) / DETAIL_SHARE;
+	return part->ns >= interval_ns(explanation->time) / DETAIL_SHARE;
 }
 
 /* Whether @part's children would only repeat it. */
@@ -35,11 +36,11 @@ static bool says_it_all(const struct parts *parts, const struct part *part)
 	if (!part->children.count)
 		return true;
 	child = part_child(parts, part, 0);
-	if (child->finding.is.reason == FOR_CALL)
+	if (child->finding.is.reason == REASON_CALL)
 		return child->finding.is.id == UNKNOWN_32 &&
 		       child->ns >= part->ns - part->ns / 10;
 	return part->children.count == 1 &&
-	       child->finding.is.reason == FOR_RUNNING &&
+	       child->finding.is.reason == REASON_RUNNING &&
 	       child->finding.is.task == part->finding.is.task &&
 	       !child->places.count;
 }
@@ -51,26 +52,28 @@ static s64 usual_of(const struct explanation *explanation,
 				       NO_TIME;
 }
 
-static void add_line(struct explanation *explanation, const struct part *part,
+static void add_line(struct answer *answer, const struct part *part,
 		     s64 usual_ns, int depth)
 {
-	struct text text = { .ascii = explanation->ascii };
+	struct text text = { .ascii = answer->ascii };
 
-	if (part->finding.is.task != explanation->task &&
-	    part->finding.is.reason != FOR_CALL) {
-		text_actor(&text, explanation, part->finding.is.task);
+	if (part->finding.is.task != answer->explanation->task &&
+	    part->finding.is.reason != REASON_CALL) {
+		text_explained_task(&text, answer->explanation,
+				    part->finding.is.task);
 		text_char(&text, ' ');
 	}
-	text_part(&text, explanation, part, NO_TIME);
-	*array_push(&explanation->lines) = (struct line){
+	text_part(&text, answer, part, NO_TIME);
+	*array_push(&answer->lines) = (struct answer_line){
 		part,	  (char *)text_string(&text),	   part->ns,
 		usual_ns, .cause = part->finding.is.cause, .depth = depth
 	};
 }
 
-static void add_children(struct explanation *explanation,
-			 const struct part *parent, int depth)
+static void add_children(struct answer *answer, const struct part *parent,
+			 int depth)
 {
+	const struct explanation *explanation = answer->explanation;
 	const struct parts *parts = &explanation->parts;
 	size_t count = parent->children.count, shown = 0;
 	s64 rest_ns = parent->ns;
@@ -83,12 +86,12 @@ static void add_children(struct explanation *explanation,
 
 		if (!is_detailed(explanation, part) && shown < count - 1)
 			break;
-		add_line(explanation, part, usual_of(explanation, part), depth);
-		add_children(explanation, part, depth + 1);
+		add_line(answer, part, usual_of(explanation, part), depth);
+		add_children(answer, part, depth + 1);
 		rest_ns -= part->ns;
 	}
 	if (shown < count)
-		*array_push(&explanation->lines) = (struct line){
+		*array_push(&answer->lines) = (struct answer_line){
 			NULL,
 			new_string("%zu smaller parts", count - shown),
 			rest_ns,
@@ -99,24 +102,24 @@ static void add_children(struct explanation *explanation,
 		};
 }
 
-static void add_cause(struct explanation *explanation, const struct part *cause)
+static void add_cause(struct answer *answer, const struct part *cause)
 {
 	const struct part *part =
 		cause->children.count == 1 ?
-			part_child(&explanation->parts, cause, 0) :
+			part_child(&answer->explanation->parts, cause, 0) :
 			cause;
 
-	add_line(explanation, part, usual_of(explanation, cause), 0);
-	add_children(explanation, part, 1);
+	add_line(answer, part, usual_of(answer->explanation, cause), 0);
+	add_children(answer, part, 1);
 }
 
 /* Rounds running totals, not the lines, so that no error builds up. */
-static void round_lines(struct explanation *explanation)
+static void round_lines(struct answer *answer)
 {
-	s64 step = unit_of(explanation).ns / DIGITS;
+	s64 step = unit_of(answer->explanation).ns / DIGITS;
 	s64 sums[MAX_PATH + 1] = {}, usual_sum = 0;
 
-	array_for_each(line, &explanation->lines) {
+	array_for_each(line, &answer->lines) {
 		s64 before = sums[line->depth];
 
 		sums[line->depth + 1] = before;
@@ -133,33 +136,33 @@ static void round_lines(struct explanation *explanation)
 	}
 }
 
-void write_lines(struct explanation *explanation)
+void answer_write_lines(struct answer *answer)
 {
-	const struct parts *parts = &explanation->parts;
-	const struct parts *usual = &explanation->usual;
+	const struct parts *parts = &answer->explanation->parts;
+	const struct parts *usual = &answer->explanation->usual;
 
 	for (size_t i = 0; i < parts->all.at->children.count; i++)
-		add_cause(explanation, part_child(parts, parts->all.at, i));
+		add_cause(answer, part_child(parts, parts->all.at, i));
 	for (size_t i = 0;
 	     usual->all.count && i < usual->all.at->children.count; i++) {
 		const struct part *cause = part_child(usual, usual->all.at, i);
 
 		if (!parts_like(parts, cause))
-			*array_push(&explanation->lines) = (struct line){
+			*array_push(&answer->lines) = (struct answer_line){
 				NULL, new_string("not this time"), 0, cause->ns,
 				.cause = cause->finding.is.cause
 			};
 	}
-	round_lines(explanation);
+	round_lines(answer);
 }
 
-size_t explanation_rows(const struct explanation *explanation)
+size_t answer_rows(const struct answer *answer)
 {
-	return explanation->lines.count + 2;
+	return answer->lines.count + 2;
 }
 
 static void text_times(struct text *text, const struct explanation *explanation,
-		       const struct line *line)
+		       const struct answer_line *line)
 {
 	text_printf(text, "%5" PRId64 ".%03" PRId64, line->shown / DIGITS,
 		    line->shown % DIGITS);
@@ -171,34 +174,36 @@ static void text_times(struct text *text, const struct explanation *explanation,
 		text_printf(text, "%9s", "");
 }
 
-static void text_sums(struct text *text, const struct explanation *explanation)
+static void text_sums(struct text *text, const struct answer *answer)
 {
-	struct line sums = { .usual_ns = explanation->compared ? 0 : NO_TIME };
+	struct answer_line sums = { .usual_ns = answer->explanation->compared ?
+							0 :
+							NO_TIME };
 
-	array_for_each(line, &explanation->lines) {
+	array_for_each(line, &answer->lines) {
 		sums.shown += line->depth ? 0 : line->shown;
 		sums.usual_shown += line->depth ? 0 : line->usual_shown;
 	}
-	text_times(text, explanation, &sums);
+	text_times(text, answer->explanation, &sums);
 }
 
-const char *text_explanation_row(struct text *text,
-				 const struct explanation *explanation,
-				 size_t row)
+const char *text_answer_row(struct text *text, const struct answer *answer,
+			    size_t row)
 {
-	const struct line *line;
+	const struct explanation *explanation = answer->explanation;
+	const struct answer_line *line;
 
 	if (!row) {
 		text_printf(text, "%9s%s", unit_of(explanation).name,
 			    explanation->compared ? "   median  " : "  ");
 		return "cause";
 	}
-	if (row > explanation->lines.count) {
-		text_sums(text, explanation);
+	if (row > answer->lines.count) {
+		text_sums(text, answer);
 		text_add(text, "  ");
 		return "in all";
 	}
-	line = &explanation->lines.at[row - 1];
+	line = &answer->lines.at[row - 1];
 	text_times(text, explanation, line);
 	text_printf(text, "  %-10s %*s",
 		    line->depth ? "" : cause_name(line->cause), 2 * line->depth,

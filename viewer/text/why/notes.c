@@ -1,193 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* What an expert would add: the knob, the limits of the log, what to try next. */
+/* The notes that say what a cycle is here, and what the log leaves in doubt. */
 #include "lib/cycles/doubts.h"
-#include "viewer/why/explain.h"
 #include "viewer/text/anomalies.h"
-
-/* A delay in the kernel's own paths that is worth a remark. */
-#define SLOW_KERNEL_NS (200 * NSEC_PER_USEC)
+#include "viewer/text/why/phrase.h"
 
 typedef void note_fn(struct text *text, const struct explanation *explanation);
-
-static void note_affinity(struct text *text,
-			  const struct explanation *explanation,
-			  const struct finding *finding)
-{
-	cpu_set_t cpus;
-	bool pinned = finding->sleep.allowed_cpus == 1;
-
-	if (CPU_COUNT(model_cpus(explanation->model)) < 2)
-		return;
-	if (!finding->sleep.allowed_cpus &&
-	    model_task(explanation->model, finding->is.task)->kernel)
-		pinned = model_task_affinity(explanation->model,
-					     finding->is.task, &cpus) &&
-			 CPU_COUNT(&cpus) == 1;
-	if (!pinned && explanation->idle_cpu == NO_CPU) {
-		text_add(text, "No other CPU was idle for long meanwhile.");
-		return;
-	}
-	if (!pinned && !prio_is_realtime(finding->prio)) {
-		text_printf(text, "CPU %d was idle meanwhile.",
-			    explanation->idle_cpu);
-		return;
-	}
-	text_add(text, "Affinity kept ");
-	text_actor(text, explanation, finding->is.task);
-	text_printf(text, " on CPU %d%s", finding->cpu,
-		    pinned ? "" : " (inferred)");
-	if (explanation->idle_cpu != NO_CPU)
-		text_printf(text, ", though CPU %d was idle",
-			    explanation->idle_cpu);
-	text_char(text, '.');
-}
-
-static void note_remedy(struct text *text,
-			const struct explanation *explanation,
-			const struct part *part)
-{
-	const struct finding *finding = &part->finding;
-	bool slow = piece_ns(part->longest) > SLOW_KERNEL_NS;
-
-	switch (finding->is.reason) {
-	case FOR_RIVAL:
-		if (!explanation->loop ||
-		    explanation->loop->kind != CYCLE_BY_FRAME)
-			note_affinity(text, explanation, finding);
-		break;
-	case FOR_LOWER_RIVAL:
-		if (slow)
-			text_add(
-				text,
-				"A task of lower priority keeps a CPU only while it is in kernel code that cannot be preempted. PREEMPT_RT, or preempt=full, shortens such code.");
-		break;
-	case FOR_LATE_TIMER:
-	case FOR_IDLE_EXIT:
-		if (slow)
-			text_add(
-				text,
-				finding->is.other != NO_TASK ?
-					"An interrupt is late if the running task has masked interrupts in the kernel, or if firmware or a hypervisor has the CPU; the log cannot tell which." :
-					"An idle CPU is slow to respond if it is in a deep idle state (see /dev/cpu_dma_latency), or if firmware or a hypervisor has it; the log cannot tell which.");
-		break;
-	case FOR_RT_BANDWIDTH:
-		text_add(
-			text,
-			"Real-time tasks may have only kernel.sched_rt_runtime_us of each kernel.sched_rt_period_us on a CPU; -1 lifts the limit.");
-		break;
-	case FOR_FAIR_SERVER:
-		text_printf(
-			text,
-			"The fair server runs starved normal tasks ahead of real-time ones. Its share is /sys/kernel/debug/sched/fair_server/cpu%d/runtime; 0 turns it off.",
-			finding->cpu);
-		break;
-	case FOR_DEADLINE_BUDGET:
-		text_add(
-			text,
-			"A deadline task that uses up its sched_runtime waits for its next period.");
-		break;
-	case FOR_QUOTA:
-		text_add(
-			text,
-			"The quota is the cgroup's cpu.max; its cpu.stat counts the throttling.");
-		break;
-	case FOR_SLACK:
-		text_add(
-			text,
-			"prctl(PR_SET_TIMERSLACK) sets a thread's timer slack; a real-time thread has none.");
-		break;
-	case FOR_TIMER_THREAD:
-		text_add(
-			text,
-			"On PREEMPT_RT only the sleeps of real-time threads end in the interrupt itself. Other timers wait for that thread, which chrt can raise.");
-		break;
-	case FOR_LOCK:
-		if (finding->is.cause == CAUSE_INVERSION &&
-		    finding->sleep.call.kind == CALL_MUTEX)
-			text_add(
-				text,
-				"A mutex with PTHREAD_PRIO_INHERIT would lend its holder the waiter's priority.");
-		break;
-	case FOR_FAULT:
-		text_add(
-			text,
-			"mlockall(MCL_CURRENT | MCL_FUTURE), and touching memory before the loop, keep faults out of it.");
-		break;
-	case FOR_INTERRUPT:
-		if (model_label(explanation->model, finding->is.id)->irq !=
-		    UNKNOWN_32)
-			text_printf(
-				text,
-				"/proc/irq/%u/smp_affinity_list moves that interrupt to another CPU.",
-				model_label(explanation->model, finding->is.id)
-					->irq);
-		break;
-	default:
-		break;
-	}
-}
 
 static bool is_imported(const struct explanation *explanation)
 {
 	return log_fact(model_log(explanation->model), "imported");
-}
-
-/* ftrace has no end for a fault, and for a handler only as a system call. */
-static bool tells_apart(const struct model *model, enum record_class class)
-{
-	if (log_fact(model_log(model), "unended") &&
-	    (class == CLASS_VM ||
-	     (class == CLASS_SIGNAL && !model_has_class(model, CLASS_SYSCALL))))
-		return false;
-	return model_has_class(model, class);
-}
-
-static const char *class_to_add(const struct explanation *explanation,
-				const struct finding *finding, size_t n)
-{
-	static const struct {
-		enum reason reason;
-		enum record_class class;
-		const char *advice;
-		const char *without_module;
-	} gaps[] = {
-		{ FOR_UNKNOWN, CLASS_TASK,
-		  "The log has no scheduling: record with -m +task, and the module.",
-		  "The trace has no switches: record sched_switch and sched_waking." },
-		{ FOR_RUNNING, CLASS_INTR,
-		  "Interrupts count as running here: rtmond -m +intr tells them apart.",
-		  "Interrupts count as running here, since the trace has none." },
-		{ FOR_RUNNING, CLASS_VM,
-		  "Page faults count as running here: rtmond -m +vm tells them apart.",
-		  "Page faults count as running here: only the module sees their ends." },
-		{ FOR_RUNNING, CLASS_SIGNAL,
-		  "Signal handlers count as running here: rtmond -m +signal tells them apart.",
-		  "Signal handlers count as running here, for want of signals or system calls." },
-		{ FOR_RUNNING, CLASS_PROFILE,
-		  "rtmond -m +profile,syscall would show where it ran.", "" },
-		{ FOR_TASK, CLASS_SYSCALL,
-		  "rtmond -m +syscall would name the call that it waited in, and tell a lock from a message.",
-		  "The events of system calls would name the call that it waited in, and tell a lock from a message." },
-		{ FOR_DISK, CLASS_DISK,
-		  "rtmond -m +disk would name the request.",
-		  "The events of disks would name the request." },
-		{ FOR_DEVICE, CLASS_INTR,
-		  "rtmond -m +intr would name the interrupt.",
-		  "The events of interrupts would name this one." },
-	};
-
-	if (n >= ARRAY_SIZE(gaps))
-		return NULL;
-	if (gaps[n].reason != finding->is.reason ||
-	    tells_apart(explanation->model, gaps[n].class) ||
-	    (finding->is.reason == FOR_TASK &&
-	     finding->sleep.call.kind != CALL_UNSEEN))
-		return "";
-	return is_imported(explanation) ||
-			       log_fact(model_log(explanation->model),
-					"unended") ?
-		       gaps[n].without_module :
-		       gaps[n].advice;
 }
 
 static void text_cycle_kind(struct text *text,
@@ -225,7 +46,7 @@ static void text_cycle_kind(struct text *text,
 					     "its wake-up");
 	if (loop->kind == CYCLE_BY_TASK) {
 		text_add(text, " by ");
-		text_actor(text, explanation, loop->key);
+		text_explained_task(text, explanation, loop->key);
 	}
 	text_add(text, " to its next ");
 	if (loop->kind == CYCLE_BY_CALL)
@@ -413,54 +234,21 @@ static void note_steps_back(struct text *text,
 		text_clear(text);
 }
 
-static void add_note(struct explanation *explanation, struct text *text)
-{
-	bool is_new = text->count;
-
-	for (size_t i = 0; i < explanation->notes.count; i++)
-		is_new &= strcmp(explanation->notes.at[i], text_string(text)) !=
-			  0;
-	if (is_new)
-		*array_push(&explanation->notes) =
-			must(strdup(text_string(text)));
-	text_clear(text);
-}
-
-static void note_chain(struct explanation *explanation,
-		       const struct chain *chain, struct text *text)
-{
-	for (size_t i = 0; i < chain->count; i++) {
-		const char *advice;
-
-		note_remedy(text, explanation, chain->links[i]);
-		add_note(explanation, text);
-		for (size_t n = 0;
-		     (advice = class_to_add(explanation,
-					    &chain->links[i]->finding, n));
-		     n++) {
-			text_add(text, advice);
-			add_note(explanation, text);
-		}
-	}
-}
-
-void write_notes(struct explanation *explanation)
+void answer_write_notes(struct answer *answer)
 {
 	static note_fn *const of_cycles[] = { note_cycle,	note_loop,
 					      note_doubted,	note_start_up,
 					      note_gap,		note_loss,
 					      note_program_loss };
-	struct text text = { .ascii = explanation->ascii };
+	const struct explanation *explanation = answer->explanation;
+	struct text text = { .ascii = answer->ascii };
 
-	for (size_t i = 0;
-	     explanation->unusual && i < ARRAY_SIZE(explanation->chains); i++)
-		note_chain(explanation, &explanation->chains[i], &text);
 	for (size_t i = 0; explanation->is_cycle && i < ARRAY_SIZE(of_cycles);
 	     i++) {
 		of_cycles[i](&text, explanation);
-		add_note(explanation, &text);
+		answer_add_note(answer, &text);
 	}
 	note_steps_back(&text, explanation);
-	add_note(explanation, &text);
+	answer_add_note(answer, &text);
 	text_free(&text);
 }

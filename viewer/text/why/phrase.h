@@ -1,73 +1,73 @@
 /* SPDX-License-Identifier: MIT */
-/* The pieces that words.c and wait_words.c build a phrase from. */
+/* The words of reasons.def, and what the files that write an answer share. */
 #ifndef TEXT_WHY_PHRASE_H
 #define TEXT_WHY_PHRASE_H
 
-#include "viewer/why/explain.h"
-#include "viewer/text/why/places.h"
+#include "viewer/text/why/answer.h"
 
+#define MAX_CLASSES_NEEDED 4
+
+/* reasons.def says what the members mean.  All but @phrase may be NULL. */
+struct reason_words {
+	const char *phrase;
+	const char *remedy;
+	struct class_advice {
+		enum record_class class;
+		const char *with_module;
+		const char *without_module;
+	} needs[MAX_CLASSES_NEEDED];
+};
+
+extern const struct reason_words reason_words[REASON_COUNT];
+
+const char *cause_phrase(enum cause cause);
+
+/* One part of an explanation, while words about it are added to @text. */
 struct phrase {
 	struct text *text;
 	const struct explanation *explanation;
+	const struct model *model;
+	struct symbols *symbols;
 	const struct part *part;
 	const struct finding *finding;
-	s64 ns;
+	s64 ns; /* the field "time", or NO_TIME */
 };
 
-static inline void duration(const struct phrase *phrase, const char *before)
+/* Adds a field's text, or adds nothing and returns false if it is unknown. */
+typedef bool phrase_field_fn(const struct phrase *phrase);
+
+/* fields.c.  Returns NULL if no field has the name. */
+phrase_field_fn *phrase_find_field(const char *name, size_t size);
+/* wait_fields.c */
+phrase_field_fn phrase_call, phrase_lock, phrase_boost, phrase_request;
+/* places.c */
+phrase_field_fn phrase_handler, phrase_places;
+/* Adds "0x4be540 (state_lock)", for an address in the part's process. */
+void phrase_variable(const struct phrase *phrase, u64 address);
+/* advice.c */
+phrase_field_fn phrase_affinity;
+
+/* Adds @words of reasons.def, with the fields of @part filled in. */
+void text_words(struct text *text, const struct answer *answer,
+		const struct part *part, s64 ns, const char *words);
+/* "was ready for 45 ms behind hog", or without the time if @ns is NO_TIME. */
+void text_part(struct text *text, const struct answer *answer,
+	       const struct part *part, s64 ns);
+
+/* The task under the name that it had at the end of the explained time. */
+static inline void text_explained_task(struct text *text,
+				       const struct explanation *explanation,
+				       u32 task)
 {
-	if (phrase->ns == NO_TIME)
-		return;
-	text_add(phrase->text, before);
-	text_duration(phrase->text, phrase->ns);
+	text_task(text, explanation->model, task, explanation->time.to_ns);
 }
 
-static inline void verb(const struct phrase *phrase, const char *words)
-{
-	text_add(phrase->text, words);
-	duration(phrase, " for ");
-}
-
-static inline void other(const struct phrase *phrase, const char *before)
-{
-	if (phrase->finding->is.other == NO_TASK)
-		return;
-	text_add(phrase->text, before);
-	text_actor(phrase->text, phrase->explanation,
-		   phrase->finding->is.other);
-}
-
-static inline void on_cpu(const struct phrase *phrase)
-{
-	if (phrase->finding->cpu != NO_CPU)
-		text_printf(phrase->text, " on CPU %d", phrase->finding->cpu);
-}
-
-static inline void times(const struct phrase *phrase)
-{
-	if (phrase->part->count == 2)
-		text_add(phrase->text, ", twice");
-	if (phrase->part->count <= 2)
-		return;
-	text_add(phrase->text, ", ");
-	text_grouped(phrase->text, phrase->part->count);
-	text_add(phrase->text, " times");
-}
-
-/* Between real-time priorities the second needs no unit. */
-static inline void second_prio(struct text *text, u8 first, u8 prio)
-{
-	if (first != DEADLINE_PRIO && prio != DEADLINE_PRIO &&
-	    prio_is_realtime(first) && prio_is_realtime(prio))
-		text_unsigned(text, LOWEST_RT_PRIO - prio);
-	else
-		text_prio(text, prio);
-}
-
-void say_call(const struct phrase *phrase);
-void say_lock(const struct phrase *phrase);
-void say_waiting(const struct phrase *phrase);
-void say_disk(const struct phrase *phrase);
-void say_late_timer(const struct phrase *phrase);
+/* verdict.c, lines.c, advice.c and notes.c */
+void answer_write_verdict(struct answer *answer);
+void answer_write_lines(struct answer *answer);
+void answer_write_advice(struct answer *answer);
+void answer_write_notes(struct answer *answer);
+/* Keeps @text as a note, unless it is empty or is one already, and clears it. */
+void answer_add_note(struct answer *answer, struct text *text);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/text/why/places.h"
+/* Names the addresses in the program of a part's task, where that is possible. */
+#include "viewer/text/why/phrase.h"
 
 #include "lib/base/sorted.h"
 
@@ -11,18 +12,18 @@ struct function_count {
 	u64 count;
 };
 
-static u32 pid_of(const struct model *model, const struct part *part)
+static u32 pid_of(const struct phrase *phrase)
 {
-	return model_task(model, part->finding.is.task)->pid;
+	return model_task(phrase->model, phrase->finding->is.task)->pid;
 }
 
-static struct location locate(const struct model *model,
-			      const struct part *part, u64 code, bool kernel)
+static struct location locate(const struct phrase *phrase, u64 code,
+			      bool kernel)
 {
 	if (kernel)
-		return symbols_kernel(model_symbols(model), code, 0);
-	return symbols_user(model_symbols(model), pid_of(model, part),
-			    part->longest.from_ns, code, 0);
+		return symbols_kernel(phrase->symbols, code, 0);
+	return symbols_user(phrase->symbols, pid_of(phrase),
+			    phrase->part->longest.from_ns, code, 0);
 }
 
 static void text_function(struct text *text, const struct location *location)
@@ -38,21 +39,24 @@ static void text_function(struct text *text, const struct location *location)
 	}
 }
 
-void text_code(struct text *text, const struct model *model,
-	       const struct part *part, u64 code)
+bool phrase_handler(const struct phrase *phrase)
 {
-	struct location location = locate(model, part, code, false);
+	struct location location;
 
-	text_function(text, &location);
+	if (phrase->finding->code == NO_CODE)
+		return false;
+	location = locate(phrase, phrase->finding->code, false);
+	text_function(phrase->text, &location);
+	return true;
 }
 
-void text_data(struct text *text, const struct model *model,
-	       const struct part *part, u64 address)
+void phrase_variable(const struct phrase *phrase, u64 address)
 {
+	struct text *text = phrase->text;
 	u64 offset;
-	const char *name =
-		symbols_variable(model_symbols(model), pid_of(model, part),
-				 part->longest.from_ns, address, &offset);
+	const char *name = symbols_variable(phrase->symbols, pid_of(phrase),
+					    phrase->part->longest.from_ns,
+					    address, &offset);
 
 	text_hex(text, address);
 	if (!name)
@@ -74,16 +78,15 @@ static int most_first(const void *left, const void *right)
 		       COMPARE(a->location.address, b->location.address);
 }
 
-/* Returns how many functions there are.  A function's name has one address. */
-static size_t count_functions(const struct model *model,
-			      const struct part *part,
+/* Returns how many functions there are.  Equal names are equal pointers. */
+static size_t count_functions(const struct phrase *phrase,
 			      struct function_count *functions)
 {
 	size_t count = 0;
 
-	array_for_each(place, &part->places) {
+	array_for_each(place, &phrase->part->places) {
 		struct location location =
-			locate(model, part, place->code, place->kernel);
+			locate(phrase, place->code, place->kernel);
 		size_t at = 0;
 
 		while (at < count &&
@@ -98,12 +101,14 @@ static size_t count_functions(const struct model *model,
 	return count;
 }
 
-void text_places(struct text *text, const struct model *model,
-		 const struct part *part, const char *before)
+/* Names the functions that have most of the part's faults or samples. */
+bool phrase_places(const struct phrase *phrase)
 {
+	const struct part *part = phrase->part;
+	struct text *text = phrase->text;
 	struct function_count *functions =
 		new_zeroed(struct function_count, part->places.count + 1);
-	size_t count = count_functions(model, part, functions);
+	size_t count = count_functions(phrase, functions);
 	u64 total = 0;
 
 	array_for_each(place, &part->places)
@@ -113,11 +118,12 @@ void text_places(struct text *text, const struct model *model,
 
 		if (i && percent < LEAST_PERCENT)
 			break;
-		text_add(text, i ? " and " : before);
+		text_add(text, i ? " and " : "");
 		text_function(text, &functions[i].location);
 		if (count > 1)
 			text_printf(text, " (%" PRIu64 " of %" PRIu64 ")",
 				    functions[i].count, total);
 	}
 	free(functions);
+	return total;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* The answer, in a line. */
-#include "viewer/why/explain.h"
+/* The first line of an answer, which says what happened and who is to blame. */
+#include "viewer/text/why/phrase.h"
 #include "viewer/text/anomalies.h"
 
 /* Less than this share of the difference is nothing to blame. */
@@ -12,16 +12,19 @@ static s64 excess_ns(const struct explanation *explanation,
 	return part->ns - parts_like(&explanation->usual, part);
 }
 
-/* Running in a handler says no more than being in it; nor does a disk's thread. */
+/*
+ * Whether @link says more than @last did.  That a task ran in its handler does
+ * not, and nor does a disk's own thread.
+ */
 static bool adds_to(const struct part *link, const struct part *last)
 {
 	const struct finding *finding = &link->finding;
 
-	if (finding->is.reason == FOR_CALL ||
-	    (last && last->finding.is.reason == FOR_DISK &&
+	if (finding->is.reason == REASON_CALL ||
+	    (last && last->finding.is.reason == REASON_DISK &&
 	     finding->is.cause == CAUSE_IO))
 		return false;
-	return !last || finding->is.reason != FOR_RUNNING ||
+	return !last || finding->is.reason != REASON_RUNNING ||
 	       finding->is.task != last->finding.is.task;
 }
 
@@ -42,7 +45,7 @@ static void text_running(struct text *text,
 	}
 }
 
-static void text_chain(struct text *text, const struct explanation *explanation,
+static void text_chain(struct text *text, const struct answer *answer,
 		       const struct chain *chain)
 {
 	const struct part *last = NULL;
@@ -59,12 +62,12 @@ static void text_chain(struct text *text, const struct explanation *explanation,
 			text_add(text, ", which ");
 		} else if (last) {
 			text_add(text, ", while ");
-			text_actor(text, explanation, task);
+			text_explained_task(text, answer->explanation, task);
 			text_char(text, ' ');
 		}
-		text_part(text, explanation, link, link->ns);
-		if (link->finding.is.reason == FOR_RUNNING)
-			text_running(text, explanation, link);
+		text_part(text, answer, link, link->ns);
+		if (link->finding.is.reason == REASON_RUNNING)
+			text_running(text, answer->explanation, link);
 		last = link;
 	}
 }
@@ -102,9 +105,9 @@ static void text_length(struct text *text,
 	text_duration(text, cycle_ns(&explanation->loop->usual));
 }
 
-static void text_all_is_well(struct text *text,
-			     const struct explanation *explanation)
+static void text_all_is_well(struct text *text, const struct answer *answer)
 {
+	const struct explanation *explanation = answer->explanation;
 	const struct loop *loop = explanation->loop;
 
 	text_add(text, ": nothing unusual. ");
@@ -116,13 +119,13 @@ static void text_all_is_well(struct text *text,
 		text_add(text, "This cycle");
 	}
 	text_length(text, explanation);
-	/* What happens every time is not unusual, but may still be news. */
+	/* A delay in every cycle is not unusual, but the user may not know of it. */
 	if (explanation->cause != CAUSE_RUNNING &&
 	    parts_like(&explanation->usual, explanation->chains[0].links[0]) >
 		    MAX(loop->period_ns / NEGLIGIBLE_SHARE,
-			piece_ns(explanation->time) / 2)) {
+			interval_ns(explanation->time) / 2)) {
 		text_add(text, ". Much as usual, it ");
-		text_chain(text, explanation, &explanation->chains[0]);
+		text_chain(text, answer, &explanation->chains[0]);
 	}
 }
 
@@ -157,18 +160,19 @@ static void text_doubt(struct text *text, const struct explanation *explanation)
 	text_anomaly(text, explanation->doubt);
 }
 
-static void text_blame(struct text *text, const struct explanation *explanation)
+static void text_blame(struct text *text, const struct answer *answer)
 {
+	const struct explanation *explanation = answer->explanation;
 	const struct part *root = explanation->parts.all.at;
 	const struct chain *chains = explanation->chains;
 
 	text_add(text, explanation->cause == CAUSE_INVERSION ?
 			       ": a priority inversion. It " :
 			       ": it ");
-	text_chain(text, explanation, &chains[0]);
+	text_chain(text, answer, &chains[0]);
 	if (chains[1].count) {
 		text_add(text, ". Besides that, it ");
-		text_chain(text, explanation, &chains[1]);
+		text_chain(text, answer, &chains[1]);
 	} else if (explanation->cause == CAUSE_RUNNING &&
 		   explanation->compared &&
 		   excess_ns(explanation, root) -
@@ -178,14 +182,15 @@ static void text_blame(struct text *text, const struct explanation *explanation)
 	}
 }
 
-void write_verdict(struct explanation *explanation)
+void answer_write_verdict(struct answer *answer)
 {
-	struct text text = { .ascii = explanation->ascii };
+	const struct explanation *explanation = answer->explanation;
+	struct text text = { .ascii = answer->ascii };
 
-	text_actor(&text, explanation, explanation->task);
+	text_explained_task(&text, explanation, explanation->task);
 	if (!explanation->is_cycle) {
 		text_add(&text, ", in the ");
-		text_duration(&text, piece_ns(explanation->time));
+		text_duration(&text, interval_ns(explanation->time));
 		text_add(&text, " from ");
 		text_seconds(&text, explanation->time.from_ns, 6);
 		text_add(&text, " s");
@@ -195,13 +200,13 @@ void write_verdict(struct explanation *explanation)
 		text_length(&text, explanation);
 	}
 	if (explanation->unusual)
-		text_blame(&text, explanation);
+		text_blame(&text, answer);
 	else if (explanation->doubt)
 		text_cannot_tell(&text, explanation);
 	else
-		text_all_is_well(&text, explanation);
+		text_all_is_well(&text, answer);
 	if (explanation->unusual && explanation->doubt)
 		text_doubt(&text, explanation);
 	text_char(&text, '.');
-	explanation->verdict = (char *)text_string(&text);
+	answer->verdict = (char *)text_string(&text);
 }

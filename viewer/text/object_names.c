@@ -5,7 +5,7 @@
 
 #define RECORD_PRIO_NICE_0 RECORD_PRIO(120)
 
-/* Most of a dump's untrusted bytes are these.  The loop becomes vector code. */
+/* Task names are most of a dump's untrusted bytes, so this loop is made to vectorize. */
 void text_comm(struct text *text, const char *name)
 {
 	u8 size = 0, plain = 0;
@@ -59,7 +59,7 @@ void text_prio(struct text *text, u8 prio)
 {
 	if (prio == UNKNOWN_8) {
 		text_add(text, "unknown");
-	} else if (!prio) {
+	} else if (prio == DEADLINE_PRIO) {
 		text_add(text, "deadline");
 	} else if (prio_is_realtime(prio)) {
 		text_add(text, "RT ");
@@ -68,6 +68,29 @@ void text_prio(struct text *text, u8 prio)
 		text_add(text, "nice ");
 		text_signed(text, prio - RECORD_PRIO_NICE_0);
 	}
+}
+
+static bool is_fifo_or_rr(u8 prio)
+{
+	return prio != DEADLINE_PRIO && prio_is_realtime(prio);
+}
+
+void text_policy(struct text *text, u8 policy, u8 prio)
+{
+	if (is_fifo_or_rr(prio) &&
+	    (policy == POLICY_FIFO || policy == POLICY_RR))
+		text_printf(text, "%s %d", policy == POLICY_RR ? "RR" : "FIFO",
+			    LOWEST_RT_PRIO - prio);
+	else
+		text_prio(text, prio);
+}
+
+void text_second_prio(struct text *text, u8 first, u8 prio)
+{
+	if (is_fifo_or_rr(first) && is_fifo_or_rr(prio))
+		text_unsigned(text, LOWEST_RT_PRIO - prio);
+	else
+		text_prio(text, prio);
 }
 
 void text_signal(struct text *text, unsigned int signal)

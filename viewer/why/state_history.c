@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: MIT
 #include <signal.h>
 
-#include "viewer/why/turns.h"
+#include "viewer/why/cpu_phases.h"
 
-/* Phases and turns in one slice: about 30 MB. */
+/* The most phases in one slice, which is about 30 MB. */
 #define SLICE_ITEMS 500000
 
-void history_init(struct history *history, const struct cycle_scan *scan)
+void state_history_init(struct state_history *history,
+			const struct cycle_scan *scan)
 {
-	*history = (struct history){ scan, cycle_scan_model(scan) };
+	*history = (struct state_history){ scan, cycle_scan_model(scan) };
 }
 
-static void clear(struct history *history)
+static void clear(struct state_history *history)
 {
 	array_for_each(task, &history->tasks) {
 		free(task->phases.at);
@@ -21,18 +22,18 @@ static void clear(struct history *history)
 						       task->long_handler };
 	}
 	array_for_each(cpu, &history->cpus) {
-		free(cpu->turns.at);
+		free(cpu->phases.at);
 		free(cpu->preempted.at);
-		cpu->turns = (typeof(cpu->turns)){};
+		cpu->phases = (typeof(cpu->phases)){};
 		cpu->preempted = (typeof(cpu->preempted)){};
 	}
 	history->sleeps.count = history->handlers.count = history->size = 0;
 	map_free(&history->senders);
-	sleeps_free(&history->follower);
+	sleeps_free(&history->sleep_states);
 	replay_free(history->replay);
 }
 
-void history_free(struct history *history)
+void state_history_free(struct state_history *history)
 {
 	clear(history);
 	free(history->tasks.at);
@@ -41,7 +42,7 @@ void history_free(struct history *history)
 	free(history->handlers.at);
 }
 
-size_t history_find(const void *items, size_t count, size_t size, s64 ns)
+size_t state_history_find(const void *items, size_t count, size_t size, s64 ns)
 {
 	size_t at = 0;
 
@@ -51,8 +52,8 @@ size_t history_find(const void *items, size_t count, size_t size, s64 ns)
 	return at;
 }
 
-/* An activity waits for its turn, or finishes a blocked call, in that handler. */
-static bool is_hold(const struct history *history, u32 task, s64 signal)
+/* libfrs holds an activity in SIGURG's handler, which is no delay of the program's making. */
+static bool is_hold(const struct state_history *history, u32 task, s64 signal)
 {
 	const struct loop *loop = cycle_scan_loop(history->scan, task);
 
@@ -72,8 +73,8 @@ static enum handler_end end_of_handler(const struct replay *replay,
 		       HANDLER_END_UNKNOWN;
 }
 
-static void enter_handler(struct history *history, u32 task,
-			  struct phase *phase, const struct change *change)
+static void enter_handler(struct state_history *history, u32 task,
+			  struct task_phase *phase, const struct change *change)
 {
 	if (phase->handler != NO_INDEX)
 		history->handlers.at[phase->handler].end =
@@ -84,17 +85,19 @@ static void enter_handler(struct history *history, u32 task,
 		return;
 	phase->handler = history->handlers.count;
 	*array_push(&history->handlers) =
-		(struct handler){ change->ns, NO_CODE, NO_TASK, change->who };
+		(struct signal_handler){ change->ns, NO_CODE, NO_TASK,
+					 change->who };
 }
 
-static void change_task(struct history *history, const struct track *track,
-			const struct change *change)
+static void change_task(struct state_history *history,
+			const struct track *track, const struct change *change)
 {
 	static const u8 stalls[] = { [TRACK_FAULT] = STALL_FAULT,
 				     [TRACK_RECLAIM] = STALL_RECLAIM,
 				     [TRACK_COMPACT] = STALL_COMPACT,
 				     [TRACK_LOCK] = STALL_LOCK };
-	struct phase *phase = phase_at(history, track->id, change->ns);
+	struct task_phase *phase =
+		task_phase_at(history, track->id, change->ns);
 	bool in_use = change->activity == ACT_RUNNING;
 
 	if (track->kind == TRACK_TASK) {
@@ -117,22 +120,23 @@ static void change_task(struct history *history, const struct track *track,
 	}
 	if (track->kind == TRACK_FAULT)
 		phase->fault =
-			(struct fault){ change->ns, change->who, NO_CODE };
+			(struct page_fault){ change->ns, change->who, NO_CODE };
 }
 
-static void take_change(struct history *history, const struct change *change)
+static void take_change(struct state_history *history,
+			const struct change *change)
 {
 	const struct track *track = model_track(history->model, change->track);
 
 	if (track->kind == TRACK_CPU || track->kind == TRACK_IRQ)
-		turns_change(history, track, change);
+		cpu_phases_take_change(history, track, change);
 	else if (track_is_of_task(track->kind) && track->kind != TRACK_SPAN &&
 		 track->kind != TRACK_COUNTER && !track->sub)
 		change_task(history, track, change);
 }
 
-/* The survey has been through the log, so the model knows all there will be. */
-static void start(struct history *history, s64 ns)
+/* The scan has been through the log, so the model knows every task and track. */
+static void start(struct state_history *history, s64 ns)
 {
 	const struct model *model = history->model;
 	u32 cpus = 0;
@@ -147,20 +151,20 @@ static void start(struct history *history, s64 ns)
 		*array_push(&history->tasks) = (struct task_history){};
 	array_for_each(task, &history->tasks)
 		*array_push(&task->phases) =
-			(struct phase){ .handler = NO_INDEX,
-					.sleep = NO_INDEX,
-					.spin = NO_INDEX,
-					.call = UNKNOWN_32,
-					.cpu = NO_CPU };
+			(struct task_phase){ .handler = NO_INDEX,
+					     .sleep = NO_INDEX,
+					     .spin = NO_INDEX,
+					     .call = UNKNOWN_32,
+					     .cpu = NO_CPU };
 	array_for_each(cpu, &history->cpus)
-		*array_push(&cpu->turns) =
-			(struct turn){ .task = NO_TASK,
-				       .passed_over = NO_TASK,
-				       .label = NO_LABEL,
-				       .activity = ACT_UNKNOWN };
+		*array_push(&cpu->phases) =
+			(struct cpu_phase){ .task = NO_TASK,
+					    .passed_over = NO_TASK,
+					    .label = NO_LABEL,
+					    .activity = ACT_UNKNOWN };
 
 	history->replay = cycle_scan_replay(history->scan, ns);
-	sleeps_init(&history->follower, model, history->replay);
+	sleeps_init(&history->sleep_states, model, history->replay);
 	for (u32 track = 0; track < model_track_count(model); track++) {
 		struct state state = replay_state(history->replay, track);
 
@@ -174,14 +178,15 @@ static void start(struct history *history, s64 ns)
 	}
 }
 
-static void end_spin(struct history *history, u32 task, s64 ns)
+static void end_spin(struct state_history *history, u32 task, s64 ns)
 {
 	if (last_of(&history->tasks.at[task].phases)->spin != NO_INDEX)
-		phase_at(history, task, ns)->spin = NO_INDEX;
+		task_phase_at(history, task, ns)->spin = NO_INDEX;
 }
 
 /* A PI lock's waiter does not sleep while the holder runs on another CPU. */
-static void follow_spin(struct history *history, const struct event *event)
+static void follow_spin(struct state_history *history,
+			const struct event *event)
 {
 	struct task_history *holder = &history->tasks.at[event->other];
 	s64 ns = event->record.ns;
@@ -192,50 +197,51 @@ static void follow_spin(struct history *history, const struct event *event)
 	holder->donor = 0;
 	if (event->task == NO_TASK)
 		return;
-	waiter = sleeps_of(&history->follower, event->task);
+	waiter = sleeps_of(&history->sleep_states, event->task);
 	if (waiter->boosted != event->other ||
 	    ((const struct rec_boost *)event->record.data)->donor !=
 		    event->record.tid)
 		return;
 	holder->donor = event->task + 1;
-	phase_at(history, event->task, ns)->spin = history->sleeps.count;
+	task_phase_at(history, event->task, ns)->spin = history->sleeps.count;
 	sleep_init(array_push(&history->sleeps), waiter, ns, STATE_RUNNABLE);
 }
 
-static void take_boost(struct history *history, const struct event *event)
+static void take_boost(struct state_history *history, const struct event *event)
 {
-	struct phase *phase;
-	struct turn *turn;
+	struct task_phase *phase;
+	struct cpu_phase *cpu_phase;
 
 	follow_spin(history, event);
-	phase = phase_at(history, event->other, event->record.ns);
+	phase = task_phase_at(history, event->other, event->record.ns);
 
 	take_priority(history, event->other, &phase->prio, &phase->policy);
 	if (phase->activity != ACT_RUNNING && phase->activity != ACT_INTERRUPT)
 		return;
-	turn = turn_at(history, phase->cpu, event->record.ns);
-	turn->prio = phase->prio;
+	cpu_phase = cpu_phase_at(history, phase->cpu, event->record.ns);
+	cpu_phase->prio = phase->prio;
 }
 
-static u64 sender_key(const struct history *history, u32 task, u8 signal)
+static u64 sender_key(const struct state_history *history, u32 task, u8 signal)
 {
 	return (u64)model_task(history->model, task)->pid << 8 | signal;
 }
 
-/* An interrupt takes it, and it tells of the moment before that interrupt. */
-static void take_sample(struct history *history, const struct event *event)
+/* An interrupt takes a sample, so the sample is of the moment before that interrupt. */
+static void take_sample(struct state_history *history,
+			const struct event *event)
 {
 	const struct rec_sample_user *record = event->record.data;
 	struct task_history *task = &history->tasks.at[event->task];
-	const struct phase *phase = last_of(&task->phases);
-	struct sample sample = { event->record.ns, record->address,
-				 event->record.id == EV_SAMPLE_KERNEL };
+	const struct task_phase *phase = last_of(&task->phases);
+	struct code_sample sample = { event->record.ns, record->address,
+				      event->record.id == EV_SAMPLE_KERNEL };
 
 	if (phase->activity == ACT_INTERRUPT) {
-		const struct turn *turn =
-			last_of(&history->cpus.at[phase->cpu].turns);
+		const struct cpu_phase *cpu_phase =
+			last_of(&history->cpus.at[phase->cpu].phases);
 
-		if (turn->from_ns > phase->from_ns)
+		if (cpu_phase->from_ns > phase->from_ns)
 			return;
 		sample.from_ns = phase->from_ns - 1;
 	}
@@ -243,18 +249,20 @@ static void take_sample(struct history *history, const struct event *event)
 	history->size++;
 }
 
-static void take_own_event(struct history *history, const struct event *event)
+static void take_own_event(struct state_history *history,
+			   const struct event *event)
 {
 	struct task_history *task = &history->tasks.at[event->task];
 	const struct rec_sigrecv *signal = event->record.data;
 	const struct rec_fault *fault = event->record.data;
-	struct phase *phase = last_of(&task->phases);
+	struct task_phase *phase = last_of(&task->phases);
 	u8 id = event->record.id;
 
 	if (id == EV_FAULT) {
 		phase->fault.code = fault->code;
 	} else if (id == EV_SIGRECV && phase->handler != NO_INDEX) {
-		struct handler *handler = &history->handlers.at[phase->handler];
+		struct signal_handler *handler =
+			&history->handlers.at[phase->handler];
 
 		if (handler->from_ns != event->record.ns)
 			return;
@@ -268,7 +276,7 @@ static void take_own_event(struct history *history, const struct event *event)
 	}
 }
 
-static void take_event(struct history *history, const struct event *event)
+static void take_event(struct state_history *history, const struct event *event)
 {
 	const struct rec_sigsend *send = event->record.data;
 	bool of_cpu = event->record.origin == ORIGIN_CPU &&
@@ -277,9 +285,9 @@ static void take_event(struct history *history, const struct event *event)
 
 	if (of_cpu &&
 	    (id == EV_TICK || id == EV_INTRENTRY || id == EV_INTREXIT))
-		turns_interrupt(history, event);
+		cpu_phases_take_interrupt(history, event);
 	else if (id == EV_MIGRATE && event->other != NO_TASK)
-		turns_migration(history, event);
+		cpu_phases_take_migration(history, event);
 	else if (id == EV_BOOST && event->other != NO_TASK)
 		take_boost(history, event);
 	else if (id == EV_WAKING && event->other != NO_TASK)
@@ -292,10 +300,10 @@ static void take_event(struct history *history, const struct event *event)
 		take_own_event(history, event);
 }
 
-static void keep_sleep(struct history *history, u32 task, struct phase *phase,
-		       bool is_new)
+static void keep_sleep(struct state_history *history, u32 task,
+		       struct task_phase *phase, bool is_new)
 {
-	/* Before the slice a task needs one, however often it sleeps. */
+	/* Before the slice only the last sleep matters, so one entry is used again. */
 	if (phase->sleep == NO_INDEX ||
 	    (is_new && phase->from_ns > history->from_ns)) {
 		phase->sleep = history->sleeps.count;
@@ -303,15 +311,16 @@ static void keep_sleep(struct history *history, u32 task, struct phase *phase,
 		history->size += 2;
 	}
 	history->sleeps.at[phase->sleep] =
-		sleeps_of(&history->follower, task)->sleep;
+		sleeps_of(&history->sleep_states, task)->sleep;
 }
 
 /* @ns is within the slice, or is END_OF_TIME. */
-static void take_wake(struct history *history, u32 task, s64 ns)
+static void take_wake(struct state_history *history, u32 task, s64 ns)
 {
-	const struct sleep *sleep = &sleeps_of(&history->follower, task)->sleep;
+	const struct sleep *sleep =
+		&sleeps_of(&history->sleep_states, task)->sleep;
 	struct task_history *own = &history->tasks.at[task];
-	struct phase *phase = last_of(&own->phases);
+	struct task_phase *phase = last_of(&own->phases);
 
 	if (sleep->state == STATE_RUNNABLE ||
 	    (phase->sleep != NO_INDEX &&
@@ -325,10 +334,10 @@ static void take_wake(struct history *history, u32 task, s64 ns)
 		own->phases.at[i].sleep = phase->sleep;
 }
 
-static void take_step(struct history *history, const struct event *event)
+static void take_step(struct state_history *history, const struct event *event)
 {
 	const struct sleep_changes *changes =
-		event ? sleeps_take(&history->follower, event) :
+		event ? sleeps_take(&history->sleep_states, event) :
 			&no_sleep_changes;
 	const struct step *step = replay_step(history->replay);
 	bool inside = event && event->record.ns <= history->to_ns;
@@ -339,7 +348,7 @@ static void take_step(struct history *history, const struct event *event)
 		take_wake(history, changes->woken, ns);
 	if (inside && event->record.id == EV_SWITCH &&
 	    event->record.origin == ORIGIN_CPU && event->record.cpu != NO_CPU)
-		turns_switch(history, event);
+		cpu_phases_take_switch(history, event);
 	array_for_each(change, &step->changes)
 		if (change->ns <= history->to_ns)
 			take_change(history, change);
@@ -347,11 +356,11 @@ static void take_step(struct history *history, const struct event *event)
 		return;
 	if (changes->slept != NO_TASK)
 		keep_sleep(history, changes->slept,
-			   phase_at(history, changes->slept, ns), true);
+			   task_phase_at(history, changes->slept, ns), true);
 	take_event(history, event);
 }
 
-void history_load(struct history *history, s64 from_ns, s64 to_ns)
+void state_history_load(struct state_history *history, s64 from_ns, s64 to_ns)
 {
 	const struct event *event;
 
@@ -370,8 +379,8 @@ void history_load(struct history *history, s64 from_ns, s64 to_ns)
 }
 
 /* Reads on past the slice, until @task is woken or is lost sight of. */
-static void await_wake(struct history *history, u32 task,
-		       const struct phase *phase)
+static void await_wake(struct state_history *history, u32 task,
+		       const struct task_phase *phase)
 {
 	u32 track = model_task(history->model, task)->track;
 	const struct event *event = &replay_step(history->replay)->event;
@@ -390,8 +399,8 @@ static void await_wake(struct history *history, u32 task,
 	}
 }
 
-static enum handler_end read_to_end(const struct history *history, u32 task,
-				    s64 from_ns)
+static enum handler_end read_to_end(const struct state_history *history,
+				    u32 task, s64 from_ns)
 {
 	u32 track = model_find_track(history->model, TRACK_HANDLER, task, 0);
 	struct replay *replay = cycle_scan_replay(history->scan, from_ns);
@@ -406,10 +415,12 @@ static enum handler_end read_to_end(const struct history *history, u32 task,
 	return end == HANDLER_OPEN ? HANDLER_END_UNKNOWN : end;
 }
 
-const struct handler *history_handler(struct history *history, u32 task,
-				      const struct phase *phase)
+const struct signal_handler *
+state_history_handler(struct state_history *history, u32 task,
+		      const struct task_phase *phase)
 {
-	struct handler *last = &history->tasks.at[task].long_handler, *handler;
+	struct signal_handler *last = &history->tasks.at[task].long_handler,
+			      *handler;
 
 	if (phase->handler == NO_INDEX)
 		return NULL;
@@ -426,8 +437,8 @@ const struct handler *history_handler(struct history *history, u32 task,
 	return handler->end == HANDLER_RETURNED ? handler : NULL;
 }
 
-struct sleep history_sleep(struct history *history, u32 task,
-			   const struct phase *phase)
+struct sleep state_history_sleep(struct state_history *history, u32 task,
+				 const struct task_phase *phase)
 {
 	struct task_history *own = &history->tasks.at[task];
 	struct sleep *last = &own->long_sleep;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* The writing of a history, private to history.c and turns.c. */
-#ifndef WHY_TURNS_H
-#define WHY_TURNS_H
+/* The writing of a state history, private to state_history.c and cpu_phases.c. */
+#ifndef WHY_CPU_PHASES_H
+#define WHY_CPU_PHASES_H
 
-#include "viewer/why/history.h"
+#include "viewer/why/state_history.h"
 
 #define last_of(array) (&(array)->at[(array)->count - 1])
 
@@ -20,28 +20,34 @@
 		last_of(array);                                     \
 	})
 
-static inline struct phase *phase_at(struct history *history, u32 task, s64 ns)
+static inline struct task_phase *task_phase_at(struct state_history *history,
+					       u32 task, s64 ns)
 {
 	return item_at(history, &history->tasks.at[task].phases, ns);
 }
 
-static inline struct turn *turn_at(struct history *history, u32 cpu, s64 ns)
+static inline struct cpu_phase *cpu_phase_at(struct state_history *history,
+					     u32 cpu, s64 ns)
 {
-	return item_at(history, &history->cpus.at[cpu].turns, ns);
+	return item_at(history, &history->cpus.at[cpu].phases, ns);
 }
 
-static inline void take_priority(struct history *history, u32 task, u8 *prio,
-				 u8 *policy)
+static inline void take_priority(struct state_history *history, u32 task,
+				 u8 *prio, u8 *policy)
 {
 	*prio = replay_prio(history->replay, task);
 	*policy = replay_policy(history->replay, task);
 }
 
-void turns_change(struct history *history, const struct track *track,
-		  const struct change *change);
+void cpu_phases_take_change(struct state_history *history,
+			    const struct track *track,
+			    const struct change *change);
 /* Call it before the changes that the switch made. */
-void turns_switch(struct history *history, const struct event *event);
-void turns_migration(struct history *history, const struct event *event);
-void turns_interrupt(struct history *history, const struct event *event);
+void cpu_phases_take_switch(struct state_history *history,
+			    const struct event *event);
+void cpu_phases_take_migration(struct state_history *history,
+			       const struct event *event);
+void cpu_phases_take_interrupt(struct state_history *history,
+			       const struct event *event);
 
 #endif

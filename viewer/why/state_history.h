@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What every task and CPU did in a slice of time, held for random access. */
-#ifndef WHY_HISTORY_H
-#define WHY_HISTORY_H
+#ifndef WHY_STATE_HISTORY_H
+#define WHY_STATE_HISTORY_H
 
 #include "lib/cycles/scan.h"
 #include "lib/base/map.h"
@@ -18,7 +18,7 @@ enum stall {
 	STALL_LOCK = 8
 };
 
-struct fault {
+struct page_fault {
 	s64 from_ns;
 	u64 address;
 	u64 code; /* or NO_CODE */
@@ -30,7 +30,7 @@ enum handler_end {
 	HANDLER_END_UNKNOWN,
 };
 
-struct handler {
+struct signal_handler {
 	s64 from_ns;
 	u64 code; /* or NO_CODE */
 	u32 sender; /* or NO_TASK */
@@ -38,13 +38,16 @@ struct handler {
 	u8 end;
 };
 
-/* A task's state until its next phase.  Turns and samples begin alike. */
-struct phase {
+/*
+ * A task's state until its next phase.  Here and in the next two structures,
+ * from_ns must be the first member, because state_history_find() casts to it.
+ */
+struct task_phase {
 	s64 from_ns;
-	struct fault fault;
-	u32 handler; /* in the history's, or NO_INDEX */
-	u32 sleep; /* its last, likewise */
-	u32 spin; /* the wait for a lock that it spins in, likewise */
+	struct page_fault fault;
+	u32 handler; /* an index into the history's handlers, or NO_INDEX */
+	u32 sleep; /* likewise, of its last sleep */
+	u32 spin; /* likewise, of the wait for a lock in which it spins */
 	u32 call; /* or UNKNOWN_32 */
 	s16 cpu;
 	u8 activity;
@@ -53,12 +56,12 @@ struct phase {
 	u8 policy;
 };
 
-/* A CPU's state until its next turn. */
-struct turn {
+/* A CPU's state until its next phase. */
+struct cpu_phase {
 	s64 from_ns;
 	s64 began_ns; /* the interrupt, else the task's time on the CPU */
 	u32 task; /* under an interrupt too; or NO_TASK */
-	/* It is ready, yet the scheduler chose a lower class; or NO_TASK. */
+	/* A ready task, in whose place the scheduler chose a lower class; or NO_TASK. */
 	u32 passed_over;
 	u16 label;
 	u8 activity;
@@ -68,32 +71,32 @@ struct turn {
 	bool realtime_passed_over;
 };
 
-struct sample {
+struct code_sample {
 	s64 from_ns;
 	u64 code;
 	bool kernel;
 };
 
 struct task_history {
-	ARRAY(struct phase) phases; /* the last is the present */
-	ARRAY(struct sample) samples;
+	ARRAY(struct task_phase) phases; /* the last is the present */
+	ARRAY(struct code_sample) samples;
 	u32 donor; /* that last lent it a priority, plus one */
 	struct sleep long_sleep; /* that outlasted the last slice */
-	struct handler long_handler; /* likewise */
+	struct signal_handler long_handler; /* likewise */
 };
 
 struct cpu_history {
-	ARRAY(struct turn) turns;
-	ARRAY(u32) preempted; /* real-time tasks that have lost it */
-	s64 softirq_ns; /* when the last began */
+	ARRAY(struct cpu_phase) phases;
+	ARRAY(u32) preempted; /* real-time tasks that have lost this CPU */
+	s64 softirq_ns; /* when the last softirq began */
 	s64 switched_ns;
-	/* The last answer of history_budget(). */
+	/* The last answer of state_history_budget(). */
 	s64 budget_asked_ns;
 	s64 budget_ns;
 	u32 budget_task;
 };
 
-struct history {
+struct state_history {
 	const struct cycle_scan *scan;
 	struct model *model;
 	s64 from_ns;
@@ -101,45 +104,42 @@ struct history {
 	ARRAY(struct task_history) tasks;
 	ARRAY(struct cpu_history) cpus;
 	ARRAY(struct sleep) sleeps;
-	ARRAY(struct handler) handlers;
+	ARRAY(struct signal_handler) handlers;
 
 	struct replay *replay; /* stopped just after to_ns */
-	struct sleeps follower;
+	struct sleeps sleep_states;
 	struct map senders; /* by process and signal */
 	size_t size;
 };
 
-void history_init(struct history *history, const struct cycle_scan *scan);
-void history_free(struct history *history);
+void state_history_init(struct state_history *history,
+			const struct cycle_scan *scan);
+void state_history_free(struct state_history *history);
 
-/* Loads as much of the interval as its limit allows: history->to_ns says. */
-void history_load(struct history *history, s64 from_ns, s64 to_ns);
+/* Loads as much of the interval as its memory allows: up to history->to_ns. */
+void state_history_load(struct state_history *history, s64 from_ns, s64 to_ns);
 
 /*
  * The signal handler that @task is in during @phase, or NULL.  One that is never
  * seen to return does not count: it may have left by siglongjmp at any time.
  */
-const struct handler *history_handler(struct history *history, u32 task,
-				      const struct phase *phase);
+const struct signal_handler *
+state_history_handler(struct state_history *history, u32 task,
+		      const struct task_phase *phase);
 
 /* The sleep of a blocked @phase, with its wake-up if the log has that. */
-struct sleep history_sleep(struct history *history, u32 task,
-			   const struct phase *phase);
+struct sleep state_history_sleep(struct state_history *history, u32 task,
+				 const struct task_phase *phase);
 
 /* The real-time task that ran longest on @cpu in the second up to @ns. */
-u32 history_budget(struct history *history, int cpu, s64 ns, s64 *ran_ns);
+u32 state_history_budget(struct state_history *history, int cpu, s64 ns,
+			 s64 *ran_ns);
 
 /* The last of @count items that begins by @ns, else the first. */
-size_t history_find(const void *items, size_t count, size_t size, s64 ns);
-
-/* An item's time, cut to an interval. */
-struct piece {
-	s64 from_ns;
-	s64 to_ns;
-};
+size_t state_history_find(const void *items, size_t count, size_t size, s64 ns);
 
 static inline bool next_piece(const void *item, const void *end, size_t size,
-			      s64 to_ns, struct piece *piece)
+			      s64 to_ns, struct interval *piece)
 {
 	if (item >= end || piece->to_ns >= to_ns)
 		return false;
@@ -150,13 +150,13 @@ static inline bool next_piece(const void *item, const void *end, size_t size,
 	return true;
 }
 
-/* Cuts @whole into pieces, one for each phase or turn of @array. */
+/* Cuts @whole into pieces, one for each phase of @array. */
 #define for_each_piece(item, piece, array, whole)                            \
 	for (typeof(*(array)->at) const *item =                              \
 		     ((piece).to_ns = (whole).from_ns,                       \
-		     (array)->at + history_find((array)->at, (array)->count, \
-						sizeof(*item),               \
-						(whole).from_ns));           \
+		     (array)->at + state_history_find(                       \
+					   (array)->at, (array)->count,      \
+					   sizeof(*item), (whole).from_ns)); \
 	     next_piece(item, (array)->at + (array)->count, sizeof(*item),   \
 			(whole).to_ns, &(piece));                            \
 	     item++)

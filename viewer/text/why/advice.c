@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: MIT
+/* The notes that say what to change, and what else to record. */
+#include "viewer/text/why/phrase.h"
+
+/* Programs change their affinity, so only a kernel thread's snapshot is trusted. */
+static bool is_pinned(const struct model *model, const struct finding *finding)
+{
+	cpu_set_t cpus;
+
+	if (finding->sleep.allowed_cpus ||
+	    !model_task(model, finding->is.task)->kernel)
+		return finding->sleep.allowed_cpus == 1;
+	return model_task_affinity(model, finding->is.task, &cpus) &&
+	       CPU_COUNT(&cpus) == 1;
+}
+
+bool phrase_affinity(const struct phrase *phrase)
+{
+	const struct explanation *explanation = phrase->explanation;
+	const struct finding *finding = phrase->finding;
+	bool pinned = is_pinned(phrase->model, finding);
+	struct text *text = phrase->text;
+
+	/* A frame scheduler pins its activities on purpose. */
+	if (CPU_COUNT(model_cpus(phrase->model)) < 2 ||
+	    (explanation->loop && explanation->loop->kind == CYCLE_BY_FRAME))
+		return false;
+	if (!pinned && explanation->idle_cpu == NO_CPU) {
+		text_add(text, "No other CPU was idle for long meanwhile.");
+		return true;
+	}
+	if (!pinned && !prio_is_realtime(finding->prio)) {
+		text_printf(text, "CPU %d was idle meanwhile.",
+			    explanation->idle_cpu);
+		return true;
+	}
+	text_add(text, "Affinity kept ");
+	text_explained_task(text, explanation, finding->is.task);
+	text_printf(text, " on CPU %d%s", finding->cpu,
+		    pinned ? "" : " (inferred)");
+	if (explanation->idle_cpu != NO_CPU)
+		text_printf(text, ", though CPU %d was idle",
+			    explanation->idle_cpu);
+	text_char(text, '.');
+	return true;
+}
+
+/* ftrace has no end for a fault, and for a handler only as a system call. */
+static bool has_whole_class(const struct model *model, enum record_class class)
+{
+	if (log_fact(model_log(model), "unended") &&
+	    (class == CLASS_VM ||
+	     (class == CLASS_SIGNAL && !model_has_class(model, CLASS_SYSCALL))))
+		return false;
+	return model_has_class(model, class);
+}
+
+static void advise(struct answer *answer, const struct part *part,
+		   const char *words)
+{
+	struct text text = { .ascii = answer->ascii };
+
+	text_words(&text, answer, part, NO_TIME, words ?: "");
+	answer_add_note(answer, &text);
+	text_free(&text);
+}
+
+static void advise_on_part(struct answer *answer, const struct part *part)
+{
+	const struct reason_words *words =
+		&reason_words[part->finding.is.reason];
+	const struct model *model = answer->explanation->model;
+	bool by_module = !log_fact(model_log(model), "imported") &&
+			 !log_fact(model_log(model), "unended");
+
+	advise(answer, part, words->remedy);
+	for (size_t i = 0; i < ARRAY_SIZE(words->needs); i++) {
+		const struct class_advice *need = &words->needs[i];
+
+		if (!has_whole_class(model, need->class))
+			advise(answer, part,
+			       by_module ? need->with_module :
+					   need->without_module);
+	}
+}
+
+void answer_write_advice(struct answer *answer)
+{
+	const struct explanation *explanation = answer->explanation;
+	const struct chain *chains = explanation->chains;
+
+	if (!explanation->unusual)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(explanation->chains); i++)
+		for (size_t link = 0; link < chains[i].count; link++)
+			advise_on_part(answer, chains[i].links[link]);
+}

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: MIT
+/* The fields that the words of reasons.def can name. */
+#include "viewer/text/why/phrase.h"
+
+/* A delay in the kernel's own paths that is worth a remark. */
+#define SLOW_KERNEL_NS (200 * NSEC_PER_USEC)
+
+static bool add_cause(const struct phrase *phrase)
+{
+	text_add(phrase->text, cause_phrase(phrase->finding->is.cause));
+	return true;
+}
+
+static bool add_duration(const struct phrase *phrase, s64 ns)
+{
+	if (ns == NO_TIME)
+		return false;
+	text_duration(phrase->text, ns);
+	return true;
+}
+
+static bool add_time(const struct phrase *phrase)
+{
+	return add_duration(phrase, phrase->ns);
+}
+
+static bool add_other_time(const struct phrase *phrase)
+{
+	return add_duration(phrase, phrase->finding->other_ns);
+}
+
+static bool add_slack(const struct phrase *phrase)
+{
+	return add_duration(phrase, phrase->finding->sleep.slack_ns);
+}
+
+static bool add_times(const struct phrase *phrase)
+{
+	u64 count = phrase->part->count;
+
+	if (count == 2) {
+		text_add(phrase->text, "twice");
+	} else if (count > 2) {
+		text_grouped(phrase->text, count);
+		text_add(phrase->text, " times");
+	}
+	return count >= 2;
+}
+
+static bool add_cpu(const struct phrase *phrase)
+{
+	if (phrase->finding->cpu == NO_CPU)
+		return false;
+	text_signed(phrase->text, phrase->finding->cpu);
+	return true;
+}
+
+static bool if_other(const struct phrase *phrase)
+{
+	return phrase->finding->is.other != NO_TASK;
+}
+
+static bool if_not_itself(const struct phrase *phrase)
+{
+	return phrase->finding->is.other != phrase->finding->is.task;
+}
+
+static bool add_other(const struct phrase *phrase)
+{
+	if (!if_other(phrase))
+		return false;
+	text_explained_task(phrase->text, phrase->explanation,
+			    phrase->finding->is.other);
+	return true;
+}
+
+static bool add_other_or_it(const struct phrase *phrase)
+{
+	if (if_not_itself(phrase))
+		return add_other(phrase);
+	text_add(phrase->text, "it");
+	return true;
+}
+
+static bool add_priorities(const struct phrase *phrase)
+{
+	const struct finding *finding = phrase->finding;
+
+	if (finding->prio == UNKNOWN_8 || finding->other_prio == UNKNOWN_8)
+		return false;
+	text_policy(phrase->text, finding->other_policy, finding->other_prio);
+	text_add(phrase->text, finding->other_prio < finding->prio ? " > " :
+			       finding->other_prio > finding->prio ? " < " :
+								     " = ");
+	text_second_prio(phrase->text, finding->other_prio, finding->prio);
+	return true;
+}
+
+static bool add_interrupt(const struct phrase *phrase)
+{
+	u32 number = phrase->finding->is.id;
+	const struct label *label = model_label(phrase->model, number);
+	struct text *text = phrase->text;
+
+	if (!label->name) {
+		text_add(text, "an interrupt");
+	} else if (label->kind == LABEL_TICK) {
+		text_add(text, "the local timer's interrupt");
+	} else if (label->irq != UNKNOWN_32) {
+		text_row(text, phrase->model, (struct row){ ROW_IRQ, number });
+	} else {
+		text_add(text, "the ");
+		text_label(text, phrase->model, number);
+		text_add(text, label->kind == LABEL_SOFTIRQ ? " softirq" :
+							      " interrupt");
+	}
+	return true;
+}
+
+static bool add_irq(const struct phrase *phrase)
+{
+	u32 irq = model_label(phrase->model, phrase->finding->is.id)->irq;
+
+	if (irq == UNKNOWN_32)
+		return false;
+	text_unsigned(phrase->text, irq);
+	return true;
+}
+
+static bool add_faults(const struct phrase *phrase)
+{
+	const struct part *part = phrase->part;
+	struct text *text = phrase->text;
+
+	text_grouped(text, part->count);
+	text_add(text,
+		 part->count == 1 ? " page fault at " : " page faults over ");
+	text_hex(text, part->low);
+	if (part->count > 1) {
+		text_char(text, '-');
+		text_hex(text, part->high);
+	}
+	return true;
+}
+
+static bool add_syscall(const struct phrase *phrase)
+{
+	if (phrase->finding->is.id == UNKNOWN_32)
+		return false;
+	text_syscall(phrase->text, phrase->model, phrase->finding->is.id);
+	return true;
+}
+
+static bool add_signal(const struct phrase *phrase)
+{
+	text_signal(phrase->text, phrase->finding->is.id);
+	return true;
+}
+
+static bool add_waking_signal(const struct phrase *phrase)
+{
+	if (!phrase->finding->sleep.signal)
+		return false;
+	text_signal(phrase->text, phrase->finding->sleep.signal);
+	return true;
+}
+
+static bool if_slow(const struct phrase *phrase)
+{
+	return interval_ns(phrase->part->longest) > SLOW_KERNEL_NS;
+}
+
+static bool if_spun(const struct phrase *phrase)
+{
+	return phrase->finding->sleep.state == STATE_RUNNABLE;
+}
+
+static bool if_call_unseen(const struct phrase *phrase)
+{
+	return phrase->finding->sleep.call.kind == CALL_UNSEEN;
+}
+
+static bool if_plain_mutex_inverted(const struct phrase *phrase)
+{
+	return phrase->finding->is.cause == CAUSE_INVERSION &&
+	       phrase->finding->sleep.call.kind == CALL_MUTEX;
+}
+
+static const struct {
+	const char *name;
+	phrase_field_fn *add;
+} fields[] = {
+	{ "cause", add_cause }, /* was blocked on locks */
+	{ "time", add_time }, /* 45.2 ms; unknown in the table's lines */
+	{ "times", add_times }, /* twice; unknown if it happened once */
+	{ "cpu", add_cpu }, /* 1 */
+	{ "other", add_other }, /* hog 184 */
+	{ "other_or_it", add_other_or_it }, /* it, if the other is the task */
+	{ "other_time", add_other_time }, /* the other's share of the budget */
+	{ "priorities", add_priorities }, /* FIFO 90 > 80 */
+	{ "interrupt", add_interrupt }, /* the NET_RX softirq, by the id */
+	{ "irq", add_irq }, /* 24, by the id */
+	{ "syscall", add_syscall }, /* munmap, by the id */
+	{ "signal", add_signal }, /* SIGALRM, by the id */
+	{ "handler", phrase_handler }, /* on_alarm */
+	{ "faults", add_faults }, /* 1 page fault at 0x7f00 */
+	{ "places", phrase_places }, /* fill (9 of 10) and main (1 of 10) */
+	{ "call", phrase_call }, /* read(3), in which it slept */
+	{ "waking_signal", add_waking_signal }, /* SIGUSR1 */
+	{ "slack", add_slack }, /* 50.0 us */
+	{ "lock", phrase_lock }, /* plain futex 0x4be540 (state_lock) */
+	{ "boost", phrase_boost }, /* RT 10 to 80 */
+	{ "request", phrase_request }, /* vda (a read of 4,096 bytes) */
+	{ "affinity", phrase_affinity }, /* a sentence on the other CPUs */
+	{ "if_other", if_other }, /* there is another task */
+	{ "if_not_itself", if_not_itself }, /* the other is not the task */
+	{ "if_slow", if_slow }, /* it once took longer than a kernel should */
+	{ "if_spun", if_spun }, /* the task waited without a sleep */
+	{ "if_call_unseen", if_call_unseen },
+	{ "if_plain_mutex_inverted", if_plain_mutex_inverted },
+};
+
+phrase_field_fn *phrase_find_field(const char *name, size_t size)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		if (!strncmp(fields[i].name, name, size) &&
+		    !fields[i].name[size])
+			return fields[i].add;
+	return NULL;
+}

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/text/why/phrase.h"
+
+#include <assert.h>
+
+const struct reason_words reason_words[REASON_COUNT] = {
+#define REASON(tag, cause, blame, traits, ...) [REASON_##tag] = { __VA_ARGS__ },
+#include "reasons.def"
+};
+
+static const struct {
+	const char *name;
+	const char *phrase;
+} cause_words[] = {
+#define CAUSE(tag, name, phrase) [CAUSE_##tag] = { name, phrase },
+#include "reasons.def"
+};
+
+const char *cause_name(enum cause cause)
+{
+	return cause_words[cause].name;
+}
+
+const char *cause_phrase(enum cause cause)
+{
+	return cause_words[cause].phrase;
+}
+
+/*
+ * Adds the words up to any of @ends, and returns that place.  It clears @known
+ * if a field among them is unknown.
+ */
+static const char *add_until(const struct phrase *phrase, const char *at,
+			     const char *ends, bool *known)
+{
+	for (; !strchr(ends, *at); at++) {
+		phrase_field_fn *field;
+		size_t size;
+
+		if (*at != '{') {
+			text_char(phrase->text, *at);
+			continue;
+		}
+		size = strcspn(++at, "}");
+		field = phrase_find_field(at, size);
+		assert(field);
+		*known &= field(phrase);
+		at += size;
+	}
+	return at;
+}
+
+/* Adds the first alternative that is known.  Returns the place after the "]". */
+static const char *add_bracket(const struct phrase *phrase, const char *at)
+{
+	size_t start = phrase->text->count;
+	bool known = false;
+
+	while (!known && *at != ']') {
+		known = true;
+		at = add_until(phrase, at + 1, "|]", &known);
+		if (!known)
+			phrase->text->count = start;
+	}
+	return strchr(at, ']') + 1;
+}
+
+void text_words(struct text *text, const struct answer *answer,
+		const struct part *part, s64 ns, const char *words)
+{
+	struct phrase phrase = {
+		.text = text,
+		.explanation = answer->explanation,
+		.model = answer->explanation->model,
+		.symbols = answer->symbols,
+		.part = part,
+		.finding = &part->finding,
+		.ns = ns,
+	};
+
+	while (*words) {
+		words = add_until(&phrase, words, "[", &(bool){ true });
+		if (*words)
+			words = add_bracket(&phrase, words);
+	}
+}
+
+void text_part(struct text *text, const struct answer *answer,
+	       const struct part *part, s64 ns)
+{
+	text_words(text, answer, part, ns,
+		   reason_words[part->finding.is.reason].phrase);
+	if (part->finding.inferred)
+		text_add(text, " (inferred)");
+}

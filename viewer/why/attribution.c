@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/why/attribution.h"
+
+struct finding *attribution_push(struct attribution *attribution,
+				 enum reason reason, u32 task)
+{
+	struct finding *finding = &attribution->path[attribution->depth++];
+
+	*finding = (struct finding){
+		.is = { reason, reason_defs[reason].cause, task, NO_TASK },
+		.sleep = sleep_unseen,
+		.code = NO_CODE,
+		.cpu = NO_CPU,
+		.prio = UNKNOWN_8,
+	};
+	return finding;
+}
+
+bool attribution_has(const struct attribution *attribution, u32 task)
+{
+	for (size_t i = 0; i < attribution->depth; i++)
+		if (attribution->path[i].is.task == task)
+			return true;
+	return false;
+}
+
+static bool is_kernel_thread(const struct attribution *attribution, u32 task)
+{
+	return model_task(attribution->history->model, task)->kernel;
+}
+
+/* A link's cause can depend on where the chain ends. */
+static void name_causes(struct attribution *attribution)
+{
+	struct finding *leaf = &attribution->path[attribution->depth - 1];
+	bool third_task =
+		reason_has(leaf->is.reason, TRAIT_OTHER_RAN_INSTEAD) &&
+		!attribution_has(attribution, leaf->is.other);
+
+	for (struct finding *link = leaf - 1;
+	     link >= attribution->path + PATH_START; link--) {
+		enum cause next = link[1].is.cause;
+
+		link->is.cause = reason_defs[link->is.reason].cause;
+		if (link->is.reason == REASON_LOCK && third_task)
+			link->is.cause = CAUSE_INVERSION;
+		/* A kernel thread only relays what a device or a timer did. */
+		if (link->is.reason == REASON_WAKER &&
+		    is_kernel_thread(attribution, link->is.other) &&
+		    (next == CAUSE_IO || next == CAUSE_TIMER))
+			link->is.cause = next;
+	}
+	attribution->path[PATH_START - 1].is.cause =
+		attribution->path[PATH_START].is.cause;
+}
+
+static u32 find_culprit(const struct attribution *attribution)
+{
+	const struct finding *first = &attribution->path[PATH_START];
+	const struct finding *leaf = &attribution->path[attribution->depth - 1];
+
+	if (first->is.cause == CAUSE_FAULTS || first->is.cause == CAUSE_SIGNAL)
+		return first->is.task;
+	if (reason_defs[leaf->is.reason].blame == BLAME_OTHER &&
+	    leaf->is.other != NO_TASK)
+		return leaf->is.other;
+	if (leaf->is.cause == CAUSE_RUNNING && first->is.cause != CAUSE_IO)
+		return leaf->is.task;
+	for (; leaf >= first; leaf--)
+		if (leaf->is.task == first->is.task ?
+			    reason_defs[leaf->is.reason].blame == BLAME_TASK :
+			    !is_kernel_thread(attribution, leaf->is.task))
+			return leaf->is.task;
+	return NO_TASK;
+}
+
+static void count_samples(struct part *part, const struct task_history *task,
+			  struct interval piece)
+{
+	for (size_t i = state_history_find(
+		     task->samples.at, task->samples.count,
+		     sizeof(struct code_sample), piece.from_ns - 1);
+	     i < task->samples.count &&
+	     task->samples.at[i].from_ns < piece.to_ns;
+	     i++)
+		if (task->samples.at[i].from_ns >= piece.from_ns)
+			part_count_place(part, task->samples.at[i].code,
+					 task->samples.at[i].kernel);
+}
+
+static void note_evidence(struct attribution *attribution,
+			  struct interval piece, const u32 *numbers)
+{
+	u32 culprit = find_culprit(attribution);
+	struct parts *parts = attribution->parts;
+
+	parts->all.at[numbers[attribution->depth - 1]].culprit = culprit;
+	if (culprit != NO_TASK)
+		parts_link(parts, culprit, piece);
+	for (size_t i = PATH_START; i < attribution->depth; i++) {
+		const struct finding *finding = &attribution->path[i];
+
+		parts_link(parts, finding->is.task, piece);
+		if (finding->is.reason == REASON_RUNNING)
+			count_samples(&parts->all.at[numbers[i]],
+				      &attribution->history->tasks
+					       .at[finding->is.task],
+				      piece);
+	}
+}
+
+void attribution_end(struct attribution *attribution, struct interval piece)
+{
+	u32 numbers[MAX_PATH];
+
+	if (interval_ns(piece) > 0) {
+		name_causes(attribution);
+		parts_add(attribution->parts, attribution->path,
+			  attribution->depth, piece, numbers);
+		note_evidence(attribution, piece, numbers);
+	}
+	attribution->depth--;
+}

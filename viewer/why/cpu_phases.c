@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: MIT
+/* Records each CPU's phases in a state history. */
+#include "viewer/why/cpu_phases.h"
+
+/* The values are the order in which the scheduler picks from the classes. */
+enum sched_class {
+	DEADLINE_CLASS = 0,
+	REALTIME_CLASS = 1,
+	NORMAL_CLASS = 2,
+	IDLE_CLASS = 3,
+};
+
+void cpu_phases_take_change(struct state_history *history,
+			    const struct track *track,
+			    const struct change *change)
+{
+	struct cpu_phase *cpu_phase =
+		cpu_phase_at(history, track->id, change->ns);
+
+	if (track->kind == TRACK_IRQ) {
+		if (change->activity == ACT_INTERRUPT)
+			cpu_phase->label = track->sub;
+		else if (cpu_phase->label == track->sub)
+			cpu_phase->label = NO_LABEL;
+		return;
+	}
+	cpu_phase->activity = change->activity;
+	if (change->activity == ACT_INTERRUPT)
+		return;
+	cpu_phase->task = change->who;
+	cpu_phase->began_ns = history->cpus.at[track->id].switched_ns;
+	take_priority(history, cpu_phase->task, &cpu_phase->prio,
+		      &cpu_phase->policy);
+	if (cpu_phase->task == NO_TASK) {
+		cpu_phase->passed_over = NO_TASK;
+		cpu_phase->realtime_passed_over = false;
+	}
+}
+
+static enum sched_class class_of(const struct state_history *history, u32 task)
+{
+	u8 prio = replay_prio(history->replay, task);
+
+	if (model_task(history->model, task)->idle_cpu != NO_CPU)
+		return IDLE_CLASS;
+	if (prio == DEADLINE_PRIO)
+		return DEADLINE_CLASS;
+	return prio_is_realtime(prio) ? REALTIME_CLASS : NORMAL_CLASS;
+}
+
+/* No event says when a running task raises its priority; its switch shows it. */
+static void raise_last_phases(struct cpu_history *cpu, u32 task, u8 prio)
+{
+	for (size_t i = cpu->phases.count; i--;) {
+		struct cpu_phase *cpu_phase = &cpu->phases.at[i];
+
+		if (cpu_phase->task != task || cpu_phase->prio <= prio)
+			return;
+		cpu_phase->prio = prio;
+		cpu_phase->policy = UNKNOWN_8;
+	}
+}
+
+/* Returns whether any real-time task that lost the CPU still waits for it. */
+static bool prune_preempted(struct state_history *history, int number)
+{
+	struct cpu_history *cpu = &history->cpus.at[number];
+	size_t kept = 0;
+
+	array_for_each(task, &cpu->preempted) {
+		struct state state =
+			replay_state(history->replay,
+				     model_task(history->model, *task)->track);
+
+		if (state.activity == ACT_READY && state.who == number &&
+		    class_of(history, *task) == REALTIME_CLASS)
+			cpu->preempted.at[kept++] = *task;
+	}
+	cpu->preempted.count = kept;
+	return kept;
+}
+
+void cpu_phases_take_switch(struct state_history *history,
+			    const struct event *event)
+{
+	const struct rec_switch *record = event->record.data;
+	struct cpu_history *cpu = &history->cpus.at[event->record.cpu];
+	bool runnable = record->prev_state == STATE_RUNNABLE ||
+			record->prev_state == STATE_PREEMPTED;
+	struct cpu_phase *cpu_phase;
+
+	if (event->task == NO_TASK || event->other == NO_TASK)
+		return;
+	raise_last_phases(cpu, event->task, record->prev_prio);
+	cpu_phase = cpu_phase_at(history, event->record.cpu, event->record.ns);
+	cpu_phase->began_ns = cpu->switched_ns = event->record.ns;
+	cpu_phase->task = event->other;
+	take_priority(history, cpu_phase->task, &cpu_phase->prio,
+		      &cpu_phase->policy);
+	if (cpu_phase->passed_over == event->other)
+		cpu_phase->passed_over = NO_TASK;
+	if (runnable &&
+	    !sleeps_of(&history->sleep_states, event->task)->asleep &&
+	    class_of(history, event->other) > class_of(history, event->task))
+		cpu_phase->passed_over = event->task;
+	if (runnable)
+		*array_push(&cpu->preempted) = event->task;
+	cpu_phase->realtime_passed_over =
+		prune_preempted(history, event->record.cpu) &&
+		class_of(history, event->other) > REALTIME_CLASS;
+}
+
+void cpu_phases_take_migration(struct state_history *history,
+			       const struct event *event)
+{
+	const struct rec_migrate *record = event->record.data;
+	struct cpu_phase *cpu_phase;
+
+	if (record->from_cpu >= history->cpus.count)
+		return;
+	cpu_phase = cpu_phase_at(history, record->from_cpu, event->record.ns);
+	cpu_phase->realtime_passed_over &=
+		prune_preempted(history, record->from_cpu);
+	if (cpu_phase->passed_over == event->other)
+		cpu_phase->passed_over = NO_TASK;
+}
+
+void cpu_phases_take_interrupt(struct state_history *history,
+			       const struct event *event)
+{
+	struct cpu_history *cpu = &history->cpus.at[event->record.cpu];
+	struct cpu_phase *cpu_phase = last_of(&cpu->phases);
+
+	if (event->record.id != EV_INTREXIT &&
+	    event->nesting == NESTING_SOFTIRQ)
+		cpu->softirq_ns = event->record.ns;
+	if (cpu_phase->activity != ACT_INTERRUPT)
+		return;
+	cpu_phase = cpu_phase_at(history, event->record.cpu, event->record.ns);
+	/* Only a softirq is often interrupted. */
+	cpu_phase->began_ns = event->record.id == EV_INTREXIT ?
+				      cpu->softirq_ns :
+				      event->record.ns;
+	cpu_phase->task_raised =
+		history->sleep_states.cpus.at[event->record.cpu].task_raised;
+}
