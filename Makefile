@@ -44,7 +44,7 @@ clean:
 	git clean -qfX kmod
 
 include lib/build.mk
-include $(wildcard libtstamp/build.mk libfrs/build.mk rtmond/build.mk viewer/build.mk doc/build.mk)
+include $(wildcard libtstamp/build.mk libfrs/build.mk rtmond/build.mk convert/build.mk viewer/build.mk doc/build.mk)
 include packaging/build.mk
 include $(wildcard tests/build.mk tests/*/build.mk tests/install/install.mk)
 -include $(shell find $(BUILD)/obj $(BUILD)/sanitized -name '*.d' 2>/dev/null)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-/* rtview convert: checks the request, and picks the format. */
 #include "convert/convert.h"
 
 #include <errno.h>
@@ -7,8 +6,10 @@
 #include <libgen.h>
 #include <unistd.h>
 
-#include "lib/log/rewrite/copy.h"
 #include "convert/output.h"
+#include "convert/rewrite.h"
+#include "viewer/text/text.h"
+#include "viewer/text/warn.h"
 
 enum trait {
 	NATIVE = 1, /* redacts by itself */
@@ -24,8 +25,8 @@ static const struct format {
 	unsigned int traits;
 	const char *extensions[3];
 } formats[] = {
-	{ "rtm", export_rtm, NATIVE | COMPRESSES, { ".rtm" } },
-	{ "text", export_text, NATIVE | PRINTABLE, { ".txt" } },
+	{ "rtm", rewrite_as_rtm, NATIVE | COMPRESSES, { ".rtm" } },
+	{ "text", rewrite_as_text, NATIVE | PRINTABLE, { ".txt" } },
 	{ "ctf", export_ctf, DIRECTORY, { ".ctf" } },
 	{ "perfetto",
 	  export_perfetto,
@@ -36,30 +37,31 @@ static const struct format {
 };
 
 static bool is_chosen(const struct format *format,
-		      const struct request *request, const char *extension)
+		      const struct convert_options *options,
+		      const char *extension)
 {
-	if (request->format)
-		return !strcmp(request->format, format->name);
+	if (options->format)
+		return !strcmp(options->format, format->name);
 	for (size_t i = 0; extension && i < ARRAY_SIZE(format->extensions); i++)
 		if (!strcasecmp(extension, format->extensions[i] ?: ""))
 			return true;
 	return !extension;
 }
 
-static const struct format *format_of(const struct request *request)
+static const struct format *format_of(const struct convert_options *options)
 {
 	const char *extension =
-		strrchr(basename(strdupa(request->output)), '.');
+		strrchr(basename(strdupa(options->output)), '.');
 
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		if (is_chosen(&formats[i], request, extension))
+		if (is_chosen(&formats[i], options, extension))
 			return &formats[i];
 	return NULL;
 }
 
-static bool to_standard_output(const struct request *request)
+static bool to_standard_output(const struct convert_options *options)
 {
-	return !strcmp(request->output, "-");
+	return !strcmp(options->output, "-");
 }
 
 static int refuse_format(const char *name, struct error *err)
@@ -89,26 +91,26 @@ static int refuse_extension(const char *output, struct error *err)
 	return -EINVAL;
 }
 
-int convert_check(const struct request *request, struct error *err)
+int convert_check(const struct convert_options *options, struct error *err)
 {
 	const struct format *format;
 
-	if (!request->output)
+	if (!options->output)
 		return error_set(err, -EINVAL, "convert needs -o OUT");
-	if (!request->format &&
-	    !fnmatch("*.@(gz|xz|zst)", request->output, FNM_EXTMATCH))
+	if (!options->format &&
+	    !fnmatch("*.@(gz|xz|zst)", options->output, FNM_EXTMATCH))
 		return error_set(
 			err, -EINVAL,
 			"convert runs no compressor: give -z for rtm, or --format and -o - into a pipe");
-	format = format_of(request);
+	format = format_of(options);
 	if (!format)
-		return request->format ? refuse_format(request->format, err) :
-					 refuse_extension(request->output, err);
-	if (request->compress && !(format->traits & COMPRESSES))
+		return options->format ? refuse_format(options->format, err) :
+					 refuse_extension(options->output, err);
+	if (options->compress && !(format->traits & COMPRESSES))
 		return error_set(err, -EINVAL,
 				 "-z compresses only the format rtm, not %s",
 				 format->name);
-	if (to_standard_output(request) && format->traits & DIRECTORY)
+	if (to_standard_output(options) && format->traits & DIRECTORY)
 		return error_set(
 			err, -EINVAL,
 			"%s is a directory of files, and cannot go to standard output",
@@ -116,14 +118,14 @@ int convert_check(const struct request *request, struct error *err)
 	return 0;
 }
 
-static int check_interval(const struct report *report, struct error *err)
+static int check_interval(const struct export_job *job, struct error *err)
 {
 	s64 start_ns =
-		(s64)log_status(model_log(report->model)).start_monotonic_ns;
-	s64 end_ns = model_end_ns(report->model);
+		(s64)log_status(model_log(job->model)).start_monotonic_ns;
+	s64 end_ns = model_end_ns(job->model);
 	struct text span = {};
 
-	if (MAX(report->from_ns, 0) <= MIN(report->to_ns, end_ns))
+	if (MAX(job->from_ns, 0) <= MIN(job->to_ns, end_ns))
 		return 0;
 	text_seconds(&span, end_ns, 9);
 	text_add(&span, " s, or @");
@@ -132,34 +134,74 @@ static int check_interval(const struct report *report, struct error *err)
 	text_seconds(&span, (s64)((u64)start_ns + end_ns), 9);
 	error_set(err, -ERANGE,
 		  "the interval has none of %s, which runs from 0 to %s",
-		  report->request->path, text_string(&span));
+		  job->path, text_string(&span));
 	text_free(&span);
 	return -ERANGE;
 }
 
-int report_convert(struct report *report, struct error *err)
+static int write_output(const struct convert_options *options,
+			const struct export_job *job, struct error *err)
 {
-	const struct request *request = report->request;
-	const struct format *format = format_of(request);
-	int ret = check_interval(report, err);
+	const struct format *format = format_of(options);
+	int ret = check_interval(job, err);
 	struct output output;
 
 	if (ret < 0)
 		return ret;
-	if (to_standard_output(request) && !(format->traits & PRINTABLE) &&
+	if (to_standard_output(options) && !(format->traits & PRINTABLE) &&
 	    isatty(STDOUT_FILENO))
 		return error_set(err, -EINVAL,
 				 "will not write a log to a terminal");
-	ret = output_open(&output, request->output, format->traits & DIRECTORY,
+	ret = output_open(&output, options->output, format->traits & DIRECTORY,
 			  err);
 	if (ret < 0)
 		return ret;
 
-	if (request->flawed)
-		log_mark_partial((struct log *)model_log(report->model));
-	if (request->redact && !(format->traits & NATIVE))
-		ret = export_redacted(format->write, report, output.fd, err);
+	if (options->flawed)
+		log_mark_partial((struct log *)model_log(job->model));
+	if (options->redact && !(format->traits & NATIVE))
+		ret = rewrite_redacted(format->write, job, output.fd, err);
 	else
-		ret = format->write(report, output.fd, err);
+		ret = format->write(job, output.fd, err);
 	return output_close(&output, ret, err);
+}
+
+static int read_interval(const struct convert_options *options,
+			 struct export_job *job, struct error *err)
+{
+	int ret = 0;
+
+	job->to_ns = END_OF_TIME;
+	job->has_from = options->from;
+	job->has_to = options->to;
+	if (job->has_from)
+		ret = model_parse_time(job->model, options->from, &job->from_ns,
+				       err);
+	if (!ret && job->has_to)
+		ret = model_parse_time(job->model, options->to, &job->to_ns,
+				       err);
+	return ret;
+}
+
+int convert_run(const struct convert_options *options, struct error *err)
+{
+	struct export_job job = {
+		.path = options->path,
+		.output = options->output,
+		.copy = { .compress = options->compress,
+			  .redact = options->redact },
+	};
+	int ret = model_open(options->file, false, &job.model, err);
+
+	if (ret < 0)
+		return ret;
+	job.symbols = symbols_open(model_log(job.model), options->sysroot);
+	ret = read_interval(options, &job, err);
+	if (!ret)
+		ret = write_output(options, &job, err);
+	warn_of_log(options->path, model_log(job.model), options->flawed);
+	warn_of_symbols(job.symbols);
+	symbols_close(job.symbols);
+	model_close(job.model);
+	return ret;
 }

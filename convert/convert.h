@@ -1,26 +1,31 @@
 /* SPDX-License-Identifier: MIT */
-/* rtview convert, and the formats that it writes. */
+/* rtview convert: writes a log, or an interval of it, in a format of choice. */
 #ifndef CONVERT_CONVERT_H
 #define CONVERT_CONVERT_H
 
-#include "viewer/report/report.h"
+#include "lib/base/error.h"
 
-/*
- * Writes the report's interval to @fd, which for CTF is an empty directory.
- * Returns 0 or a negative errno.
- */
-typedef int export_fn(struct report *report, int fd, struct error *err);
+/* A string that was not given is NULL. */
+struct convert_options {
+	const char *file; /* the log to open */
+	const char *path; /* its name in messages */
+	bool flawed; /* it has just been imported, but not all of it could be */
+	const char *sysroot; /* where the recorded machine's programs are */
 
-/* rewrite.c: these work on records, not on a replay, and redact by themselves. */
-export_fn export_rtm, export_text;
-/* Runs @write on a redacted copy: it cannot give away what that does not have. */
-int export_redacted(export_fn *write, struct report *report, int fd,
-		    struct error *err);
+	/* The interval's ends, as model_parse_time() reads them. */
+	const char *from;
+	const char *to;
 
-/* export/: other tools' formats.  With --redact, they get a redacted log. */
-export_fn export_ctf, export_perfetto, export_chrome, export_csv;
+	const char *output; /* "-" is standard output */
+	const char *format; /* without it, @output's extension decides */
+	bool compress;
+	bool redact;
+};
 
-/* Whether the options make sense together, before any file is opened. */
-int convert_check(const struct request *request, struct error *err);
+/* Checks that the options for the output make sense together.  It opens nothing. */
+int convert_check(const struct convert_options *options, struct error *err);
+
+/* Converts, and warns of what is wrong with the log.  Call convert_check() first. */
+int convert_run(const struct convert_options *options, struct error *err);
 
 #endif

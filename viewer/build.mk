@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: MIT
-VIEWER_SOURCES := $(call sources_in,viewer convert)
-VIEWER_LIBS := -lncursesw -ltinfo -ldw -lelf -lz -ltracecmd -ltraceevent -lbabeltrace2 \
-	-l:libstdc++.so.6 -lm -pthread
+VIEWER_SOURCES := $(call sources_in,viewer)
+VIEWER_LIBS := -lncursesw -ltinfo -ldw -lelf -l:libstdc++.so.6 -lm -pthread
 
 all: $(BUILD)/bin/rtview
-$(BUILD)/bin/rtview: $(call objects,$(VIEWER_SOURCES)) $(BUILD)/obj/lib.a
-	$(link) $(VIEWER_LIBS) $(LIB_LIBS)
+$(BUILD)/bin/rtview: $(call objects,$(VIEWER_SOURCES) $(CONVERT_SOURCES)) $(BUILD)/obj/lib.a
+	$(link) $(VIEWER_LIBS) $(CONVERT_LIBS) $(LIB_LIBS)

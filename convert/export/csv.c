@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* One row for each event, and one column for each field of the dictionary. */
 #include "lib/base/prefix.h"
-#include "convert/convert.h"
 #include "convert/export/values.h"
 
 #define COMMON_COLUMNS                                                  \
@@ -263,13 +262,13 @@ static void put_row(struct walk *walk, const struct event *event, bool in_slice)
 	text_add(&walk->out, "\r\n");
 }
 
-int export_csv(struct report *report, int fd, struct error *err)
+int export_csv(const struct export_job *job, int fd, struct error *err)
 {
 	static const struct walk_ops ops = { .event = put_row };
-	const struct log *log = model_log(report->model);
+	const struct log *log = model_log(job->model);
 	struct csv csv = { .start_unix_ns = log_status(log).start_realtime_ns };
 
-	walk_init(&csv.walk, report, fd, &ops);
+	walk_init(&csv.walk, job, fd, &ops);
 	put_text(&csv, &csv.host, log_fact(log, "host") ?: "");
 	add_columns(&csv);
 	put_header(&csv);

@@ -17,18 +17,17 @@ static void take_parent(const struct log_record *note, void *parents)
 		map_put(parents, task->pid, task->parent);
 }
 
-void walk_init(struct walk *walk, struct report *report, int fd,
+void walk_init(struct walk *walk, const struct export_job *job, int fd,
 	       const struct walk_ops *ops)
 {
 	*walk = (struct walk){
-		.model = report->model,
-		.symbols = report->symbols,
-		.request = report->request,
-		.from_ns = MAX(report->from_ns, 0),
-		.to_ns = MIN(report->to_ns, model_end_ns(report->model)),
-		.redacted = log_fact(model_log(report->model), FACT_REDACTED),
+		.model = job->model,
+		.symbols = job->symbols,
+		.job = job,
+		.from_ns = MAX(job->from_ns, 0),
+		.to_ns = MIN(job->to_ns, model_end_ns(job->model)),
+		.redacted = log_fact(model_log(job->model), FACT_REDACTED),
 		.ops = ops,
-		.report = report,
 		.fd = fd,
 	};
 	walk->ns = walk->from_ns;
@@ -187,11 +186,11 @@ static bool take_step(struct walk *walk, struct replay *replay)
 	array_for_each(change, &step->changes) {
 		bool with_event = event && event->record.ns == change->ns;
 
-		if (change->ns > walk->report->to_ns)
+		if (change->ns > walk->job->to_ns)
 			return false;
 		follow(walk, step, change, with_event ? event : NULL);
 	}
-	if (!event || event->record.ns > walk->report->to_ns)
+	if (!event || event->record.ns > walk->job->to_ns)
 		return false;
 	take_event(walk, event);
 	return true;
@@ -199,7 +198,7 @@ static bool take_step(struct walk *walk, struct replay *replay)
 
 void walk_run(struct walk *walk)
 {
-	struct replay *replay = replay_new(walk->report->model);
+	struct replay *replay = replay_new(walk->job->model);
 
 	while (!walk->error && take_step(walk, replay))
 		if (walk->out.count >= FLUSH_SIZE)
@@ -222,7 +221,7 @@ void walk_flush(struct walk *walk)
 
 int walk_finish(struct walk *walk, struct error *err)
 {
-	const char *path = walk->request->output;
+	const char *path = walk->job->output;
 
 	walk_flush(walk);
 	text_free(&walk->out);

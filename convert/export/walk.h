@@ -7,7 +7,10 @@
 #define CONVERT_EXPORT_WALK_H
 
 #include "lib/base/map.h"
-#include "viewer/report/report.h"
+#include "lib/model/replay.h"
+#include "convert/export/export.h"
+#include "viewer/text/describe.h"
+#include "viewer/text/json.h"
 
 struct walk;
 
@@ -63,7 +66,7 @@ struct slice_stack {
 struct walk {
 	const struct model *model;
 	struct symbols *symbols;
-	const struct request *request;
+	const struct export_job *job;
 	s64 from_ns; /* within the log */
 	s64 to_ns;
 	s64 ns;
@@ -75,7 +78,6 @@ struct walk {
 
 	/* Private. */
 	const struct walk_ops *ops;
-	struct report *report;
 	int fd;
 	bool begun;
 	bool in_slice;
@@ -88,7 +90,7 @@ struct walk {
 	struct map parents; /* by pid */
 };
 
-void walk_init(struct walk *walk, struct report *report, int fd,
+void walk_init(struct walk *walk, const struct export_job *job, int fd,
 	       const struct walk_ops *ops);
 /* Leaves walk->ns at the interval's end. */
 void walk_run(struct walk *walk);

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "lib/base/io.h"
-#include "viewer/report/report.h"
+#include "viewer/text/warn.h"
 
 #define PROGRESS_PERIOD_NS (250 * NSEC_PER_MSEC)
 #define LINES_BETWEEN_LOOKS 4096
@@ -99,7 +99,7 @@ void import_warn(struct import *import, const char *format, ...)
 	vsnprintf(what.text + 1, sizeof(what.text) - 1, format, args);
 	va_end(args);
 	import_hide_progress(import);
-	report_warn(import->path, what.text);
+	warn_about(import->path, what.text);
 }
 
 void import_bad_line(struct import *import, const char *line, const char *why)

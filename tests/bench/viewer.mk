@@ -3,8 +3,8 @@ $(BUILD)/tests/bench-log: $(call objects,tests/bench/viewer_log.c) $(BUILD)/obj/
 	$(link) $(LIB_LIBS)
 
 $(BUILD)/tests/bench-keys: $(call objects,tests/bench/keys.c \
-		$(filter-out %/main.c,$(VIEWER_SOURCES))) $(BUILD)/obj/lib.a
-	$(link) $(VIEWER_LIBS) $(LIB_LIBS)
+		$(filter-out %/main.c,$(VIEWER_SOURCES) $(CONVERT_SOURCES))) $(BUILD)/obj/lib.a
+	$(link) $(VIEWER_LIBS) $(CONVERT_LIBS) $(LIB_LIBS)
 
 .PHONY: bench-viewer
 bench-viewer: all guest-programs $(BUILD)/tests/bench-log $(BUILD)/tests/bench-keys

@@ -10,7 +10,7 @@ $(FUZZ)/obj/%.o: %.c
 		-fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
 
 $(FUZZ)/subjects.a: $(call fuzzed,$(filter-out %/main.c, \
-		$(LIB_SOURCES) $(RTMOND_SOURCES) $(VIEWER_SOURCES)) tests/fuzz/view.c)
+		$(LIB_SOURCES) $(RTMOND_SOURCES) $(VIEWER_SOURCES) $(CONVERT_SOURCES)) tests/fuzz/view.c)
 	$(call quiet,AR) $(RM) $@; $(AR) qcs $@ $^
 
 FUZZERS := $(addprefix $(FUZZ)/bin/,log text pool protocol)
@@ -18,7 +18,7 @@ $(FUZZ)/bin/protocol: LDFLAGS += \
 	-Wl,--wrap=recorder_open,--wrap=sampler_source_check,--wrap=user_source_widen
 $(FUZZERS): $(FUZZ)/bin/%: $(FUZZ)/obj/tests/fuzz/%.o $(FUZZ)/subjects.a
 	$(call quiet,LD) $(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ \
-		$(VIEWER_LIBS) $(LIB_LIBS) $(RTMOND_LIBS)
+		$(VIEWER_LIBS) $(CONVERT_LIBS) $(LIB_LIBS) $(RTMOND_LIBS)
 
 .PHONY: fuzz
 fuzz:

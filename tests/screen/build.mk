@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
-VIEWER_PARTS = $(call objects,$(filter-out %/main.c,$(VIEWER_SOURCES))) $(BUILD)/obj/lib.a
+VIEWER_PARTS = $(call objects,$(filter-out %/main.c,$(VIEWER_SOURCES) $(CONVERT_SOURCES))) $(BUILD)/obj/lib.a
 
 $(BUILD)/tests/keytable: $(call objects,tests/screen/keytable.c) $(VIEWER_PARTS)
-	$(link) $(VIEWER_LIBS) $(LIB_LIBS)
+	$(link) $(VIEWER_LIBS) $(CONVERT_LIBS) $(LIB_LIBS)
 
 # ONLY=PATTERN picks tests.
 .PHONY: test-screen

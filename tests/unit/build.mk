@@ -5,11 +5,11 @@ UNIT_SUBJECTS := $(BUILD)/sanitized/subjects.a
 $(BUILD)/sanitized/tests/unit/%.o: WARNINGS += -Wno-declaration-after-statement
 
 $(UNIT_SUBJECTS): $(call sanitized,$(filter-out %/main.c, \
-		$(LIB_SOURCES) $(RTMOND_SOURCES) $(VIEWER_SOURCES)))
+		$(LIB_SOURCES) $(RTMOND_SOURCES) $(VIEWER_SOURCES) $(CONVERT_SOURCES)))
 	$(call quiet,AR) $(RM) $@; $(AR) qcs $@ $^
 
 $(BUILD)/tests/unit: $(call sanitized,$(wildcard tests/unit/*.c)) $(UNIT_SUBJECTS)
-	$(link) $(SANITIZE) -lcriterion $(VIEWER_LIBS) $(LIB_LIBS) $(RTMOND_LIBS)
+	$(link) $(SANITIZE) -lcriterion $(VIEWER_LIBS) $(CONVERT_LIBS) $(LIB_LIBS) $(RTMOND_LIBS)
 
 # ONLY='suite/*' picks tests.
 .PHONY: test-unit

@@ -125,7 +125,7 @@ static void judge(struct check *check, const struct log_status *status)
 			status->damaged_chunks,
 			status->damaged_chunks == 1 ? "" : "s",
 			status->first_damage_offset);
-	if (check->report->request->damaged)
+	if (check->report->input->damaged)
 		text_add(problem(check), "one of its files is damaged");
 	if (report_is_partial(check->report))
 		text_add(problem(check), "not all of it could be imported");
@@ -198,7 +198,7 @@ static void put_text(struct check *check)
 {
 	struct text *out = &check->report->out;
 
-	text_untrusted(out, check->report->request->path, SIZE_MAX);
+	text_untrusted(out, check->report->input->path, SIZE_MAX);
 	text_add(out, check->problems.count ? ": FAILED; " : ": ok; ");
 	text_grouped(out, check->events);
 	text_add(out, check->events == 1 ? " event, " : " events, ");

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "viewer/text/anomalies.h"
+#include "viewer/text/warn.h"
 
 #define DRAIN_SIZE (64 * 1024UL)
 
@@ -82,7 +82,7 @@ int report_choose_thread(struct report *report, struct error *err)
 		return 0;
 	return error_set(err, -ESRCH,
 			 "%s has no thread '%s': `rtview stats` lists them",
-			 report->request->path, thread);
+			 report->input->path, thread);
 }
 
 /* A thread may get its name late, so this takes a pass of its own. */
@@ -114,73 +114,11 @@ static int make_selection(struct report *report, struct error *err)
 	return ret;
 }
 
-void report_warn(const char *path, const char *what)
+int report_run(const struct input *input, const struct request *request,
+	       report_fn *command, struct error *err)
 {
-	struct text line = {};
-
-	text_add(&line, "rtview: warning: ");
-	text_untrusted(&line, path, SIZE_MAX);
-	text_untrusted(&line, what, SIZE_MAX);
-	fprintf(stderr, "%s\n", text_string(&line));
-	text_free(&line);
-}
-
-void report_damage(const char *path, const struct log *log)
-{
-	struct log_status status = log_status(log);
-	struct text what = {};
-
-	if (!status.damaged_chunks)
-		return;
-	text_printf(
-		&what,
-		" is damaged: skipped %u chunk%s, the first at byte %" PRIu64,
-		status.damaged_chunks, status.damaged_chunks == 1 ? "" : "s",
-		status.first_damage_offset);
-	report_warn(path, text_string(&what));
-	text_free(&what);
-}
-
-static void warn_of_clock(const struct report *report)
-{
-	const struct anomalies *anomalies =
-		log_anomalies(model_log(report->model));
-	struct text what = {};
-
-	if (!anomalies_worst(anomalies))
-		return;
-	text_add(&what, " has a clock that is in doubt: ");
-	text_doubts(&what, anomalies);
-	report_warn(report->request->path, text_string(&what));
-	text_free(&what);
-}
-
-static void warn_of_log(const struct report *report)
-{
-	if (log_status(model_log(report->model)).cut)
-		report_warn(report->request->path,
-			    " is cut short, or is still being written");
-	if (report_is_partial(report) && !report->request->flawed)
-		report_warn(
-			report->request->path,
-			" was imported from a trace that could not all be read");
-	report_damage(report->request->path, model_log(report->model));
-	warn_of_clock(report);
-}
-
-static void warn_of_symbols(const struct report *report)
-{
-	const char *notice;
-
-	for (size_t i = 0; (notice = symbols_notice(report->symbols, i)); i++)
-		report_warn("", notice);
-}
-
-int report_run(const struct request *request, report_fn *command,
-	       struct error *err)
-{
-	struct report report = { .request = request };
-	int ret = model_open(request->file, false, &report.model, err);
+	struct report report = { .input = input, .request = request };
+	int ret = model_open(input->file, false, &report.model, err);
 
 	if (ret < 0)
 		return ret;
@@ -193,10 +131,11 @@ int report_run(const struct request *request, report_fn *command,
 		ret = command(&report, err);
 	if (ret >= 0)
 		ret = print_out(&report, err) ?: ret;
-	/* Its verdict has said so. */
+	/* The verdict of `rtview check` has said all this already. */
 	if (command != report_check)
-		warn_of_log(&report);
-	warn_of_symbols(&report);
+		warn_of_log(input->path, model_log(report.model),
+			    input->flawed);
+	warn_of_symbols(report.symbols);
 	free(report.tasks);
 	text_free(&report.out);
 	symbols_close(report.symbols);

@@ -4,43 +4,37 @@
 #define REPORT_REPORT_H
 
 #include "lib/model/replay.h"
+#include "viewer/input/input.h"
 #include "viewer/text/describe.h"
 #include "viewer/text/json.h"
 
-/* The command line, as typed.  An option that was not given is NULL. */
+/* What the user asks of a report.  A value is as typed, or NULL if not given. */
 struct request {
-	const char *path; /* for messages */
-	const char *file; /* to open */
-	bool took_input; /* it is, or was copied from, standard input */
-	bool damaged; /* it was joined from several, of which one is */
-	bool flawed; /* it was imported, but not all of it could be */
-
-	const char *arch;
-	const char *host;
 	const char *from;
 	const char *to;
 	const char *thread;
 	const char *cpus;
 	const char *sysroot;
-	const char *json;
-	const char *follow;
-	const char *ascii;
-	const char *folded;
-	const char *lines;
-	const char *top;
-	const char *sampler;
+	bool json;
+
+	/* stats */
+	bool histograms;
+
+	/* why */
 	const char *worst;
 	const char *deadline;
 	const char *span;
 	const char *between;
-	const char *histograms;
-	const char *output;
-	const char *format;
-	const char *redact;
-	const char *compress;
+
+	/* profile */
+	bool folded;
+	bool lines;
+	const char *top;
+	const char *sampler;
 };
 
 struct report {
+	const struct input *input;
 	const struct request *request;
 	struct model *model;
 	struct symbols *symbols;
@@ -60,24 +54,18 @@ struct report {
  */
 typedef int report_fn(struct report *report, struct error *err);
 
-report_fn report_dump, report_stats, report_check, report_profile, report_why,
-	report_convert;
-
-/* Prints @what straight after @path, on standard error.  Both are anyone's text. */
-void report_warn(const char *path, const char *what);
-/* Warns of it, if there is any. */
-void report_damage(const char *path, const struct log *log);
+report_fn report_dump, report_stats, report_check, report_profile, report_why;
 
 /* Whether an import, now or before the log was saved, left something unread. */
 static inline bool report_is_partial(const struct report *report)
 {
-	return report->request->flawed ||
+	return report->input->flawed ||
 	       log_fact(model_log(report->model), "partial");
 }
 
 /* Opens the log, runs @command, and warns of what is amiss with the log. */
-int report_run(const struct request *request, report_fn *command,
-	       struct error *err);
+int report_run(const struct input *input, const struct request *request,
+	       report_fn *command, struct error *err);
 
 /* Fills report->tasks, for a command that has itself been through the log. */
 int report_choose_thread(struct report *report, struct error *err);

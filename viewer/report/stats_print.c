@@ -188,7 +188,7 @@ static void text_heading(struct stats *stats)
 					     "classes", "missing" };
 	struct text *out = &stats->report->out;
 
-	text_untrusted(out, stats->report->request->path, SIZE_MAX);
+	text_untrusted(out, stats->report->input->path, SIZE_MAX);
 	text_add(out, ": ");
 	text_grouped(out, stats->events);
 	text_add(out, stats->events == 1 ? " event, " : " events, ");

@@ -113,7 +113,7 @@ static int explain_selection(struct why *why, struct error *err)
 	if (chosen == NO_TASK)
 		return error_set(err, -ERANGE,
 				 "%s has no time of '%s' in that interval",
-				 request->path, request->thread);
+				 report->input->path, request->thread);
 	if (count > 1)
 		why->remark =
 			"Several threads have that name: give a tid to choose another.";
@@ -133,17 +133,17 @@ static int explain_without_cycles(struct why *why, struct error *err)
 		return error_set(
 			err, -ESRCH,
 			"%s has no whole span named '%s' there: `rtview stats` lists them",
-			request->path, request->span);
+			why->report->input->path, request->span);
 	if (request->between)
 		return error_set(
 			err, -ESRCH,
 			"%s has no thread that logs the user events %s there",
-			request->path, request->between);
+			why->report->input->path, request->between);
 	if (!request->thread)
 		return error_set(
 			err, -ESRCH,
 			"%s has no thread that runs in cycles: name one with --thread",
-			request->path);
+			why->report->input->path);
 	why->remark =
 		"It has no cycles there, so this is all of its time. --from and --to, --span or --between choose a part.";
 	return explain_selection(why, err);

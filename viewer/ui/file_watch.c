@@ -4,7 +4,7 @@
 #include <errno.h>
 
 #include "lib/log/change.h"
-#include "viewer/spool.h"
+#include "viewer/input/spool.h"
 #include "viewer/ui/view.h"
 
 /* rtmond writes several times a second, even if nothing happens. */

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "convert/export/chrome/chrome.h"
 
-#include "convert/convert.h"
-
 static struct chrome *chrome_of(struct walk *walk)
 {
 	return container_of(walk, struct chrome, walk);
@@ -206,18 +204,18 @@ static void put_tail(struct chrome *chrome)
 }
 
 /* A row cannot move, and a thread's last name and its pid may come late. */
-static void learn_tasks(const struct report *report)
+static void learn_tasks(const struct export_job *job)
 {
-	struct replay *replay = replay_new(report->model);
+	struct replay *replay = replay_new(job->model);
 	const struct event *event;
 
 	do
 		event = replay_next(replay);
-	while (event && event->record.ns <= report->to_ns);
+	while (event && event->record.ns <= job->to_ns);
 	replay_free(replay);
 }
 
-int export_chrome(struct report *report, int fd, struct error *err)
+int export_chrome(const struct export_job *job, int fd, struct error *err)
 {
 	static const struct walk_ops ops = {
 		.hand_over = hand_over,
@@ -228,8 +226,8 @@ int export_chrome(struct report *report, int fd, struct error *err)
 	};
 	struct chrome chrome = {};
 
-	learn_tasks(report);
-	walk_init(&chrome.walk, report, fd, &ops);
+	learn_tasks(job);
+	walk_init(&chrome.walk, job, fd, &ops);
 	put_head(&chrome);
 	walk_run(&chrome.walk);
 	put_tail(&chrome);

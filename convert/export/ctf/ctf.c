@@ -2,8 +2,6 @@
 /* One event for each of the log's, and the few more that Trace Compass needs. */
 #include "convert/export/ctf/ctf.h"
 
-#include "convert/convert.h"
-
 static struct ctf *ctf_of(struct walk *walk)
 {
 	return container_of(walk, struct ctf, walk);
@@ -40,7 +38,7 @@ static void start_task(struct walk *walk, int cpu, u32 id)
 	struct ctf *ctf = ctf_of(walk);
 	const struct task *task;
 
-	if (!walk->request->from || walk->ns > walk->from_ns ||
+	if (!walk->job->has_from || walk->ns > walk->from_ns ||
 	    !is_thread(walk->model, id))
 		return;
 	task = model_task(walk->model, id);
@@ -75,7 +73,7 @@ static bool pair_up(struct ctf *ctf, const struct event *event)
 	if (!is_exit || (was_open && event->duration_ns != NO_TIME))
 		return true;
 	/* LTTng itself has these, from each new task and each that was asleep. */
-	return id == EV_SYSCALL_END && !ctf->walk.request->from;
+	return id == EV_SYSCALL_END && !ctf->walk.job->has_from;
 }
 
 static u32 class_of(struct ctf *ctf, const struct event *event)
@@ -152,7 +150,7 @@ static int first_cpu(const struct model *model)
 	return NO_CPU;
 }
 
-int export_ctf(struct report *report, int fd, struct error *err)
+int export_ctf(const struct export_job *job, int fd, struct error *err)
 {
 	static const struct walk_ops ops = {
 		.task = dump_task,
@@ -163,12 +161,12 @@ int export_ctf(struct report *report, int fd, struct error *err)
 	};
 	struct ctf ctf = {
 		.directory = fd,
-		.first_cpu = first_cpu(report->model),
+		.first_cpu = first_cpu(job->model),
 		.start_ns =
-			log_status(model_log(report->model)).start_monotonic_ns,
+			log_status(model_log(job->model)).start_monotonic_ns,
 	};
 
-	walk_init(&ctf.walk, report, -1, &ops);
+	walk_init(&ctf.walk, job, -1, &ops);
 	ctf_make_uuid(&ctf);
 	ctf_declare_dictionary(&ctf);
 	walk_run(&ctf.walk);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "convert/export/perfetto/perfetto.h"
 
-#include "convert/convert.h"
-
 static struct perfetto *trace_of(struct walk *walk)
 {
 	return container_of(walk, struct perfetto, walk);
@@ -71,7 +69,7 @@ static void describe_system(struct perfetto *trace)
 						   UNKNOWN_8;
 }
 
-int export_perfetto(struct report *report, int fd, struct error *err)
+int export_perfetto(const struct export_job *job, int fd, struct error *err)
 {
 	static const struct walk_ops ops = {
 		.task = on_task,
@@ -82,7 +80,7 @@ int export_perfetto(struct report *report, int fd, struct error *err)
 	};
 	struct perfetto trace = {};
 
-	walk_init(&trace.walk, report, fd, &ops);
+	walk_init(&trace.walk, job, fd, &ops);
 	describe_system(&trace);
 	/* A trace is as long as its events reach. */
 	mark_remark(&trace, NO_CPU, MARK_INSTANT, "start");

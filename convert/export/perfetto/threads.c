@@ -182,7 +182,7 @@ static void show_first_task(struct perfetto *trace, int number, u32 task)
 /* A whole log that lost nothing keeps exactly its own switches. */
 void threads_hand_over(struct perfetto *trace, int number, u32 task)
 {
-	if (trace->walk.request->from || shown_cpu(trace, number)->has_switched)
+	if (trace->walk.job->has_from || shown_cpu(trace, number)->has_switched)
 		add_switch(trace, number, task, UNKNOWN_8);
 	else
 		show_first_task(trace, number, task);
@@ -264,7 +264,7 @@ void threads_finish(struct perfetto *trace)
 {
 	for (int cpu = 0; cpu < trace->cpus.count; cpu++) {
 		show_first_task(trace, cpu, NO_TASK);
-		if (trace->walk.request->to)
+		if (trace->walk.job->has_to)
 			add_switch(trace, cpu, NO_TASK, STATE_RUNNABLE);
 	}
 	map_free(&trace->pids);

@@ -37,7 +37,7 @@ static const bt_message *next_message(struct ctf_cursor *cursor)
 					NULL;
 }
 
-static void report_damage(const struct ctf_cursor *cursor)
+static void warn_of_damage(const struct ctf_cursor *cursor)
 {
 	const struct ctf_input *input = cursor->port->input;
 	const char *cause = cursor->failure.text;
@@ -89,7 +89,7 @@ struct ctf_cursor *ctf_cursor_open(struct ctf_merge *merge,
 	cursor->item.cpu = NO_CPU;
 	first = next_message(cursor);
 	if (!first) {
-		report_damage(cursor);
+		warn_of_damage(cursor);
 		free(cursor);
 		return NULL;
 	}
@@ -287,7 +287,7 @@ static void finish(struct ctf_cursor *cursor)
 	/* After some failures, the library only says that the stream has ended. */
 	if (cursor->in_packet && !cursor->failure.text[0])
 		error_set(&cursor->failure, 0, "an event cannot be decoded");
-	report_damage(cursor);
+	warn_of_damage(cursor);
 	if (cursor->events &&
 	    (cursor->failure.text[0] || cursor->port->input->is_damaged))
 		add_loss(cursor)->ends_stream = true;

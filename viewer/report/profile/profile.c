@@ -33,10 +33,10 @@ static int find_sampler(struct profile *profile, const struct report *report,
 		return error_set(
 			err, -ENOENT,
 			"%s has no samples: record with rtmond -m +profile, or with --sample",
-			report->request->path);
+			report->input->path);
 	if (!profile->names)
 		return error_set(err, -ENOENT, "%s has only samplers 0 to %u",
-				 report->request->path,
+				 report->input->path,
 				 profile->sampler_count - 1);
 	return 0;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/input.h"
+#include "viewer/input/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +9,7 @@
 #include "lib/base/io.h"
 #include "lib/log/rewrite/copy.h"
 #include "convert/detect.h"
+#include "viewer/text/warn.h"
 
 static const char *path_of(const char *name)
 {
@@ -19,7 +20,7 @@ static const char *path_of(const char *name)
  * A log of our own that cannot be read in any order: a pipe, or gzip data.  The
  * spool starts only once something has come: until then, ssh may need the terminal.
  */
-static int copy_log(struct request *request, struct import *import,
+static int copy_log(struct input *input, struct import *import,
 		    struct spool *spool, struct error *err)
 {
 	struct feed *feed = &import->feed;
@@ -34,7 +35,7 @@ static int copy_log(struct request *request, struct import *import,
 	if (ret < 0)
 		return import_scratch_failed(ret, err);
 	if (live)
-		request->follow = "";
+		input->follow = true;
 	return 1;
 }
 
@@ -51,7 +52,7 @@ static bool was_rewritten(int fd, const struct stat *before)
 }
 
 /* Returns a descriptor of a regular file, for log_open() to take or refuse. */
-static int make_log(struct request *request, struct import *import, int fd,
+static int make_log(struct input *input, struct import *import, int fd,
 		    struct spool *spool, struct error *err)
 {
 	struct stat before = {};
@@ -65,41 +66,41 @@ static int make_log(struct request *request, struct import *import, int fd,
 	else
 		import->file = NULL;
 	ret = import_any(import, &cause);
-	if (ret > 0 && request->follow)
+	if (ret > 0 && input->follow)
 		ret = error_set(
 			&cause, -EINVAL,
 			"is not an rtmon log, so it cannot be followed");
 	if (!ret && !import->file)
-		ret = copy_log(request, import, spool, &cause);
+		ret = copy_log(input, import, spool, &cause);
 	ret = import_finish(import, ret, &cause);
 	feed_close(&import->feed);
 	if (ret && was_rewritten(fd, &before))
 		ret = error_set(&cause, -ESTALE, INPUT_CHANGED);
 	if (ret < 0)
 		return error_set(err, ret, "%s %s", import->path, cause.text);
-	request->flawed |= import->flawed;
+	input->flawed |= import->flawed;
 	return ret ? import->log : fd;
 }
 
 static bool is_also_the_output(int fd)
 {
-	struct stat input, output;
+	struct stat in, out;
 
-	return !fstat(fd, &input) && S_ISREG(input.st_mode) &&
-	       fd != STDOUT_FILENO && !fstat(STDOUT_FILENO, &output) &&
-	       input.st_dev == output.st_dev && input.st_ino == output.st_ino;
+	return !fstat(fd, &in) && S_ISREG(in.st_mode) && fd != STDOUT_FILENO &&
+	       !fstat(STDOUT_FILENO, &out) && in.st_dev == out.st_dev &&
+	       in.st_ino == out.st_ino;
 }
 
 /* Sets @file to what to open for @name; it is good while rtview runs. */
-static int prepare_one(struct request *request, const char *name,
-		       struct spool *spool, const char **file,
-		       struct error *err)
+static int prepare_one(struct input *input, const char *name,
+		       const struct input_options *options, struct spool *spool,
+		       const char **file, struct error *err)
 {
 	bool standard = !strcmp(name, "-");
 	struct import import = { .path = path_of(name),
 				 .file = standard ? NULL : name,
-				 .arch = request->arch,
-				 .host = request->host,
+				 .arch = options->arch,
+				 .host = options->host,
 				 .log = -1 };
 	int fd = standard ? dup(STDIN_FILENO) :
 			    open(name, O_RDONLY | O_CLOEXEC);
@@ -107,7 +108,7 @@ static int prepare_one(struct request *request, const char *name,
 
 	if (fd < 0)
 		return error_set(err, -errno, "cannot open %s: %m", name);
-	request->took_input |= standard;
+	input->from_stdin |= standard;
 	if (isatty(fd))
 		log = error_set(err, -EINVAL,
 				"%s is a terminal: pipe a log to it",
@@ -117,7 +118,7 @@ static int prepare_one(struct request *request, const char *name,
 				"%s is both the input and the output",
 				import.path);
 	else
-		log = make_log(request, &import, fd, spool, err);
+		log = make_log(input, &import, fd, spool, err);
 	if (log != fd || !standard)
 		close(fd);
 	if (log < 0)
@@ -127,48 +128,51 @@ static int prepare_one(struct request *request, const char *name,
 	return 0;
 }
 
-static int join(struct request *request, char *const *names, size_t count,
-		struct error *err)
+static int join(struct input *input, char *const *names, size_t count,
+		const struct input_options *options, struct error *err)
 {
 	struct log **logs = new_zeroed(struct log *, count);
 	int scratch = io_scratch_file(err), ret = MIN(scratch, 0);
 
-	request->path =
+	input->path =
 		new_string("%s and %zu more", path_of(names[0]), count - 1);
 	for (size_t i = 0; !ret && i < count; i++) {
 		const char *file = NULL;
 
-		ret = prepare_one(request, names[i], NULL, &file, err);
+		ret = prepare_one(input, names[i], options, NULL, &file, err);
 		ret = ret ?: log_open(file, &logs[i], err);
 	}
 	if (!ret) {
 		ret = log_copy(logs, count, scratch, &(struct copy_options){},
 			       err);
-		blame_scratch_if_full(request->path, ret, err);
+		blame_scratch_if_full(input->path, ret, err);
 	}
 	for (size_t i = 0; i < count; i++) {
 		if (!ret && log_status(logs[i]).damaged_chunks) {
-			report_damage(names[i], logs[i]);
-			request->damaged = true;
+			warn_of_damage(names[i], logs[i]);
+			input->damaged = true;
 		}
 		log_close(logs[i]);
 	}
 	free(logs);
-	request->file = new_string("/proc/self/fd/%d", scratch);
+	input->file = new_string("/proc/self/fd/%d", scratch);
 	return ret;
 }
 
-int input_prepare(struct request *request, char *const *names,
-		  struct spool *spool, struct error *err)
+int input_prepare(struct input *input, char *const *names,
+		  const struct input_options *options, struct error *err)
 {
 	size_t count = 1;
 
+	*input = (struct input){ .follow = options->follow };
 	while (names[count])
 		count++;
-	if (count > 1 && request->follow)
+	if (count > 1 && input->follow)
 		return error_set(err, -EINVAL, "--follow takes one log");
 	if (count > 1)
-		return join(request, names, count, err);
-	request->path = path_of(names[0]);
-	return prepare_one(request, names[0], spool, &request->file, err);
+		return join(input, names, count, options, err);
+	input->path = path_of(names[0]);
+	return prepare_one(input, names[0], options,
+			   options->live ? &input->spool : NULL, &input->file,
+			   err);
 }

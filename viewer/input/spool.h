@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Copies a pipe to a temporary file, in a process of its own, as it comes. */
-#ifndef VIEWER_SPOOL_H
-#define VIEWER_SPOOL_H
+#ifndef INPUT_SPOOL_H
+#define INPUT_SPOOL_H
 
-#include "convert/import/feed.h"
+#include "lib/base/error.h"
+
+struct feed;
 
 /* All zeros is one that has not been started. */
 struct spool {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/spool.h"
+#include "viewer/input/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +10,7 @@
 
 #include "lib/base/headroom.h"
 #include "lib/base/io.h"
+#include "convert/import/feed.h"
 
 static struct spool_failure copy_feed(struct feed *feed, int file)
 {

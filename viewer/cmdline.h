@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* rtview's command line: its flags, its help, and the checks that need no log. */
+#ifndef VIEWER_CMDLINE_H
+#define VIEWER_CMDLINE_H
+
+#include "convert/convert.h"
+#include "viewer/report/report.h"
+
+struct subcommand;
+
+struct cmdline {
+	const struct subcommand *command;
+	char **logs; /* at least one name, and then a NULL */
+	struct input_options input;
+	struct request
+		request; /* browsing and convert take their selection here too */
+	struct convert_options convert; /* only those that are for the output */
+	bool ascii;
+};
+
+/* Fails if rtview is misused.  For --help and --version, it prints and exits. */
+int cmdline_parse(int argc, char **argv, struct cmdline *cmdline,
+		  struct error *err);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* rtview's commands.  A new one is one entry in the table of subcommands.c. */
+#ifndef VIEWER_SUBCOMMANDS_H
+#define VIEWER_SUBCOMMANDS_H
+
+#include "viewer/report/report.h"
+
+/* Help and messages use this name for what rtview does when no command is given. */
+#define BROWSING "browsing"
+
+struct cmdline;
+
+/* A command has either @report or @run. */
+struct subcommand {
+	const char *name; /* NULL ends the table */
+	const char *help; /* NULL for browsing, whose name is never typed */
+	report_fn *report;
+	/* Refuses flags that make no sense, before any file is opened.  Optional. */
+	int (*check)(const struct cmdline *cmdline, struct error *err);
+	/* Returns the exit status, or a negative errno. */
+	int (*run)(const struct cmdline *cmdline, struct input *input,
+		   struct error *err);
+};
+
+extern const struct subcommand subcommands[];
+
+/* Returns NULL if no command has that name. */
+const struct subcommand *subcommand_find(const char *name);
+
+/*
+ * Whether @names, which are parted by spaces, include @command.  There are two
+ * names of groups: "all", and "reports" for each command that has a @report.
+ */
+bool subcommand_is_among(const struct subcommand *command, const char *names);
+
+#endif
