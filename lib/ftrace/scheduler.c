@@ -45,8 +45,8 @@ static bool take_switch(struct translator *translator,
 	ftrace_event_reset(&place, event->name, event->ns, event->cpu);
 	place.tid = prev;
 	place.pid = event->tid == prev ? event->pid : NO_TID;
-	known_task_set_name(translator_task(translator, prev),
-			    ftrace_text(event, "prev_comm"));
+	known_task_see_name(translator_task(translator, prev),
+			    ftrace_text(event, "prev_comm"), event->ns);
 
 	record = translator_add(translator, &place, EV_SWITCH);
 	record->next = translator->flows[event->cpu].tid = next;
@@ -213,7 +213,8 @@ static bool take_rename(struct translator *translator,
 	record = translator_add(translator, event, EV_RENAME);
 	record->target = target;
 	memcpy(record->comm, comm, strnlen(comm, sizeof(record->comm) - 1));
-	known_task_change_name(translator_task(translator, target), comm);
+	known_task_change_name(translator_task(translator, target), comm,
+			       event->ns);
 	return true;
 }
 
@@ -222,8 +223,8 @@ static bool take_exit(struct translator *translator,
 {
 	struct rec_exit *record;
 
-	known_task_set_name(known_task_of_event(translator, event),
-			    ftrace_text(event, "comm"));
+	known_task_see_name(known_task_of_event(translator, event),
+			    ftrace_text(event, "comm"), event->ns);
 	record = translator_add(translator, event, EV_EXIT);
 	record->code = -1;
 	record->signal = UNKNOWN_8;

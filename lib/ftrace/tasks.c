@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "lib/ftrace/rules.h"
+#include "lib/log/rename.h"
 
 /* No event says that a task is a kernel thread, but the kernel names them so. */
 #define KERNEL_THREADS                                                   \
@@ -57,9 +58,7 @@ bool known_task_set_name(struct known_task *task, const char *comm)
 	if (!comm || !*comm || !task->tid || task->tid == NO_TID ||
 	    !strncmp(task->comm, comm, sizeof(task->comm) - 1))
 		return false;
-	/* A rename's event comes before the change, and a switch may between. */
-	if (!strncmp(task->former, comm, sizeof(task->former) - 1))
-		return false;
+	task->former[0] = '\0';
 	memset(task->comm, 0, sizeof(task->comm));
 	memcpy(task->comm, comm, strnlen(comm, sizeof(task->comm) - 1));
 	task->kernel |= !fnmatch(KERNEL_THREADS, task->comm, FNM_EXTMATCH);
@@ -67,14 +66,22 @@ bool known_task_set_name(struct known_task *task, const char *comm)
 	return true;
 }
 
-void known_task_change_name(struct known_task *task, const char *comm)
+bool known_task_see_name(struct known_task *task, const char *comm, u64 ns)
+{
+	return comm &&
+	       !rename_is_in_progress(task->former,
+				      (s64)(ns - task->renamed_ns), comm) &&
+	       known_task_set_name(task, comm);
+}
+
+void known_task_change_name(struct known_task *task, const char *comm, u64 ns)
 {
 	char former[RECORD_COMM_SIZE];
 
 	memcpy(former, task->comm, sizeof(former));
-	task->former[0] = '\0';
 	known_task_set_name(task, comm);
 	memcpy(task->former, former, sizeof(former));
+	task->renamed_ns = ns;
 }
 
 static bool set_pid(struct known_task *task, u32 pid)
@@ -126,7 +133,7 @@ void translator_name_task(struct translator *translator, u64 ns, u32 tid,
 			  u32 pid, const char *comm)
 {
 	struct known_task *task = translator_task(translator, tid);
-	bool named = known_task_set_name(task, comm);
+	bool named = known_task_see_name(task, comm, ns);
 	struct rec_task *note;
 
 	if (!set_pid(task, pid) && !named)

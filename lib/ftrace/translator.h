@@ -36,6 +36,7 @@ struct known_task {
 	bool gone; /* at the last sweep */
 	char comm[RECORD_COMM_SIZE];
 	char former[RECORD_COMM_SIZE]; /* before its last rename */
+	u64 renamed_ns;
 };
 
 struct pending_run {
@@ -184,7 +185,9 @@ struct known_task *known_task_of_event(struct translator *translator,
 				       const struct ftrace_event *event);
 /* For a name that a record is about to carry.  Returns whether it is new. */
 bool known_task_set_name(struct known_task *task, const char *comm);
-void known_task_change_name(struct known_task *task, const char *comm);
+/* The same, for a name that an event at @ns shows, which may be out of date. */
+bool known_task_see_name(struct known_task *task, const char *comm, u64 ns);
+void known_task_change_name(struct known_task *task, const char *comm, u64 ns);
 /* Its tid may be another's from now on. */
 void known_task_reset(struct known_task *task);
 

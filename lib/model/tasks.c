@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "lib/base/limit.h"
+#include "lib/log/rename.h"
 #include "lib/model/catalog.h"
 
 #define TASK_LIMIT (1 << 21)
@@ -83,10 +84,6 @@ void catalog_announce_name(struct model *model, u32 task)
 		model->namings.at[newest].announced = true;
 }
 
-/*
- * The kernel traces a rename before it copies the name, so an interrupt can still
- * see the old one.  A second later, that is rather a rename that we missed.
- */
 bool catalog_name_is_stale(const struct model *model, u32 task,
 			   const char *comm, s64 ns)
 {
@@ -95,8 +92,8 @@ bool catalog_name_is_stale(const struct model *model, u32 task,
 
 	return at != NO_ENTRY && all[at].announced &&
 	       all[at].earlier != NO_ENTRY &&
-	       ns - all[at].ns < (s64)NSEC_PER_SEC &&
-	       !strncmp(all[all[at].earlier].comm, comm, RECORD_COMM_SIZE);
+	       rename_is_in_progress(all[all[at].earlier].comm, ns - all[at].ns,
+				     comm);
 }
 
 u32 model_task_count(const struct model *model)

@@ -73,10 +73,8 @@ static void learn_task(const struct rec_task *note, void *arg)
 
 	task->pid = note->pid;
 	/* /proc adds a worker's job to its name, which no event does. */
-	if (!note->kernel || !task->comm[0]) {
-		task->former[0] = '\0';
+	if (!note->kernel || !task->comm[0])
 		known_task_set_name(task, note->comm);
-	}
 	task->kernel = note->kernel;
 	array_for_each(pid, &recording->config->targets.processes)
 		task->chosen |= *pid == note->pid;

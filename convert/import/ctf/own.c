@@ -122,7 +122,7 @@ static void follow_tasks(struct translator *translator,
 	} else if (id == EV_RENAME) {
 		known_task_change_name(translator_task(translator,
 						       rename->target),
-				       ftrace_text(flat, "comm"));
+				       ftrace_text(flat, "comm"), flat->ns);
 	} else if (id == EV_WAKING) {
 		name_other_task(translator, flat, LTTNG_WAKING,
 				lttng_name_of(LTTNG_WAKING, "target"));

@@ -126,6 +126,16 @@ test_a_tasks_life_is_followed() {
 	rtview stats --json life.rtm | jq -e '.threads[0] | .comm == "worker" and .run_ns == 4e7'
 }
 
+test_an_old_name_is_ignored_only_just_after_a_rename() {
+	imported names <<- 'END'
+		x-7 [000] 1.0: task_rename: pid=7 oldcomm=old newcomm=new oom_score_adj=0
+		x-7 [000] 1.1: sched_switch: old:7 [120] R ==> swapper/0:0 [120]
+		<idle>-0 [000] 3.0: sched_switch: swapper/0:0 [120] R ==> old:7 [120]
+		x-7 [000] 3.1: sched_switch: old:7 [120] R ==> swapper/0:0 [120]
+	END
+	expect names 'ev("SWITCH") | map(select(.tid == 7).comm)' '["new", "old"]'
+}
+
 test_a_timer_is_late_by_its_start() {
 	imported timers <<- 'END'
 		a-5 [000] 1.000: hrtimer_start: hrtimer=00ab function=hrtimer_wakeup expires=5050000 softexpires=5000000
