@@ -7,8 +7,15 @@ listed = $(wildcard $(shell git ls-files -co --exclude-standard -- $(1) 2>/dev/n
 USER_C := $(filter $(ONLY)%,$(call listed,'*.c' ':!kmod' ':!tests/torture/kmod'))
 stamps = $(patsubst %,$(BUILD)/lint/%.$(1),$(2))
 
-.PHONY: lint lint-format lint-shell lint-tidy lint-sparse lint-module
-lint: lint-format lint-shell lint-tidy lint-sparse lint-module
+.PHONY: lint lint-includes lint-tags lint-format lint-shell lint-tidy lint-sparse lint-module
+lint: lint-includes lint-tags lint-format lint-shell lint-tidy lint-sparse lint-module
+
+# Tests may include anything.
+lint-includes:
+	@scripts/check-includes scripts/layers.txt $(call listed,'*.[ch]' ':!tests')
+
+lint-tags:
+	@scripts/check-tags $(call listed,'*.[ch]' ':!tests')
 
 lint-format:
 	@clang-format --dry-run -Werror $(call listed,'*.[ch]' '*.cc' '*.cpp')
