@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * One pass over a log, which finds every thread's cycles and leaves checkpoints
- * to come back by; two, if the clock is in doubt.  Its memory grows with the
- * threads, not with the events.
+ * A scan finds every thread's cycles in one pass over a log, or in two if the
+ * clock is in doubt.  It leaves checkpoints from which a part can be replayed.
+ * Its memory grows with the threads, not with the events.
  */
 #ifndef CYCLES_SCAN_H
 #define CYCLES_SCAN_H

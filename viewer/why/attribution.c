@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/why/attribution.h"
 
-struct finding *attribution_push(struct attribution *attribution,
-				 enum reason reason, u32 task)
+struct finding *attribution_push(struct attribution *attr, enum reason reason,
+				 u32 task)
 {
-	struct finding *finding = &attribution->path[attribution->depth++];
+	struct finding *finding = &attr->path[attr->depth++];
 
 	*finding = (struct finding){
 		.is = { reason, reason_defs[reason].cause, task, NO_TASK },
@@ -16,29 +16,29 @@ struct finding *attribution_push(struct attribution *attribution,
 	return finding;
 }
 
-bool attribution_has(const struct attribution *attribution, u32 task)
+bool attribution_has(const struct attribution *attr, u32 task)
 {
-	for (size_t i = 0; i < attribution->depth; i++)
-		if (attribution->path[i].is.task == task)
+	for (size_t i = 0; i < attr->depth; i++)
+		if (attr->path[i].is.task == task)
 			return true;
 	return false;
 }
 
-static bool is_kernel_thread(const struct attribution *attribution, u32 task)
+static bool is_kernel_thread(const struct attribution *attr, u32 task)
 {
-	return model_task(attribution->history->model, task)->kernel;
+	return model_task(attr->history->model, task)->kernel;
 }
 
 /* A link's cause can depend on where the chain ends. */
-static void name_causes(struct attribution *attribution)
+static void name_causes(struct attribution *attr)
 {
-	struct finding *leaf = &attribution->path[attribution->depth - 1];
+	struct finding *leaf = &attr->path[attr->depth - 1];
 	bool third_task =
 		reason_has(leaf->is.reason, TRAIT_OTHER_RAN_INSTEAD) &&
-		!attribution_has(attribution, leaf->is.other);
+		!attribution_has(attr, leaf->is.other);
 
-	for (struct finding *link = leaf - 1;
-	     link >= attribution->path + PATH_START; link--) {
+	for (struct finding *link = leaf - 1; link >= attr->path + PATH_START;
+	     link--) {
 		enum cause next = link[1].is.cause;
 
 		link->is.cause = reason_defs[link->is.reason].cause;
@@ -46,18 +46,17 @@ static void name_causes(struct attribution *attribution)
 			link->is.cause = CAUSE_INVERSION;
 		/* A kernel thread only relays what a device or a timer did. */
 		if (link->is.reason == REASON_WAKER &&
-		    is_kernel_thread(attribution, link->is.other) &&
+		    is_kernel_thread(attr, link->is.other) &&
 		    (next == CAUSE_IO || next == CAUSE_TIMER))
 			link->is.cause = next;
 	}
-	attribution->path[PATH_START - 1].is.cause =
-		attribution->path[PATH_START].is.cause;
+	attr->path[PATH_START - 1].is.cause = attr->path[PATH_START].is.cause;
 }
 
-static u32 find_culprit(const struct attribution *attribution)
+static u32 find_culprit(const struct attribution *attr)
 {
-	const struct finding *first = &attribution->path[PATH_START];
-	const struct finding *leaf = &attribution->path[attribution->depth - 1];
+	const struct finding *first = &attr->path[PATH_START];
+	const struct finding *leaf = &attr->path[attr->depth - 1];
 
 	if (first->is.cause == CAUSE_FAULTS || first->is.cause == CAUSE_SIGNAL)
 		return first->is.task;
@@ -69,7 +68,7 @@ static u32 find_culprit(const struct attribution *attribution)
 	for (; leaf >= first; leaf--)
 		if (leaf->is.task == first->is.task ?
 			    reason_defs[leaf->is.reason].blame == BLAME_TASK :
-			    !is_kernel_thread(attribution, leaf->is.task))
+			    !is_kernel_thread(attr, leaf->is.task))
 			return leaf->is.task;
 	return NO_TASK;
 }
@@ -88,36 +87,35 @@ static void count_samples(struct part *part, const struct task_history *task,
 					 task->samples.at[i].kernel);
 }
 
-static void note_evidence(struct attribution *attribution,
-			  struct interval piece, const u32 *numbers)
+static void note_evidence(struct attribution *attr, struct interval piece,
+			  const u32 *numbers)
 {
-	u32 culprit = find_culprit(attribution);
-	struct parts *parts = attribution->parts;
+	u32 culprit = find_culprit(attr);
+	struct parts *parts = attr->parts;
 
-	parts->all.at[numbers[attribution->depth - 1]].culprit = culprit;
+	parts->all.at[numbers[attr->depth - 1]].culprit = culprit;
 	if (culprit != NO_TASK)
 		parts_link(parts, culprit, piece);
-	for (size_t i = PATH_START; i < attribution->depth; i++) {
-		const struct finding *finding = &attribution->path[i];
+	for (size_t i = PATH_START; i < attr->depth; i++) {
+		const struct finding *finding = &attr->path[i];
 
 		parts_link(parts, finding->is.task, piece);
 		if (finding->is.reason == REASON_RUNNING)
-			count_samples(&parts->all.at[numbers[i]],
-				      &attribution->history->tasks
-					       .at[finding->is.task],
-				      piece);
+			count_samples(
+				&parts->all.at[numbers[i]],
+				&attr->history->tasks.at[finding->is.task],
+				piece);
 	}
 }
 
-void attribution_end(struct attribution *attribution, struct interval piece)
+void attribution_end(struct attribution *attr, struct interval piece)
 {
 	u32 numbers[MAX_PATH];
 
 	if (interval_ns(piece) > 0) {
-		name_causes(attribution);
-		parts_add(attribution->parts, attribution->path,
-			  attribution->depth, piece, numbers);
-		note_evidence(attribution, piece, numbers);
+		name_causes(attr);
+		parts_add(attr->parts, attr->path, attr->depth, piece, numbers);
+		note_evidence(attr, piece, numbers);
 	}
-	attribution->depth--;
+	attr->depth--;
 }

@@ -16,30 +16,29 @@ struct attribution {
 };
 
 /* Adds a finding, for the caller to fill in further and later to drop. */
-struct finding *attribution_push(struct attribution *attribution,
-				 enum reason reason, u32 task);
+struct finding *attribution_push(struct attribution *attr, enum reason reason,
+				 u32 task);
 /* Gives @piece to the findings so far, and drops the last. */
-void attribution_end(struct attribution *attribution, struct interval piece);
+void attribution_end(struct attribution *attr, struct interval piece);
 /* Whether the path has come through @task. */
-bool attribution_has(const struct attribution *attribution, u32 task);
+bool attribution_has(const struct attribution *attr, u32 task);
 
-static inline const struct task *task_of(const struct attribution *attribution,
+static inline const struct task *task_of(const struct attribution *attr,
 					 u32 task)
 {
-	return model_task(attribution->history->model, task);
+	return model_task(attr->history->model, task);
 }
 
-static inline bool is_idle(const struct attribution *attribution, u32 task)
+static inline bool is_idle(const struct attribution *attr, u32 task)
 {
-	return task == NO_TASK ||
-	       task_of(attribution, task)->idle_cpu != NO_CPU;
+	return task == NO_TASK || task_of(attr, task)->idle_cpu != NO_CPU;
 }
 
-static inline struct cpu_history *cpu_of(const struct attribution *attribution,
+static inline struct cpu_history *cpu_of(const struct attribution *attr,
 					 s16 cpu)
 {
-	return cpu >= 0 && cpu < attribution->history->cpus.count ?
-		       &attribution->history->cpus.at[cpu] :
+	return cpu >= 0 && cpu < attr->history->cpus.count ?
+		       &attr->history->cpus.at[cpu] :
 		       NULL;
 }
 
@@ -48,34 +47,32 @@ static inline s64 clamp_to(struct interval piece, s64 ns)
 	return MIN(MAX(ns, piece.from_ns), piece.to_ns);
 }
 
-static inline void attribution_add(struct attribution *attribution,
-				   enum reason reason, u32 task,
-				   struct interval piece)
+static inline void attribution_add(struct attribution *attr, enum reason reason,
+				   u32 task, struct interval piece)
 {
-	attribution_push(attribution, reason, task);
-	attribution_end(attribution, piece);
+	attribution_push(attr, reason, task);
+	attribution_end(attr, piece);
 }
 
-/* attribute.c */
-void attribute_task(struct attribution *attribution, u32 task,
-		    struct interval whole);
+/* task_time.c */
+void attribute_task(struct attribution *attr, u32 task, struct interval whole);
 /* Attributes @piece for @task, which the last finding waited for, and drops that finding. */
-void attribute_to_waker(struct attribution *attribution, u32 task,
+void attribute_to_waker(struct attribution *attr, u32 task,
 			struct interval piece);
 
 /* contention.c */
-void attribute_cpu(struct attribution *attribution, u32 task,
+void attribute_cpu(struct attribution *attr, u32 task,
 		   const struct task_phase *phase, struct interval whole);
-void attribute_interrupt(struct attribution *attribution, u32 task, s16 cpu,
+void attribute_interrupt(struct attribution *attr, u32 task, s16 cpu,
 			 const struct cpu_phase *cpu_phase,
 			 struct interval piece);
 
 /* waits.c */
-void attribute_sleep(struct attribution *attribution, u32 task,
+void attribute_sleep(struct attribution *attr, u32 task,
 		     const struct task_phase *phase, struct interval piece);
-void attribute_spin(struct attribution *attribution, u32 task,
+void attribute_spin(struct attribution *attr, u32 task,
 		    const struct task_phase *phase, struct interval piece);
-struct interval attribute_yield(struct attribution *attribution, u32 task,
+struct interval attribute_yield(struct attribution *attr, u32 task,
 				const struct task_phase *phase,
 				struct interval piece);
 

@@ -9,35 +9,33 @@
 #define KEPT_IDLE_PHASES 64
 #define FAIR_SERVER_RELEASE "6.12"
 
-void attribute_interrupt(struct attribution *attribution, u32 task, s16 cpu,
+void attribute_interrupt(struct attribution *attr, u32 task, s16 cpu,
 			 const struct cpu_phase *cpu_phase,
 			 struct interval piece)
 {
 	const struct label *label =
-		model_label(attribution->history->model, cpu_phase->label);
+		model_label(attr->history->model, cpu_phase->label);
 	struct finding *finding =
-		attribution_push(attribution, REASON_INTERRUPT, task);
+		attribution_push(attr, REASON_INTERRUPT, task);
 
 	finding->is.id = cpu_phase->label;
 	finding->began_ns = cpu_phase->began_ns;
 	finding->cpu = cpu;
-	if (label->kind == LABEL_SOFTIRQ &&
-	    !is_idle(attribution, cpu_phase->task) &&
-	    (task_serves_interrupts(attribution->history->model,
-				    cpu_phase->task) ||
+	if (label->kind == LABEL_SOFTIRQ && !is_idle(attr, cpu_phase->task) &&
+	    (task_serves_interrupts(attr->history->model, cpu_phase->task) ||
 	     (cpu_phase->task_raised && label->level == LEVEL_NETWORK)))
 		finding->is.other = cpu_phase->task;
-	attribution_end(attribution, piece);
+	attribution_end(attr, piece);
 }
 
 /* Before the fair server, only the real-time class's own limit throttled it. */
-static enum reason throttle_of(const struct attribution *attribution,
+static enum reason throttle_of(const struct attribution *attr,
 			       const struct cpu_phase *cpu_phase)
 {
 	const char *release =
-		log_fact(model_log(attribution->history->model), "kernel");
+		log_fact(model_log(attr->history->model), "kernel");
 
-	return !is_idle(attribution, cpu_phase->task) && release &&
+	return !is_idle(attr, cpu_phase->task) && release &&
 			       strverscmp(release, FAIR_SERVER_RELEASE) >= 0 ?
 		       REASON_FAIR_SERVER :
 		       REASON_RT_BANDWIDTH;
@@ -64,11 +62,11 @@ static bool stays_idle(const struct cpu_history *cpu,
 }
 
 /* No event marks throttling: it shows when the scheduler picks a lower class. */
-static bool is_throttled(const struct attribution *attribution, u32 task,
+static bool is_throttled(const struct attribution *attr, u32 task,
 			 const struct task_phase *phase,
 			 const struct cpu_phase *cpu_phase)
 {
-	bool idle = is_idle(attribution, cpu_phase->task);
+	bool idle = is_idle(attr, cpu_phase->task);
 
 	if (cpu_phase->passed_over == task)
 		return idle || phase->prio == DEADLINE_PRIO ||
@@ -76,41 +74,38 @@ static bool is_throttled(const struct attribution *attribution, u32 task,
 			!prio_is_realtime(cpu_phase->prio));
 	if (cpu_phase->realtime_passed_over && phase->prio != DEADLINE_PRIO)
 		return prio_is_realtime(phase->prio);
-	return idle &&
-	       stays_idle(cpu_of(attribution, phase->cpu), phase, cpu_phase);
+	return idle && stays_idle(cpu_of(attr, phase->cpu), phase, cpu_phase);
 }
 
-static enum reason why_not_running(const struct attribution *attribution,
-				   u32 task, const struct task_phase *phase,
+static enum reason why_not_running(const struct attribution *attr, u32 task,
+				   const struct task_phase *phase,
 				   const struct cpu_phase *cpu_phase)
 {
-	bool outranked = !is_idle(attribution, cpu_phase->task) &&
+	bool outranked = !is_idle(attr, cpu_phase->task) &&
 			 (cpu_phase->prio <= phase->prio ||
 			  !prio_is_realtime(phase->prio));
 
 	if (cpu_phase->task == NO_TASK || cpu_phase->task == task)
 		return REASON_UNKNOWN;
-	if (!outranked && is_throttled(attribution, task, phase, cpu_phase))
+	if (!outranked && is_throttled(attr, task, phase, cpu_phase))
 		return phase->prio == DEADLINE_PRIO ?
 			       REASON_DEADLINE_BUDGET :
 		       prio_is_realtime(phase->prio) ?
-			       throttle_of(attribution, cpu_phase) :
+			       throttle_of(attr, cpu_phase) :
 			       REASON_QUOTA;
-	if (is_idle(attribution, cpu_phase->task))
+	if (is_idle(attr, cpu_phase->task))
 		return REASON_IDLE_EXIT;
-	if (task_serves_interrupts(attribution->history->model,
-				   cpu_phase->task))
+	if (task_serves_interrupts(attr->history->model, cpu_phase->task))
 		return REASON_IRQ_THREAD;
 	return outranked ? REASON_PREEMPTOR : REASON_LOWER_PRIORITY;
 }
 
-static void attribute_other_task(struct attribution *attribution,
-				 enum reason reason, u32 task,
-				 const struct task_phase *phase,
+static void attribute_other_task(struct attribution *attr, enum reason reason,
+				 u32 task, const struct task_phase *phase,
 				 const struct cpu_phase *cpu_phase,
 				 struct interval piece)
 {
-	struct finding *finding = attribution_push(attribution, reason, task);
+	struct finding *finding = attribution_push(attr, reason, task);
 
 	finding->cpu = phase->cpu;
 	finding->prio = phase->prio;
@@ -119,7 +114,7 @@ static void attribute_other_task(struct attribution *attribution,
 	finding->other_policy = cpu_phase->policy;
 	finding->began_ns = cpu_phase->began_ns;
 	if (phase->sleep != NO_INDEX)
-		finding->sleep = attribution->history->sleeps.at[phase->sleep];
+		finding->sleep = attr->history->sleeps.at[phase->sleep];
 	if (reason_has(reason, TRAIT_OTHER_RAN_INSTEAD))
 		finding->is.other = cpu_phase->task;
 	if (finding->is.cause == CAUSE_THROTTLED) {
@@ -128,30 +123,30 @@ static void attribute_other_task(struct attribution *attribution,
 	}
 	if (reason_has(reason, TRAIT_OTHER_USED_BUDGET))
 		finding->is.other =
-			state_history_budget(attribution->history, phase->cpu,
+			state_history_budget(attr->history, phase->cpu,
 					     piece.from_ns, &finding->other_ns);
-	attribution_end(attribution, piece);
+	attribution_end(attr, piece);
 }
 
 /* The task is ready, or is under an interrupt: its CPU's time is the answer. */
-void attribute_cpu(struct attribution *attribution, u32 task,
+void attribute_cpu(struct attribution *attr, u32 task,
 		   const struct task_phase *phase, struct interval whole)
 {
-	const struct cpu_history *cpu = cpu_of(attribution, phase->cpu);
+	const struct cpu_history *cpu = cpu_of(attr, phase->cpu);
 	struct interval piece;
 
 	if (!cpu) {
-		attribution_add(attribution, REASON_UNKNOWN, task, whole);
+		attribution_add(attr, REASON_UNKNOWN, task, whole);
 		return;
 	}
 	for_each_piece(cpu_phase, piece, &cpu->phases, whole) {
 		if (cpu_phase->activity == ACT_INTERRUPT)
-			attribute_interrupt(attribution, task, phase->cpu,
-					    cpu_phase, piece);
+			attribute_interrupt(attr, task, phase->cpu, cpu_phase,
+					    piece);
 		else
-			attribute_other_task(attribution,
-					     why_not_running(attribution, task,
-							     phase, cpu_phase),
+			attribute_other_task(attr,
+					     why_not_running(attr, task, phase,
+							     cpu_phase),
 					     task, phase, cpu_phase, piece);
 	}
 }

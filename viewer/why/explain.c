@@ -8,6 +8,7 @@
 #define SECOND_CAUSE_SHARE 5
 /* In an interval that is no cycle, the thread's own sleep counts for less. */
 #define SLEEP_DISCOUNT 8
+/* Running that is cut into pieces this short is the overhead of what cuts it. */
 #define STORM_GAP_NS (100 * NSEC_PER_USEC)
 
 struct culprit_share {
@@ -89,9 +90,9 @@ static void sum_blame(const struct explanation *explanation,
 }
 
 /* The task with most of the blame for @cause, but for @except if that is set. */
-static struct culprit_share find_culprit(const struct explanation *explanation,
-					 const struct part *cause,
-					 const u32 *except)
+static struct culprit_share most_blamed(const struct explanation *explanation,
+					const struct part *cause,
+					const u32 *except)
 {
 	u32 count = model_task_count(explanation->model) + 1;
 	s64 *blame = new_zeroed(s64, count);
@@ -143,13 +144,13 @@ static void choose_causes(struct explanation *explanation)
 		second = running;
 	}
 	explanation->cause = first->finding.is.cause;
-	chief = find_culprit(explanation, first, NULL);
+	chief = most_blamed(explanation, first, NULL);
 	explanation->culprit = chief.task;
 	follow_chain(explanation, &chief, &explanation->chains[0]);
 
-	next = find_culprit(explanation, first, &chief.task);
+	next = most_blamed(explanation, first, &chief.task);
 	if (second)
-		other = find_culprit(explanation, second, NULL);
+		other = most_blamed(explanation, second, NULL);
 	if (other.ns > next.ns)
 		next = other;
 	if (next.ns > 1 + weigh(explanation, root, NULL) / SECOND_CAUSE_SHARE)

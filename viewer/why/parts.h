@@ -76,7 +76,7 @@ void parts_sort(struct parts *parts);
 s64 parts_like(const struct parts *parts, const struct part *part);
 void parts_free(struct parts *parts);
 
-/* attribute.c: divides all of @task's time in @whole among @parts. */
+/* task_time.c: divides all of @task's time in @whole among @parts. */
 void parts_attribute(struct state_history *history, u32 task,
 		     struct interval whole, struct parts *parts);
 

@@ -59,7 +59,7 @@ struct task_phase {
 /* A CPU's state until its next phase. */
 struct cpu_phase {
 	s64 from_ns;
-	s64 began_ns; /* the interrupt, else the task's time on the CPU */
+	s64 began_ns; /* when the interrupt began, else the task's time here */
 	u32 task; /* under an interrupt too; or NO_TASK */
 	/* A ready task, in whose place the scheduler chose a lower class; or NO_TASK. */
 	u32 passed_over;
@@ -80,9 +80,10 @@ struct code_sample {
 struct task_history {
 	ARRAY(struct task_phase) phases; /* the last is the present */
 	ARRAY(struct code_sample) samples;
-	u32 donor; /* that last lent it a priority, plus one */
-	struct sleep long_sleep; /* that outlasted the last slice */
-	struct signal_handler long_handler; /* likewise */
+	u32 donor; /* the task that last lent it a priority, plus one */
+	/* These outlasted the last slice, and are kept to save reading on again. */
+	struct sleep long_sleep;
+	struct signal_handler long_handler;
 };
 
 struct cpu_history {

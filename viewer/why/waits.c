@@ -2,20 +2,17 @@
 /* What a sleeping task was waiting for: a task, a timer or a device. */
 #include "viewer/why/attribution.h"
 
-static bool is_timer_interrupt(const struct attribution *attribution,
-			       u16 number)
+static bool is_timer_interrupt(const struct attribution *attr, u16 number)
 {
-	const struct label *label =
-		model_label(attribution->history->model, number);
+	const struct label *label = model_label(attr->history->model, number);
 
 	return label->kind == LABEL_TICK || label->level == LEVEL_TIMER;
 }
 
-static struct finding *push_sleep(struct attribution *attribution,
-				  enum reason reason, u32 task,
-				  const struct sleep *sleep)
+static struct finding *push_sleep(struct attribution *attr, enum reason reason,
+				  u32 task, const struct sleep *sleep)
 {
-	struct finding *finding = attribution_push(attribution, reason, task);
+	struct finding *finding = attribution_push(attr, reason, task);
 
 	finding->sleep = *sleep;
 	finding->began_ns = sleep->from_ns;
@@ -24,58 +21,56 @@ static struct finding *push_sleep(struct attribution *attribution,
 }
 
 /* The task's timer was due, but other interrupts ran first, or its own did not come. */
-static void attribute_late_timer(struct attribution *attribution, u32 task,
+static void attribute_late_timer(struct attribution *attr, u32 task,
 				 const struct sleep *sleep,
 				 struct interval whole)
 {
-	const struct cpu_history *cpu = cpu_of(attribution, sleep->cpu);
+	const struct cpu_history *cpu = cpu_of(attr, sleep->cpu);
 	struct interval piece;
 
 	if (sleep->task != NO_TASK) {
-		push_sleep(attribution, REASON_TIMER_THREAD, task, sleep)
-			->is.other = sleep->task;
-		attribute_to_waker(attribution, sleep->task, whole);
+		push_sleep(attr, REASON_TIMER_THREAD, task, sleep)->is.other =
+			sleep->task;
+		attribute_to_waker(attr, sleep->task, whole);
 		return;
 	}
 	for_each_piece(cpu_phase, piece, &cpu->phases, whole) {
 		struct finding *finding;
 
 		if (cpu_phase->activity == ACT_INTERRUPT) {
-			attribute_interrupt(attribution, task, sleep->cpu,
-					    cpu_phase, piece);
+			attribute_interrupt(attr, task, sleep->cpu, cpu_phase,
+					    piece);
 			continue;
 		}
-		finding =
-			push_sleep(attribution, REASON_LATE_TIMER, task, sleep);
-		if (!is_idle(attribution, cpu_phase->task))
+		finding = push_sleep(attr, REASON_LATE_TIMER, task, sleep);
+		if (!is_idle(attr, cpu_phase->task))
 			finding->is.other = cpu_phase->task;
-		attribution_end(attribution, piece);
+		attribution_end(attr, piece);
 	}
 }
 
-static void attribute_timer(struct attribution *attribution, u32 task,
+static void attribute_timer(struct attribution *attr, u32 task,
 			    const struct sleep *sleep, struct interval piece)
 {
 	s64 due_ns = clamp_to(piece, sleep->due_ns);
 	s64 late_ns = clamp_to(piece, sleep->due_ns + sleep->slack_ns);
 	bool timed_out = call_is_lock(&sleep->call);
-	struct finding *finding =
-		push_sleep(attribution, timed_out ? REASON_LOCK : REASON_SLEEP,
-			   task, sleep);
+	struct finding *finding = push_sleep(
+		attr, timed_out ? REASON_LOCK : REASON_SLEEP, task, sleep);
 
 	if (timed_out)
 		finding->is.other = sleep->boosted;
 	finding->is.id = call_signature(&sleep->call);
-	attribute_to_waker(attribution, finding->is.other,
+	attribute_to_waker(attr, finding->is.other,
 			   (struct interval){ piece.from_ns, due_ns });
-	push_sleep(attribution, REASON_SLACK, task, sleep);
-	attribution_end(attribution, (struct interval){ due_ns, late_ns });
+	push_sleep(attr, REASON_SLACK, task, sleep);
+	attribution_end(attr, (struct interval){ due_ns, late_ns });
 	if (late_ns < piece.to_ns)
-		attribute_late_timer(attribution, task, sleep,
+		attribute_late_timer(attr, task, sleep,
 				     (struct interval){ late_ns, piece.to_ns });
 }
 
-static enum reason reason_to_wait(const struct attribution *attribution,
+static enum reason reason_to_wait(const struct attribution *attr,
 				  const struct task_phase *phase,
 				  const struct sleep *sleep)
 {
@@ -90,30 +85,28 @@ static enum reason reason_to_wait(const struct attribution *attribution,
 		return REASON_NO_WAKEUP;
 	if (sleep->task != NO_TASK)
 		return REASON_WAKER;
-	return is_timer_interrupt(attribution, sleep->label) ? REASON_SLEEP :
-							       REASON_DEVICE;
+	return is_timer_interrupt(attr, sleep->label) ? REASON_SLEEP :
+							REASON_DEVICE;
 }
 
-void attribute_sleep(struct attribution *attribution, u32 task,
+void attribute_sleep(struct attribution *attr, u32 task,
 		     const struct task_phase *phase, struct interval piece)
 {
-	struct sleep sleep =
-		state_history_sleep(attribution->history, task, phase);
-	enum reason reason = reason_to_wait(attribution, phase, &sleep);
+	struct sleep sleep = state_history_sleep(attr->history, task, phase);
+	enum reason reason = reason_to_wait(attr, phase, &sleep);
 	struct finding *finding;
 	u32 next = sleep.task;
 
 	if (sleep.by == BY_TIMER && reason != REASON_DISK) {
-		attribute_timer(attribution, task, &sleep, piece);
+		attribute_timer(attr, task, &sleep, piece);
 		return;
 	}
 	/* A timer's thread sleeps until the interrupt that it is waiting for. */
 	if (reason == REASON_SLEEP &&
-	    task_serves_interrupts(attribution->history->model, task) &&
-	    attribution->path[attribution->depth - 1].is.reason ==
-		    REASON_TIMER_THREAD)
+	    task_serves_interrupts(attr->history->model, task) &&
+	    attr->path[attr->depth - 1].is.reason == REASON_TIMER_THREAD)
 		reason = REASON_LATE_TIMER;
-	finding = push_sleep(attribution, reason, task, &sleep);
+	finding = push_sleep(attr, reason, task, &sleep);
 	finding->is.id = call_signature(&sleep.call);
 	if (reason == REASON_LOCK && (next == NO_TASK || sleep.signal))
 		next = sleep.boosted;
@@ -124,7 +117,7 @@ void attribute_sleep(struct attribution *attribution, u32 task,
 			(reason == REASON_LOCK ?
 				 next != sleep.boosted :
 				 sleep.by != BY_TASK &&
-					 !task_of(attribution, next)->kernel);
+					 !task_of(attr, next)->kernel);
 	} else if (reason == REASON_DISK) {
 		finding->is.id = sleep.disk.done_ns == NO_TIME ?
 					 UNKNOWN_32 :
@@ -134,22 +127,22 @@ void attribute_sleep(struct attribution *attribution, u32 task,
 		finding->is.id = reason == REASON_DEVICE ? sleep.label : 0;
 		next = NO_TASK;
 	}
-	attribute_to_waker(attribution, next, piece);
+	attribute_to_waker(attr, next, piece);
 }
 
-void attribute_spin(struct attribution *attribution, u32 task,
+void attribute_spin(struct attribution *attr, u32 task,
 		    const struct task_phase *phase, struct interval piece)
 {
 	struct finding *finding =
-		push_sleep(attribution, REASON_LOCK, task,
-			   &attribution->history->sleeps.at[phase->spin]);
+		push_sleep(attr, REASON_LOCK, task,
+			   &attr->history->sleeps.at[phase->spin]);
 
 	finding->is.other = finding->sleep.boosted;
-	attribute_to_waker(attribution, finding->is.other, piece);
+	attribute_to_waker(attr, finding->is.other, piece);
 }
 
 /* A deadline task that has yielded looks ready.  Returns the rest of @piece. */
-struct interval attribute_yield(struct attribution *attribution, u32 task,
+struct interval attribute_yield(struct attribution *attr, u32 task,
 				const struct task_phase *phase,
 				struct interval piece)
 {
@@ -157,14 +150,12 @@ struct interval attribute_yield(struct attribution *attribution, u32 task,
 	s64 due_ns;
 
 	if (phase->sleep == NO_INDEX ||
-	    attribution->history->sleeps.at[phase->sleep].call.kind !=
-		    CALL_YIELD)
+	    attr->history->sleeps.at[phase->sleep].call.kind != CALL_YIELD)
 		return piece;
-	sleep = state_history_sleep(attribution->history, task, phase);
+	sleep = state_history_sleep(attr->history, task, phase);
 	due_ns = sleep.by == BY_TIMER ? clamp_to(piece, sleep.due_ns) :
 					piece.to_ns;
-	push_sleep(attribution, REASON_SLEEP, task, &sleep);
-	attribution_end(attribution,
-			(struct interval){ piece.from_ns, due_ns });
+	push_sleep(attr, REASON_SLEEP, task, &sleep);
+	attribution_end(attr, (struct interval){ piece.from_ns, due_ns });
 	return (struct interval){ due_ns, piece.to_ns };
 }

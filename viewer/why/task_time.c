@@ -11,83 +11,83 @@
 /* What a fault is taken to cost, in a log that does not say when they end. */
 #define ASSUMED_FAULT_NS (50 * NSEC_PER_USEC)
 
-void attribute_to_waker(struct attribution *attribution, u32 task,
+void attribute_to_waker(struct attribution *attr, u32 task,
 			struct interval piece)
 {
-	if (task == NO_TASK || attribution_has(attribution, task) ||
-	    attribution->depth + FINDINGS_PER_TASK > MAX_PATH) {
-		attribution_end(attribution, piece);
+	if (task == NO_TASK || attribution_has(attr, task) ||
+	    attr->depth + FINDINGS_PER_TASK > MAX_PATH) {
+		attribution_end(attr, piece);
 		return;
 	}
-	attribute_task(attribution, task, piece);
-	attribution->depth--;
+	attribute_task(attr, task, piece);
+	attr->depth--;
 }
 
-static void attribute_running(struct attribution *attribution, u32 task,
+static void attribute_running(struct attribution *attr, u32 task,
 			      const struct task_phase *phase,
 			      struct interval piece)
 {
 	if (phase->stalls & STALL_LOCK) {
-		attribution_add(attribution, REASON_SPINNING, task, piece);
+		attribution_add(attr, REASON_SPINNING, task, piece);
 		return;
 	}
-	attribution_push(attribution, REASON_RUNNING, task)->cpu = phase->cpu;
-	attribution_push(attribution, REASON_CALL, task)->is.id = phase->call;
-	attribution_end(attribution, piece);
-	attribution->depth--;
+	attribution_push(attr, REASON_RUNNING, task)->cpu = phase->cpu;
+	attribution_push(attr, REASON_CALL, task)->is.id = phase->call;
+	attribution_end(attr, piece);
+	attr->depth--;
 }
 
-static void attribute_own_time(struct attribution *attribution, u32 task,
+static void attribute_own_time(struct attribution *attr, u32 task,
 			       const struct task_phase *phase,
 			       struct interval piece)
 {
 	if (phase->activity == ACT_RUNNING && phase->spin != NO_INDEX)
-		attribute_spin(attribution, task, phase, piece);
+		attribute_spin(attr, task, phase, piece);
 	else if (phase->activity == ACT_RUNNING)
-		attribute_running(attribution, task, phase, piece);
+		attribute_running(attr, task, phase, piece);
 	else
-		attribute_sleep(attribution, task, phase, piece);
+		attribute_sleep(attr, task, phase, piece);
 }
 
 /* Returns the rest of @piece, which is not the stall's. */
-static struct interval attribute_stall(struct attribution *attribution,
-				       u32 task, const struct task_phase *phase,
+static struct interval attribute_stall(struct attribution *attr, u32 task,
+				       const struct task_phase *phase,
 				       struct interval piece)
 {
 	enum reason reason = phase->stalls & STALL_COMPACT ? REASON_COMPACTION :
 			     phase->stalls & STALL_RECLAIM ? REASON_RECLAIM :
 							     REASON_FAULT;
-	struct finding *finding = attribution_push(attribution, reason, task);
+	struct finding *finding = attribution_push(attr, reason, task);
 	struct interval stalled = piece;
 
 	if (reason == REASON_FAULT) {
 		finding->began_ns = phase->fault.from_ns;
 		finding->address = phase->fault.address;
 		finding->code = phase->fault.code;
-		finding->inferred = !cycle_scan_saw(attribution->history->scan,
-						    EV_FAULT_END);
+		finding->inferred =
+			!cycle_scan_saw(attr->history->scan, EV_FAULT_END);
 	}
 	if (finding->inferred)
 		stalled.to_ns =
 			clamp_to(piece, finding->began_ns + ASSUMED_FAULT_NS);
 	if (interval_ns(stalled))
-		attribute_own_time(attribution, task, phase, stalled);
-	attribution->depth--;
+		attribute_own_time(attr, task, phase, stalled);
+	attr->depth--;
 	return (struct interval){ stalled.to_ns, piece.to_ns };
 }
 
 /* What a task does in a handler or a fault counts there, but being preempted does not. */
-static void attribute_in_context(struct attribution *attribution, u32 task,
+static void attribute_in_context(struct attribution *attr, u32 task,
 				 const struct task_phase *phase,
 				 struct interval piece)
 {
 	const struct signal_handler *handler =
-		state_history_handler(attribution->history, task, phase);
-	size_t depth = attribution->depth;
+		state_history_handler(attr->history, task, phase);
+	size_t depth = attr->depth;
 
 	if (handler) {
 		struct finding *finding =
-			attribution_push(attribution, REASON_HANDLER, task);
+			attribution_push(attr, REASON_HANDLER, task);
 
 		finding->is.other = handler->sender;
 		finding->is.id = handler->signal;
@@ -95,58 +95,57 @@ static void attribute_in_context(struct attribution *attribution, u32 task,
 		finding->code = handler->code;
 	}
 	if (phase->stalls & ~STALL_LOCK)
-		piece = attribute_stall(attribution, task, phase, piece);
+		piece = attribute_stall(attr, task, phase, piece);
 	if (interval_ns(piece))
-		attribute_own_time(attribution, task, phase, piece);
-	attribution->depth = depth;
+		attribute_own_time(attr, task, phase, piece);
+	attr->depth = depth;
 }
 
 /* Before its fork, a new task is waiting for its parent. */
-static void attribute_absence(struct attribution *attribution, u32 task,
+static void attribute_absence(struct attribution *attr, u32 task,
 			      const struct task_phase *phase,
 			      struct interval piece)
 {
-	const struct task *own = task_of(attribution, task);
+	const struct task *own = task_of(attr, task);
 
 	if (own->parent != NO_TASK && piece.from_ns <= own->first_ns &&
-	    attribution->depth > PATH_START) {
-		attribution_push(attribution, REASON_PARENT, task)->is.other =
+	    attr->depth > PATH_START) {
+		attribution_push(attr, REASON_PARENT, task)->is.other =
 			own->parent;
-		attribute_to_waker(attribution, own->parent, piece);
+		attribute_to_waker(attr, own->parent, piece);
 	} else if (phase->activity == ACT_NONE &&
 		   (own->parent != NO_TASK || piece.from_ns >= own->gone_ns)) {
-		attribution_add(attribution, REASON_NOT_ALIVE, task, piece);
+		attribution_add(attr, REASON_NOT_ALIVE, task, piece);
 	} else {
-		attribution_add(attribution, REASON_UNKNOWN, task, piece);
+		attribution_add(attr, REASON_UNKNOWN, task, piece);
 	}
 }
 
-void attribute_task(struct attribution *attribution, u32 task,
-		    struct interval whole)
+void attribute_task(struct attribution *attr, u32 task, struct interval whole)
 {
 	struct interval piece;
 
-	for_each_piece(phase, piece,
-		       &attribution->history->tasks.at[task].phases, whole) {
+	for_each_piece(phase, piece, &attr->history->tasks.at[task].phases,
+		       whole) {
 		switch (phase->activity) {
 		case ACT_RUNNING:
 		case ACT_BLOCKED:
 		case ACT_IO:
-			attribute_in_context(attribution, task, phase, piece);
+			attribute_in_context(attr, task, phase, piece);
 			break;
 		case ACT_READY:
-			attribute_cpu(attribution, task, phase,
-				      attribute_yield(attribution, task, phase,
+			attribute_cpu(attr, task, phase,
+				      attribute_yield(attr, task, phase,
 						      piece));
 			break;
 		case ACT_INTERRUPT:
-			attribute_cpu(attribution, task, phase, piece);
+			attribute_cpu(attr, task, phase, piece);
 			break;
 		case ACT_STOPPED:
-			attribution_add(attribution, REASON_STOP, task, piece);
+			attribution_add(attr, REASON_STOP, task, piece);
 			break;
 		default:
-			attribute_absence(attribution, task, phase, piece);
+			attribute_absence(attr, task, phase, piece);
 		}
 	}
 }
@@ -154,21 +153,21 @@ void attribute_task(struct attribution *attribution, u32 task,
 void parts_attribute(struct state_history *history, u32 task,
 		     struct interval whole, struct parts *parts)
 {
-	struct attribution *attribution = new_zeroed(struct attribution, 1);
+	struct attribution *attr = new_zeroed(struct attribution, 1);
 	s64 end_ns = MAX(MIN(whole.to_ns, model_end_ns(history->model)),
 			 whole.from_ns);
 
-	attribution->history = history;
-	attribution->parts = parts;
-	attribution_push(attribution, REASON_ALL, task);
-	attribution_push(attribution, REASON_CAUSE, task);
+	attr->history = history;
+	attr->parts = parts;
+	attribution_push(attr, REASON_ALL, task);
+	attribution_push(attr, REASON_CAUSE, task);
 	for (s64 ns = whole.from_ns; ns < end_ns; ns = history->to_ns) {
 		state_history_load(history, ns, end_ns);
-		attribute_task(attribution, task,
+		attribute_task(attr, task,
 			       (struct interval){ ns, history->to_ns });
 	}
-	attribution_add(attribution, REASON_UNKNOWN, task,
+	attribution_add(attr, REASON_UNKNOWN, task,
 			(struct interval){ end_ns, whole.to_ns });
 	parts_sort(parts);
-	free(attribution);
+	free(attr);
 }
