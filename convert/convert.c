@@ -12,13 +12,13 @@
 #include "viewer/text/warn.h"
 
 enum trait {
-	NATIVE = 1, /* redacts by itself */
+	NATIVE = 1, /* the writer does its own redacting */
 	COMPRESSES = 2,
 	PRINTABLE = 4,
 	DIRECTORY = 8,
 };
 
-/* The first is for a name that has no extension. */
+/* The first format is the default, for a name that has no extension. */
 static const struct format {
 	const char *name;
 	export_fn *write;

@@ -14,7 +14,7 @@
 #define TAR_MAGIC_OFFSET 257
 #define LOOK_SIZE 512
 /* systrace's pages have megabytes of script above the trace. */
-#define CHATTER_LIMIT (16UL * 1024 * 1024)
+#define PREAMBLE_LIMIT (16UL * 1024 * 1024)
 
 static const struct importer *const importers[] = {
 #define IMPORTER(name) &name,
@@ -32,7 +32,7 @@ static int run_on_copy(const struct importer *importer, struct import *import,
 		return copy;
 	snprintf(file, sizeof(file), "/proc/self/fd/%d", copy);
 	import->file = file;
-	ret = feed_copy(&import->feed, copy);
+	ret = byte_reader_copy(&import->in, copy);
 	if (ret < 0)
 		import_scratch_failed(ret, err);
 	ret = ret ?: importer->run(import, err);
@@ -41,7 +41,7 @@ static int run_on_copy(const struct importer *importer, struct import *import,
 	return ret;
 }
 
-/* Returns 1 or a negative errno, as import_any() does. */
+/* Returns 1 or a negative errno, as detect_and_import() does. */
 static int run(const struct importer *importer, struct import *import,
 	       struct error *err)
 {
@@ -54,19 +54,20 @@ static int run(const struct importer *importer, struct import *import,
 }
 
 /* Text may be damaged, or go on compressed, so a signature outweighs a NUL. */
-static bool is_text(struct feed *feed)
+static bool is_text(struct byte_reader *in)
 {
-	size_t held = feed_peek(feed, LOOK_SIZE), size = MIN(held, LOOK_SIZE);
+	size_t held = byte_reader_peek(in, LOOK_SIZE),
+	       size = MIN(held, LOOK_SIZE);
 
 	for (size_t i = 0; i < ARRAY_SIZE(importers); i++) {
 		const char *signature = importers[i]->text_signature;
 
 		if (signature &&
-		    memmem(feed->at, size, signature, strlen(signature)))
+		    memmem(in->at, size, signature, strlen(signature)))
 			return true;
 	}
-	return memmem(feed->at, size, ATRACE_MARK, strlen(ATRACE_MARK)) ||
-	       (size && !memchr(feed->at, '\0', size));
+	return memmem(in->at, size, ATRACE_MARK, strlen(ATRACE_MARK)) ||
+	       (size && !memchr(in->at, '\0', size));
 }
 
 static bool ends_with(const char *text, const char *end)
@@ -88,11 +89,11 @@ static const struct importer *find_by_line(const char *line)
 /* Skips the preamble: all before the first line that an importer knows. */
 static int import_text(struct import *import, struct error *err)
 {
-	struct feed *feed = &import->feed;
-	size_t chatter = 0;
+	struct byte_reader *in = &import->in;
+	size_t skipped = 0;
 	char *line;
 
-	while (chatter < CHATTER_LIMIT && (line = feed_line(feed))) {
+	while (skipped < PREAMBLE_LIMIT && (line = byte_reader_line(in))) {
 		const struct importer *importer = find_by_line(line);
 
 		if (importer) {
@@ -100,46 +101,49 @@ static int import_text(struct import *import, struct error *err)
 			return importer->run(import, err);
 		}
 		/* `atrace -z` compresses all that follows its mark. */
-		if (ends_with(line, ATRACE_MARK) && !feed->packed &&
-		    feed_starts_with(feed, ZLIB_MAGIC))
-			feed_unpack(feed);
-		chatter += feed->line_size + 1;
+		if (ends_with(line, ATRACE_MARK) && !in->packed &&
+		    byte_reader_starts_with(in, ZLIB_MAGIC))
+			byte_reader_unpack(in);
+		skipped += in->line_size + 1;
 	}
 	return error_set(
 		err, -EINVAL,
 		"is not an rtmon log or a trace: no line%s is an event or a header of ftrace's text, or of ours",
-		chatter < CHATTER_LIMIT ? "" : " in its first 16 MiB");
+		skipped < PREAMBLE_LIMIT ? "" : " in its first 16 MiB");
 }
 
-int import_any(struct import *import, struct error *err)
+int detect_and_import(struct import *import, struct error *err)
 {
-	struct feed *feed = &import->feed;
+	struct byte_reader *in = &import->in;
 
-	if (!feed->is_directory) {
-		if (feed_starts_with(feed, GZIP_MAGIC)) {
-			feed_unpack(feed);
+	if (!in->is_directory) {
+		if (byte_reader_starts_with(in, GZIP_MAGIC)) {
+			byte_reader_unpack(in);
 			import->file = NULL;
 		}
-		if (feed_starts_with(feed, LOG_MAGIC))
+		if (byte_reader_starts_with(in, LOG_MAGIC))
 			return 0;
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(importers); i++)
 		if (importers[i]->matches && importers[i]->matches(import))
 			return run(importers[i], import, err);
-	if (feed_starts_with(feed, "\xff\xfe") ||
-	    feed_starts_with(feed, "\xfe\xff"))
+	if (byte_reader_starts_with(in, "\xff\xfe") ||
+	    byte_reader_starts_with(in, "\xfe\xff"))
 		return error_set(
 			err, -EILSEQ,
 			"is UTF-16 text: pipe it through `iconv -f UTF-16 -t UTF-8`");
-	if (feed_peek(feed, LOOK_SIZE) >= LOOK_SIZE &&
-	    !memcmp(feed->at + TAR_MAGIC_OFFSET, "ustar", strlen("ustar")))
+	if (byte_reader_peek(in, LOOK_SIZE) >= LOOK_SIZE &&
+	    !memcmp(in->at + TAR_MAGIC_OFFSET, "ustar", strlen("ustar")))
 		return error_set(
 			err, -EINVAL,
 			"is a tar archive: unpack it, and name the trace that is inside");
-	if (is_text(feed))
+	if (is_text(in))
 		return run(&(struct importer){ .run = import_text }, import,
 			   err);
-	/* The log's reader names other kinds by their start: no more is copied. */
-	feed->ended = true;
+	/*
+	 * The log's reader needs only a file's start to say what it is, so no
+	 * more is copied.
+	 */
+	in->ended = true;
 	return 0;
 }

@@ -12,7 +12,7 @@
 #include "lib/base/alloc.h"
 #include "lib/base/temp_path.h"
 
-/* If not, errno says why. */
+/* Whether nothing has the name @path.  If it returns false, errno says why. */
 static bool is_free(const char *path)
 {
 	struct stat status;
@@ -34,7 +34,10 @@ static int open_named_draft(struct output *output)
 	return output->is_directory ? open(draft, O_DIRECTORY | O_CLOEXEC) : fd;
 }
 
-/* A directory needs a name from the start, and so does a file on NFS or FAT. */
+/*
+ * A file is written with no name, if its file system allows: NFS and FAT do
+ * not.  A directory needs a name from the start.
+ */
 static int open_draft(struct output *output)
 {
 	int fd = -1;
@@ -112,7 +115,7 @@ static bool give_name(const struct output *output)
 	if (!renameat2(AT_FDCWD, output->draft, AT_FDCWD, output->path,
 		       RENAME_NOREPLACE))
 		return true;
-	/* NFS takes no flag. */
+	/* NFS refuses RENAME_NOREPLACE. */
 	return errno == EINVAL && is_free(output->path) &&
 	       !rename(output->draft, output->path);
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What convert writes to.  It gets its name only when it is whole and on the
- * disk, so neither kill -9 nor a loss of power leaves a part of it there.
+ * The file or directory that convert writes.  It gets its name only when it is
+ * whole and on the disk, so neither kill -9 nor a loss of power leaves a part
+ * of it there.
  */
 #ifndef CONVERT_OUTPUT_H
 #define CONVERT_OUTPUT_H
@@ -16,10 +17,13 @@ struct output {
 	int fd;
 };
 
-/* @path is "-" for standard output.  Nothing is replaced. */
+/* @path is "-" for standard output.  A file that exists is never replaced. */
 int output_open(struct output *output, const char *path, bool is_directory,
 		struct error *err);
-/* Gives it its name, or removes it if @result is an error, which is returned. */
+/*
+ * Gives the output its name, or removes it if @result is an error, which is
+ * returned.
+ */
 int output_close(struct output *output, int result, struct error *err);
 
 #endif

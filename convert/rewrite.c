@@ -36,7 +36,7 @@ static int export_copy(export_fn *copy, export_fn *write,
 		return log;
 	path = new_string("/proc/self/fd/%d", log);
 	ret = copy(job, log, err);
-	blame_scratch_if_full(job->path, ret, err);
+	import_explain_full_scratch(job->path, ret, err);
 	if (!ret)
 		ret = model_open(path, false, &of_copy.model, err);
 	if (!ret) {
@@ -53,10 +53,13 @@ static int export_copy(export_fn *copy, export_fn *write,
 static int write_whole_text(const struct export_job *job, int fd,
 			    struct error *err)
 {
-	return text_form_write(job->model, job->symbols, fd, err);
+	return textform_write(job->model, job->symbols, fd, err);
 }
 
-/* Text is always of a whole log, so what is to be left out goes first. */
+/*
+ * The text writer takes only a whole log, so a cut or redacted copy is made
+ * first.
+ */
 int rewrite_as_text(const struct export_job *job, int fd, struct error *err)
 {
 	if (is_whole(job) && !job->copy.redact)

@@ -191,7 +191,7 @@ static int check_flags(const struct cmdline *cmdline, struct error *err)
 	if (cmdline->command->check &&
 	    cmdline->command->check(cmdline, err) < 0)
 		return -EINVAL;
-	if (arch && abi_of_arch(arch) == UNKNOWN_8)
+	if (arch && import_abi_of_arch(arch) == UNKNOWN_8)
 		return refuse(
 			err,
 			"--arch takes x86_64, i386, aarch64 or arm, not '%s'",

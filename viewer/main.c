@@ -10,7 +10,7 @@
 #include "viewer/index/index.h"
 #include "viewer/subcommands.h"
 
-static struct input input;
+static struct input_log input;
 
 /* Messages quote paths and names, which are untrusted text. */
 static void print_error(const char *message)

@@ -57,7 +57,7 @@ static int check_convert(const struct cmdline *cmdline, struct error *err)
 	return convert_check(&cmdline->convert, err);
 }
 
-static int run_convert(const struct cmdline *cmdline, struct input *input,
+static int run_convert(const struct cmdline *cmdline, struct input_log *input,
 		       struct error *err)
 {
 	struct convert_options options = cmdline->convert;
@@ -71,7 +71,7 @@ static int run_convert(const struct cmdline *cmdline, struct input *input,
 	return convert_run(&options, err);
 }
 
-static int browse(const struct cmdline *cmdline, struct input *input,
+static int browse(const struct cmdline *cmdline, struct input_log *input,
 		  struct error *err)
 {
 	const struct request *request = &cmdline->request;

@@ -18,7 +18,7 @@ struct subcommand {
 	/* Refuses flags that make no sense, before any file is opened.  Optional. */
 	int (*check)(const struct cmdline *cmdline, struct error *err);
 	/* Returns the exit status, or a negative errno. */
-	int (*run)(const struct cmdline *cmdline, struct input *input,
+	int (*run)(const struct cmdline *cmdline, struct input_log *input,
 		   struct error *err);
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A log of one interval of another, which stands alone. */
+/* Cuts one interval out of a log, as a log that stands alone. */
 #ifndef CONVERT_CUT_CUT_H
 #define CONVERT_CUT_CUT_H
 

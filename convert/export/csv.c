@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* One row for each event, and one column for each field of the dictionary. */
+/*
+ * Writes CSV, with a row for each event and a column for each field of the
+ * dictionary.
+ */
 #include "lib/base/prefix.h"
+#include "convert/export/titles.h"
 #include "convert/export/values.h"
 
 #define COMMON_COLUMNS                                                  \
@@ -8,21 +12,21 @@
 	"other_comm,duration_ns"
 #define NO_COLUMN UINT16_MAX
 
-struct column {
+struct csv_column {
 	char *name;
 	bool is_text;
 };
 
-/* A value that waits for its turn, as a part of csv->cells. */
-struct cell {
+/* A value in csv->cells, which waits there until the row is in column order. */
+struct csv_cell {
 	u16 column;
 	u32 start;
 	u32 size;
 };
 
 struct csv {
-	struct walk walk;
-	ARRAY(struct column) columns;
+	struct export_walk walk;
+	ARRAY(struct csv_column) columns;
 	u16 column_of[RECORD_IDS][MAX_FIELDS + 1];
 	u64 start_unix_ns;
 	struct text host;
@@ -43,7 +47,10 @@ static bool looks_like_formula(const char *text)
 	return false;
 }
 
-/* A spreadsheet takes what follows an apostrophe for text. */
+/*
+ * Quotes @text.  An apostrophe before it keeps a spreadsheet from running a
+ * formula.
+ */
 static void put_text(struct csv *csv, struct text *out, const char *text)
 {
 	if (!*text)
@@ -77,13 +84,13 @@ static u16 add_column(struct csv *csv, const char *field, bool is_text)
 	u16 column;
 
 	text_clear(&csv->scratch);
-	text_identifier(&csv->scratch, field);
+	title_identifier(&csv->scratch, field);
 	name = text_string(&csv->scratch);
 	column = find_column(csv, name, is_text);
 	if (column != NO_COLUMN)
 		return column;
 	*array_push(&csv->columns) =
-		(struct column){ must(strdup(name)), is_text };
+		(struct csv_column){ must(strdup(name)), is_text };
 	return csv->columns.count - 1;
 }
 
@@ -92,7 +99,7 @@ static bool is_text_field(const struct field_def *field)
 {
 	if (field_is_hex(field))
 		return field_is_list(field) || field_is_string(field);
-	return value_type(field) == VALUE_TEXT;
+	return values_type_of(field) == VALUE_TEXT;
 }
 
 static void add_columns_of(struct csv *csv, u8 id)
@@ -174,7 +181,7 @@ static void put_common(struct csv *csv, const struct event *event)
 	if (record->origin == ORIGIN_CPU && event->task != NO_TASK)
 		text_add(out, enum_name(MEANS_NESTING, event->nesting) ?: "");
 	text_char(out, ',');
-	text_identifier(out, event_def(model, event)->name);
+	title_identifier(out, values_record_def(model, event)->name);
 	put_optional(out,
 		     event->other == NO_TASK ?
 			     NO_TID :
@@ -194,12 +201,13 @@ static void put_list(struct text *out, const struct field_def *field,
 	out->at[out->count - 1] = '"';
 }
 
-/* Numbers are signed, as a database's are. */
-static struct cell make_cell(struct csv *csv, u16 column,
-			     const struct values *each)
+/* Numbers are written as signed, since a database's integers are. */
+static struct csv_cell make_cell(struct csv *csv, u16 column,
+				 const struct event_values *each)
 {
-	const struct record_def *def = event_def(each->model, each->event);
-	const struct value *value = &each->value;
+	const struct record_def *def =
+		values_record_def(each->model, each->event);
+	const struct event_value *value = &each->value;
 	size_t start = csv->cells.count;
 
 	if (value->field < MAX_FIELDS &&
@@ -210,15 +218,15 @@ static struct cell make_cell(struct csv *csv, u16 column,
 		put_text(csv, &csv->cells, value->text);
 	else
 		text_signed(&csv->cells, value->number);
-	return (struct cell){ column, start, csv->cells.count - start };
+	return (struct csv_cell){ column, start, csv->cells.count - start };
 }
 
-/* Returns how many, in the order of their columns. */
+/* Fills @cells in the order of their columns, and returns how many there are. */
 static size_t make_cells(struct csv *csv, const struct event *event,
-			 struct cell cells[MAX_FIELDS + 1])
+			 struct csv_cell cells[MAX_FIELDS + 1])
 {
-	struct values each = { csv->walk.model, csv->walk.symbols, event,
-			       &csv->scratch };
+	struct event_values each = { csv->walk.model, csv->walk.symbols, event,
+				     &csv->scratch };
 	const u16 *column_of = csv->column_of[event->record.id];
 	size_t count = 0;
 
@@ -243,14 +251,16 @@ static void put_commas(struct text *out, size_t count)
 	out->count += count;
 }
 
-static void put_row(struct walk *walk, const struct event *event, bool in_slice)
+static void put_row(struct export_walk *walk, const struct event *event,
+		    bool in_slice)
 {
 	struct csv *csv = container_of(walk, struct csv, walk);
-	struct cell cells[MAX_FIELDS + 1];
+	struct csv_cell cells[MAX_FIELDS + 1];
 	size_t count = make_cells(csv, event, cells), done = 0;
 
 	put_common(csv, event);
-	for (const struct cell *cell = cells; cell < cells + count; cell++) {
+	for (const struct csv_cell *cell = cells; cell < cells + count;
+	     cell++) {
 		/* A log's own dictionary can give two fields one name. */
 		if (cell->column < done)
 			continue;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "convert/export/slices.h"
 
-struct kept_event *keep_event(const struct model *model,
-			      const struct event *event)
+struct kept_event *slices_keep_event(const struct model *model,
+				     const struct event *event)
 {
 	size_t size = record_size(model_dictionary(model), event->record.data,
 				  SIZE_MAX);
@@ -15,7 +15,7 @@ struct kept_event *keep_event(const struct model *model,
 }
 
 /* A CPU's interrupts share a stack, as do a task's lanes of one kind. */
-static struct slice_stack *stack_of(struct walk *walk, u32 number)
+static struct slice_stack *stack_of(struct export_walk *walk, u32 number)
 {
 	const struct track *track = model_track(walk->model, number);
 	u64 key = (u64)track->kind << 32 |
@@ -29,7 +29,7 @@ static struct slice_stack *stack_of(struct walk *walk, u32 number)
 	return &walk->stacks.at[walk->stacks.count - 1];
 }
 
-static void push(struct walk *walk, struct slice_stack *stack,
+static void push(struct export_walk *walk, struct slice_stack *stack,
 		 const struct change *change, u32 depth,
 		 const struct event *event)
 {
@@ -45,12 +45,15 @@ static void push(struct walk *walk, struct slice_stack *stack,
 	if (walk->begun)
 		walk->ops->open(walk, &open->slice, event);
 	else if (event)
-		open->opener = keep_event(walk->model, event);
+		open->opener = slices_keep_event(walk->model, event);
 }
 
-/* Leaves @count open.  @event, if any, ends the one that is on its track. */
-static void pop_to(struct walk *walk, struct slice_stack *stack, size_t count,
-		   u32 track, const struct event *event)
+/*
+ * Closes all but @count slices.  @event, if any, ends the slice that is on
+ * @track.
+ */
+static void pop_to(struct export_walk *walk, struct slice_stack *stack,
+		   size_t count, u32 track, const struct event *event)
 {
 	while (stack->open.count > count) {
 		struct open_slice *open = &stack->open.at[--stack->open.count];
@@ -73,7 +76,10 @@ static size_t count_below(const struct slice_stack *stack, u32 depth)
 	return count;
 }
 
-/* How many are open up to and with the one on @track; 0 if none is. */
+/*
+ * Counts the open slices up to and including the one on @track; 0 if it has
+ * none.
+ */
 static size_t count_through(const struct slice_stack *stack, u32 track)
 {
 	size_t count = stack->open.count;
@@ -95,7 +101,7 @@ static bool ends_something(const struct event *event)
 }
 
 /* In an imported trace, a call ends a handler, and then begins its own slice. */
-static bool ends_lane(const struct walk *walk, const struct step *step,
+static bool ends_lane(const struct export_walk *walk, const struct step *step,
 		      const struct change *change, const struct event *event)
 {
 	if (event && event->record.id == EV_SYSCALL_BEGIN)
@@ -104,7 +110,7 @@ static bool ends_lane(const struct walk *walk, const struct step *step,
 	return ends_something(event) && is_last(step, change);
 }
 
-static void follow_lane(struct walk *walk, const struct step *step,
+static void follow_lane(struct export_walk *walk, const struct step *step,
 			const struct change *change, const struct event *event)
 {
 	struct slice_stack *stack = stack_of(walk, change->track);
@@ -121,8 +127,11 @@ static void follow_lane(struct walk *walk, const struct step *step,
 	}
 }
 
-/* The replay shows only the innermost interrupt: one goes, and another comes. */
-static bool gives_way(const struct walk *walk, const struct step *step,
+/*
+ * Whether an interrupt only gives way to another.  The replay shows just the
+ * innermost, so nesting looks like an exit followed at once by an entry.
+ */
+static bool gives_way(const struct export_walk *walk, const struct step *step,
 		      const struct change *change)
 {
 	const struct track *next;
@@ -142,7 +151,7 @@ static bool enters(const struct event *event, u32 track)
 		event->record.id == EV_TICK);
 }
 
-static void follow_interrupt(struct walk *walk, const struct step *step,
+static void follow_interrupt(struct export_walk *walk, const struct step *step,
 			     const struct change *change,
 			     const struct event *event)
 {
@@ -172,8 +181,11 @@ static void follow_interrupt(struct walk *walk, const struct step *step,
 	}
 }
 
-/* Its DROPPED opens it, unless it is damage to the file that lost the CPU. */
-static void follow_cpu(struct walk *walk, const struct change *change,
+/*
+ * A DROPPED opens the slice of a CPU's loss, unless damage to the file caused
+ * it.
+ */
+static void follow_cpu(struct export_walk *walk, const struct change *change,
 		       const struct event *event)
 {
 	u32 cpu = model_track(walk->model, change->track)->id;
@@ -187,7 +199,7 @@ static void follow_cpu(struct walk *walk, const struct change *change,
 		pop_to(walk, stack_of(walk, change->track), 0, NO_TRACK, NULL);
 }
 
-void slices_follow(struct walk *walk, const struct step *step,
+void slices_follow(struct export_walk *walk, const struct step *step,
 		   const struct change *change, const struct event *event)
 {
 	enum track_kind kind = model_track(walk->model, change->track)->kind;
@@ -203,7 +215,7 @@ void slices_follow(struct walk *walk, const struct step *step,
 		follow_lane(walk, step, change, event);
 }
 
-void slices_begin(struct walk *walk)
+void slices_begin(struct export_walk *walk)
 {
 	array_for_each(stack, &walk->stacks) {
 		array_for_each(open, &stack->open)
@@ -213,7 +225,7 @@ void slices_begin(struct walk *walk)
 	}
 }
 
-void slices_end(struct walk *walk)
+void slices_end(struct export_walk *walk)
 {
 	array_for_each(stack, &walk->stacks) {
 		pop_to(walk, stack, 0, NO_TRACK, NULL);

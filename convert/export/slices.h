@@ -6,14 +6,14 @@
 #include "convert/export/walk.h"
 
 /* @change is one of @step's, and @event is the step's if it came at that time. */
-void slices_follow(struct walk *walk, const struct step *step,
+void slices_follow(struct export_walk *walk, const struct step *step,
 		   const struct change *change, const struct event *event);
-/* Tells the writer of all that are open. */
-void slices_begin(struct walk *walk);
-/* Closes and frees them. */
-void slices_end(struct walk *walk);
+/* Tells the writer of the slices that are open at the interval's start. */
+void slices_begin(struct export_walk *walk);
+/* Closes the slices that are still open, and frees the stacks. */
+void slices_end(struct export_walk *walk);
 
-struct kept_event *keep_event(const struct model *model,
-			      const struct event *event);
+struct kept_event *slices_keep_event(const struct model *model,
+				     const struct event *event);
 
 #endif

@@ -17,10 +17,10 @@ static void take_parent(const struct log_record *note, void *parents)
 		map_put(parents, task->pid, task->parent);
 }
 
-void walk_init(struct walk *walk, const struct export_job *job, int fd,
+void walk_init(struct export_walk *walk, const struct export_job *job, int fd,
 	       const struct walk_ops *ops)
 {
-	*walk = (struct walk){
+	*walk = (struct export_walk){
 		.model = job->model,
 		.symbols = job->symbols,
 		.job = job,
@@ -35,12 +35,12 @@ void walk_init(struct walk *walk, const struct export_job *job, int fd,
 			  &walk->parents);
 }
 
-u32 walk_parent_pid(const struct walk *walk, u32 task)
+u32 walk_parent_pid(const struct export_walk *walk, u32 task)
 {
 	return map_get(&walk->parents, model_task(walk->model, task)->pid);
 }
 
-struct state walk_task_state(const struct walk *walk, u32 task)
+struct state walk_task_state(const struct export_walk *walk, u32 task)
 {
 	u32 track = model_task(walk->model, task)->track;
 
@@ -48,31 +48,32 @@ struct state walk_task_state(const struct walk *walk, u32 task)
 					    (struct state){ .who = NO_WHO };
 }
 
-static void introduce_strangers(struct walk *walk)
+static void announce_tasks(struct export_walk *walk)
 {
-	array_for_each(task, &walk->strangers)
+	array_for_each(task, &walk->unannounced)
 		if (walk_task_state(walk, *task).activity != ACT_NONE)
 			walk->ops->task(walk, *task);
-	walk->strangers.count = 0;
+	walk->unannounced.count = 0;
 }
 
-static void meet(struct walk *walk, u32 task)
+static void queue_announcement(struct export_walk *walk, u32 task)
 {
-	if (walk->begun && walk->ops->task && is_thread(walk->model, task))
-		*array_push(&walk->strangers) = task;
+	if (walk->begun && walk->ops->task && walk_is_thread(walk->model, task))
+		*array_push(&walk->unannounced) = task;
 }
 
-static void begin(struct walk *walk)
+static void begin(struct export_walk *walk)
 {
 	walk->begun = true;
 	walk->ns = walk->from_ns;
 	for (u32 task = 0; task < model_task_count(walk->model); task++)
-		meet(walk, task);
-	introduce_strangers(walk);
-	for (int cpu = 0; cpu < walk->occupants.count; cpu++)
-		if (walk->occupants.at[cpu] != NO_TASK && walk->ops->hand_over)
-			walk->ops->hand_over(walk, cpu,
-					     walk->occupants.at[cpu]);
+		queue_announcement(walk, task);
+	announce_tasks(walk);
+	for (int cpu = 0; cpu < walk->cpu_tasks.count; cpu++)
+		if (walk->cpu_tasks.at[cpu] != NO_TASK &&
+		    walk->ops->set_cpu_task)
+			walk->ops->set_cpu_task(walk, cpu,
+						walk->cpu_tasks.at[cpu]);
 	slices_begin(walk);
 	array_for_each(loss, &walk->losses) {
 		walk->ops->event(walk, &(*loss)->event, false);
@@ -80,42 +81,43 @@ static void begin(struct walk *walk)
 	}
 }
 
-static void advance(struct walk *walk, s64 ns)
+static void advance(struct export_walk *walk, s64 ns)
 {
 	if (!walk->begun && ns >= walk->from_ns)
 		begin(walk);
 	if (walk->begun && ns > walk->ns) {
-		introduce_strangers(walk);
+		announce_tasks(walk);
 		walk->ns = ns;
 	}
 }
 
-/* Returns whether that is news. */
-static bool occupy(struct walk *walk, int cpu, u32 task)
+/* Returns whether the CPU's task has changed. */
+static bool note_cpu_task(struct export_walk *walk, int cpu, u32 task)
 {
-	while (walk->occupants.count <= cpu)
-		*array_push(&walk->occupants) = NO_TASK;
-	if (walk->occupants.at[cpu] == task)
+	while (walk->cpu_tasks.count <= cpu)
+		*array_push(&walk->cpu_tasks) = NO_TASK;
+	if (walk->cpu_tasks.at[cpu] == task)
 		return false;
-	walk->occupants.at[cpu] = task;
+	walk->cpu_tasks.at[cpu] = task;
 	return true;
 }
 
-static void hand_over(struct walk *walk, int cpu, u32 task)
+static void set_cpu_task(struct export_walk *walk, int cpu, u32 task)
 {
-	if (occupy(walk, cpu, task) && walk->begun && walk->ops->hand_over)
-		walk->ops->hand_over(walk, cpu, task);
+	if (note_cpu_task(walk, cpu, task) && walk->begun &&
+	    walk->ops->set_cpu_task)
+		walk->ops->set_cpu_task(walk, cpu, task);
 }
 
-static void leave_state(struct walk *walk, u32 task, struct state state)
+static void leave_state(struct export_walk *walk, u32 task, struct state state)
 {
 	state.since_ns = MAX(state.since_ns, walk->from_ns);
 	if (walk->begun && walk->ops->leave_state &&
-	    state.since_ns < walk->ns && is_thread(walk->model, task))
+	    state.since_ns < walk->ns && walk_is_thread(walk->model, task))
 		walk->ops->leave_state(walk, task, &state);
 }
 
-static void follow_task(struct walk *walk, u32 task,
+static void follow_task(struct export_walk *walk, u32 task,
 			const struct change *change, const struct event *event)
 {
 	bool is_other = event && event->other == task;
@@ -123,13 +125,14 @@ static void follow_task(struct walk *walk, u32 task,
 	leave_state(walk, task, change->before);
 	if (change->before.activity == ACT_NONE &&
 	    !(is_other && event->record.id == EV_FORK))
-		meet(walk, task);
-	if (is_on_cpu(change->activity) && !(is_other && is_cpu_switch(event) &&
-					     event->record.cpu == change->who))
-		hand_over(walk, change->who, task);
+		queue_announcement(walk, task);
+	if (walk_is_on_cpu(change->activity) &&
+	    !(is_other && walk_is_cpu_switch(event) &&
+	      event->record.cpu == change->who))
+		set_cpu_task(walk, change->who, task);
 }
 
-static void follow(struct walk *walk, const struct step *step,
+static void follow(struct export_walk *walk, const struct step *step,
 		   const struct change *change, const struct event *event)
 {
 	const struct track *track = model_track(walk->model, change->track);
@@ -143,12 +146,13 @@ static void follow(struct walk *walk, const struct step *step,
 		follow_task(walk, track->id, change, event);
 	else if (track->kind == TRACK_CPU && (change->activity == ACT_LOST ||
 					      change->activity == ACT_UNKNOWN))
-		hand_over(walk, track->id, NO_TASK);
+		set_cpu_task(walk, track->id, NO_TASK);
 	if (walk->ops->open)
 		slices_follow(walk, step, change, event);
 }
 
-static bool reaches_in(const struct walk *walk, const struct event *event)
+static bool reaches_in(const struct export_walk *walk,
+		       const struct event *event)
 {
 	const struct rec_dropped *dropped = event->record.data;
 
@@ -157,27 +161,28 @@ static bool reaches_in(const struct walk *walk, const struct event *event)
 			       dropped->to_ns) >= walk->from_ns;
 }
 
-static void take_event(struct walk *walk, const struct event *event)
+static void take_event(struct export_walk *walk, const struct event *event)
 {
 	const struct rec_fork *fork = event->record.data;
 
 	advance(walk, event->record.ns);
 	if (event->record.id == EV_FORK && !fork->thread)
 		map_put(&walk->parents, fork->child, event->record.pid);
-	if (is_cpu_switch(event))
-		occupy(walk, event->record.cpu, event->other);
+	if (walk_is_cpu_switch(event))
+		note_cpu_task(walk, event->record.cpu, event->other);
 	if (walk->begun) {
-		introduce_strangers(walk);
+		announce_tasks(walk);
 		walk->ops->event(walk, event, walk->in_slice);
 	} else if (reaches_in(walk, event)) {
 		limit_enforce(walk->losses.count, LOSS_LIMIT,
 			      "losses at one time");
-		*array_push(&walk->losses) = keep_event(walk->model, event);
+		*array_push(&walk->losses) =
+			slices_keep_event(walk->model, event);
 	}
 }
 
-/* Returns whether there may be more. */
-static bool take_step(struct walk *walk, struct replay *replay)
+/* Returns whether the interval may have more steps. */
+static bool take_step(struct export_walk *walk, struct replay *replay)
 {
 	const struct event *event = replay_next(replay);
 	const struct step *step = replay_step(replay);
@@ -196,7 +201,7 @@ static bool take_step(struct walk *walk, struct replay *replay)
 	return true;
 }
 
-void walk_run(struct walk *walk)
+void walk_run(struct export_walk *walk)
 {
 	struct replay *replay = replay_new(walk->job->model);
 
@@ -204,14 +209,14 @@ void walk_run(struct walk *walk)
 		if (walk->out.count >= FLUSH_SIZE)
 			walk_flush(walk);
 	advance(walk, walk->to_ns);
-	introduce_strangers(walk);
+	announce_tasks(walk);
 	slices_end(walk);
 	for (u32 task = 0; task < model_task_count(walk->model); task++)
 		leave_state(walk, task, walk_task_state(walk, task));
 	replay_free(replay);
 }
 
-void walk_flush(struct walk *walk)
+void walk_flush(struct export_walk *walk)
 {
 	if (!walk->error && walk->out.count)
 		walk->error =
@@ -219,15 +224,15 @@ void walk_flush(struct walk *walk)
 	text_clear(&walk->out);
 }
 
-int walk_finish(struct walk *walk, struct error *err)
+int walk_finish(struct export_walk *walk, struct error *err)
 {
 	const char *path = walk->job->output;
 
 	walk_flush(walk);
 	text_free(&walk->out);
 	free(walk->states.at);
-	free(walk->occupants.at);
-	free(walk->strangers.at);
+	free(walk->cpu_tasks.at);
+	free(walk->unannounced.at);
 	free(walk->losses.at);
 	map_free(&walk->parents);
 	if (!walk->error)

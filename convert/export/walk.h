@@ -12,7 +12,7 @@
 #include "viewer/text/describe.h"
 #include "viewer/text/json.h"
 
-struct walk;
+struct export_walk;
 
 /* An interrupt, a use of a task's lane, or the time for which a CPU is lost. */
 struct slice {
@@ -24,25 +24,29 @@ struct slice {
 	s16 cpu; /* of the event that began it, or NO_CPU */
 };
 
-/* Each happens at walk->ns.  Only event is required; open needs close. */
+/*
+ * Each call is for the time walk->ns.  Only @event is required; @open needs
+ * @close.
+ */
 struct walk_ops {
-	/* It is alive at the start, or is found later with no fork. */
-	void (*task)(struct walk *walk, u32 task);
+	/* @task is alive at the start, or is found later with no fork. */
+	void (*task)(struct export_walk *walk, u32 task);
 	/* @cpu has @task, or NO_TASK if that is unknown, and no switch says so. */
-	void (*hand_over)(struct walk *walk, int cpu, u32 task);
+	void (*set_cpu_task)(struct export_walk *walk, int cpu, u32 task);
 	/* A task's @state ends; it starts no earlier than the interval. */
-	void (*leave_state)(struct walk *walk, u32 task,
+	void (*leave_state)(struct export_walk *walk, u32 task,
 			    const struct state *state);
-	/* @event is NULL if none begins or ends it. */
-	void (*open)(struct walk *walk, const struct slice *slice,
+	/* @event is NULL if no event begins or ends the slice. */
+	void (*open)(struct export_walk *walk, const struct slice *slice,
 		     const struct event *event);
-	void (*close)(struct walk *walk, const struct slice *slice,
+	void (*close)(struct export_walk *walk, const struct slice *slice,
 		      const struct event *event);
 	/*
-	 * Each event of the interval, and first each loss that reaches into it.
-	 * @in_slice if it has just opened or closed one, and is not a loss.
+	 * This gets each event of the interval, and first each loss that
+	 * reaches into it.  @in_slice says that the event has just opened or
+	 * closed a slice, and is not a loss.
 	 */
-	void (*event)(struct walk *walk, const struct event *event,
+	void (*event)(struct export_walk *walk, const struct event *event,
 		      bool in_slice);
 };
 
@@ -63,7 +67,7 @@ struct slice_stack {
 	ARRAY(struct open_slice) open;
 };
 
-struct walk {
+struct export_walk {
 	const struct model *model;
 	struct symbols *symbols;
 	const struct export_job *job;
@@ -72,7 +76,7 @@ struct walk {
 	s64 ns;
 	bool redacted;
 
-	/* For the writer to fill, and walk_flush() to write. */
+	/* The writer fills @out, and walk_flush() writes it. */
 	struct text out;
 	int error; /* the first failure to write, which ends the walk */
 
@@ -82,58 +86,62 @@ struct walk {
 	bool begun;
 	bool in_slice;
 	ARRAY(struct state) states; /* by track; the replay's are a step ahead */
-	ARRAY(u32) occupants; /* by CPU */
-	ARRAY(u32) strangers; /* tasks that the writer has yet to hear of */
+	ARRAY(u32) cpu_tasks; /* by CPU */
+	ARRAY(u32) unannounced; /* tasks that the writer has yet to hear of */
 	ARRAY(struct kept_event *) losses;
 	ARRAY(struct slice_stack) stacks;
 	struct map stack_numbers;
 	struct map parents; /* by pid */
 };
 
-void walk_init(struct walk *walk, const struct export_job *job, int fd,
+void walk_init(struct export_walk *walk, const struct export_job *job, int fd,
 	       const struct walk_ops *ops);
 /* Leaves walk->ns at the interval's end. */
-void walk_run(struct walk *walk);
-void walk_flush(struct walk *walk);
+void walk_run(struct export_walk *walk);
+void walk_flush(struct export_walk *walk);
 /* Flushes and frees.  Returns 0, or the first failure to write. */
-int walk_finish(struct walk *walk, struct error *err);
+int walk_finish(struct export_walk *walk, struct error *err);
 
-struct state walk_task_state(const struct walk *walk, u32 task);
-/* The process that started the task's, or NO_TID. */
-u32 walk_parent_pid(const struct walk *walk, u32 task);
+struct state walk_task_state(const struct export_walk *walk, u32 task);
+/* Returns the process that started the task's process, or NO_TID. */
+u32 walk_parent_pid(const struct export_walk *walk, u32 task);
 
-/* Empty if unknown, and not safe to print. */
-static inline const char *walk_comm(const struct walk *walk, u32 task)
+/* Returns the task's name, which is empty if unknown, and is not safe to print. */
+static inline const char *walk_comm(const struct export_walk *walk, u32 task)
 {
 	return model_task_name(walk->model, task, walk->ns) ?: "";
 }
 
-/* Neither NO_TASK nor a CPU's idle task. */
-static inline bool is_thread(const struct model *model, u32 task)
+/* Whether @task is neither NO_TASK nor a CPU's idle task. */
+static inline bool walk_is_thread(const struct model *model, u32 task)
 {
 	return task != NO_TASK && model_task(model, task)->tid;
 }
 
-static inline bool is_on_cpu(enum activity activity)
+static inline bool walk_is_on_cpu(enum activity activity)
 {
 	return activity == ACT_RUNNING || activity == ACT_INTERRUPT;
 }
 
-/* The doing of its thread, and not of an interrupt or an idle CPU. */
-static inline bool is_threads_own(const struct model *model,
-				  const struct event *event)
+/* Whether a thread caused @event, and not an interrupt or an idle CPU. */
+static inline bool walk_is_by_thread(const struct model *model,
+				     const struct event *event)
 {
-	return is_thread(model, event->task) && event->nesting == NESTING_TASK;
+	return walk_is_thread(model, event->task) &&
+	       event->nesting == NESTING_TASK;
 }
 
-/* A switch that the replay took as one: a program's stream could hold any id. */
-static inline bool is_cpu_switch(const struct event *event)
+/*
+ * Whether the replay took @event as a switch: a program's stream could hold any
+ * id.
+ */
+static inline bool walk_is_cpu_switch(const struct event *event)
 {
 	return event->record.id == EV_SWITCH && event->other != NO_TASK;
 }
 
-/* A switch from which the task does not come back. */
-static inline bool is_last_switch(const struct rec_switch *record)
+/* Whether the task that leaves never comes back. */
+static inline bool walk_is_last_switch(const struct rec_switch *record)
 {
 	return record->prev_state == STATE_DEAD ||
 	       record->prev_state == STATE_ZOMBIE;

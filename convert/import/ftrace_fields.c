@@ -14,7 +14,7 @@
  * those, and some events are not.  In a pattern, %d is a number, %x a word, %c
  * a task's name, %s any text, and * any text that is not kept.
  */
-struct layout {
+struct line_layout {
 	const char *events; /* the start of their names */
 	const char *pattern;
 	const char *fields[MOST_CAPTURES];
@@ -34,14 +34,17 @@ struct layout {
 		"comm", "pid", "prio", "success", "target_cpu" \
 	}
 
-static const struct layout layouts[] = {
+static const struct line_layout layouts[] = {
 	{ "sched_switch",
 	  "prev_comm=%c prev_pid=%d prev_prio=%d prev_state=%x ==> next_comm=%c next_pid=%d next_prio=%d",
 	  SWITCH_FIELDS },
 	{ "sched_switch",
 	  "prev_comm=%c prev_pid=%d prev_prio=%d prev_state=%x next_comm=%c next_pid=%d next_prio=%d",
 	  SWITCH_FIELDS },
-	/* Linux 2.6.32 and before, and then trace-cmd's plugin. */
+	/*
+	 * The next two are from Linux 2.6.32 and before, and the third from
+	 * trace-cmd's plugin.
+	 */
 	{ "sched_switch", "task %c:%d [%d] (%x) ==> %c:%d [%d]",
 	  SWITCH_FIELDS },
 	{ "sched_switch",
@@ -117,11 +120,11 @@ static const struct layout layouts[] = {
 	{ "print", "%s", { "buf" } },
 };
 
-/* Backtracking over a hostile line must end. */
+/* The steps are limited, so that backtracking over a hostile line ends. */
 #define MATCH_STEPS 20000
 #define BYTES_FOR_A_STEP 256
 
-struct match {
+struct layout_match {
 	unsigned int steps;
 	struct {
 		char *start;
@@ -138,14 +141,14 @@ static size_t longest_capture(char kind, const char *text)
 	case 'x':
 		return strcspn(text, " ");
 	case 'c':
-		/* A kernel thread's may be longer than a program's. */
+		/* A kernel thread's name may be longer than a program's. */
 		return strnlen(text, LONGEST_NAME);
 	default:
 		return strlen(text);
 	}
 }
 
-static bool matches(struct match *match, const char *pattern, char *text,
+static bool matches(struct layout_match *match, const char *pattern, char *text,
 		    unsigned int count)
 {
 	size_t size, longest;
@@ -180,9 +183,9 @@ static bool matches(struct match *match, const char *pattern, char *text,
 
 static bool split_by_layout(struct ftrace_event *event, char *text)
 {
-	struct match match = {};
+	struct layout_match match = {};
 
-	for (const struct layout *layout = layouts;
+	for (const struct line_layout *layout = layouts;
 	     layout < layouts + ARRAY_SIZE(layouts); layout++) {
 		match.steps = 0;
 		if (*event->name != *layout->events ||
@@ -252,7 +255,7 @@ static void split(struct ftrace_event *event, char *text)
 		split_by_keys(event, text, " ", "=");
 }
 
-/* sys_read(fd: 3, ...) and sys_read -> 0x24 */
+/* Reads the forms "sys_read(fd: 3, ...)" and "sys_read -> 0x24". */
 static bool read_named_call(struct ftrace_line *line, char *body, size_t size)
 {
 	size_t prefix = strlen("sys_");

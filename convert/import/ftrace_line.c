@@ -50,7 +50,7 @@ static bool read_tgid(char **at, struct ftrace_event *event)
 	return true;
 }
 
-/* Their number and order vary, but these letters have only one meaning. */
+/* The flags' number and order vary, but these letters have only one meaning. */
 static void read_flags(char **at, struct ftrace_event *event)
 {
 	event->nesting = NESTING_TASK;
@@ -99,7 +99,10 @@ static bool read_time(char **at, struct ftrace_line *line)
 			part *= 10;
 		unit = NSEC_PER_SEC;
 	} else if (has_prefix(*at, "us") && (*at)[strlen("us")]) {
-		/* A mark of the delay follows. */
+		/*
+		 * One character, which marks the size of the delay, follows the
+		 * unit.
+		 */
 		*at += strlen("us+");
 		unit = NSEC_PER_USEC;
 	}

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* ftrace's text: its header, its notes of losses, and the lines between. */
+/* Imports ftrace's text: its header, its notes of losses, and its events. */
 #include <errno.h>
 #include <fnmatch.h>
 
 #include "lib/base/prefix.h"
-#include "convert/import/assembly.h"
+#include "convert/import/log_builder.h"
 #include "convert/import/ftrace_line.h"
 #include "convert/import/importer.h"
 
@@ -12,12 +12,12 @@
 #define ENTRIES_HEADER "# entries-in-buffer/entries-written: "
 #define LATE_START "##### CPU "
 
-struct text_reader {
-	struct assembly assembly;
+struct ftrace_text_reader {
+	struct log_builder builder;
 	struct ftrace_line lines[2];
 	/* A stack, which goes on in the lines after it; or NULL. */
 	struct ftrace_line *stack;
-	struct text frames;
+	struct text stack_frames;
 
 	u64 entries;
 	u64 promised; /* by the headers */
@@ -41,7 +41,7 @@ static bool is_header_or_event(const char *line)
 	return begins;
 }
 
-static void take_comment(struct text_reader *reader, const char *line)
+static void take_comment(struct ftrace_text_reader *reader, const char *line)
 {
 	char *end;
 
@@ -60,8 +60,8 @@ static void take_comment(struct text_reader *reader, const char *line)
 	reader->is_graph |= has_prefix(line, TRACER_HEADER "function_graph");
 }
 
-/* CPU:1 [LOST 20 EVENTS], or from trace-cmd, CPU:1 [20 EVENTS DROPPED] */
-static bool take_loss(struct text_reader *reader, const char *line)
+/* Reads "CPU:1 [LOST 20 EVENTS]", or trace-cmd's "CPU:1 [20 EVENTS DROPPED]". */
+static bool take_loss(struct ftrace_text_reader *reader, const char *line)
 {
 	const char *number;
 	u64 cpu, count;
@@ -84,9 +84,9 @@ static bool take_loss(struct text_reader *reader, const char *line)
  * The header counts what all the rings have overwritten, and says no more of a
  * CPU than where its events start.
  */
-static void write_losses(struct text_reader *reader, int cpu, u64 ns)
+static void write_losses(struct ftrace_text_reader *reader, int cpu, u64 ns)
 {
-	struct translator *translator = reader->assembly.translator;
+	struct translator *translator = reader->builder.translator;
 
 	if (reader->overwritten)
 		translator_lose(translator, NO_CPU, reader->overwritten, ns,
@@ -102,7 +102,7 @@ static void write_losses(struct text_reader *reader, int cpu, u64 ns)
 	reader->starts_late[cpu] = false;
 }
 
-static void end_stack(struct text_reader *reader)
+static void end_stack(struct ftrace_text_reader *reader)
 {
 	struct ftrace_event *event;
 
@@ -110,28 +110,29 @@ static void end_stack(struct text_reader *reader)
 		return;
 	event = &reader->stack->event;
 	event->count = 0;
-	ftrace_add_text(event, "frames", text_string(&reader->frames));
-	assembly_take(&reader->assembly, event);
-	text_clear(&reader->frames);
+	ftrace_add_text(event, "frames", text_string(&reader->stack_frames));
+	log_builder_take(&reader->builder, event);
+	text_clear(&reader->stack_frames);
 	reader->stack = NULL;
 }
 
-static bool take_frame(struct text_reader *reader, const char *line)
+static bool take_stack_frame(struct ftrace_text_reader *reader,
+			     const char *line)
 {
 	line += strspn(line, " \t");
 	if (!reader->stack || !has_prefix(line, "=> "))
 		return false;
-	if (reader->frames.count < UINT16_MAX)
-		text_printf(&reader->frames, "%s%s",
-			    reader->frames.count ? ", " : "",
+	if (reader->stack_frames.count < UINT16_MAX)
+		text_printf(&reader->stack_frames, "%s%s",
+			    reader->stack_frames.count ? ", " : "",
 			    line + strspn(line, "=> "));
 	return true;
 }
 
-static void take_event(struct text_reader *reader, struct ftrace_line *parsed,
-		       const char *line)
+static void take_event(struct ftrace_text_reader *reader,
+		       struct ftrace_line *parsed, const char *line)
 {
-	struct import *import = reader->assembly.import;
+	struct import *import = reader->builder.import;
 	const struct ftrace_event *event = &parsed->event;
 
 	if (event->cpu >= MAX_CPUS) {
@@ -145,11 +146,14 @@ static void take_event(struct text_reader *reader, struct ftrace_line *parsed,
 	if (!strcmp(event->name, "kernel_stack") ||
 	    !strcmp(event->name, "user_stack"))
 		reader->stack = parsed;
-	else if (!assembly_take(&reader->assembly, event))
+	else if (!log_builder_take(&reader->builder, event))
 		import_bad_line(import, line, "it lacks a field");
 }
 
-/* What trace-cmd, atrace and systrace put around the events. */
+/*
+ * Whether @line is one that trace-cmd, atrace or systrace puts around the
+ * events.
+ */
 static bool is_wrapping(const char *line)
 {
 	return !fnmatch(
@@ -157,34 +161,34 @@ static bool is_wrapping(const char *line)
 		line, FNM_EXTMATCH);
 }
 
-static void take_line(struct text_reader *reader, const char *line)
+static void take_line(struct ftrace_text_reader *reader, const char *line)
 {
 	struct ftrace_line *parsed =
 		&reader->lines[reader->stack == reader->lines];
 	const char *start = line + strspn(line, " \t");
 
-	/* A name may start with # too, but is padded. */
+	/* A task's name may start with # too, but it is padded on the left. */
 	if (*line != '#' && ftrace_line_read(parsed, line))
 		take_event(reader, parsed, line);
 	else if (*start == '#')
 		take_comment(reader, start);
-	else if (!take_frame(reader, line) && !take_loss(reader, line) &&
+	else if (!take_stack_frame(reader, line) && !take_loss(reader, line) &&
 		 !is_wrapping(line))
-		import_bad_line(reader->assembly.import, line, NULL);
+		import_bad_line(reader->builder.import, line, NULL);
 }
 
-static void finish(struct text_reader *reader)
+static void finish(struct ftrace_text_reader *reader)
 {
-	struct import *import = reader->assembly.import;
+	struct import *import = reader->builder.import;
 
 	end_stack(reader);
 	if (!reader->entries)
 		return;
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-		write_losses(reader, cpu, reader->assembly.translator->last_ns);
-	/* One that ends with a whole line may have been trimmed on purpose. */
+		write_losses(reader, cpu, reader->builder.translator->last_ns);
+	/* A trace that ends with a whole line may have been trimmed on purpose. */
 	if (reader->entries + import->bad_lines < reader->promised) {
-		import->flawed |= !import->feed.line_is_ended;
+		import->flawed |= !import->in.line_is_ended;
 		import_warn(import,
 			    "is cut short, or was filtered: it has %" PRIu64
 			    " of the %" PRIu64 " events that its header counts",
@@ -198,8 +202,8 @@ static void finish(struct text_reader *reader)
 
 static int import_ftrace_text(struct import *import, struct error *err)
 {
-	struct text_reader reader = {};
-	int ret = assembly_open(&reader.assembly, import, err);
+	struct ftrace_text_reader reader = {};
+	int ret = log_builder_open(&reader.builder, import, err);
 
 	if (ret < 0)
 		return ret;
@@ -213,12 +217,12 @@ static int import_ftrace_text(struct import *import, struct error *err)
 			err, -ENOTSUP,
 			"is the tracer function_graph's text, which names no task: use trace-cmd extract");
 	} else {
-		ret = assembly_write(&reader.assembly, "ftrace text", err);
+		ret = log_builder_write(&reader.builder, "ftrace text", err);
 	}
-	assembly_close(&reader.assembly);
+	log_builder_close(&reader.builder);
 	ftrace_line_free(&reader.lines[0]);
 	ftrace_line_free(&reader.lines[1]);
-	text_free(&reader.frames);
+	text_free(&reader.stack_frames);
 	return ret;
 }
 

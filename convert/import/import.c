@@ -18,7 +18,7 @@
 #define QUOTED_SIZE 200
 #define CLEAR_LINE "\r\033[K"
 
-u8 abi_of_arch(const char *arch)
+u8 import_abi_of_arch(const char *arch)
 {
 	static const char *const patterns[] = {
 		[ABI_X86_64] = "@(x86_64|amd64)",
@@ -50,7 +50,7 @@ int import_scratch_failed(int code, struct error *err)
 		io_scratch_directory());
 }
 
-void blame_scratch_if_full(const char *path, int code, struct error *err)
+void import_explain_full_scratch(const char *path, int code, struct error *err)
 {
 	struct error cause;
 
@@ -92,8 +92,8 @@ void import_warn(struct import *import, const char *format, ...)
 	struct error what = { " " };
 	va_list args;
 
-	/* All that is missing is missing for that one reason. */
-	if (import->feed.refused)
+	/* Once the input is past a limit, that limit is the only message. */
+	if (import->in.refused)
 		return;
 	va_start(args, format);
 	vsnprintf(what.text + 1, sizeof(what.text) - 1, format, args);
@@ -104,7 +104,7 @@ void import_warn(struct import *import, const char *format, ...)
 
 void import_bad_line(struct import *import, const char *line, const char *why)
 {
-	u64 number = import->feed.line_number;
+	u64 number = import->in.line_number;
 
 	if (number == import->last_bad_line)
 		return;
@@ -120,13 +120,13 @@ void import_bad_line(struct import *import, const char *line, const char *why)
 
 char *import_line(struct import *import)
 {
-	struct feed *feed = &import->feed;
+	struct byte_reader *in = &import->in;
 	char *line;
 
-	while ((line = feed_line(feed))) {
-		if (feed->line_number % LINES_BETWEEN_LOOKS == 0)
-			import_progress(import, feed->taken, feed->size);
-		if (!feed->line_is_whole)
+	while ((line = byte_reader_line(in))) {
+		if (in->line_number % LINES_BETWEEN_LOOKS == 0)
+			import_progress(import, in->taken, in->size);
+		if (!in->line_is_whole)
 			import_bad_line(import, line,
 					"over 1 MiB long, or with a NUL");
 		else if (line[strspn(line, " \t")])
@@ -144,10 +144,10 @@ int import_finish(struct import *import, int result, struct error *err)
 				    "line that cannot be read," :
 				    "lines that cannot be read; the first is",
 			    text_string(&import->first_bad_line));
-	if (import->feed.trouble.text[0])
-		import_flaw(import, "%s", import->feed.trouble.text);
+	if (import->in.failure.text[0])
+		import_flaw(import, "%s", import->in.failure.text);
 	text_free(&import->first_bad_line);
-	if (import->feed.refused)
-		return error_set(err, -EFBIG, "%s", import->feed.trouble.text);
+	if (import->in.refused)
+		return error_set(err, -EFBIG, "%s", import->in.failure.text);
 	return result;
 }

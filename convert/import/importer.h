@@ -7,7 +7,7 @@
 
 /* A binary format sets @matches, and a text format sets @matches_line. */
 struct importer {
-	/* It may peek at import->feed, but must take nothing from it. */
+	/* It may peek at import->in, but must take nothing from it. */
 	bool (*matches)(struct import *import);
 	/* The first line that matches becomes import->first_line. */
 	bool (*matches_line)(const char *line);

@@ -10,7 +10,7 @@
 
 #include <errno.h>
 
-#include "convert/import/assembly.h"
+#include "convert/import/log_builder.h"
 #include "convert/import/ctf/magic.h"
 #include "convert/import/importer.h"
 
@@ -21,10 +21,10 @@
 #define BATCH_LIMIT 4096
 #define OPEN_PHASES_LIMIT 63
 
-enum type { PHASE_ENTRY, PHASE_EXIT, COUNTER, ALLOCATIONS, FLUSH };
+enum gc_event_type { PHASE_ENTRY, PHASE_EXIT, COUNTER, ALLOCATIONS, FLUSH };
 
 /* The sizes of a type's fields: a count, and then what it is a count of. */
-static const struct layout {
+static const struct gc_event_layout {
 	u8 count;
 	u8 kind;
 } layouts[] = {
@@ -41,8 +41,8 @@ struct gc_event {
 };
 
 struct eventlog {
-	struct assembly assembly;
-	struct feed *feed;
+	struct log_builder builder;
+	struct byte_reader *in;
 	bool big_endian;
 	u64 offset;
 	struct ftrace_event place;
@@ -58,24 +58,24 @@ struct eventlog {
 
 static u64 read_number(struct eventlog *log, size_t size)
 {
-	const u8 *bytes = (const u8 *)log->feed->at;
+	const u8 *bytes = (const u8 *)log->in->at;
 	u64 number = 0;
 
 	for (size_t i = 0; i < size; i++)
 		number = number << 8 |
 			 bytes[log->big_endian ? i : size - 1 - i];
-	log->feed->at += size;
+	log->in->at += size;
 	log->offset += size;
 	return number;
 }
 
 static bool has_bytes(struct eventlog *log, size_t size)
 {
-	size_t held = feed_peek(log->feed, size);
+	size_t held = byte_reader_peek(log->in, size);
 
 	if (held < size)
 		import_flaw(
-			log->assembly.import,
+			log->builder.import,
 			"is cut short: it ends inside an event, at byte %" PRIu64,
 			log->offset + held);
 	return held >= size;
@@ -83,17 +83,17 @@ static bool has_bytes(struct eventlog *log, size_t size)
 
 static bool read_event(struct eventlog *log, struct gc_event *event)
 {
-	struct layout layout;
+	struct gc_event_layout layout;
 	u32 type;
 
-	if (!feed_peek(log->feed, 1) || !has_bytes(log, EVENT_HEADER_SIZE))
+	if (!byte_reader_peek(log->in, 1) || !has_bytes(log, EVENT_HEADER_SIZE))
 		return false;
 	event->ns = read_number(log, sizeof(u64));
 	event->pid = read_number(log, sizeof(u32));
 	type = read_number(log, sizeof(u32));
 	/* Only its type gives an event's size, so nothing after it is found. */
 	if (type >= ARRAY_SIZE(layouts) || !event->pid) {
-		import_flaw(log->assembly.import,
+		import_flaw(log->builder.import,
 			    "is damaged from byte %" PRIu64
 			    " on: OCaml writes no event of type %u and pid %u",
 			    log->offset - EVENT_HEADER_SIZE, type, event->pid);
@@ -127,8 +127,7 @@ static bool is_repeat(struct eventlog *log, const struct gc_event *event)
 
 static void set_depth(struct eventlog *log, unsigned int depth)
 {
-	translator_task(log->assembly.translator, log->place.tid)->spans =
-		depth;
+	translator_task(log->builder.translator, log->place.tid)->spans = depth;
 }
 
 static void enter_phase(struct eventlog *log, u16 phase)
@@ -136,11 +135,14 @@ static void enter_phase(struct eventlog *log, u16 phase)
 	log->depth = MIN(log->depth, OPEN_PHASES_LIMIT - 1);
 	set_depth(log, log->depth);
 	log->open_phases[log->depth++] = phase;
-	translator_span_begin(log->assembly.translator, &log->place,
+	translator_span_begin(log->builder.translator, &log->place,
 			      ocaml_phase_name(&log->name, phase));
 }
 
-/* It ends its own phase, or none: an exception or a pause can part a pair. */
+/*
+ * An exit ends its own phase or none, since an exception or a pause can part a
+ * pair.
+ */
 static void leave_phase(struct eventlog *log, u16 phase)
 {
 	unsigned int depth = log->depth;
@@ -150,7 +152,7 @@ static void leave_phase(struct eventlog *log, u16 phase)
 	set_depth(log, depth ?: log->depth + 1);
 	if (depth)
 		log->depth = depth - 1;
-	translator_span_end(log->assembly.translator, &log->place);
+	translator_span_end(log->builder.translator, &log->place);
 }
 
 /* OCaml stamps a flush at its start, and we at its end. */
@@ -159,15 +161,14 @@ static void add_flush(struct eventlog *log, u64 duration_ns)
 	struct rec_flush *record;
 
 	log->place.ns += duration_ns;
-	record =
-		translator_add(log->assembly.translator, &log->place, EV_FLUSH);
+	record = translator_add(log->builder.translator, &log->place, EV_FLUSH);
 	record->duration_ns = duration_ns;
 	record->bytes = UINT64_MAX;
 }
 
 static void take_event(struct eventlog *log, const struct gc_event *event)
 {
-	struct translator *translator = log->assembly.translator;
+	struct translator *translator = log->builder.translator;
 	struct text *name = &log->name;
 
 	ftrace_event_reset(&log->place, "", event->ns, NO_CPU);
@@ -196,13 +197,12 @@ static void take_event(struct eventlog *log, const struct gc_event *event)
 
 static void read_events(struct eventlog *log)
 {
-	struct import *import = log->assembly.import;
+	struct import *import = log->builder.import;
 	struct gc_event event;
 
 	while (read_event(log, &event)) {
 		if (event.type == FLUSH)
-			import_progress(import, log->feed->taken,
-					log->feed->size);
+			import_progress(import, log->in->taken, log->in->size);
 		if (is_repeat(log, &event))
 			log->repeats++;
 		else
@@ -220,11 +220,11 @@ static int read_header(struct eventlog *log, struct error *err)
 {
 	unsigned int version, stream;
 
-	if (feed_peek(log->feed, FILE_HEADER_SIZE) < FILE_HEADER_SIZE)
+	if (byte_reader_peek(log->in, FILE_HEADER_SIZE) < FILE_HEADER_SIZE)
 		return error_set(
 			err, -EINVAL,
 			"is an OCaml eventlog or a CTF stream that is cut short inside its header");
-	log->big_endian = feed_starts_with(log->feed, CTF_MAGIC_BIG);
+	log->big_endian = byte_reader_starts_with(log->in, CTF_MAGIC_BIG);
 	read_number(log, sizeof(u32));
 	version = read_number(log, sizeof(u16));
 	stream = read_number(log, sizeof(u16));
@@ -240,13 +240,14 @@ static int import_eventlog(struct import *import, struct error *err)
 	struct eventlog *log = new_zeroed(struct eventlog, 1);
 	int ret;
 
-	log->feed = &import->feed;
+	log->in = &import->in;
 	ret = read_header(log, err) ?:
-				      assembly_open(&log->assembly, import, err);
+		      log_builder_open(&log->builder, import, err);
 	if (!ret) {
 		read_events(log);
-		ret = assembly_write(&log->assembly, "an OCaml eventlog", err);
-		assembly_close(&log->assembly);
+		ret = log_builder_write(&log->builder, "an OCaml eventlog",
+					err);
+		log_builder_close(&log->builder);
 	}
 	text_free(&log->name);
 	free(log);
@@ -255,8 +256,8 @@ static int import_eventlog(struct import *import, struct error *err)
 
 static bool is_eventlog(struct import *import)
 {
-	return feed_starts_with(&import->feed, CTF_MAGIC_BIG) ||
-	       feed_starts_with(&import->feed, CTF_MAGIC_LITTLE);
+	return byte_reader_starts_with(&import->in, CTF_MAGIC_BIG) ||
+	       byte_reader_starts_with(&import->in, CTF_MAGIC_LITTLE);
 }
 
 const struct importer ocaml_importer = {

@@ -1,21 +1,21 @@
 // SPDX-License-Identifier: MIT
-/* trace-cmd's files, through libtracecmd. */
+/* Imports trace-cmd's files, through libtracecmd. */
 #include <errno.h>
 #include <sys/stat.h>
 #include <trace-cmd.h>
 
 #include "lib/ftrace/binary.h"
-#include "convert/import/assembly.h"
+#include "convert/import/log_builder.h"
 #include "convert/import/importer.h"
-#include "convert/import/shelter.h"
+#include "convert/import/subprocess.h"
 
 #define DAT_MAGIC "\x17\x08\x44tracing"
 /* The library may hold all of a compressed file, unpacked. */
 #define MEMORY_RATIO 16
 
 struct dat_reader {
-	struct assembly assembly;
-	struct shelter *shelter;
+	struct log_builder builder;
+	struct subprocess *subprocess;
 	ARRAY(struct tracecmd_input *) buffers;
 	struct binary_event binary;
 	u64 bytes;
@@ -32,17 +32,17 @@ static int take_record(struct tracecmd_input *buffer, struct tep_record *record,
 		return 0;
 	}
 	if (record->missed_events)
-		translator_lose(reader->assembly.translator, record->cpu,
+		translator_lose(reader->builder.translator, record->cpu,
 				record->missed_events < 0 ?
 					UNCOUNTED :
 					record->missed_events,
 				0, record->ts);
 	if (!binary_event_read(&reader->binary, tracecmd_get_tep(buffer),
 			       record) ||
-	    !assembly_take(&reader->assembly, &reader->binary.event))
+	    !log_builder_take(&reader->builder, &reader->binary.event))
 		reader->bad_records++;
 	reader->bytes += record->record_size;
-	return shelter_step(reader->shelter, reader->bytes, 0) ? 0 : -1;
+	return subprocess_step(reader->subprocess, reader->bytes, 0) ? 0 : -1;
 }
 
 static void learn_machine(struct kernel_traits *traits, struct tep_handle *tep)
@@ -54,7 +54,7 @@ static void learn_machine(struct kernel_traits *traits, struct tep_handle *tep)
 
 static void read_buffers(struct dat_reader *reader, struct tracecmd_input *top)
 {
-	struct import *import = reader->assembly.import;
+	struct import *import = reader->builder.import;
 
 	*array_push(&reader->buffers) = top;
 	for (int i = 0; i < tracecmd_buffer_instances(top); i++) {
@@ -68,10 +68,10 @@ static void read_buffers(struct dat_reader *reader, struct tracecmd_input *top)
 				    "has an instance, %s, that cannot be read",
 				    tracecmd_buffer_instance_name(top, i));
 	}
-	learn_machine(&reader->assembly.translator->traits,
+	learn_machine(&reader->builder.translator->traits,
 		      tracecmd_get_tep(top));
-	assembly_expect_cpus(&reader->assembly,
-			     tep_get_cpus(tracecmd_get_tep(top)));
+	log_builder_expect_cpus(&reader->builder,
+				tep_get_cpus(tracecmd_get_tep(top)));
 	tracecmd_iterate_events_multi(reader->buffers.at,
 				      (int)reader->buffers.count, take_record,
 				      reader);
@@ -83,17 +83,17 @@ static void read_buffers(struct dat_reader *reader, struct tracecmd_input *top)
 	free(reader->buffers.at);
 }
 
-/* The library's handles go with the process. */
-static int read_file(struct import *import, struct shelter *shelter,
+/* The library's handles are not closed: they end with the subprocess. */
+static int read_file(struct import *import, struct subprocess *subprocess,
 		     void *unused, struct error *err)
 {
-	struct dat_reader reader = { .shelter = shelter };
+	struct dat_reader reader = { .subprocess = subprocess };
 	struct tracecmd_input *top;
 	struct stat status = {};
 	int ret;
 
 	stat(import->file, &status);
-	shelter_limit_memory(MEMORY_RATIO * status.st_size);
+	subprocess_limit_memory(MEMORY_RATIO * status.st_size);
 	tracecmd_set_loglevel(TEP_LOG_NONE);
 	top = tracecmd_open_head(import->file, TRACECMD_FL_LOAD_NO_PLUGINS);
 	if (!top)
@@ -104,23 +104,23 @@ static int read_file(struct import *import, struct shelter *shelter,
 		return error_set(
 			err, -EINVAL,
 			"is a trace.dat whose events libtracecmd cannot find: it is cut short or damaged");
-	ret = assembly_open(&reader.assembly, import, err);
+	ret = log_builder_open(&reader.builder, import, err);
 	if (ret < 0)
 		return ret;
 	read_buffers(&reader, top);
-	ret = assembly_write(&reader.assembly, "a trace.dat", err);
-	assembly_close(&reader.assembly);
+	ret = log_builder_write(&reader.builder, "a trace.dat", err);
+	log_builder_close(&reader.builder);
 	return ret;
 }
 
 static int import_trace_dat(struct import *import, struct error *err)
 {
-	return shelter_run(import, read_file, NULL, "libtracecmd", err);
+	return subprocess_run(import, read_file, NULL, "libtracecmd", err);
 }
 
 static bool is_trace_dat(struct import *import)
 {
-	return feed_starts_with(&import->feed, DAT_MAGIC);
+	return byte_reader_starts_with(&import->in, DAT_MAGIC);
 }
 
 const struct importer trace_dat_importer = {

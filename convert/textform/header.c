@@ -6,10 +6,10 @@
 #include "convert/textform/writer.h"
 
 /*
- * A line should be read by itself, so only the numbering of copied stack
- * memory, which nobody searches, leans on the line before.
+ * A line should be readable by itself.  So only the numbering of copied stack
+ * memory, which nobody searches, depends on the line before.
  */
-static enum encoding choose_encoding(u8 id, const struct field_def *field)
+static enum field_encoding choose_encoding(u8 id, const struct field_def *field)
 {
 	if (id == EV_STACK_BLOCK &&
 	    field->offset == offsetof(struct rec_stack_block, block))
@@ -35,10 +35,11 @@ static bool name_is_taken(const struct dictionary *dictionary, u8 id)
 	return !strcmp(defs[id].name, "time");
 }
 
-struct style *style_new(const struct dictionary *dictionary, u8 id)
+struct record_style *textform_style_new(const struct dictionary *dictionary,
+					u8 id)
 {
 	const struct record_def *def = &dictionary->records[id];
-	struct style *style = new_zeroed(struct style, 1);
+	struct record_style *style = new_zeroed(struct record_style, 1);
 
 	text_add(&style->name, def->name);
 	if (name_is_taken(dictionary, id))
@@ -55,7 +56,7 @@ static void add_comment(struct text *out, const char *words, const char *fact)
 	if (!fact)
 		return;
 	text_printf(out, "# %s ", words);
-	spell_string(out, fact);
+	emit_string(out, fact);
 	text_add(out, ".\n");
 }
 
@@ -78,9 +79,9 @@ static void add_provenance(struct text *out, const struct log *log)
 		if (!fact_is_copied(fact->key))
 			continue;
 		text_add(out, "%fact ");
-		spell_word(out, fact->key);
+		emit_word(out, fact->key);
 		text_char(out, ' ');
-		spell_string(out, fact->value);
+		emit_string(out, fact->value);
 		text_char(out, '\n');
 	}
 }
@@ -99,15 +100,15 @@ static void add_times(struct text *out, const struct log *log)
 	add_clocks(&start, out);
 	log_for_each_jump(log, add_clocks, out);
 	text_add(out, "%length ");
-	spell_time(out, log_status(log).end_ns);
+	emit_time(out, log_status(log).end_ns);
 	text_char(out, '\n');
 }
 
-static void add_sections(struct text_writer *writer)
+static void add_sections(struct textform_writer *writer)
 {
-	for (const struct section *section = usual_sections; section->name;
-	     section++) {
-		if (!(writer->sections & BIT(section - usual_sections)))
+	for (const struct textform_section *section = syntax_sections;
+	     section->name; section++) {
+		if (!(writer->sections & BIT(section - syntax_sections)))
 			continue;
 		text_printf(&writer->out, "%%section %s ", section->name);
 		if (section->origin == ORIGIN_NOTES)
@@ -128,12 +129,12 @@ static void add_type(struct text *out, u8 id, const struct record_def *def)
 	text_printf(out, "%%record %s %d %s %s %d ", def->name, id,
 		    def->is_event ? "event" : "note", class_name(def->class),
 		    MAX(def->k_number, NO_K));
-	spell_string(out, def->description);
+	emit_string(out, def->description);
 	for_each_field(field, def) {
 		text_printf(out, " %s:%s:%s", field->name, field->type->name,
 			    meaning_name(field->meaning));
-		for (const struct flag_word *flag = flag_words; flag->word;
-		     flag++)
+		for (const struct field_flag_word *flag = syntax_field_flags;
+		     flag->word; flag++)
 			if (field->flags & flag->flag)
 				text_printf(out, ":%s", flag->word);
 	}
@@ -141,7 +142,8 @@ static void add_type(struct text *out, u8 id, const struct record_def *def)
 }
 
 static void add_encoding(struct text *out, const struct record_def *def,
-			 struct style *style, enum encoding encoding)
+			 struct record_style *style,
+			 enum field_encoding encoding)
 {
 	bool begun = false;
 
@@ -151,7 +153,7 @@ static void add_encoding(struct text *out, const struct record_def *def,
 		if (!begun)
 			text_printf(out, "%%encode %s %s%s",
 				    text_string(&style->name),
-				    encoding_names[encoding],
+				    syntax_encodings[encoding],
 				    encoding == BY_STRIDE ? "=1" : "");
 		begun = true;
 		text_printf(out, " %s", def->fields[i].name);
@@ -160,7 +162,7 @@ static void add_encoding(struct text *out, const struct record_def *def,
 		text_char(out, '\n');
 }
 
-void form_write_header(struct text_writer *writer)
+void textform_write_header(struct textform_writer *writer)
 {
 	const struct record_def *defs = writer->dictionary->records;
 	struct text *out = &writer->out;

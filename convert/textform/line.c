@@ -4,24 +4,27 @@
 #include "lib/log/clocks.h"
 #include "convert/textform/reader.h"
 
-static void remember(const struct text_reader *reader, struct coding *coding,
-		     u64 value)
+static void remember(const struct textform_reader *reader,
+		     struct field_coding *coding, u64 value)
 {
 	coding->last = value;
-	coding->last_era = reader->era;
+	coding->last_generation = reader->generation;
 }
 
-/* A line that could not be read may have moved any value, so none is built on. */
-static bool has_last(struct text_reader *reader, const struct coding *coding,
-		     const char *name)
+/*
+ * A line that could not be read may have changed any value, so no earlier value
+ * is used after it.
+ */
+static bool has_last(struct textform_reader *reader,
+		     const struct field_coding *coding, const char *name)
 {
-	return coding->last_era == reader->era ||
+	return coding->last_generation == reader->generation ||
 	       refuse(reader, "the %s before it is not known", name);
 }
 
-static bool parse_time(struct text_reader *reader, const char *word)
+static bool parse_time(struct textform_reader *reader, const char *word)
 {
-	const struct coding *time = &reader->time;
+	const struct field_coding *time = &reader->time;
 	s64 *ns = &reader->entry.ns, step = time->stride;
 
 	if (*word != '+')
@@ -41,7 +44,7 @@ static bool parse_time(struct text_reader *reader, const char *word)
 	return true;
 }
 
-static bool parse_section(struct text_reader *reader, const char *word,
+static bool parse_section(struct textform_reader *reader, const char *word,
 			  u8 *origin)
 {
 	array_for_each(section, &reader->sections) {
@@ -49,8 +52,8 @@ static bool parse_section(struct text_reader *reader, const char *word,
 		if (!strcmp(section->name, word))
 			return true;
 	}
-	for (const struct section *section = usual_sections; section->name;
-	     section++) {
+	for (const struct textform_section *section = syntax_sections;
+	     section->name; section++) {
 		*origin = section->origin;
 		if (!strcmp(section->name, word))
 			return true;
@@ -67,7 +70,7 @@ static bool parse_id(const char *word, u32 limit, u32 *id)
 	return valid;
 }
 
-static bool parse_cpu(struct text_reader *reader, char *word, u8 origin)
+static bool parse_cpu(struct textform_reader *reader, char *word, u8 origin)
 {
 	char *close = word && *word == '[' ? strchr(word, ']') : NULL;
 	u32 cpu;
@@ -83,13 +86,13 @@ static bool parse_cpu(struct text_reader *reader, char *word, u8 origin)
 	return true;
 }
 
-static bool parse_task(struct text_reader *reader, char *word)
+static bool parse_task(struct textform_reader *reader, char *word)
 {
 	struct log_entry *entry = &reader->entry;
 	const char *first;
 
 	if (word)
-		scan_gloss(word);
+		scan_annotation(word);
 	first = strsep(&word, "/");
 	if (!first || !parse_id(first, NO_TID, &entry->pid) ||
 	    !parse_id(word ?: first, NO_TID, &entry->tid))
@@ -99,9 +102,9 @@ static bool parse_task(struct text_reader *reader, char *word)
 	return true;
 }
 
-static bool add_to_last(struct text_reader *reader,
+static bool add_to_last(struct textform_reader *reader,
 			const struct field_def *field,
-			const struct coding *coding, s64 step)
+			const struct field_coding *coding, s64 step)
 {
 	u64 number = coding->last + step;
 	bool fell = field->type->is_signed ? (s64)number < (s64)coding->last :
@@ -109,16 +112,16 @@ static bool add_to_last(struct text_reader *reader,
 
 	if (!has_last(reader, coding, field->name))
 		return false;
-	if (fell != (step < 0) || !field_holds(field, number))
+	if (fell != (step < 0) || !scan_field_holds(field, number))
 		return refuse(reader, "the step takes %s out of its range",
 			      field->name);
 	field_store(field, reader->entry.data, 0, number);
 	return true;
 }
 
-static bool parse_delta(struct text_reader *reader,
+static bool parse_delta(struct textform_reader *reader,
 			const struct field_def *field,
-			const struct coding *coding, char sign,
+			const struct field_coding *coding, char sign,
 			const char *word)
 {
 	s64 step;
@@ -133,7 +136,7 @@ static bool parse_delta(struct text_reader *reader,
 }
 
 /* Takes NAME=VALUE, NAME+=STEP or NAME-=STEP, and adds its bit to @given. */
-static bool parse_field(struct text_reader *reader, u8 id, char *name,
+static bool parse_field(struct textform_reader *reader, u8 id, char *name,
 			unsigned int *given)
 {
 	char *at = name + strcspn(name, "+-="), sign = *at;
@@ -144,7 +147,7 @@ static bool parse_field(struct text_reader *reader, u8 id, char *name,
 	if (*value++ != '=')
 		return refuse(reader, "'%.64s' is not FIELD=VALUE", name);
 	*at = '\0';
-	field = form_find_field(reader, id, name, *given);
+	field = textform_find_field(reader, id, name, *given);
 	if (!field)
 		return false;
 	place = field - reader->dictionary.records[id].fields;
@@ -157,14 +160,14 @@ static bool parse_field(struct text_reader *reader, u8 id, char *name,
 		      field->type->name);
 }
 
-static bool supply_field(struct text_reader *reader,
+static bool supply_field(struct textform_reader *reader,
 			 const struct field_def *field,
-			 const struct coding *coding)
+			 const struct field_coding *coding)
 {
 	struct log_entry *entry = &reader->entry;
-	u64 number = field_usual_value(field);
+	u64 number = syntax_usual_value(field);
 
-	if (!field_in_columns(&reader->dictionary, entry, field, &number)) {
+	if (!syntax_in_columns(&reader->dictionary, entry, field, &number)) {
 		if (coding->encoding == BY_STRIDE)
 			return add_to_last(reader, field, coding,
 					   coding->stride);
@@ -180,17 +183,19 @@ static bool supply_field(struct text_reader *reader,
 }
 
 /* Nothing can be added to a value that is unknown. */
-static void remember_field(const struct text_reader *reader,
-			   const struct field_def *field, struct coding *coding)
+static void remember_field(const struct textform_reader *reader,
+			   const struct field_def *field,
+			   struct field_coding *coding)
 {
 	const void *record = reader->entry.data;
 
 	remember(reader, coding, field_number(field, record, 0));
-	if (field_may_be_unknown(field) && !(~coding->last & field_mask(field)))
-		coding->last_era = 0;
+	if (syntax_may_be_unknown(field) &&
+	    !(~coding->last & field_mask(field)))
+		coding->last_generation = 0;
 }
 
-static bool parse_record(struct text_reader *reader, char *rest)
+static bool parse_record(struct textform_reader *reader, char *rest)
 {
 	char *word = scan_word(&rest);
 	const struct record_def *def;
@@ -199,7 +204,7 @@ static bool parse_record(struct text_reader *reader, char *rest)
 
 	if (!word)
 		return refuse(reader, "it names no record");
-	if (!form_find_record(reader, word, &id))
+	if (!textform_find_record(reader, word, &id))
 		return false;
 	reader->entry.data[0] = id;
 	while ((word = scan_word(&rest)))
@@ -207,7 +212,7 @@ static bool parse_record(struct text_reader *reader, char *rest)
 			return false;
 	def = &reader->dictionary.records[id];
 	for_each_field(field, def) {
-		struct coding *coding =
+		struct field_coding *coding =
 			&reader->codings[id][field - def->fields];
 
 		if (!field->type->size)
@@ -221,7 +226,7 @@ static bool parse_record(struct text_reader *reader, char *rest)
 	return true;
 }
 
-bool form_parse_record_line(struct text_reader *reader, char *rest)
+bool textform_parse_record_line(struct textform_reader *reader, char *rest)
 {
 	struct log_entry *entry = &reader->entry;
 	const char *time = scan_word(&rest);

@@ -9,14 +9,14 @@
 #define SECTIONS_LIMIT 300
 #define DEFAULT_LIMIT 256
 
-static bool at_end(struct text_reader *reader, char *rest)
+static bool at_end(struct textform_reader *reader, char *rest)
 {
 	const char *word = scan_word(&rest);
 
 	return !word || refuse(reader, "'%.64s' is one word too many", word);
 }
 
-static bool parse_fact(struct text_reader *reader, char *rest)
+static bool parse_fact(struct textform_reader *reader, char *rest)
 {
 	char *key = scan_word(&rest), *value = scan_word(&rest);
 
@@ -40,7 +40,7 @@ static bool parse_clock(char **rest, const char *name, u64 *ns)
 	       scan_unsigned(word, UINT64_MAX, ns);
 }
 
-static bool parse_clocks(struct text_reader *reader, char *rest)
+static bool parse_clocks(struct textform_reader *reader, char *rest)
 {
 	u64 monotonic, boottime, realtime;
 	size_t count = reader->clocks.count;
@@ -68,7 +68,7 @@ static bool parse_clocks(struct text_reader *reader, char *rest)
 	return at_end(reader, rest);
 }
 
-static bool parse_length(struct text_reader *reader, char *rest)
+static bool parse_length(struct textform_reader *reader, char *rest)
 {
 	if (!scan_time(scan_word(&rest) ?: "", &reader->length_ns))
 		return refuse(reader,
@@ -87,7 +87,7 @@ static bool parse_origin(char **rest, u64 *origin)
 		*origin != ORIGIN_NOTES);
 }
 
-static bool parse_section(struct text_reader *reader, char *rest)
+static bool parse_section(struct textform_reader *reader, char *rest)
 {
 	const char *name = scan_word(&rest);
 	u64 origin;
@@ -100,19 +100,19 @@ static bool parse_section(struct text_reader *reader, char *rest)
 		return refuse(reader, "there are over %d sections",
 			      SECTIONS_LIMIT);
 	*array_push(&reader->sections) =
-		(struct section){ must(strdup(name)), origin };
+		(struct textform_section){ must(strdup(name)), origin };
 	return at_end(reader, rest);
 }
 
 /* @word is such as plain, or stride=8; *@value is what follows the sign. */
-static bool parse_encoding(struct text_reader *reader, char *word,
-			   enum encoding *encoding, const char **value)
+static bool parse_encoding(struct textform_reader *reader, char *word,
+			   enum field_encoding *encoding, const char **value)
 {
 	const char *name = strsep(&word, "=") ?: "";
 
 	*value = word;
 	for (*encoding = 0; *encoding < ENCODING_COUNT; ++*encoding)
-		if (!strcmp(name, encoding_names[*encoding]) &&
+		if (!strcmp(name, syntax_encodings[*encoding]) &&
 		    (*encoding == BY_DEFAULT ||
 		     (*encoding == BY_STRIDE) == !!word))
 			return true;
@@ -121,8 +121,8 @@ static bool parse_encoding(struct text_reader *reader, char *word,
 		"an encoding is plain, default, default=VALUE, delta or stride=STEP");
 }
 
-static bool encode_time(struct text_reader *reader, enum encoding encoding,
-			const char *value)
+static bool encode_time(struct textform_reader *reader,
+			enum field_encoding encoding, const char *value)
 {
 	if (encoding == BY_DEFAULT)
 		return refuse(reader, "the time has no default");
@@ -132,7 +132,8 @@ static bool encode_time(struct text_reader *reader, enum encoding encoding,
 	return true;
 }
 
-static bool set_default(struct text_reader *reader, struct coding *coding,
+static bool set_default(struct textform_reader *reader,
+			struct field_coding *coding,
 			const struct field_def *field, const char *value)
 {
 	if (strlen(value) > DEFAULT_LIMIT)
@@ -145,9 +146,10 @@ static bool set_default(struct text_reader *reader, struct coding *coding,
 	return true;
 }
 
-static bool encode_field(struct text_reader *reader, struct coding *coding,
-			 const struct field_def *field, enum encoding encoding,
-			 const char *value)
+static bool encode_field(struct textform_reader *reader,
+			 struct field_coding *coding,
+			 const struct field_def *field,
+			 enum field_encoding encoding, const char *value)
 {
 	coding->encoding = encoding;
 	free(coding->default_word);
@@ -161,10 +163,10 @@ static bool encode_field(struct text_reader *reader, struct coding *coding,
 	       set_default(reader, coding, field, value);
 }
 
-static bool parse_encode(struct text_reader *reader, char *rest)
+static bool parse_encode(struct textform_reader *reader, char *rest)
 {
 	char *record = scan_word(&rest);
-	enum encoding encoding;
+	enum field_encoding encoding;
 	unsigned int taken = 0;
 	const char *value, *name;
 	u8 id;
@@ -174,11 +176,11 @@ static bool parse_encode(struct text_reader *reader, char *rest)
 	if (!strcmp(record, "time"))
 		return encode_time(reader, encoding, value) &&
 		       at_end(reader, rest);
-	if (!form_find_record(reader, record, &id))
+	if (!textform_find_record(reader, record, &id))
 		return false;
 	while ((name = scan_word(&rest))) {
 		const struct field_def *field =
-			form_find_field(reader, id, name, taken);
+			textform_find_field(reader, id, name, taken);
 		size_t place;
 
 		if (!field)
@@ -192,30 +194,30 @@ static bool parse_encode(struct text_reader *reader, char *rest)
 	return taken || refuse(reader, "it names no field");
 }
 
-static bool parse_end(struct text_reader *reader, char *rest)
+static bool parse_end(struct textform_reader *reader, char *rest)
 {
 	reader->ending = ENDED;
 	return at_end(reader, rest);
 }
 
-static bool parse_cut(struct text_reader *reader, char *rest)
+static bool parse_cut(struct textform_reader *reader, char *rest)
 {
 	reader->ending = ENDED_CUT;
 	return at_end(reader, rest);
 }
 
-bool form_parse_metadata(struct text_reader *reader, char *rest)
+bool textform_parse_metadata(struct textform_reader *reader, char *rest)
 {
 	static const struct {
 		const char *word;
-		bool (*parse)(struct text_reader *reader, char *rest);
+		bool (*parse)(struct textform_reader *reader, char *rest);
 		bool anywhere;
 	} kinds[] = {
 		{ "%fact", parse_fact },
 		{ "%clocks", parse_clocks },
 		{ "%length", parse_length },
 		{ "%section", parse_section },
-		{ "%record", form_parse_type },
+		{ "%record", textform_parse_type },
 		{ "%encode", parse_encode, true },
 		{ "%end", parse_end, true },
 		{ "%cut", parse_cut, true },

@@ -28,7 +28,7 @@ static int check_version(char *first, struct error *err)
 	return 0;
 }
 
-static void end_header(struct text_reader *reader)
+static void end_header(struct textform_reader *reader)
 {
 	const struct log_fact *facts = facts_list(&reader->facts);
 
@@ -46,8 +46,8 @@ static void end_header(struct text_reader *reader)
 		record_writer_sync(reader->writer, &reader->clocks.at[i]);
 }
 
-/* The CPU's state is not known again until its next record. */
-static void mark_missing(struct text_reader *reader)
+/* Adds a gap for a bad line: its CPU's state is unknown until its next record. */
+static void mark_missing(struct textform_reader *reader)
 {
 	struct log_entry *entry = &reader->entry;
 	s64 ns = MIN(entry->ns, reader->latest_ns);
@@ -58,14 +58,14 @@ static void mark_missing(struct text_reader *reader)
 	record_writer_add(reader->writer, entry);
 }
 
-static bool take_record(struct text_reader *reader, char *words)
+static bool take_record(struct textform_reader *reader, char *words)
 {
 	const struct log_entry *entry = &reader->entry;
 
 	if (!strchr("0123456789.+", *words))
 		return refuse(reader, "it starts with no time, %% or #");
 	end_header(reader);
-	if (!form_parse_record_line(reader, words)) {
+	if (!textform_parse_record_line(reader, words)) {
 		mark_missing(reader);
 		return false;
 	}
@@ -79,10 +79,10 @@ static bool take_record(struct text_reader *reader, char *words)
 	return true;
 }
 
-/* Only the last line of all is known to be whole without its end. */
-static bool may_be_cut(const struct text_reader *reader, const char *words)
+/* A line with no newline may be cut short, unless it is %end or %cut. */
+static bool may_be_cut(const struct textform_reader *reader, const char *words)
 {
-	return !reader->import->feed.line_is_ended &&
+	return !reader->import->in.line_is_ended &&
 	       !has_prefix(words, "%end") && !has_prefix(words, "%cut");
 }
 
@@ -90,25 +90,28 @@ static bool may_be_cut(const struct text_reader *reader, const char *words)
  * A metadata line says how to read those after it, so reading stops at one that
  * is bad.  Returns 0 to go on.
  */
-static int take_line(struct text_reader *reader, const char *line,
+static int take_line(struct textform_reader *reader, const char *line,
 		     struct error *err)
 {
 	char *words = reader->words;
 
 	if (*line == '#')
 		return 0;
-	/* Parsing takes it apart, and a message quotes it whole. */
+	/*
+	 * The line is copied, since parsing takes it apart and a message quotes
+	 * it whole.
+	 */
 	memcpy(words, line, strlen(line) + 1);
 	if (reader->ending) {
 		import_bad_line(reader->import, line, "it is after the end");
 	} else if (may_be_cut(reader, words)) {
 		import_bad_line(reader->import, line, "it may be cut short");
 	} else if (*words == '%') {
-		if (!form_parse_metadata(reader, words))
+		if (!textform_parse_metadata(reader, words))
 			return error_set(err, -EINVAL,
 					 "cannot be read from line %" PRIu64
 					 " on (%.200s): %.200s",
-					 reader->import->feed.line_number,
+					 reader->import->in.line_number,
 					 reader->why.text, line);
 	} else if (!take_record(reader, words)) {
 		import_bad_line(reader->import, line, reader->why.text);
@@ -116,7 +119,7 @@ static int take_line(struct text_reader *reader, const char *line,
 	return 0;
 }
 
-static int take_lines(struct text_reader *reader, struct error *err)
+static int take_lines(struct textform_reader *reader, struct error *err)
 {
 	struct import *import = reader->import;
 	char *line;
@@ -125,15 +128,18 @@ static int take_lines(struct text_reader *reader, struct error *err)
 	while (!ret &&
 	       !(reader->writer && record_writer_failed(reader->writer)) &&
 	       (line = import_line(import))) {
-		/* This counts those that import_line() has passed over, too. */
-		reader->era = 1 + import->bad_lines;
+		/*
+		 * bad_lines also counts the lines that import_line() has passed
+		 * over.
+		 */
+		reader->generation = 1 + import->bad_lines;
 		ret = take_line(reader, line + strspn(line, " \t"), err);
 	}
 	return ret;
 }
 
-/* The time up to which a log that lacks its end has everything. */
-static s64 cut_time(const struct text_reader *reader)
+/* Returns the time up to which a log that lacks its end has everything. */
+static s64 cut_time(const struct textform_reader *reader)
 {
 	if (reader->ending == ENDED)
 		return LOG_IS_WHOLE;
@@ -142,7 +148,7 @@ static s64 cut_time(const struct text_reader *reader)
 	return reader->out_of_order ? 0 : reader->latest_ns;
 }
 
-static int read_all(struct text_reader *reader, struct error *err)
+static int read_all(struct textform_reader *reader, struct error *err)
 {
 	struct error cause;
 	int ret = take_lines(reader, err);
@@ -162,7 +168,7 @@ static int read_all(struct text_reader *reader, struct error *err)
 	return ret < 0 ? import_scratch_failed(ret, err) : 0;
 }
 
-static void reader_free(struct text_reader *reader)
+static void reader_free(struct textform_reader *reader)
 {
 	for (int id = 0; id < RECORD_IDS; id++)
 		for (int i = 0; i < MAX_FIELDS; i++)
@@ -181,15 +187,15 @@ static void reader_free(struct text_reader *reader)
 
 static int import_text_form(struct import *import, struct error *err)
 {
-	struct text_reader *reader;
+	struct textform_reader *reader;
 	int ret = check_version(import->first_line, err);
 
 	if (ret < 0)
 		return ret;
-	reader = new_zeroed(struct text_reader, 1);
+	reader = new_zeroed(struct textform_reader, 1);
 	reader->import = import;
-	reader->time.last_era = 1 + import->bad_lines;
-	form_types_init(reader);
+	reader->time.last_generation = 1 + import->bad_lines;
+	textform_types_init(reader);
 	ret = read_all(reader, err);
 	reader_free(reader);
 	return ret;

@@ -6,7 +6,7 @@
 
 #include "lib/base/times.h"
 #include "lib/log/clocks.h"
-#include "convert/textform/terms.h"
+#include "convert/textform/syntax.h"
 #include "viewer/text/field.h"
 
 static bool is_blank(char c)
@@ -34,7 +34,7 @@ char *scan_word(char **rest)
 	return word;
 }
 
-void scan_gloss(char *word)
+void scan_annotation(char *word)
 {
 	char *open = strchr(word, '('),
 	     *close = open ? strchr(open, ')') : NULL;
@@ -43,7 +43,7 @@ void scan_gloss(char *word)
 		*open = '\0';
 }
 
-/* Not base 0, in which 010 would be eight. */
+/* The base is not left to strtoull(), which would read 010 as eight. */
 bool scan_unsigned(const char *word, u64 limit, u64 *number)
 {
 	char *end;
@@ -151,7 +151,7 @@ bool scan_string(char *word)
 	return strlen(word) == size;
 }
 
-bool field_holds(const struct field_def *field, u64 number)
+bool scan_field_holds(const struct field_def *field, u64 number)
 {
 	u64 mask = field_mask(field);
 
@@ -199,13 +199,13 @@ static bool scan_bare_number(const struct field_def *field, char *word,
 
 static bool scan_number(const struct field_def *field, char *word, u64 *number)
 {
-	scan_gloss(word);
+	scan_annotation(word);
 	if (!strcmp(word, "?")) {
 		*number = UINT64_MAX;
-		return field_may_be_unknown(field);
+		return syntax_may_be_unknown(field);
 	}
 	return scan_bare_number(field, word, number) &&
-	       field_holds(field, *number);
+	       scan_field_holds(field, *number);
 }
 
 static size_t most_elements(const struct field_def *field)

@@ -6,7 +6,7 @@
 #include "lib/model/model.h"
 #include "viewer/symbols/symbols.h"
 
-/* The first line starts so. */
+/* The first line starts with this. */
 #define TEXT_FORM_MAGIC "%rtmon "
 /*
  * Every later release must read what this one writes: see
@@ -15,7 +15,7 @@
 #define TEXT_FORM_VERSION 1
 
 /* Writes the whole of @model's log. */
-int text_form_write(struct model *model, struct symbols *symbols, int fd,
-		    struct error *err);
+int textform_write(struct model *model, struct symbols *symbols, int fd,
+		   struct error *err);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "convert/textform/reader.h"
 
-/* Room for the longest names, description and list of fields. */
+/* This leaves room for the longest names, description and list of fields. */
 #define TYPE_LINE_LIMIT 8192
 
 static u64 key_of(const char *name)
@@ -15,7 +15,7 @@ static u64 key_of(const char *name)
 }
 
 /* The file's own types come first, so a later release's cannot take their names. */
-static void enter_name(struct text_reader *reader, u8 id, bool declared)
+static void enter_name(struct textform_reader *reader, u8 id, bool declared)
 {
 	u64 key = key_of(reader->dictionary.records[id].name);
 	u32 holder = map_get(&reader->ids, key);
@@ -25,7 +25,7 @@ static void enter_name(struct text_reader *reader, u8 id, bool declared)
 	reader->declared[id] = declared;
 }
 
-void form_types_init(struct text_reader *reader)
+void textform_types_init(struct textform_reader *reader)
 {
 	reader->dictionary = *dictionary_builtin();
 	for (int id = 0; id < RECORD_IDS; id++)
@@ -33,7 +33,7 @@ void form_types_init(struct text_reader *reader)
 			enter_name(reader, id, false);
 }
 
-bool form_find_record(struct text_reader *reader, char *word, u8 *id)
+bool textform_find_record(struct textform_reader *reader, char *word, u8 *id)
 {
 	const char *name = strsep(&word, "/");
 	u64 number = map_get(&reader->ids, key_of(name));
@@ -48,8 +48,9 @@ bool form_find_record(struct text_reader *reader, char *word, u8 *id)
 	return true;
 }
 
-const struct field_def *form_find_field(struct text_reader *reader, u8 id,
-					const char *name, unsigned int taken)
+const struct field_def *textform_find_field(struct textform_reader *reader,
+					    u8 id, const char *name,
+					    unsigned int taken)
 {
 	const struct record_def *def = &reader->dictionary.records[id];
 	bool known = false;
@@ -70,7 +71,7 @@ const struct field_def *form_find_field(struct text_reader *reader, u8 id,
 }
 
 /* A flag of a later release is passed over, as a log's reader would. */
-static bool parse_field(struct text_reader *reader, char *word,
+static bool parse_field(struct textform_reader *reader, char *word,
 			struct field_def *field)
 {
 	const char *type, *meaning, *flag;
@@ -86,8 +87,8 @@ static bool parse_field(struct text_reader *reader, char *word,
 		return refuse(reader, "no type is called '%.64s'", type);
 	field->meaning = meaning_find(meaning);
 	while ((flag = strsep(&word, ":")))
-		for (const struct flag_word *known = flag_words; known->word;
-		     known++)
+		for (const struct field_flag_word *known = syntax_field_flags;
+		     known->word; known++)
 			if (!strcmp(flag, known->word))
 				field->flags |= known->flag;
 	return true;
@@ -119,7 +120,7 @@ static bool parse_type_head(char **rest, struct record_def *def, u64 *id)
 	       dictionary_text_is_valid(def->description);
 }
 
-static bool learn(struct text_reader *reader, u8 id,
+static bool learn(struct textform_reader *reader, u8 id,
 		  const struct record_def *def)
 {
 	const char *known = reader->dictionary.records[id].name;
@@ -142,7 +143,7 @@ static bool learn(struct text_reader *reader, u8 id,
 	return true;
 }
 
-bool form_parse_type(struct text_reader *reader, char *rest)
+bool textform_parse_type(struct textform_reader *reader, char *rest)
 {
 	struct record_def def = {};
 	char *word;

@@ -11,7 +11,7 @@
 /* A delta or a stride starts afresh this often, so a bad line spoils few others. */
 #define WHOLE_VALUE_PERIOD 32
 
-static void drain(struct text_writer *writer)
+static void drain(struct textform_writer *writer)
 {
 	if (!writer->error)
 		writer->error = io_write_all(writer->fd, writer->out.at,
@@ -19,16 +19,16 @@ static void drain(struct text_writer *writer)
 	text_clear(&writer->out);
 }
 
-static const char *task_name(const struct text_writer *writer,
+static const char *task_name(const struct textform_writer *writer,
 			     const struct event *event, u32 task)
 {
 	return model_task_name(writer->model, task, event->record.ns);
 }
 
-/* What a reader of the line would otherwise have to look up; or NULL. */
-static const char *gloss_of(struct text_writer *writer,
-			    const struct event *event,
-			    const struct field_def *field)
+/* Returns the name that a person would otherwise have to look up, or NULL. */
+static const char *annotation_of(struct textform_writer *writer,
+				 const struct event *event,
+				 const struct field_def *field)
 {
 	const struct record_def *def =
 		&writer->dictionary->records[event->record.id];
@@ -46,10 +46,10 @@ static const char *gloss_of(struct text_writer *writer,
 	if (field_is_name(field))
 		return number_name(model, field, number);
 	if (field->meaning == MEANS_SIGNAL) {
-		text_clear(&writer->gloss);
-		text_field(&writer->gloss, model, writer->symbols, event,
+		text_clear(&writer->annotation);
+		text_field(&writer->annotation, model, writer->symbols, event,
 			   field);
-		return text_string(&writer->gloss);
+		return text_string(&writer->annotation);
 	}
 	if (event->other == NO_TASK ||
 	    model_task(model, event->other)->tid != number)
@@ -60,7 +60,7 @@ static const char *gloss_of(struct text_writer *writer,
 static bool is_usual(const struct field_def *field, const void *record)
 {
 	unsigned int count = field_count(field, record);
-	u64 usual = field_usual_value(field);
+	u64 usual = syntax_usual_value(field);
 
 	for (unsigned int i = 0; i < count; i++)
 		if ((field_number(field, record, i) & field_mask(field)) !=
@@ -69,15 +69,17 @@ static bool is_usual(const struct field_def *field, const void *record)
 	return field->type->count || !count;
 }
 
-static bool is_implied(const struct text_writer *writer,
-		       const struct field_def *field, const struct habit *habit)
+static bool is_implied(const struct textform_writer *writer,
+		       const struct field_def *field,
+		       const struct field_style *field_style)
 {
 	const struct log_entry *entry = &writer->entry;
 	u64 number;
 
-	if (field_in_columns(writer->dictionary, entry, field, &number))
+	if (syntax_in_columns(writer->dictionary, entry, field, &number))
 		return number == field_number(field, entry->data, 0);
-	return habit->encoding == BY_DEFAULT && is_usual(field, entry->data);
+	return field_style->encoding == BY_DEFAULT &&
+	       is_usual(field, entry->data);
 }
 
 static void add_name(struct text *out, const struct field_def *field,
@@ -88,42 +90,50 @@ static void add_name(struct text *out, const struct field_def *field,
 	text_add(out, sign);
 }
 
-/* Returns whether the field is dealt with, by way of its last value. */
-static bool add_step(struct text_writer *writer, const struct style *style,
-		     const struct field_def *field, struct habit *habit)
+/*
+ * Writes the field as a step from its last value.  Returns false if it must be
+ * written whole.
+ */
+static bool add_step(struct textform_writer *writer,
+		     const struct record_style *style,
+		     const struct field_def *field,
+		     struct field_style *field_style)
 {
 	u64 number = field_number(field, writer->entry.data, 0);
-	s64 step = (s64)(number - habit->last);
+	s64 step = (s64)(number - field_style->last);
 
-	habit->last = number;
+	field_style->last = number;
 	if (style->written % WHOLE_VALUE_PERIOD == 0)
 		return false;
-	if (habit->encoding == BY_STRIDE)
+	if (field_style->encoding == BY_STRIDE)
 		return step == 1;
 	add_name(&writer->out, field, step < 0 ? "-=" : "+=");
 	text_unsigned(&writer->out, labs(step));
 	return true;
 }
 
-static void add_fields(struct text_writer *writer, const struct event *event)
+static void add_fields(struct textform_writer *writer,
+		       const struct event *event)
 {
 	u8 id = record_id(writer->entry.data);
 	const struct record_def *def = &writer->dictionary->records[id];
-	struct style *style = writer->styles[id];
+	struct record_style *style = writer->styles[id];
 
 	text_bytes(&writer->out, style->name.at, style->name.count);
 	for_each_field(field, def) {
-		struct habit *habit = &style->fields[field - def->fields];
+		struct field_style *field_style =
+			&style->fields[field - def->fields];
 
-		if (!field->type->size || is_implied(writer, field, habit) ||
-		    (habit->encoding >= BY_DELTA &&
-		     add_step(writer, style, field, habit)))
+		if (!field->type->size ||
+		    is_implied(writer, field, field_style) ||
+		    (field_style->encoding >= BY_DELTA &&
+		     add_step(writer, style, field, field_style)))
 			continue;
 		add_name(&writer->out, field, "=");
-		spell_value(&writer->out, field, writer->entry.data);
+		emit_value(&writer->out, field, writer->entry.data);
 		if (event)
-			spell_gloss(&writer->out,
-				    gloss_of(writer, event, field));
+			emit_annotation(&writer->out,
+					annotation_of(writer, event, field));
 	}
 	style->written++;
 }
@@ -136,7 +146,8 @@ static void add_id(struct text *out, u32 id)
 		text_unsigned(out, id);
 }
 
-static void add_columns(struct text_writer *writer, const struct event *event)
+static void add_columns(struct textform_writer *writer,
+			const struct event *event)
 {
 	const struct log_entry *entry = &writer->entry;
 	struct text *out = &writer->out;
@@ -150,22 +161,26 @@ static void add_columns(struct text_writer *writer, const struct event *event)
 	}
 	add_id(out, entry->tid);
 	if (event)
-		spell_gloss(out, task_name(writer, event, event->task));
+		emit_annotation(out, task_name(writer, event, event->task));
 	text_char(out, ' ');
 }
 
-/* Writes writer->entry.  @event is NULL for a record that is none. */
-static void add_entry(struct text_writer *writer, const struct event *event)
+/* Writes writer->entry.  @event is NULL if the record is not an event. */
+static void add_entry(struct textform_writer *writer, const struct event *event)
 {
 	const struct log_entry *entry = &writer->entry;
 	u8 id = record_id(entry->data);
-	const struct section *section = section_of(entry->origin, id);
+	const struct textform_section *section =
+		syntax_section_of(entry->origin, id);
 	struct text *out = &writer->out;
 
-	/* Damage that came since the first reading makes records of its own. */
+	/*
+	 * Damage since the first pass can make a record that the header has not
+	 * declared.
+	 */
 	if (!writer->styles[id])
-		writer->styles[id] = style_new(writer->dictionary, id);
-	spell_time(out, entry->ns);
+		writer->styles[id] = textform_style_new(writer->dictionary, id);
+	emit_time(out, entry->ns);
 	text_char(out, ' ');
 	if (section)
 		text_add(out, section->name);
@@ -180,15 +195,18 @@ static void add_entry(struct text_writer *writer, const struct event *event)
 		drain(writer);
 }
 
-static void add_line(struct text_writer *writer,
+static void add_line(struct textform_writer *writer,
 		     const struct log_record *record, const struct event *event)
 {
 	entry_take(&writer->entry, writer->log, record);
 	add_entry(writer, event);
 }
 
-/* The lines' times hide what the clock did.  The first reading has found it all. */
-static void add_anomalies(struct text_writer *writer)
+/*
+ * The lines' times hide what the clock did, so the anomalies that the first
+ * pass found are written as records.
+ */
+static void add_anomalies(struct textform_writer *writer)
 {
 	const struct anomalies *anomalies = log_anomalies(writer->log);
 
@@ -207,7 +225,7 @@ static void add_note(const struct log_record *note, void *writer)
 
 static void add_timed(const struct log_record *record, void *arg)
 {
-	struct text_writer *writer = arg;
+	struct textform_writer *writer = arg;
 	bool is_event = writer->dictionary->shapes[record->id].is_event;
 
 	add_line(writer, record, is_event ? replay_next(writer->replay) : NULL);
@@ -215,19 +233,23 @@ static void add_timed(const struct log_record *record, void *arg)
 
 static void declare(const struct log_record *record, void *arg)
 {
-	const struct section *section = section_of(record->origin, record->id);
-	struct text_writer *writer = arg;
+	const struct textform_section *section =
+		syntax_section_of(record->origin, record->id);
+	struct textform_writer *writer = arg;
 
 	if (section)
-		writer->sections |= BIT(section - usual_sections);
+		writer->sections |= BIT(section - syntax_sections);
 	else
 		writer->later_origins[record->origin] = true;
 	if (!writer->styles[record->id])
 		writer->styles[record->id] =
-			style_new(writer->dictionary, record->id);
+			textform_style_new(writer->dictionary, record->id);
 }
 
-/* The reader of a cut log ends each CPU so, and will do it again. */
+/*
+ * Whether this is the gap with which the reader of a cut log ends each CPU.  It
+ * is left out, since the reader will add it again.
+ */
 static bool is_end_of_cut(const struct log_status *status,
 			  const struct log_record *record)
 {
@@ -237,7 +259,7 @@ static bool is_end_of_cut(const struct log_status *status,
 	       record->ns == status->end_ns;
 }
 
-static void for_each_timed(struct text_writer *writer, log_note_fn *fn)
+static void for_each_timed(struct textform_writer *writer, log_note_fn *fn)
 {
 	struct log_cursor *cursor = log_cursor_new(writer->log);
 	struct log_status status = log_status(writer->log);
@@ -251,11 +273,11 @@ static void for_each_timed(struct text_writer *writer, log_note_fn *fn)
 	log_cursor_free(cursor);
 }
 
-static void write_all_lines(struct text_writer *writer)
+static void write_all_lines(struct textform_writer *writer)
 {
 	log_for_each_note(writer->log, 0, declare, writer);
 	for_each_timed(writer, declare);
-	form_write_header(writer);
+	textform_write_header(writer);
 	log_for_each_note(writer->log, 0, add_note, writer);
 	add_anomalies(writer);
 	for_each_timed(writer, add_timed);
@@ -264,7 +286,7 @@ static void write_all_lines(struct text_writer *writer)
 	drain(writer);
 }
 
-static void writer_free(struct text_writer *writer)
+static void writer_free(struct textform_writer *writer)
 {
 	for (int id = 0; id < RECORD_IDS; id++) {
 		if (writer->styles[id])
@@ -273,14 +295,14 @@ static void writer_free(struct text_writer *writer)
 	}
 	replay_free(writer->replay);
 	text_free(&writer->out);
-	text_free(&writer->gloss);
+	text_free(&writer->annotation);
 	free(writer);
 }
 
-int text_form_write(struct model *model, struct symbols *symbols, int fd,
-		    struct error *err)
+int textform_write(struct model *model, struct symbols *symbols, int fd,
+		   struct error *err)
 {
-	struct text_writer *writer = new_zeroed(struct text_writer, 1);
+	struct textform_writer *writer = new_zeroed(struct textform_writer, 1);
 	int ret;
 
 	writer->model = model;

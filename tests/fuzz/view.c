@@ -32,7 +32,7 @@ static const struct {
 	{ .format = "csv" },
 };
 
-static void run_command(const struct input *input, size_t choice)
+static void run_command(const struct input_log *input, size_t choice)
 {
 	struct request request = { .sysroot = NO_SYSROOT,
 				   .json = commands[choice].json };
@@ -60,7 +60,7 @@ void view_bytes(const void *bytes, size_t size)
 {
 	int fd = memfd_create("input", 0);
 	char name[32], *names[] = { name, NULL };
-	struct input input;
+	struct input_log input;
 	struct error err;
 
 	snprintf(name, sizeof(name), "/proc/self/fd/%d", fd);

@@ -129,7 +129,7 @@ static struct scratch text_of(const struct scratch *log)
 	struct symbols *symbols = symbols_open(model_log(model), NULL);
 	struct scratch text = scratch_new();
 
-	check(!text_form_write(model, symbols, text.fd, &err), "%s", err.text);
+	check(!textform_write(model, symbols, text.fd, &err), "%s", err.text);
 	symbols_close(symbols);
 	model_close(model);
 	return text;
@@ -142,10 +142,10 @@ static int read_text(const struct scratch *text, struct scratch *log)
 	int ret;
 
 	lseek(text->fd, 0, SEEK_SET);
-	feed_open(&import.feed, text->fd);
-	ret = import_any(&import, &err);
+	byte_reader_open(&import.in, text->fd);
+	ret = detect_and_import(&import, &err);
 	ret = import_finish(&import, ret, &err);
-	feed_close(&import.feed);
+	byte_reader_close(&import.in);
 	log->fd = import.log;
 	snprintf(log->path, sizeof(log->path), "/proc/self/fd/%d", log->fd);
 	return ret <= 0 ? -1 : import.flawed;

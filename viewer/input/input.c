@@ -17,21 +17,22 @@ static const char *path_of(const char *name)
 }
 
 /*
- * A log of our own that cannot be read in any order: a pipe, or gzip data.  The
- * spool starts only once something has come: until then, ssh may need the terminal.
+ * Copies a log of our own that cannot be read in any order: a pipe, or gzip
+ * data.  The spool starts only once something has come, since until then ssh
+ * may need the terminal.
  */
-static int copy_log(struct input *input, struct import *import,
+static int copy_log(struct input_log *input, struct import *import,
 		    struct spool *spool, struct error *err)
 {
-	struct feed *feed = &import->feed;
-	bool live = spool && !feed->seekable;
+	struct byte_reader *in = &import->in;
+	bool live = spool && !in->seekable;
 	int ret;
 
 	import->log = import_scratch(err);
 	if (import->log < 0)
 		return import->log;
-	ret = live ? spool_start(spool, feed, import->log) :
-		     feed_copy(feed, import->log);
+	ret = live ? spool_start(spool, in, import->log) :
+		     byte_reader_copy(in, import->log);
 	if (ret < 0)
 		return import_scratch_failed(ret, err);
 	if (live)
@@ -52,7 +53,7 @@ static bool was_rewritten(int fd, const struct stat *before)
 }
 
 /* Returns a descriptor of a regular file, for log_open() to take or refuse. */
-static int make_log(struct input *input, struct import *import, int fd,
+static int make_log(struct input_log *input, struct import *import, int fd,
 		    struct spool *spool, struct error *err)
 {
 	struct stat before = {};
@@ -60,12 +61,12 @@ static int make_log(struct input *input, struct import *import, int fd,
 	int ret;
 
 	fstat(fd, &before);
-	feed_open(&import->feed, fd);
-	if (import->feed.seekable)
+	byte_reader_open(&import->in, fd);
+	if (import->in.seekable)
 		import->file = import->file ?: "/dev/stdin";
 	else
 		import->file = NULL;
-	ret = import_any(import, &cause);
+	ret = detect_and_import(import, &cause);
 	if (ret > 0 && input->follow)
 		ret = error_set(
 			&cause, -EINVAL,
@@ -73,7 +74,7 @@ static int make_log(struct input *input, struct import *import, int fd,
 	if (!ret && !import->file)
 		ret = copy_log(input, import, spool, &cause);
 	ret = import_finish(import, ret, &cause);
-	feed_close(&import->feed);
+	byte_reader_close(&import->in);
 	if (ret && was_rewritten(fd, &before))
 		ret = error_set(&cause, -ESTALE, INPUT_CHANGED);
 	if (ret < 0)
@@ -92,7 +93,7 @@ static bool is_also_the_output(int fd)
 }
 
 /* Sets @file to what to open for @name; it is good while rtview runs. */
-static int prepare_one(struct input *input, const char *name,
+static int prepare_one(struct input_log *input, const char *name,
 		       const struct input_options *options, struct spool *spool,
 		       const char **file, struct error *err)
 {
@@ -128,7 +129,7 @@ static int prepare_one(struct input *input, const char *name,
 	return 0;
 }
 
-static int join(struct input *input, char *const *names, size_t count,
+static int join(struct input_log *input, char *const *names, size_t count,
 		const struct input_options *options, struct error *err)
 {
 	struct log **logs = new_zeroed(struct log *, count);
@@ -145,7 +146,7 @@ static int join(struct input *input, char *const *names, size_t count,
 	if (!ret) {
 		ret = log_copy(logs, count, scratch, &(struct copy_options){},
 			       err);
-		blame_scratch_if_full(input->path, ret, err);
+		import_explain_full_scratch(input->path, ret, err);
 	}
 	for (size_t i = 0; i < count; i++) {
 		if (!ret && log_status(logs[i]).damaged_chunks) {
@@ -159,12 +160,12 @@ static int join(struct input *input, char *const *names, size_t count,
 	return ret;
 }
 
-int input_prepare(struct input *input, char *const *names,
+int input_prepare(struct input_log *input, char *const *names,
 		  const struct input_options *options, struct error *err)
 {
 	size_t count = 1;
 
-	*input = (struct input){ .follow = options->follow };
+	*input = (struct input_log){ .follow = options->follow };
 	while (names[count])
 		count++;
 	if (count > 1 && input->follow)

@@ -15,7 +15,7 @@ struct input_options {
 };
 
 /* The log that is ready to open.  It lasts as long as the process. */
-struct input {
+struct input_log {
 	const char *path; /* for messages */
 	const char *file; /* to open */
 	bool from_stdin; /* it is, or was copied from, standard input */
@@ -26,7 +26,7 @@ struct input {
 };
 
 /* Fills @input from one or more @names and a NULL. */
-int input_prepare(struct input *input, char *const *names,
+int input_prepare(struct input_log *input, char *const *names,
 		  const struct input_options *options, struct error *err);
 
 #endif

@@ -5,23 +5,23 @@
 
 #include "lib/base/error.h"
 
-struct feed;
+struct byte_reader;
 
-/* All zeros is one that has not been started. */
+/* A zeroed spool has not been started. */
 struct spool {
 	bool started;
 	bool ended; /* the file will grow no more */
-	int news; /* a pipe, to which the copier writes @failure at the end */
+	int result_pipe; /* the copier writes @failure to it at the end */
 	struct spool_failure {
 		bool of_writing; /* else it was the input that failed */
 		struct error cause; /* empty if there was none */
 	} failure;
 };
 
-/* Writes what @feed holds to @file, and leaves the rest to the copier. */
-int spool_start(struct spool *spool, struct feed *feed, int file);
+/* Writes what @in holds to @file, and leaves the rest to the copier. */
+int spool_start(struct spool *spool, struct byte_reader *in, int file);
 
-/* It does not wait. */
+/* Whether the copier has finished.  It does not wait. */
 bool spool_has_ended(struct spool *spool);
 
 #endif

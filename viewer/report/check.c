@@ -5,7 +5,7 @@
 
 #define MOST_CHANGES_LISTED 16
 
-struct account {
+struct cpu_account {
 	u64 events;
 	u64 dropped;
 	bool has_total;
@@ -17,10 +17,10 @@ struct check {
 	u64 events; /* these two are of the selection */
 	u64 dropped;
 	u64 undecodable;
-	struct account cpus[MAX_CPUS];
+	struct cpu_account cpus[MAX_CPUS];
 	const struct anomalies *anomalies;
 	ARRAY(struct text) problems;
-	ARRAY(struct text) remarks; /* on what is no problem */
+	ARRAY(struct text) remarks; /* findings that do not fail the check */
 };
 
 static void take_total(const struct log_record *note, void *arg)
@@ -79,7 +79,11 @@ static struct text *problem(struct check *check)
 	return memset(array_push(&check->problems), 0, sizeof(struct text));
 }
 
-/* A program can spoil its own pool, and the module reads the same counter. */
+/*
+ * Whether only one program's times are wrong.  A program can spoil its own
+ * pool; and the module reads the same counter, so it would have seen a real
+ * fault.
+ */
 static bool is_programs_own(const struct check *check,
 			    const struct anomaly *anomaly)
 {
@@ -137,7 +141,7 @@ static void judge(struct check *check, const struct log_status *status)
 			check->undecodable);
 	judge_clock(check);
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
-		const struct account *account = &check->cpus[cpu];
+		const struct cpu_account *account = &check->cpus[cpu];
 
 		if (account->has_total &&
 		    CPU_ISSET(cpu, model_cpus(check->report->model)) &&
@@ -166,7 +170,7 @@ static void put_json(struct check *check, const struct log_status *status)
 	json_unsigned(out, "dropped", check->dropped);
 	json_open(out, "cpus", '[');
 	for_each_cpu(cpu, model_cpus(check->report->model)) {
-		const struct account *account = &check->cpus[cpu];
+		const struct cpu_account *account = &check->cpus[cpu];
 
 		if (!report_has_cpu(check->report, cpu))
 			continue;

@@ -2,7 +2,10 @@
 /* rtview dump: one line for each event. */
 #include "viewer/report/report.h"
 
-/* Escaped once, since the log's own dictionary may have named them. */
+/*
+ * A record's JSON keys.  The log's dictionary is untrusted, so they are
+ * escaped, once.
+ */
 struct keys {
 	struct text event;
 	struct text fields[MAX_FIELDS];

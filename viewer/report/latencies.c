@@ -24,7 +24,10 @@ static void add_wake_up(struct latencies *latencies, const struct event *event)
 		&sleeps_of(&latencies->sleeps, event->other)->sleep;
 	s64 ns = event->record.ns;
 
-	/* Unless it has been ready since that wake-up, events were lost. */
+	/*
+	 * If the task has not been ready ever since that wake-up, events were
+	 * lost.
+	 */
 	if (event->duration_ns == NO_TIME || ns < report->from_ns ||
 	    ns - event->duration_ns > sleep->woken_ns ||
 	    !report_has_cpu(report, event->record.cpu) ||
@@ -32,7 +35,10 @@ static void add_wake_up(struct latencies *latencies, const struct event *event)
 		return;
 	timings_count(latencies->timings, TIMING_WAKE_UP, event->other, ns,
 		      ns - sleep->woken_ns);
-	/* One that was due before its sleep began shows an overrun instead. */
+	/*
+	 * A timer that was due before the sleep began shows an overrun, not a
+	 * latency.
+	 */
 	if (sleep->by == BY_TIMER && sleep->due_ns >= sleep->from_ns)
 		timings_count(latencies->timings, TIMING_TIMER, event->other,
 			      ns, ns - sleep->due_ns);
@@ -62,7 +68,10 @@ static void add_send(struct latencies *latencies, const struct event *event)
 	if (send->result != SEND_QUEUED && send->result != SEND_LOST_INFO)
 		return;
 	signal = pending(latencies, event->other, send->sig, send->group);
-	/* Only real-time signals queue, so sigwait must have taken the last. */
+	/*
+	 * Only real-time signals queue, so sigwait must have taken any other
+	 * that is pending.
+	 */
 	signal->count = send->sig < FIRST_REALTIME_SIGNAL ? 1 :
 							    signal->count + 1;
 	signal->sent_ns = signal->count == 1 ? event->record.ns : NO_TIME;
@@ -90,7 +99,7 @@ void latencies_add(struct latencies *latencies, const struct event *event)
 {
 	u8 id = event->record.id;
 
-	/* Neither latency depends on the call, and these are half of a log. */
+	/* No latency depends on system calls, and they can be half of a log. */
 	if (id == EV_SYSCALL_BEGIN || id == EV_SYSCALL_END)
 		return;
 	if (sleeps_take(&latencies->sleeps, event)->resumed != NO_TASK &&

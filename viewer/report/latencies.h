@@ -15,7 +15,7 @@ struct latencies {
 	struct timings *timings;
 	struct sleeps sleeps;
 	ARRAY(struct pending_signal) signals;
-	struct map numbers; /* of those */
+	struct map numbers; /* places in @signals, by receiver and signal */
 };
 
 void latencies_init(struct latencies *latencies, struct timings *timings,

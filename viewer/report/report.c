@@ -51,7 +51,10 @@ u64 report_dropped(const struct report *report, const struct event *event)
 	return record_dropped_count(dropped);
 }
 
-/* A child starts with its parent's name, so a last name says most. */
+/*
+ * A child starts with its parent's name, so a task's last name is the best
+ * match.
+ */
 static bool choose_tasks(struct report *report, bool by_last_name)
 {
 	const char *thread = report->request->thread;
@@ -85,7 +88,7 @@ int report_choose_thread(struct report *report, struct error *err)
 			 report->input->path, thread);
 }
 
-/* A thread may get its name late, so this takes a pass of its own. */
+/* A thread may get its name late, so choosing one takes a pass of its own. */
 static int select_thread(struct report *report, struct error *err)
 {
 	struct replay *replay = replay_new(report->model);
@@ -114,7 +117,7 @@ static int make_selection(struct report *report, struct error *err)
 	return ret;
 }
 
-int report_run(const struct input *input, const struct request *request,
+int report_run(const struct input_log *input, const struct request *request,
 	       report_fn *command, struct error *err)
 {
 	struct report report = { .input = input, .request = request };

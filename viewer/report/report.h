@@ -34,7 +34,7 @@ struct request {
 };
 
 struct report {
-	const struct input *input;
+	const struct input_log *input;
 	const struct request *request;
 	struct model *model;
 	struct symbols *symbols;
@@ -64,7 +64,7 @@ static inline bool report_is_partial(const struct report *report)
 }
 
 /* Opens the log, runs @command, and warns of what is amiss with the log. */
-int report_run(const struct input *input, const struct request *request,
+int report_run(const struct input_log *input, const struct request *request,
 	       report_fn *command, struct error *err);
 
 /* Fills report->tasks, for a command that has itself been through the log. */

@@ -5,7 +5,7 @@
 #include "lib/base/sorted.h"
 #include "viewer/report/latencies.h"
 
-static void cover(struct stats *stats)
+static void grow_to_model(struct stats *stats)
 {
 	const struct model *model = stats->report->model;
 
@@ -33,7 +33,7 @@ static inline void add_stretch(struct stats *stats, u32 track,
 		MIN(to_ns, stats->to_ns) - MAX(state->since_ns, stats->from_ns);
 
 	if (unlikely(track >= stats->tracks.count))
-		cover(stats);
+		grow_to_model(stats);
 	if (likely(stats->report->all_cpus) ||
 	    on_chosen_cpu(stats, track, state))
 		stats->tracks.at[track].ns[state->activity] += MAX(length, 0);
@@ -60,7 +60,10 @@ static inline void add_event(struct stats *stats, const struct event *event)
 	}
 	if (event->record.ns < report->from_ns)
 		return;
-	/* These belong to the task that they end a wait for. */
+	/*
+	 * A switch and a disk's completion count for the task whose wait they
+	 * end.
+	 */
 	if ((id == EV_SWITCH || id == EV_DISK_DONE) &&
 	    report_has_cpu(report, event->record.cpu) &&
 	    report_has_task(report, event->other)) {
@@ -91,10 +94,10 @@ static void gather(struct stats *stats)
 		add_changes(stats, step);
 		if (!event || event->record.ns > stats->report->to_ns)
 			break;
-		/* Ids count up from 0, and NO_TASK wraps round to it. */
+		/* Ids count up from 0, and NO_TASK + 1 wraps round to 0. */
 		if (unlikely(MAX(event->task + 1, event->other + 1) >
 			     stats->threads.count))
-			cover(stats);
+			grow_to_model(stats);
 		add_event(stats, event);
 		latencies_add(&latencies, event);
 		if (unlikely(record_ends_frame(event->record.id)) &&
@@ -103,7 +106,7 @@ static void gather(struct stats *stats)
 					replay_ended_frame(replay));
 	} while (true);
 
-	cover(stats);
+	grow_to_model(stats);
 	for (u32 track = 0; track < stats->tracks.count; track++) {
 		struct state state = replay_state(replay, track);
 
@@ -155,7 +158,7 @@ const struct track_times *stats_of_cpu(const struct stats *stats, int cpu)
 }
 
 /* Two records that have one name get one count. */
-static void join_namesakes(struct stats *stats, u8 kept, u8 other)
+static void merge_counts(struct stats *stats, u8 kept, u8 other)
 {
 	stats->by_event[kept] += stats->by_event[other];
 	stats->by_event[other] = 0;
@@ -171,9 +174,9 @@ int report_stats(struct report *report, struct error *err)
 	stats.from_ns = MIN(MAX(report->from_ns, 0), end_ns);
 	stats.to_ns = MAX(MIN(report->to_ns, end_ns), stats.from_ns);
 	gather(&stats);
-	join_namesakes(&stats, EV_FOREIGN, EV_UNKNOWN);
-	join_namesakes(&stats, EV_INTRENTRY, EV_FRAME_INTRENTRY);
-	join_namesakes(&stats, EV_INTREXIT, EV_FRAME_INTREXIT);
+	merge_counts(&stats, EV_FOREIGN, EV_UNKNOWN);
+	merge_counts(&stats, EV_INTRENTRY, EV_FRAME_INTRENTRY);
+	merge_counts(&stats, EV_INTREXIT, EV_FRAME_INTREXIT);
 	for (int id = 0; id < RECORD_IDS; id++)
 		stats.events += stats.by_event[id];
 	rank_threads(&stats);

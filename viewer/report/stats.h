@@ -3,7 +3,7 @@
 #ifndef REPORT_STATS_H
 #define REPORT_STATS_H
 
-#include "viewer/report/stats_frames.h"
+#include "viewer/report/frame_stats.h"
 #include "viewer/report/timings.h"
 
 struct track_times {
@@ -13,7 +13,7 @@ struct track_times {
 struct thread_stats {
 	u32 task;
 	u64 events;
-	u64 switches; /* to it */
+	u64 switches; /* to the thread */
 	struct track_times times;
 };
 
@@ -26,7 +26,10 @@ struct stats {
 	u64 uncounted_losses;
 	u64 by_event[RECORD_IDS];
 	ARRAY(struct track_times) tracks;
-	/* By task; in the end, busiest first. */
+	/*
+	 * The threads are indexed by task at first, and in the end sorted
+	 * busiest first.
+	 */
 	ARRAY(struct thread_stats) threads;
 	struct timings timings;
 	struct frame_stats frames;

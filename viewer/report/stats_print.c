@@ -6,13 +6,13 @@
 #include "viewer/text/anomalies.h"
 
 /* The time of one state: a key in JSON, and a column in text. */
-struct column {
+struct state_column {
 	const char *key; /* NULL ends a list */
 	const char *title;
 	enum activity activity;
 };
 
-static const struct column cpu_columns[] = {
+static const struct state_column cpu_columns[] = {
 	{ "idle_ns", "idle", ACT_IDLE },
 	{ "task_ns", "user tasks", ACT_RUNNING },
 	{ "kernel_thread_ns", "kernel threads", ACT_KERNEL },
@@ -22,7 +22,7 @@ static const struct column cpu_columns[] = {
 	{},
 };
 
-static const struct column thread_columns[] = {
+static const struct state_column thread_columns[] = {
 	{ "run_ns", "running", ACT_RUNNING },
 	{ "interrupted_ns", "interrupted", ACT_INTERRUPT },
 	{ "ready_ns", "ready", ACT_READY },
@@ -33,9 +33,9 @@ static const struct column thread_columns[] = {
 	{},
 };
 
-/* NO_TIME if the class that would show it was not recorded. */
+/* Returns NO_TIME if the class that would show this state was not recorded. */
 static s64 time_in(const struct stats *stats, const struct track_times *times,
-		   const struct column *column, bool of_cpu)
+		   const struct state_column *column, bool of_cpu)
 {
 	const struct model *model = stats->report->model;
 	enum activity activity = column->activity;
@@ -49,9 +49,9 @@ static s64 time_in(const struct stats *stats, const struct track_times *times,
 }
 
 static void json_times(struct stats *stats, const struct track_times *times,
-		       const struct column *columns)
+		       const struct state_column *columns)
 {
-	for (const struct column *column = columns; column->key; column++)
+	for (const struct state_column *column = columns; column->key; column++)
 		json_optional(&stats->report->out, column->key,
 			      time_in(stats, times, column,
 				      columns == cpu_columns),
@@ -209,7 +209,7 @@ static void table_by_event(struct stats *stats)
 {
 	const struct record_def *defs =
 		model_dictionary(stats->report->model)->records;
-	struct table table = {};
+	struct report_table table = {};
 
 	table_titles(&table, "event", "count", NULL);
 	for (int id = 0; id < RECORD_IDS; id++) {
@@ -221,17 +221,18 @@ static void table_by_event(struct stats *stats)
 	table_print(&table, &stats->report->out);
 }
 
-static void add_titles(struct table *table, const struct column *column)
+static void add_titles(struct report_table *table,
+		       const struct state_column *column)
 {
 	for (; column->key; column++)
 		text_add(table_cell(table), column->title);
 }
 
-static void add_times(struct stats *stats, struct table *table,
+static void add_times(struct stats *stats, struct report_table *table,
 		      const struct track_times *times,
-		      const struct column *columns)
+		      const struct state_column *columns)
 {
-	for (const struct column *column = columns; column->key; column++)
+	for (const struct state_column *column = columns; column->key; column++)
 		table_duration(
 			table,
 			time_in(stats, times, column, columns == cpu_columns) ?:
@@ -240,7 +241,7 @@ static void add_times(struct stats *stats, struct table *table,
 
 static void table_cpus(struct stats *stats)
 {
-	struct table table = {};
+	struct report_table table = {};
 
 	table_titles(&table, "CPU", NULL);
 	add_titles(&table, cpu_columns);
@@ -253,11 +254,14 @@ static void table_cpus(struct stats *stats)
 	table_print(&table, &stats->report->out);
 }
 
-/* Those that slept through it all are left to JSON, unless asked for. */
+/*
+ * Threads that slept throughout are only in the JSON, unless --thread names
+ * them.
+ */
 static void table_threads(struct stats *stats)
 {
 	const struct model *model = stats->report->model;
-	struct table table = {};
+	struct report_table table = {};
 
 	table_titles(&table, "thread", "tid", "events", NULL);
 	add_titles(&table, thread_columns);

@@ -9,25 +9,25 @@
 #define MAX_COLUMNS 16
 #define GUTTER 2
 
-struct layout {
+struct table_layout {
 	int widths[MAX_COLUMNS];
 	bool used[MAX_COLUMNS];
 };
 
-struct text *table_row(struct table *table)
+struct text *table_row(struct report_table *table)
 {
 	if (table->cells.count)
 		text_char(&table->cells, '\n');
 	return &table->cells;
 }
 
-struct text *table_cell(struct table *table)
+struct text *table_cell(struct report_table *table)
 {
 	text_char(&table->cells, '\t');
 	return &table->cells;
 }
 
-void table_titles(struct table *table, const char *first, ...)
+void table_titles(struct report_table *table, const char *first, ...)
 {
 	const char *title;
 	va_list args;
@@ -39,7 +39,7 @@ void table_titles(struct table *table, const char *first, ...)
 	va_end(args);
 }
 
-void table_duration(struct table *table, s64 ns)
+void table_duration(struct report_table *table, s64 ns)
 {
 	if (ns == NO_TIME)
 		text_char(table_cell(table), '-');
@@ -57,9 +57,9 @@ static int width_of(const char *cell, size_t size)
 	return width;
 }
 
-static struct layout lay_out(const char *cell)
+static struct table_layout lay_out(const char *cell)
 {
-	struct layout layout = {};
+	struct table_layout layout = {};
 	bool titles = true;
 
 	for (int column = 0; *cell; cell++) {
@@ -76,7 +76,7 @@ static struct layout lay_out(const char *cell)
 	return layout;
 }
 
-static void print_cells(const char *cell, const struct layout *layout,
+static void print_cells(const char *cell, const struct table_layout *layout,
 			struct text *out)
 {
 	for (int column = 0; *cell; cell++) {
@@ -95,10 +95,10 @@ static void print_cells(const char *cell, const struct layout *layout,
 	}
 }
 
-void table_print(struct table *table, struct text *out)
+void table_print(struct report_table *table, struct text *out)
 {
 	const char *cells = text_string(table_row(table));
-	struct layout layout = lay_out(cells);
+	struct table_layout layout = lay_out(cells);
 
 	if (layout.used[0]) {
 		text_char(out, '\n');

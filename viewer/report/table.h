@@ -5,25 +5,25 @@
 
 #include "viewer/text/text.h"
 
-/* All zeros is an empty one.  Its first row has the titles. */
-struct table {
+/* A zeroed table is empty.  Its first row has the titles. */
+struct report_table {
 	struct text
 		cells; /* tabs and newlines part them; safe text has neither */
 };
 
-/* Each starts a cell, and returns the text to add it to. */
-struct text *table_row(struct table *table);
-struct text *table_cell(struct table *table);
+/* Each of these starts a cell, and returns the text to add it to. */
+struct text *table_row(struct report_table *table);
+struct text *table_cell(struct report_table *table);
 
-void table_titles(struct table *table, const char *first, ...)
+void table_titles(struct report_table *table, const char *first, ...)
 	__attribute__((sentinel));
-/* A dash for NO_TIME. */
-void table_duration(struct table *table, s64 ns);
+/* Adds a cell with a duration, or with a dash for NO_TIME. */
+void table_duration(struct report_table *table, s64 ns);
 
 /*
  * Adds a blank line and the table to @out, and frees it.  A column of dashes is
  * left out, and so is a table with only titles.
  */
-void table_print(struct table *table, struct text *out);
+void table_print(struct report_table *table, struct text *out);
 
 #endif

@@ -43,10 +43,10 @@ struct timings {
 
 /* Takes any event, and counts those that end something. */
 void timings_add(struct timings *timings, const struct event *event);
-/* Counts one that ended at @ns, and took @duration_ns or NO_TIME. */
+/* Counts an occurrence that ended at @ns, and took @duration_ns or NO_TIME. */
 struct timing *timings_count(struct timings *timings, enum timing_group group,
 			     u32 subject, s64 ns, s64 duration_ns);
-/* Ends the adding. */
+/* Sorts the timings.  Nothing may be added afterwards. */
 void timings_rank(struct timings *timings);
 void timings_put_json(struct timings *timings);
 void timings_put_text(struct timings *timings);

@@ -6,7 +6,7 @@
 #include "viewer/text/names.h"
 
 #define BAR_COLUMNS 40
-/* Fewer have no shape to show, unless it is asked for. */
+/* Fewer times than this have no shape, and are drawn only with --histograms. */
 #define FEWEST_DRAWN 20
 
 static const struct {
@@ -195,7 +195,7 @@ static void text_subject(struct text *out, const struct model *model,
 	}
 }
 
-static void text_timing(struct table *table, const struct model *model,
+static void text_timing(struct report_table *table, const struct model *model,
 			struct timing *timing)
 {
 	text_subject(table_row(table), model, timing);
@@ -223,7 +223,7 @@ static void text_bar(struct text *out, int octave, u64 count, u64 most)
 	text_clear(&cell);
 	text_grouped(&cell, count);
 	text_printf(out, " %11s%s", text_string(&cell), count ? " " : "");
-	/* Rounded up: the rare ones are the point. */
+	/* The bar is rounded up, since the rare times matter most. */
 	for (u64 n = (count * BAR_COLUMNS + most - 1) / most; n; n--)
 		text_char(out, '#');
 	text_char(out, '\n');
@@ -264,7 +264,7 @@ static void text_histograms(struct timings *timings, enum timing_group group)
 void timings_put_text(struct timings *timings)
 {
 	for (int group = 0; group < TIMING_GROUPS; group++) {
-		struct table table = {};
+		struct report_table table = {};
 
 		table_titles(&table, groups[group].title, "count", "errors",
 			     "total", "median", "99%", "99.9%", "longest", "at",

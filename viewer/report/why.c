@@ -8,7 +8,7 @@
 #include "lib/cycles/doubts.h"
 
 #define MISSES_LISTED 10
-/* Each costs two more looks at the log. */
+/* Each thread that is explained costs two more passes over part of the log. */
 #define THREADS_EXPLAINED 10
 
 static int latest_first(const void *left, const void *right)
@@ -91,7 +91,10 @@ static struct interval life_in_selection(const struct report *report, u32 id)
 	};
 }
 
-/* Of threads with one name, the one that lived longest in the selection. */
+/*
+ * Among threads with one name, this explains the one that lived longest in the
+ * selection.
+ */
 static int explain_selection(struct why *why, struct error *err)
 {
 	const struct report *report = why->report;

@@ -114,7 +114,7 @@ static void json_answer(struct report *report,
 	answer_free(&answer);
 }
 
-/* That none missed is not known while some cycles cannot be judged. */
+/* A count of 0 misses is not known while some cycles cannot be judged. */
 static bool knows_missed(const struct why *why, const struct loop *loop)
 {
 	return why->report->request->deadline &&
@@ -209,7 +209,7 @@ static void text_answers(struct why *why)
 	answer_free(&first);
 }
 
-static void table_ranked(struct table *table, const struct why *why,
+static void table_ranked(struct report_table *table, const struct why *why,
 			 const struct ranked *thread)
 {
 	const struct model *model = why->report->model;
@@ -246,7 +246,7 @@ static void table_ranked(struct table *table, const struct why *why,
 void why_put_text(struct why *why)
 {
 	struct text *out = &why->report->out;
-	struct table table = {};
+	struct report_table table = {};
 
 	text_answers(why);
 	if (why->remark)

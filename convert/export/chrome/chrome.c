@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "convert/export/chrome/chrome.h"
 
-static struct chrome *chrome_of(struct walk *walk)
+static struct chrome *chrome_of(struct export_walk *walk)
 {
 	return container_of(walk, struct chrome, walk);
 }
 
-/* Leaves "args" open. */
+/* Writes a record's category and name, and leaves its "args" open. */
 static void put_title(struct text *out, const char *category, const char *name)
 {
 	json_string(out, "cat", category);
@@ -14,17 +14,20 @@ static void put_title(struct text *out, const char *category, const char *name)
 	json_open(out, "args", '{');
 }
 
-/* Leaves out those that @known, the record of a slice's other end, has too. */
+/*
+ * Writes @event's arguments, except those that the slice has already from
+ * @known, the record at its other end.
+ */
 static void put_values(struct chrome *chrome, struct text *out,
 		       const struct event *event,
 		       const struct record_def *known)
 {
-	struct values each = { chrome->walk.model, chrome->walk.symbols, event,
-			       &chrome->scratch };
+	struct event_values each = { chrome->walk.model, chrome->walk.symbols,
+				     event, &chrome->scratch };
 
 	while (event && values_next(&each)) {
 		if (known && (each.value.field == MAX_FIELDS ||
-			      record_field(known, each.value.name)))
+			      values_find_field(known, each.value.name)))
 			continue;
 		json_untrusted_key(out, each.value.name);
 		if (each.value.type == VALUE_TEXT)
@@ -46,7 +49,8 @@ static void hold(struct chrome *chrome, struct chrome_row *row,
 	*array_push(&row->held) = (struct held_slice){
 		.since_ns = chrome->walk.ns,
 		.start = row->text.count,
-		.opener = event ? event_def(chrome->walk.model, event) : NULL,
+		.opener = event ? values_record_def(chrome->walk.model, event) :
+				  NULL,
 	};
 	put_title(&row->text, category, text_string(&chrome->name));
 	put_values(chrome, &row->text, event, NULL);
@@ -63,7 +67,7 @@ static struct text *start_slice(struct chrome *chrome,
 	return out;
 }
 
-/* Ends the innermost, if there is one. */
+/* Ends the row's innermost slice, if it has one. */
 static void release(struct chrome *chrome, struct chrome_row *row,
 		    const struct event *event, const char *flag)
 {
@@ -87,7 +91,7 @@ static void show_task(struct chrome *chrome, int cpu, u32 task,
 		      const struct event *event)
 {
 	struct chrome_row *row = chrome_cpu_row(chrome, cpu);
-	const struct walk *walk = &chrome->walk;
+	const struct export_walk *walk = &chrome->walk;
 
 	release(chrome, row, NULL, NULL);
 	if (task == NO_TASK)
@@ -96,12 +100,13 @@ static void show_task(struct chrome *chrome, int cpu, u32 task,
 	hold(chrome, row, event ? "switch" : "found running", event, NULL);
 }
 
-static void hand_over(struct walk *walk, int cpu, u32 task)
+static void set_cpu_task(struct export_walk *walk, int cpu, u32 task)
 {
 	show_task(chrome_of(walk), cpu, task, NULL);
 }
 
-static void leave_state(struct walk *walk, u32 task, const struct state *state)
+static void leave_state(struct export_walk *walk, u32 task,
+			const struct state *state)
 {
 	struct chrome *chrome = chrome_of(walk);
 	struct text *out;
@@ -116,20 +121,20 @@ static void leave_state(struct walk *walk, u32 task, const struct state *state)
 	chrome_end(out);
 }
 
-static void open_slice(struct walk *walk, const struct slice *slice,
+static void open_slice(struct export_walk *walk, const struct slice *slice,
 		       const struct event *event)
 {
 	bool is_counter = slice->kind == TRACK_COUNTER;
-	const char *category = slice_kind_name(slice->kind);
+	const char *category = title_of_row(slice->kind);
 	struct chrome *chrome = chrome_of(walk);
 	struct chrome_row *row = chrome_row(
 		chrome, is_counter ? TRACK_TASK : slice->kind, slice->owner);
 	struct text *out;
 
-	text_slice_title(chrome_new_name(chrome), walk->model, slice);
+	title_of_slice(chrome_new_name(chrome), walk->model, slice);
 	if (!is_counter) {
 		hold(chrome, row, category, event,
-		     slice_flag(walk, slice, event, true));
+		     title_of_edge_flag(walk, slice, event, true));
 		return;
 	}
 	out = chrome_start(chrome, "C", row, walk->ns);
@@ -138,37 +143,37 @@ static void open_slice(struct walk *walk, const struct slice *slice,
 	chrome_end(out);
 }
 
-static void close_slice(struct walk *walk, const struct slice *slice,
+static void close_slice(struct export_walk *walk, const struct slice *slice,
 			const struct event *event)
 {
 	struct chrome *chrome = chrome_of(walk);
 
 	if (slice->kind != TRACK_COUNTER)
 		release(chrome, chrome_row(chrome, slice->kind, slice->owner),
-			event, slice_flag(walk, slice, event, false));
+			event, title_of_edge_flag(walk, slice, event, false));
 }
 
 static void put_instant(struct chrome *chrome, const struct event *event)
 {
 	const struct model *model = chrome->walk.model;
 	const struct chrome_row *row =
-		is_threads_own(model, event) ?
+		walk_is_by_thread(model, event) ?
 			chrome_row(chrome, TRACK_TASK, event->task) :
 			chrome_cpu_row(chrome, event->record.cpu);
 	struct text *out = chrome_start(chrome, "i", row, chrome->walk.ns);
 
 	json_string(out, "s", "t");
-	text_event_title(chrome_new_name(chrome), model, event);
-	put_title(out, class_name(event_def(model, event)->class),
+	title_of_event(chrome_new_name(chrome), model, event);
+	put_title(out, class_name(values_record_def(model, event)->class),
 		  text_string(&chrome->name));
 	put_values(chrome, out, event, NULL);
 	chrome_end(out);
 }
 
-static void put_event(struct walk *walk, const struct event *event,
+static void put_event(struct export_walk *walk, const struct event *event,
 		      bool in_slice)
 {
-	if (is_cpu_switch(event))
+	if (walk_is_cpu_switch(event))
 		show_task(chrome_of(walk), event->record.cpu, event->other,
 			  event);
 	else if (!in_slice)
@@ -203,7 +208,10 @@ static void put_tail(struct chrome *chrome)
 	json_finish(out);
 }
 
-/* A row cannot move, and a thread's last name and its pid may come late. */
+/*
+ * Replays the log once beforehand: a row cannot be moved or renamed, and a
+ * thread's pid and last name may come late.
+ */
 static void learn_tasks(const struct export_job *job)
 {
 	struct replay *replay = replay_new(job->model);
@@ -218,7 +226,7 @@ static void learn_tasks(const struct export_job *job)
 int export_chrome(const struct export_job *job, int fd, struct error *err)
 {
 	static const struct walk_ops ops = {
-		.hand_over = hand_over,
+		.set_cpu_task = set_cpu_task,
 		.leave_state = leave_state,
 		.open = open_slice,
 		.close = close_slice,

@@ -6,16 +6,17 @@
 #ifndef CONVERT_EXPORT_CHROME_CHROME_H
 #define CONVERT_EXPORT_CHROME_CHROME_H
 
+#include "convert/export/titles.h"
 #include "convert/export/values.h"
 
-/* Above PID_MAX_LIMIT, so no task has these. */
+/* These ids are above PID_MAX_LIMIT, so no task has them. */
 #define CPUS_PID 5000000
 #define UNKNOWN_PID 5000001
 #define FIRST_MADE_UP_TID 6000000
 
 /*
- * A slice is written whole at its end: of a begin and an end at one time,
- * Perfetto takes the end first.
+ * A slice is held, and written whole at its end.  Given a begin and an end at
+ * the same time, Perfetto would take the end first.
  */
 struct held_slice {
 	s64 since_ns;
@@ -27,11 +28,11 @@ struct chrome_row {
 	u32 pid;
 	u32 tid;
 	ARRAY(struct held_slice) held;
-	struct text text; /* their names and first arguments */
+	struct text text; /* the held slices' names and first arguments */
 };
 
 struct chrome {
-	struct walk walk;
+	struct export_walk walk;
 	struct map row_numbers; /* by kind and owner */
 	ARRAY(struct chrome_row) rows;
 	struct map tids; /* that have a row */
@@ -40,19 +41,19 @@ struct chrome {
 	struct text scratch;
 };
 
-/* rows.c.  A row is good until the next is asked for. */
+/* rows.c.  A pointer to a row is good until the next row is asked for. */
 struct chrome_row *chrome_row(struct chrome *chrome, enum track_kind kind,
 			      u32 owner);
 /* The row of a CPU's tasks and events; NO_CPU has one too. */
 struct chrome_row *chrome_cpu_row(struct chrome *chrome, int cpu);
 void chrome_free_rows(struct chrome *chrome);
 
-/* Returns the text that takes the record's other keys. */
+/* Starts a record, and returns the text to add its other keys to. */
 struct text *chrome_start(struct chrome *chrome, const char *phase,
 			  const struct chrome_row *row, s64 ns);
 void chrome_microseconds(struct text *out, const char *key, s64 ns);
 
-/* Closes "args" and the record.  The next one brings its own comma. */
+/* Closes "args" and the record.  The next record writes its own comma. */
 static inline void chrome_end(struct text *out)
 {
 	json_close(out, '}');

@@ -40,7 +40,7 @@ static void put_naming(struct chrome *chrome, const char *what,
 
 static void name_process(struct chrome *chrome, const struct chrome_row *row)
 {
-	const struct walk *walk = &chrome->walk;
+	const struct export_walk *walk = &chrome->walk;
 	struct text *name = chrome_new_name(chrome);
 
 	if (map_get(&chrome->pids, row->pid) != MAP_NONE)
@@ -61,7 +61,7 @@ static void name_process(struct chrome *chrome, const struct chrome_row *row)
 static void place_task_row(struct chrome *chrome, struct chrome_row *row,
 			   enum track_kind kind, u32 id)
 {
-	const struct walk *walk = &chrome->walk;
+	const struct export_walk *walk = &chrome->walk;
 	const struct task *task = model_task(walk->model, id);
 
 	if (task->tid)
@@ -89,7 +89,7 @@ static void add_row(struct chrome *chrome, enum track_kind kind, u32 owner)
 	else
 		place_task_row(chrome, &row, kind, owner);
 	if (kind != TRACK_TASK && kind != TRACK_NO_CPU)
-		text_printf(name, ": %s", slice_kind_name(kind));
+		text_printf(name, ": %s", title_of_row(kind));
 	put_naming(chrome, "thread_name", &row);
 	name_process(chrome, &row);
 	*array_push(&chrome->rows) = row;

@@ -2,8 +2,8 @@
 /* Makes classes of events from the dictionary. */
 #include "convert/export/ctf/ctf.h"
 
-/* An optional number gets room for -1 beside all that it can be. */
-static void choose_integer(struct member *member)
+/* An optional number is widened, so that it can hold -1 beside all its values. */
+static void choose_integer(struct class_member *member)
 {
 	const struct field_def *field = member->field;
 	bool widens = (field->flags & FIELD_OPTIONAL ||
@@ -33,7 +33,7 @@ static enum member_type type_of_field(const struct field_def *field)
 	return ctf_enum_values(field) ? HOLDS_ENUM : HOLDS_INTEGER;
 }
 
-static void choose_type(struct member *member)
+static void choose_type(struct class_member *member)
 {
 	member->size = member->source == FROM_STATE ? sizeof(s64) : sizeof(s32);
 	member->is_signed = true;
@@ -59,7 +59,7 @@ static void add_member(struct event_class *class, const char *prefix,
 		       const char *name, enum ctf_source source,
 		       const struct field_def *field)
 {
-	struct member member = { .field = field, .source = source };
+	struct class_member member = { .field = field, .source = source };
 	struct text text = {};
 
 	choose_type(&member);
@@ -67,12 +67,12 @@ static void add_member(struct event_class *class, const char *prefix,
 	    member.type != HOLDS_COMM && member.type != HOLDS_STRING)
 		return;
 	text_add(&text, prefix);
-	text_identifier(&text, name);
-	/* Those that start with an underscore are the lengths of sequences. */
+	title_identifier(&text, name);
+	/* A name that starts with an underscore is kept for a sequence's length. */
 	if (!text.count || *text.at == '_') {
 		text_clear(&text);
 		text_add(&text, "field");
-		text_identifier(&text, name);
+		title_identifier(&text, name);
 	}
 	while (has_member(class, text_string(&text)))
 		text_char(&text, '_');
@@ -80,7 +80,7 @@ static void add_member(struct event_class *class, const char *prefix,
 	class->members[class->member_count++] = member;
 }
 
-/* Whether the members so far give its value back. */
+/* Whether an import could restore @field from the class's members so far. */
 static bool is_carried(const struct event_class *class,
 		       const struct field_def *field)
 {
@@ -117,7 +117,7 @@ u32 ctf_class(struct ctf *ctf, const char *name, u8 record,
 	class->stream = stream;
 	for (const struct lttng_field *at = fields; at && at->name; at++)
 		add_member(class, "", at->name, at->source,
-			   record_field(def, at->field));
+			   values_find_field(def, at->field));
 	for (const struct field_def *field = def->fields;
 	     field < def->fields + def->field_count; field++)
 		if (!is_carried(class, field))
@@ -127,15 +127,15 @@ u32 ctf_class(struct ctf *ctf, const char *name, u8 record,
 	return ctf->classes.count - 1;
 }
 
-u32 ctf_own_class(struct ctf *ctf, u8 record, enum stream_class stream)
+u32 ctf_rtmon_class(struct ctf *ctf, u8 record, enum stream_class stream)
 {
 	const struct dictionary *dictionary = model_dictionary(ctf->walk.model);
-	u32 key = record << 1 | stream, id = map_get(&ctf->own_ids, key);
+	u32 key = record << 1 | stream, id = map_get(&ctf->rtmon_ids, key);
 
 	if (id == MAP_NONE) {
 		id = ctf_class(ctf, dictionary->records[record].name, record,
 			       stream, NULL);
-		map_put(&ctf->own_ids, key, id);
+		map_put(&ctf->rtmon_ids, key, id);
 	}
 	return id;
 }
@@ -149,6 +149,6 @@ void ctf_free_classes(struct ctf *ctf)
 		free(*class);
 	}
 	free(ctf->classes.at);
-	map_free(&ctf->own_ids);
+	map_free(&ctf->rtmon_ids);
 	map_free(&ctf->lttng_ids);
 }

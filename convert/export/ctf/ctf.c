@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: MIT
-/* One event for each of the log's, and the few more that Trace Compass needs. */
+/*
+ * Writes an event for each of the log's, and the few more that Trace Compass
+ * needs.
+ */
 #include "convert/export/ctf/ctf.h"
 
-static struct ctf *ctf_of(struct walk *walk)
+static struct ctf *ctf_of(struct export_walk *walk)
 {
 	return container_of(walk, struct ctf, walk);
 }
 
-/* An event that only the export has, in no task. */
+/* Returns an event that only the export has, and that is in no task. */
 static struct event added_event(int cpu)
 {
 	return (struct event){
@@ -18,7 +21,7 @@ static struct event added_event(int cpu)
 	};
 }
 
-static void dump_task(struct walk *walk, u32 task)
+static void dump_task(struct export_walk *walk, u32 task)
 {
 	struct ctf *ctf = ctf_of(walk);
 	struct event event = added_event(ctf->first_cpu);
@@ -31,7 +34,7 @@ static void dump_task(struct walk *walk, u32 task)
 }
 
 /* Only a switch tells Trace Compass which task a CPU has. */
-static void start_task(struct walk *walk, int cpu, u32 id)
+static void start_task(struct export_walk *walk, int cpu, u32 id)
 {
 	struct event event = added_event(cpu);
 	struct rec_switch record = { .prev_prio = UNKNOWN_8 };
@@ -39,7 +42,7 @@ static void start_task(struct walk *walk, int cpu, u32 id)
 	const struct task *task;
 
 	if (!walk->job->has_from || walk->ns > walk->from_ns ||
-	    !is_thread(walk->model, id))
+	    !walk_is_thread(walk->model, id))
 		return;
 	task = model_task(walk->model, id);
 	record.next = task->tid;
@@ -52,7 +55,7 @@ static void start_task(struct walk *walk, int cpu, u32 id)
 	ctf_put_event(ctf, ctf_lttng_class(ctf, &event), &event, ORIGIN_ADDED);
 }
 
-/* An entry and its exit have the same. */
+/* An entry and its exit have the same key. */
 static u64 entry_key(const struct event *event)
 {
 	const struct rec_intrentry *interrupt = event->record.data;
@@ -72,7 +75,10 @@ static bool pair_up(struct ctf *ctf, const struct event *event)
 	map_put(&ctf->entries, entry_key(event), is_exit ? MAP_NONE : true);
 	if (!is_exit || (was_open && event->duration_ns != NO_TIME))
 		return true;
-	/* LTTng itself has these, from each new task and each that was asleep. */
+	/*
+	 * LTTng too has calls' exits with no entry: from new tasks, and those
+	 * asleep at the start.
+	 */
 	return id == EV_SYSCALL_END && !ctf->walk.job->has_from;
 }
 
@@ -85,10 +91,14 @@ static u32 class_of(struct ctf *ctf, const struct event *event)
 	if (record->origin == ORIGIN_CPU && record->cpu != NO_CPU &&
 	    (!is_edge || pair_up(ctf, event)))
 		return ctf_lttng_class(ctf, event);
-	return ctf_own_class(ctf, record->id, stream_class_of(record->cpu));
+	return ctf_rtmon_class(ctf, record->id, stream_class_of(record->cpu));
 }
 
-/* Trace Compass gives a call to its CPU's task, so a sleeper's must not be one. */
+/*
+ * Repeats the entry of a slice that began before the interval.  Trace Compass
+ * gives a call to its CPU's task, so a sleeping task's call goes under our own
+ * name.
+ */
 static void repeat_entry(struct ctf *ctf, const struct slice *slice,
 			 struct event event)
 {
@@ -96,17 +106,17 @@ static void repeat_entry(struct ctf *ctf, const struct slice *slice,
 
 	if (slice->kind == TRACK_SYSCALL)
 		state = walk_task_state(&ctf->walk, slice->owner);
-	if (is_on_cpu(state.activity))
+	if (walk_is_on_cpu(state.activity))
 		event.record.cpu = (s16)state.who;
 	ctf_put_event(
 		ctf,
-		slice->kind != TRACK_SYSCALL || is_on_cpu(state.activity) ?
+		slice->kind != TRACK_SYSCALL || walk_is_on_cpu(state.activity) ?
 			class_of(ctf, &event) :
-			ctf_own_class(ctf, event.record.id, STREAM_OF_CPU),
+			ctf_rtmon_class(ctf, event.record.id, STREAM_OF_CPU),
 		&event, ORIGIN_ADDED);
 }
 
-static void open_slice(struct walk *walk, const struct slice *slice,
+static void open_slice(struct export_walk *walk, const struct slice *slice,
 		       const struct event *event)
 {
 	if (slice->kind == TRACK_CPU && !event)
@@ -116,14 +126,14 @@ static void open_slice(struct walk *walk, const struct slice *slice,
 		repeat_entry(ctf_of(walk), slice, *event);
 }
 
-static void close_slice(struct walk *walk, const struct slice *slice,
+static void close_slice(struct export_walk *walk, const struct slice *slice,
 			const struct event *event)
 {
 	if (slice->kind == TRACK_CPU)
 		ctf_recover(ctf_of(walk), slice->owner);
 }
 
-static void put_event(struct walk *walk, const struct event *event,
+static void put_event(struct export_walk *walk, const struct event *event,
 		      bool in_slice)
 {
 	const struct log_record *record = &event->record;
@@ -137,7 +147,7 @@ static void put_event(struct walk *walk, const struct event *event,
 		ctf_lose(ctf, record->cpu, record_dropped_count(dropped),
 			 log_clock_to_ns(model_log(walk->model), record,
 					 dropped->to_ns));
-	else if (is_cpu_switch(event) && is_last_switch(record->data))
+	else if (walk_is_cpu_switch(event) && walk_is_last_switch(record->data))
 		ctf_put_event(ctf,
 			      ctf_added_class(ctf, LTTNG_FREE, STREAM_OF_CPU),
 			      event, ORIGIN_ADDED);
@@ -154,7 +164,7 @@ int export_ctf(const struct export_job *job, int fd, struct error *err)
 {
 	static const struct walk_ops ops = {
 		.task = dump_task,
-		.hand_over = start_task,
+		.set_cpu_task = start_task,
 		.open = open_slice,
 		.close = close_slice,
 		.event = put_event,

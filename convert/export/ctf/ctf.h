@@ -7,12 +7,13 @@
 #define CONVERT_EXPORT_CTF_CTF_H
 
 #include "convert/ctf/schema.h"
+#include "convert/export/titles.h"
 #include "convert/export/values.h"
 
 #define CTF_UUID_SIZE 16
 #define MAX_MEMBERS (MAX_FIELDS + 8)
 
-/* Events with no CPU have a class of stream whose packets name none. */
+/* Events with no CPU go in a class of stream whose packets have no cpu_id. */
 enum stream_class { STREAM_OF_CPU, STREAM_OF_NO_CPU };
 
 enum member_type {
@@ -24,7 +25,7 @@ enum member_type {
 	HOLDS_PAIRS,
 };
 
-struct member {
+struct class_member {
 	char *name;
 	const struct field_def *field; /* or NULL */
 	enum ctf_source source;
@@ -38,7 +39,7 @@ struct event_class {
 	u8 record;
 	enum stream_class stream;
 	unsigned int member_count;
-	struct member members[MAX_MEMBERS];
+	struct class_member members[MAX_MEMBERS];
 };
 
 struct ctf_stream {
@@ -51,33 +52,37 @@ struct ctf_stream {
 };
 
 struct ctf {
-	struct walk walk;
+	struct export_walk walk;
 	int directory;
 	int first_cpu; /* or NO_CPU */
 	u8 uuid[CTF_UUID_SIZE];
 	u64 start_ns; /* on the trace's clock */
 	ARRAY(struct ctf_stream) streams; /* by CPU plus one */
 	ARRAY(struct event_class *) classes; /* by id */
-	struct map own_ids;
+	struct map rtmon_ids;
 	struct map lttng_ids;
 	struct map entries; /* that went out under LTTng's names, and are open */
 	struct text name;
 };
 
 /*
- * classes.c.  These and lttng.c's return a class's id.  It has LTTng's @fields,
- * unless they are NULL, and then all of @record's that those do not carry.
+ * classes.c.  These functions and lttng.c's return a class's id.  The class has
+ * LTTng's @fields, unless that is NULL, and then each field of @record that
+ * those do not carry.
  */
 u32 ctf_class(struct ctf *ctf, const char *name, u8 record,
 	      enum stream_class stream, const struct lttng_field *fields);
-/* Under the dictionary's own name. */
-u32 ctf_own_class(struct ctf *ctf, u8 record, enum stream_class stream);
+/* The class has the name that the dictionary gives @record. */
+u32 ctf_rtmon_class(struct ctf *ctf, u8 record, enum stream_class stream);
 void ctf_free_classes(struct ctf *ctf);
 
 /* lttng.c */
-/* For an event of a CPU's ring; its own class if LTTng has no such event. */
+/*
+ * @event is from a CPU's ring.  If LTTng has no such event, it gets our own
+ * class.
+ */
 u32 ctf_lttng_class(struct ctf *ctf, const struct event *event);
-/* For an event of LTTng's that stands for no record of ours. */
+/* @kind is an event of LTTng's that stands for no record of ours. */
 u32 ctf_added_class(struct ctf *ctf, enum lttng_kind kind,
 		    enum stream_class stream);
 void ctf_declare_dictionary(struct ctf *ctf);
@@ -87,9 +92,9 @@ void ctf_put_event(struct ctf *ctf, u32 class, const struct event *event,
 		   u8 origin);
 
 /* streams.c */
-/* The open packet of @cpu's stream, for an event at the walk's time. */
+/* Returns the open packet of @cpu's stream, for an event at the walk's time. */
 struct text *ctf_packet(struct ctf *ctf, int cpu);
-/* A @count of 0 is not known. */
+/* Records a loss.  A @count of 0 means that the count is not known. */
 void ctf_lose(struct ctf *ctf, int cpu, u64 count, s64 until_ns);
 /* Ends a loss whose end was not known. */
 void ctf_recover(struct ctf *ctf, int cpu);
@@ -124,7 +129,7 @@ static inline bool is_call_edge(u8 id)
 	return id == EV_SYSCALL_BEGIN || id == EV_SYSCALL_END;
 }
 
-/* NULL unless the field is of an enumeration. */
+/* Returns NULL unless the field is an enumeration. */
 static inline const struct enum_value *
 ctf_enum_values(const struct field_def *field)
 {

@@ -39,7 +39,7 @@ static enum lttng_kind name_interrupt(struct text *name,
 	} else if (is_x86_vector(model, label)) {
 		kind = LTTNG_VECTOR;
 		text_add(name, "x86_irq_vectors_");
-		text_identifier(name, label->name ?: "local_timer");
+		title_identifier(name, label->name ?: "local_timer");
 	} else {
 		text_add(name, "irq_handler");
 	}
@@ -74,8 +74,11 @@ static u32 make_class(struct ctf *ctf, u8 id, u32 variant)
 	else if (kind != LTTNG_OTHER)
 		text_add(name, lttng_events[kind].name);
 	else
-		return ctf_own_class(ctf, id, STREAM_OF_CPU);
-	/* The two entries have the same fields, and a name should be one class. */
+		return ctf_rtmon_class(ctf, id, STREAM_OF_CPU);
+	/*
+	 * TICK and INTRENTRY have the same fields, so one name has one class
+	 * for both.
+	 */
 	return ctf_class(ctf, text_string(name),
 			 id == EV_TICK ? EV_INTRENTRY : id, STREAM_OF_CPU,
 			 lttng_events[kind].fields);

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* The trace's description, in CTF's language TSDL. */
+/* Writes the trace's description, in CTF's language TSDL. */
 #include <xxhash.h>
 
 #include "convert/export/ctf/ctf.h"
 
 #define CLOCK_TYPE "uint64_clock_monotonic_t"
 
-/* Readers take one underscore off a field's name, which so is no keyword. */
+/*
+ * Readers take one underscore off a field's name, so with one no name is a
+ * keyword.
+ */
 static const char layout[] =
 	"typealias integer { size = 64; align = 8; signed = false; map = clock.monotonic.value; } := " CLOCK_TYPE
 	";\n\n"
@@ -22,7 +25,7 @@ static const char packet_context[] = "\t\t" CLOCK_TYPE " timestamp_begin;\n"
 				     "\t\tuint64_t packet_seq_num;\n"
 				     "\t\tuint64_t events_discarded;\n";
 
-/* Anyone's text, in ASCII: a byte of any other kind is spelt as \xNN. */
+/* Quotes untrusted text in ASCII.  Any other byte is written as \xNN. */
 static void put_literal(struct text *out, const char *string)
 {
 	struct text safe = { .ascii = true };
@@ -80,7 +83,10 @@ static void put_trace(struct text *out, const u8 uuid[CTF_UUID_SIZE])
 		      "\t};\n};\n\n");
 }
 
-/* The events' times hide a wrong clock, so rtview's import reads it from here. */
+/*
+ * The events' times hide a wrong clock, so the doubt is kept here for rtview's
+ * import.
+ */
 static void put_doubt(struct text *out, const struct ctf *ctf)
 {
 	const struct anomalies *all = log_anomalies(model_log(ctf->walk.model));
@@ -157,7 +163,8 @@ static void put_stream(struct text *out, enum stream_class class)
 		ORIGIN_SAMPLER, ORIGIN_ADDED);
 }
 
-static void put_integer_type(struct text *out, const struct member *member)
+static void put_integer_type(struct text *out,
+			     const struct class_member *member)
 {
 	bool is_hex = member->source == FROM_FIELD && member->field &&
 		      field_is_hex(member->field);
@@ -166,7 +173,7 @@ static void put_integer_type(struct text *out, const struct member *member)
 		    is_hex ? "hex" : "int", member->size * CHAR_BIT);
 }
 
-static void put_enum_type(struct text *out, const struct member *member)
+static void put_enum_type(struct text *out, const struct class_member *member)
 {
 	const char *gap = " { ";
 
@@ -179,7 +186,7 @@ static void put_enum_type(struct text *out, const struct member *member)
 	text_add(out, member->is_signed ? ", \"unknown\" = -1 }" : " }");
 }
 
-static void put_member(struct text *out, const struct member *member)
+static void put_member(struct text *out, const struct class_member *member)
 {
 	bool is_array = member->type == HOLDS_LIST ||
 			member->type == HOLDS_PAIRS;
@@ -221,7 +228,10 @@ static void put_class(struct text *out, const struct event_class *class, u32 id)
 	text_add(out, "\t};\n};\n\n");
 }
 
-/* Readers join traces that share one, yet the same export should be the same. */
+/*
+ * The UUID is a hash.  Readers join traces that share a UUID, so different
+ * exports need different ones, yet the same export should give the same bytes.
+ */
 void ctf_make_uuid(struct ctf *ctf)
 {
 	struct log_status status = log_status(model_log(ctf->walk.model));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* An event's bytes, as its class lists them. */
+/* Writes an event's bytes, in the order of its class's members. */
 #include "convert/export/ctf/ctf.h"
 
 #define UNKNOWN UINT64_MAX
@@ -7,7 +7,7 @@
 enum lttng_state { LTTNG_RUNNABLE, LTTNG_SLEEP, LTTNG_BLOCK, LTTNG_DEAD = 64 };
 enum lttng_status { LTTNG_WAIT_CPU = 2, LTTNG_WAIT = 5, LTTNG_RUN = 6 };
 
-/* Trace Compass knows these four, and shows any other value as unknown. */
+/* Trace Compass knows only four states, and shows any other value as unknown. */
 static u64 lttng_state(u64 state)
 {
 	switch (state) {
@@ -27,14 +27,15 @@ static u64 lttng_state(u64 state)
 
 static u64 lttng_status(enum activity activity)
 {
-	if (is_on_cpu(activity))
+	if (walk_is_on_cpu(activity))
 		return LTTNG_RUN;
 	if (activity == ACT_READY)
 		return LTTNG_WAIT_CPU;
 	return activity == ACT_UNKNOWN ? 0 : LTTNG_WAIT;
 }
 
-static u64 field_value(const struct walk *walk, const struct member *member,
+static u64 field_value(const struct export_walk *walk,
+		       const struct class_member *member,
 		       const struct event *event)
 {
 	u64 number;
@@ -50,7 +51,8 @@ static u64 field_value(const struct walk *walk, const struct member *member,
 	return number - RECORD_PRIO(0);
 }
 
-static u64 value_of(const struct walk *walk, const struct member *member,
+static u64 value_of(const struct export_walk *walk,
+		    const struct class_member *member,
 		    const struct event *event)
 {
 	if (member->field)
@@ -100,7 +102,7 @@ static void put_text(struct text *out, const struct model *model,
 	text_char(out, '\0');
 }
 
-static void put_list(struct text *out, const struct member *member,
+static void put_list(struct text *out, const struct class_member *member,
 		     const struct event *event)
 {
 	const struct field_def *field = member->field;
@@ -126,7 +128,8 @@ static void put_pairs(struct text *out, const struct field_def *field,
 	text_bytes(out, start, end - start);
 }
 
-static const char *comm_of(const struct walk *walk, const struct member *member,
+static const char *comm_of(const struct export_walk *walk,
+			   const struct class_member *member,
 			   const struct event *event)
 {
 	if (member->field)
@@ -135,8 +138,9 @@ static const char *comm_of(const struct walk *walk, const struct member *member,
 								 event->other);
 }
 
-static void put_member(struct text *out, const struct walk *walk,
-		       const struct member *member, const struct event *event)
+static void put_member(struct text *out, const struct export_walk *walk,
+		       const struct class_member *member,
+		       const struct event *event)
 {
 	switch (member->type) {
 	case HOLDS_INTEGER:

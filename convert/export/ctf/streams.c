@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A file of packets for each CPU, and the counts of what it lost. */
+/* Writes a file of packets for each CPU, with the counts of what it lost. */
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -10,10 +10,13 @@
 #define CTF_MAGIC 0xc1fc1fc1
 #define PACKET_SIZE (64 * 1024UL)
 
-/* Empties the walk's text into it.  A thousand CPUs need no descriptors. */
+/*
+ * Moves the walk's text to the file @name.  The file is opened each time, so
+ * that a thousand CPUs do not need a thousand descriptors.
+ */
 void ctf_write_file(struct ctf *ctf, const char *name, bool is_new)
 {
-	struct walk *walk = &ctf->walk;
+	struct export_walk *walk = &ctf->walk;
 	int flags = O_WRONLY | O_CLOEXEC |
 		    (is_new ? O_CREAT | O_EXCL : O_APPEND);
 	int fd = openat(ctf->directory, name, flags, 0600);
@@ -36,7 +39,7 @@ static struct ctf_stream *stream_of(struct ctf *ctf, int cpu)
 	return &ctf->streams.at[cpu + 1];
 }
 
-/* As metadata.c declares it. */
+/* The layout must match what metadata.c declares. */
 static void put_packet_head(struct ctf *ctf, int cpu, s64 end_ns)
 {
 	const struct ctf_stream *stream = stream_of(ctf, cpu);
@@ -96,7 +99,7 @@ struct text *ctf_packet(struct ctf *ctf, int cpu)
 	return &stream->events;
 }
 
-/* CTF's way to say "some" is a missing packet. */
+/* CTF has no unknown count, so such a loss is shown as a missing packet. */
 void ctf_lose(struct ctf *ctf, int cpu, u64 count, s64 until_ns)
 {
 	struct ctf_stream *stream = stream_of(ctf, cpu);
@@ -124,7 +127,7 @@ void ctf_end_streams(struct ctf *ctf)
 	for (int cpu = MAX_CPUS - 1; cpu >= NO_CPU; cpu--) {
 		struct ctf_stream *stream = stream_of(ctf, cpu);
 
-		/* A trace with no stream at all is not one to babeltrace. */
+		/* babeltrace refuses a trace that has no stream at all. */
 		if (stream->exists || stream->events.count ||
 		    (cpu == NO_CPU ? !any : CPU_ISSET(cpu, recorded))) {
 			end_past_loss(ctf, cpu);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Bundles of ftrace events, and those for interrupts, calls and signals. */
+/*
+ * Writes bundles of ftrace events, and the events for interrupts, calls and
+ * signals.
+ */
 #include "lib/base/prefix.h"
 #include "convert/export/perfetto/perfetto.h"
 
@@ -8,18 +11,18 @@
 #define BUNDLE_SIZE (32 * 1024UL)
 #define SOFTIRQ_COUNT 10
 
-struct shown_cpu *shown_cpu(struct perfetto *trace, int cpu)
+struct perfetto_cpu *perfetto_cpu(struct perfetto *trace, int cpu)
 {
 	while (trace->cpus.count <= cpu)
 		*array_push(&trace->cpus) =
-			(struct shown_cpu){ .task = NO_TASK };
+			(struct perfetto_cpu){ .task = NO_TASK };
 	return &trace->cpus.at[cpu];
 }
 
-struct ftrace_event ftrace_open(struct perfetto *trace, int cpu, u32 tid,
-				u8 nesting, u32 kind)
+struct perfetto_ftrace perfetto_ftrace_open(struct perfetto *trace, int cpu,
+					    u32 tid, u8 nesting, u32 kind)
 {
-	struct text *out = &shown_cpu(trace, cpu)->bundle;
+	struct text *out = &perfetto_cpu(trace, cpu)->bundle;
 	size_t event = pb_open(out, BUNDLE_EVENT);
 
 	pb_number(out, FTRACE_TIMESTAMP, trace->walk.ns);
@@ -28,14 +31,15 @@ struct ftrace_event ftrace_open(struct perfetto *trace, int cpu, u32 tid,
 		  nesting == NESTING_TASK    ? 0 :
 		  nesting == NESTING_SOFTIRQ ? FLAG_SOFTIRQ :
 					       FLAG_HARDIRQ);
-	return (struct ftrace_event){ out, event, pb_open(out, kind), cpu };
+	return (struct perfetto_ftrace){ out, event, pb_open(out, kind), cpu };
 }
 
-struct ftrace_event ftrace_open_as(struct perfetto *trace,
-				   const struct event *event, u32 kind)
+struct perfetto_ftrace perfetto_ftrace_open_as(struct perfetto *trace,
+					       const struct event *event,
+					       u32 kind)
 {
-	return ftrace_open(trace, event->record.cpu, event->record.tid,
-			   event->nesting, kind);
+	return perfetto_ftrace_open(trace, event->record.cpu, event->record.tid,
+				    event->nesting, kind);
 }
 
 static void put_bundle(struct perfetto *trace, int cpu)
@@ -53,7 +57,8 @@ static void put_bundle(struct perfetto *trace, int cpu)
 	text_clear(events);
 }
 
-void ftrace_close(struct perfetto *trace, struct ftrace_event *ftrace)
+void perfetto_ftrace_close(struct perfetto *trace,
+			   struct perfetto_ftrace *ftrace)
 {
 	pb_close(ftrace->out, ftrace->fields);
 	pb_close(ftrace->out, ftrace->event);
@@ -61,7 +66,7 @@ void ftrace_close(struct perfetto *trace, struct ftrace_event *ftrace)
 		put_bundle(trace, ftrace->cpu);
 }
 
-void ftrace_finish(struct perfetto *trace)
+void perfetto_ftrace_finish(struct perfetto *trace)
 {
 	for (int cpu = 0; cpu < trace->cpus.count; cpu++) {
 		if (trace->cpus.at[cpu].bundle.count)
@@ -81,10 +86,10 @@ static void put_interrupt(struct perfetto *trace, const struct slice *slice,
 	u32 kind = soft ? (opens ? FTRACE_SOFTIRQ_ENTRY : FTRACE_SOFTIRQ_EXIT) :
 			  (opens ? FTRACE_IRQ_ENTRY : FTRACE_IRQ_EXIT);
 	u32 tid = event ? event->record.tid :
-			  shown_cpu(trace, slice->owner)->tid;
-	struct ftrace_event ftrace =
-		ftrace_open(trace, slice->owner, tid,
-			    soft ? NESTING_SOFTIRQ : NESTING_HARDIRQ, kind);
+			  perfetto_cpu(trace, slice->owner)->tid;
+	struct perfetto_ftrace ftrace = perfetto_ftrace_open(
+		trace, slice->owner, tid,
+		soft ? NESTING_SOFTIRQ : NESTING_HARDIRQ, kind);
 
 	if (soft)
 		pb_number(ftrace.out, SOFTIRQ_VECTOR, label->vector);
@@ -92,7 +97,7 @@ static void put_interrupt(struct perfetto *trace, const struct slice *slice,
 		pb_number(ftrace.out, IRQ_NUMBER, (s32)label->irq);
 	if (!soft && opens)
 		pb_string(ftrace.out, IRQ_NAME, label->name ?: "unnamed");
-	ftrace_close(trace, &ftrace);
+	perfetto_ftrace_close(trace, &ftrace);
 }
 
 static void put_call_values(struct text *out, const struct event *event)
@@ -107,11 +112,14 @@ static void put_call_values(struct text *out, const struct event *event)
 			pb_number(out, SYS_ARGS, begin->args[i]);
 }
 
-/* Only within a CPU does Perfetto keep the order of events at one time. */
+/*
+ * Perfetto keeps the order of simultaneous events only within a CPU, so an end
+ * with no event goes on the CPU where the call began.
+ */
 static void put_call(struct perfetto *trace, const struct slice *slice,
 		     const struct event *event, bool opens)
 {
-	struct ftrace_event ftrace = ftrace_open(
+	struct perfetto_ftrace ftrace = perfetto_ftrace_open(
 		trace, event ? event->record.cpu : slice->cpu,
 		model_task(trace->walk.model, slice->owner)->tid, NESTING_TASK,
 		opens ? FTRACE_SYS_ENTER : FTRACE_SYS_EXIT);
@@ -119,7 +127,7 @@ static void put_call(struct perfetto *trace, const struct slice *slice,
 	pb_number(ftrace.out, SYS_ID, CALL_NR(slice->who));
 	if (event && !trace->walk.redacted)
 		put_call_values(ftrace.out, event);
-	ftrace_close(trace, &ftrace);
+	perfetto_ftrace_close(trace, &ftrace);
 }
 
 /*
@@ -136,8 +144,8 @@ static bool is_plain_call(const struct perfetto *trace,
 	       !has_prefix(name, "execve");
 }
 
-bool ftrace_slice(struct perfetto *trace, const struct slice *slice,
-		  const struct event *event, bool opens)
+bool perfetto_ftrace_slice(struct perfetto *trace, const struct slice *slice,
+			   const struct event *event, bool opens)
 {
 	if (slice->kind == TRACK_IRQ)
 		put_interrupt(trace, slice, event, opens);
@@ -148,11 +156,11 @@ bool ftrace_slice(struct perfetto *trace, const struct slice *slice,
 	return true;
 }
 
-static struct ftrace_event open_signal_sent(struct perfetto *trace,
-					    const struct event *event)
+static struct perfetto_ftrace open_signal_sent(struct perfetto *trace,
+					       const struct event *event)
 {
-	struct ftrace_event ftrace =
-		ftrace_open_as(trace, event, FTRACE_GENERATE);
+	struct perfetto_ftrace ftrace =
+		perfetto_ftrace_open_as(trace, event, FTRACE_GENERATE);
 	const struct rec_sigsend *record = event->record.data;
 
 	pb_string(ftrace.out, GENERATE_COMM,
@@ -166,22 +174,22 @@ static struct ftrace_event open_signal_sent(struct perfetto *trace,
 	return ftrace;
 }
 
-static struct ftrace_event open_signal_taken(struct perfetto *trace,
-					     const struct event *event)
+static struct perfetto_ftrace open_signal_taken(struct perfetto *trace,
+						const struct event *event)
 {
-	struct ftrace_event ftrace =
-		ftrace_open_as(trace, event, FTRACE_DELIVER);
+	struct perfetto_ftrace ftrace =
+		perfetto_ftrace_open_as(trace, event, FTRACE_DELIVER);
 	const struct rec_sigrecv *record = event->record.data;
 
 	pb_number(ftrace.out, DELIVER_SIG, record->sig);
 	return ftrace;
 }
 
-static struct ftrace_event open_migration(struct perfetto *trace,
-					  const struct event *event)
+static struct perfetto_ftrace open_migration(struct perfetto *trace,
+					     const struct event *event)
 {
-	struct ftrace_event ftrace =
-		ftrace_open_as(trace, event, FTRACE_MIGRATE);
+	struct perfetto_ftrace ftrace =
+		perfetto_ftrace_open_as(trace, event, FTRACE_MIGRATE);
 	const struct rec_migrate *record = event->record.data;
 
 	pb_string(ftrace.out, MIGRATE_COMM,
@@ -192,11 +200,11 @@ static struct ftrace_event open_migration(struct perfetto *trace,
 	return ftrace;
 }
 
-static struct ftrace_event open_rename(struct perfetto *trace,
-				       const struct event *event)
+static struct perfetto_ftrace open_rename(struct perfetto *trace,
+					  const struct event *event)
 {
-	struct ftrace_event ftrace =
-		ftrace_open_as(trace, event, FTRACE_RENAME);
+	struct perfetto_ftrace ftrace =
+		perfetto_ftrace_open_as(trace, event, FTRACE_RENAME);
 	const struct rec_rename *record = event->record.data;
 
 	pb_number(ftrace.out, RENAME_PID, record->target);
@@ -205,10 +213,11 @@ static struct ftrace_event open_rename(struct perfetto *trace,
 	return ftrace;
 }
 
-static struct ftrace_event open_idle(struct perfetto *trace,
-				     const struct event *event)
+static struct perfetto_ftrace open_idle(struct perfetto *trace,
+					const struct event *event)
 {
-	struct ftrace_event ftrace = ftrace_open_as(trace, event, FTRACE_IDLE);
+	struct perfetto_ftrace ftrace =
+		perfetto_ftrace_open_as(trace, event, FTRACE_IDLE);
 	const struct rec_idle_enter *record = event->record.data;
 
 	pb_number(ftrace.out, IDLE_STATE,
@@ -218,9 +227,9 @@ static struct ftrace_event open_idle(struct perfetto *trace,
 	return ftrace;
 }
 
-bool ftrace_instant(struct perfetto *trace, const struct event *event)
+bool perfetto_ftrace_instant(struct perfetto *trace, const struct event *event)
 {
-	static struct ftrace_event (*const openers[RECORD_IDS])(
+	static struct perfetto_ftrace (*const openers[RECORD_IDS])(
 		struct perfetto *, const struct event *) = {
 		[EV_SIGSEND] = open_signal_sent,
 		[EV_SIGRECV] = open_signal_taken,
@@ -229,11 +238,11 @@ bool ftrace_instant(struct perfetto *trace, const struct event *event)
 		[EV_IDLE_ENTER] = open_idle,
 		[EV_IDLE_EXIT] = open_idle,
 	};
-	struct ftrace_event ftrace;
+	struct perfetto_ftrace ftrace;
 
 	if (!openers[event->record.id] || event->record.cpu == NO_CPU)
 		return false;
 	ftrace = openers[event->record.id](trace, event);
-	ftrace_close(trace, &ftrace);
+	perfetto_ftrace_close(trace, &ftrace);
 	return true;
 }

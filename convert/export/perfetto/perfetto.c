@@ -1,44 +1,45 @@
 // SPDX-License-Identifier: MIT
 #include "convert/export/perfetto/perfetto.h"
 
-static struct perfetto *trace_of(struct walk *walk)
+static struct perfetto *trace_of(struct export_walk *walk)
 {
 	return container_of(walk, struct perfetto, walk);
 }
 
-static void on_task(struct walk *walk, u32 task)
+static void on_task(struct export_walk *walk, u32 task)
 {
-	threads_describe(trace_of(walk), task);
+	perfetto_thread_describe(trace_of(walk), task);
 }
 
-static void on_hand_over(struct walk *walk, int cpu, u32 task)
+static void on_set_cpu_task(struct export_walk *walk, int cpu, u32 task)
 {
-	threads_hand_over(trace_of(walk), cpu, task);
+	perfetto_set_cpu_task(trace_of(walk), cpu, task);
 }
 
-static void on_open(struct walk *walk, const struct slice *slice,
+static void on_open(struct export_walk *walk, const struct slice *slice,
 		    const struct event *event)
 {
-	if (!ftrace_slice(trace_of(walk), slice, event, true))
-		mark_slice(trace_of(walk), slice, event, true);
+	if (!perfetto_ftrace_slice(trace_of(walk), slice, event, true))
+		perfetto_track_slice(trace_of(walk), slice, event, true);
 }
 
-static void on_close(struct walk *walk, const struct slice *slice,
+static void on_close(struct export_walk *walk, const struct slice *slice,
 		     const struct event *event)
 {
-	if (!ftrace_slice(trace_of(walk), slice, event, false))
-		mark_slice(trace_of(walk), slice, event, false);
+	if (!perfetto_ftrace_slice(trace_of(walk), slice, event, false))
+		perfetto_track_slice(trace_of(walk), slice, event, false);
 }
 
-static void on_event(struct walk *walk, const struct event *event,
+static void on_event(struct export_walk *walk, const struct event *event,
 		     bool in_slice)
 {
 	struct perfetto *trace = trace_of(walk);
 
-	threads_describe(trace, event->task);
-	if (!threads_event(trace, event) && !ftrace_instant(trace, event) &&
-	    !samples_event(trace, event) && !in_slice)
-		mark_instant(trace, event);
+	perfetto_thread_describe(trace, event->task);
+	if (!perfetto_thread_event(trace, event) &&
+	    !perfetto_ftrace_instant(trace, event) &&
+	    !perfetto_sample(trace, event) && !in_slice)
+		perfetto_track_instant(trace, event);
 }
 
 /* Perfetto decodes prev_state by the release, and calls by the machine. */
@@ -48,7 +49,7 @@ static void describe_system(struct perfetto *trace)
 	const char *release = log_fact(log, "kernel") ?: "";
 	const char *machine = log_fact(log, "arch") ?: "";
 	struct text *out = &trace->walk.out;
-	size_t packet = packet_open(trace, MAIN_SEQUENCE);
+	size_t packet = perfetto_packet_open(trace, MAIN_SEQUENCE);
 	size_t system = pb_open(out, PACKET_SYSTEM_INFO);
 	size_t utsname = pb_open(out, SYSTEM_UTSNAME);
 	char *rest;
@@ -73,7 +74,7 @@ int export_perfetto(const struct export_job *job, int fd, struct error *err)
 {
 	static const struct walk_ops ops = {
 		.task = on_task,
-		.hand_over = on_hand_over,
+		.set_cpu_task = on_set_cpu_task,
 		.open = on_open,
 		.close = on_close,
 		.event = on_event,
@@ -82,13 +83,13 @@ int export_perfetto(const struct export_job *job, int fd, struct error *err)
 
 	walk_init(&trace.walk, job, fd, &ops);
 	describe_system(&trace);
-	/* A trace is as long as its events reach. */
-	mark_remark(&trace, NO_CPU, MARK_INSTANT, "start");
+	/* Perfetto sizes a trace by its events, so each end gets one. */
+	perfetto_track_remark(&trace, NO_CPU, TRACK_EVENT_INSTANT, "start");
 	walk_run(&trace.walk);
-	mark_remark(&trace, NO_CPU, MARK_INSTANT, "end");
-	threads_finish(&trace);
-	ftrace_finish(&trace);
-	samples_finish(&trace);
+	perfetto_track_remark(&trace, NO_CPU, TRACK_EVENT_INSTANT, "end");
+	perfetto_threads_finish(&trace);
+	perfetto_ftrace_finish(&trace);
+	perfetto_samples_finish(&trace);
 	map_free(&trace.tracks);
 	text_free(&trace.name);
 	text_free(&trace.scratch);

@@ -55,7 +55,7 @@ static inline void pb_close(struct text *out, size_t start)
 	memcpy(out->at + start - 1, length, more + 1);
 }
 
-/* Anyone's text, made valid UTF-8 and safe to print. */
+/* @string may be untrusted: it is made valid UTF-8, and safe to print. */
 static inline void pb_string(struct text *out, u32 field, const char *string)
 {
 	size_t start = pb_open(out, field);

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: MIT
-/* Profile samples, with their stacks named here, for Perfetto's flame graphs. */
+/*
+ * Writes profile samples for Perfetto's flame graphs, with their stacks
+ * symbolized.
+ */
 #include <xxhash.h>
 
 #include "convert/export/perfetto/perfetto.h"
 
-/* With more than this many, all are forgotten, so memory stays bounded. */
+/* Past this many interned ids, all are forgotten, so that memory stays bounded. */
 #define INTERNED_LIMIT 200000
 
-struct sampler {
+struct perfetto_sampler {
 	char *counter;
 	u64 period;
 	u8 number;
@@ -18,7 +21,7 @@ struct sampler {
 static void take_note(const struct log_record *record, void *arg)
 {
 	const struct rec_sampler *note = record->data;
-	struct sampler *sampler = arg;
+	struct perfetto_sampler *sampler = arg;
 
 	if (record->id != EV_SAMPLER || note->sampler != sampler->number ||
 	    sampler->counter)
@@ -29,16 +32,18 @@ static void take_note(const struct log_record *record, void *arg)
 }
 
 static size_t sampler_packet_open(struct perfetto *trace,
-				  const struct sampler *sampler, u32 flags)
+				  const struct perfetto_sampler *sampler,
+				  u32 flags)
 {
-	size_t packet =
-		packet_open(trace, FIRST_SAMPLER_SEQUENCE + sampler->number);
+	size_t packet = perfetto_packet_open(trace, FIRST_SAMPLER_SEQUENCE +
+							    sampler->number);
 
 	pb_number(&trace->walk.out, PACKET_FLAGS, flags);
 	return packet;
 }
 
-static void start_afresh(struct perfetto *trace, struct sampler *sampler)
+static void reset_sequence(struct perfetto *trace,
+			   struct perfetto_sampler *sampler)
 {
 	struct text *out = &trace->walk.out;
 	size_t packet = sampler_packet_open(trace, sampler, SEQUENCE_CLEARED);
@@ -55,12 +60,12 @@ static void start_afresh(struct perfetto *trace, struct sampler *sampler)
 	map_clear(&sampler->interned);
 }
 
-static struct sampler *sampler_of(struct perfetto *trace, u8 number)
+static struct perfetto_sampler *sampler_of(struct perfetto *trace, u8 number)
 {
-	struct sampler *sampler = trace->samplers[number];
+	struct perfetto_sampler *sampler = trace->samplers[number];
 
 	if (!sampler) {
-		sampler = new_zeroed(struct sampler, 1);
+		sampler = new_zeroed(struct perfetto_sampler, 1);
 		sampler->number = number;
 		sampler->period = 1;
 		log_for_each_note(model_log(trace->walk.model), 0, take_note,
@@ -69,12 +74,12 @@ static struct sampler *sampler_of(struct perfetto *trace, u8 number)
 	}
 	if (!sampler->interned.count ||
 	    sampler->interned.count > INTERNED_LIMIT)
-		start_afresh(trace, sampler);
+		reset_sequence(trace, sampler);
 	return sampler;
 }
 
 /* Returns the id of the message of @kind that has these @fields. */
-static u32 intern(struct text *out, struct sampler *sampler, u32 kind,
+static u32 intern(struct text *out, struct perfetto_sampler *sampler, u32 kind,
 		  struct text *fields)
 {
 	u64 hash = XXH3_64bits_withSeed(fields->at, fields->count, kind);
@@ -94,8 +99,8 @@ static u32 intern(struct text *out, struct sampler *sampler, u32 kind,
 }
 
 /* Perfetto puts a slash before each part of a path. */
-static u32 intern_mapping(struct perfetto *trace, struct sampler *sampler,
-			  const char *path)
+static u32 intern_mapping(struct perfetto *trace,
+			  struct perfetto_sampler *sampler, const char *path)
 {
 	struct text *out = &trace->walk.out, *fields = &trace->scratch;
 	u32 id;
@@ -106,8 +111,9 @@ static u32 intern_mapping(struct perfetto *trace, struct sampler *sampler,
 	return intern(out, sampler, INTERNED_MAPPING, fields);
 }
 
-static u32 intern_frame(struct perfetto *trace, struct sampler *sampler,
-			const struct location *frame)
+static u32 intern_stack_frame(struct perfetto *trace,
+			      struct perfetto_sampler *sampler,
+			      const struct location *frame)
 {
 	struct text *out = &trace->walk.out, *fields = &trace->scratch;
 	u32 mapping =
@@ -125,7 +131,8 @@ static u32 intern_frame(struct perfetto *trace, struct sampler *sampler,
 	return intern(out, sampler, INTERNED_FRAME, fields);
 }
 
-static u32 intern_stack(struct perfetto *trace, struct sampler *sampler,
+static u32 intern_stack(struct perfetto *trace,
+			struct perfetto_sampler *sampler,
 			const struct event *event)
 {
 	struct location frames[MAX_STACK_FRAMES];
@@ -136,7 +143,7 @@ static u32 intern_stack(struct perfetto *trace, struct sampler *sampler,
 
 	text_clear(&trace->scratch);
 	for (size_t i = 0; i < count; i++)
-		ids[i] = intern_frame(trace, sampler, &frames[i]);
+		ids[i] = intern_stack_frame(trace, sampler, &frames[i]);
 	while (count)
 		pb_number(&trace->scratch, STACK_FRAME, ids[--count]);
 	stack = intern(&trace->walk.out, sampler, INTERNED_STACK,
@@ -145,7 +152,7 @@ static u32 intern_stack(struct perfetto *trace, struct sampler *sampler,
 	return stack;
 }
 
-static void put_sample(struct text *out, struct sampler *sampler,
+static void put_sample(struct text *out, struct perfetto_sampler *sampler,
 		       const struct log_record *record, u32 stack)
 {
 	size_t sample = pb_open(out, PACKET_SAMPLE);
@@ -163,11 +170,11 @@ static void put_sample(struct text *out, struct sampler *sampler,
 	pb_close(out, sample);
 }
 
-bool samples_event(struct perfetto *trace, const struct event *event)
+bool perfetto_sample(struct perfetto *trace, const struct event *event)
 {
 	const struct log_record *record = &event->record;
 	const struct rec_sample_user *sample = record->data;
-	struct sampler *sampler;
+	struct perfetto_sampler *sampler;
 	size_t packet;
 
 	if (!record_is_sample(record->id) || record->cpu == NO_CPU ||
@@ -182,10 +189,10 @@ bool samples_event(struct perfetto *trace, const struct event *event)
 	return true;
 }
 
-void samples_finish(struct perfetto *trace)
+void perfetto_samples_finish(struct perfetto *trace)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(trace->samplers); i++) {
-		struct sampler *sampler = trace->samplers[i];
+		struct perfetto_sampler *sampler = trace->samplers[i];
 
 		if (!sampler)
 			continue;

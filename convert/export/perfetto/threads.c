@@ -1,15 +1,21 @@
 // SPDX-License-Identifier: MIT
-/* Threads' lives, and an unbroken chain of switches on each CPU. */
+/*
+ * Writes threads' births and deaths, and an unbroken chain of switches on each
+ * CPU.
+ */
 #include "convert/export/perfetto/perfetto.h"
 
-/* MAX_PRIO, which no task has.  A missing field would read as the highest. */
+/*
+ * This is MAX_PRIO, which no task has.  A missing field would read as the
+ * highest.
+ */
 #define UNKNOWN_PRIO 140
 
-/* Set in a count of threads once the leader has exited. */
+/* This bit is set in a process's count of threads once its leader has exited. */
 #define LEADER_GONE (1U << 31)
 
 /* One side of a switch. */
-struct party {
+struct switch_side {
 	u32 task;
 	u32 tid;
 	u8 prio;
@@ -20,7 +26,10 @@ static s64 kernel_prio(u8 prio)
 	return prio == UNKNOWN_8 ? UNKNOWN_PRIO : prio - RECORD_PRIO(0);
 }
 
-/* There is no bit for "unknown": a sleep is what Perfetto leaves blank. */
+/*
+ * ftrace has no bit for "unknown", so that becomes a sleep, which Perfetto
+ * leaves blank.
+ */
 static u32 state_bits(const struct perfetto *trace, u8 state)
 {
 	static const struct {
@@ -48,7 +57,7 @@ static u32 thread_count(const struct perfetto *trace, u32 pid)
 	return count == MAP_NONE ? 0 : count;
 }
 
-static void enrol(struct perfetto *trace, u32 task, u32 pid)
+static void add_to_process(struct perfetto *trace, u32 task, u32 pid)
 {
 	map_put(&trace->pids, task, pid);
 	map_put(&trace->thread_counts, pid, thread_count(trace, pid) + 1);
@@ -67,20 +76,20 @@ static void put_process(struct perfetto *trace, u32 task)
 	pb_close(out, process);
 }
 
-/* Once, as soon as its process is known. */
-void threads_describe(struct perfetto *trace, u32 id)
+/* A thread is described once, as soon as its process is known. */
+void perfetto_thread_describe(struct perfetto *trace, u32 id)
 {
 	struct text *out = &trace->walk.out;
 	size_t packet, tree, thread;
 	const struct task *task;
 
-	if (!is_thread(trace->walk.model, id))
+	if (!walk_is_thread(trace->walk.model, id))
 		return;
 	task = model_task(trace->walk.model, id);
 	if (task->pid == NO_TID || map_get(&trace->pids, id) != MAP_NONE)
 		return;
-	enrol(trace, id, task->pid);
-	packet = packet_open(trace, MAIN_SEQUENCE);
+	add_to_process(trace, id, task->pid);
+	packet = perfetto_packet_open(trace, MAIN_SEQUENCE);
 	tree = pb_open(out, PACKET_PROCESS_TREE);
 	if (task->tid == task->pid)
 		put_process(trace, id);
@@ -95,15 +104,15 @@ void threads_describe(struct perfetto *trace, u32 id)
 
 static void put_free(struct perfetto *trace, int cpu, u32 tid)
 {
-	struct ftrace_event ftrace =
-		ftrace_open(trace, cpu, 0, NESTING_TASK, FTRACE_FREE);
+	struct perfetto_ftrace ftrace =
+		perfetto_ftrace_open(trace, cpu, 0, NESTING_TASK, FTRACE_FREE);
 
 	pb_number(ftrace.out, FREE_PID, tid);
-	ftrace_close(trace, &ftrace);
+	perfetto_ftrace_close(trace, &ftrace);
 }
 
-/* Perfetto ends a process with its leader, so that is freed last. */
-static void bury(struct perfetto *trace, int cpu, u32 task, u32 tid)
+/* Perfetto ends a process with its leader, so the leader is freed last. */
+static void free_thread(struct perfetto *trace, int cpu, u32 task, u32 tid)
 {
 	u32 pid = map_get(&trace->pids, task), count;
 
@@ -119,13 +128,14 @@ static void bury(struct perfetto *trace, int cpu, u32 task, u32 tid)
 	map_put(&trace->pids, task, MAP_NONE);
 }
 
-static void put_switch(struct perfetto *trace, int number, struct party prev,
-		       u8 state, struct party next)
+static void put_switch(struct perfetto *trace, int number,
+		       struct switch_side prev, u8 state,
+		       struct switch_side next)
 {
-	struct ftrace_event ftrace = ftrace_open(trace, number, prev.tid,
-						 NESTING_TASK, FTRACE_SWITCH);
-	struct shown_cpu *cpu = shown_cpu(trace, number);
-	const struct walk *walk = &trace->walk;
+	struct perfetto_ftrace ftrace = perfetto_ftrace_open(
+		trace, number, prev.tid, NESTING_TASK, FTRACE_SWITCH);
+	struct perfetto_cpu *cpu = perfetto_cpu(trace, number);
+	const struct export_walk *walk = &trace->walk;
 	struct text *out = ftrace.out;
 
 	pb_string(out, SWITCH_PREV_COMM, walk_comm(walk, prev.task));
@@ -135,54 +145,57 @@ static void put_switch(struct perfetto *trace, int number, struct party prev,
 	pb_string(out, SWITCH_NEXT_COMM, walk_comm(walk, next.task));
 	pb_number(out, SWITCH_NEXT_PID, next.tid);
 	pb_number(out, SWITCH_NEXT_PRIO, kernel_prio(next.prio));
-	ftrace_close(trace, &ftrace);
+	perfetto_ftrace_close(trace, &ftrace);
 	cpu->task = next.task;
 	cpu->tid = next.tid;
 	cpu->has_switched = true;
 }
 
-static struct party party_of(const struct perfetto *trace, u32 id)
+static struct switch_side side_of(const struct perfetto *trace, u32 id)
 {
 	const struct task *task;
 
 	if (id == NO_TASK)
-		return (struct party){ NO_TASK, 0, UNKNOWN_8 };
+		return (struct switch_side){ NO_TASK, 0, UNKNOWN_8 };
 	task = model_task(trace->walk.model, id);
-	return (struct party){ id, task->tid, task->prio };
+	return (struct switch_side){ id, task->tid, task->prio };
 }
 
-/* One that the log does not have.  An unknown task is shown as none. */
+/* Adds a switch that the log does not have.  An unknown task is shown as idle. */
 static void add_switch(struct perfetto *trace, int number, u32 task, u8 state)
 {
-	struct shown_cpu *cpu = shown_cpu(trace, number);
-	struct party prev = party_of(trace, cpu->task);
-	struct party next = party_of(trace, task);
+	struct perfetto_cpu *cpu = perfetto_cpu(trace, number);
+	struct switch_side prev = side_of(trace, cpu->task);
+	struct switch_side next = side_of(trace, task);
 
 	prev.tid = cpu->tid;
 	if (!prev.tid && !next.tid)
 		return;
 	put_switch(trace, number, prev, state, next);
-	mark_remark(trace, number, MARK_INSTANT, "added switch");
+	perfetto_track_remark(trace, number, TRACK_EVENT_INSTANT,
+			      "added switch");
 }
 
 static void show_first_task(struct perfetto *trace, int number, u32 task)
 {
-	struct shown_cpu *cpu = shown_cpu(trace, number);
+	struct perfetto_cpu *cpu = perfetto_cpu(trace, number);
 
 	if (cpu->shows_first_task)
-		mark_remark(trace, number, MARK_END, NULL);
-	cpu->shows_first_task = is_thread(trace->walk.model, task);
+		perfetto_track_remark(trace, number, TRACK_EVENT_END, NULL);
+	cpu->shows_first_task = walk_is_thread(trace->walk.model, task);
 	if (!cpu->shows_first_task)
 		return;
 	text_clear(&trace->scratch);
 	text_task(&trace->scratch, trace->walk.model, task, trace->walk.ns);
-	mark_remark(trace, number, MARK_BEGIN, text_string(&trace->scratch));
+	perfetto_track_remark(trace, number, TRACK_EVENT_BEGIN,
+			      text_string(&trace->scratch));
 }
 
 /* A whole log that lost nothing keeps exactly its own switches. */
-void threads_hand_over(struct perfetto *trace, int number, u32 task)
+void perfetto_set_cpu_task(struct perfetto *trace, int number, u32 task)
 {
-	if (trace->walk.job->has_from || shown_cpu(trace, number)->has_switched)
+	if (trace->walk.job->has_from ||
+	    perfetto_cpu(trace, number)->has_switched)
 		add_switch(trace, number, task, UNKNOWN_8);
 	else
 		show_first_task(trace, number, task);
@@ -191,28 +204,32 @@ void threads_hand_over(struct perfetto *trace, int number, u32 task)
 static void take_switch(struct perfetto *trace, const struct event *event)
 {
 	const struct rec_switch *record = event->record.data;
-	struct party prev = { event->task, event->record.tid,
-			      record->prev_prio };
-	struct party next = { event->other, record->next, record->next_prio };
+	struct switch_side prev = { event->task, event->record.tid,
+				    record->prev_prio };
+	struct switch_side next = { event->other, record->next,
+				    record->next_prio };
 	int number = event->record.cpu;
-	struct shown_cpu *cpu = shown_cpu(trace, number);
+	struct perfetto_cpu *cpu = perfetto_cpu(trace, number);
 
 	show_first_task(trace, number, NO_TASK);
 	if (cpu->has_switched && cpu->task != event->task)
 		add_switch(trace, number, event->task, UNKNOWN_8);
-	/* An exec may have changed it, and Perfetto would not end the slice. */
+	/*
+	 * An exec may have changed the tid, and Perfetto ends a slice only by
+	 * the old one.
+	 */
 	if (cpu->has_switched || prev.tid == NO_TID)
 		prev.tid = cpu->tid;
 	put_switch(trace, number, prev, record->prev_state, next);
-	if (is_last_switch(record) && prev.tid)
-		bury(trace, number, event->task, prev.tid);
-	threads_describe(trace, event->other);
+	if (walk_is_last_switch(record) && prev.tid)
+		free_thread(trace, number, event->task, prev.tid);
+	perfetto_thread_describe(trace, event->other);
 }
 
 static void take_waking(struct perfetto *trace, const struct event *event)
 {
-	struct ftrace_event ftrace =
-		ftrace_open_as(trace, event, FTRACE_WAKING);
+	struct perfetto_ftrace ftrace =
+		perfetto_ftrace_open_as(trace, event, FTRACE_WAKING);
 	const struct rec_waking *record = event->record.data;
 
 	pb_string(ftrace.out, WAKING_COMM,
@@ -221,7 +238,7 @@ static void take_waking(struct perfetto *trace, const struct event *event)
 	pb_number(ftrace.out, WAKING_PRIO, kernel_prio(record->prio));
 	if (record->target_cpu != UNKNOWN_16)
 		pb_number(ftrace.out, WAKING_CPU, record->target_cpu);
-	ftrace_close(trace, &ftrace);
+	perfetto_ftrace_close(trace, &ftrace);
 }
 
 /* Perfetto's event must say whether it makes a thread or a process. */
@@ -229,25 +246,25 @@ static bool take_fork(struct perfetto *trace, const struct event *event)
 {
 	const struct rec_fork *record = event->record.data;
 	u32 pid = model_task(trace->walk.model, event->other)->pid;
-	struct ftrace_event ftrace;
+	struct perfetto_ftrace ftrace;
 
 	if (record->thread == UNKNOWN_8)
 		return false;
-	ftrace = ftrace_open_as(trace, event, FTRACE_NEWTASK);
+	ftrace = perfetto_ftrace_open_as(trace, event, FTRACE_NEWTASK);
 	pb_number(ftrace.out, NEWTASK_PID, record->child);
 	pb_string(ftrace.out, NEWTASK_COMM,
 		  walk_comm(&trace->walk, event->other));
 	pb_number(ftrace.out, NEWTASK_CLONE_FLAGS,
 		  record->thread ? CLONE_THREAD : 0);
-	ftrace_close(trace, &ftrace);
+	perfetto_ftrace_close(trace, &ftrace);
 	if (!record->thread)
 		map_put(&trace->thread_counts, pid, MAP_NONE);
 	if (pid != NO_TID)
-		enrol(trace, event->other, pid);
+		add_to_process(trace, event->other, pid);
 	return true;
 }
 
-bool threads_event(struct perfetto *trace, const struct event *event)
+bool perfetto_thread_event(struct perfetto *trace, const struct event *event)
 {
 	if (event->other == NO_TASK)
 		return false;
@@ -260,7 +277,7 @@ bool threads_event(struct perfetto *trace, const struct event *event)
 	return true;
 }
 
-void threads_finish(struct perfetto *trace)
+void perfetto_threads_finish(struct perfetto *trace)
 {
 	for (int cpu = 0; cpu < trace->cpus.count; cpu++) {
 		show_first_task(trace, cpu, NO_TASK);

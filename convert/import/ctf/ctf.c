@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: MIT
-/* Traces in CTF 1.8, through libbabeltrace2. */
+/* Imports traces in CTF 1.8, through libbabeltrace2. */
 #include <fcntl.h>
 #include <unistd.h>
 
 #include "lib/base/temp_path.h"
-#include "convert/import/ctf/own.h"
+#include "convert/import/ctf/reimport.h"
 #include "convert/import/ctf/perf.h"
 #include "convert/import/importer.h"
 #include "convert/import/ctf/lttng.h"
 
 struct ctf_reader {
-	struct shelter *shelter;
+	struct subprocess *subprocess;
 	struct ctf_merge merge;
 	u64 bytes; /* of all the streams */
-	struct assembly assembly;
+	struct log_builder builder;
 	struct ctf_event event;
 	struct lttng lttng;
 	struct perf perf;
@@ -31,15 +31,15 @@ static const char *format_of(const struct ctf_trace *trace)
 	return trace->tracer == TRACER_OTHER ? "CTF" : "LTTng's CTF";
 }
 
-/* What programs lose says nothing of what the kernel's trace shows of a CPU. */
+/* A loss in a program's trace must not make a CPU of the kernel's trace unknown. */
 static void take_loss(struct ctf_reader *reader, const struct ctf_item *loss)
 {
-	bool is_aside = reader->merge.traces.kernel &&
-			!ctf_is_of_kernel(loss->trace);
+	bool is_of_program = reader->merge.traces.kernel &&
+			     !ctf_is_of_kernel(loss->trace);
 
-	translator_lose(reader->assembly.translator,
-			is_aside ? NO_CPU : loss->cpu, loss->lost, loss->ns,
-			loss->until_ns);
+	translator_lose(reader->builder.translator,
+			is_of_program ? NO_CPU : loss->cpu, loss->lost,
+			loss->ns, loss->until_ns);
 }
 
 static void take_item(struct ctf_reader *reader, const struct ctf_item *item)
@@ -58,27 +58,27 @@ static void take_item(struct ctf_reader *reader, const struct ctf_item *item)
 static int translate(struct ctf_reader *reader, struct error *err)
 {
 	const struct ctf_traces *traces = &reader->merge.traces;
-	struct assembly *assembly = &reader->assembly;
-	int ret = assembly_open(assembly, reader->merge.import, err);
+	struct log_builder *builder = &reader->builder;
+	int ret = log_builder_open(builder, reader->merge.import, err);
 	const struct ctf_item *item;
 
 	if (ret < 0)
 		return ret;
-	assembly->host = copy_of(ctf_host(traces->leader));
-	assembly->kernel = copy_of(ctf_kernel_release(traces->leader));
-	assembly->realtime_offset = traces->realtime_offset;
-	lttng_open(&reader->lttng, assembly, traces);
-	ctf_perf_open(&reader->perf, assembly, traces->leader);
+	builder->host = copy_of(ctf_host(traces->primary));
+	builder->kernel = copy_of(ctf_kernel_release(traces->primary));
+	builder->realtime_offset = traces->realtime_offset;
+	lttng_open(&reader->lttng, builder, traces);
+	ctf_perf_open(&reader->perf, builder, traces->primary);
 	do {
 		item = ctf_merge_next(&reader->merge);
 		if (item)
 			take_item(reader, item);
-	} while (item && shelter_step(reader->shelter, reader->event.bytes,
-				      reader->bytes));
+	} while (item && subprocess_step(reader->subprocess,
+					 reader->event.bytes, reader->bytes));
 	ctf_perf_close(&reader->perf);
 	lttng_close(&reader->lttng);
-	ret = assembly_write(assembly, format_of(traces->leader), err);
-	assembly_close(assembly);
+	ret = log_builder_write(builder, format_of(traces->primary), err);
+	log_builder_close(builder);
 	return ret;
 }
 
@@ -99,32 +99,32 @@ static int read_ports(void *arg, const struct ctf_port *ports, size_t count,
 	if (ret < 0)
 		return ret;
 	if (is_own_export(&reader->merge.traces))
-		return own_import(&reader->merge, reader->shelter,
-				  reader->bytes, err);
+		return reimport_run(&reader->merge, reader->subprocess,
+				    reader->bytes, err);
 	return translate(reader, err);
 }
 
-static int read_traces(struct import *import, struct shelter *shelter,
+static int read_traces(struct import *import, struct subprocess *subprocess,
 		       void *arg, struct error *err)
 {
 	struct ctf_inputs *inputs = arg;
-	struct ctf_reader reader = { shelter, { import }, inputs->bytes };
+	struct ctf_reader reader = { subprocess, { import }, inputs->bytes };
 
 	return ctf_graph_run(inputs->list.at, inputs->list.count, read_ports,
 			     &reader, err);
 }
 
-static int read_or_mend(struct import *import, struct ctf_inputs *inputs,
-			struct error *err)
+static int read_or_repair(struct import *import, struct ctf_inputs *inputs,
+			  struct error *err)
 {
-	int ret =
-		shelter_run(import, read_traces, inputs, "libbabeltrace2", err);
+	int ret = subprocess_run(import, read_traces, inputs, "libbabeltrace2",
+				 err);
 
 	if (ret != CTF_REFUSED)
 		return ret;
-	ret = ctf_mend(inputs, import, err) ?:
-		      shelter_run(import, read_traces, inputs, "libbabeltrace2",
-				  err);
+	ret = ctf_repair(inputs, import, err) ?:
+		      subprocess_run(import, read_traces, inputs,
+				     "libbabeltrace2", err);
 	temp_path_remove();
 	return ret;
 }
@@ -143,7 +143,10 @@ static void add_eventlog(void *arg, const char *file, u64 size)
 		logs->first = new_string("%s/%s", logs->directory, file);
 }
 
-/* OCaml's manual has the compiler's metadata put beside the log, for babeltrace. */
+/*
+ * Reads an eventlog that has the compiler's metadata beside it, as OCaml's
+ * manual advises for babeltrace.
+ */
 static int read_eventlog(struct import *import, const char *directory,
 			 struct error *err)
 {
@@ -160,8 +163,8 @@ static int read_eventlog(struct import *import, const char *directory,
 			logs.count);
 	if (fd < 0)
 		return error_set(err, -errno, "cannot be read: %m");
-	feed_close(&import->feed);
-	feed_open(&import->feed, fd);
+	byte_reader_close(&import->in);
+	byte_reader_open(&import->in, fd);
 	ret = ocaml_importer.run(import, err);
 	close(fd);
 	return ret;
@@ -176,7 +179,7 @@ static int import_ctf(struct import *import, struct error *err)
 	    ctf_is_ocaml(inputs.list.at->path))
 		ret = read_eventlog(import, inputs.list.at->path, err);
 	else if (!ret)
-		ret = read_or_mend(import, &inputs, err);
+		ret = read_or_repair(import, &inputs, err);
 	ctf_inputs_free(&inputs);
 	return ret;
 }
@@ -184,8 +187,8 @@ static int import_ctf(struct import *import, struct error *err)
 /* The user may name a directory, or one file of a trace. */
 static bool is_ctf(struct import *import)
 {
-	return import->feed.is_directory ||
-	       (import->file && ctf_has_file(import->file, &import->feed));
+	return import->in.is_directory ||
+	       (import->file && ctf_has_file(import->file, &import->in));
 }
 
 const struct importer ctf_importer = {

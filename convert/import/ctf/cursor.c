@@ -5,7 +5,7 @@
 #include "lib/log/clocks.h"
 #include "convert/import/ctf/event.h"
 
-/* Real clocks step back by far less. */
+/* Real clocks step back by far less than this. */
 #define SPIKE_NS NSEC_PER_SEC
 
 static void fetch(struct ctf_cursor *cursor)
@@ -47,18 +47,18 @@ static void warn_of_damage(const struct ctf_cursor *cursor)
 					 cursor->port->output)));
 	struct import *import = cursor->merge->import;
 
-	if (cursor->wild_cpu)
+	if (cursor->bad_cpu)
 		import_flaw(
 			import,
 			"has CPU %" PRIu64
 			" in the stream %s%s, past the limit of %d CPUs: those events have no CPU",
-			cursor->wild_cpu, input->name, file, MAX_CPUS);
-	if (cursor->wild_times)
+			cursor->bad_cpu, input->name, file, MAX_CPUS);
+	if (cursor->bad_times)
 		import_flaw(
 			import,
 			"is damaged: the stream %s%s has times far from all near them (%" PRIu64
 			"); each gets the time before it",
-			input->name, file, cursor->wild_times);
+			input->name, file, cursor->bad_times);
 	if (strstr(cause, "EOF"))
 		import_flaw(
 			import,
@@ -96,8 +96,8 @@ struct ctf_cursor *ctf_cursor_open(struct ctf_merge *merge,
 	cursor->stream = bt_message_stream_beginning_borrow_stream_const(first);
 	bt_stream_get_ref(cursor->stream);
 	cursor->class = bt_stream_borrow_class_const(cursor->stream);
-	cursor->item.trace = ctf_traces_meet(&merge->traces, cursor->stream,
-					     port->input->name);
+	cursor->item.trace = ctf_traces_add(&merge->traces, cursor->stream,
+					    port->input->name);
 	return cursor;
 }
 
@@ -109,11 +109,14 @@ static u64 time_of(struct ctf_cursor *cursor, const bt_clock_snapshot *snapshot)
 	cursor->first_ns = cursor->first_ns ?: ns;
 	if (ns < cursor->first_ns || ns - cursor->first_ns < TIME_LIMIT_NS / 2)
 		return ns;
-	cursor->wild_times++;
+	cursor->bad_times++;
 	return cursor->item.ns;
 }
 
-/* Returns it, as far as the stream's last event shows its time. */
+/*
+ * Adds a loss and returns it.  Its times start as those of the stream's last
+ * event.
+ */
 static struct ctf_item *add_loss(struct ctf_cursor *cursor)
 {
 	struct ctf_item *loss;
@@ -191,7 +194,7 @@ static void begin_packet(struct ctf_cursor *cursor, const bt_message *message)
 		if (cpu < MAX_CPUS)
 			cursor->item.cpu = (int)cpu;
 		else
-			cursor->wild_cpu = cpu;
+			cursor->bad_cpu = cpu;
 	}
 	if (!bt_stream_class_packets_have_beginning_default_clock_snapshot(
 		    cursor->class))
@@ -219,7 +222,10 @@ static void end_packet(struct ctf_cursor *cursor, const bt_message *message)
 		MAX(cursor->merge->last_ns, cursor->packet_end_ns);
 }
 
-/* Whether the next event is back near the last, long before @ns. */
+/*
+ * Whether @ns is a spike: the next event is back near the last one, long before
+ * it.
+ */
 static bool is_spike(const struct ctf_cursor *cursor, u64 ns)
 {
 	const bt_message *next;
@@ -252,7 +258,7 @@ static void take_event(struct ctf_cursor *cursor, const bt_message *message)
 		cursor,
 		bt_message_event_borrow_default_clock_snapshot_const(message));
 	if (is_spike(cursor, ns))
-		cursor->wild_times++;
+		cursor->bad_times++;
 	else
 		item->ns = ns;
 }

@@ -5,7 +5,7 @@
 
 #include "convert/import/ctf/merge.h"
 
-/* Before a packet come at most its lost events and the packets lost. */
+/* At most two losses come before a packet: one of events, and one of packets. */
 #define CTF_WAITING_ITEMS 2
 
 struct ctf_cursor {
@@ -21,20 +21,20 @@ struct ctf_cursor {
 	struct ctf_item losses[CTF_WAITING_ITEMS];
 	unsigned int loss_count;
 	bool in_packet;
-	u64 packet_end_ns; /* of the last one; 0 if not known */
+	u64 packet_end_ns; /* of the last packet; 0 if not known */
 	u64 events;
 	u64 first_ns; /* its first time that is not 0 */
-	u64 wild_times;
-	u64 wild_cpu; /* one that is past the limit, or 0 */
+	u64 bad_times;
+	u64 bad_cpu; /* a CPU that is past the limit, or 0 */
 	bool ended;
 	bool finished;
-	struct error failure; /* empty unless that is why it ended */
+	struct error failure; /* empty unless a failure ended the stream */
 };
 
-/* NULL, with a flaw, if nothing of the stream can be read. */
+/* Returns NULL, and reports a flaw, if nothing of the stream can be read. */
 struct ctf_cursor *ctf_cursor_open(struct ctf_merge *merge,
 				   const struct ctf_port *port);
-/* Moves cursor->item on; false at the end. */
+/* Moves cursor->item on, and returns false at the end. */
 bool ctf_cursor_advance(struct ctf_cursor *cursor);
 
 #endif

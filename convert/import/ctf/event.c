@@ -4,7 +4,7 @@
 #include <float.h>
 #include <limits.h>
 
-/* No record holds more. */
+/* No record holds more text than this. */
 #define TEXT_LIMIT UINT16_MAX
 #define NOWHERE SIZE_MAX
 #define USUAL_HEADER_SIZE 6
@@ -119,9 +119,9 @@ size_t ctf_member_list(const bt_field *structure, const char *name,
 	return count;
 }
 
-static void spell(struct ctf_event *event, const bt_field *field);
+static void format_value(struct ctf_event *event, const bt_field *field);
 
-static void spell_integer(struct text *out, const bt_field *field)
+static void format_integer(struct text *out, const bt_field *field)
 {
 	if (form_of(field) == FORM_SIGNED)
 		text_signed(out, (s64)number_of(field));
@@ -131,8 +131,8 @@ static void spell_integer(struct text *out, const bt_field *field)
 		text_unsigned(out, number_of(field));
 }
 
-/* A label may stand for a range of numbers, so it is "label (7)". */
-static void spell_enumeration(struct text *out, const bt_field *field)
+/* A label may stand for a range of numbers, so both are written: "label (7)". */
+static void format_enumeration(struct text *out, const bt_field *field)
 {
 	bt_field_class_enumeration_mapping_label_array labels;
 	u64 count = 0;
@@ -147,12 +147,12 @@ static void spell_enumeration(struct text *out, const bt_field *field)
 		text_add(out, labels[i]);
 		text_add(out, i + 1 < count ? "|" : " (");
 	}
-	spell_integer(out, field);
+	format_integer(out, field);
 	text_add(out, count ? ")" : "");
 }
 
-/* In the fewest digits that give the same number back. */
-static void spell_real(struct text *out, const bt_field *field)
+/* Writes the fewest digits that give the same number back. */
+static void format_real(struct text *out, const bt_field *field)
 {
 	bool single = is_a(field, BT_FIELD_CLASS_TYPE_SINGLE_PRECISION_REAL);
 	double real = single ? bt_field_real_single_precision_get_value(field) :
@@ -170,57 +170,59 @@ static void spell_real(struct text *out, const bt_field *field)
 	}
 }
 
-static void spell_members(struct ctf_event *event, const bt_field *structure,
-			  u64 first)
+static void format_members(struct ctf_event *event, const bt_field *structure,
+			   u64 first)
 {
 	text_char(&event->texts, '{');
 	for (u64 i = first; i < member_count(structure); i++) {
 		text_add(&event->texts, i > first ? ", " : "");
 		text_add(&event->texts, member_name(structure, i));
 		text_char(&event->texts, '=');
-		spell(event, member_at(structure, i));
+		format_value(event, member_at(structure, i));
 	}
 	text_char(&event->texts, '}');
 }
 
-static void spell_elements(struct ctf_event *event, const bt_field *array)
+static void format_elements(struct ctf_event *event, const bt_field *array)
 {
 	u64 count = bt_field_array_get_length(array);
 
 	text_char(&event->texts, '[');
 	for (u64 i = 0; i < count && event->texts.count < TEXT_LIMIT; i++) {
 		text_add(&event->texts, i ? ", " : "");
-		spell(event, bt_field_array_borrow_element_field_by_index_const(
+		format_value(event,
+			     bt_field_array_borrow_element_field_by_index_const(
 				     array, i));
 	}
 	text_char(&event->texts, ']');
 }
 
-static void spell(struct ctf_event *event, const bt_field *field)
+static void format_value(struct ctf_event *event, const bt_field *field)
 {
 	struct text *out = &event->texts;
 
 	if (is_a(field, BT_FIELD_CLASS_TYPE_INTEGER))
 		event->bytes += bits_of(field) / CHAR_BIT;
 	if (is_a(field, BT_FIELD_CLASS_TYPE_ENUMERATION))
-		spell_enumeration(out, field);
+		format_enumeration(out, field);
 	else if (is_a(field, BT_FIELD_CLASS_TYPE_INTEGER))
-		spell_integer(out, field);
+		format_integer(out, field);
 	else if (is_a(field, BT_FIELD_CLASS_TYPE_REAL))
-		spell_real(out, field);
+		format_real(out, field);
 	else if (is_a(field, BT_FIELD_CLASS_TYPE_STRING))
 		text_add(out, bt_field_string_get_value(field));
 	else if (is_a(field, BT_FIELD_CLASS_TYPE_STRUCTURE))
-		spell_members(event, field, 0);
+		format_members(event, field, 0);
 	else if (is_a(field, BT_FIELD_CLASS_TYPE_ARRAY))
-		spell_elements(event, field);
+		format_elements(event, field);
 	else if (is_a(field, BT_FIELD_CLASS_TYPE_VARIANT))
-		spell(event,
-		      bt_field_variant_borrow_selected_option_field_const(
-			      field));
+		format_value(
+			event,
+			bt_field_variant_borrow_selected_option_field_const(
+				field));
 }
 
-/* Texts move as they grow, so fields have only their places until the end. */
+/* event->texts moves as it grows, so fields hold offsets into it until the end. */
 static struct ftrace_field *add_field(struct ctf_event *event,
 				      const char *prefix, const char *name)
 {
@@ -256,7 +258,7 @@ static void set_value(struct ctf_event *event, struct ftrace_field *flat,
 		}
 	}
 	event->text_places[flat - event->flat.fields] = event->texts.count;
-	spell(event, field);
+	format_value(event, field);
 	text_char(&event->texts, '\0');
 }
 
@@ -299,7 +301,7 @@ static void add_members(struct ctf_event *event, const bt_field *structure,
 		}
 		add_field(event, prefix, "more");
 		event->text_places[FTRACE_MAX_FIELDS - 1] = event->texts.count;
-		spell_members(event, structure, i);
+		format_members(event, structure, i);
 		text_char(&event->texts, '\0');
 	}
 }

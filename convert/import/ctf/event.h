@@ -6,7 +6,7 @@
 #include "lib/ftrace/event.h"
 #include "convert/import/ctf/merge.h"
 
-/* Whose the event is, by LTTng's contexts; NO_TID or NULL for one it lacks. */
+/* The event's task, from LTTng's contexts.  A missing context is NO_TID or NULL. */
 struct ctf_owner {
 	u32 tid;
 	u32 pid;
@@ -27,7 +27,7 @@ struct ctf_event {
 	const struct ctf_trace *trace;
 	const bt_event_class *class;
 	const bt_field *payload; /* or NULL */
-	u64 bytes; /* about how many all the events so far took in their files */
+	u64 bytes; /* roughly the size, in their files, of all events so far */
 
 	/* Private. */
 	struct text texts;
@@ -41,20 +41,23 @@ void ctf_event_read(struct ctf_event *event, const struct ctf_item *item);
 /* Starts @copy with the place and task of @event, and no fields. */
 void ctf_event_begin_copy(struct ftrace_event *copy,
 			  const struct ctf_event *event, const char *name);
-/* Adds a field to it; an enumeration as its number. */
+/* Adds a field to @copy.  An enumeration is added as its number. */
 void ctf_event_copy_field(struct ftrace_event *copy,
 			  const struct ftrace_field *field, const char *name);
 
-/* 0 for a field that is NULL, or of another type. */
+/* These return 0 for a field that is NULL, or of another type. */
 u64 ctf_number(const bt_field *field);
 u64 ctf_list_length(const bt_field *field);
 
-/* These take NULL for @structure.  False, or NULL, if there is no such member. */
+/*
+ * @structure may be NULL.  These return false or NULL if there is no such
+ * member.
+ */
 const bt_field *ctf_member(const bt_field *structure, const char *name);
 bool ctf_member_number(const bt_field *structure, const char *name,
 		       u64 *number);
 const char *ctf_member_text(const bt_field *structure, const char *name);
-/* The width of an integer; 0 for anything else. */
+/* Returns the width of an integer member, and 0 for any other. */
 unsigned int ctf_member_bits(const bt_field *structure, const char *name);
 /* Reads up to @room integers of an array, and returns how many. */
 size_t ctf_member_list(const bt_field *structure, const char *name,

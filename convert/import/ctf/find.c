@@ -11,16 +11,16 @@
 #include "convert/import/ctf/inputs.h"
 #include "convert/import/ctf/magic.h"
 
-/* Enough of the metadata to have its packet header's declaration. */
+/* This much of the metadata holds the declaration of the packet header. */
 #define HEAD_SIZE 4096
 #define OCAML_MARK "ocaml_trace_version"
 
-struct head {
+struct metadata_head {
 	char bytes[HEAD_SIZE];
 	ssize_t size; /* or a negative errno */
 };
 
-static void read_head(struct head *head, const char *directory)
+static void read_head(struct metadata_head *head, const char *directory)
 {
 	char *path = new_string("%s/" CTF_METADATA, directory);
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -33,13 +33,13 @@ static void read_head(struct head *head, const char *directory)
 	free(path);
 }
 
-static bool starts_with(const struct head *head, const char *magic)
+static bool starts_with(const struct metadata_head *head, const char *magic)
 {
 	return head->size >= (ssize_t)strlen(magic) &&
 	       !memcmp(head->bytes, magic, strlen(magic));
 }
 
-static bool is_metadata(const struct head *head)
+static bool is_metadata(const struct metadata_head *head)
 {
 	return starts_with(head, CTF_METADATA_TEXT) ||
 	       starts_with(head, CTF_METADATA_BIG) ||
@@ -48,23 +48,23 @@ static bool is_metadata(const struct head *head)
 
 bool ctf_is_ocaml(const char *directory)
 {
-	struct head head;
+	struct metadata_head head;
 
 	read_head(&head, directory);
 	return head.size > 0 &&
 	       memmem(head.bytes, head.size, OCAML_MARK, strlen(OCAML_MARK));
 }
 
-bool ctf_has_file(const char *file, struct feed *feed)
+bool ctf_has_file(const char *file, struct byte_reader *in)
 {
 	char *path = realpath(file, NULL);
 	bool is_part = false;
-	struct head head;
+	struct metadata_head head;
 
 	if (!path)
 		return false;
-	if (feed_starts_with(feed, CTF_MAGIC_BIG) ||
-	    feed_starts_with(feed, CTF_MAGIC_LITTLE) ||
+	if (byte_reader_starts_with(in, CTF_MAGIC_BIG) ||
+	    byte_reader_starts_with(in, CTF_MAGIC_LITTLE) ||
 	    !strcmp(strrchr(path, '/') + 1, CTF_METADATA)) {
 		const char *directory = dirname(path);
 
@@ -120,8 +120,8 @@ static void add_size(void *bytes, const char *file, u64 size)
 	*(u64 *)bytes += size;
 }
 
-/* NULL if the metadata may be read. */
-static const char *objection(const struct head *head)
+/* Returns NULL if the metadata can be read. */
+static const char *why_unusable(const struct metadata_head *head)
 {
 	if (head->size < 0)
 		return strerror((int)-head->size);
@@ -136,16 +136,16 @@ static void look_in(struct ctf_inputs *inputs, struct import *import,
 		    const char *directory, const char *below)
 {
 	char *name = new_string("%s%s", below, *below ? "/" : "");
-	struct head head;
+	struct metadata_head head;
 	u64 bytes = 0;
 
 	read_head(&head, directory);
 	if (head.size != -ENOENT && head.size != -EISDIR)
 		ctf_for_each_stream(directory, add_size, &bytes);
-	if (bytes && objection(&head))
+	if (bytes && why_unusable(&head))
 		import_flaw(import, "cannot use %s" CTF_METADATA ": %s", name,
-			    objection(&head));
-	else if (!objection(&head))
+			    why_unusable(&head));
+	else if (!why_unusable(&head))
 		ctf_inputs_add(inputs, directory, name, false);
 	inputs->bytes += bytes;
 	free(name);

@@ -6,13 +6,16 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "convert/import/shelter.h"
+#include "convert/import/subprocess.h"
 
-/* What the process may come to use, far above what a sound trace needs. */
+/*
+ * The process may use this much for each trace and stream, far above a real
+ * need.
+ */
 #define TRACE_MEMORY (64UL << 20)
 #define STREAM_MEMORY (16UL << 20)
 
-struct graph {
+struct ctf_graph {
 	bt_graph *handle;
 	const bt_component_class_source *reader;
 	ARRAY(struct ctf_port) ports;
@@ -42,7 +45,7 @@ void ctf_take_cause(struct error *cause)
 	if (error && bt_error_get_cause_count(error))
 		text = bt_error_cause_get_message(
 			bt_error_borrow_cause_by_index(error, 0));
-	/* What follows is the library's own state, such as addresses. */
+	/* What follows a colon is the library's own state, such as addresses. */
 	size = strcspn(text, ":");
 	size -= size && text[size - 1] == '.';
 	error_set(cause, 0, "%.*s", (int)size, text);
@@ -56,8 +59,11 @@ static int refuse(struct error *err)
 	return CTF_REFUSED;
 }
 
-/* Only the system's own plugin: others in the search path are not run. */
-static int load_reader(struct graph *graph, struct error *err)
+/*
+ * Only the system's own plugin is loaded, so that none in the search path is
+ * run.
+ */
+static int load_reader(struct ctf_graph *graph, struct error *err)
 {
 	const bt_plugin *plugin = NULL;
 
@@ -76,7 +82,7 @@ static int load_reader(struct graph *graph, struct error *err)
 }
 
 /* Rotation and snapshots spread a trace over directories; they share its UUID. */
-static const char *uuid_of(const struct graph *graph,
+static const char *uuid_of(const struct ctf_graph *graph,
 			   const struct ctf_input *input)
 {
 	bt_value *question = must(bt_value_map_create());
@@ -98,7 +104,7 @@ static const char *uuid_of(const struct graph *graph,
 	return group ? bt_value_string_get(group) : NULL;
 }
 
-static int add_source(struct graph *graph, const struct ctf_input *input,
+static int add_source(struct ctf_graph *graph, const struct ctf_input *input,
 		      bt_value *paths, struct error *err)
 {
 	bt_value *settings = must(bt_value_map_create());
@@ -127,7 +133,7 @@ static size_t first_alike(const char *const *uuids, size_t place)
 	return place;
 }
 
-static int add_sources(struct graph *graph, const struct ctf_input *inputs,
+static int add_sources(struct ctf_graph *graph, const struct ctf_input *inputs,
 		       size_t count, struct error *err)
 {
 	const char **uuids = new_zeroed(const char *, count);
@@ -157,7 +163,7 @@ add_ports(bt_self_component_sink *sink,
 	  bt_self_component_sink_configuration *configuration,
 	  const bt_value *settings, void *arg)
 {
-	struct graph *graph = arg;
+	struct ctf_graph *graph = arg;
 	char name[24];
 
 	bt_self_component_set_data(
@@ -175,7 +181,7 @@ add_ports(bt_self_component_sink *sink,
 static bt_component_class_sink_consume_method_status
 consume(bt_self_component_sink *sink)
 {
-	struct graph *graph = bt_self_component_get_data(
+	struct ctf_graph *graph = bt_self_component_get_data(
 		bt_self_component_sink_as_self_component(sink));
 
 	for (size_t i = 0; i < graph->ports.count; i++)
@@ -191,7 +197,7 @@ consume(bt_self_component_sink *sink)
 	return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_END;
 }
 
-static int run_sink(struct graph *graph, struct error *err)
+static int run_sink(struct ctf_graph *graph, struct error *err)
 {
 	bt_component_class_sink *class =
 		must(bt_component_class_sink_create("rtview", consume));
@@ -228,17 +234,17 @@ static void allow_many_files(void)
 int ctf_graph_run(const struct ctf_input *inputs, size_t count,
 		  ctf_ports_fn *fn, void *arg, struct error *err)
 {
-	struct graph graph = { .fn = fn, .arg = arg, .err = err };
+	struct ctf_graph graph = { .fn = fn, .arg = arg, .err = err };
 	int ret;
 
 	allow_many_files();
-	shelter_limit_memory(count * TRACE_MEMORY);
+	subprocess_limit_memory(count * TRACE_MEMORY);
 	bt_logging_set_global_level(BT_LOGGING_LEVEL_NONE);
 	ctf_mute(true);
 	graph.handle = must(bt_graph_create(0));
 	ret = load_reader(&graph, err) ?:
 					 add_sources(&graph, inputs, count, err);
-	shelter_limit_memory(graph.ports.count * STREAM_MEMORY);
+	subprocess_limit_memory(graph.ports.count * STREAM_MEMORY);
 	ret = ret ?: run_sink(&graph, err);
 	ctf_mute(false);
 	free(graph.ports.at);

@@ -8,10 +8,13 @@
 
 #include "convert/import/ctf/inputs.h"
 
-/* The library will not open some input.  A crash in a shelter gives the same. */
+/*
+ * This says that the library refuses an input.  A crash in the subprocess says
+ * the same.
+ */
 #define CTF_REFUSED (-EINVAL)
 
-/* Muting takes two system calls, which so many messages share. */
+/* Muting takes two system calls, so this many messages are fetched under one. */
 #define CTF_FETCHED_AT_ONCE 100
 
 struct ctf_port {
@@ -24,16 +27,19 @@ typedef int ctf_ports_fn(void *arg, const struct ctf_port *ports, size_t count,
 			 struct error *err);
 
 /*
- * Returns what @fn does.  It is for a process that is about to end: it limits
- * its memory, and frees nothing of the library's.
+ * Returns what @fn does.  Call it only in a process that is about to end: it
+ * limits the process's memory, and frees nothing of the library's.
  */
 int ctf_graph_run(const struct ctf_input *inputs, size_t count,
 		  ctf_ports_fn *fn, void *arg, struct error *err);
 
-/* The first cause of the library's last failure, which is then forgotten. */
+/* Takes the first cause of the library's last failure, and clears that failure. */
 void ctf_take_cause(struct error *cause);
 
-/* The library prints its failed assertions, whatever its level of logging. */
+/*
+ * Silences standard error: the library prints failed assertions at any level of
+ * logging.
+ */
 void ctf_mute(bool muted);
 
 #endif

@@ -6,13 +6,16 @@
 #include "convert/import/import.h"
 
 #define CTF_METADATA "metadata"
-/* What a stand-in's metadata has for tracer_major. */
+/*
+ * A stand-in's metadata has this key for tracer_major, to hide it from the
+ * library.
+ */
 #define CTF_HIDDEN_MAJOR "tracer_MAJOR"
 
 struct ctf_input {
 	char *path;
 	char *name; /* below what the user named: "kernel/", or "" */
-	bool is_damaged; /* it stands in for one stream file, which is */
+	bool is_damaged; /* it stands in for one damaged stream file */
 };
 
 struct ctf_inputs {
@@ -22,9 +25,12 @@ struct ctf_inputs {
 };
 
 /* find.c */
-/* Whether @file, whose bytes @feed has, is a trace's metadata or a stream. */
-bool ctf_has_file(const char *file, struct feed *feed);
-/* The traces in and below a directory, or the one that @path is a file of. */
+/* Whether @file, whose bytes @in has, is a trace's metadata or a stream. */
+bool ctf_has_file(const char *file, struct byte_reader *in);
+/*
+ * Finds the traces in and below the directory import->file, or the trace that
+ * it is a file of.
+ */
 int ctf_find(struct ctf_inputs *inputs, struct import *import,
 	     struct error *err);
 void ctf_inputs_add(struct ctf_inputs *inputs, const char *path,
@@ -37,12 +43,12 @@ bool ctf_is_ocaml(const char *directory);
 typedef void ctf_stream_fn(void *arg, const char *file, u64 size);
 void ctf_for_each_stream(const char *directory, ctf_stream_fn *fn, void *arg);
 
-/* mend.c */
+/* repair.c */
 /*
  * Replaces each input that the library refuses by stand-ins that it takes.
- * They are temporary, for the caller to remove.
+ * They are temporary files, which the caller must remove.
  */
-int ctf_mend(struct ctf_inputs *inputs, struct import *import,
-	     struct error *err);
+int ctf_repair(struct ctf_inputs *inputs, struct import *import,
+	       struct error *err);
 
 #endif

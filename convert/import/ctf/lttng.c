@@ -5,7 +5,7 @@
 
 #include "lib/base/prefix.h"
 
-/* LTTng's RWBS_FLAG_*. */
+/* These are LTTng's RWBS_FLAG_*. */
 enum {
 	RWBS_WRITE = 0x1,
 	RWBS_DISCARD = 0x2,
@@ -19,40 +19,40 @@ enum {
 
 struct ftrace_field *lttng_field(struct lttng *lttng, const char *name)
 {
-	return (struct ftrace_field *)ftrace_find(&lttng->said, name);
+	return (struct ftrace_field *)ftrace_find(&lttng->adapted, name);
 }
 
-/* A kernel thread is told by its lack of memory, which the dead share. */
+/* LTTng tells a kernel thread by its lack of memory, which dead tasks lack too. */
 static bool dump_task(struct lttng *lttng, const struct ctf_event *event)
 {
-	const struct ftrace_event *said = &lttng->said;
+	const struct ftrace_event *adapted = &lttng->adapted;
 	enum lttng_kind kind = LTTNG_STATEDUMP;
-	u32 tid = ftrace_tid(said, lttng_name_from(kind, FROM_OTHER_TID));
-	u32 pid = ftrace_tid(said, lttng_name_from(kind, FROM_OTHER_PID));
+	u32 tid = ftrace_tid(adapted, lttng_name_from(kind, FROM_OTHER_TID));
+	u32 pid = ftrace_tid(adapted, lttng_name_from(kind, FROM_OTHER_PID));
 	u32 status = ftrace_below(
-		said, lttng_name_from(kind, FROM_OTHER_STATUS), UNKNOWN_32);
+		adapted, lttng_name_from(kind, FROM_OTHER_STATUS), UNKNOWN_32);
 
 	if (!tid || tid == UNKNOWN_24)
 		return false;
 	translator_task(lttng->translator, tid)->kernel |=
-		ftrace_below(said, "type", UNKNOWN_32) ==
+		ftrace_below(adapted, "type", UNKNOWN_32) ==
 			STATEDUMP_KERNEL_THREAD &&
 		status != STATEDUMP_ZOMBIE && status != STATEDUMP_DEAD;
 	translator_name_task(
-		lttng->translator, said->ns, tid,
+		lttng->translator, adapted->ns, tid,
 		pid == UNKNOWN_24 ? NO_TID : pid,
-		ftrace_text(said, lttng_name_from(kind, FROM_OTHER_COMM)));
+		ftrace_text(adapted, lttng_name_from(kind, FROM_OTHER_COMM)));
 	return false;
 }
 
 static bool dump_disk(struct lttng *lttng, const struct ctf_event *event)
 {
-	const char *name = ftrace_text(&lttng->said, "diskname");
+	const char *name = ftrace_text(&lttng->adapted, "diskname");
 	u64 device;
 
 	/* A name that reads as a number would be taken for the device's. */
 	if (name && !strchr("0123456789", *name) &&
-	    ftrace_hex(&lttng->said, "dev", &device))
+	    ftrace_hex(&lttng->adapted, "dev", &device))
 		*array_push(&lttng->disks) =
 			(struct lttng_disk){ device, must(strdup(name)) };
 	return false;
@@ -75,7 +75,7 @@ static bool adapt_transfer(struct lttng *lttng, const struct ctf_event *event)
 	if (rwbs && !rwbs->text) {
 		lttng->rwbs[0] = operation_of(
 			rwbs->number,
-			ftrace_below(&lttng->said, "nr_sector", UNKNOWN_32));
+			ftrace_below(&lttng->adapted, "nr_sector", UNKNOWN_32));
 		rwbs->text = lttng->rwbs;
 	}
 	array_for_each(disk, &lttng->disks)
@@ -97,17 +97,18 @@ static bool adapt_drop(struct lttng *lttng, const struct ctf_event *event)
 	return true;
 }
 
-/* What is written to /proc/lttng-logger is as to trace_marker. */
+/* A write to /proc/lttng-logger is treated like one to trace_marker. */
 static bool adapt_logger(struct lttng *lttng, const struct ctf_event *event)
 {
-	const char *message = ftrace_text(&lttng->said, "msg");
+	const char *message = ftrace_text(&lttng->adapted, "msg");
 
 	if (!message)
 		return false;
 	text_clear(&lttng->text);
 	text_add(&lttng->text, message);
 	lttng->text.count -= *message && strchr(message, '\0')[-1] == '\n';
-	return ftrace_add_text(&lttng->said, "buf", text_string(&lttng->text));
+	return ftrace_add_text(&lttng->adapted, "buf",
+			       text_string(&lttng->text));
 }
 
 static bool keep(struct lttng *lttng, const struct ctf_event *event)
@@ -126,7 +127,7 @@ static lttng_adapt_fn *const adapters[LTTNG_KINDS] = {
 static const struct {
 	const char *name;
 	lttng_adapt_fn *adapt;
-	const char *in_ftrace; /* if that is another */
+	const char *in_ftrace; /* if ftrace has another name for it */
 } rules[] = {
 	{ "sched_wakeup", lttng_waking },
 	{ "sched_wakeup_new", lttng_waking },
@@ -142,7 +143,7 @@ static const struct {
 	{ "power_cpu_idle", NULL, "cpu_idle" },
 	{ "x86_irq_vectors_ipi_entry", NULL, "x86_platform_ipi_entry" },
 	{ "x86_irq_vectors_ipi_exit", NULL, "x86_platform_ipi_exit" },
-	/* It would make two events. */
+	/* The translator would make two events of this one. */
 	{ "nmi_handler", keep },
 };
 
@@ -199,13 +200,15 @@ static bool take_kernel_event(struct lttng *lttng,
 	const struct lttng_plan *plan = plan_of(lttng, event);
 	const struct ftrace_field *fields = event->flat.fields;
 
-	ctf_event_begin_copy(&lttng->said, event, plan->name);
+	ctf_event_begin_copy(&lttng->adapted, event, plan->name);
 	if (plan->call_edge)
 		return lttng_take_call(lttng, event, plan);
 	for (unsigned int i = 0; i < event->payload_count; i++)
-		ctf_event_copy_field(&lttng->said, &fields[i], fields[i].name);
+		ctf_event_copy_field(&lttng->adapted, &fields[i],
+				     fields[i].name);
 	return (!plan->adapt || plan->adapt(lttng, event)) &&
-	       translator_take(lttng->translator, &lttng->said) == TRANSLATED;
+	       translator_take(lttng->translator, &lttng->adapted) ==
+		       TRANSLATED;
 }
 
 void lttng_take(struct lttng *lttng, struct ctf_event *event)
@@ -217,11 +220,15 @@ void lttng_take(struct lttng *lttng, struct ctf_event *event)
 		translator_keep(lttng->translator, &event->flat);
 	if (lttng->new_name)
 		translator_name_task(lttng->translator, event->flat.ns,
-				     lttng->said.tid, NO_TID, lttng->new_name);
+				     lttng->adapted.tid, NO_TID,
+				     lttng->new_name);
 	lttng->new_name = NULL;
 }
 
-/* No entry names the machine, but the tracer declares that machine's events. */
+/*
+ * The environment does not name the architecture, but the declared events show
+ * it.
+ */
 static void learn_from_classes(struct kernel_traits *traits,
 			       const bt_stream_class *stream)
 {
@@ -238,29 +245,30 @@ static void learn_from_classes(struct kernel_traits *traits,
 	}
 }
 
-void lttng_open(struct lttng *lttng, struct assembly *assembly,
+void lttng_open(struct lttng *lttng, struct log_builder *builder,
 		const struct ctf_traces *traces)
 {
-	const struct ctf_trace *leader = traces->leader;
+	const struct ctf_trace *primary = traces->primary;
 	const bt_trace_class *class =
-		bt_trace_borrow_class_const(leader->handle);
-	struct kernel_traits *traits = &assembly->translator->traits;
-	s64 major = ctf_env_number(leader, "tracer_major",
-				   ctf_env_number(leader, CTF_HIDDEN_MAJOR, 0));
+		bt_trace_borrow_class_const(primary->handle);
+	struct kernel_traits *traits = &builder->translator->traits;
+	s64 major =
+		ctf_env_number(primary, "tracer_major",
+			       ctf_env_number(primary, CTF_HIDDEN_MAJOR, 0));
 
-	lttng->assembly = assembly;
-	lttng->translator = assembly->translator;
+	lttng->builder = builder;
+	lttng->translator = builder->translator;
 	lttng->traces = traces;
-	if (!traces->kernel || leader->tracer == TRACER_PERF)
+	if (!traces->kernel || primary->tracer == TRACER_PERF)
 		return;
 	lttng->translator->monotonic =
-		!leader->shift_ns && leader->clock &&
-		!strcmp(bt_clock_class_get_name(leader->clock) ?: "",
+		!primary->shift_ns && primary->clock &&
+		!strcmp(bt_clock_class_get_name(primary->clock) ?: "",
 			"monotonic");
 	lttng->kernel_version =
-		learn_kernel_version(traits, ctf_kernel_release(leader));
+		lttng_learn_kernel_version(traits, ctf_kernel_release(primary));
 	if (major > 2 ||
-	    (major == 2 && ctf_env_number(leader, "tracer_minor", 0) > 12))
+	    (major == 2 && ctf_env_number(primary, "tracer_minor", 0) > 12))
 		lttng->wakeups = WAKEUPS_LESS_100;
 	for (u64 i = 0; i < bt_trace_class_get_stream_class_count(class); i++)
 		learn_from_classes(
@@ -282,13 +290,16 @@ static void name_machine(struct lttng *lttng)
 
 	traits->wide = lttng->long_bits == 64;
 	abi = translator_evident_abi(lttng->translator);
-	if (abi < ARRAY_SIZE(names) && !lttng->assembly->arch)
-		lttng->assembly->arch = must(strdup(names[abi]));
+	if (abi < ARRAY_SIZE(names) && !lttng->builder->arch)
+		lttng->builder->arch = must(strdup(names[abi]));
 }
 
 void lttng_close(struct lttng *lttng)
 {
-	/* Only now, or the translator would refuse the calls that have names. */
+	/*
+	 * This is set last, or the translator would refuse the calls that have
+	 * names.
+	 */
 	lttng->translator->traits.numbered_calls |= lttng->has_numbered_calls;
 	if (lttng->long_bits)
 		name_machine(lttng);

@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: MIT */
-/* Says LTTng's events as ftrace would, for the translator. */
+/* Turns LTTng's events into ftrace's, for the translator. */
 #ifndef CONVERT_IMPORT_CTF_LTTNG_H
 #define CONVERT_IMPORT_CTF_LTTNG_H
 
 #include "convert/ctf/schema.h"
-#include "convert/import/assembly.h"
+#include "convert/import/log_builder.h"
 #include "convert/import/ctf/event.h"
 
 #define CALL_ARGS 6
 
 struct lttng;
 
-/* Makes lttng->said ready for the translator, or returns false to keep it. */
+/*
+ * Makes lttng->adapted ready for the translator.  Returns false to have the
+ * event kept as a foreign one.
+ */
 typedef bool lttng_adapt_fn(struct lttng *lttng, const struct ctf_event *event);
 
 /* What to do with a class of events. */
@@ -31,10 +34,10 @@ struct lttng_disk {
 };
 
 struct lttng {
-	struct assembly *assembly;
+	struct log_builder *builder;
 	struct translator *translator;
 	const struct ctf_traces *traces;
-	struct ftrace_event said;
+	struct ftrace_event adapted;
 
 	ARRAY(struct lttng_plan) plans;
 	struct map plan_places;
@@ -54,20 +57,21 @@ struct lttng {
 };
 
 /* lttng.c */
-void lttng_open(struct lttng *lttng, struct assembly *assembly,
+void lttng_open(struct lttng *lttng, struct log_builder *builder,
 		const struct ctf_traces *traces);
-/* Writes one event of the log for it. */
+/* Writes one event of the log for @event. */
 void lttng_take(struct lttng *lttng, struct ctf_event *event);
-/* Tells the assembly what the events have shown of the machine. */
+/* Tells the builder what the events have shown of the machine. */
 void lttng_close(struct lttng *lttng);
-/* The field of lttng->said, or NULL. */
+/* Returns that field of lttng->adapted, or NULL. */
 struct ftrace_field *lttng_field(struct lttng *lttng, const char *name);
 
 /* lttng_sched.c */
 lttng_adapt_fn lttng_switch, lttng_waking, lttng_boost, lttng_fork, lttng_exec,
 	lttng_exit, lttng_migrate;
 /* Tells the translator which bits of a task's state the kernel uses. */
-u32 learn_kernel_version(struct kernel_traits *traits, const char *release);
+u32 lttng_learn_kernel_version(struct kernel_traits *traits,
+			       const char *release);
 
 /* lttng_calls.c */
 bool lttng_plan_call(struct lttng_plan *plan, const char *name);
@@ -75,7 +79,7 @@ bool lttng_take_call(struct lttng *lttng, const struct ctf_event *event,
 		     const struct lttng_plan *plan);
 
 /* lttng_user.c */
-/* Fills in the event's task; it may take its CPU away. */
+/* Fills in the event's task, and may set its CPU to NO_CPU. */
 void lttng_find_owner(struct lttng *lttng, struct ctf_event *event);
 bool lttng_take_user(struct lttng *lttng, const struct ctf_event *event);
 

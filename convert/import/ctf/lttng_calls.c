@@ -13,12 +13,15 @@ static const struct {
 } forms[] = {
 	{ ENTRY, EV_SYSCALL_BEGIN },
 	{ "syscall_exit_", EV_SYSCALL_END },
-	/* Before LTTng 2.6. */
+	/* These two are from before LTTng 2.6. */
 	{ "sys_", EV_SYSCALL_BEGIN },
 	{ "exit_syscall", EV_SYSCALL_END },
 };
 
-/* LTTng names a call after the kernel's function, which these are not. */
+/*
+ * LTTng names a call after the kernel's function, and for these that is another
+ * name.
+ */
 static const char *const aliases[][2] = {
 	{ "sync_file_range2", "arm_sync_file_range" },
 	{ "sysctl", "_sysctl" },
@@ -65,7 +68,7 @@ static char *name_in_ftrace(const char *call, bool begins)
 	size = strlen(call);
 	if (!size || !strcmp(call, "unknown"))
 		return must(strdup(""));
-	/* getuid16 and the like. */
+	/* The kernel's getuid16 is the call getuid, and so on. */
 	if (size > 2 && !strcmp(call + size - 2, "16"))
 		size -= 2;
 	return new_string("sys_%s_%.*s", begins ? "enter" : "exit", (int)size,
@@ -114,7 +117,7 @@ static bool begin_unnamed(struct lttng *lttng, const struct ctf_event *event,
 	if (!ctf_member_number(event->payload, "id", &nr) ||
 	    !choose_abi(lttng, is_compat, &abi))
 		return false;
-	record = translator_add_tail(lttng->translator, &lttng->said,
+	record = translator_add_tail(lttng->translator, &lttng->adapted,
 				     EV_SYSCALL_BEGIN, args,
 				     count * sizeof(*args));
 	record->nr = (s32)nr;
@@ -122,7 +125,7 @@ static bool begin_unnamed(struct lttng *lttng, const struct ctf_event *event,
 	return true;
 }
 
-/* With no number, it ends whichever call the task is in. */
+/* An exit with no number ends whichever call the task is in. */
 static bool end_unnamed(struct lttng *lttng, const struct ctf_event *event,
 			bool is_compat)
 {
@@ -134,8 +137,8 @@ static bool end_unnamed(struct lttng *lttng, const struct ctf_event *event,
 	    (ctf_member_number(event->payload, "id", &nr) &&
 	     (s32)nr != NO_NUMBER && !choose_abi(lttng, is_compat, &abi)))
 		return false;
-	record =
-		translator_add(lttng->translator, &lttng->said, EV_SYSCALL_END);
+	record = translator_add(lttng->translator, &lttng->adapted,
+				EV_SYSCALL_END);
 	record->nr = (s32)nr;
 	record->abi = abi;
 	record->ret = (s64)ret;
@@ -151,7 +154,7 @@ static void copy_numbers(struct lttng *lttng, const struct ctf_event *event,
 	for (; field < event->flat.fields + MIN(event->payload_count, most) &&
 	       field->form != FORM_TEXT;
 	     field++)
-		ctf_event_copy_field(&lttng->said, field, "arg");
+		ctf_event_copy_field(&lttng->adapted, field, "arg");
 }
 
 bool lttng_take_call(struct lttng *lttng, const struct ctf_event *event,
@@ -168,6 +171,7 @@ bool lttng_take_call(struct lttng *lttng, const struct ctf_event *event,
 	if (begins)
 		copy_numbers(lttng, event, plan->args_in_place);
 	else if (ret)
-		ctf_event_copy_field(&lttng->said, ret, "ret");
-	return translator_take(lttng->translator, &lttng->said) == TRANSLATED;
+		ctf_event_copy_field(&lttng->adapted, ret, "ret");
+	return translator_take(lttng->translator, &lttng->adapted) ==
+	       TRANSLATED;
 }

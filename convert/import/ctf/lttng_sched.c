@@ -16,7 +16,8 @@ enum {
 	STATE_BIT_PREEMPTED_OR_WAKING = 0x100,
 };
 
-u32 learn_kernel_version(struct kernel_traits *traits, const char *release)
+u32 lttng_learn_kernel_version(struct kernel_traits *traits,
+			       const char *release)
 {
 	unsigned int major, minor;
 	u32 version;
@@ -68,21 +69,23 @@ static void raise_priorities(struct lttng *lttng, enum lttng_kind kind)
 	}
 }
 
-/* The fields of some events show whose they are, where no switch has yet. */
+/* Some events' fields show which task they are in, even before a switch has. */
 static void set_owner(struct lttng *lttng, enum lttng_kind kind)
 {
-	u32 tid = ftrace_tid(&lttng->said, lttng_name_from(kind, FROM_OWN_TID));
+	u32 tid = ftrace_tid(&lttng->adapted,
+			     lttng_name_from(kind, FROM_OWN_TID));
 
-	if (tid != UNKNOWN_24 && tid != lttng->said.tid) {
-		lttng->said.tid = tid;
-		lttng->said.pid = NO_TID;
-		lttng->said.comm = NULL;
+	if (tid != UNKNOWN_24 && tid != lttng->adapted.tid) {
+		lttng->adapted.tid = tid;
+		lttng->adapted.pid = NO_TID;
+		lttng->adapted.comm = NULL;
 	}
 }
 
 /*
- * For some years LTTng gave the task's own bits on kernels whose ftrace no
- * longer did.  There 0x80 is dead, not idle, and the others come mixed.
+ * Returns prev_state as ftrace would give it.  For some years LTTng gave the
+ * task's own bits, on kernels whose ftrace no longer did.  There 0x80 is dead,
+ * not idle, and the other bits come mixed.
  */
 static u64 usual_state(struct lttng *lttng, u64 bits, u32 tid)
 {
@@ -113,7 +116,7 @@ bool lttng_switch(struct lttng *lttng, const struct ctf_event *event)
 	if (state)
 		state->number =
 			usual_state(lttng, state->number,
-				    ftrace_tid(&lttng->said, "prev_pid"));
+				    ftrace_tid(&lttng->adapted, "prev_pid"));
 	return true;
 }
 
@@ -126,7 +129,7 @@ bool lttng_migrate(struct lttng *lttng, const struct ctf_event *event)
 /* Early versions left the 100 on a wake-up's priority, and on no other. */
 static void learn_wakeup_scale(struct lttng *lttng, s64 prio)
 {
-	u32 tid = ftrace_tid(&lttng->said, "pid");
+	u32 tid = ftrace_tid(&lttng->adapted, "pid");
 	u8 known = translator_task(lttng->translator, tid)->prio;
 
 	if (prio > LOWEST_PRIO - LTTNG_PRIO_OFFSET ||
@@ -143,7 +146,7 @@ bool lttng_waking(struct lttng *lttng, const struct ctf_event *event)
 	s64 prio;
 
 	if (!rename_fields(lttng, LTTNG_WAKING) ||
-	    !ftrace_decimal(&lttng->said, prio_name, &prio))
+	    !ftrace_decimal(&lttng->adapted, prio_name, &prio))
 		return true;
 	if (lttng->wakeups == WAKEUPS_UNKNOWN)
 		learn_wakeup_scale(lttng, (s32)prio);
@@ -163,39 +166,42 @@ bool lttng_boost(struct lttng *lttng, const struct ctf_event *event)
 
 bool lttng_fork(struct lttng *lttng, const struct ctf_event *event)
 {
-	struct ftrace_event *said = &lttng->said;
+	struct ftrace_event *adapted = &lttng->adapted;
 	u32 process =
-		ftrace_tid(said, lttng_name_from(LTTNG_FORK, FROM_OWN_PID));
+		ftrace_tid(adapted, lttng_name_from(LTTNG_FORK, FROM_OWN_PID));
 
 	if (!rename_fields(lttng, LTTNG_FORK))
 		return true;
-	map_put(&lttng->exited, ftrace_tid(said, "child_pid"), MAP_NONE);
+	map_put(&lttng->exited, ftrace_tid(adapted, "child_pid"), MAP_NONE);
 	set_owner(lttng, LTTNG_FORK);
-	said->comm =
-		ftrace_text(said, lttng_name_from(LTTNG_FORK, FROM_OWN_COMM));
+	adapted->comm = ftrace_text(adapted,
+				    lttng_name_from(LTTNG_FORK, FROM_OWN_COMM));
 	if (process != UNKNOWN_24)
-		said->pid = process;
+		adapted->pid = process;
 	return true;
 }
 
-/* LTTng has no event for a change of name, but an exec's is the file's. */
+/*
+ * LTTng has no event for a change of name, but an exec names a task after its
+ * file.
+ */
 bool lttng_exec(struct lttng *lttng, const struct ctf_event *event)
 {
 	const char *path =
-		ftrace_text(&lttng->said, lttng_name_of(LTTNG_EXEC, "path"));
+		ftrace_text(&lttng->adapted, lttng_name_of(LTTNG_EXEC, "path"));
 
 	if (!path || !rename_fields(lttng, LTTNG_EXEC))
 		return true;
 	set_owner(lttng, LTTNG_EXEC);
 	lttng->new_name = basename(path);
 	/* A thread takes the tid of its leader, which has exited. */
-	map_put(&lttng->exited, lttng->said.tid, MAP_NONE);
+	map_put(&lttng->exited, lttng->adapted.tid, MAP_NONE);
 	return true;
 }
 
 bool lttng_exit(struct lttng *lttng, const struct ctf_event *event)
 {
 	set_owner(lttng, LTTNG_EXIT);
-	map_put(&lttng->exited, lttng->said.tid, true);
+	map_put(&lttng->exited, lttng->adapted.tid, true);
 	return true;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Whose an event is, and the events that LTTng-UST itself gives programs. */
+/* Finds the task that an event is in, and translates LTTng-UST's own events. */
 #include <xxhash.h>
 
 #include "lib/base/prefix.h"
@@ -7,10 +7,10 @@
 
 #define TRACELOG "lttng_ust_tracelog:"
 #define PROFILE "lttng_ust_cyg_profile"
-/* Threads keep coming, and the map is only a help. */
+/* The map of threads is only a hint, so it is cleared at this size. */
 #define THREAD_LIMIT (256 * 1024UL)
 
-/* The task that the switches have put on @cpu, or NO_TID. */
+/* Returns the task that the switches have put on @cpu, or NO_TID. */
 static u32 task_on(const struct lttng *lttng, int cpu)
 {
 	const struct translator *translator = lttng->translator;
@@ -62,7 +62,8 @@ static u32 kernel_tid(struct lttng *lttng, const struct ctf_owner *owner,
 	return current;
 }
 
-static void own_beside_kernel(struct lttng *lttng, struct ctf_event *event)
+static void find_owner_beside_kernel(struct lttng *lttng,
+				     struct ctf_event *event)
 {
 	struct ftrace_event *flat = &event->flat;
 	u32 current = task_on(lttng, flat->cpu);
@@ -70,7 +71,7 @@ static void own_beside_kernel(struct lttng *lttng, struct ctf_event *event)
 	flat->tid = kernel_tid(lttng, &event->owner, current);
 	if (flat->tid == event->owner.vtid && flat->pid == NO_TID)
 		flat->pid = event->owner.vpid;
-	/* It must not seem to take the CPU from the task that is there. */
+	/* The event must not seem to take the CPU from the task that is there. */
 	if (current != NO_TID && flat->tid != current &&
 	    event->trace->tracer == TRACER_LTTNG_USER)
 		flat->cpu = NO_CPU;
@@ -78,8 +79,12 @@ static void own_beside_kernel(struct lttng *lttng, struct ctf_event *event)
 		flat->tid = current;
 }
 
-/* A CPU's run has no way to name a process and no thread, or nobody. */
-static void own_without_thread(struct lttng *lttng, struct ctf_event *event)
+/*
+ * A CPU's run cannot name a process without a thread, or no task at all, so
+ * such an event may have to go without its CPU.
+ */
+static void find_owner_without_thread(struct lttng *lttng,
+				      struct ctf_event *event)
 {
 	struct ftrace_event *flat = &event->flat;
 	const struct ctf_trace *trace = event->trace;
@@ -109,11 +114,11 @@ void lttng_find_owner(struct lttng *lttng, struct ctf_event *event)
 	flat->pid = owner->pid;
 	flat->comm = owner->procname;
 	if (owner->tid == NO_TID && owner->vtid == NO_TID) {
-		own_without_thread(lttng, event);
+		find_owner_without_thread(lttng, event);
 		return;
 	}
 	if (owner->tid == NO_TID && lttng->traces->kernel) {
-		own_beside_kernel(lttng, event);
+		find_owner_beside_kernel(lttng, event);
 		return;
 	}
 	flat->tid = owner->tid != NO_TID ? owner->tid : owner->vtid;

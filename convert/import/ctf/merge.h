@@ -15,7 +15,7 @@ struct ctf_item {
 	const bt_event *event; /* NULL for a loss */
 	int cpu; /* or NO_CPU */
 	u64 ns;
-	/* Of a loss. */
+	/* The rest are for a loss. */
 	u64 until_ns;
 	u64 lost; /* or UNCOUNTED */
 	bool ends_stream; /* the file is cut or damaged there */
@@ -36,10 +36,13 @@ struct ctf_merge {
 	u64 untimed;
 };
 
-/* Like the library's own handles, it lasts as long as the process. */
+/*
+ * The merge is never freed: like the library's handles, it ends with the
+ * process.
+ */
 int ctf_merge_open(struct ctf_merge *merge, const struct ctf_port *ports,
 		   size_t count, struct error *err);
-/* Good until the next call; NULL at the end. */
+/* Returns an item that is good until the next call, or NULL at the end. */
 const struct ctf_item *ctf_merge_next(struct ctf_merge *merge);
 
 #endif

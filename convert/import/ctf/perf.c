@@ -8,7 +8,7 @@
 
 #define EARLY_LIMIT (64UL * 1024 * 1024)
 
-/* The kernel's TRACE_FLAG_*, in common_flags. */
+/* These are the kernel's TRACE_FLAG_*, in common_flags. */
 enum { IN_HARDIRQ = 0x08, IN_SOFTIRQ = 0x10, IN_NMI = 0x40 };
 
 /* The head of an event in perf->early: its name and texts follow. */
@@ -31,7 +31,7 @@ static void spread_arguments(struct perf *perf, const struct ctf_event *event)
 	size_t count = ctf_member_list(event->payload, "args", args, CALL_ARGS);
 
 	for (size_t i = 0; i < count; i++)
-		ftrace_add_number(&perf->said, "arg", FORM_HEX, args[i]);
+		ftrace_add_number(&perf->adapted, "arg", FORM_HEX, args[i]);
 }
 
 /* Without what perf adds, the fields are ftrace's own. */
@@ -46,7 +46,8 @@ static void copy_tracepoint(struct perf *perf, const struct ctf_event *event)
 		if (!strcmp(field->name, "args") && field->text)
 			spread_arguments(perf, event);
 		else
-			ctf_event_copy_field(&perf->said, field, field->name);
+			ctf_event_copy_field(&perf->adapted, field,
+					     field->name);
 	}
 }
 
@@ -84,14 +85,14 @@ static bool take_tracepoint(struct perf *perf, struct ctf_event *event)
 	/* The name is system:event, and perhaps :modifiers. */
 	name = *name ? name + 1 : event->flat.name;
 	memcpy(bare, name, MIN(strcspn(name, ":/"), sizeof(bare) - 1));
-	ctf_event_begin_copy(&perf->said, event, bare);
+	ctf_event_begin_copy(&perf->adapted, event, bare);
 	copy_tracepoint(perf, event);
-	/* An NMI's would make two events. */
+	/* The translator would make two events of an nmi_handler. */
 	return strcmp(bare, "nmi_handler") != 0 &&
-	       translator_take(perf->translator, &perf->said) == TRANSLATED;
+	       translator_take(perf->translator, &perf->adapted) == TRANSLATED;
 }
 
-/* Of perf_comm, perf_fork, perf_mmap and so on, which --all adds. */
+/* Keeps a perf_comm, a perf_fork, a perf_mmap or another record that --all adds. */
 static void keep_record(struct perf *perf, const struct ftrace_event *flat)
 {
 	translator_name_task(perf->translator, flat->ns, flat->tid, flat->pid,
@@ -104,7 +105,10 @@ static void hold_text(struct perf *perf, const char *text)
 	array_append(&perf->early, text, strlen(text) + 1);
 }
 
-/* perf makes up records of what came before it, and gives them the time 0. */
+/*
+ * perf makes up records of what came before it, and gives them the time 0.
+ * They are held until a real time is known.
+ */
 static void hold(struct perf *perf, const struct ftrace_event *flat)
 {
 	struct early_event head = { flat->tid, flat->pid, flat->count };
@@ -132,7 +136,7 @@ static const char *next_text(const char **at)
 
 static void begin(struct perf *perf, u64 ns)
 {
-	struct ftrace_event *said = &perf->said;
+	struct ftrace_event *adapted = &perf->adapted;
 	struct early_event head;
 
 	perf->has_begun = true;
@@ -140,20 +144,20 @@ static void begin(struct perf *perf, u64 ns)
 	     at && at < perf->early.at + perf->early.count;) {
 		memcpy(&head, at, sizeof(head));
 		at += sizeof(head);
-		ftrace_event_reset(said, next_text(&at), ns, NO_CPU);
-		said->tid = head.tid;
-		said->pid = head.pid;
+		ftrace_event_reset(adapted, next_text(&at), ns, NO_CPU);
+		adapted->tid = head.tid;
+		adapted->pid = head.pid;
 		while (head.count--) {
 			const char *name = next_text(&at);
 
-			ftrace_add_text(said, name, next_text(&at));
+			ftrace_add_text(adapted, name, next_text(&at));
 		}
-		keep_record(perf, said);
+		keep_record(perf, adapted);
 	}
 	free(perf->early.at);
 }
 
-/* perf puts them all in the stream of CPU 0. */
+/* perf puts all its own records in the stream of CPU 0, so their CPU is unknown. */
 static void take_record(struct perf *perf, struct ftrace_event *flat)
 {
 	flat->cpu = NO_CPU;
@@ -190,19 +194,19 @@ void ctf_perf_take(struct perf *perf, struct ctf_event *event)
 	translator_keep(perf->translator, flat);
 }
 
-void ctf_perf_open(struct perf *perf, struct assembly *assembly,
+void ctf_perf_open(struct perf *perf, struct log_builder *builder,
 		   const struct ctf_trace *trace)
 {
 	const char *machine = ctf_env_text(trace, "machine");
 
-	perf->translator = perf->aside.translator = assembly->translator;
+	perf->translator = perf->extra.translator = builder->translator;
 	if (trace->tracer != TRACER_PERF)
 		return;
-	learn_kernel_version(&perf->translator->traits,
-			     ctf_kernel_release(trace));
+	lttng_learn_kernel_version(&perf->translator->traits,
+				   ctf_kernel_release(trace));
 	if (!machine)
 		return;
-	assembly->arch = must(strdup(machine));
+	builder->arch = must(strdup(machine));
 	perf->splits_addresses =
 		!fnmatch("@(x86_64|aarch64*|arm64|ppc64*|riscv64|loongarch64)",
 			 machine, FNM_EXTMATCH);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* What `perf data convert --to-ctf` writes. */
+/* Translates what `perf data convert --to-ctf` writes. */
 #ifndef CONVERT_IMPORT_CTF_PERF_H
 #define CONVERT_IMPORT_CTF_PERF_H
 
-#include "convert/import/assembly.h"
-#include "convert/import/ctf/aside.h"
+#include "convert/import/log_builder.h"
+#include "convert/import/ctf/extra_runs.h"
 #include "convert/import/ctf/event.h"
 
 struct perf_sampler {
@@ -17,26 +17,29 @@ struct perf_sampler {
 
 struct perf {
 	struct translator *translator;
-	struct ftrace_event said;
+	struct ftrace_event adapted;
 	ARRAY(char) early; /* events that wait for the first time */
 	bool has_begun;
 
-	bool splits_addresses; /* the kernel has those with the top bit set */
-	struct aside aside;
+	bool splits_addresses; /* an address with the top bit set is the kernel's */
+	struct extra_runs extra;
 	ARRAY(struct perf_sampler) samplers;
 	struct map stacks;
 	u32 stack_count;
 };
 
 /* perf.c */
-void ctf_perf_open(struct perf *perf, struct assembly *assembly,
+void ctf_perf_open(struct perf *perf, struct log_builder *builder,
 		   const struct ctf_trace *trace);
-/* Writes one event of the log for it. */
+/* Writes one event of the log for @event. */
 void ctf_perf_take(struct perf *perf, struct ctf_event *event);
 void ctf_perf_close(struct perf *perf);
 
 /* perf_samples.c */
-/* False if it is to be kept as it is; it may take its CPU away. */
+/*
+ * Returns false to have @event kept as a foreign one.  It may set its CPU to
+ * NO_CPU.
+ */
 bool ctf_perf_take_sample(struct perf *perf, struct ctf_event *event);
 void ctf_perf_close_samplers(struct perf *perf);
 

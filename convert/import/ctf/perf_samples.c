@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* perf's samples of counters, as our profile samples. */
+/* Turns perf's samples of counters into our profile samples. */
 #include <linux/perf_event.h>
 #include <xxhash.h>
 
@@ -7,10 +7,10 @@
 #include "convert/import/ctf/perf.h"
 
 #define CHAIN_LIMIT 256
-/* Beyond so many, stacks that come again are written again. */
+/* Past this many stacks, the map is cleared, and a stack may be written twice. */
 #define STACK_LIMIT (1024 * 1024UL)
 
-/* NULL if no number is left for another. */
+/* Returns NULL if no number is left for another sampler. */
 static struct perf_sampler *sampler_of(struct perf *perf,
 				       const bt_event_class *class)
 {
@@ -75,9 +75,10 @@ static void add_sample(struct perf *perf, const struct ctf_event *event,
 	struct rec_sample_user *record;
 	u64 period = 0;
 
-	record = aside_add(&perf->aside, &origin,
-			   (s64)address < 0 ? EV_SAMPLE_KERNEL : EV_SAMPLE_USER,
-			   flat->ns, NULL, 0);
+	record = extra_runs_add(&perf->extra, &origin,
+				(s64)address < 0 ? EV_SAMPLE_KERNEL :
+						   EV_SAMPLE_USER,
+				flat->ns, NULL, 0);
 	record->tid = flat->tid;
 	record->pid = flat->pid;
 	record->sampler = sampler - perf->samplers.at;
@@ -126,7 +127,7 @@ void ctf_perf_close_samplers(struct perf *perf)
 		note->call_graph = sampler->has_stacks ? CALL_GRAPH_FP :
 							 CALL_GRAPH_NONE;
 	}
-	aside_flush(&perf->aside);
+	extra_runs_flush(&perf->extra);
 	free(perf->samplers.at);
 	map_free(&perf->stacks);
 }

@@ -80,8 +80,8 @@ static s64 offset_of(const bt_clock_class *clock)
 	return ns;
 }
 
-struct ctf_trace *ctf_traces_meet(struct ctf_traces *traces,
-				  const bt_stream *stream, const char *name)
+struct ctf_trace *ctf_traces_add(struct ctf_traces *traces,
+				 const bt_stream *stream, const char *name)
 {
 	const bt_trace *handle = bt_stream_borrow_trace_const(stream);
 	struct ctf_trace *trace;
@@ -126,7 +126,7 @@ bool ctf_is_of_kernel(const struct ctf_trace *trace)
 	       trace->tracer != TRACER_OTHER;
 }
 
-/* NULL if one log can hold both. */
+/* Returns NULL if one log can hold both traces, or else what they are. */
 static const char *conflict(const struct ctf_trace *a,
 			    const struct ctf_trace *b)
 {
@@ -141,24 +141,29 @@ static const char *conflict(const struct ctf_trace *a,
 }
 
 static s64 offset_beside(const struct ctf_trace *trace,
-			 const struct ctf_trace *leader)
+			 const struct ctf_trace *primary)
 {
-	return same_clock(trace, leader) ? leader->offset_ns : trace->offset_ns;
+	return same_clock(trace, primary) ? primary->offset_ns :
+					    trace->offset_ns;
 }
 
-/* Other clocks line up by their origins.  No time may fall below zero. */
+/*
+ * Different clocks are lined up by their origins, so that no time falls below
+ * zero.
+ */
 static void shift_clocks(struct ctf_traces *traces)
 {
-	const struct ctf_trace *leader = traces->leader;
-	s64 least = leader->offset_ns;
+	const struct ctf_trace *primary = traces->primary;
+	s64 least = primary->offset_ns;
 
 	array_for_each(trace, &traces->list)
-		least = MIN(least, offset_beside(*trace, leader));
+		least = MIN(least, offset_beside(*trace, primary));
 	array_for_each(trace, &traces->list)
-		(*trace)->shift_ns = (u64)offset_beside(*trace, leader) - least;
-	if (least > 0 && leader->clock &&
-	    (ctf_is_of_kernel(leader) ||
-	     bt_clock_class_origin_is_unix_epoch(leader->clock)))
+		(*trace)->shift_ns =
+			(u64)offset_beside(*trace, primary) - least;
+	if (least > 0 && primary->clock &&
+	    (ctf_is_of_kernel(primary) ||
+	     bt_clock_class_origin_is_unix_epoch(primary->clock)))
 		traces->realtime_offset = least;
 }
 
@@ -170,15 +175,15 @@ int ctf_traces_align(struct ctf_traces *traces, struct error *err)
 	array_for_each(trace, &traces->list)
 		if (!traces->kernel && ctf_is_of_kernel(*trace))
 			traces->kernel = *trace;
-	traces->leader = traces->kernel ?: traces->list.at[0];
+	traces->primary = traces->kernel ?: traces->list.at[0];
 	array_for_each(trace, &traces->list) {
-		const char *what = conflict(traces->leader, *trace);
+		const char *what = conflict(traces->primary, *trace);
 
 		if (what)
 			return error_set(
 				err, -ENOTUNIQ,
 				"holds %s, in ./%s and ./%s: name the directory of one",
-				what, traces->leader->name, (*trace)->name);
+				what, traces->primary->name, (*trace)->name);
 	}
 	shift_clocks(traces);
 	return 0;

@@ -15,7 +15,7 @@ enum ctf_tracer {
 
 struct ctf_trace {
 	const bt_trace *handle;
-	const char *name; /* as its input's */
+	const char *name; /* the name of its ctf_input */
 	enum ctf_tracer tracer;
 	const bt_clock_class *clock; /* or NULL */
 	s64 offset_ns; /* from the clock's origin to its zero */
@@ -25,17 +25,23 @@ struct ctf_trace {
 struct ctf_traces {
 	ARRAY(struct ctf_trace *) list;
 	const struct ctf_trace *kernel; /* or NULL */
-	const struct ctf_trace *leader; /* the kernel's, or else the first */
-	u64 realtime_offset; /* as an assembly's */
+	const struct ctf_trace *primary; /* the kernel's, or else the first */
+	u64 realtime_offset; /* as in struct log_builder */
 };
 
-/* The trace of @stream, which is added if it is new. */
-struct ctf_trace *ctf_traces_meet(struct ctf_traces *traces,
-				  const bt_stream *stream, const char *name);
-/* Once all are met.  Fails for traces that one log cannot hold. */
+/* Returns the trace of @stream, and adds it if it is new. */
+struct ctf_trace *ctf_traces_add(struct ctf_traces *traces,
+				 const bt_stream *stream, const char *name);
+/*
+ * Call it once all traces are added.  It fails for traces that one log cannot
+ * hold.
+ */
 int ctf_traces_align(struct ctf_traces *traces, struct error *err);
 
-/* From the trace's environment: NULL, or @otherwise, if it has no such entry. */
+/*
+ * These read the trace's environment, and return NULL or @otherwise for a
+ * missing key.
+ */
 const char *ctf_env_text(const struct ctf_trace *trace, const char *key);
 s64 ctf_env_number(const struct ctf_trace *trace, const char *key,
 		   s64 otherwise);

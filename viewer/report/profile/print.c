@@ -9,7 +9,7 @@ static void quote_for_terminal(struct text *text, const char *string)
 	text_untrusted(text, string, SIZE_MAX);
 }
 
-/* A semicolon would start another frame. */
+/* In a folded stack, a semicolon would start another stack frame. */
 static void quote_for_folding(struct text *text, const char *string)
 {
 	for (const char *end; (end = strchr(string, ';')); string = end + 1) {
@@ -19,9 +19,9 @@ static void quote_for_folding(struct text *text, const char *string)
 	text_untrusted(text, string, SIZE_MAX);
 }
 
-/* "step", "step loop.c:88", "step 0x55d0c0de", "0x55d0c0de" or "[libm.so]" */
-static void text_spot(struct text *text, const struct location *where,
-		      quote_fn *quote)
+/* Adds "step", "step loop.c:88", "step 0x55d0c0de", "0x55d0c0de" or "[libm.so]". */
+static void text_location(struct text *text, const struct location *where,
+			  quote_fn *quote)
 {
 	if (where->function)
 		quote(text, where->function);
@@ -68,20 +68,20 @@ static void print_heading(const struct profile *profile, struct text *out)
 
 void profile_print_top(const struct profile *profile, struct text *out)
 {
-	const struct tally *tally = &profile->tally;
+	const struct sample_tally *tally = &profile->tally;
 
 	print_heading(profile, out);
 	if (profile->top)
 		text_add(out, "\n  self   total  samples  function\n");
 	for (size_t i = 0; i < profile->top; i++) {
-		const struct spot *spot = tally->spots.at[i];
-		const struct location *where = &spot->where;
+		const struct profile_entry *entry = tally->entries.at[i];
+		const struct location *where = &entry->where;
 		double percent = 100 / (double)tally->samples;
 
 		text_printf(out, "%5.1f%%  %5.1f%%  %7" PRIu64 "  ",
-			    percent * (double)spot->self,
-			    percent * (double)spot->total, spot->self);
-		text_spot(out, where, quote_for_terminal);
+			    percent * (double)entry->self,
+			    percent * (double)entry->total, entry->self);
+		text_location(out, where, quote_for_terminal);
 		if (where->object &&
 		    (where->function || where->file || where->address)) {
 			text_add(out, "  ");
@@ -89,9 +89,9 @@ void profile_print_top(const struct profile *profile, struct text *out)
 		}
 		text_char(out, '\n');
 	}
-	if (profile->top < tally->spots.count)
+	if (profile->top < tally->entries.count)
 		text_printf(out, "and %zu more, which --top can show\n",
-			    tally->spots.count - profile->top);
+			    tally->entries.count - profile->top);
 }
 
 void profile_print_folded(const struct profile *profile, struct text *out)
@@ -102,18 +102,18 @@ void profile_print_folded(const struct profile *profile, struct text *out)
 		quote_for_folding(out, path->thread ?: "[unknown]");
 		for (size_t i = 0; i < path->count; i++) {
 			text_char(out, ';');
-			text_spot(out, &path->spots[i]->where,
-				  quote_for_folding);
-			if (path->spots[i]->where.kernel)
+			text_location(out, &path->entries[i]->where,
+				      quote_for_folding);
+			if (path->entries[i]->where.kernel)
 				text_add(out, "_[k]");
 		}
 		text_printf(out, " %" PRIu64 "\n", path->samples);
 	}
 }
 
-static void json_function(struct text *out, const struct spot *spot)
+static void json_function(struct text *out, const struct profile_entry *entry)
 {
-	const struct location *where = &spot->where;
+	const struct location *where = &entry->where;
 
 	json_open(out, NULL, '{');
 	json_string(out, "function", where->function);
@@ -125,8 +125,8 @@ static void json_function(struct text *out, const struct spot *spot)
 		json_hex(out, "address", where->address);
 	else
 		json_null(out, "address");
-	json_unsigned(out, "self", spot->self);
-	json_unsigned(out, "total", spot->total);
+	json_unsigned(out, "self", entry->self);
+	json_unsigned(out, "total", entry->total);
 	json_close(out, '}');
 }
 
@@ -139,7 +139,7 @@ static void json_path(struct text *out, const struct call_path *path)
 	json_open(out, "frames", '[');
 	for (size_t i = 0; i < path->count; i++) {
 		text_clear(&frame);
-		text_spot(&frame, &path->spots[i]->where, text_add);
+		text_location(&frame, &path->entries[i]->where, text_add);
 		json_string(out, NULL, text_string(&frame));
 	}
 	json_close(out, ']');
@@ -177,7 +177,7 @@ void profile_print_json(const struct profile *profile,
 	json_sampler(out, profile);
 	json_open(out, "functions", '[');
 	for (size_t i = 0; i < profile->top; i++)
-		json_function(out, profile->tally.spots.at[i]);
+		json_function(out, profile->tally.entries.at[i]);
 	json_close(out, ']');
 	json_open(out, "stacks", '[');
 	array_for_each(path, &profile->tally.paths)

@@ -99,7 +99,7 @@ int report_profile(struct report *report, struct error *err)
 	if (ret < 0)
 		return ret;
 	take_events(&profile, report);
-	profile.top = MIN(profile.top, profile.tally.spots.count);
+	profile.top = MIN(profile.top, profile.tally.entries.count);
 	if (request->json)
 		profile_print_json(&profile, report, &report->out);
 	else if (request->folded)

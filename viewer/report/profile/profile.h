@@ -14,14 +14,17 @@ struct profile {
 	u64 period;
 	u8 call_graph;
 	char *names; /* which @counters point into */
-	/* The sampled one, then those that were read; not safe to print. */
+	/*
+	 * The sampled counter comes first, then those that were read.  They are
+	 * untrusted.
+	 */
 	const char *counters[PROFILE_MAX_COUNTERS];
-	u64 sums[PROFILE_MAX_COUNTERS]; /* from 1 on */
+	u64 sums[PROFILE_MAX_COUNTERS]; /* of the counters that were read, so [0] is unused */
 	size_t counter_count;
 
 	u64 lost; /* of any sampler, on the chosen CPUs */
 	size_t top; /* how many functions to show */
-	struct tally tally;
+	struct sample_tally tally;
 };
 
 void profile_print_top(const struct profile *profile, struct text *out);

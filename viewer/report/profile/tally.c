@@ -12,10 +12,11 @@ static int compare_strings(const char *a, const char *b)
 	return a && b ? strcmp(a, b) : COMPARE(!a, !b);
 }
 
-static int compare_spots(const void *a, const void *b)
+static int compare_entries(const void *a, const void *b)
 {
-	const struct location *left = &((const struct spot *)a)->where;
-	const struct location *right = &((const struct spot *)b)->where;
+	const struct location *left = &((const struct profile_entry *)a)->where;
+	const struct location *right =
+		&((const struct profile_entry *)b)->where;
 	int order = compare_strings(left->function, right->function);
 
 	order = order ?: compare_strings(left->object, right->object);
@@ -30,28 +31,30 @@ static int compare_paths(const void *a, const void *b)
 	int order = compare_strings(left->thread, right->thread);
 
 	for (size_t i = 0; !order && i < MIN(left->count, right->count); i++)
-		if (left->spots[i] != right->spots[i])
-			order = compare_spots(left->spots[i], right->spots[i]);
+		if (left->entries[i] != right->entries[i])
+			order = compare_entries(left->entries[i],
+						right->entries[i]);
 	return order ?: COMPARE(left->count, right->count);
 }
 
-static struct spot *find_spot(struct tally *tally, struct location where)
+static struct profile_entry *find_entry(struct sample_tally *tally,
+					struct location where)
 {
-	struct spot key = { .where = where }, **node;
+	struct profile_entry key = { .where = where }, **node;
 
 	key.where.offset = 0;
 	if (!tally->by_line || where.file)
 		key.where.address = 0;
-	node = must(tsearch(&key, &tally->spot_tree, compare_spots));
+	node = must(tsearch(&key, &tally->entry_tree, compare_entries));
 	if (*node == &key) {
-		*node = new_zeroed(struct spot, 1);
+		*node = new_zeroed(struct profile_entry, 1);
 		**node = key;
-		*array_push(&tally->spots) = *node;
+		*array_push(&tally->entries) = *node;
 	}
 	return *node;
 }
 
-static struct call_path *find_path(struct tally *tally,
+static struct call_path *find_path(struct sample_tally *tally,
 				   const struct call_path *key)
 {
 	struct call_path **node =
@@ -63,38 +66,39 @@ static struct call_path *find_path(struct tally *tally,
 	path = new_zeroed(struct call_path, 1);
 	path->thread = key->thread ? must(strdup(key->thread)) : NULL;
 	path->count = key->count;
-	path->spots = new_zeroed(struct spot *, key->count);
-	memcpy(path->spots, key->spots, key->count * sizeof(struct spot *));
+	path->entries = new_zeroed(struct profile_entry *, key->count);
+	memcpy(path->entries, key->entries,
+	       key->count * sizeof(struct profile_entry *));
 	*array_push(&tally->paths) = *node = path;
 	return path;
 }
 
-void tally_add(struct tally *tally, const char *thread,
+void tally_add(struct sample_tally *tally, const char *thread,
 	       const struct location *frames, size_t count)
 {
-	struct spot *spots[MAX_STACK_FRAMES];
-	struct call_path key = { thread, .count = count, .spots = spots };
+	struct profile_entry *entries[MAX_STACK_FRAMES];
+	struct call_path key = { thread, .count = count, .entries = entries };
 
 	tally->samples++;
 	for (size_t i = 0; i < count; i++) {
-		struct spot *spot = find_spot(tally, frames[i]);
+		struct profile_entry *entry = find_entry(tally, frames[i]);
 
-		spot->self += !i;
-		spot->total += spot->last_sample != tally->samples;
-		spot->last_sample = tally->samples;
-		spots[count - 1 - i] = spot;
+		entry->self += !i;
+		entry->total += entry->last_sample != tally->samples;
+		entry->last_sample = tally->samples;
+		entries[count - 1 - i] = entry;
 	}
 	find_path(tally, &key)->samples++;
 }
 
-static int rank_spots(const void *a, const void *b)
+static int rank_entries(const void *a, const void *b)
 {
-	const struct spot *left = *(struct spot *const *)a;
-	const struct spot *right = *(struct spot *const *)b;
+	const struct profile_entry *left = *(struct profile_entry *const *)a;
+	const struct profile_entry *right = *(struct profile_entry *const *)b;
 	int order = COMPARE(right->self, left->self);
 
 	order = order ?: COMPARE(right->total, left->total);
-	return order ?: compare_spots(left, right);
+	return order ?: compare_entries(left, right);
 }
 
 static int rank_paths(const void *a, const void *b)
@@ -106,9 +110,9 @@ static int rank_paths(const void *a, const void *b)
 		       compare_paths(left, right);
 }
 
-void tally_sort(struct tally *tally)
+void tally_sort(struct sample_tally *tally)
 {
-	array_sort(&tally->spots, rank_spots);
+	array_sort(&tally->entries, rank_entries);
 	array_sort(&tally->paths, rank_paths);
 }
 
@@ -117,14 +121,14 @@ static void free_path(void *node)
 	struct call_path *path = node;
 
 	free((char *)path->thread);
-	free(path->spots);
+	free(path->entries);
 	free(path);
 }
 
-void tally_free(struct tally *tally)
+void tally_free(struct sample_tally *tally)
 {
-	tdestroy(tally->spot_tree, free);
+	tdestroy(tally->entry_tree, free);
 	tdestroy(tally->path_tree, free_path);
-	free(tally->spots.at);
+	free(tally->entries.at);
 	free(tally->paths.at);
 }

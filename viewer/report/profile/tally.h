@@ -6,10 +6,10 @@
 #include "viewer/symbols/symbols.h"
 
 /*
- * A function; or all of a file that has no name.  By line, it is one line of a
- * function, or one address that has no line.
+ * A row of the profile: a function, or all the unnamed code of one object.  By
+ * line, it is one line of a function, or one address that has no line.
  */
-struct spot {
+struct profile_entry {
 	struct location where; /* with no offset, and often no address */
 	u64 self; /* samples that were in it */
 	u64 total; /* those, and samples in what it called */
@@ -20,24 +20,24 @@ struct call_path {
 	const char *thread; /* its name, or NULL */
 	u64 samples;
 	size_t count;
-	struct spot **spots; /* outermost first */
+	struct profile_entry **entries; /* outermost first */
 };
 
-/* All zeros is an empty one. */
-struct tally {
+/* A zeroed tally is empty. */
+struct sample_tally {
 	bool by_line;
 	u64 samples;
-	ARRAY(struct spot *) spots;
+	ARRAY(struct profile_entry *) entries;
 	ARRAY(struct call_path *) paths;
-	void *spot_tree;
+	void *entry_tree;
 	void *path_tree;
 };
 
-/* @frames are innermost first, and at least one. */
-void tally_add(struct tally *tally, const char *thread,
+/* @frames are innermost first, and there must be at least one. */
+void tally_add(struct sample_tally *tally, const char *thread,
 	       const struct location *frames, size_t count);
-/* Puts the spots and the paths with the most samples first. */
-void tally_sort(struct tally *tally);
-void tally_free(struct tally *tally);
+/* Puts the entries and the paths with the most samples first. */
+void tally_sort(struct sample_tally *tally);
+void tally_free(struct sample_tally *tally);
 
 #endif

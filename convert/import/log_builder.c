@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: MIT
-#include "convert/import/assembly.h"
+#include "convert/import/log_builder.h"
 
 #include <errno.h>
 
 #include "lib/log/clocks.h"
 #include "viewer/text/names.h"
 
-/* Real clocks slip by microseconds. */
+/* Real clocks step back by microseconds, so a step this long is a flaw. */
 #define LONGEST_SLIP_NS (10 * NSEC_PER_MSEC)
 
-struct spooled {
+struct spooled_run {
 	struct origin origin;
 	struct run run; /* whose records follow */
 };
@@ -17,15 +17,15 @@ struct spooled {
 static void spool_run(void *arg, const struct origin *origin,
 		      const struct run *run)
 {
-	struct assembly *assembly = arg;
-	struct spooled head = { *origin, *run };
+	struct log_builder *builder = arg;
+	struct spooled_run head = { *origin, *run };
 
-	if (assembly->spool_error)
+	if (builder->spool_error)
 		return;
-	fwrite(&head, sizeof(head), 1, assembly->spool);
-	fwrite(run->records, run->size, 1, assembly->spool);
-	if (ferror(assembly->spool))
-		assembly->spool_error = -errno;
+	fwrite(&head, sizeof(head), 1, builder->spool);
+	fwrite(run->records, run->size, 1, builder->spool);
+	if (ferror(builder->spool))
+		builder->spool_error = -errno;
 }
 
 static s32 call_by_name(const char *name)
@@ -33,43 +33,44 @@ static s32 call_by_name(const char *name)
 	return syscall_number(ABI_NAMED, name);
 }
 
-int assembly_open(struct assembly *assembly, struct import *import,
-		  struct error *err)
+int log_builder_open(struct log_builder *builder, struct import *import,
+		     struct error *err)
 {
 	static const struct translator_ops ops = { spool_run, call_by_name };
 	int fd = import_scratch(err);
 
 	if (fd < 0)
 		return fd;
-	*assembly = (struct assembly){
+	*builder = (struct log_builder){
 		.import = import,
-		.translator = translator_new(&ops, assembly),
+		.translator = translator_new(&ops, builder),
 		.spool = must(fdopen(fd, "w+")),
 	};
 	return 0;
 }
 
-void assembly_close(struct assembly *assembly)
+void log_builder_close(struct log_builder *builder)
 {
-	translator_free(assembly->translator);
-	fclose(assembly->spool);
-	free(assembly->host);
-	free(assembly->kernel);
-	free(assembly->arch);
+	translator_free(builder->translator);
+	fclose(builder->spool);
+	free(builder->host);
+	free(builder->kernel);
+	free(builder->arch);
 }
 
-void assembly_expect_cpus(struct assembly *assembly, u64 count)
+void log_builder_expect_cpus(struct log_builder *builder, u64 count)
 {
 	for (u64 cpu = 0; count <= MAX_CPUS && cpu < count; cpu++)
-		CPU_SET(cpu, &assembly->translator->cpus);
+		CPU_SET(cpu, &builder->translator->cpus);
 }
 
-bool assembly_take(struct assembly *assembly, const struct ftrace_event *event)
+bool log_builder_take(struct log_builder *builder,
+		      const struct ftrace_event *event)
 {
-	enum translation result = translator_take(assembly->translator, event);
+	enum translation result = translator_take(builder->translator, event);
 
 	if (result == NO_ENTRY)
-		translator_keep(assembly->translator, event);
+		translator_keep(builder->translator, event);
 	return result != MALFORMED;
 }
 
@@ -89,25 +90,25 @@ static void list_classes(struct text *list, const u64 by_id[RECORD_IDS])
 				    class_name(class));
 }
 
-static struct log_writer *begin_log(const struct assembly *assembly,
+static struct log_writer *begin_log(const struct log_builder *builder,
 				    const char *format)
 {
-	const u64 *by_id = assembly->translator->by_id;
-	char *cpus = cpulist_format(&assembly->translator->cpus);
+	const u64 *by_id = builder->translator->by_id;
+	char *cpus = cpulist_format(&builder->translator->cpus);
 	struct text classes = {};
 	struct log_writer *writer;
 
 	list_classes(&classes, by_id);
 	writer = log_writer_new(
-		assembly->import->log,
+		builder->import->log,
 		(const struct log_fact[]){
 			{ "recorder", "rtview " RTMON_VERSION },
 			{ "imported", format },
 			{ "partial",
-			  import_is_flawed(assembly->import) ? "yes" : NULL },
-			{ "host", assembly->import->host ?: assembly->host },
-			{ "kernel", assembly->kernel },
-			{ "arch", assembly->import->arch ?: assembly->arch },
+			  import_is_flawed(builder->import) ? "yes" : NULL },
+			{ "host", builder->import->host ?: builder->host },
+			{ "kernel", builder->kernel },
+			{ "arch", builder->import->arch ?: builder->arch },
 			{ "cpus", cpus },
 			{ "classes", text_string(&classes) },
 			{ "unended",
@@ -121,7 +122,7 @@ static struct log_writer *begin_log(const struct assembly *assembly,
 	return writer;
 }
 
-void write_sync_at(struct log_writer *writer, u64 ns, u64 offset)
+void log_builder_write_sync(struct log_writer *writer, u64 ns, u64 offset)
 {
 	log_write_sync(writer,
 		       &(struct rec_sync){ .monotonic = ns,
@@ -130,20 +131,21 @@ void write_sync_at(struct log_writer *writer, u64 ns, u64 offset)
 					   .horizon = ns });
 }
 
-static u8 choose_abi(const struct assembly *assembly)
+static u8 choose_abi(const struct log_builder *builder)
 {
-	const struct translator *translator = assembly->translator;
-	const char *arch = assembly->import->arch ?: assembly->arch;
-	u8 abi = arch ? abi_of_arch(arch) : translator_evident_abi(translator);
+	const struct translator *translator = builder->translator;
+	const char *arch = builder->import->arch ?: builder->arch;
+	u8 abi = arch ? import_abi_of_arch(arch) :
+			translator_evident_abi(translator);
 
 	if (abi == UNKNOWN_8 && !arch && translator->traits.numbered_calls)
 		import_warn(
-			assembly->import,
+			builder->import,
 			"does not show its architecture, so system calls have no names: give --arch");
 	return abi;
 }
 
-static void fill_in_abi(const struct spooled *spooled, u8 abi)
+static void fill_in_abi(const struct spooled_run *spooled, u8 abi)
 {
 	for_each_record(place, &spooled->origin, &spooled->run) {
 		struct rec_syscall_end *call = (void *)place.record;
@@ -155,27 +157,27 @@ static void fill_in_abi(const struct spooled *spooled, u8 abi)
 	}
 }
 
-static void copy_runs(const struct assembly *assembly,
+static void copy_runs(const struct log_builder *builder,
 		      struct log_writer *writer)
 {
 	void *records = must(malloc(RUN_SIZE_LIMIT));
-	u8 abi = choose_abi(assembly);
-	struct spooled spooled;
+	u8 abi = choose_abi(builder);
+	struct spooled_run spooled;
 
-	while (fread(&spooled, sizeof(spooled), 1, assembly->spool) &&
-	       fread(records, spooled.run.size, 1, assembly->spool)) {
+	while (fread(&spooled, sizeof(spooled), 1, builder->spool) &&
+	       fread(records, spooled.run.size, 1, builder->spool)) {
 		spooled.run.records = records;
-		if (assembly->translator->traits.numbered_calls)
+		if (builder->translator->traits.numbered_calls)
 			fill_in_abi(&spooled, abi);
 		log_write_run(writer, &spooled.origin, &spooled.run);
 	}
 	free(records);
 }
 
-static int check_span(const struct assembly *assembly, const char *format,
+static int check_span(const struct log_builder *builder, const char *format,
 		      struct error *err)
 {
-	const struct translator *translator = assembly->translator;
+	const struct translator *translator = builder->translator;
 
 	if (translator->first_ns == UINT64_MAX)
 		return error_set(err, -ENODATA,
@@ -188,13 +190,13 @@ static int check_span(const struct assembly *assembly, const char *format,
 	return 0;
 }
 
-static void warn_of_flaws(const struct assembly *assembly)
+static void warn_of_flaws(const struct log_builder *builder)
 {
-	const struct translator *translator = assembly->translator;
+	const struct translator *translator = builder->translator;
 	struct text step = {};
 
 	if (translator->uncounted_losses)
-		import_warn(assembly->import,
+		import_warn(builder->import,
 			    "does not count the events of %" PRIu64
 			    " of its losses, so totals leave them out",
 			    translator->uncounted_losses);
@@ -202,33 +204,35 @@ static void warn_of_flaws(const struct assembly *assembly)
 		return;
 	text_duration(&step, (s64)translator->longest_step_back_ns);
 	import_flaw(
-		assembly->import,
+		builder->import,
 		"steps back in time by %s, so what follows has wrong times: is it two traces in one file?",
 		text_string(&step));
 	text_free(&step);
 }
 
-int assembly_write(struct assembly *assembly, const char *format,
-		   struct error *err)
+int log_builder_write(struct log_builder *builder, const char *format,
+		      struct error *err)
 {
-	struct translator *translator = assembly->translator;
-	int ret = check_span(assembly, format, err);
+	struct translator *translator = builder->translator;
+	int ret = check_span(builder, format, err);
 	struct log_writer *writer;
 
 	if (ret < 0)
 		return ret;
 	translator_flush(translator);
-	if (assembly->spool_error || fseek(assembly->spool, 0, SEEK_SET) < 0)
-		return import_scratch_failed(assembly->spool_error ?: -errno,
+	if (builder->spool_error || fseek(builder->spool, 0, SEEK_SET) < 0)
+		return import_scratch_failed(builder->spool_error ?: -errno,
 					     err);
-	warn_of_flaws(assembly);
-	writer = begin_log(assembly, format);
-	write_sync_at(writer, translator->first_ns, assembly->realtime_offset);
-	write_sync_at(writer, translator->last_ns, assembly->realtime_offset);
+	warn_of_flaws(builder);
+	writer = begin_log(builder, format);
+	log_builder_write_sync(writer, translator->first_ns,
+			       builder->realtime_offset);
+	log_builder_write_sync(writer, translator->last_ns,
+			       builder->realtime_offset);
 	log_write_anomalies(writer, &translator->steps_back);
-	copy_runs(assembly, writer);
+	copy_runs(builder, writer);
 	log_write_end(writer);
-	ret = ferror(assembly->spool) ? -EIO : log_writer_error(writer);
+	ret = ferror(builder->spool) ? -EIO : log_writer_error(writer);
 	log_writer_free(writer);
 	return ret ? import_scratch_failed(ret, err) : 0;
 }

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: MIT
 /* The export says how the log began, so the log is written as it is read. */
-#include "convert/import/ctf/own.h"
+#include "convert/import/ctf/reimport.h"
 
 #include "lib/ftrace/translator.h"
 #include "lib/log/clocks.h"
 #include "lib/log/rewrite/entry.h"
 #include "lib/log/writer.h"
-#include "convert/import/assembly.h"
+#include "convert/import/log_builder.h"
 
-struct restorer {
-	struct own_reader reader;
+struct reimport {
+	struct reimport_reader reader;
 	struct log_writer *writer;
-	struct aside aside;
+	struct extra_runs extra;
 	struct ctf_event event;
 	u64 dropped_ns[MAX_CPUS + 1]; /* of the last K15, by CPU plus one */
 	u64 events;
@@ -20,12 +20,12 @@ struct restorer {
 static void write_run(void *arg, const struct origin *origin,
 		      const struct run *run)
 {
-	log_write_run(((struct restorer *)arg)->writer, origin, run);
+	log_write_run(((struct reimport *)arg)->writer, origin, run);
 }
 
 static u8 level_of(void *arg, const struct rec_label *label)
 {
-	return ((struct restorer *)arg)->reader.level;
+	return ((struct reimport *)arg)->reader.level;
 }
 
 static struct log_writer *begin_log(const struct ctf_merge *merge)
@@ -36,7 +36,8 @@ static struct log_writer *begin_log(const struct ctf_merge *merge)
 	struct facts facts = {};
 
 	for (const struct ctf_fact *at = ctf_facts; at->fact; at++) {
-		const char *value = ctf_env_text(merge->traces.leader, at->key);
+		const char *value =
+			ctf_env_text(merge->traces.primary, at->key);
 
 		if (value)
 			facts_add(&facts, at->fact, value);
@@ -67,11 +68,14 @@ static void name_other_task(struct translator *translator,
 				    lttng_name_from(kind, FROM_OTHER_COMM)));
 }
 
-/* They are no events of the log, but they tell of the tasks at its start. */
-static void take_added(struct restorer *restorer, u8 id)
+/*
+ * The events that the export added are not the log's, but they name the tasks
+ * at its start.
+ */
+static void take_added(struct reimport *reimport, u8 id)
 {
-	struct translator *translator = restorer->reader.translator;
-	struct ftrace_event *flat = &restorer->event.flat;
+	struct translator *translator = reimport->reader.translator;
+	struct ftrace_event *flat = &reimport->event.flat;
 	struct rec_context *context;
 
 	if (ftrace_find(flat,
@@ -129,10 +133,10 @@ static void follow_tasks(struct translator *translator,
 	}
 }
 
-static void *add_aside(struct restorer *restorer, u8 kind, u8 id)
+static void *add_extra(struct reimport *reimport, u8 kind, u8 id)
 {
-	const struct ftrace_event *flat = &restorer->event.flat;
-	const struct text *tail = &restorer->reader.tail;
+	const struct ftrace_event *flat = &reimport->event.flat;
+	const struct text *tail = &reimport->reader.tail;
 	struct origin origin = { kind, RTMON_CLOCK_MONOTONIC, flat->cpu,
 				 flat->pid, flat->tid };
 
@@ -140,21 +144,21 @@ static void *add_aside(struct restorer *restorer, u8 kind, u8 id)
 		origin.cpu = NO_CPU;
 	if (kind == ORIGIN_SAMPLER)
 		origin.pid = origin.tid = NO_TID;
-	return aside_add(&restorer->aside, &origin, id, flat->ns, tail->at,
-			 tail->count);
+	return extra_runs_add(&reimport->extra, &origin, id, flat->ns, tail->at,
+			      tail->count);
 }
 
-static void add_record(struct restorer *restorer, u8 kind, u8 id, void *fields)
+static void add_record(struct reimport *reimport, u8 kind, u8 id, void *fields)
 {
-	struct translator *translator = restorer->reader.translator;
-	const struct ftrace_event *flat = &restorer->event.flat;
-	const struct text *tail = &restorer->reader.tail;
+	struct translator *translator = reimport->reader.translator;
+	const struct ftrace_event *flat = &reimport->event.flat;
+	const struct text *tail = &reimport->reader.tail;
 	struct record_shape shape = dictionary_builtin()->shapes[id];
 	size_t head = sizeof(struct rec_head);
 	void *record = kind == ORIGIN_CPU ?
 			       translator_add_tail(translator, flat, id,
 						   tail->at, tail->count) :
-			       add_aside(restorer, kind, id);
+			       add_extra(reimport, kind, id);
 
 	memcpy(record + head, fields + head,
 	       shape.size - head - (shape.has_tail ? sizeof(u16) : 0));
@@ -162,71 +166,75 @@ static void add_record(struct restorer *restorer, u8 kind, u8 id, void *fields)
 		follow_tasks(translator, flat, id, fields);
 }
 
-static void restore(struct restorer *restorer, const struct own_plan *plan,
+static void restore(struct reimport *reimport, const struct reimport_plan *plan,
 		    u8 kind)
 {
-	const struct ftrace_event *flat = &restorer->event.flat;
+	const struct ftrace_event *flat = &reimport->event.flat;
 	u8 fields[UINT8_MAX] = {}, id = plan->id;
 	struct rec_sample_user *sample = (void *)fields;
 	const struct rec_dropped *dropped = (void *)fields;
 
-	own_read_fields(&restorer->reader, &restorer->event, plan, fields);
+	reimport_read_fields(&reimport->reader, &reimport->event, plan, fields);
 	if (id == EV_INTRENTRY &&
-	    ctf_number(ctf_member(restorer->event.payload, "rtmon_kind")) ==
+	    ctf_number(ctf_member(reimport->event.payload, "rtmon_kind")) ==
 		    LABEL_TICK)
 		id = EV_TICK;
-	/* The export has no stacks for it to refer to. */
+	/* The export has no stacks for a sample to refer to. */
 	if (record_is_sample(id))
 		sample->stack = UNKNOWN_32;
 	if (id == EV_DROPPED)
-		restorer->dropped_ns[flat->cpu + 1] = flat->ns;
+		reimport->dropped_ns[flat->cpu + 1] = flat->ns;
 	if (id == EV_DROPPED && kind == ORIGIN_CPU)
-		translator_lose(restorer->reader.translator, flat->cpu,
+		translator_lose(reimport->reader.translator, flat->cpu,
 				dropped->count, flat->ns, dropped->to_ns);
 	else
-		add_record(restorer, kind, id, fields);
+		add_record(reimport, kind, id, fields);
 }
 
-static void take_event(struct restorer *restorer)
+static void take_event(struct reimport *reimport)
 {
-	struct ctf_event *event = &restorer->event;
+	struct ctf_event *event = &reimport->event;
 	struct ftrace_event *flat = &event->flat;
-	struct translator *translator = restorer->reader.translator;
-	const struct own_plan *plan = own_plan_of(&restorer->reader, event);
+	struct translator *translator = reimport->reader.translator;
+	const struct reimport_plan *plan =
+		reimport_plan_of(&reimport->reader, event);
 	const struct ftrace_field *origin = ftrace_find(flat, "context.origin");
 	u64 kind = origin ? origin->number : ORIGIN_NOTES;
 
 	flat->tid = event->owner.tid;
 	flat->pid = event->owner.pid;
 	if (kind == ORIGIN_ADDED) {
-		take_added(restorer, plan->id);
+		take_added(reimport, plan->id);
 		return;
 	}
-	restorer->events++;
+	reimport->events++;
 	translator_name_task(translator, flat->ns, flat->tid, flat->pid,
 			     plan->id == EV_RENAME ? NULL :
 						     event->owner.procname);
-	/* It is of a later release, or damaged. */
+	/* Such an event is from a later release, or is damaged. */
 	if (!plan->id || kind == ORIGIN_NOTES || kind > ORIGIN_SAMPLER)
 		translator_keep(translator, flat);
 	else
-		restore(restorer, plan, kind);
+		restore(reimport, plan, kind);
 }
 
-/* CTF's counts repeat each K15; any other loss is a gap in the log or trace. */
-static void take_loss(struct restorer *restorer, const struct ctf_item *loss)
+/*
+ * CTF's counts of lost events repeat each K15.  Any other loss is a gap in the
+ * log or in the trace.
+ */
+static void take_loss(struct reimport *reimport, const struct ctf_item *loss)
 {
-	if (loss->ns != restorer->dropped_ns[loss->cpu + 1] ||
+	if (loss->ns != reimport->dropped_ns[loss->cpu + 1] ||
 	    loss->ends_stream)
-		translator_lose(restorer->reader.translator, loss->cpu,
+		translator_lose(reimport->reader.translator, loss->cpu,
 				loss->lost, loss->ns, loss->until_ns);
 }
 
-static void restore_doubt(struct restorer *restorer,
+static void restore_doubt(struct reimport *reimport,
 			  const struct ctf_merge *merge, u64 first_ns,
 			  u64 last_ns)
 {
-	const struct ctf_trace *trace = merge->traces.leader;
+	const struct ctf_trace *trace = merge->traces.primary;
 	struct anomaly doubt = {
 		.from_ns = ctf_env_number(trace, "rtmon_doubt_from_ns", 0),
 		.to_ns = ctf_env_number(trace, "rtmon_doubt_to_ns", 0),
@@ -238,57 +246,59 @@ static void restore_doubt(struct restorer *restorer,
 	};
 
 	if (doubt.size_ns && anomaly_meets(&doubt, (s64)first_ns, (s64)last_ns))
-		log_write_anomalies(restorer->writer,
+		log_write_anomalies(reimport->writer,
 				    &(struct anomalies){ { &doubt, 1 } });
 }
 
-static int end_log(struct restorer *restorer, const struct ctf_merge *merge,
+static int end_log(struct reimport *reimport, const struct ctf_merge *merge,
 		   u64 first_ns, struct error *err)
 {
-	struct translator *translator = restorer->reader.translator;
+	struct translator *translator = reimport->reader.translator;
 	u64 last_ns = MAX(merge->last_ns, translator->last_ns);
 	int ret;
 
-	if (!restorer->events)
+	if (!reimport->events)
 		return error_set(err, -ENODATA,
 				 "is CTF, but has no event that can be read");
 	if (last_ns - first_ns > TIME_LIMIT_NS)
 		return error_set(err, -ERANGE,
 				 "spans over ten years: its times are damaged");
 	translator_flush(translator);
-	aside_flush(&restorer->aside);
-	write_sync_at(restorer->writer, last_ns, merge->traces.realtime_offset);
-	restore_doubt(restorer, merge, first_ns, last_ns);
-	log_write_end(restorer->writer);
-	ret = log_writer_error(restorer->writer);
+	extra_runs_flush(&reimport->extra);
+	log_builder_write_sync(reimport->writer, last_ns,
+			       merge->traces.realtime_offset);
+	restore_doubt(reimport, merge, first_ns, last_ns);
+	log_write_end(reimport->writer);
+	ret = log_writer_error(reimport->writer);
 	return ret ? import_scratch_failed(ret, err) : 0;
 }
 
-int own_import(struct ctf_merge *merge, struct shelter *shelter, u64 bytes,
-	       struct error *err)
+int reimport_run(struct ctf_merge *merge, struct subprocess *subprocess,
+		 u64 bytes, struct error *err)
 {
 	static const struct translator_ops ops = { write_run, NULL, level_of };
-	static struct restorer restorer;
-	struct translator *translator = translator_new(&ops, &restorer);
+	static struct reimport reimport;
+	struct translator *translator = translator_new(&ops, &reimport);
 	u64 first_ns = merge->first_ns;
 	const struct ctf_item *item;
 
-	restorer.reader.translator = restorer.aside.translator = translator;
-	restorer.reader.start_ns =
-		ctf_env_number(merge->traces.leader, "rtmon_start_ns", 0);
-	memset(restorer.dropped_ns, 0xff, sizeof(restorer.dropped_ns));
-	restorer.writer = begin_log(merge);
+	reimport.reader.translator = reimport.extra.translator = translator;
+	reimport.reader.start_ns =
+		ctf_env_number(merge->traces.primary, "rtmon_start_ns", 0);
+	memset(reimport.dropped_ns, 0xff, sizeof(reimport.dropped_ns));
+	reimport.writer = begin_log(merge);
 	translator->first_ns = first_ns;
-	write_sync_at(restorer.writer, first_ns, merge->traces.realtime_offset);
+	log_builder_write_sync(reimport.writer, first_ns,
+			       merge->traces.realtime_offset);
 	while ((item = ctf_merge_next(merge))) {
 		if (item->event) {
-			ctf_event_read(&restorer.event, item);
-			take_event(&restorer);
+			ctf_event_read(&reimport.event, item);
+			take_event(&reimport);
 		} else {
-			take_loss(&restorer, item);
+			take_loss(&reimport, item);
 		}
-		if (!shelter_step(shelter, restorer.event.bytes, bytes))
+		if (!subprocess_step(subprocess, reimport.event.bytes, bytes))
 			break;
 	}
-	return end_log(&restorer, merge, first_ns, err);
+	return end_log(&reimport, merge, first_ns, err);
 }

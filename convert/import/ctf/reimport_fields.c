@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: MIT
 /*
  * The export has each field under LTTng's name for it, or under the
- * dictionary's; in an event that has LTTng's name, after "rtmon_".
+ * dictionary's.  In an event that has LTTng's name, the dictionary's names come
+ * after "rtmon_".
  */
 #include <fnmatch.h>
 #include <limits.h>
 
 #include "lib/ftrace/translator.h"
-#include "convert/import/ctf/own.h"
+#include "convert/import/ctf/reimport.h"
 #include "viewer/text/names.h"
 
 /* The names in LTTng's families of events, and the record that each stands for. */
@@ -21,7 +22,7 @@ static const struct {
 	{ "*irq_*_exit", EV_INTREXIT },
 };
 
-/* The class's own copy of the name, which lasts; or NULL. */
+/* Returns the class's own copy of the member's name, which lasts; or NULL. */
 static const char *find_member(const struct ctf_event *event,
 			       const char *prefix, const char *name)
 {
@@ -32,9 +33,9 @@ static const char *find_member(const struct ctf_event *event,
 	return field ? field->name : NULL;
 }
 
-/* Returns how many it finds, less how many it misses. */
-static int find_members(struct own_plan *plan, const struct ctf_event *event,
-			enum lttng_kind kind)
+/* Returns how many of the record's fields it finds, less how many it misses. */
+static int find_members(struct reimport_plan *plan,
+			const struct ctf_event *event, enum lttng_kind kind)
 {
 	const struct record_def *def = &dictionary_builtin()->records[plan->id];
 	int likeness = 0;
@@ -51,14 +52,14 @@ static int find_members(struct own_plan *plan, const struct ctf_event *event,
 }
 
 /* Some records share a name, and only their fields tell them apart. */
-static struct own_plan plan_by_our_name(const struct ctf_event *event)
+static struct reimport_plan plan_by_our_name(const struct ctf_event *event)
 {
 	const struct record_def *defs = dictionary_builtin()->records;
-	struct own_plan best = {};
+	struct reimport_plan best = {};
 	int most = INT_MIN;
 
 	for (int id = 0; id < RECORD_IDS; id++) {
-		struct own_plan plan = { id };
+		struct reimport_plan plan = { id };
 		int likeness;
 
 		if (!defs[id].is_event ||
@@ -73,10 +74,10 @@ static struct own_plan plan_by_our_name(const struct ctf_event *event)
 	return best;
 }
 
-static struct own_plan make_plan(const struct ctf_event *event)
+static struct reimport_plan make_plan(const struct ctf_event *event)
 {
 	enum lttng_kind kind = lttng_kind_named(event->flat.name);
-	struct own_plan plan = { lttng_events[kind].record, true };
+	struct reimport_plan plan = { lttng_events[kind].record, true };
 
 	for (size_t i = 0; !plan.id && i < ARRAY_SIZE(families); i++)
 		if (!fnmatch(families[i].pattern, event->flat.name, 0))
@@ -87,8 +88,8 @@ static struct own_plan make_plan(const struct ctf_event *event)
 	return plan;
 }
 
-const struct own_plan *own_plan_of(struct own_reader *reader,
-				   const struct ctf_event *event)
+const struct reimport_plan *reimport_plan_of(struct reimport_reader *reader,
+					     const struct ctf_event *event)
 {
 	u32 place = map_get(&reader->plan_places, (uintptr_t)event->class);
 
@@ -107,7 +108,7 @@ static u64 number_in(const struct ctf_event *event, const char *names)
 	return field ? field->number : UINT64_MAX;
 }
 
-static u16 label_of_interrupt(struct own_reader *reader,
+static u16 label_of_interrupt(struct reimport_reader *reader,
 			      const struct ctf_event *event, const char *name)
 {
 	u8 kind = number_in(event, "rtmon_kind|kind");
@@ -125,8 +126,8 @@ static u16 label_of_interrupt(struct own_reader *reader,
 				name);
 }
 
-static u16 label_of(struct own_reader *reader, const struct ctf_event *event,
-		    u8 id, const char *name)
+static u16 label_of(struct reimport_reader *reader,
+		    const struct ctf_event *event, u8 id, const char *name)
 {
 	enum record_class class = dictionary_builtin()->records[id].class;
 	u8 kind = id == EV_FOREIGN    ? LABEL_EVENT :
@@ -143,8 +144,8 @@ static u16 label_of(struct own_reader *reader, const struct ctf_event *event,
 		       UNKNOWN_16;
 }
 
-static u64 stored_number(const struct own_reader *reader,
-			 const struct own_plan *plan,
+static u64 stored_number(const struct reimport_reader *reader,
+			 const struct reimport_plan *plan,
 			 const struct field_def *field, u64 number)
 {
 	if (field->meaning == MEANS_CLOCK)
@@ -175,8 +176,12 @@ static void read_elements(struct text *bytes, const bt_field *list, size_t size)
 	}
 }
 
-/* Text, or a list: in the record itself, unless it is its tail. */
-static void read_many(struct own_reader *reader, const struct ctf_event *event,
+/*
+ * Reads a text or a list into the record, or into reader->tail if it is the
+ * tail.
+ */
+static void read_many(struct reimport_reader *reader,
+		      const struct ctf_event *event,
 		      const struct field_def *field, const char *member,
 		      void *record)
 {
@@ -206,8 +211,9 @@ static void number_call(const struct ctf_event *event,
 		call->nr = syscall_number(ABI_NAMED, name);
 }
 
-void own_read_fields(struct own_reader *reader, const struct ctf_event *event,
-		     const struct own_plan *plan, void *record)
+void reimport_read_fields(struct reimport_reader *reader,
+			  const struct ctf_event *event,
+			  const struct reimport_plan *plan, void *record)
 {
 	const struct record_def *def = &dictionary_builtin()->records[plan->id];
 

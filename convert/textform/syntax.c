@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include "convert/textform/terms.h"
+#include "convert/textform/syntax.h"
 
 #define ORDINARY_PRIO RECORD_PRIO(120)
 
 enum { TASKS = ORIGIN_SAMPLER + 1, LABELS, SAMPLERS, STACKS, CODE };
 
-const struct section usual_sections[] = {
+const struct textform_section syntax_sections[] = {
 	[ORIGIN_NOTES] = { "notes", ORIGIN_NOTES, "totals and the like" },
 	[ORIGIN_CPU] = { "kernel", ORIGIN_CPU, "what each CPU did" },
 	[ORIGIN_USER] = { "user", ORIGIN_USER, "programs' own events" },
@@ -22,21 +22,21 @@ const struct section usual_sections[] = {
 	{},
 };
 
-const char *const encoding_names[ENCODING_COUNT] = {
+const char *const syntax_encodings[ENCODING_COUNT] = {
 	[BY_DEFAULT] = "default",
 	[BY_PLAIN] = "plain",
 	[BY_DELTA] = "delta",
 	[BY_STRIDE] = "stride",
 };
 
-const struct flag_word flag_words[] = {
+const struct field_flag_word syntax_field_flags[] = {
 	{ FIELD_SAFE, "safe" },
 	{ FIELD_OPTIONAL, "optional" },
 	{ FIELD_HIDDEN, "hidden" },
 	{},
 };
 
-const struct section *section_of(u8 origin, u8 id)
+const struct textform_section *syntax_section_of(u8 origin, u8 id)
 {
 	static const u8 of_note[RECORD_IDS] = {
 		[EV_TASK] = TASKS,	   [EV_LABEL] = LABELS,
@@ -49,28 +49,28 @@ const struct section *section_of(u8 origin, u8 id)
 
 	if (origin > ORIGIN_SAMPLER)
 		return NULL;
-	return &usual_sections[origin == ORIGIN_NOTES ? of_note[id] : origin];
+	return &syntax_sections[origin == ORIGIN_NOTES ? of_note[id] : origin];
 }
 
-bool field_may_be_unknown(const struct field_def *field)
+bool syntax_may_be_unknown(const struct field_def *field)
 {
 	return field->type->count == 1 && (field->flags & FIELD_OPTIONAL ||
 					   (field->meaning == MEANS_TID &&
 					    field->type->size == sizeof(u32)));
 }
 
-u64 field_usual_value(const struct field_def *field)
+u64 syntax_usual_value(const struct field_def *field)
 {
 	if (field->flags & FIELD_REDACTED || field->type->count != 1)
 		return 0;
-	if (field_may_be_unknown(field))
+	if (syntax_may_be_unknown(field))
 		return field_mask(field);
 	return field_is_prio(field) ? ORDINARY_PRIO : 0;
 }
 
-bool field_in_columns(const struct dictionary *dictionary,
-		      const struct log_entry *entry,
-		      const struct field_def *field, u64 *number)
+bool syntax_in_columns(const struct dictionary *dictionary,
+		       const struct log_entry *entry,
+		       const struct field_def *field, u64 *number)
 {
 	u8 id = record_id(entry->data);
 	size_t place = field - dictionary->records[id].fields;

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* The use and the slack of each minor frame, for `rtview stats`. */
-#ifndef REPORT_STATS_FRAMES_H
-#define REPORT_STATS_FRAMES_H
+#ifndef REPORT_FRAME_STATS_H
+#define REPORT_FRAME_STATS_H
 
 #include "lib/model/frames.h"
 #include "lib/base/map.h"
 #include "viewer/report/report.h"
 
-/* All zeros but for @report is a new one. */
+/* To start one, zero it and set @report. */
 struct frame_stats {
 	struct report *report;
 	ARRAY(struct minor_stats) minors;
@@ -16,7 +16,7 @@ struct frame_stats {
 
 void frame_stats_add(struct frame_stats *stats, int cpu,
 		     const struct minor_frame *frame);
-/* Either ends the adding. */
+/* No frame may be added after either of these, since they sort. */
 void frame_stats_put_json(struct frame_stats *stats);
 void frame_stats_put_text(struct frame_stats *stats);
 void frame_stats_free(struct frame_stats *stats);

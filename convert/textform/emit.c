@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "convert/textform/spell.h"
+#include "convert/textform/emit.h"
 
-#include "convert/textform/terms.h"
+#include "convert/textform/syntax.h"
 #include "viewer/text/field.h"
 
 static void add_hex_byte(struct text *out, u8 byte)
@@ -34,26 +34,26 @@ static void add_quoted(struct text *out, const char *bytes, size_t size)
 	text_char(out, '"');
 }
 
-void spell_time(struct text *out, s64 ns)
+void emit_time(struct text *out, s64 ns)
 {
 	text_seconds(out, ns, 9);
 }
 
-void spell_string(struct text *out, const char *string)
+void emit_string(struct text *out, const char *string)
 {
 	add_quoted(out, string, strlen(string));
 }
 
-void spell_word(struct text *out, const char *word)
+void emit_word(struct text *out, const char *word)
 {
 	if (dictionary_name_is_valid(word))
 		text_add(out, word);
 	else
-		spell_string(out, word);
+		emit_string(out, word);
 }
 
-/* With no blank in it, the columns stay awk's fields. */
-void spell_gloss(struct text *out, const char *name)
+/* An annotation has no blank in it, so that each column stays one field for awk. */
+void emit_annotation(struct text *out, const char *name)
 {
 	const size_t longest = UINT8_MAX;
 
@@ -88,9 +88,9 @@ static void add_pairs(struct text *out, const char *bytes, size_t size)
 
 		if (at > bytes)
 			text_char(out, ',');
-		spell_string(out, at);
+		emit_string(out, at);
 		text_char(out, ':');
-		spell_string(out, value);
+		emit_string(out, value);
 		at = strchr(value, '\0') + 1;
 	}
 }
@@ -117,12 +117,12 @@ static void add_number(struct text *out, const struct field_def *field,
 {
 	const char *name = enum_name(field->meaning, number);
 
-	if (field_may_be_unknown(field) && !(~number & field_mask(field)))
+	if (syntax_may_be_unknown(field) && !(~number & field_mask(field)))
 		text_char(out, '?');
 	else if (field_is_time(field))
-		spell_time(out, (s64)number);
+		emit_time(out, (s64)number);
 	else if (name)
-		spell_word(out, name);
+		emit_word(out, name);
 	else if (field->type->is_signed)
 		text_signed(out, (s64)number);
 	else if (field_is_prio(field))
@@ -133,8 +133,8 @@ static void add_number(struct text *out, const struct field_def *field,
 		text_unsigned(out, number);
 }
 
-void spell_value(struct text *out, const struct field_def *field,
-		 const void *record)
+void emit_value(struct text *out, const struct field_def *field,
+		const void *record)
 {
 	unsigned int count = field_count(field, record);
 

@@ -3,7 +3,7 @@
  * libbabeltrace2 opens nothing of a trace if one file's packets do not add up
  * to its size.  But it believes an index of LTTng's, and then reads up to the
  * very event that is cut.  So a refused trace gets stand-ins, which are
- * directories of links: one for its sound files, and one for each other file,
+ * directories of links: one for its intact files, and one for each other file,
  * with an index of the places where packets begin.
  */
 #include <endian.h>
@@ -17,7 +17,7 @@
 #include "lib/base/temp_path.h"
 #include "convert/import/ctf/graph.h"
 #include "convert/import/ctf/magic.h"
-#include "convert/import/shelter.h"
+#include "convert/import/subprocess.h"
 
 #define INDEX_MAGIC 0xc1f1dcc1
 #define MAJOR "tracer_major"
@@ -36,11 +36,11 @@ struct index_entry {
 	u64 unread[5];
 };
 
-struct mender {
+struct ctf_repair {
 	struct import *import;
-	struct ctf_inputs *mended;
+	struct ctf_inputs *repaired;
 	const struct ctf_input *trace;
-	char *sound; /* the stand-in for its sound files */
+	char *intact; /* the stand-in for the trace's intact files */
 	unsigned int stand_ins;
 	u64 bytes_tried;
 	int error; /* the first errno from the scratch directory */
@@ -64,29 +64,33 @@ static int read_heads(void *arg, const struct ctf_port *ports, size_t count,
 	return 0;
 }
 
-static int try_to_open(struct import *import, struct shelter *shelter,
+static int try_to_open(struct import *import, struct subprocess *subprocess,
 		       void *tried, struct error *err)
 {
 	return ctf_graph_run(tried, 1, read_heads, NULL, err);
 }
 
-static bool opens(struct mender *mender, char *directory, struct error *cause)
+static bool opens(struct ctf_repair *repair, char *directory,
+		  struct error *cause)
 {
-	/* The shelter would say again what the real import has to say. */
-	struct import quiet = { .log = mender->import->log };
+	/*
+	 * A blank import keeps the trial from repeating the real import's
+	 * messages.
+	 */
+	struct import quiet = { .log = repair->import->log };
 	struct ctf_input tried = { .path = directory };
 
-	return !shelter_run(&quiet, try_to_open, &tried, "libbabeltrace2",
-			    cause);
+	return !subprocess_run(&quiet, try_to_open, &tried, "libbabeltrace2",
+			       cause);
 }
 
-static void check(struct mender *mender, bool succeeded)
+static void check(struct ctf_repair *repair, bool succeeded)
 {
-	if (!succeeded && !mender->error)
-		mender->error = errno;
+	if (!succeeded && !repair->error)
+		repair->error = errno;
 }
 
-/* NULL, with errno, if it cannot be read. */
+/* Returns NULL, with errno set, if the file cannot be read. */
 static char *map_file(const char *directory, const char *file, size_t *size)
 {
 	char *path = new_string("%s/%s", directory, file), *bytes = MAP_FAILED;
@@ -103,26 +107,29 @@ static char *map_file(const char *directory, const char *file, size_t *size)
 	return bytes == MAP_FAILED ? NULL : bytes;
 }
 
-static void write_file(struct mender *mender, char *path,
+static void write_file(struct ctf_repair *repair, char *path,
 		       const struct text *content)
 {
 	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
-	check(mender,
+	check(repair,
 	      fd >= 0 && !io_write_all(fd, content->at, content->count));
 	if (fd >= 0)
 		close(fd);
 	free(path);
 }
 
-/* For some tracers' versions, the library decodes each last packet as it opens. */
-static void copy_metadata(struct mender *mender, const char *directory)
+/*
+ * The copy hides the tracer's version.  For some versions, the library decodes
+ * each stream's last packet as it opens the trace.
+ */
+static void copy_metadata(struct ctf_repair *repair, const char *directory)
 {
 	struct text copy = {};
 	size_t size;
-	char *bytes = map_file(mender->trace->path, CTF_METADATA, &size), *key;
+	char *bytes = map_file(repair->trace->path, CTF_METADATA, &size), *key;
 
-	check(mender, bytes);
+	check(repair, bytes);
 	if (!bytes)
 		return;
 	text_bytes(&copy, bytes, size);
@@ -130,27 +137,27 @@ static void copy_metadata(struct mender *mender, const char *directory)
 	key = memmem(copy.at, size, MAJOR, strlen(MAJOR));
 	if (key)
 		memcpy(key, CTF_HIDDEN_MAJOR, sizeof(CTF_HIDDEN_MAJOR) - 1);
-	write_file(mender, new_string("%s/" CTF_METADATA, directory), &copy);
+	write_file(repair, new_string("%s/" CTF_METADATA, directory), &copy);
 	text_free(&copy);
 }
 
-static char *new_stand_in(struct mender *mender)
+static char *new_stand_in(struct ctf_repair *repair)
 {
-	char *directory = new_string("%s/%u", mender->mended->scratch,
-				     mender->stand_ins++);
+	char *directory = new_string("%s/%u", repair->repaired->scratch,
+				     repair->stand_ins++);
 
-	check(mender, !mkdir(directory, 0700));
-	copy_metadata(mender, directory);
+	check(repair, !mkdir(directory, 0700));
+	copy_metadata(repair, directory);
 	return directory;
 }
 
-static void link_stream(struct mender *mender, const char *directory,
+static void link_stream(struct ctf_repair *repair, const char *directory,
 			const char *file)
 {
-	char *from = new_string("%s/%s", mender->trace->path, file);
+	char *from = new_string("%s/%s", repair->trace->path, file);
 	char *to = new_string("%s/%s", directory, file);
 
-	check(mender, !symlink(from, to));
+	check(repair, !symlink(from, to));
 	free(from);
 	free(to);
 }
@@ -172,15 +179,15 @@ static void list_packets(struct text *index, const char *bytes, size_t size)
 	}
 }
 
-static void write_index(struct mender *mender, const char *directory,
+static void write_index(struct ctf_repair *repair, const char *directory,
 			const char *file, const char *bytes, size_t size)
 {
 	char *folder = new_string("%s/index", directory);
 	struct text index = {};
 
 	list_packets(&index, bytes, size);
-	check(mender, !mkdir(folder, 0700));
-	write_file(mender, new_string("%s/%s.idx", folder, file), &index);
+	check(repair, !mkdir(folder, 0700));
+	write_file(repair, new_string("%s/%s.idx", folder, file), &index);
 	text_free(&index);
 	free(folder);
 }
@@ -192,8 +199,8 @@ static bool begins_packet(const char *bytes, size_t size)
 		!memcmp(bytes, CTF_MAGIC_LITTLE, CTF_MAGIC_SIZE));
 }
 
-/* Returns NULL if it then opens, or else why it does not. */
-static const char *index_anew(struct mender *mender, char *directory,
+/* Writes an index for @file.  Returns NULL if it then opens, or else the reason. */
+static const char *index_anew(struct ctf_repair *repair, char *directory,
 			      const char *file)
 {
 	const char *why = NULL;
@@ -203,79 +210,82 @@ static const char *index_anew(struct mender *mender, char *directory,
 	if (!bytes)
 		return strerror(errno);
 	if (begins_packet(bytes, size))
-		write_index(mender, directory, file, bytes, size);
+		write_index(repair, directory, file, bytes, size);
 	else
 		why = "it does not begin with a packet of CTF";
 	munmap(bytes, size);
-	if (!why && !opens(mender, directory, &(struct error){}))
+	if (!why && !opens(repair, directory, &(struct error){}))
 		why = "it is cut short or damaged at the start of its first packet";
 	return why;
 }
 
-static void mend_stream(void *arg, const char *file, u64 size)
+static void repair_stream(void *arg, const char *file, u64 size)
 {
-	struct mender *mender = arg;
-	const char *name = mender->trace->name, *why;
-	char *alone = new_stand_in(mender);
+	struct ctf_repair *repair = arg;
+	const char *name = repair->trace->name, *why;
+	char *alone = new_stand_in(repair);
 
-	import_progress(mender->import, mender->bytes_tried += size,
-			mender->mended->bytes);
-	link_stream(mender, alone, file);
-	if (mender->error || opens(mender, alone, &(struct error){})) {
-		link_stream(mender, mender->sound, file);
+	import_progress(repair->import, repair->bytes_tried += size,
+			repair->repaired->bytes);
+	link_stream(repair, alone, file);
+	if (repair->error || opens(repair, alone, &(struct error){})) {
+		link_stream(repair, repair->intact, file);
 	} else {
-		why = index_anew(mender, alone, file);
+		why = index_anew(repair, alone, file);
 		if (why)
-			import_flaw(mender->import, "is read without %s%s: %s",
+			import_flaw(repair->import, "is read without %s%s: %s",
 				    name, file, why);
 		else
-			ctf_inputs_add(mender->mended, alone, name, true);
+			ctf_inputs_add(repair->repaired, alone, name, true);
 	}
 	free(alone);
 }
 
-static void mend_trace(struct mender *mender, const struct ctf_input *trace)
+static void repair_trace(struct ctf_repair *repair,
+			 const struct ctf_input *trace)
 {
 	struct error cause;
 
-	if (opens(mender, trace->path, &cause)) {
-		ctf_inputs_add(mender->mended, trace->path, trace->name, false);
+	if (opens(repair, trace->path, &cause)) {
+		ctf_inputs_add(repair->repaired, trace->path, trace->name,
+			       false);
 		return;
 	}
-	mender->trace = trace;
-	mender->sound = new_stand_in(mender);
-	if (mender->error || opens(mender, mender->sound, &cause)) {
-		ctf_inputs_add(mender->mended, mender->sound, trace->name,
+	repair->trace = trace;
+	repair->intact = new_stand_in(repair);
+	if (repair->error || opens(repair, repair->intact, &cause)) {
+		ctf_inputs_add(repair->repaired, repair->intact, trace->name,
 			       false);
-		ctf_for_each_stream(trace->path, mend_stream, mender);
+		ctf_for_each_stream(trace->path, repair_stream, repair);
 	} else {
 		import_flaw(
-			mender->import,
+			repair->import,
 			"cannot use %s" CTF_METADATA
 			": it is cut short, damaged, or more than libbabeltrace2 can parse",
 			trace->name);
 	}
-	free(mender->sound);
+	free(repair->intact);
 }
 
-int ctf_mend(struct ctf_inputs *inputs, struct import *import,
-	     struct error *err)
+int ctf_repair(struct ctf_inputs *inputs, struct import *import,
+	       struct error *err)
 {
-	struct ctf_inputs mended = { .bytes = inputs->bytes };
-	struct mender mender = { import, &mended };
+	struct ctf_inputs repaired = { .bytes = inputs->bytes };
+	struct ctf_repair repair = { import, &repaired };
 
-	mended.scratch = new_string("%s/rtmon-XXXXXX", io_scratch_directory());
-	check(&mender, mkdtemp(mended.scratch));
-	if (!mender.error)
-		temp_path_register(mended.scratch);
+	repaired.scratch =
+		new_string("%s/rtmon-XXXXXX", io_scratch_directory());
+	check(&repair, mkdtemp(repaired.scratch));
+	if (!repair.error)
+		temp_path_register(repaired.scratch);
 	array_for_each(trace, &inputs->list)
-		if (!mender.error)
-			mend_trace(&mender, trace);
+		if (!repair.error)
+			repair_trace(&repair, trace);
 	ctf_inputs_free(inputs);
-	*inputs = mended;
-	if (mender.error)
+	*inputs = repaired;
+	if (repair.error)
 		return error_set(
-			err, -mender.error,
+			err, -repair.error,
 			"is cut short or damaged, and no temporary directory can be made in %s to read it in: %m",
 			io_scratch_directory());
 	if (!inputs->list.count)

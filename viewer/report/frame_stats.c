@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include "viewer/report/stats_frames.h"
+#include "viewer/report/frame_stats.h"
 
 #include "lib/base/sorted.h"
 #include "lib/base/histogram.h"
 #include "viewer/report/table.h"
 
-/* Every time that one minor frame of one CPU came round. */
+/* The totals of one minor frame of one CPU, over every time that it came round. */
 struct minor_stats {
 	int cpu;
 	u16 minor;
@@ -100,7 +100,7 @@ void frame_stats_put_json(struct frame_stats *stats)
 	json_close(out, ']');
 }
 
-static void table_minor(struct table *table, struct minor_stats *minor)
+static void table_minor(struct report_table *table, struct minor_stats *minor)
 {
 	text_printf(table_row(table), "%u on CPU %d", minor->minor, minor->cpu);
 	text_grouped(table_cell(table), minor->length.count);
@@ -119,7 +119,7 @@ static void table_minor(struct table *table, struct minor_stats *minor)
 
 void frame_stats_put_text(struct frame_stats *stats)
 {
-	struct table table = {};
+	struct report_table table = {};
 
 	array_sort(&stats->minors, in_order);
 	table_titles(&table, "minor frame", "count", "overruns", "underruns",

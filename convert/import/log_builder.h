@@ -4,8 +4,8 @@
  * its CPUs and its classes, which only the whole trace shows; so runs wait in a
  * temporary file.
  */
-#ifndef CONVERT_IMPORT_ASSEMBLY_H
-#define CONVERT_IMPORT_ASSEMBLY_H
+#ifndef CONVERT_IMPORT_LOG_BUILDER_H
+#define CONVERT_IMPORT_LOG_BUILDER_H
 
 #include <stdio.h>
 
@@ -13,7 +13,7 @@
 #include "lib/log/writer.h"
 #include "convert/import/import.h"
 
-struct assembly {
+struct log_builder {
 	struct import *import;
 	struct translator *translator;
 	FILE *spool;
@@ -26,21 +26,25 @@ struct assembly {
 	u64 realtime_offset; /* CLOCK_REALTIME less the trace's clock, or 0 */
 };
 
-int assembly_open(struct assembly *assembly, struct import *import,
-		  struct error *err);
+int log_builder_open(struct log_builder *builder, struct import *import,
+		     struct error *err);
 
 /* Gives a row to each CPU that the trace says it has, events or none. */
-void assembly_expect_cpus(struct assembly *assembly, u64 count);
+void log_builder_expect_cpus(struct log_builder *builder, u64 count);
 
-/* Translates @event, or else keeps it.  False if it is MALFORMED, and dropped. */
-bool assembly_take(struct assembly *assembly, const struct ftrace_event *event);
+/* Translates @event, or keeps it as foreign.  Returns false if it is malformed. */
+bool log_builder_take(struct log_builder *builder,
+		      const struct ftrace_event *event);
 
 /* Writes import->log, unless there is no event.  @format is for the user. */
-int assembly_write(struct assembly *assembly, const char *format,
-		   struct error *err);
-void assembly_close(struct assembly *assembly);
+int log_builder_write(struct log_builder *builder, const char *format,
+		      struct error *err);
+void log_builder_close(struct log_builder *builder);
 
-/* For a trace that has one clock.  @offset is as a realtime_offset. */
-void write_sync_at(struct log_writer *writer, u64 ns, u64 offset);
+/*
+ * Writes a SYNC for a trace that has one clock.  @offset is like
+ * realtime_offset.
+ */
+void log_builder_write_sync(struct log_writer *writer, u64 ns, u64 offset);
 
 #endif

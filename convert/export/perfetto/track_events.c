@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* Track events: slices, counters and instants, with the dictionary's fields. */
+/*
+ * Writes track events: slices, counters and instants, with the dictionary's
+ * fields.
+ */
 #include "convert/export/perfetto/perfetto.h"
 
-/* A track's uuid is one of these, or a slice's kind, above an owner's number. */
+/* A track's uuid has one of these, or a slice's kind, above its owner's number. */
 enum {
 	UUID_OF_LOG = 0x100,
 	UUID_OF_CPU,
@@ -10,7 +13,7 @@ enum {
 	UUID_OF_INSTANTS,
 };
 
-struct mark {
+struct track_event {
 	size_t packet;
 	size_t event;
 };
@@ -20,7 +23,7 @@ static u64 make_uuid(u32 kind, u32 owner)
 	return (u64)kind << 32 | owner;
 }
 
-/* If so, the caller describes it. */
+/* Whether the track is new, in which case the caller must describe it. */
 static bool is_new(struct perfetto *trace, u64 uuid)
 {
 	if (map_get(&trace->tracks, uuid) != MAP_NONE)
@@ -30,12 +33,12 @@ static bool is_new(struct perfetto *trace, u64 uuid)
 	return true;
 }
 
-/* Named by trace->name, unless it is @thread's own. */
+/* Describes a track.  It is named trace->name, unless it is @thread's own. */
 static void describe(struct perfetto *trace, u64 uuid, u64 parent,
 		     const struct task *thread)
 {
 	struct text *out = &trace->walk.out;
-	size_t packet = packet_open(trace, TRACK_SEQUENCE);
+	size_t packet = perfetto_packet_open(trace, TRACK_SEQUENCE);
 	size_t track = pb_open(out, PACKET_TRACK), owner;
 
 	pb_number(out, DESCRIPTOR_UUID, uuid);
@@ -69,7 +72,7 @@ static u64 cpu_track(struct perfetto *trace, int cpu)
 	return uuid;
 }
 
-/* Perfetto's threads need a pid: without one, it is a track by itself. */
+/* Perfetto's threads need a pid, so a task with none gets a track of no process. */
 static u64 thread_track(struct perfetto *trace, u32 id)
 {
 	const struct task *task = model_task(trace->walk.model, id);
@@ -96,9 +99,9 @@ static u64 slice_track(struct perfetto *trace, const struct slice *slice)
 	if (!is_new(trace, uuid))
 		return uuid;
 	if (is_counter)
-		text_slice_title(&trace->name, trace->walk.model, slice);
+		title_of_slice(&trace->name, trace->walk.model, slice);
 	else
-		text_add(&trace->name, slice_kind_name(slice->kind));
+		text_add(&trace->name, title_of_row(slice->kind));
 	describe(trace, uuid, parent, NULL);
 	return uuid;
 }
@@ -107,7 +110,7 @@ static u64 instant_track(struct perfetto *trace, const struct event *event)
 {
 	u64 uuid = make_uuid(UUID_OF_INSTANTS, event->task), parent;
 
-	if (!is_threads_own(trace->walk.model, event))
+	if (!walk_is_by_thread(trace->walk.model, event))
 		return cpu_track(trace, event->record.cpu);
 	parent = thread_track(trace, event->task);
 	if (is_new(trace, uuid)) {
@@ -117,27 +120,28 @@ static u64 instant_track(struct perfetto *trace, const struct event *event)
 	return uuid;
 }
 
-static struct mark mark_open(struct perfetto *trace, u64 track,
-			     enum mark_type type)
+static struct track_event track_event_open(struct perfetto *trace, u64 track,
+					   enum track_event_type type)
 {
 	struct text *out = &trace->walk.out;
-	struct mark mark = { packet_open(trace, MAIN_SEQUENCE) };
+	struct track_event opened = { perfetto_packet_open(trace,
+							   MAIN_SEQUENCE) };
 
-	mark.event = pb_open(out, PACKET_TRACK_EVENT);
-	pb_number(out, MARK_TYPE, type);
-	pb_number(out, MARK_TRACK, track);
+	opened.event = pb_open(out, PACKET_TRACK_EVENT);
+	pb_number(out, TRACK_EVENT_TYPE, type);
+	pb_number(out, TRACK_EVENT_TRACK, track);
 	text_clear(&trace->name);
-	return mark;
+	return opened;
 }
 
-static void put_value(struct text *out, const struct value *value)
+static void put_value(struct text *out, const struct event_value *value)
 {
 	static const u32 fields[] = {
 		[VALUE_UNSIGNED] = ANNOTATION_UNSIGNED,
 		[VALUE_SIGNED] = ANNOTATION_SIGNED,
 		[VALUE_BOOL] = ANNOTATION_BOOL,
 	};
-	size_t annotation = pb_open(out, MARK_ANNOTATION);
+	size_t annotation = pb_open(out, TRACK_EVENT_ANNOTATION);
 
 	pb_string(out, ANNOTATION_NAME, value->name);
 	if (value->type == VALUE_TEXT)
@@ -147,81 +151,84 @@ static void put_value(struct text *out, const struct value *value)
 	pb_close(out, annotation);
 }
 
-/* @event and @flag give it arguments, unless they are NULL. */
-static void mark_close(struct perfetto *trace, struct mark mark,
-		       const struct event *event, const char *flag)
+/* @event and @flag become the track event's arguments.  Either may be NULL. */
+static void track_event_close(struct perfetto *trace, struct track_event opened,
+			      const struct event *event, const char *flag)
 {
-	struct values each = { trace->walk.model, trace->walk.symbols, event,
-			       &trace->scratch };
+	struct event_values each = { trace->walk.model, trace->walk.symbols,
+				     event, &trace->scratch };
 	struct text *out = &trace->walk.out;
 
 	while (event && values_next(&each))
 		put_value(out, &each.value);
 	if (flag)
-		put_value(out, &(struct value){ .name = flag,
-						.type = VALUE_BOOL,
-						.number = true });
-	pb_close(out, mark.event);
-	pb_close(out, mark.packet);
+		put_value(out, &(struct event_value){ .name = flag,
+						      .type = VALUE_BOOL,
+						      .number = true });
+	pb_close(out, opened.event);
+	pb_close(out, opened.packet);
 }
 
 static void put_title(struct perfetto *trace, const char *category)
 {
-	pb_string(&trace->walk.out, MARK_CATEGORY, category);
-	pb_string(&trace->walk.out, MARK_NAME, text_string(&trace->name));
+	pb_string(&trace->walk.out, TRACK_EVENT_CATEGORY, category);
+	pb_string(&trace->walk.out, TRACK_EVENT_NAME,
+		  text_string(&trace->name));
 }
 
-static void mark_counter(struct perfetto *trace, const struct slice *slice)
+static void put_counter(struct perfetto *trace, const struct slice *slice)
 {
-	struct mark mark =
-		mark_open(trace, slice_track(trace, slice), MARK_COUNTER);
+	struct track_event opened = track_event_open(
+		trace, slice_track(trace, slice), TRACK_EVENT_COUNTER);
 
-	pb_number(&trace->walk.out, MARK_VALUE, slice->who);
-	mark_close(trace, mark, NULL, NULL);
+	pb_number(&trace->walk.out, TRACK_EVENT_VALUE, slice->who);
+	track_event_close(trace, opened, NULL, NULL);
 }
 
-void mark_slice(struct perfetto *trace, const struct slice *slice,
-		const struct event *event, bool opens)
+void perfetto_track_slice(struct perfetto *trace, const struct slice *slice,
+			  const struct event *event, bool opens)
 {
-	struct mark mark;
+	struct track_event opened;
 
 	if (slice->kind == TRACK_COUNTER) {
 		if (opens)
-			mark_counter(trace, slice);
+			put_counter(trace, slice);
 		return;
 	}
-	mark = mark_open(trace, slice_track(trace, slice),
-			 opens ? MARK_BEGIN : MARK_END);
+	opened = track_event_open(trace, slice_track(trace, slice),
+				  opens ? TRACK_EVENT_BEGIN : TRACK_EVENT_END);
 	if (opens) {
-		/* As Perfetto names the calls that it knows. */
+		/* Perfetto gives this prefix to the calls that it knows. */
 		if (slice->kind == TRACK_SYSCALL)
 			text_add(&trace->name, "sys_");
-		text_slice_title(&trace->name, trace->walk.model, slice);
-		put_title(trace, slice_kind_name(slice->kind));
+		title_of_slice(&trace->name, trace->walk.model, slice);
+		put_title(trace, title_of_row(slice->kind));
 	}
-	mark_close(trace, mark, event,
-		   slice_flag(&trace->walk, slice, event, opens));
+	track_event_close(trace, opened, event,
+			  title_of_edge_flag(&trace->walk, slice, event,
+					     opens));
 }
 
-void mark_instant(struct perfetto *trace, const struct event *event)
+void perfetto_track_instant(struct perfetto *trace, const struct event *event)
 {
 	const struct model *model = trace->walk.model;
-	struct mark mark =
-		mark_open(trace, instant_track(trace, event), MARK_INSTANT);
+	struct track_event opened = track_event_open(
+		trace, instant_track(trace, event), TRACK_EVENT_INSTANT);
 
-	text_event_title(&trace->name, model, event);
-	put_title(trace, class_name(event_def(model, event)->class));
-	mark_close(trace, mark, event, NULL);
+	title_of_event(&trace->name, model, event);
+	put_title(trace, class_name(values_record_def(model, event)->class));
+	track_event_close(trace, opened, event, NULL);
 }
 
-void mark_remark(struct perfetto *trace, int cpu, enum mark_type type,
-		 const char *words)
+void perfetto_track_remark(struct perfetto *trace, int cpu,
+			   enum track_event_type type, const char *words)
 {
-	struct mark mark = mark_open(trace, cpu_track(trace, cpu), type);
+	struct track_event opened =
+		track_event_open(trace, cpu_track(trace, cpu), type);
 
 	if (words) {
 		text_add(&trace->name, words);
 		put_title(trace, "export");
 	}
-	mark_close(trace, mark, NULL, NULL);
+	track_event_close(trace, opened, NULL, NULL);
 }
