@@ -41,6 +41,14 @@ test_every_link_leads_somewhere() {
 	check_links "$top"
 }
 
+test_the_index_lists_every_page() {
+	local page
+
+	while read -r page; do
+		grep -qF "]($page)" "$top/doc/README.md" || fail "doc/README.md lacks $page"
+	done < <(find "$top/doc" -name '*.md' ! -name README.md -printf '%P\n')
+}
+
 # staged TARGET [VARIABLE=VALUE]...: makes it for ./opt, with a umask that must not show.
 staged() {
 	(umask 077 && make -s -C "$top" -o all BUILD="$build" DESTDIR="$PWD" PREFIX=/opt "$@")
@@ -120,7 +128,7 @@ test_each_command_option_and_call_has_a_man_page() {
 		contains "opt/share/man/man3/${call%@@*}.3" "^[a-z_]+ \*?${call%@@*}\("
 	done
 	equal "$(groff -man -Tutf8 -ww -z opt/share/man/man*/* 2>&1)" ''
-	sed 's/\\-/-/g' opt/share/man/man*/* | grep -oE '\b[a-z/-]+\.md' | while read -r name; do
+	sed 's/\\-/-/g' opt/share/man/man*/* | grep -oE '\b[A-Za-z/-]+\.md' | while read -r name; do
 		[[ -e opt/share/doc/rtmon/doc/${name#doc/} ]] || fail "a man page names $name"
 	done
 }
