@@ -39,9 +39,12 @@ kmod:
 		"linux-headers-$$(uname -r), or give KDIR=DIR." >&2; exit 1; }
 	$(MAKE) -C $(KDIR) M=$(CURDIR)/kmod modules
 
+# Kbuild's own `clean` would need the kernel's headers, which may be gone.
+KMOD_PRODUCTS := *.o *.ko *.mod *.mod.c *.gen.h .*.cmd .*.d .tmp_* Module.symvers modules.order
+
 clean:
 	$(RM) -r $(BUILD)
-	git clean -qfX kmod
+	find kmod -depth \( -false $(KMOD_PRODUCTS:%=-o -name '%') \) -exec $(RM) -r {} +
 
 include lib/build.mk
 include $(wildcard libtstamp/build.mk libfrs/build.mk rtmond/build.mk convert/build.mk viewer/build.mk doc/build.mk)

@@ -1,14 +1,19 @@
 # SPDX-License-Identifier: MIT
-SUITES := $(filter-out bench torture,$(patsubst tests/%/build.mk,%,$(wildcard tests/*/build.mk)))
+# A suite is a directory here whose build.mk has two targets: NAME-programs builds all
+# that the suite needs, and test-NAME runs it.
+HOST_SUITES := $(filter-out bench guest soak torture unit, \
+	$(patsubst tests/%/build.mk,%,$(wildcard tests/*/build.mk)))
+# The guests take longest, so their output is shown last.
+SUITES := unit $(HOST_SUITES) guest
 
-# Every suite runs, in turn, whatever became of the ones before it.  The failures
-# are repeated at the end, since a thousand lines of passes would hide them.
-.PHONY: test
+.PHONY: check test run-suites
+check:
+	@$(MAKE) --no-print-directory run-suites SUITES='unit cli'
+
 test: setup
-	@$(MAKE) --no-print-directory -j$$(nproc) all $(BUILD)/tests/unit
-	@{ failed=; for suite in unit $(filter-out unit guest,$(SUITES)) guest; do \
-		echo "== $$suite"; \
-		$(MAKE) --no-print-directory test-$$suite || failed="$$failed $$suite"; \
-	done; echo "Suites that failed:$${failed:- none}"; } 2>&1 | tee $(BUILD)/test.log
-	@tail -1 $(BUILD)/test.log | grep -qx 'Suites that failed: none' || { \
-		awk '!/^ / { failure = /^\[?FAIL|^\[----\]/ } failure' $(BUILD)/test.log; exit 1; }
+	@$(MAKE) --no-print-directory run-suites
+
+# Everything is built first, since the suites' own makes would race to build it.
+run-suites:
+	@$(MAKE) --no-print-directory -s -j$$(nproc) $(SUITES:=-programs)
+	@BUILD=$(BUILD) MAKE=$(MAKE) tests/run $(SUITES)

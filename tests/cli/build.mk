@@ -7,7 +7,8 @@ $(BUILD)/tests/mklarge $(BUILD)/tests/mkclock: $(BUILD)/tests/%: \
 		$(BUILD)/obj/tests/cli/%.o $(BUILD)/obj/lib.a
 	$(link) $(LIB_LIBS)
 
-.PHONY: test-cli
-test-cli: all $(BUILD)/tests/mklog $(BUILD)/tests/mklarge $(BUILD)/tests/mkclock $(BUILD)/tests/bench-log \
+.PHONY: cli-programs test-cli
+cli-programs: all $(addprefix $(BUILD)/tests/,mklog mklarge mkclock bench-log) \
 		$(BUILD)/tools/events-page
+test-cli: cli-programs
 	@BUILD=$(BUILD) tests/host/run cli '$(ONLY)'

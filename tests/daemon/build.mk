@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: MIT
-.PHONY: test-daemon
-test-daemon: all $(BUILD)/tests/user/steps
+.PHONY: daemon-programs test-daemon
+daemon-programs: all $(BUILD)/tests/user/steps
+test-daemon: daemon-programs
 	@BUILD=$(BUILD) tests/host/run daemon '$(ONLY)'

@@ -46,7 +46,7 @@ GUEST_PROGRAMS := $(filter-out %/i386-calls %/spin-i386,$(GUEST_PROGRAMS))
 endif
 
 .PHONY: guest-programs arm64-programs setup test-guest test-full
-guest-programs: $(GUEST_PROGRAMS)
+guest-programs: all $(GUEST_PROGRAMS)
 
 setup:
 	@scripts/install-packages build guest test
@@ -54,23 +54,20 @@ setup:
 	@for kernel in $(KERNELS); do scripts/fetch-kernel $$kernel > /dev/null || exit; done
 
 # ONLY='CASE...' picks cases, KERNELS kernels.
-test-guest: all guest-programs $(if $(filter %-arm64,$(KERNELS)),arm64-programs)
+test-guest: guest-programs $(if $(filter %-arm64,$(KERNELS)),arm64-programs)
 	@BUILD=$(BUILD) tests/guest/run $(addprefix -k ,$(KERNELS)) $(ONLY)
 
 arm64-programs:
 	@system=$$(scripts/fetch-system arm64) && $(MAKE) --no-print-directory BUILD=$(BUILD)/arm64 \
 		CC="aarch64-linux-gnu-gcc --sysroot=$$system" CXX="aarch64-linux-gnu-g++ --sysroot=$$system" \
-		AR=aarch64-linux-gnu-ar OBJCOPY=aarch64-linux-gnu-objcopy all guest-programs
+		AR=aarch64-linux-gnu-ar OBJCOPY=aarch64-linux-gnu-objcopy guest-programs
 
-# One kernel at a time: so many guests at once would starve each other.
+# ONLY='CASE...' picks guests' cases, and leaves out the soak.
 FULL_KERNELS ?= 5.10 6.1 6.1-rt 6.12 6.12-rt 7.3 6.12-rt-arm64
 test-full: test-syscall-tables
 	@scripts/install-packages build guest test kernels
-	@$(MAKE) --no-print-directory -j$$(nproc) all guest-programs \
-		$(if $(filter %-arm64,$(FULL_KERNELS)),arm64-programs)
-	@failed=; for kernel in $(FULL_KERNELS); do \
-		BUILD=$(BUILD) tests/guest/run -t 600 -k $$kernel $(ONLY) || failed="$$failed $$kernel"; \
-	done; \
-	test -z "$$failed" || { echo "Kernels that failed:$$failed" >&2; exit 1; }
+	@$(MAKE) --no-print-directory -j$$(nproc) all $(if $(filter %-arm64,$(FULL_KERNELS)),arm64-programs)
+	@$(MAKE) --no-print-directory run-suites SUITES='$(if $(ONLY),,soak) guest' \
+		KERNELS='$(FULL_KERNELS)'
 
 include scripts/lint.mk $(wildcard examples/build.mk)

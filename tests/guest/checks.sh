@@ -66,3 +66,8 @@ ran_cleanly() {
 		[[ $log == *.cut.rtm ]] || rtview check "$log"
 	done
 }
+
+# make_clean DIRECTORY: runs `make clean` there, where git finds no repository.
+make_clean() {
+	env -u MAKEFLAGS GIT_DIR=/nonexistent make -s -C "$1" -f "$top/Makefile" -I "$top" BUILD=build clean
+}

@@ -100,11 +100,6 @@ shown() {
 	contains "$1.dump" "${@:2}"
 }
 
-skip() {
-	echo "$@"
-	exit 77
-}
-
 # exits STATUS COMMAND...: keeps what it prints in the files "out" and "said".
 exits() {
 	local status=0

@@ -5,7 +5,8 @@ $(BUILD)/tests/keytable: $(call objects,tests/screen/keytable.c) $(VIEWER_PARTS)
 	$(link) $(VIEWER_LIBS) $(CONVERT_LIBS) $(LIB_LIBS)
 
 # ONLY=PATTERN picks tests.
-.PHONY: test-screen
-test-screen: all $(addprefix $(BUILD)/,tests/mklog tests/keytable tests/bench-log \
+.PHONY: screen-programs test-screen
+screen-programs: all $(addprefix $(BUILD)/,tests/mklog tests/keytable tests/bench-log \
 		examples/control-loop)
-	tests/screen/run.sh $(BUILD) '$(ONLY)'
+test-screen: screen-programs
+	@BUILD=$(BUILD) tests/screen/run.sh '$(ONLY)'

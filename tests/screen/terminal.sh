@@ -3,10 +3,11 @@
 # Drives a program in a private tmux.  Every check waits for the screen to
 # show something, and ends the test if it never does.
 
-PATIENCE=${PATIENCE:-15} # seconds
+PATIENCE=${PATIENCE:-60} # seconds
 
+# The test's sandbox has a /run of its own.
 term() {
-	tmux -u -S "$WORK/tmux" -f /dev/null "$@"
+	tmux -u -S /run/tmux -f /dev/null "$@"
 }
 
 screen() {
@@ -22,6 +23,12 @@ fail() {
 	echo "$*"
 	screen
 	exit 1
+}
+
+# skip REASON
+skip() {
+	echo "$1"
+	exit "$SKIPPED"
 }
 
 # start COMMAND...: runs it at $SIZE, and leaves the screen up when it ends.

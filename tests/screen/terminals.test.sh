@@ -207,7 +207,7 @@ test_index_is_kept_for_the_next_time() {
 test_follow_a_log_as_it_grows() {
 	local size
 
-	size=$(stat -c %s long.rtm)
+	size=$(stat -Lc %s long.rtm)
 	head -c $((size / 3)) long.rtm >live.rtm
 	view live.rtm --follow
 	see '· live ' ' [3-6]\d\d,\d+ events'

@@ -12,8 +12,9 @@ $(BUILD)/tests/unit: $(call sanitized,$(wildcard tests/unit/*.c)) $(UNIT_SUBJECT
 	$(link) $(SANITIZE) -lcriterion $(VIEWER_LIBS) $(CONVERT_LIBS) $(LIB_LIBS) $(RTMOND_LIBS)
 
 # ONLY='suite/*' picks tests.
-.PHONY: test-unit
-test-unit: $(BUILD)/tests/unit
-	RTMON_BUILD=$(abspath $(BUILD)) $< --timeout 120 $(if $(ONLY),--filter '$(ONLY)')
+.PHONY: unit-programs test-unit
+unit-programs: $(BUILD)/tests/unit
+test-unit: unit-programs
+	@BUILD=$(BUILD) tests/unit/run '$(ONLY)'
 
 include tests/fuzz/fuzz.mk

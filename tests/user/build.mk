@@ -32,6 +32,7 @@ $(USER_BIN)/cxx: tests/user/programs/cxx.cc include/sys/rtmon.h $(BUILD)/lib/lib
 		$(USER_SHARED) -lrtmon
 
 # ONLY='PATTERN' picks tests by name.
-.PHONY: test-user
-test-user: all $(USER_PROGRAMS)
+.PHONY: user-programs test-user
+user-programs: all $(USER_PROGRAMS)
+test-user: user-programs
 	@BUILD=$(BUILD) tests/host/run user '$(ONLY)'

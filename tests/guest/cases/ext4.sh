@@ -45,7 +45,7 @@ check_the_blocks_reserved_for_root_are_left() {
 	contains full.said 'No space left on device, but for the blocks reserved for root' '^status 1$'
 	{ read -ra before && read -ra after; } < blocks
 	((after[0] >= before[0] - before[1] && after[1] < before[1] / 10))
-	expect full.cut 'ev("SIGSEND") | length > 1000' true
+	rtview stats --json full.cut.rtm | jq -e '.by_event.TSTAMP_EV_SIGSEND > 1000'
 }
 
 check_the_drain_does_not_wait_for_the_disk() {

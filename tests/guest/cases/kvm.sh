@@ -2,8 +2,10 @@
 # On arm64 without VHE, the virtual counter has a guest's offset while KVM runs it.
 
 # It needs a boot of its own: KVM hangs an emulated CPU that has been off, even with no module.
-machine='-c 2'
-[[ ${kernel:-} != *-arm64 ]] || qemu='-machine virtualization=on'
+if [[ ${kernel:-} == *-arm64 ]]; then
+	machine='-c 2'
+	qemu='-machine virtualization=on'
+fi
 
 in_guest() {
 	is_x86 || record host -- virtual-cpu

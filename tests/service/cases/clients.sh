@@ -150,3 +150,19 @@ test_misbehaving_producers_spoil_only_their_own_events() {
 	equal "$(grep -c 'no pool is large enough' a.txt)" 0
 	equal "$(rtview stats --json a.rtm | jq '.threads[] | select(.comm == "honest").events')" 20000
 }
+
+session_is_within() {
+	(($(awk '/^Rss(Anon|Shmem)/ { sum += $2 } END { print sum }' "/proc/$(sessions)/status") < $1))
+}
+
+# Each round leaves 8 MiB waiting for the client.
+test_a_backlog_is_given_back() {
+	serve
+	attach slow -f /dev/null
+	for _ in 1 2 3; do
+		freeze slow
+		steps paced=500
+		kill -CONT "${recorder[slow]}"
+		await session_is_within 7168
+	done
+}

@@ -2,6 +2,9 @@
 # shellcheck shell=bash disable=SC2154 # checks.sh and common.sh set these
 # 100 million events and 10,000 short programs, through a stream and a ring.
 
+# shellcheck source=/dev/null
+. "$top/tests/service/cases/common.sh"
+
 # The private memory in KiB, and the descriptors, of the service and all its parts.
 footprint() {
 	local pid memory=0 descriptors=0 open
@@ -31,24 +34,6 @@ rounds() {
 		await holds_no_pool
 		footprint
 	done | sort -n | head -1
-}
-
-session_is_within() {
-	(($(awk '/^Rss(Anon|Shmem)/ { sum += $2 } END { print sum }' "/proc/$(sessions)/status") < $1))
-}
-
-# Each round leaves 8 MiB waiting for the client.
-test_a_backlog_is_given_back() {
-	local round
-
-	serve
-	attach slow -f /dev/null
-	for round in 1 2 3; do
-		freeze slow
-		steps paced=500
-		kill -CONT "${recorder[slow]}"
-		await session_is_within 7168
-	done
 }
 
 test_memory_and_descriptors_stay_flat() {
