@@ -64,7 +64,7 @@ void view_bytes(const void *bytes, size_t size)
 	struct error err;
 
 	snprintf(name, sizeof(name), "/proc/self/fd/%d", fd);
-	if (write_all(fd, bytes, size) < 0)
+	if (io_write_all(fd, bytes, size) < 0)
 		abort();
 	if (!input_prepare(&input, names, &(struct input_options){}, &err))
 		run_command(&input, size % ARRAY_SIZE(commands));

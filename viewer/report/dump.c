@@ -6,7 +6,7 @@
  * A record's JSON keys.  The log's dictionary is untrusted, so they are
  * escaped, once.
  */
-struct keys {
+struct record_keys {
 	struct text event;
 	struct text fields[MAX_FIELDS];
 };
@@ -16,18 +16,18 @@ struct dump {
 	struct symbols *symbols;
 	struct text *out;
 	struct text scratch;
-	struct keys *keys[RECORD_IDS];
+	struct record_keys *keys[RECORD_IDS];
 };
 
-static const struct keys *keys_of(struct dump *dump, u8 id)
+static const struct record_keys *keys_of(struct dump *dump, u8 id)
 {
 	const struct record_def *def =
 		&model_dictionary(dump->model)->records[id];
-	struct keys *keys = dump->keys[id];
+	struct record_keys *keys = dump->keys[id];
 
 	if (keys)
 		return keys;
-	keys = dump->keys[id] = new_zeroed(struct keys, 1);
+	keys = dump->keys[id] = new_zeroed(struct record_keys, 1);
 	json_string(&keys->event, "event", def->name);
 	for (unsigned int i = 0; i < def->field_count; i++)
 		json_untrusted_key(&keys->fields[i], def->fields[i].name);
@@ -122,7 +122,7 @@ static void put_symbol(struct dump *dump, const struct event *event,
 }
 
 static void put_args(struct dump *dump, const struct event *event,
-		     const struct keys *keys)
+		     const struct record_keys *keys)
 {
 	const struct record_def *def =
 		&model_dictionary(dump->model)->records[event->record.id];
@@ -149,7 +149,7 @@ static void put_args(struct dump *dump, const struct event *event,
 
 static void put_event(struct dump *dump, const struct event *event)
 {
-	const struct keys *keys = keys_of(dump, event->record.id);
+	const struct record_keys *keys = keys_of(dump, event->record.id);
 	const struct log_record *record = &event->record;
 	struct text *out = dump->out;
 

@@ -19,8 +19,9 @@ struct why {
 	struct report *report;
 	struct cycle_scan *scan;
 	ARRAY(struct ranked) threads; /* latest first */
+	/* These explain the first thread, worst cycle first. */
 	ARRAY(struct explanation)
-		explanations; /* of the first thread; worst first */
+	explanations;
 	const char *remark; /* on what was chosen, or NULL */
 };
 
