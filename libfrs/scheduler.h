@@ -36,11 +36,14 @@ enum activity_state {
 	ACTIVITY_FREE,
 	ACTIVITY_ENQUEUED, /* and yet to join */
 	ACTIVITY_DISMISSED, /* its slot is free once it lets its life lock go */
-	/* rtview why would take a futex that waits on 2 or 3 for a lock. */
+	/*
+	 * The states of an activity that has joined are numbered from 4, since
+	 * rtview why would take a futex that waits on 2 or 3 for a lock.
+	 */
 	ACTIVITY_WAITING = 4, /* it has yielded, or its frame has ended */
-	ACTIVITY_PROXY, /* the same, and it is to begin the next frame */
-	ACTIVITY_RELEASED, /* it may run, and has not yet */
-	ACTIVITY_RUNNING, /* its own code, in which it may be blocked */
+	ACTIVITY_PROXY = 5, /* the same, and it is to begin the next frame */
+	ACTIVITY_RELEASED = 6, /* it may run, and has not yet */
+	ACTIVITY_RUNNING = 7, /* its own code, in which it may be blocked */
 };
 
 struct frs_progress {

@@ -197,7 +197,7 @@ static void expect_events(struct expected *columns, const struct window *window,
 		if (row.kind == ROW_COUNTER)
 			expect_value(cell, plain.values.at[seq]);
 		else if (event->duration_ns != NO_TIME &&
-			 (row.kind > ROW_TASK || row.kind == ROW_FRAMES ||
+			 (row_is_lane(row.kind) || row.kind == ROW_FRAMES ||
 			  (row.kind != ROW_TASK &&
 			   event->record.id == EV_INTREXIT)))
 			expect_value(cell, event->duration_ns);

@@ -86,13 +86,19 @@ void timings_add(struct timings *timings, const struct event *event)
 	}
 }
 
+static bool is_by_task(enum timing_group group)
+{
+	return group == TIMING_ACTIVITY || group == TIMING_WAKE_UP ||
+	       group == TIMING_TIMER;
+}
+
 static int compare_timings(const void *left, const void *right)
 {
 	const struct timing *a = left, *b = right;
 
 	if (a->group != b->group)
 		return COMPARE(a->group, b->group);
-	if (a->group <= TIMING_TIMER && a->max_ns != b->max_ns)
+	if (is_by_task(a->group) && a->max_ns != b->max_ns)
 		return COMPARE(b->max_ns, a->max_ns);
 	return COMPARE(b->total_ns, a->total_ns) ?:
 		       COMPARE(a->subject, b->subject);

@@ -7,6 +7,7 @@
 #include "lib/base/map.h"
 #include "viewer/report/report.h"
 
+/* Groups are printed in this order. */
 enum timing_group {
 	/* Group		   subject */
 	TIMING_ACTIVITY, /*	   a task */

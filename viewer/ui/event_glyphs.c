@@ -8,15 +8,15 @@
 
 /*
  * A kind of event's priority in a row says when its glyph is drawn.  If several
- * could be drawn in a cell, the one that is earliest here wins.
+ * could be drawn in a cell, the one with the lowest value wins.
  */
 enum glyph_priority {
-	URGENT, /* always */
-	NOTABLE, /* unless it would bury the bar */
-	ORDINARY, /* the same, and unless something notable is there */
-	FILLER, /* in a nearly empty cell, unless it is all over the row */
-	ROUTINE, /* only if the cell has no other event */
-	IMPLIED, /* never: a bar's edge or another row shows it */
+	URGENT = 0, /* always */
+	NOTABLE = 1, /* unless it would bury the bar */
+	ORDINARY = 2, /* the same, and unless something notable is there */
+	FILLER = 3, /* in a nearly empty cell, unless it is all over the row */
+	ROUTINE = 4, /* only if the cell has no other event */
+	IMPLIED = 5, /* never: a bar's edge or another row shows it */
 };
 
 struct kind_counts {

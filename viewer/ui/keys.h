@@ -9,7 +9,13 @@
 #define KEY_CHOICES 3
 
 /* An urgency says how much a key's hint deserves room on the status line now. */
-enum urgency { HINT_NEVER, HINT_IF_ROOM, HINT_USUAL, HINT_NOW, HINT_ALWAYS };
+enum urgency {
+	HINT_NEVER = 0,
+	HINT_IF_ROOM = 1,
+	HINT_USUAL = 2,
+	HINT_NOW = 3,
+	HINT_ALWAYS = 4,
+};
 
 /* A binding is an action and its opposite, or else the heading of a group. */
 struct binding {
