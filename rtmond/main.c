@@ -15,7 +15,7 @@ static int serve(const struct options *options)
 
 	if (service_run(&service, &err) >= 0)
 		return EXIT_SUCCESS;
-	report("%s", err.text);
+	report_line("%s", err.text);
 	return EXIT_FAILURE;
 }
 
@@ -25,7 +25,7 @@ int main(int argc, char **argv)
 	struct error err;
 
 	if (options_parse(argc, argv, &options, &err) < 0) {
-		report("%s (see rtmond --help)", err.text);
+		report_line("%s (see rtmond --help)", err.text);
 		return EXIT_USAGE;
 	}
 	return options.serve ? serve(&options) :

@@ -154,7 +154,7 @@ static bool encode_field(struct textform_reader *reader,
 	coding->encoding = encoding;
 	free(coding->default_word);
 	coding->default_word = NULL;
-	if (encoding >= BY_DELTA && field->type->count != 1)
+	if (syntax_is_relative(encoding) && field->type->count != 1)
 		return refuse(reader, "%s is not one number", field->name);
 	if (encoding == BY_STRIDE && !scan_step(field, value, &coding->stride))
 		return refuse(reader, "'%.64s' is no step for %s", value,

@@ -25,6 +25,12 @@ enum field_encoding {
 	ENCODING_COUNT
 };
 
+/* Whether a value is written as a difference from earlier ones. */
+static inline bool syntax_is_relative(enum field_encoding encoding)
+{
+	return encoding == BY_DELTA || encoding == BY_STRIDE;
+}
+
 extern const char *const syntax_encodings[ENCODING_COUNT];
 
 struct field_flag_word {

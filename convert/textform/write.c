@@ -126,7 +126,7 @@ static void add_fields(struct textform_writer *writer,
 
 		if (!field->type->size ||
 		    is_implied(writer, field, field_style) ||
-		    (field_style->encoding >= BY_DELTA &&
+		    (syntax_is_relative(field_style->encoding) &&
 		     add_step(writer, style, field, field_style)))
 			continue;
 		add_name(&writer->out, field, "=");

@@ -44,7 +44,7 @@ static _Noreturn void run_ssh(const struct client_options *options, int fd)
 		close(options->ready_fd);
 	execlp("ssh", "ssh", "-T", "--", options->host,
 	       quote_shell_words(words), NULL);
-	report("cannot run ssh: %m");
+	report_line("cannot run ssh: %m");
 	_exit(EXIT_NOT_FOUND);
 }
 

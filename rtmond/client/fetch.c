@@ -75,13 +75,15 @@ static void ask_first(struct fetch *fetch)
 static int take_error(struct fetch *fetch, char *rest, struct error *err)
 {
 	if (fetch->is_naming) {
-		report("--keep will remove none of these logs, since the service is too old to mark them");
+		report_line(
+			"--keep will remove none of these logs, since the service is too old to mark them");
 		fetch->is_naming = false;
 		ask_next(fetch);
 	} else if (!has_started(fetch)) {
 		return reply_error(rest, err);
 	} else {
-		report("%s", strchr(rest, ' ') ? strchr(rest, ' ') + 1 : rest);
+		report_line("%s",
+			    strchr(rest, ' ') ? strchr(rest, ' ') + 1 : rest);
 	}
 	return 0;
 }
@@ -168,7 +170,7 @@ static int take_line(struct fetch *fetch, char *line, struct error *err)
 	} else if ((rest = reply_after_verb(line, "error"))) {
 		return take_error(fetch, rest, err);
 	} else if ((rest = reply_after_verb(line, "notice"))) {
-		report("%s", rest);
+		report_line("%s", rest);
 	} else if (reply_after_verb(line, "stopped")) {
 		take_progress(fetch, line);
 		fetch->stopped = true;
@@ -252,8 +254,9 @@ static void note_silence(struct fetch *fetch, bool heard)
 		fetch->silent_from = now;
 	} else if (fetch->silent_from &&
 		   now > fetch->silent_from + SILENCE_NS) {
-		report("the service does not answer; waiting for the rest of the log, until a%s signal",
-		       fetch->stop_asked ? " further" : " second");
+		report_line(
+			"the service does not answer; waiting for the rest of the log, until a%s signal",
+			fetch->stop_asked ? " further" : " second");
 		fetch->silent_from = 0;
 	}
 }

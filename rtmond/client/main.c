@@ -51,8 +51,8 @@ static int trigger(struct service_connection *connection, bool quiet,
 			err, -ESRCH,
 			"the service is running no flight recorder: start one with rtmon-client --ring SIZE");
 	if (!ret && !quiet)
-		report("triggered %" PRIu64 " flight recorder%s", count,
-		       count == 1 ? "" : "s");
+		report_line("triggered %" PRIu64 " flight recorder%s", count,
+			    count == 1 ? "" : "s");
 	return ret;
 }
 
@@ -89,7 +89,7 @@ int main(int argc, char **argv)
 	}
 	if (!ret)
 		return EXIT_SUCCESS;
-	report("%s%s", err.text,
-	       ret == -EINVAL ? " (see rtmon-client --help)" : "");
+	report_line("%s%s", err.text,
+		    ret == -EINVAL ? " (see rtmon-client --help)" : "");
 	return ret == -EINVAL ? EXIT_USAGE : EXIT_FAILURE;
 }

@@ -73,11 +73,12 @@ static void leave_counter(struct recording *recording)
 	struct clock_watch *watch = &recording->watch;
 	bool can_follow = recording->config->kernel != SOURCE_MODULE;
 
-	report("the kernel has left the cycle counter for %s, so times %s",
-	       watch->clocksource,
-	       can_follow ?
-		       "of the last second are marked as doubtful" :
-		       "are marked as doubtful from here on: restart the recording");
+	report_line(
+		"the kernel has left the cycle counter for %s, so times %s",
+		watch->clocksource,
+		can_follow ?
+			"of the last second are marked as doubtful" :
+			"are marked as doubtful from here on: restart the recording");
 	write_span(recording, ANOMALY_ABANDONED,
 		   watch->looked_at - MIN(WATCHDOG_DELAY_NS, watch->looked_at),
 		   UNKNOWN_ERROR);

@@ -67,7 +67,7 @@ static void put(char *text, bool is_status)
 	free(text);
 }
 
-void report(const char *format, ...)
+void report_line(const char *format, ...)
 {
 	char line[2 * PATH_MAX];
 	va_list args;
@@ -115,9 +115,9 @@ void report_summary(const struct recording_progress *progress,
 {
 	char *losses = losses_in_words(progress);
 
-	report("%s events in %.1f s, %s; %s written to %s",
-	       figure_count(progress->events).text,
-	       in_seconds(progress->elapsed_ns), losses,
-	       figure_bytes(progress->bytes).text, where);
+	report_line("%s events in %.1f s, %s; %s written to %s",
+		    figure_count(progress->events).text,
+		    in_seconds(progress->elapsed_ns), losses,
+		    figure_bytes(progress->bytes).text, where);
 	free(losses);
 }

@@ -24,9 +24,9 @@ struct figure figure_bytes(u64 bytes);
 struct figure figure_time(s64 ns);
 
 /* Prints one line, with control characters replaced.  Any thread may call this. */
-void report(const char *format, ...) __printf(1, 2);
+void report_line(const char *format, ...) __printf(1, 2);
 
-/* If set, this gets report()'s lines in place of standard error. */
+/* If set, this gets report_line()'s lines in place of standard error. */
 extern void (*report_elsewhere)(const char *line);
 
 /* Redraws the status line, if rtmond has the terminal. */

@@ -42,7 +42,7 @@ int signals_catch(sigset_t *original, struct error *err)
 void signals_say_ready(int fd)
 {
 	if (fd >= 0 && write(fd, "\n", 1) < 0)
-		report("cannot write to --ready-fd %d: %m", fd);
+		report_line("cannot write to --ready-fd %d: %m", fd);
 	if (fd > STDERR_FILENO)
 		close(fd);
 }

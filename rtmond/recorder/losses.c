@@ -178,23 +178,28 @@ static void advise(const struct losses *losses, enum loss_cause cause,
 	char *larger = larger_buffer(config);
 
 	if (cause == LOST_TO_BURST && in_buffers)
-		report("%s events were lost in bursts that filled a CPU's buffer between two polls: %s",
-		       figure_count(in_buffers).text, larger);
+		report_line(
+			"%s events were lost in bursts that filled a CPU's buffer between two polls: %s",
+			figure_count(in_buffers).text, larger);
 	else if (cause == LOST_TO_WORK && in_buffers)
-		report("%s events were lost while rtmond was busy with those before: %s%s",
-		       figure_count(in_buffers).text, larger,
-		       config->compress ? ", or no -z" : "");
+		report_line(
+			"%s events were lost while rtmond was busy with those before: %s%s",
+			figure_count(in_buffers).text, larger,
+			config->compress ? ", or no -z" : "");
 	else if (cause == LOST_TO_OUTPUT)
-		report("%s events were lost while rtmond waited up to %s for the log's disk or reader: write to a faster one%s",
-		       all.text, longest.text,
-		       config->compress ? "" : ", or give -z");
+		report_line(
+			"%s events were lost while rtmond waited up to %s for the log's disk or reader: write to a faster one%s",
+			all.text, longest.text,
+			config->compress ? "" : ", or give -z");
 	else if (cause == LOST_TO_STARVATION)
-		report("%s events were lost while rtmond was starved for up to %s%s%s: give rtmond another CPU (taskset) or a higher priority (chrt)",
-		       all.text, longest.text, losses->hog ? ", when " : "",
-		       losses->hog ?: "");
+		report_line(
+			"%s events were lost while rtmond was starved for up to %s%s%s: give rtmond another CPU (taskset) or a higher priority (chrt)",
+			all.text, longest.text, losses->hog ? ", when " : "",
+			losses->hog ?: "");
 	else if (cause == LOST_TO_SIGSTOP)
-		report("%s events were lost while rtmond was stopped by a signal, for up to %s",
-		       all.text, longest.text);
+		report_line(
+			"%s events were lost while rtmond was stopped by a signal, for up to %s",
+			all.text, longest.text);
 	free(larger);
 }
 

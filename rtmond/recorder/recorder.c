@@ -31,7 +31,7 @@ static void note_missing(struct recorder *recorder, const struct source *source)
 	free(before);
 	if (recorder->output)
 		recorder->output->missing = recorder->missing;
-	report("%s", source->missing);
+	report_line("%s", source->missing);
 }
 
 static int add_source(struct recorder *recorder, source_open_fn *open_source,
@@ -361,7 +361,7 @@ static void report_lines(const char *text)
 	while (text && *text) {
 		int size = (int)strcspn(text, "\n");
 
-		report("%.*s", size, text);
+		report_line("%.*s", size, text);
 		text += size + !!text[size];
 	}
 }

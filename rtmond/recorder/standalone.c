@@ -40,7 +40,8 @@ static bool take_signal(void *arg)
 	if (info.ssi_signo == SIGUSR1) {
 		if (!standalone->recording ||
 		    !recorder_trigger(&standalone->recorder, TRIGGER_SIGNAL))
-			report("SIGUSR1 triggers only a flight recorder (--ring) that is running");
+			report_line(
+				"SIGUSR1 triggers only a flight recorder (--ring) that is running");
 		return false;
 	}
 	/* The terminal's Ctrl-C has reached the command already. */
@@ -192,8 +193,8 @@ static void wait_for_command(struct standalone *standalone)
 
 	if (!command_reap(command) && command->pid && !command->signalled &&
 	    !command->failed)
-		report("the recording is over; waiting for %s to exit",
-		       command->argv[0]);
+		report_line("the recording is over; waiting for %s to exit",
+			    command->argv[0]);
 	while (command->pid)
 		take_signal(standalone);
 }
@@ -205,7 +206,7 @@ int standalone_run(struct standalone_options *options)
 	int ret = run(&standalone, &err);
 
 	if (ret < 0)
-		report("%s", err.text);
+		report_line("%s", err.text);
 	if (!options->command)
 		return ret < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 	wait_for_command(&standalone);

@@ -74,8 +74,8 @@ static void reap(const struct service *service, int flags)
 	for (pid_t pid; (pid = waitpid(-1, &status, flags)) > 0;) {
 		clients_release(service->clients, pid);
 		if (WIFSIGNALED(status))
-			report("session %d ended: %s", pid,
-			       strsignal(WTERMSIG(status)));
+			report_line("session %d ended: %s", pid,
+				    strsignal(WTERMSIG(status)));
 	}
 }
 
@@ -146,7 +146,7 @@ int service_run(const struct service_options *options, struct error *err)
 		return service.listener;
 	machine_avoid_isolated_cpus();
 	if (!options->quiet)
-		report("serving at %s", options->socket);
+		report_line("serving at %s", options->socket);
 	signals_say_ready(options->ready_fd);
 
 	listen_until_told(&service);

@@ -76,7 +76,7 @@ static void take_signal(void)
 	if (read(session.signal_fd, &info, sizeof(info)) != sizeof(info))
 		return;
 	if (info.ssi_signo != SIGUSR1) {
-		report("the service is ending");
+		report_line("the service is ending");
 		session.leaving = true;
 	} else if (session.state == RECORDING) {
 		recorder_trigger(&session.recorder,
@@ -117,7 +117,8 @@ static void record_a_while(void)
 		handle_events(0);
 	if (send_buffer_waiting(&session.outgoing) >
 	    session.slot->memory + MAX_UNREAD_BYTES) {
-		report("the recording was stopped, because its client did not read it");
+		report_line(
+			"the recording was stopped, because its client did not read it");
 		session_stop(&session);
 	} else if (recorder_is_done(recorder)) {
 		session_stop(&session);

@@ -264,7 +264,7 @@ void destination_clear_cpus(const struct destination *destination)
 
 		if (old_log_make_way(path, destination->options.overwrite,
 				     &err) < 0)
-			report("%s", err.text);
+			report_line("%s", err.text);
 		free(path);
 	}
 	free(cpus.each.at);
@@ -278,7 +278,7 @@ static void give_to_sudo_user(int fd, const char *path)
 	if (geteuid() == 0 && uid &&
 	    fchown(fd, strtoul(uid, NULL, 10),
 		   gid ? strtoul(gid, NULL, 10) : -1) < 0)
-		report("cannot give %s to user %s: %m", path, uid);
+		report_line("cannot give %s to user %s: %m", path, uid);
 }
 
 static int create_new(const char *path, struct error *err)
@@ -342,6 +342,7 @@ int destination_create(const struct destination *destination, int which,
 	if (ret || fd == -EEXIST)
 		fd = create_beside(path, err);
 	if (fd >= 0)
-		report("the log goes to %s instead: %s", *path, cause.text);
+		report_line("the log goes to %s instead: %s", *path,
+			    cause.text);
 	return fd;
 }

@@ -153,8 +153,8 @@ static void fit_hold_to_disk(struct files *files)
 
 	if (files->hold <= space)
 		return;
-	report("there is space for only %s of log, so --hold stops there",
-	       figure_bytes(space).text);
+	report_line("there is space for only %s of log, so --hold stops there",
+		    figure_bytes(space).text);
 	files->hold = MAX(space, 1);
 }
 

@@ -59,7 +59,7 @@ bool files_are_full(struct files *files);
 
 static inline void files_report_full(void)
 {
-	report("stopping, with as much held in memory as --hold allows");
+	report_line("stopping, with as much held in memory as --hold allows");
 }
 
 /*

@@ -64,8 +64,9 @@ static void fit_into(struct history *history, u64 bytes, u64 at)
 
 	history_shrink(history, 0, bytes, at);
 	if (history_start(history) != start)
-		report("No space left for all of the ring, so its oldest %s are left out",
-		       figure_time((s64)(history_start(history) - start)).text);
+		report_line(
+			"No space left for all of the ring, so its oldest %s are left out",
+			figure_time((s64)(history_start(history) - start)).text);
 }
 
 static void begin_snapshot(struct flight *flight, u64 at)
@@ -78,7 +79,8 @@ static void begin_snapshot(struct flight *flight, u64 at)
 	if (at > config->before_ns)
 		history_forget_until(history, at - config->before_ns);
 	if (history_start(history) > at)
-		report("the ring is too small to have kept the trigger's moment: give a larger --ring");
+		report_line(
+			"the ring is too small to have kept the trigger's moment: give a larger --ring");
 	space = space_for(history, LOG_NUMBERED,
 			  history_bytes(history) + config->size);
 	/* With no space at all, the ring is better kept for a later try. */
@@ -190,9 +192,10 @@ static void flight_finish(struct sink *sink)
 	}
 	flight->ignored += flight->finder.overflow;
 	if (flight->ignored)
-		report("%" PRIu64
-		       " more triggers came within --holdoff of another, and saved nothing",
-		       flight->ignored);
+		report_line(
+			"%" PRIu64
+			" more triggers came within --holdoff of another, and saved nothing",
+			flight->ignored);
 	trigger_finder_free(&flight->finder);
 	history_close(history);
 	free(flight);

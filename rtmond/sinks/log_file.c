@@ -177,7 +177,7 @@ static void follow_name(struct log_file *file)
 		  file->path);
 	/* Rotation goes on without a log that its user did not want. */
 	if (file->which == LOG_NUMBERED && !is_snapshot(file))
-		report("%s", cause.text);
+		report_line("%s", cause.text);
 	else
 		fail(file, -ENOENT, &cause);
 }
@@ -191,8 +191,8 @@ static void announce(struct log_file *file)
 		series_prune(destination->stem, file->number,
 			     destination->options.keep ?: DEFAULT_KEEP);
 	if (!file->set->quiet)
-		report("saved %s%s", file->path,
-		       file->is_whole ? "" : ", which is cut short");
+		report_line("saved %s%s", file->path,
+			    file->is_whole ? "" : ", which is cut short");
 }
 
 static void close_file(struct log_file *file)
@@ -225,7 +225,7 @@ void log_file_finish(struct log_file *file)
 	 * snapshot.
 	 */
 	if (file->error && is_snapshot(file)) {
-		report("%s; this snapshot is not saved", file->cause.text);
+		report_line("%s; this snapshot is not saved", file->cause.text);
 		set->unsaved++;
 	}
 	if (file->is_named && !file->error && !set->error) {

@@ -104,7 +104,7 @@ static int move(const char *from, const char *to, struct error *err)
 	if (rename(from, to) < 0)
 		return error_set(err, -errno,
 				 "cannot move the older %s aside: %m", from);
-	report("the older %s is now %s", from, to);
+	report_line("the older %s is now %s", from, to);
 	return 0;
 }
 

@@ -76,9 +76,9 @@ static void remove_member(const char *stem, unsigned int number,
 	char *path = log_output_numbered_name(stem, number);
 
 	if (unlink(path) < 0)
-		report("cannot remove %s: %m", path);
+		report_line("cannot remove %s: %m", path);
 	else
-		report("removed %s, to keep only %u (--keep)", path, keep);
+		report_line("removed %s, to keep only %u (--keep)", path, keep);
 	free(path);
 }
 

@@ -70,7 +70,7 @@ void summary_report(const struct file_set *set,
 	else
 		report_summary(progress, logs ?: destination->options.path);
 	if (logs)
-		report("view it with: rtview %s", logs);
+		report_line("view it with: rtview %s", logs);
 	free(both);
 	free(logs);
 	free(numbered);

@@ -23,7 +23,8 @@ static void fetch(struct module_notes *notes, int fd, unsigned long command)
 						notes->fetched.capacity };
 		size = ioctl(fd, command, &request);
 		if (size < 0) {
-			report("some names will be missing from the log: %m");
+			report_line(
+				"some names will be missing from the log: %m");
 			return;
 		}
 		/* More tasks may have come by the next try. */

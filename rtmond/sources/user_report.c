@@ -100,7 +100,7 @@ void user_report_missing(struct user_report *user, u32 pid, const char *name,
 	}
 	*array_push(&user->named) = (struct named_problem){ pid, text };
 	write_note(user->source->recording, text);
-	report("%s", text);
+	report_line("%s", text);
 }
 
 bool user_report_has_named(const struct user_report *user, u32 pid)
@@ -158,7 +158,7 @@ void user_report_size(struct user_report *user, const struct pool *pool)
 			    size_fault_text(layout->size_fault));
 	whose = describe_program(pool->pid, pool->name);
 	if (is_new_warning(user, pool->name, reason))
-		report("%s has %s", whose, reason);
+		report_line("%s has %s", whose, reason);
 	free(whose);
 	free(reason);
 }

@@ -20,7 +20,7 @@ struct past {
 	s64 to_ns;
 };
 
-struct history {
+struct plain_history {
 	ARRAY(struct past) stretches;
 };
 
@@ -29,7 +29,7 @@ static struct {
 	struct model *model;
 	ARRAY(struct event) events;
 	ARRAY(s64) values; /* of each event, if it is a counter's */
-	ARRAY(struct history) tracks;
+	ARRAY(struct plain_history) tracks;
 } plain;
 
 static struct chaos chaos;
@@ -37,7 +37,7 @@ static struct chaos chaos;
 static void remember(u32 track, struct state state, s64 to_ns)
 {
 	while (plain.tracks.count <= track)
-		*array_push(&plain.tracks) = (struct history){};
+		*array_push(&plain.tracks) = (struct plain_history){};
 	*array_push(&plain.tracks.at[track].stretches) =
 		(struct past){ state, to_ns };
 }

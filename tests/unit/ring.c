@@ -151,7 +151,7 @@ static void *run_cpu(void *unused)
 	return NULL;
 }
 
-struct scene {
+struct ring_scene {
 	unsigned short seed;
 	int interrupt_odds;
 	u32 size;
@@ -160,7 +160,7 @@ struct scene {
 	bool stalls; /* the reader waits for a loss before each drain */
 };
 
-static void set_up(const struct scene *scene, u64 start)
+static void set_up(const struct ring_scene *scene, u64 start)
 {
 	u8 *data = memset(must(malloc(scene->size)), 0xee, scene->size);
 
@@ -188,7 +188,7 @@ static void set_up(const struct scene *scene, u64 start)
 	cpu.ring.quick_span = EPOCH_TICKS;
 }
 
-static struct rtmon_ring_state record(const struct scene *scene, int fd)
+static struct rtmon_ring_state record(const struct ring_scene *scene, int fd)
 {
 	struct rtmon_ring_state state = { .tail = scene->position,
 					  .head = scene->position,
@@ -273,7 +273,7 @@ static struct tally replay(const struct scratch *file)
 	return tally;
 }
 
-static struct tally play(struct scene scene)
+static struct tally play(struct ring_scene scene)
 {
 	struct scratch file = scratch_new();
 	struct rtmon_ring_state state = record(&scene, file.fd);
@@ -293,15 +293,16 @@ Test(ring, a_large_one_loses_nothing)
 {
 	for (unsigned short seed = 1; seed <= 4; seed++)
 		cr_assert_eq(
-			play((struct scene){ seed, 10 * seed, 8 << 20 }).dropped,
+			play((struct ring_scene){ seed, 10 * seed, 8 << 20 })
+				.dropped,
 			0);
 }
 
 Test(ring, kept_plus_dropped_is_produced)
 {
 	for (unsigned short seed = 11; seed <= 18; seed++) {
-		struct scene scene = { seed, seed, RTMON_RING_MIN,
-				       .stalls = true };
+		struct ring_scene scene = { seed, seed, RTMON_RING_MIN,
+					    .stalls = true };
 
 		cr_assert_gt(play(scene).losses, 0);
 	}
@@ -310,12 +311,12 @@ Test(ring, kept_plus_dropped_is_produced)
 Test(ring, a_reader_on_the_writers_heels_sees_whole_records)
 {
 	for (unsigned short seed = 21; seed <= 26; seed++)
-		play((struct scene){ seed, 25, RTMON_RING_MIN });
+		play((struct ring_scene){ seed, 25, RTMON_RING_MIN });
 }
 
 Test(ring, positions_and_drop_counts_pass_32_bits)
 {
-	struct scene scene = {
+	struct ring_scene scene = {
 		31, 20, RTMON_RING_MIN, -8 * RTMON_CHUNK_SIZE, UINT32_MAX, true
 	};
 
@@ -326,7 +327,7 @@ Test(ring, the_breakpoint_on_sigreturn_is_no_nmi)
 {
 	const struct rec_context *context;
 
-	set_up(&(struct scene){ .size = RTMON_RING_MIN }, 0);
+	set_up(&(struct ring_scene){ .size = RTMON_RING_MIN }, 0);
 	cpu.depth = NESTING_NMI;
 	cr_assert(reserve(&(struct ring_request){ EV_SIGRETURN,
 						  sizeof(struct rec_head) }));

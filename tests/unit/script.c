@@ -13,7 +13,7 @@
 #define BLANKS " \t"
 #define VALUE_LIMIT 4096
 
-struct source {
+struct script_source {
 	struct origin origin;
 	struct run_builder run;
 	u32 tid; /* after the last record */
@@ -23,7 +23,7 @@ struct script {
 	int fd;
 	struct log_writer *writer;
 	ARRAY(struct log_fact) facts;
-	ARRAY(struct source) sources;
+	ARRAY(struct script_source) sources;
 	u64 latest;
 	bool ended;
 };
@@ -121,7 +121,8 @@ static bool unknown_by_default(const struct field_def *field)
 	return field->flags & FIELD_OPTIONAL;
 }
 
-static void add_record(struct source *source, u8 id, u64 clock, char **words)
+static void add_record(struct script_source *source, u8 id, u64 clock,
+		       char **words)
 {
 	const struct record_def *def = &dictionary_builtin()->records[id];
 	size_t fixed_size = dictionary_builtin()->shapes[id].size,
@@ -182,10 +183,11 @@ static struct origin parse_origin(const char *word)
 	return origin;
 }
 
-static struct source *find_source(struct script *script, const char *word)
+static struct script_source *find_source(struct script *script,
+					 const char *word)
 {
 	struct origin origin = parse_origin(word);
-	struct source *added;
+	struct script_source *added;
 
 	array_for_each(source, &script->sources)
 		if (source->origin.kind == origin.kind &&
@@ -194,7 +196,7 @@ static struct source *find_source(struct script *script, const char *word)
 		    (origin.tid == NO_TID || source->origin.tid == origin.tid))
 			return source;
 	added = array_push(&script->sources);
-	*added = (struct source){ .origin = origin, .tid = origin.tid };
+	*added = (struct script_source){ .origin = origin, .tid = origin.tid };
 	return added;
 }
 
@@ -225,7 +227,7 @@ static void start(struct script *script)
 	write_sync(script, SCRIPT_START, SCRIPT_START);
 }
 
-static void write_source(struct script *script, struct source *source)
+static void write_source(struct script *script, struct script_source *source)
 {
 	struct run run = run_built(&source->run);
 
@@ -245,7 +247,7 @@ static void add_timed(struct script *script, u64 clock, char **words)
 {
 	const char *what = strtok_r(NULL, BLANKS, words) ?: "";
 	const char *tag = strtok_r(NULL, BLANKS, words);
-	struct source *source;
+	struct script_source *source;
 	int id = 0;
 
 	script->latest = MAX(script->latest, clock);

@@ -4,10 +4,10 @@
 programs=chrt
 modules=null_blk
 
-rhythms=(relative timerfd epoll poll sigwait pipe semaphore)
+waits=(relative timerfd epoll poll sigwait pipe semaphore)
 
 plant_without_classes() {
-	local cause rhythm ktimers
+	local cause wait ktimers
 
 	for cause in hog inversion pi far-pi peer signal compute nap throttle; do
 		late "v-$cause" absolute "$cause"
@@ -24,8 +24,8 @@ plant_without_classes() {
 	fi
 	late v-deadline deadline compute
 	late v-healthy absolute
-	for rhythm in "${rhythms[@]}"; do
-		late "v-$rhythm" "$rhythm" signal
+	for wait in "${waits[@]}"; do
+		late "v-$wait" "$wait" signal
 	done
 }
 
@@ -96,7 +96,7 @@ check_page_faults() {
 check_a_signal_handler_in_each_kind_of_loop() {
 	local name
 
-	for name in signal "${rhythms[@]}"; do
+	for name in signal "${waits[@]}"; do
 		blames default "$name" signal "v-$name" 'in on_usr1, its handler for SIGUSR1 from sender'
 	done
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Usage: late NAME RHYTHM [CAUSE...]
+ * Usage: late NAME WAIT [CAUSE...]
  * A periodic thread called NAME, at FIFO 50 on CPU 1, in one of whose cycles
  * each CAUSE costs tens of milliseconds.  It starts and ends slowly, too.
  */
@@ -28,7 +28,7 @@ struct helper {
 	void (*job)(void);
 };
 
-struct cause {
+struct planted_cause {
 	const char *name;
 	void (*prepare)(void);
 	void (*strike)(void); /* in the planted cycle */
@@ -221,7 +221,7 @@ static void allow_slack(void)
 	MUST(prctl(PR_SET_TIMERSLACK, DELAY));
 }
 
-static const struct cause causes[] = {
+static const struct planted_cause causes[] = {
 	{ "hog", .helpers = { { "hog", 1, 80, EARLY, overwork } } },
 	{ "inversion",
 	  NULL,
@@ -284,11 +284,11 @@ static void *help(void *argument)
 
 int main(int argc, char **argv)
 {
-	const struct rhythm *rhythm;
+	const struct wait_method *method;
 
 	if (argc < 3)
-		errx(2, "usage: late NAME RHYTHM [CAUSE...]");
-	rhythm = FIND(rhythms, argv[2]);
+		errx(2, "usage: late NAME WAIT [CAUSE...]");
+	method = FIND(wait_methods, argv[2]);
 	victim = pthread_self();
 	pin(1);
 	fifo(50);
@@ -296,7 +296,7 @@ int main(int argc, char **argv)
 	work(DELAY + 2 * PERIOD);
 	start = now() + 3 * PERIOD;
 	for (int i = 3; i < argc; i++) {
-		const struct cause *cause = FIND(causes, argv[i]);
+		const struct planted_cause *cause = FIND(causes, argv[i]);
 
 		if (cause->prepare)
 			cause->prepare();
@@ -307,7 +307,7 @@ int main(int argc, char **argv)
 	prctl(PR_SET_NAME, argv[1]);
 
 	for (int cycle = 0; cycle < cycles; cycle++) {
-		rhythm->wait(cycle);
+		method->wait(cycle);
 		for (int i = 3; cycle == PLANTED && i < argc; i++)
 			if (FIND(causes, argv[i])->strike)
 				FIND(causes, argv[i])->strike();

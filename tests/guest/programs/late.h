@@ -157,10 +157,10 @@ static void by_deadline(int cycle)
 	sched_yield();
 }
 
-static const struct rhythm {
+static const struct wait_method {
 	const char *name;
 	void (*wait)(int cycle);
-} rhythms[] = {
+} wait_methods[] = {
 	{ "absolute", by_absolute }, { "relative", by_relative },
 	{ "timerfd", by_timerfd },   { "epoll", by_epoll },
 	{ "poll", by_poll },	     { "sigwait", by_sigwait },

@@ -161,7 +161,7 @@ static void log_without_kernel(long rounds)
 	_exit(0);
 }
 
-static const struct step logging_steps[] = {
+static const struct program_step logging_steps[] = {
 	{ "log", log_sequence },
 	{ "every-call", every_call },
 	{ "begin", begin_span },
@@ -179,7 +179,8 @@ static const struct step logging_steps[] = {
 	{},
 };
 
-static const struct step *find_step(const struct step *step, const char *name)
+static const struct program_step *find_step(const struct program_step *step,
+					    const char *name)
 {
 	while (step->name && strcmp(step->name, name) != 0)
 		step++;
@@ -192,7 +193,8 @@ int main(int argc, char **argv)
 	printf("{\"pid\": %d}\n", getpid());
 	for (int i = 1; i < argc; i++) {
 		char *number = argv[i], *name = strsep(&number, "=");
-		const struct step *step = find_step(logging_steps, name);
+		const struct program_step *step =
+			find_step(logging_steps, name);
 
 		if (!strcmp(name, "exec"))
 			require(!execvp(argv[i + 1], argv + i + 1));

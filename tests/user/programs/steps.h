@@ -9,12 +9,13 @@
 #include <sys/rtmon.h>
 #include <unistd.h>
 
-struct step {
+struct program_step {
 	const char *name; /* NULL ends a list */
 	void (*take)(long number);
 };
 
-extern const struct step process_steps[], sandbox_steps[], signal_steps[];
+extern const struct program_step process_steps[], sandbox_steps[],
+	signal_steps[];
 
 /* Logs event 1 with the thread's count of them, its tid, 0 and the count again. */
 void log_sequence(long count);

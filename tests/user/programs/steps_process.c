@@ -244,7 +244,7 @@ static void die(long signal)
 	raise((int)signal);
 }
 
-const struct step process_steps[] = {
+const struct program_step process_steps[] = {
 	{ "short-threads", short_threads },
 	{ "crowd", crowd },
 	{ "race", race },

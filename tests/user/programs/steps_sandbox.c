@@ -77,7 +77,7 @@ static void use_up_descriptors(long unused)
 		;
 }
 
-const struct step sandbox_steps[] = {
+const struct program_step sandbox_steps[] = {
 	{ "only-exit", allow_only_exit },
 	{ "deny-socket", deny_socket },
 	{ "deny-memfd", deny_memfd },

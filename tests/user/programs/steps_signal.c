@@ -138,7 +138,7 @@ static void small_stack(long size)
 	raise(SIGUSR1);
 }
 
-const struct step signal_steps[] = {
+const struct program_step signal_steps[] = {
 	{ "nest", nest },
 	{ "nest-trigger", nest_trigger },
 	{ "flood-inside", flood_inside },
