@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* A format that rtview imports.  A new one needs a file, and a line of importers.def. */
+/*
+ * A format that rtview imports.  A new one needs a file, and a line of
+ * importers.def.
+ */
 #ifndef CONVERT_IMPORT_IMPORTER_H
 #define CONVERT_IMPORT_IMPORTER_H
 
@@ -13,7 +16,10 @@ struct importer {
 	bool (*matches_line)(const char *line);
 	/* A file with this near its start is text, even if it has a NUL.  Optional. */
 	const char *text_signature;
-	/* A binary format's @run opens import->file, so a pipe is first copied to one. */
+	/*
+	 * A binary format's @run opens import->file, so a pipe is first copied
+	 * to one.
+	 */
 	bool needs_file;
 	/* Writes import->log.  The reason for a failure is printed after the path. */
 	int (*run)(struct import *import, struct error *err);

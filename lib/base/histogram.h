@@ -22,7 +22,10 @@ struct histogram {
 
 /* @ns is not negative. */
 void histogram_add(struct histogram *histogram, s64 ns);
-/* The least value that @per_mille of the values do not exceed.  It must not be empty. */
+/*
+ * The least value that @per_mille of the values do not exceed.  It must not be
+ * empty.
+ */
 s64 histogram_percentile(struct histogram *histogram, unsigned int per_mille);
 /* Octave n has the values below 2^n that are in no earlier one. */
 void histogram_octaves(const struct histogram *histogram,

@@ -36,7 +36,10 @@ struct loop *cycle_finder_candidate(struct cycle_finder *finder,
 		rarest = rarest_candidate(finder);
 		loop_free(rarest);
 	} else {
-		/* Grow by one: most threads have one or two candidates, and threads are many. */
+		/*
+		 * Grow by one: most threads have one or two candidates, and
+		 * threads are many.
+		 */
 		finder->candidates.at = must(reallocarray(
 			finder->candidates.at, ++finder->candidates.count,
 			sizeof(*rarest)));

@@ -208,7 +208,10 @@ static void take_boost(struct sleeps *sleeps, const struct event *event)
 	const struct rec_boost *record = event->record.data;
 	struct sleeper *waiter = sleeps_of(sleeps, event->task);
 
-	/* The first task boosted holds the lock; later ones are further down a chain. */
+	/*
+	 * The first task boosted holds the lock; later ones are further down a
+	 * chain.
+	 */
 	if (record->donor != event->record.tid || waiter->boosted != NO_TASK ||
 	    event->other == event->task)
 		return;

@@ -92,7 +92,10 @@ void wakers_identify(struct sleeps *sleeps, struct waking_cpu *cpu,
 	sleep->task = task_behind(sleeps, cpu, event);
 	sleep->by = event->nesting ? BY_INTERRUPT : BY_TASK;
 	sleep->label = event->label;
-	/* Interrupt threads are woken after the exit, some as if by the interrupted task. */
+	/*
+	 * Interrupt threads are woken after the exit, some as if by the
+	 * interrupted task.
+	 */
 	if (cpu->left != NO_LABEL && event->label == NO_LABEL &&
 	    (event->nesting ||
 	     task_serves_interrupts(sleeps->model, event->other))) {

@@ -20,7 +20,10 @@ static void place_event(struct event *event,
 	event->nesting = interrupt->nesting;
 }
 
-/* Hardirqs may nest, as on arm64, but no interrupt nests in itself or in a higher kind. */
+/*
+ * Hardirqs may nest, as on arm64, but no interrupt nests in itself or in a
+ * higher kind.
+ */
 static bool can_hold(const struct open_interrupt *outer,
 		     const struct open_interrupt *inner)
 {

@@ -5,7 +5,10 @@
 
 #define RECORD_PRIO_NICE_0 RECORD_PRIO(120)
 
-/* Task names are most of a dump's untrusted bytes, so this loop is made to vectorize. */
+/*
+ * Task names are most of a dump's untrusted bytes, so this loop is made to
+ * vectorize.
+ */
 void text_comm(struct text *text, const char *name)
 {
 	u8 size = 0, plain = 0;

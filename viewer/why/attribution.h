@@ -56,7 +56,10 @@ static inline void attribution_add(struct attribution *attr, enum reason reason,
 
 /* task_time.c */
 void attribute_task(struct attribution *attr, u32 task, struct interval whole);
-/* Attributes @piece for @task, which the last finding waited for, and drops that finding. */
+/*
+ * Attributes @piece for @task, which the last finding waited for, and drops
+ * that finding.
+ */
 void attribute_to_waker(struct attribution *attr, u32 task,
 			struct interval piece);
 

@@ -72,7 +72,10 @@ void parts_add(struct parts *parts, const struct finding *path, size_t depth,
 void parts_link(struct parts *parts, u32 task, struct interval piece);
 void part_count_place(struct part *part, u64 code, bool kernel);
 void parts_sort(struct parts *parts);
-/* The time that @parts has for the same findings as @part, which may be of another tree. */
+/*
+ * The time that @parts has for the same findings as @part, which may be of
+ * another tree.
+ */
 s64 parts_like(const struct parts *parts, const struct part *part);
 void parts_free(struct parts *parts);
 

@@ -52,7 +52,10 @@ size_t state_history_find(const void *items, size_t count, size_t size, s64 ns)
 	return at;
 }
 
-/* libfrs holds an activity in SIGURG's handler, which is no delay of the program's making. */
+/*
+ * libfrs holds an activity in SIGURG's handler, which is no delay of the
+ * program's making.
+ */
 static bool is_hold(const struct state_history *history, u32 task, s64 signal)
 {
 	const struct loop *loop = cycle_scan_loop(history->scan, task);

@@ -61,7 +61,10 @@ struct cpu_phase {
 	s64 from_ns;
 	s64 began_ns; /* when the interrupt began, else the task's time here */
 	u32 task; /* under an interrupt too; or NO_TASK */
-	/* A ready task, in whose place the scheduler chose a lower class; or NO_TASK. */
+	/*
+	 * A ready task, in whose place the scheduler chose a lower class; or
+	 * NO_TASK.
+	 */
 	u32 passed_over;
 	u16 label;
 	u8 activity;

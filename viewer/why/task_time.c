@@ -76,7 +76,10 @@ static struct interval attribute_stall(struct attribution *attr, u32 task,
 	return (struct interval){ stalled.to_ns, piece.to_ns };
 }
 
-/* What a task does in a handler or a fault counts there, but being preempted does not. */
+/*
+ * What a task does in a handler or a fault counts there, but being preempted
+ * does not.
+ */
 static void attribute_in_context(struct attribution *attr, u32 task,
 				 const struct task_phase *phase,
 				 struct interval piece)
