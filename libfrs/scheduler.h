@@ -61,8 +61,8 @@ struct frs_activity {
 	bool is_restored;
 
 	struct frs_progress progress; /* in this frame */
-	struct frs_progress
-		carried; /* into the frame whose step is @carried_to */
+	/* This is carried into the frame whose step is @carried_to. */
+	struct frs_progress carried;
 	u64 carried_to;
 	u32 carries; /* in a row */
 

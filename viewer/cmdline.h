@@ -12,8 +12,8 @@ struct cmdline {
 	const struct subcommand *command;
 	char **logs; /* at least one name, and then a NULL */
 	struct input_options input;
-	struct request
-		request; /* browsing and convert take their selection here too */
+	/* Browsing and convert take their selection from here too. */
+	struct request request;
 	struct convert_options convert; /* only those that are for the output */
 	bool ascii;
 };

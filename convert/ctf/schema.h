@@ -48,8 +48,7 @@ struct lttng_field {
 	const char *name; /* NULL ends a list */
 	enum ctf_source source;
 	const char *field; /* its name in events.def, if our record has it */
-	const char *
-		in_ftrace; /* the name that lib/ftrace needs, if that differs */
+	const char *in_ftrace; /* lib/ftrace's name, if that differs */
 };
 
 enum lttng_kind {
@@ -74,8 +73,7 @@ enum lttng_kind {
 };
 
 struct lttng_event {
-	const char *
-		name; /* NULL for a family of events, which share their fields */
+	const char *name; /* NULL for a family that shares its fields */
 	u8 record; /* EV_PADDING unless it stands for exactly one of ours */
 	struct lttng_field fields[LTTNG_MAX_FIELDS + 1];
 };

@@ -33,8 +33,8 @@ struct task_state {
 	s64 woken_ns; /* by another CPU, while still on its own; or NO_TIME */
 	s64 ready_ns; /* since when, across migrations */
 	s64 dispatched_ns; /* last, by a frame scheduler */
-	struct open_interrupt
-		softirq; /* that it was switched out in, on PREEMPT_RT */
+	/* On PREEMPT_RT, a task can be switched out in a softirq. */
+	struct open_interrupt softirq;
 	u32 tid;
 	u32 pid;
 	u32 birth;

@@ -18,8 +18,8 @@
 struct pool_search {
 	pool_offer_fn *fn;
 	void *arg;
-	const struct pool_offer
-		*notice; /* the one pool that is sought, or NULL */
+	/* The one pool that is sought, or NULL. */
+	const struct pool_offer *notice;
 	bool is_answered; /* the notice is */
 };
 

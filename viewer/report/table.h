@@ -7,8 +7,8 @@
 
 /* A zeroed table is empty.  Its first row has the titles. */
 struct report_table {
-	struct text
-		cells; /* tabs and newlines part them; safe text has neither */
+	/* Tabs and newlines separate the cells; safe text has neither. */
+	struct text cells;
 };
 
 /* Each of these starts a cell, and returns the text to add it to. */

@@ -29,8 +29,8 @@ struct query {
 	struct symbols *symbols;
 	char *text;
 	char *words; /* a copy of @text, split into words */
-	struct record_set
-		kinds; /* all that can match: the index skips the rest */
+	/* All the kinds that can match.  The index skips the rest. */
+	struct record_set kinds;
 	ARRAY(struct query_term) terms;
 	struct text scratch;
 };

@@ -63,12 +63,14 @@ struct rows {
 
 static inline bool row_is_of_cpu(struct row row)
 {
-	return row.kind == ROW_CPU || row.kind == ROW_INTERRUPTS || row.kind == ROW_LEVEL;
+	return row.kind == ROW_CPU || row.kind == ROW_INTERRUPTS ||
+	       row.kind == ROW_LEVEL;
 }
 
 static inline bool row_is_interrupts(struct row row)
 {
-	return row.kind == ROW_INTERRUPTS || row.kind == ROW_LEVEL || row.kind == ROW_IRQ;
+	return row.kind == ROW_INTERRUPTS || row.kind == ROW_LEVEL ||
+	       row.kind == ROW_IRQ;
 }
 
 static inline bool node_is_open(const struct row_node *node)

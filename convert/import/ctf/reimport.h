@@ -12,8 +12,8 @@
 struct reimport_plan {
 	u8 id; /* EV_PADDING if it stands for no record */
 	bool is_lttng; /* it has LTTng's name, and so its priorities */
-	const char *
-		members[MAX_FIELDS]; /* NULL for a field that the class lacks */
+	/* A member is NULL for a field that the class lacks. */
+	const char *members[MAX_FIELDS];
 };
 
 struct reimport_reader {
