@@ -71,6 +71,20 @@ cached() (
 	echo "$place"
 )
 
+# new_disk: prints the name of a new file for a guest's disk, in memory if there is room.
+# Under -icount an idle guest's time races ahead, so a moment's wait for the host's own
+# disk would be many seconds in the guest.
+new_disk() {
+	local free_mib
+
+	free_mib=$(df -m --output=avail /dev/shm 2> /dev/null | tail -1) || true
+	if [[ -w /dev/shm ]] && ((free_mib >= 1024)); then
+		mktemp -p /dev/shm rtmon-disk.XXXXXX
+	else
+		mktemp
+	fi
+}
+
 # architecture_of KERNEL: in Debian's words.
 architecture_of() {
 	[[ $1 == *-arm64 ]] && echo arm64 || echo amd64

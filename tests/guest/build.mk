@@ -62,12 +62,13 @@ arm64-programs:
 		CC="aarch64-linux-gnu-gcc --sysroot=$$system" CXX="aarch64-linux-gnu-g++ --sysroot=$$system" \
 		AR=aarch64-linux-gnu-ar OBJCOPY=aarch64-linux-gnu-objcopy guest-programs
 
-# ONLY='CASE...' picks guests' cases, and leaves out the soak.
+# ONLY='CASE...' picks guests' cases, and leaves out the soak.  The soak runs first and
+# alone, since a recorder that is starved takes more memory.
 FULL_KERNELS ?= 5.10 6.1 6.1-rt 6.12 6.12-rt 7.3 6.12-rt-arm64
 test-full: test-syscall-tables
 	@scripts/install-packages build guest test kernels
 	@$(MAKE) --no-print-directory -j$$(nproc) all $(if $(filter %-arm64,$(FULL_KERNELS)),arm64-programs)
-	@$(MAKE) --no-print-directory run-suites SUITES='$(if $(ONLY),,soak) guest' \
-		KERNELS='$(FULL_KERNELS)'
+	@$(if $(ONLY),,$(MAKE) --no-print-directory test-soak)
+	@$(MAKE) --no-print-directory run-suites SUITES=guest KERNELS='$(FULL_KERNELS)'
 
 include scripts/lint.mk $(wildcard examples/build.mk)

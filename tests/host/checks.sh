@@ -67,6 +67,36 @@ finish() {
 	wait "$program"
 }
 
+# sleeps_of PID: how often it has slept.  A recorder sleeps once between two polls.
+sleeps_of() {
+	awk '$1 == "voluntary_ctxt_switches:" { print $2 }' "/proc/$1/status" 2> /dev/null || true
+}
+
+# has_slept PID COUNT: it has slept so often, or has ended.
+has_slept() {
+	local sleeps
+
+	sleeps=$(sleeps_of "$1")
+	((${sleeps:-$2} >= $2))
+}
+
+# feed PID BATCHES: a program logs so many batches of 20,000 events, about 1 MB each.  It
+# waits after each until the recorder PID has polled, so that a loaded host cannot make
+# one large drain of them.
+feed() {
+	local batch steps=()
+
+	for ((batch = 0; batch < $2; batch++)); do
+		steps+=(pause log=20000)
+	done
+	launch steps "${steps[@]}" pause
+	for ((batch = 0; batch < $2; batch++)); do
+		resume
+		await has_slept "$1" $(($(sleeps_of "$1") + 2))
+	done
+	finish
+}
+
 # kept NAME: prints how many of programs' events the log holds, and how many it lost.
 kept() {
 	rtview stats --json "$1.rtm" | jq -r '"\([.by_event | to_entries[]

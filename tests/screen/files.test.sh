@@ -9,7 +9,6 @@ in_small() {
 }
 
 test_a_full_tmpdir_stops_a_live_pipe_and_says_so() {
-	rm -f sent
 	in_small t 2m '{ cat long.rtm && df -P t > sent; } | TMPDIR=t rtview -'
 	see 'events · stopped: TMPDIR is full' 'shown in part: No space left on device in t; set TMPDIR'
 	see_no 'live|none dropped'
@@ -93,7 +92,6 @@ test_a_followed_log_that_is_written_over_is_followed_anew() {
 }
 
 test_a_log_that_is_removed_or_replaced_stays_on_the_screen() {
-	rm -rf rtview
 	cp long.rtm open.rtm
 	SIZE=80x24 view open.rtm
 	eventually "an index" compgen -G 'rtview/*.index' >/dev/null
@@ -124,7 +122,6 @@ test_an_index_that_fits_nowhere_says_how_much_is_shown() {
 }
 
 test_an_index_that_is_damaged_while_open_is_made_anew() {
-	rm -rf rtview
 	rtview long.rtm >/dev/null
 	view long.rtm --from 0.1 --to 0.1001
 	truncate -s 8192 rtview/*.index

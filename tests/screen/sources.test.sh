@@ -17,7 +17,6 @@ test_a_snapshot_opens_at_its_trigger() {
 }
 
 test_a_pipe_is_followed_and_keys_still_work() {
-	rm -f gate
 	mkfifo gate
 	start sh -c '{ head -c -200 story.rtm; cat gate; tail -c 200 story.rtm; } | rtview -'
 	see 'standard input' 'live'

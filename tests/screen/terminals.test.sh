@@ -165,9 +165,9 @@ test_other_file_is_refused() {
 	see 'rtview: /etc/passwd' 'status 1'
 }
 
+# Each read of a chunk is delayed, so that indexing lasts however fast the machine is.
 test_keys_work_while_indexing() {
-	rm -rf rtview
-	start rtview wide.rtm
+	start strace -o /dev/null -e trace=preadv -e inject=preadv:delay_enter=20ms rtview wide.rtm
 	see 'indexing [█░]{10} \d+%' 'CPU 0 +[^ ]'
 	press j
 	see 'indexing' 'row 2 of'
@@ -198,7 +198,6 @@ test_random_keys_do_no_harm() {
 test_index_is_kept_for_the_next_time() {
 	local first
 
-	rm -rf rtview
 	first=$(rtview long.rtm)
 	[[ $(echo rtview/*) == rtview/*.index && -s $(echo rtview/*) ]] || fail "no index was kept"
 	[[ $(rtview long.rtm) == "$first" ]] || fail "the kept index shows something else"

@@ -42,14 +42,6 @@ test_a_snapshot_has_the_chosen_time_around_its_trigger() {
 	equal "$(numbers a.rtm)" 10-39
 }
 
-recorders_sleeps() {
-	awk '$1 == "voluntary_ctxt_switches:" { print $2 }' "/proc/${recorder[a]}/status"
-}
-
-has_slept() {
-	(($(recorders_sleeps) >= $1))
-}
-
 # flushes COUNT...: rtmond takes in so many events at a time, whatever the host's load.
 flushes() {
 	local count sleeps steps=()
@@ -61,10 +53,10 @@ flushes() {
 	for count; do
 		freeze a
 		resume
-		sleeps=$(recorders_sleeps)
+		sleeps=$(sleeps_of "${recorder[a]}")
 		kill -CONT "${recorder[a]}"
 		# The first of these only ends the sleep that the stop cut into.
-		await has_slept $((sleeps + 3))
+		await has_slept "${recorder[a]}" $((sleeps + 3))
 	done
 }
 

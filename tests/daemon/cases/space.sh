@@ -67,7 +67,7 @@ test_a_full_disk_is_refused_before_the_older_log_moves() {
 test_hold_stops_at_what_the_disk_can_take() {
 	small_disk 16M
 	start a -o disk/a.rtm --hold 100M
-	steps paced=600 > /dev/null
+	feed "${recorder[a]}" 30
 	wait "${recorder[a]}"
 	rtview check disk/a.rtm
 }

@@ -75,15 +75,17 @@ until_the_panic() {
 }
 
 check_a_panic_leaves_what_was_announced_and_all_but_5_s() {
-	local ran
+	local disk ran
 
 	PATH+=:/usr/sbin:/sbin
 	rm -rf panic
 	mkdir panic
 	cd panic
-	mke2fs -q -t ext4 disk 32M
+	disk=$(new_disk)
+	mke2fs -q -t ext4 "$disk" 32M
 	until_the_panic | "$top/scripts/guest" -k "$kernel" -I -o . -m ext4 \
-		-q "-drive file=disk,format=raw,if=virtio,cache=unsafe" - > said 2>&1 || true
+		-q "-drive file=$disk,format=raw,if=virtio,cache=unsafe" - > said 2>&1 || true
+	mv "$disk" disk
 	contains console.log 'Kernel panic.*sysrq'
 	e2fsck -y -E journal_only disk > /dev/null
 	debugfs -R 'rdump / .' disk 2> /dev/null

@@ -2,13 +2,34 @@
 # shellcheck shell=bash disable=SC2154 # checks.sh and common.sh set these
 # Clients beside each other, and who may be one.
 
+# has_received NAME COUNT: so many of programs' events are in its log, kept or lost.
+has_received() {
+	local counts
+
+	counts=$(kept "$1" 2> /dev/null)
+	[[ $counts ]] && ((${counts/ /+} >= $2))
+}
+
+# The service lets a client fall 8 MiB behind.  Each batch is less, and the next waits
+# for the two clients that read, so that a loaded host cannot cost them events.
 test_two_clients_get_exact_logs_while_a_third_is_stopped() {
+	local batch steps=()
+
 	serve
 	attach a
 	attach b -z -m user
 	attach stuck
 	freeze stuck
-	RTMON_POOL_SIZE=64M steps paced=1000 short-programs=300
+	for batch in {1..8}; do
+		steps+=(pause paced=125)
+	done
+	RTMON_POOL_SIZE=64M launch steps "${steps[@]}" pause short-programs=300
+	for batch in {1..8}; do
+		resume
+		await has_received a $((batch * 125000))
+		await has_received b $((batch * 125000))
+	done
+	finish
 	stop a
 	stop b
 	expect_counts a 1000600 0
@@ -131,8 +152,16 @@ test_a_user_has_limits_on_connections_and_memory() {
 	rtmon-client --list
 }
 
+honest_events() {
+	rtview stats --json a.rtm | jq '.threads[] | select(.comm == "honest").events'
+}
+
+has_honest_events() {
+	[[ $(honest_events 2> /dev/null) == "$1" ]]
+}
+
 test_misbehaving_producers_spoil_only_their_own_events() {
-	local how
+	local flooder how
 
 	serve
 	attach a
@@ -143,12 +172,16 @@ test_misbehaving_producers_spoil_only_their_own_events() {
 	steps log=1 die=9 > /dev/null || true
 	cp "$(type -P steps)" honest
 	steps log=3000000 > /dev/null &
-	./honest paced=20 > a.facts
-	wait $!
+	flooder=$!
+	launch ./honest paced=20 pause
+	wait "$flooder"
+	# The flood may have put the client behind, and the pool of a program that ends then is lost.
+	await has_honest_events 20000
+	finish
 	stop a
 	contains a.txt 'user events of pid [0-9]+ (\(impostor\) )?are missing: its pool has no header'
 	equal "$(grep -c 'no pool is large enough' a.txt)" 0
-	equal "$(rtview stats --json a.rtm | jq '.threads[] | select(.comm == "honest").events')" 20000
+	equal "$(honest_events)" 20000
 }
 
 session_is_within() {
@@ -161,7 +194,9 @@ test_a_backlog_is_given_back() {
 	attach slow -f /dev/null
 	for _ in 1 2 3; do
 		freeze slow
-		steps paced=500
+		# The recorder would keep the memory of a large drain too, for the next one.
+		feed "$(sessions)" 10
+		await holds_no_pool
 		kill -CONT "${recorder[slow]}"
 		await session_is_within 7168
 	done

@@ -26,6 +26,14 @@ has_sessions() {
 	[[ $(sessions | wc -l) == "$1" ]]
 }
 
+holds_no_pool() {
+	local pid
+
+	for pid in $(sessions); do
+		! grep -q rtmon-pool "/proc/$pid/maps" || return
+	done
+}
+
 needs_root() {
 	[[ $(awk '{ print $3 }' /proc/self/uid_map) -gt 1 ]] || skip "only real root has other users"
 }

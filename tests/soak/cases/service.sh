@@ -17,14 +17,6 @@ footprint() {
 	echo "$memory $descriptors"
 }
 
-holds_no_pool() {
-	local pid
-
-	for pid in $(sessions); do
-		! grep -q rtmon-pool "/proc/$pid/maps" || return
-	done
-}
-
 # rounds COUNT: prints the least memory after any of them, and the last descriptors.
 rounds() {
 	local round
