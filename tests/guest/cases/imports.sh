@@ -39,14 +39,30 @@ in_guest() {
 	cat $tracing/trace > plain.txt
 	print_with flagless noirq-info
 	trace-cmd extract -o extracted.dat
-	trace-cmd convert --file-version 6 -i extracted.dat -o six.dat
-	trace-cmd convert --file-version 7 --compression zstd -i extracted.dat -o seven.dat
-	trace-cmd report six.dat > report.txt
-	trace-cmd report -l -t six.dat > latency.txt
 	echo > $tracing/set_event
 	echo 4 > $tracing/buffer_size_kb
 	echo 1 > $tracing/tracing_on
 	record none --source none -- true
+}
+
+# Makes trace-cmd's other forms, once.  Each would take the guest seconds.  Root must not
+# run trace-cmd here, since it would mount tracefs on the host.
+convert_extracted() {
+	local place as_nobody=()
+
+	[[ ! -e latency.txt ]] || return 0
+	((EUID != 0)) || as_nobody=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+	place=$(mktemp -d -p /tmp)
+	install -m 644 extracted.dat "$place"
+	((EUID != 0)) || chown 65534 "$place"
+	# The host may have plugins that reword events, which -N leaves out.
+	env -C "$place" "${as_nobody[@]}" sh -ec '
+		trace-cmd convert --file-version 6 -i extracted.dat -o six.dat
+		trace-cmd convert --file-version 7 --compression zstd -i extracted.dat -o seven.dat
+		trace-cmd report -N six.dat > report.txt
+		trace-cmd report -N -l -t six.dat > latency.txt'
+	cp "$place"/{six.dat,seven.dat,report.txt,latency.txt} .
+	rm -r "$place"
 }
 
 # Text rounds times, and does not always have the flags or the pid.
@@ -69,6 +85,7 @@ check_every_line_is_an_event() {
 check_every_form_gives_the_same_events() {
 	local form
 
+	convert_extracted
 	events_of plain.txt > plain.events
 	for form in {tgid,flagless,report,latency}.txt {six,seven}.dat; do
 		events_of "$form" > "$form.events"
@@ -77,6 +94,7 @@ check_every_form_gives_the_same_events() {
 }
 
 check_a_trace_dat_comes_down_a_pipe() {
+	convert_extracted
 	rtview dump seven.dat > direct
 	gzip < seven.dat | rtview dump - | cmp - direct
 }
@@ -85,6 +103,7 @@ check_a_trace_dat_comes_down_a_pipe() {
 check_a_cut_trace_dat_says_so() {
 	local whole size kept status
 
+	convert_extracted
 	for whole in six.dat seven.dat; do
 		size=$(stat -c %s $whole)
 		for kept in 12 1000 $((size / 2)) $((size - 70000)) $((size - 5000)); do

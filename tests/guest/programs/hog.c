@@ -9,5 +9,5 @@ int main(int argc, char **argv)
 	fact("hog", getpid());
 	/* With relax(), each turn would leave QEMU's loop, and time would crawl. */
 	for (;;)
-		;
+		PASS_TIME();
 }

@@ -42,8 +42,8 @@ static pthread_t victim;
 static __attribute__((noinline)) void work(long long duration)
 {
 	for (long long end = now() + duration; now() < end;)
-		for (volatile int i = 0; i < 2000; i++)
-			;
+		for (volatile int i = 0; i < 60; i++)
+			PASS_TIME();
 }
 
 static void overwork(void)

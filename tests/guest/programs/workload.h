@@ -53,6 +53,12 @@ static inline void relax(void)
 #endif
 }
 
+/*
+ * Takes the time of 200 instructions, which QEMU counts but need not emulate.
+ * It is a macro so that its samples are in the caller's own code.
+ */
+#define PASS_TIME() __asm__ __volatile__(".rept 200\n\tnop\n\t.endr")
+
 static inline void pin(int cpu)
 {
 	cpu_set_t cpus;
