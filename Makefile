@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: MIT
 # The one entry point.  Each directory's build.mk has its own rules.
 
+# Trying each built-in rule on each file would take most of the time of a small build.
+MAKEFLAGS += --no-builtin-rules
+
 VERSION := 0.1.0
 BUILD ?= build
 KDIR ?= /lib/modules/$(shell uname -r)/build
