@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Chooses the notes that a cut needs, and folds those before its start into a
- * roster.
+ * table of the live tasks.
  */
 #include "lib/base/sorted.h"
 #include "lib/log/rewrite/numbers.h"
