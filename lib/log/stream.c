@@ -181,6 +181,9 @@ u32 log_for_each_note(const struct log *log, u32 from, log_note_fn *fn,
 	struct loader loader = {};
 	struct stream stream = {};
 
+	/* The symbolizer asks at each look-up, and there is seldom anything new. */
+	if (from == log->chunks.count)
+		return from;
 	for (; from < log->chunks.count; from++) {
 		struct stream_place place = stream_start(log, from);
 
