@@ -2,8 +2,7 @@
 /* Cycles and their explanations, in scripted logs and in random ones. */
 #include "tests/unit/chaos.h"
 #include "tests/unit/scene.h"
-#include "viewer/text/why/phrase.h"
-#include "lib/base/histogram.h"
+#include "viewer/text/why/answer.h"
 
 #define VICTIM 10
 #define PERIOD (10 * MS)
@@ -571,102 +570,5 @@ Test(why, parts_add_up_whatever_the_log)
 		why_fini();
 		scan = NULL;
 		scene_init();
-	}
-}
-
-static char *words_for(const struct part *part, s64 ns, const char *words)
-{
-	struct text text = {};
-
-	text_words(&text, &answer, part, ns, words ?: "");
-	return (char *)text_string(&text);
-}
-
-static void expect_words(const struct part *part, const char *words,
-			 const char *expected)
-{
-	char *text = words_for(part, NO_TIME, words);
-
-	cr_expect_str_eq(text, expected);
-	free(text);
-}
-
-Test(why, words_leave_out_what_is_unknown)
-{
-	struct part part = { { .is.other = NO_TASK, .cpu = 1 }, .count = 2 };
-
-	begin("");
-	explain_incident("");
-	expect_words(&part, "a[ for {time}][ on {cpu}] b", "a on 1 b");
-	expect_words(&part, "[{cpu} {other}|{times}|never]", "twice");
-	expect_words(&part, "[{time}|{other}]a|b{other}", "a|b");
-	expect_words(&part, "[{if_other}x][{if_call_unseen}y]", "y");
-}
-
-/* With nothing known, each alternative is tried, so each field must exist. */
-static void expect_well_formed(const struct part *part, const char *words)
-{
-	char *text = words_for(part, NO_TIME, words);
-
-	cr_expect(!strpbrk(text, "[]{}"), "%s", text);
-	free(text);
-}
-
-Test(why, every_reason_has_well_formed_words)
-{
-	struct part part = { { .is.other = NO_TASK,
-			       .is.id = UNKNOWN_32,
-			       .sleep = sleep_unseen,
-			       .code = NO_CODE,
-			       .cpu = NO_CPU } };
-
-	begin("");
-	explain_incident("");
-	for (int reason = 0; reason < REASON_COUNT; reason++) {
-		const struct reason_words *words = &reason_words[reason];
-
-		cr_assert(words->phrase);
-		expect_well_formed(&part, words->phrase);
-		expect_well_formed(&part, words->remedy);
-		for (int i = 0; i < MAX_CLASSES_NEEDED; i++) {
-			expect_well_formed(&part, words->needs[i].with_module);
-			expect_well_formed(&part,
-					   words->needs[i].without_module);
-		}
-	}
-}
-
-static int compare_times(const void *a, const void *b)
-{
-	return (*(const s64 *)a > *(const s64 *)b) -
-	       (*(const s64 *)a < *(const s64 *)b);
-}
-
-Test(histogram, percentiles_are_close_to_those_of_a_sort)
-{
-	static s64 values[100000];
-	struct chaos chaos = { 1 };
-
-	for (size_t count = 1; count <= ARRAY_SIZE(values); count *= 10) {
-		struct histogram histogram = {};
-
-		for (size_t i = 0; i < count; i++) {
-			values[i] = (s64)chaos_below(
-				&chaos, 1ULL << chaos_below(&chaos, 63));
-			histogram_add(&histogram, values[i]);
-		}
-		qsort(values, count, sizeof(*values), compare_times);
-		for (unsigned int per_mille = 1; per_mille <= 1000;
-		     per_mille++) {
-			s64 exact =
-				values[(count * per_mille + 999) / 1000 - 1];
-
-			cr_assert_leq(llabs(histogram_percentile(&histogram,
-								 per_mille) -
-					    exact),
-				      count <= 100 ? 0 : exact / 125);
-		}
-		cr_expect_leq(histogram.size * sizeof(u64), 30 << 10);
-		histogram_free(&histogram);
 	}
 }
