@@ -166,28 +166,14 @@ static int write_output(const struct convert_options *options,
 	return output_close(&output, ret, err);
 }
 
-static int read_interval(const struct convert_options *options,
-			 struct export_job *job, struct error *err)
-{
-	int ret = 0;
-
-	job->to_ns = END_OF_TIME;
-	job->has_from = options->from;
-	job->has_to = options->to;
-	if (job->has_from)
-		ret = model_parse_time(job->model, options->from, &job->from_ns,
-				       err);
-	if (!ret && job->has_to)
-		ret = model_parse_time(job->model, options->to, &job->to_ns,
-				       err);
-	return ret;
-}
-
 int convert_run(const struct convert_options *options, struct error *err)
 {
 	struct export_job job = {
 		.path = options->path,
 		.output = options->output,
+		.to_ns = END_OF_TIME,
+		.has_from = options->from,
+		.has_to = options->to,
 		.copy = { .compress = options->compress,
 			  .redact = options->redact },
 	};
@@ -196,9 +182,9 @@ int convert_run(const struct convert_options *options, struct error *err)
 	if (ret < 0)
 		return ret;
 	job.symbols = symbols_open(model_log(job.model), options->sysroot);
-	ret = read_interval(options, &job, err);
-	if (!ret)
-		ret = write_output(options, &job, err);
+	ret = model_parse_time(job.model, options->from, &job.from_ns, err);
+	ret = ret ?: model_parse_time(job.model, options->to, &job.to_ns, err);
+	ret = ret ?: write_output(options, &job, err);
 	warn_of_log(options->path, model_log(job.model), options->flawed);
 	warn_of_symbols(job.symbols);
 	symbols_close(job.symbols);

@@ -234,10 +234,14 @@ const struct label *model_label(const struct model *model, u32 label)
 int model_parse_time(const struct model *model, const char *text, s64 *ns,
 		     struct error *err)
 {
-	bool monotonic = *text == '@';
 	u64 start = log_status(model->log).start_monotonic_ns;
-	int ret = time_parse(text + monotonic, ns, err);
+	bool monotonic;
+	int ret;
 
+	if (!text)
+		return 0;
+	monotonic = *text == '@';
+	ret = time_parse(text + monotonic, ns, err);
 	if (ret < 0)
 		return ret;
 	if (monotonic)

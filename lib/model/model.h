@@ -92,7 +92,10 @@ const struct label *model_label(const struct model *model, u32 label);
 /* The name of a span or a counter; not safe to print. */
 const char *model_string(const struct model *model, u32 string);
 
-/* A time from the log's start, or after an @ one of CLOCK_MONOTONIC. */
+/*
+ * Reads a time from the log's start, or after an @ one of CLOCK_MONOTONIC.  A
+ * NULL @text, as of an option that was not given, leaves @ns as it is.
+ */
 int model_parse_time(const struct model *model, const char *text, s64 *ns,
 		     struct error *err);
 

@@ -102,14 +102,13 @@ static int select_thread(struct report *report, struct error *err)
 static int make_selection(struct report *report, struct error *err)
 {
 	const struct request *request = report->request;
-	int ret = 0;
+	int ret;
 
 	report->to_ns = END_OF_TIME;
 	report->all_cpus = !request->cpus;
-	if (request->from)
-		ret = model_parse_time(report->model, request->from,
-				       &report->from_ns, err);
-	if (!ret && request->to)
+	ret = model_parse_time(report->model, request->from, &report->from_ns,
+			       err);
+	if (!ret)
 		ret = model_parse_time(report->model, request->to,
 				       &report->to_ns, err);
 	if (!ret && request->cpus)

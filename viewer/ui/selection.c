@@ -54,7 +54,7 @@ void selection_zoom(struct view *view, int unused)
 	}
 	view->selection =
 		(struct selection){ interval.from_ns, interval.to_ns };
-	margin = (interval.to_ns - interval.from_ns) / 16 + 1;
+	margin = interval_ns(interval) / 16 + 1;
 	window_push(view, 0);
 	window_go_to(view, (struct interval){ interval.from_ns - margin,
 					      interval.to_ns + margin });

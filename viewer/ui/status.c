@@ -39,7 +39,7 @@ static const char *modes(struct view *view)
 
 	if (selection_get(view, &selection))
 		text_printf(text, " selected %s ",
-			    DURATION(selection.to_ns - selection.from_ns));
+			    DURATION(interval_ns(selection)));
 	if (view->query)
 		add_typed(text, "/", query_text(view->query));
 	if (*rows->filter)

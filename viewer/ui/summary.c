@@ -80,8 +80,8 @@ static bool is_summed(const struct view *view, const struct row_node *node)
 static struct summary_entry *sum_up(struct view *view, struct interval interval,
 				    size_t *count)
 {
-	struct window whole = { interval.from_ns,
-				MAX(interval.to_ns - interval.from_ns, 1), 1 };
+	struct window whole = { interval.from_ns, MAX(interval_ns(interval), 1),
+				1 };
 	const struct rows *rows = &view->rows;
 	struct summary_entry *entries =
 		new_zeroed(struct summary_entry, rows->sorted.count + 1);
@@ -195,7 +195,7 @@ static void draw_summary(struct view *view, struct pen *pen)
 	entries = sum_up(view, interval, &count);
 	view->panes.items.count = 0;
 	pen_styled(pen, STRONG, "The %s: %s", selected ? "selection" : "window",
-		   DURATION(MAX(interval.to_ns - interval.from_ns, 0)));
+		   DURATION(MAX(interval_ns(interval), 0)));
 	pen_printf(pen, ", from %s s", SECONDS(interval.from_ns, 6));
 	end_line(view, NO_NODE, pen);
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)

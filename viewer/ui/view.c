@@ -99,12 +99,6 @@ int view_update(struct view *view, struct error *err)
 	return seek_wanted_thread(view, err);
 }
 
-static int parse_end(struct view *view, const char *text, s64 *ns,
-		     struct error *err)
-{
-	return text ? model_parse_time(view->model, text, ns, err) : 0;
-}
-
 /* A flight recorder's snapshot opens on the moments around its trigger. */
 static int start_at_trigger(struct view *view, const char *monotonic,
 			    struct error *err)
@@ -139,8 +133,9 @@ int view_start(struct view *view, struct error *err)
 	struct interval first = { 0, end_ns };
 	int ret;
 
-	ret = parse_end(view, options->from, &first.from_ns, err) ?:
-		      parse_end(view, options->to, &first.to_ns, err);
+	ret = model_parse_time(view->model, options->from, &first.from_ns, err) ?:
+		      model_parse_time(view->model, options->to, &first.to_ns,
+				       err);
 	if (ret < 0)
 		return ret;
 	if (first.from_ns > end_ns)
