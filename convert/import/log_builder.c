@@ -104,6 +104,8 @@ static struct log_writer *begin_log(const struct log_builder *builder,
 		(const struct log_fact[]){
 			{ "recorder", "rtview " RTMON_VERSION },
 			{ "imported", format },
+			{ "tracer", builder->tracer },
+			{ "filtered", builder->filtered ? "yes" : NULL },
 			{ "partial",
 			  import_is_flawed(builder->import) ? "yes" : NULL },
 			{ "host", builder->import->host ?: builder->host },

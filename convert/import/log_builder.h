@@ -24,6 +24,8 @@ struct log_builder {
 	char *kernel;
 	char *arch; /* as uname -m prints it */
 	u64 realtime_offset; /* CLOCK_REALTIME less the trace's clock, or 0 */
+	const char *tracer; /* "ftrace", "trace-cmd", "perf", "lttng" or NULL */
+	bool filtered; /* it was limited to some tasks, CPUs or values */
 };
 
 int log_builder_open(struct log_builder *builder, struct import *import,

@@ -38,6 +38,7 @@ struct ftrace_event {
 	u32 pid; /* or NO_TID */
 	const char *comm; /* or NULL; it may be from a later time */
 	u8 nesting; /* NESTING_*, or UNKNOWN_8 */
+	u16 instance; /* which of the tracer's buffers had it; 0 is the top */
 	unsigned int count;
 	struct ftrace_memo *memo; /* or NULL */
 	struct ftrace_field fields[FTRACE_MAX_FIELDS];
@@ -53,6 +54,7 @@ static inline void ftrace_event_reset(struct ftrace_event *event,
 	event->tid = event->pid = NO_TID;
 	event->comm = NULL;
 	event->nesting = UNKNOWN_8;
+	event->instance = 0;
 	event->count = 0;
 	event->memo = NULL;
 }

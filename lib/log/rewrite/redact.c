@@ -9,7 +9,8 @@ bool redact_keeps_fact(const char *key)
 	static const char *const safe[] = {
 		"recorder", "kernel",	   "arch",    "clocksource", "isolated",
 		"online",   "cpus",	   "classes", "source",	     "trigger",
-		"imported", FACT_CUT_FROM, "unended", "partial"
+		"imported", FACT_CUT_FROM, "unended", "partial",     "tracer",
+		"filtered", "woken"
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(safe); i++)
