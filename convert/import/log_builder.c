@@ -44,6 +44,7 @@ int log_builder_open(struct log_builder *builder, struct import *import,
 	*builder = (struct log_builder){
 		.import = import,
 		.translator = translator_new(&ops, builder),
+		.repeats = repeats_new(),
 		.spool = must(fdopen(fd, "w+")),
 	};
 	return 0;
@@ -52,6 +53,7 @@ int log_builder_open(struct log_builder *builder, struct import *import,
 void log_builder_close(struct log_builder *builder)
 {
 	translator_free(builder->translator);
+	repeats_free(builder->repeats);
 	fclose(builder->spool);
 	free(builder->host);
 	free(builder->kernel);
@@ -67,8 +69,11 @@ void log_builder_expect_cpus(struct log_builder *builder, u64 count)
 bool log_builder_take(struct log_builder *builder,
 		      const struct ftrace_event *event)
 {
-	enum translation result = translator_take(builder->translator, event);
+	enum translation result;
 
+	if (!repeats_admit(builder->repeats, event))
+		return true;
+	result = translator_take(builder->translator, event);
 	if (result == NO_ENTRY)
 		translator_keep(builder->translator, event);
 	return result != MALFORMED;
@@ -197,6 +202,7 @@ static void warn_of_flaws(const struct log_builder *builder)
 	const struct translator *translator = builder->translator;
 	struct text step = {};
 
+	repeats_report(builder->repeats, builder->import);
 	if (translator->uncounted_losses)
 		import_warn(builder->import,
 			    "does not count the events of %" PRIu64

@@ -11,11 +11,12 @@
 
 #include "lib/ftrace/translator.h"
 #include "lib/log/writer.h"
-#include "convert/import/import.h"
+#include "convert/import/repeats.h"
 
 struct log_builder {
 	struct import *import;
 	struct translator *translator;
+	struct repeats *repeats;
 	FILE *spool;
 	int spool_error; /* of the first write to it that failed */
 
@@ -34,7 +35,10 @@ int log_builder_open(struct log_builder *builder, struct import *import,
 /* Gives a row to each CPU that the trace says it has, events or none. */
 void log_builder_expect_cpus(struct log_builder *builder, u64 count);
 
-/* Translates @event, or keeps it as foreign.  Returns false if it is malformed. */
+/*
+ * Translates @event, or keeps it as foreign, unless another instance had it.
+ * Returns false if it is malformed.
+ */
 bool log_builder_take(struct log_builder *builder,
 		      const struct ftrace_event *event);
 

@@ -22,6 +22,20 @@ struct dat_reader {
 	u64 bad_records;
 };
 
+static bool take_event(struct dat_reader *reader, struct tracecmd_input *buffer,
+		       struct tep_record *record)
+{
+	u16 instance = 0;
+
+	if (!binary_event_read(&reader->binary, tracecmd_get_tep(buffer),
+			       record))
+		return false;
+	while (reader->buffers.at[instance] != buffer)
+		instance++;
+	reader->binary.event.instance = instance;
+	return log_builder_take(&reader->builder, &reader->binary.event);
+}
+
 static int take_record(struct tracecmd_input *buffer, struct tep_record *record,
 		       int cpu, void *arg)
 {
@@ -37,10 +51,7 @@ static int take_record(struct tracecmd_input *buffer, struct tep_record *record,
 					UNCOUNTED :
 					record->missed_events,
 				0, record->ts);
-	if (!binary_event_read(&reader->binary, tracecmd_get_tep(buffer),
-			       record) ||
-	    !log_builder_take(&reader->builder, &reader->binary.event))
-		reader->bad_records++;
+	reader->bad_records += !take_event(reader, buffer, record);
 	reader->bytes += record->record_size;
 	return subprocess_step(reader->subprocess, reader->bytes, 0) ? 0 : -1;
 }
@@ -107,6 +118,7 @@ static int read_file(struct import *import, struct subprocess *subprocess,
 	ret = log_builder_open(&reader.builder, import, err);
 	if (ret < 0)
 		return ret;
+	reader.builder.tracer = "trace-cmd";
 	read_buffers(&reader, top);
 	ret = log_builder_write(&reader.builder, "a trace.dat", err);
 	log_builder_close(&reader.builder);
