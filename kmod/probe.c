@@ -16,11 +16,14 @@ struct tracepoint_search {
 };
 
 static const struct probe_set *const sets[] = {
-	&target_probes, &rename_probes,	 &task_probes,
-	&lock_probes,	&intr_probes,	 &vector_probes,
-	&signal_probes, &timer_probes,	 &syscall_all_args_probes,
-	&vm_probes,	&syscall_probes, &fault_probes,
-	&disk_probes,	&net_probes,	 &alloc_probes,
+	&target_probes, &rename_probes,
+	&task_probes,	&woken_probes,
+	&lock_probes,	&intr_probes,
+	&vector_probes, &signal_probes,
+	&timer_probes,	&syscall_all_args_probes,
+	&vm_probes,	&syscall_probes,
+	&fault_probes,	&disk_probes,
+	&net_probes,	&alloc_probes,
 };
 
 static atomic_t attached;

@@ -9,7 +9,8 @@
 
 static bool setup_is_valid(const struct rtmon_setup *setup)
 {
-	u32 known = (BIT(CLASS_COUNT) - 1) | RTMON_LOCKS | RTMON_ALL_ARGS;
+	u32 known = (BIT(CLASS_COUNT) - 1) | RTMON_LOCKS | RTMON_ALL_ARGS |
+		    RTMON_WOKEN;
 
 	return !(setup->features & ~known) && !setup->reserved &&
 	       setup->clock <= RTMON_CLOCK_COUNTER &&

@@ -4,19 +4,13 @@
 #include <string.h>
 
 const struct ctf_fact ctf_facts[] = {
-	{ "host", "hostname" },
-	{ "kernel", "kernel_release" },
-	{ "arch", "rtmon_arch" },
-	{ "recorder", "rtmon_recorder" },
-	{ "classes", "rtmon_classes" },
-	{ "cpus", "rtmon_cpus" },
-	{ "online", "rtmon_online" },
-	{ "isolated", "rtmon_isolated" },
-	{ "imported", "rtmon_imported" },
-	{ "partial", "rtmon_partial" },
-	{ "unended", "rtmon_unended" },
-	{ "redacted", "rtmon_redacted" },
-	{},
+	{ "host", "hostname" },		  { "kernel", "kernel_release" },
+	{ "arch", "rtmon_arch" },	  { "recorder", "rtmon_recorder" },
+	{ "classes", "rtmon_classes" },	  { "cpus", "rtmon_cpus" },
+	{ "online", "rtmon_online" },	  { "isolated", "rtmon_isolated" },
+	{ "imported", "rtmon_imported" }, { "partial", "rtmon_partial" },
+	{ "unended", "rtmon_unended" },	  { "woken", "rtmon_woken" },
+	{ "redacted", "rtmon_redacted" }, {},
 };
 
 /* The export writes the fields in this order. */

@@ -29,6 +29,8 @@
 #define RTMON_CLASS(class) (1U << (class))
 #define RTMON_LOCKS (1U << 24)
 #define RTMON_ALL_ARGS (1U << 25)
+/* Adds WOKEN to the task class.  The module of 0.1.0 refuses it with EINVAL. */
+#define RTMON_WOKEN (1U << 26)
 
 struct rtmon_setup {
 	__u32 features;

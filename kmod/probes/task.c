@@ -111,6 +111,27 @@ HOT_PROBE(on_waking, TP_PROTO(void *data, struct task_struct *task),
 	return true;
 }
 
+static noinline void record_woken(void *data, struct task_struct *task)
+{
+	struct rec_woken *event = event_begin(data, EV_WOKEN, sizeof(*event));
+
+	if (!event)
+		return;
+	event->target = task->pid;
+	event->target_cpu = task_cpu(task);
+	event_commit(data);
+}
+
+/*
+ * The waker holds the lock of the task's run queue, so no switch is under way
+ * there: a task that has its CPU now was woken before it could sleep.
+ */
+static void on_wakeup(void *data, struct task_struct *task)
+{
+	if (unlikely(task_is_on_cpu(task)) && task != current)
+		record_woken(data, task);
+}
+
 static void on_migrate(void *data, struct task_struct *task, int to_cpu)
 {
 	struct rec_migrate *event;
@@ -251,6 +272,11 @@ static const struct probe probes[] = {
 const struct probe_set task_probes = {
 	.needs = RTMON_CLASS(CLASS_TASK),
 	.probes = probes,
+};
+
+const struct probe_set woken_probes = {
+	.needs = RTMON_CLASS(CLASS_TASK) | RTMON_WOKEN,
+	.probes = (const struct probe[]){ PROBE(sched_wakeup, on_wakeup), {} },
 };
 
 /* Without this class, CONTEXT records are all that names a task. */

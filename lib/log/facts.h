@@ -11,6 +11,8 @@
 #define FACT_REDACTED "redacted"
 /* It lets rtmond's --keep remove the log, so no copy may have it. */
 #define FACT_SERIES "series"
+/* Each wake-up that ends while its target has another CPU has a WOKEN event. */
+#define FACT_WOKEN "woken"
 
 struct log_fact {
 	const char *key; /* NULL ends a list */

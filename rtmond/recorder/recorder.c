@@ -119,6 +119,7 @@ int recorder_open_logs(struct recorder *recorder, struct log_output *output,
 
 	output->config = config;
 	output->missing = recorder->missing;
+	output->has_woken = recorder->recording.has_woken;
 	recorder->output = output;
 	if (config->flight.size)
 		recorder->recording.sink = flight_sink_new(output);

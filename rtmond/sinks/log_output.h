@@ -41,6 +41,7 @@ struct log_output {
 	const struct recording_config *config;
 	const char *command;
 	const char *missing;
+	bool has_woken;
 	char *series; /* what numbered logs' files are called; or NULL */
 	unsigned int next_number;
 };

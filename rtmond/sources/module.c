@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "lib/log/facts.h"
 #include "rtmond/sources/module_device.h"
 #include "rtmond/sources/module_notes.h"
 #include "rtmond/sources/module_ring.h"
@@ -282,6 +283,8 @@ int module_source_open(struct recording *recording, struct source **source,
 		.fd = -1,
 		.poll_ns = ring_poll_ns(recording->config->buffer_size),
 	};
+	recording->has_woken = setup.features & RTMON_WOKEN &&
+			       !fact_has_word(setup.missing, "sched_wakeup");
 	if (setup.missing[0])
 		module->source.missing =
 			new_string("this kernel lacks %s; the rest is recorded",

@@ -220,6 +220,17 @@ static void join_fact(struct facts *facts, const struct log_fact *fact)
 	}
 }
 
+/* The lack of a WOKEN says something only if every log would have had one. */
+static bool holds_for_merge(const struct merge *merge, const char *key)
+{
+	if (strcmp(key, FACT_WOKEN) != 0)
+		return strcmp(key, FACT_CUT_FROM) != 0;
+	array_for_each(part, &merge->parts)
+		if (CPU_COUNT(&part->cpus) && !log_fact(part->log, key))
+			return false;
+	return true;
+}
+
 static u64 start_of(const struct merge_part *part)
 {
 	return log_status(part->log).start_monotonic_ns;
@@ -248,7 +259,7 @@ int merge_plan(struct merge *merge, struct log *const *logs, size_t count,
 		part->to_ns = part->from_ns + log_status(part->log).end_ns;
 		merge->end_ns = MAX(merge->end_ns, part->to_ns);
 		for_each_fact(fact, log_facts(part->log))
-			if (strcmp(fact->key, FACT_CUT_FROM) != 0)
+			if (holds_for_merge(merge, fact->key))
 				join_fact(&merge->facts, fact);
 	}
 	return check_pairs(merge, err) ?: join_dictionaries(merge, err);

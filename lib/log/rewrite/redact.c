@@ -10,7 +10,7 @@ bool redact_keeps_fact(const char *key)
 		"recorder", "kernel",	   "arch",    "clocksource", "isolated",
 		"online",   "cpus",	   "classes", "source",	     "trigger",
 		"imported", FACT_CUT_FROM, "unended", "partial",     "tracer",
-		"filtered", "woken"
+		"filtered", FACT_WOKEN
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(safe); i++)

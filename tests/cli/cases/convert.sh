@@ -320,6 +320,16 @@ test_logs_that_would_double_events_do_not_merge() {
 	refuses 1 'both record process 10 at the same time' rtview dump kernel.txt user.txt
 }
 
+test_a_merge_promises_woken_only_if_each_kernel_log_does() {
+	recording new 5000 0 task <<< '%fact woken yes'
+	recording user 5200 '' user < /dev/null
+	recording old 7000 0 task < /dev/null
+	rtview convert new.txt user.txt -o - --from 0.5 --redact | rtview convert - -o kept.txt --format text
+	contains kept.txt '^%fact woken "yes"$'
+	rtview convert new.txt old.txt -o mixed.txt --format text
+	equal "$(grep -c '^%fact woken' mixed.txt)" 0
+}
+
 test_copies_keep_where_a_log_came_from() {
 	local options
 
