@@ -24,7 +24,6 @@ struct ftrace_text_reader {
 	u64 overwritten; /* and not yet in a K15 */
 	u64 missed[MAX_CPUS]; /* before the CPU's next event; or 0 */
 	bool starts_late[MAX_CPUS];
-	bool in_ticks;
 	bool is_graph;
 };
 
@@ -142,7 +141,7 @@ static void take_event(struct ftrace_text_reader *reader,
 	end_stack(reader);
 	write_losses(reader, event->cpu, event->ns);
 	reader->entries++;
-	reader->in_ticks |= parsed->in_ticks;
+	reader->builder.in_ticks |= parsed->in_ticks;
 	if (!strcmp(event->name, "kernel_stack") ||
 	    !strcmp(event->name, "user_stack"))
 		reader->stack = parsed;
@@ -194,10 +193,6 @@ static void finish(struct ftrace_text_reader *reader)
 			    " of the %" PRIu64 " events that its header counts",
 			    reader->entries, reader->promised);
 	}
-	if (reader->in_ticks)
-		import_warn(
-			import,
-			"has times with no unit (trace_clock counter or x86-tsc): a tick is shown as a nanosecond");
 }
 
 static int import_ftrace_text(struct import *import, struct error *err)

@@ -71,7 +71,8 @@ bool log_builder_take(struct log_builder *builder,
 {
 	enum translation result;
 
-	if (!repeats_admit(builder->repeats, event))
+	if (!builder->has_one_instance &&
+	    !repeats_admit(builder->repeats, event))
 		return true;
 	result = translator_take(builder->translator, event);
 	if (result == NO_ENTRY)
@@ -218,6 +219,27 @@ static void warn_of_flaws(const struct log_builder *builder)
 	text_free(&step);
 }
 
+/* A clock that is in ticks, or coarse, puts the whole log in doubt. */
+static void doubt_clock(const struct log_builder *builder)
+{
+	struct translator *translator = builder->translator;
+
+	if (!builder->in_ticks && !builder->clock_step_ns)
+		return;
+	anomalies_add(&translator->steps_back,
+		      (struct anomaly){
+			      .from_ns = (s64)translator->first_ns,
+			      .to_ns = (s64)translator->last_ns,
+			      .size_ns = builder->clock_step_ns ?:
+								  UNKNOWN_ERROR,
+			      .count = 1,
+			      .pid = NO_TID,
+			      .cpu = NO_CPU,
+			      .cause = builder->in_ticks ? ANOMALY_TICKS :
+							   ANOMALY_COARSE,
+		      });
+}
+
 int log_builder_write(struct log_builder *builder, const char *format,
 		      struct error *err)
 {
@@ -237,6 +259,7 @@ int log_builder_write(struct log_builder *builder, const char *format,
 			       builder->realtime_offset);
 	log_builder_write_sync(writer, translator->last_ns,
 			       builder->realtime_offset);
+	doubt_clock(builder);
 	log_write_anomalies(writer, &translator->steps_back);
 	copy_runs(builder, writer);
 	log_write_end(writer);

@@ -27,6 +27,9 @@ struct log_builder {
 	u64 realtime_offset; /* CLOCK_REALTIME less the trace's clock, or 0 */
 	const char *tracer; /* "ftrace", "trace-cmd", "perf", "lttng" or NULL */
 	bool filtered; /* it was limited to some tasks, CPUs or values */
+	bool has_one_instance; /* so no event can be another's copy */
+	bool in_ticks; /* its times are not nanoseconds, and have no known unit */
+	s64 clock_step_ns; /* if its clock is too coarse to trust, or else 0 */
 };
 
 int log_builder_open(struct log_builder *builder, struct import *import,

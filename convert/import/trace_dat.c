@@ -5,41 +5,51 @@
 #include <trace-cmd.h>
 
 #include "lib/ftrace/binary.h"
+#include "convert/import/dat_clock.h"
 #include "convert/import/log_builder.h"
 #include "convert/import/importer.h"
 #include "convert/import/subprocess.h"
 
-#define DAT_MAGIC "\x17\x08\x44tracing"
 /* The library may hold all of a compressed file, unpacked. */
 #define MEMORY_RATIO 16
+/* The timers among so many records give a cycle counter's rate well enough. */
+#define CALIBRATION_RECORDS (1024 * 1024UL)
+
+/* The library exports this, but declares it in a header that is not installed. */
+void tracecmd_set_flag(struct tracecmd_input *handle, int flag);
+#define TRACECMD_FL_RAW_TS 8
 
 struct dat_reader {
 	struct log_builder builder;
 	struct subprocess *subprocess;
+	struct dat_options options;
+	struct dat_clock clock;
 	ARRAY(struct tracecmd_input *) buffers;
 	struct binary_event binary;
+	u64 records; /* of the calibration */
 	u64 bytes;
 	u64 bad_records;
 };
 
 static bool take_event(struct dat_reader *reader, struct tracecmd_input *buffer,
-		       struct tep_record *record)
+		       struct tep_record *record, u64 ns)
 {
-	u16 instance = 0;
+	struct ftrace_event *event = &reader->binary.event;
 
 	if (!binary_event_read(&reader->binary, tracecmd_get_tep(buffer),
 			       record))
 		return false;
-	while (reader->buffers.at[instance] != buffer)
-		instance++;
-	reader->binary.event.instance = instance;
-	return log_builder_take(&reader->builder, &reader->binary.event);
+	event->ns = ns;
+	while (reader->buffers.at[event->instance] != buffer)
+		event->instance++;
+	return log_builder_take(&reader->builder, event);
 }
 
 static int take_record(struct tracecmd_input *buffer, struct tep_record *record,
 		       int cpu, void *arg)
 {
 	struct dat_reader *reader = arg;
+	u64 ns = dat_clock_ns(&reader->clock, record->ts);
 
 	if ((unsigned int)record->cpu >= MAX_CPUS) {
 		reader->bad_records++;
@@ -50,77 +60,155 @@ static int take_record(struct tracecmd_input *buffer, struct tep_record *record,
 				record->missed_events < 0 ?
 					UNCOUNTED :
 					record->missed_events,
-				0, record->ts);
-	reader->bad_records += !take_event(reader, buffer, record);
+				0, ns);
+	reader->bad_records += !take_event(reader, buffer, record, ns);
 	reader->bytes += record->record_size;
 	return subprocess_step(reader->subprocess, reader->bytes, 0) ? 0 : -1;
 }
 
-static void learn_machine(struct kernel_traits *traits, struct tep_handle *tep)
+static int sample_clock(struct tracecmd_input *buffer,
+			struct tep_record *record, int cpu, void *arg)
 {
-	traits->x86 = tep_find_event_by_name(tep, NULL, "local_timer_entry") ||
-		      tep_find_event_by_name(tep, NULL, "page_fault_user");
-	traits->wide = tep_get_header_page_size(tep) == sizeof(u64);
+	struct dat_reader *reader = arg;
+	const struct ftrace_event *event = &reader->binary.event;
+	s64 now;
+
+	if (binary_event_read(&reader->binary, tracecmd_get_tep(buffer),
+			      record) &&
+	    !strcmp(event->name, "hrtimer_expire_entry") &&
+	    ftrace_decimal(event, "now", &now))
+		dat_clock_sample(&reader->clock, record->ts, now);
+	return ++reader->records < CALIBRATION_RECORDS ? 0 : -1;
 }
 
-static void read_buffers(struct dat_reader *reader, struct tracecmd_input *top)
+/* Returns NULL if the instance is fit to read, and otherwise why it is not. */
+static const char *add_instance(struct dat_reader *reader,
+				struct tracecmd_input *top, int index)
 {
-	struct import *import = reader->builder.import;
+	struct tracecmd_input *buffer;
 
-	*array_push(&reader->buffers) = top;
-	for (int i = 0; i < tracecmd_buffer_instances(top); i++) {
-		struct tracecmd_input *buffer =
-			tracecmd_buffer_instance_handle(top, i);
-
-		if (buffer)
-			*array_push(&reader->buffers) = buffer;
-		else
-			import_flaw(import,
-				    "has an instance, %s, that cannot be read",
-				    tracecmd_buffer_instance_name(top, i));
-	}
-	learn_machine(&reader->builder.translator->traits,
-		      tracecmd_get_tep(top));
-	log_builder_expect_cpus(&reader->builder,
-				tep_get_cpus(tracecmd_get_tep(top)));
-	tracecmd_iterate_events_multi(reader->buffers.at,
-				      (int)reader->buffers.count, take_record,
-				      reader);
-	if (reader->bad_records)
-		import_flaw(import,
-			    "has %" PRIu64 " record%s that cannot be read",
-			    reader->bad_records,
-			    reader->bad_records == 1 ? "" : "s");
-	free(reader->buffers.at);
+	if (!dat_clock_is_shared(&reader->clock, &reader->options,
+				 tracecmd_buffer_instance_name(top, index)))
+		return "is left out, since it has a clock of its own: give each instance the same clock with -C";
+	buffer = tracecmd_buffer_instance_handle(top, index);
+	if (!buffer)
+		return "cannot be read";
+	*array_push(&reader->buffers) = buffer;
+	return NULL;
 }
 
 /* The library's handles are not closed: they end with the subprocess. */
-static int read_file(struct import *import, struct subprocess *subprocess,
-		     void *unused, struct error *err)
+static int open_buffers(struct dat_reader *reader, bool warns,
+			struct error *err)
 {
-	struct dat_reader reader = { .subprocess = subprocess };
-	struct tracecmd_input *top;
-	struct stat status = {};
-	int ret;
+	struct import *import = reader->builder.import;
+	struct tracecmd_input *top =
+		tracecmd_open_head(import->file, TRACECMD_FL_LOAD_NO_PLUGINS);
 
-	stat(import->file, &status);
-	subprocess_limit_memory(MEMORY_RATIO * status.st_size);
-	tracecmd_set_loglevel(TEP_LOG_NONE);
-	top = tracecmd_open_head(import->file, TRACECMD_FL_LOAD_NO_PLUGINS);
 	if (!top)
 		return error_set(
 			err, -EINVAL,
 			"is a trace.dat whose header libtracecmd cannot read: it is cut short, damaged, or not of version 6 or 7");
+	if (reader->clock.unit != UNIT_NS)
+		tracecmd_set_flag(top, TRACECMD_FL_RAW_TS);
 	if (tracecmd_init_data(top) < 0)
 		return error_set(
 			err, -EINVAL,
 			"is a trace.dat whose events libtracecmd cannot find: it is cut short or damaged");
-	ret = log_builder_open(&reader.builder, import, err);
+	reader->buffers.count = 0;
+	*array_push(&reader->buffers) = top;
+	for (int i = 0; i < tracecmd_buffer_instances(top); i++) {
+		const char *why = add_instance(reader, top, i);
+
+		if (why && warns)
+			import_flaw(import, "has an instance, %s, that %s",
+				    tracecmd_buffer_instance_name(top, i), why);
+	}
+	return 0;
+}
+
+static void calibrate(struct dat_reader *reader)
+{
+	struct dat_clock *clock = &reader->clock;
+
+	if (open_buffers(reader, false, &(struct error){}) < 0)
+		return;
+	tracecmd_iterate_events_multi(reader->buffers.at,
+				      (int)reader->buffers.count, sample_clock,
+				      reader);
+	dat_clock_calibrate(clock);
+	if (clock->unit == UNIT_SCALED)
+		import_warn(
+			reader->builder.import,
+			"has times in ticks: they are converted at %.1f MHz, which is the rate that its timers show",
+			1e3 * NSEC_PER_SEC /
+				(double)dat_clock_ns(clock, NSEC_PER_SEC));
+}
+
+static void learn_clock(struct dat_reader *reader)
+{
+	struct log_builder *builder = &reader->builder;
+	struct dat_clock *clock = &reader->clock;
+
+	dat_clock_choose(clock, &reader->options);
+	if (clock->unit == UNIT_CYCLES)
+		calibrate(reader);
+	builder->translator->monotonic = clock->is_monotonic;
+	builder->in_ticks = clock->unit == UNIT_CYCLES ||
+			    clock->unit == UNIT_EVENTS;
+	if (clock->unit == UNIT_UPTIME)
+		builder->clock_step_ns = UPTIME_STEP_NS;
+}
+
+static void learn_machine(struct log_builder *builder, struct tep_handle *tep)
+{
+	struct kernel_traits *traits = &builder->translator->traits;
+
+	traits->x86 = tep_find_event_by_name(tep, NULL, "local_timer_entry") ||
+		      tep_find_event_by_name(tep, NULL, "page_fault_user");
+	traits->wide = tep_get_header_page_size(tep) == sizeof(u64);
+	log_builder_expect_cpus(builder, tep_get_cpus(tep));
+}
+
+static int read_buffers(struct dat_reader *reader, struct error *err)
+{
+	struct log_builder *builder = &reader->builder;
+	int ret = open_buffers(reader, true, err);
+
 	if (ret < 0)
 		return ret;
-	reader.builder.tracer = "trace-cmd";
-	read_buffers(&reader, top);
-	ret = log_builder_write(&reader.builder, "a trace.dat", err);
+	builder->tracer = "trace-cmd";
+	builder->filtered = reader->options.follows_tasks;
+	builder->has_one_instance = reader->buffers.count == 1;
+	learn_machine(builder, tracecmd_get_tep(reader->buffers.at[0]));
+	tracecmd_iterate_events_multi(reader->buffers.at,
+				      (int)reader->buffers.count, take_record,
+				      reader);
+	if (reader->bad_records)
+		import_flaw(builder->import,
+			    "has %" PRIu64 " record%s that cannot be read",
+			    reader->bad_records,
+			    reader->bad_records == 1 ? "" : "s");
+	return log_builder_write(builder, "a trace.dat", err);
+}
+
+static int read_file(struct import *import, struct subprocess *subprocess,
+		     void *unused, struct error *err)
+{
+	struct dat_reader reader = { .subprocess = subprocess };
+	int ret = log_builder_open(&reader.builder, import, err);
+	struct stat status = {};
+
+	if (ret < 0)
+		return ret;
+	stat(import->file, &status);
+	subprocess_limit_memory(MEMORY_RATIO * status.st_size);
+	tracecmd_set_loglevel(TEP_LOG_NONE);
+	dat_options_read(&reader.options, import->file);
+	learn_clock(&reader);
+	ret = read_buffers(&reader, err);
+	free(reader.buffers.at);
+	dat_options_free(&reader.options);
 	log_builder_close(&reader.builder);
 	return ret;
 }

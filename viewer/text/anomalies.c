@@ -37,6 +37,15 @@ static void text_cause(struct text *text, const struct anomaly *anomaly)
 			text,
 			"times come from a cycle counter that the kernel gave up");
 		break;
+	case ANOMALY_TICKS:
+		text_add(
+			text,
+			"times are ticks with no unit, each shown as a nanosecond");
+		break;
+	case ANOMALY_COARSE:
+		text_add(text, "times move only in steps of ");
+		text_duration(text, anomaly->size_ns);
+		break;
 	default:
 		text_clock_of(text, anomaly);
 		text_add(text, " is wrong");
@@ -46,6 +55,12 @@ static void text_cause(struct text *text, const struct anomaly *anomaly)
 void text_anomaly(struct text *text, const struct anomaly *anomaly)
 {
 	text_cause(text, anomaly);
+	/* These two are faults of the chosen clock, and last as long as the trace. */
+	if (anomaly->cause == ANOMALY_TICKS ||
+	    anomaly->cause == ANOMALY_COARSE) {
+		text_add(text, "; record with the trace clock mono");
+		return;
+	}
 	if (anomaly->size_ns != UNKNOWN_ERROR) {
 		text_add(text, " by ");
 		text_duration(text, anomaly->size_ns);
