@@ -1,0 +1,153 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash disable=SC2154,SC2034 # run sets top; the makers read order
+# The clocks of a trace.dat, and ftrace's instances.
+
+# shellcheck source=tests/cli/import/makers.sh
+. "$top/tests/cli/import/makers.sh"
+
+# put_block SIZE TEXT: the text, which has no backslash, after its length.
+put_block() {
+	put_number "$1" ${#2}
+	bytes+=$2
+}
+
+# put_format NAME ID FIELD...: each field has 64 bits.
+put_format() {
+	local text field offset=8 line='\tfield:%s;\toffset:%s;\tsize:%s;\tsigned:0;\n'
+
+	# shellcheck disable=SC2059 # the line is a format
+	printf -v text "name: $1\nID: $2\nformat:\n$line$line\n" 'short common_type' 0 2 'int common_pid' 4 4
+	for field in "${@:3}"; do
+		# shellcheck disable=SC2059
+		printf -v text "%s$line" "$text" "u64 $field" $offset 8
+		offset=$((offset + 8))
+	done
+	put_block 8 "$text"$'\nprint fmt: ""\n'
+}
+
+# put_option ID TEXT
+put_option() {
+	put_number 2 "$1"
+	put_number 4 $((${#2} + 1))
+	bytes+=$2'\x00'
+}
+
+# put_timers STEP: a page of eight timers, STEP readings apart.  Each was due
+# 10 ms after the last, and says that it expired 1 us late.
+put_timers() {
+	local timer due
+
+	put_value page u64/$((100 * $1)),u64/$((8 * 64))
+	for ((timer = 1; timer <= 8; timer++)); do
+		due=$(((100 + timer) * 10000000 - 5000))
+		put_value start "u32/8,u32/1,u32/5,u64/1,u64/$due,u64/$due"
+		put_value expiry "u32/$(($1 << 5 | 6)),u32/2,u32/5,u64/1,u64/$((due + 1000))"
+	done
+}
+
+# mkdat FILE CLOCK STEP: version 6, with one CPU.  These variables add to it:
+#   expiry       another name for the timers' expiries, which then show no rate
+#   multiplier   as from --tsc2nsec, with a shift of 31
+#   statistics   the text of an option, for each of the instances top and two
+mkdat() {
+	local bytes='\x17\x08\x44tracing6\x00\x00\x08\x00\x10\x00\x00header_page\x00' text
+
+	printf -v text '\tfield: %s;\toffset:%s;\tsize:%s;\tsigned:0;\n' \
+		'u64 timestamp' 0 8 'local_t commit' 8 8 'char data' 16 4080
+	put_block 8 "$text"
+	bytes+='header_event\x00'
+	put_value counts u64/0,u32/0,u32/1,str/timer,u32/2
+	put_format hrtimer_start 1 hrtimer expires softexpires
+	put_format "${expiry:-hrtimer_expire_entry}" 2 hrtimer now
+	put_value counts u32/0,u32/0,u64/0,u32/1
+	bytes+='options  \x00'
+	put_option 4 "local [$2] x86-tsc"
+	[[ ! ${multiplier:-} ]] || put_value option "u16/14,u32/16,u32/$multiplier,u32/31,u64/0"
+	if [[ ${statistics:-} ]]; then
+		put_option 2 "entries: 16 now ts: ${statistics% *}"
+		put_option 2 $'\nBuffer: two\n'
+		put_option 2 "entries: 16 now ts: ${statistics#* }"
+		put_value option u16/3,u32/12,u64/3000,str/two
+	fi
+	put_value data u16/0,str/flyrecord,u64/4096,u64/4096
+	put_block 8 "[$2]"
+	printf %b "$bytes" > "$1"
+	truncate -s 3000 "$1"
+	bytes=''
+	put_value data str/flyrecord,u64/4096,u64/4096
+	printf %b "$bytes" >> "$1"
+	truncate -s 4096 "$1"
+	bytes=''
+	put_timers "$3"
+	printf %b "$bytes" >> "$1"
+	truncate -s 8192 "$1"
+}
+
+# dat_clock_of FILE: its length in microseconds, and the causes of its doubts.
+dat_clock_of() {
+	rtview stats --json "$1" 2> said | jq -c '[(.to_ns / 1000 | round), .clock.anomalies[].cause]'
+}
+
+test_dat_ticks_become_times_if_the_file_shows_their_rate() {
+	mkdat timers.dat x86-tsc 26000000
+	equal "$(dat_clock_of timers.dat)" '[80000]'
+	contains said 'converted at 2600.0 MHz'
+	# libtracecmd would take this multiplier for a negative one.
+	expiry=other multiplier=$((1 << 31)) mkdat slow.dat x86-tsc 10000000
+	equal "$(dat_clock_of slow.dat)" '[80000]'
+	expiry=other multiplier=$((1 << 30)) mkdat fast.dat x86-tsc 20000000
+	equal "$(dat_clock_of fast.dat)" '[80000]'
+	# With no -C, --tsc2nsec stores a multiplier for a clock that needs none.
+	multiplier=$((1 << 30)) mkdat needless.dat global 10000000
+	equal "$(dat_clock_of needless.dat)" '[80000]'
+}
+
+test_dat_ticks_of_no_known_length_are_doubted() {
+	expiry=other mkdat cycles.dat x86-tsc 26000000
+	exits 1 rtview check cycles.dat
+	contains out 'clock is in doubt: times are ticks with no unit'
+	mkdat counter.dat counter 2
+	equal "$(dat_clock_of counter.dat)" '[0,"ticks"]'
+	mkdat uptime.dat uptime 1
+	equal "$(dat_clock_of uptime.dat)" '[80000,"coarse"]'
+	contains said 'only in steps of 10.0 ms'
+}
+
+test_text_in_ticks_is_doubted_by_why() {
+	instance_lines '' 0 20 | sed 's/ 100\./ 100/' > ticks.txt
+	rtview why ticks.txt 2> said | head -1 > out
+	contains out 'cannot tell, since the log.s clock is in doubt: times are ticks'
+}
+
+test_dat_clock_mono_says_how_late_a_timer_was() {
+	local clock
+
+	for clock in mono:5000 boot:1000; do
+		mkdat late.dat "${clock%:*}" 10000000
+		equal "$(rtview dump --json late.dat 2>&1 | jq -sc 'map(.args.late_ns // empty) | unique')" \
+			"[${clock#*:}]"
+	done
+}
+
+test_dat_instances_share_their_events_unless_their_clocks_differ() {
+	statistics='2.000000 2.000900' mkdat same.dat mono 10000000
+	exits 0 rtview check same.dat
+	contains out 'ok; 16 events'
+	statistics='2.000000 1.600000' mkdat other.dat mono 10000000
+	exits 1 rtview check other.dat
+	contains said 'an instance, two, that is left out, since it has a clock of its own'
+}
+
+# instance_lines PREFIX FIRST END [MICROSECONDS]: a loop's cycles, as that instance has them, so much later.
+instance_lines() {
+	local cycle us line='%-5s%16s-%-7s [000] 100.%06d: %s\n'
+	local in='prev_comm=swapper/0 prev_pid=0 prev_prio=120 prev_state=R ==> next_comm=loop next_pid=50 next_prio=49'
+	local out='prev_comm=loop prev_pid=50 prev_prio=49 prev_state=S ==> next_comm=swapper/0 next_pid=0 next_prio=120'
+
+	for ((cycle = $2; cycle < $3; cycle++)); do
+		us=$((cycle * 5000 + ${4:-0}))
+		# shellcheck disable=SC2059 # the line is a format
+		printf "$line" "$1" '<idle>' 0 $us 'sched_waking: comm=loop pid=50 prio=49 target_cpu=000' \
+			"$1" '<idle>' 0 $((us + 3)) "sched_switch: $in" "$1" loop 50 $((us + 300)) "sched_switch: $out"
+	done
+}
