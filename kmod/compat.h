@@ -82,11 +82,15 @@ enum { NR32_read = 3, NR32_write = 4, NR32_sched_yield = 158 };
 #define raw_task_state(task) ((unsigned int)READ_ONCE((task)->state))
 #endif
 
-#ifdef HAVE_TASK_STATE_ARGUMENT
-#define state_index(task, state) __task_state_index(state, (task)->exit_state)
+/* Whether it runs or waits for a CPU, whatever state it has asked for. */
+static __always_inline bool task_is_queued(const struct task_struct *task)
+{
+#ifdef HAVE_DELAYED_DEQUEUE
+	return READ_ONCE(task->on_rq) && !READ_ONCE(task->se.sched_delayed);
 #else
-#define state_index(task, state) task_state_index((struct task_struct *)(task))
+	return READ_ONCE(task->on_rq);
 #endif
+}
 
 #ifndef PF_USER_WORKER
 #define PF_USER_WORKER 0

@@ -4,9 +4,9 @@
  * TRY_NAME alone, and defines HAVE_NAME for compat.h if that succeeds.
  */
 
-#ifdef TRY_TASK_STATE_ARGUMENT
+#ifdef TRY_DELAYED_DEQUEUE
 #include <linux/sched.h>
-void *answer = __task_state_index;
+size_t answer = offsetof(struct sched_entity, sched_delayed);
 #endif
 
 #ifdef TRY_TASK_STATE_RENAMED

@@ -126,7 +126,7 @@ static long fetch_notes(struct rtmon_recording *recording, unsigned int command,
 	if (command == RTMON_IOC_LABELS)
 		ret = labels_describe(recording->labels, notes);
 	else
-		snapshot_describe_tasks(notes);
+		snapshot_describe_tasks(notes, recording->use_counter);
 	if (!ret && notes->wanted <= request->size)
 		ret = copy_notes(u64_to_user_ptr(request->records), notes);
 	return ret ?: notes->wanted;

@@ -29,6 +29,6 @@ static inline void *notes_add(struct notes *notes, u8 id, size_t size)
 
 /* Calls for one recording do not overlap. */
 int labels_describe(struct labels *labels, struct notes *notes);
-void snapshot_describe_tasks(struct notes *notes);
+void snapshot_describe_tasks(struct notes *notes, bool use_counter);
 
 #endif

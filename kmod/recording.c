@@ -38,7 +38,7 @@ static size_t ring_pages(const struct rtmon_recording *recording)
 }
 
 /* An offline CPU has its ring too, so hotplug needs no attention. */
-static int allocate_rings(struct rtmon_recording *recording, bool use_counter)
+static int allocate_rings(struct rtmon_recording *recording)
 {
 	u64 pages = cpumask_weight(recording->cpus) * ring_pages(recording);
 	unsigned int cpu;
@@ -55,7 +55,7 @@ static int allocate_rings(struct rtmon_recording *recording, bool use_counter)
 		if (!ring->pages)
 			return -ENOMEM;
 		ring->mask = recording->ring_size - 1;
-		ring->use_counter = use_counter;
+		ring->use_counter = recording->use_counter;
 	}
 	return 0;
 }
@@ -97,6 +97,7 @@ struct rtmon_recording *recording_create(struct rtmon_setup *setup)
 	oom_watch_begin(&recording->oom_watch);
 	recording->features = setup->features | RTMON_CLASS(CLASS_META);
 	recording->ring_size = setup->ring_size;
+	recording->use_counter = setup->clock == RTMON_CLOCK_COUNTER;
 	recording->rings = alloc_percpu(struct ring);
 	recording->labels = memory_alloc_block(sizeof(*recording->labels));
 	if (!recording->rings || !recording->labels)
@@ -104,7 +105,7 @@ struct rtmon_recording *recording_create(struct rtmon_setup *setup)
 	ret = choose_cpus(recording, setup);
 	if (ret)
 		goto err_free;
-	ret = allocate_rings(recording, setup->clock == RTMON_CLOCK_COUNTER);
+	ret = allocate_rings(recording);
 	if (ret)
 		goto err_free;
 	ret = probes_attach(recording, setup);
@@ -161,8 +162,11 @@ void recording_switch(struct rtmon_recording *recording, bool on)
 {
 	unsigned int cpu;
 
+	/* A wake-up is lost for good if its CPU is off while its target's is on. */
+	preempt_disable();
 	for_each_cpu(cpu, recording->cpus)
 		ring_switch(per_cpu_ptr(recording->rings, cpu), on);
+	preempt_enable();
 }
 
 int recording_poll(struct rtmon_recording *recording,

@@ -24,6 +24,7 @@ struct rtmon_recording {
 	u32 features;
 
 	u32 ring_size;
+	bool use_counter;
 	cpumask_var_t cpus;
 	struct list_head attachments;
 	struct fault_counters *fault_counters;

@@ -84,7 +84,7 @@ struct rtmon_notes {
 #define RTMON_IOC_START _IO(RTMON_IOC, 0x83)
 #define RTMON_IOC_STOP _IO(RTMON_IOC, 0x84)
 #define RTMON_IOC_POLL _IOWR(RTMON_IOC, 0x85, struct rtmon_poll)
-/* LABEL and TASK records, with no time and no level. */
+/* LABEL records, with no time and no level; and TASK records, with no TIME. */
 #define RTMON_IOC_LABELS _IOW(RTMON_IOC, 0x86, struct rtmon_notes)
 #define RTMON_IOC_TASKS _IOW(RTMON_IOC, 0x87, struct rtmon_notes)
 

@@ -54,14 +54,42 @@ static void add(struct module_notes *notes, const u8 *note, size_t size,
 		recording_write_notes(recording, recording->clock, &notes->run);
 }
 
+/* Returns the first time from @clock on that has the low bits of @note's. */
+static u64 time_from(u64 clock, const u8 *note)
+{
+	const struct rec_head *head = (const void *)note;
+
+	return clock + ((head->time - clock) & RECORD_TIME_MASK);
+}
+
+/*
+ * A note has only the low bits of its time.  This returns the latest epoch for
+ * the first one that lets the last be no later than @end.  A late note does no
+ * harm, since events overrule it, but an early one tells of a state too soon.
+ */
+static u64 first_epoch(const struct module_notes *notes, u64 end)
+{
+	u64 last = 0;
+
+	for (size_t at = 0, size; (size = size_at(notes, at)); at += size)
+		last = time_from(last, notes->fetched.at + at);
+	return record_epoch(end - last);
+}
+
 void module_notes_write_tasks(struct module_notes *notes, int fd,
 			      struct recording *recording)
 {
-	u64 clock = clock_now(recording->clock);
+	u64 begin = clock_now(recording->clock), clock;
 
 	fetch(notes, fd, RTMON_IOC_TASKS);
-	for (size_t at = 0, size; (size = size_at(notes, at)); at += size)
-		add(notes, notes->fetched.at + at, size, clock, recording);
+	clock = first_epoch(notes, clock_now(recording->clock));
+	for (size_t at = 0, size; (size = size_at(notes, at)); at += size) {
+		const u8 *note = notes->fetched.at + at;
+
+		clock = time_from(clock, note);
+		/* An older module gives every note the time 0. */
+		add(notes, note, size, MAX(clock, begin), recording);
+	}
 	recording_write_notes(recording, recording->clock, &notes->run);
 }
 

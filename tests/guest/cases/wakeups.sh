@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: MIT
+# Wake-ups that meet a thread as it goes to sleep, against the thread's own clock.
+
+kinds=(futex signal self migrated)
+
+in_guest() {
+	local kind
+
+	for kind in "${kinds[@]}"; do
+		record "$kind" -m task,user -- wakeups "$kind"
+	done
+	pollers rtmond -o snapshot.rtm -m task -t 0.001 > snapshot.facts
+
+	rmmod rtmon
+	insmod /rtmon.ko skip=sched_wakeup
+	record lacking -t 0.001
+	rmmod rtmon
+	insmod /rtmon.ko
+}
+
+# The sleeper's part of the log, as words.
+story='phase("rounds") | map(
+	if .args.name == "due" then "nap"
+	elif .args.next == fact.sleeper then "in"
+	elif .args.prev == fact.sleeper then .args.prev_state
+	elif .args.target != fact.sleeper then empty
+	elif .event == "TSTAMP_EV_WAKING" and .tid == fact.sleeper then "self"
+	else .event[10:] | ascii_downcase end) | join(" ")'
+
+# happens NAME WORDS...: the story has each of these.
+happens() {
+	local words
+
+	for words in "${@:2}"; do
+		expect "$1" "$story | contains(\"$words\")" true
+	done
+}
+
+check_a_wakeup_ends_in_place_or_after_the_switch() {
+	happens futex 'waking woken nap sleeping' 'waking sleeping in'
+}
+
+check_a_signal_does_too() {
+	happens signal 'waking woken nap sleeping' 'waking sleeping in'
+}
+
+check_a_thread_wakes_itself() {
+	happens self 'self nap sleeping'
+	expect self 'ev("WOKEN") | having({target: fact.sleeper})' '[]'
+}
+
+check_a_sleeper_is_migrated() {
+	[[ $kernel != 5.10 && $kernel != 6.1 && $kernel != 6.1-rt ]] || skip "no delayed dequeue"
+	happens migrated 'sleeping migrate waking'
+}
+
+check_the_log_says_whether_it_has_woken() {
+	rtview convert futex.rtm -o - --format text > futex.txt
+	contains futex.txt '^%fact woken "yes"$'
+	rtview convert lacking.rtm -o - --format text > lacking.txt
+	contains lacking.txt '^%fact missing .*sched_wakeup'
+	(($(grep -c '^%fact woken' lacking.txt) == 0))
+}
+
+check_a_snapshot_has_true_states_at_their_times() {
+	rtview convert snapshot.rtm -o - --format text | grep ' TASK .*comm="poller"' > notes
+	contains notes state=runnable
+	# On PREEMPT_RT some are blocked, on the lock of the list of tasks.
+	(($(grep -c state=sleeping notes) == 0))
+	(($(cut -d' ' -f1 notes | uniq | wc -l) == $(jq .pollers snapshot.facts)))
+}
