@@ -5,16 +5,19 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "convert/import/console.h"
 #include "convert/import/importer.h"
+#include "convert/unsupported.h"
 
 #define LOG_MAGIC "\x89RTM"
 #define GZIP_MAGIC "\x1f\x8b"
 #define ATRACE_MARK "TRACE:"
 #define ZLIB_MAGIC "\x78\x9c"
-#define TAR_MAGIC_OFFSET 257
 #define LOOK_SIZE 512
 /* systrace's pages have megabytes of script above the trace. */
 #define PREAMBLE_LIMIT (16UL * 1024 * 1024)
+/* A prompt and a login's banner are less than this. */
+#define USUAL_PREAMBLE_LINES 10
 
 static const struct importer *const importers[] = {
 #define IMPORTER(name) &name,
@@ -86,17 +89,55 @@ static const struct importer *find_by_line(const char *line)
 	return NULL;
 }
 
-/* Skips the preamble: all before the first line that an importer knows. */
+/* What comes before the first line that an importer knows. */
+struct preamble {
+	size_t size;
+	u64 lines; /* that are neither blank nor comments */
+	u64 first_number;
+	char first[80];
+};
+
+static void add_to_preamble(struct preamble *preamble,
+			    const struct byte_reader *in, const char *line)
+{
+	preamble->size += in->line_size + 1;
+	line += strspn(line, " \t");
+	if (!*line || *line == '#' || preamble->lines++)
+		return;
+	preamble->first_number = in->line_number;
+	snprintf(preamble->first, sizeof(preamble->first), "%s", line);
+}
+
+/* So much text may be events in an unknown form, unless it is a web page. */
+static void warn_of_preamble(struct import *import,
+			     const struct preamble *preamble)
+{
+	if (preamble->lines <= USUAL_PREAMBLE_LINES ||
+	    strcasestr(preamble->first, "<!DOCTYPE html") ||
+	    strcasestr(preamble->first, "<html"))
+		return;
+	import_warn(
+		import,
+		"has %" PRIu64
+		" lines before the first that can be read, which are skipped; the first is line %" PRIu64
+		": %s",
+		preamble->lines, preamble->first_number, preamble->first);
+}
+
 static int import_text(struct import *import, struct error *err)
 {
 	struct byte_reader *in = &import->in;
-	size_t skipped = 0;
+	struct preamble preamble = {};
 	char *line;
 
-	while (skipped < PREAMBLE_LIMIT && (line = byte_reader_line(in))) {
+	while (preamble.size < PREAMBLE_LIMIT &&
+	       (line = byte_reader_line(in))) {
 		const struct importer *importer = find_by_line(line);
 
 		if (importer) {
+			/* A dump follows whatever else the kernel has said. */
+			if (!console_is_log(line))
+				warn_of_preamble(import, &preamble);
 			import->first_line = line;
 			return importer->run(import, err);
 		}
@@ -104,12 +145,12 @@ static int import_text(struct import *import, struct error *err)
 		if (ends_with(line, ATRACE_MARK) && !in->packed &&
 		    byte_reader_starts_with(in, ZLIB_MAGIC))
 			byte_reader_unpack(in);
-		skipped += in->line_size + 1;
+		add_to_preamble(&preamble, in, line);
 	}
 	return error_set(
 		err, -EINVAL,
-		"is not an rtmon log or a trace: no line%s is an event or a header of ftrace's text, or of ours",
-		skipped < PREAMBLE_LIMIT ? "" : " in its first 16 MiB");
+		"is not an rtmon log or a trace: no line%s is an event or a header of ftrace's text, of perf script's, or of ours",
+		preamble.size < PREAMBLE_LIMIT ? "" : " in its first 16 MiB");
 }
 
 int detect_and_import(struct import *import, struct error *err)
@@ -127,16 +168,8 @@ int detect_and_import(struct import *import, struct error *err)
 	for (size_t i = 0; i < ARRAY_SIZE(importers); i++)
 		if (importers[i]->matches && importers[i]->matches(import))
 			return run(importers[i], import, err);
-	if (byte_reader_starts_with(in, "\xff\xfe") ||
-	    byte_reader_starts_with(in, "\xfe\xff"))
-		return error_set(
-			err, -EILSEQ,
-			"is UTF-16 text: pipe it through `iconv -f UTF-16 -t UTF-8`");
-	if (byte_reader_peek(in, LOOK_SIZE) >= LOOK_SIZE &&
-	    !memcmp(in->at + TAR_MAGIC_OFFSET, "ustar", strlen("ustar")))
-		return error_set(
-			err, -EINVAL,
-			"is a tar archive: unpack it, and name the trace that is inside");
+	if (unsupported_refuse(import, err))
+		return -EINVAL;
 	if (is_text(in))
 		return run(&(struct importer){ .run = import_text }, import,
 			   err);

@@ -15,7 +15,6 @@
  */
 #define UNPACKED_MIB 64
 #define UNPACKED_RATIO 256
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 void byte_reader_open(struct byte_reader *in, int fd)
 {

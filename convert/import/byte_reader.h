@@ -9,6 +9,7 @@
 
 /* No peek and no line is longer than this. */
 #define BYTE_READER_LIMIT (1024 * 1024UL)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct byte_reader {
 	int fd;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Splits what follows the time into the event's name and fields. */
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdio.h>
 
 #include "lib/base/prefix.h"
@@ -8,6 +9,7 @@
 
 #define MOST_CAPTURES 8
 #define LONGEST_NAME 64
+#define UNPARSED "[FAILED TO PARSE] "
 
 /*
  * Most events are key=value, but a task's name can look like any number of
@@ -88,6 +90,9 @@ static const struct line_layout layouts[] = {
 	{ "task_rename",
 	  "pid=%d oldcomm=%c newcomm=%c oom_score_adj=%d",
 	  { "pid", "oldcomm", "newcomm", "oom_score_adj" } },
+	{ "task_rename",
+	  "oldcomm=%c newcomm=%c oom_score_adj=%d",
+	  { "oldcomm", "newcomm", "oom_score_adj" } },
 	{ "signal_generate",
 	  "sig=%d errno=%d code=%d comm=%c pid=%d grp=%d res=%d",
 	  { "sig", "errno", "code", "comm", "pid", "grp", "res" } },
@@ -245,14 +250,33 @@ static void split_by_keys(struct ftrace_event *event, char *text,
 	}
 }
 
-static void split(struct ftrace_event *event, char *text)
+/* `trace-cmd report -w` adds how long the next task had waited. */
+static void drop_latency(char *text)
 {
-	const char *call = "sys_enter_";
+	char *word = strrchr(text, ':');
+	size_t size = strlen(" Latency");
 
-	if (has_prefix(event->name, call) && !strchr(text, '='))
+	if (word && word - text > size &&
+	    has_prefix(word - size, " Latency: ") && strstr(word, " usecs"))
+		word[-size] = '\0';
+}
+
+void ftrace_line_read_fields(struct ftrace_line *line, char *text)
+{
+	struct ftrace_event *event = &line->event;
+
+	/* libtraceevent gives the bare fields if it cannot follow the format. */
+	if (has_prefix(text, UNPARSED))
+		text += strlen(UNPARSED);
+	if (!strcmp(event->name, "sched_switch"))
+		drop_latency(text);
+	if (has_prefix(event->name, "sys_enter_") && !strchr(text, '=')) {
 		split_by_keys(event, text, ", ", ": ");
-	else if (!split_by_layout(event, text))
+	} else if (!split_by_layout(event, text)) {
 		split_by_keys(event, text, " ", "=");
+		if (has_prefix(event->name, "sys_enter"))
+			ftrace_line_restore_arguments(line);
+	}
 }
 
 /* Reads the forms "sys_read(fd: 3, ...)" and "sys_read -> 0x24". */
@@ -271,7 +295,7 @@ static bool read_named_call(struct ftrace_line *line, char *body, size_t size)
 	line->event.name = line->name;
 	if (begins)
 		*last = '\0';
-	split(&line->event, rest + (begins ? 1 : strlen(" -> ")));
+	ftrace_line_read_fields(line, rest + (begins ? 1 : strlen(" -> ")));
 	return true;
 }
 
@@ -281,7 +305,19 @@ static const char *name_of_nameless(const char *body)
 		return "kernel_stack";
 	if (!strcmp(body, "<user stack trace>"))
 		return "user_stack";
+	if (!fnmatch("[0-9]*:*[0-9]:? *+ \\[*", body, 0))
+		return "wakeup";
+	if (!fnmatch("[0-9]*:*[0-9]:? ==> \\[*", body, 0))
+		return "context_switch";
 	return strstr(body, " <-") ? "function" : "bprint";
+}
+
+/* The wakeup tracers' lines start with "35:120:" or "35: 49:". */
+static bool is_task_and_prio(const char *body, size_t size)
+{
+	return isdigit(*body) && strspn(body, "0123456789") == size &&
+	       strspn(body + size + 1, " 0123456789") == strlen("120") &&
+	       body[size + strlen(":120")] == ':';
 }
 
 void ftrace_line_read_body(struct ftrace_line *line, char *body)
@@ -292,7 +328,7 @@ void ftrace_line_read_body(struct ftrace_line *line, char *body)
 
 	if (read_named_call(line, body, size))
 		return;
-	if (!size || body[size] != ':') {
+	if (!size || body[size] != ':' || is_task_and_prio(body, size)) {
 		event->name = name_of_nameless(body);
 		ftrace_add_text(event, "text", body);
 		return;
@@ -305,6 +341,6 @@ void ftrace_line_read_body(struct ftrace_line *line, char *body)
 		event->name = "print";
 		ftrace_add_text(event, "buf", rest);
 	} else {
-		split(event, rest);
+		ftrace_line_read_fields(line, rest);
 	}
 }

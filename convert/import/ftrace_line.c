@@ -4,6 +4,7 @@
  *
  *	  bash-115   (  115) [001] d.h1.   7.542717: sched_waking: ...
  *	  bash-115     1d.h1.  7542717us+: sched_waking: ...
+ *	two:  bash-115 [001]-0x9     7.542717: (+3)     sched_waking: ...
  */
 #include "convert/import/ftrace_line.h"
 
@@ -13,9 +14,11 @@
 
 /* The kernel pads a name to here, so a dash in it cannot be mistaken. */
 #define USUAL_DASH 16
+#define LATENCY_DASH 8
 #define LAST_DASH 96
 #define MOST_DIGITS 19
 #define NS_DIGITS 9
+#define RAW_FLAGS "-0x"
 
 static char *skip_blanks(char *at)
 {
@@ -53,6 +56,11 @@ static bool read_tgid(char **at, struct ftrace_event *event)
 /* The flags' number and order vary, but these letters have only one meaning. */
 static void read_flags(char **at, struct ftrace_event *event)
 {
+	if (has_prefix(*at, RAW_FLAGS)) {
+		event->nesting =
+			ftrace_nesting_of_flags(strtoul(*at + 1, at, 16));
+		return;
+	}
 	event->nesting = NESTING_TASK;
 	for (; **at && !isblank(**at); ++*at) {
 		if (**at == 'h' || **at == 'H')
@@ -83,7 +91,7 @@ static bool read_cpu_and_flags(char **at, struct ftrace_event *event)
 	return true;
 }
 
-static bool read_time(char **at, struct ftrace_line *line)
+bool ftrace_line_read_time(struct ftrace_line *line, char **at)
 {
 	u64 whole, part = 0, unit = 1;
 
@@ -110,11 +118,45 @@ static bool read_time(char **at, struct ftrace_line *line)
 	return whole < INT64_MAX / unit && *(*at)++ == ':';
 }
 
+/* `trace-cmd report --ts-diff` gives the time since the line before. */
+static char *skip_time_difference(char *at)
+{
+	char *end;
+
+	if (!has_prefix(at, "(+"))
+		return at;
+	end = at + strspn(at, "(+-0123456789");
+	return *end == ')' ? skip_blanks(end + 1) : at;
+}
+
+/*
+ * trace-cmd puts an instance's name and ": " before the task's name, which it
+ * pads to @width.
+ */
+static void read_names(struct ftrace_line *line, char *column, size_t width)
+{
+	size_t size = strlen(column), gap = strlen(": ");
+	char *comm = skip_blanks(column);
+
+	line->instance = NULL;
+	if (size > width + gap &&
+	    has_prefix(column + size - width - gap, ": ")) {
+		column[size - width - gap] = '\0';
+		line->instance = comm;
+		comm = skip_blanks(column + size - width);
+	} else if (size > USUAL_DASH + gap && strstr(comm, ": ")) {
+		line->instance = strsep(&comm, ":");
+		comm = skip_blanks(comm);
+	}
+	line->event.comm = strcmp(comm, "<...>") ? comm : NULL;
+}
+
 /* Returns what follows the time, or NULL. */
 static char *read_columns(struct ftrace_line *line, char *dash)
 {
 	struct ftrace_event *event = &line->event;
 	char *at = dash + 1;
+	size_t width;
 	u64 tid;
 
 	ftrace_event_reset(event, NULL, 0, NO_CPU);
@@ -122,32 +164,31 @@ static char *read_columns(struct ftrace_line *line, char *dash)
 		return NULL;
 	event->tid = tid;
 	at = skip_blanks(at);
+	width = isdigit(*at) ? LATENCY_DASH : USUAL_DASH;
 	if (!read_tgid(&at, event) || !read_cpu_and_flags(&at, event) ||
-	    !read_time(&at, line))
+	    !ftrace_line_read_time(line, &at))
 		return NULL;
 	*dash = '\0';
-	return skip_blanks(at);
+	read_names(line, line->copy.at, width);
+	return skip_time_difference(skip_blanks(at));
 }
 
-static const char *comm_of(char *column)
+char *ftrace_line_copy(struct ftrace_line *line, const char *text)
 {
-	char *comm = skip_blanks(column), *colon = strstr(comm, ": ");
+	size_t size = strlen(text);
 
-	/* trace-cmd puts an instance's name first. */
-	if (colon && strlen(column) > USUAL_DASH + strlen(": "))
-		comm = skip_blanks(colon + 1);
-	return strcmp(comm, "<...>") ? comm : NULL;
+	while (size && isblank(text[size - 1]))
+		size--;
+	text_clear(&line->copy);
+	text_bytes(&line->copy, text, size);
+	return (char *)text_string(&line->copy);
 }
 
 bool ftrace_line_read(struct ftrace_line *line, const char *text)
 {
-	char *copy, *body = NULL;
-	size_t size;
+	char *copy = ftrace_line_copy(line, text), *body = NULL;
+	size_t size = line->copy.count;
 
-	text_clear(&line->copy);
-	text_add(&line->copy, text);
-	copy = (char *)text_string(&line->copy);
-	size = line->copy.count;
 	if (size > USUAL_DASH && copy[USUAL_DASH] == '-')
 		body = read_columns(line, copy + USUAL_DASH);
 	for (size_t dash = 0; !body && dash < MIN(size, LAST_DASH); dash++)
@@ -155,9 +196,6 @@ bool ftrace_line_read(struct ftrace_line *line, const char *text)
 			body = read_columns(line, copy + dash);
 	if (!body || !*body)
 		return false;
-	while (isblank(copy[size - 1]))
-		copy[--size] = '\0';
-	line->event.comm = comm_of(copy);
 	ftrace_line_read_body(line, body);
 	return true;
 }

@@ -8,6 +8,7 @@
 
 struct ftrace_line {
 	struct ftrace_event event;
+	const char *instance; /* what trace-cmd puts before the task; or NULL */
 	bool in_ticks; /* its time has no unit */
 	/* Private: the event's strings. */
 	struct text copy;
@@ -18,7 +19,17 @@ struct ftrace_line {
 bool ftrace_line_read(struct ftrace_line *line, const char *text);
 void ftrace_line_free(struct ftrace_line *line);
 
+/* Returns the line's own copy of @text, without the blanks at its end. */
+char *ftrace_line_copy(struct ftrace_line *line, const char *text);
+/* Reads a time and its colon, and steps over them. */
+bool ftrace_line_read_time(struct ftrace_line *line, char **at);
+
 /* ftrace_fields.c: gives line->event a name and fields, cutting @body up. */
 void ftrace_line_read_body(struct ftrace_line *line, char *body);
+/* The same, for an event that has its name. */
+void ftrace_line_read_fields(struct ftrace_line *line, char *text);
+
+/* ftrace_arguments.c: makes a system call's fields its arguments, in order. */
+void ftrace_line_restore_arguments(struct ftrace_line *line);
 
 #endif

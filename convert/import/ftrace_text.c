@@ -4,46 +4,96 @@
 #include <fnmatch.h>
 
 #include "lib/base/prefix.h"
+#include "convert/import/console.h"
 #include "convert/import/log_builder.h"
 #include "convert/import/ftrace_line.h"
 #include "convert/import/importer.h"
 
 #define TRACER_HEADER "# tracer: "
 #define ENTRIES_HEADER "# entries-in-buffer/entries-written: "
+/* Perfetto's traceconv writes this whatever the trace has, and makes up flags. */
+#define TRACECONV_HEADER ENTRIES_HEADER "30624/30624   #P:4"
 #define LATE_START "##### CPU "
+#define CPUS_LABEL "#P:"
+#define REPORT_CPUS_LABEL "cpus="
+/* The kernel cuts what is written to trace_marker at this size. */
+#define LONGEST_MARKER 4096
+#define LONGEST_REMARK 200
+#define MOST_INSTANCES 256
 
 struct ftrace_text_reader {
 	struct log_builder builder;
 	struct ftrace_line lines[2];
-	/* A stack, which goes on in the lines after it; or NULL. */
-	struct ftrace_line *stack;
-	struct text stack_frames;
+	/* A stack or a marker, which may go on in the lines after it; or NULL. */
+	struct ftrace_line *held;
+	bool holds_stack;
+	struct text held_text;
+	u64 held_line; /* the number of its last line so far */
+	ARRAY(char *) instances;
 
 	u64 entries;
+	u64 dumped; /* entries since a console dump began */
 	u64 promised; /* by the headers */
 	u64 overwritten; /* and not yet in a K15 */
 	u64 missed[MAX_CPUS]; /* before the CPU's next event; or 0 */
 	bool starts_late[MAX_CPUS];
 	bool is_graph;
+	bool is_console;
+	bool has_false_flags;
 };
+
+/* Patterns take long to match, and every line that they are for is short. */
+static bool is_like(const char *line, const char *pattern)
+{
+	return strnlen(line, LONGEST_REMARK) < LONGEST_REMARK &&
+	       !fnmatch(pattern, line, FNM_EXTMATCH);
+}
+
+/* trace-cmd's report starts so.  With several files, each has its name first. */
+static bool is_report_header(const char *line)
+{
+	const char *colon = strstr(line, ": " REPORT_CPUS_LABEL);
+
+	line = colon ? colon + strlen(": ") : line;
+	if (has_prefix(line, REPORT_CPUS_LABEL))
+		return is_like(line, "cpus=[1-9]*([0-9])");
+	return has_prefix(line, "CPU ") &&
+	       is_like(line, "CPU +([0-9]) is empty");
+}
 
 static bool is_header_or_event(const char *line)
 {
 	struct ftrace_line parsed = {};
-	bool begins =
-		has_prefix(line, TRACER_HEADER) ||
-		has_prefix(line, ENTRIES_HEADER) ||
-		!fnmatch("CPU:+([0-9]) \\[*EVENTS*\\]", line, FNM_EXTMATCH) ||
-		ftrace_line_read(&parsed, line);
+	const char *message = console_message(line);
+	bool begins = has_prefix(line, TRACER_HEADER) ||
+		      has_prefix(line, ENTRIES_HEADER) ||
+		      is_report_header(line) || console_begins_dump(line) ||
+		      is_like(message, "CPU:+([0-9]) \\[*EVENTS*\\]") ||
+		      ftrace_line_read(&parsed, message);
 
 	ftrace_line_free(&parsed);
 	return begins;
+}
+
+static void take_cpu_count(struct ftrace_text_reader *reader, const char *line,
+			   const char *label)
+{
+	const char *at = strstr(line, label);
+
+	if (at)
+		log_builder_expect_cpus(&reader->builder,
+					strtoull(at + strlen(label), NULL, 10));
 }
 
 static void take_comment(struct ftrace_text_reader *reader, const char *line)
 {
 	char *end;
 
+	if (has_prefix(line, TRACECONV_HEADER)) {
+		reader->has_false_flags = true;
+		return;
+	}
+	take_cpu_count(reader, line, CPUS_LABEL);
 	if (has_prefix(line, ENTRIES_HEADER)) {
 		u64 kept = strtoull(line + strlen(ENTRIES_HEADER), &end, 10);
 		u64 written = *end == '/' ? strtoull(end + 1, NULL, 10) : 0;
@@ -67,8 +117,7 @@ static bool take_loss(struct ftrace_text_reader *reader, const char *line)
 	char *end;
 
 	line = strstr(line, "CPU:");
-	if (!line ||
-	    fnmatch("CPU:+([0-9]) \\[*EVENTS*\\]*", line, FNM_EXTMATCH))
+	if (!line || !is_like(line, "CPU:+([0-9]) \\[*EVENTS*\\]*"))
 		return false;
 	cpu = strtoull(line + strlen("CPU:"), &end, 10);
 	number = strpbrk(end, "0123456789");
@@ -101,86 +150,235 @@ static void write_losses(struct ftrace_text_reader *reader, int cpu, u64 ns)
 	reader->starts_late[cpu] = false;
 }
 
-static void end_stack(struct ftrace_text_reader *reader)
+/* Any CPU that has had events may have lost some, and nothing counts them. */
+static void lose_on_all_cpus(struct ftrace_text_reader *reader)
+{
+	for_each_cpu(cpu, &reader->builder.translator->cpus)
+		reader->missed[cpu] = UNCOUNTED;
+}
+
+static void release_held(struct ftrace_text_reader *reader)
 {
 	struct ftrace_event *event;
 
-	if (!reader->stack)
+	if (!reader->held)
 		return;
-	event = &reader->stack->event;
-	event->count = 0;
-	ftrace_add_text(event, "frames", text_string(&reader->stack_frames));
+	event = &reader->held->event;
+	if (reader->holds_stack && reader->held_text.count) {
+		event->count = 0;
+		ftrace_add_text(event, "frames", "");
+	}
+	if (reader->held_text.count)
+		event->fields[event->count - 1].text =
+			text_string(&reader->held_text);
 	log_builder_take(&reader->builder, event);
-	text_clear(&reader->stack_frames);
-	reader->stack = NULL;
+	text_clear(&reader->held_text);
+	reader->held = NULL;
 }
 
 static bool take_stack_frame(struct ftrace_text_reader *reader,
 			     const char *line)
 {
 	line += strspn(line, " \t");
-	if (!reader->stack || !has_prefix(line, "=> "))
+	if (!reader->held || !reader->holds_stack || !has_prefix(line, "=> "))
 		return false;
-	if (reader->stack_frames.count < UINT16_MAX)
-		text_printf(&reader->stack_frames, "%s%s",
-			    reader->stack_frames.count ? ", " : "",
+	if (reader->held_text.count < UINT16_MAX)
+		text_printf(&reader->held_text, "%s%s",
+			    reader->held_text.count ? ", " : "",
 			    line + strspn(line, "=> "));
 	return true;
+}
+
+/* Whether an unreadable line has a part of an event, and so is a damaged one. */
+static bool is_piece_of_event(const char *line)
+{
+	return !fnmatch("*[0-9].[0-9][0-9][0-9][0-9][0-9][0-9]: *", line, 0) ||
+	       !fnmatch("*[0-9]us?: *", line, 0) || strstr(line, "prev_pid=") ||
+	       strstr(line, "next_prio=") || strstr(line, "target_cpu=");
+}
+
+static bool take_marker_line(struct ftrace_text_reader *reader,
+			     const char *line)
+{
+	u64 breaks = reader->builder.import->in.line_number - reader->held_line;
+	struct text *text = &reader->held_text;
+	const struct ftrace_event *event;
+
+	if (!reader->held || reader->holds_stack ||
+	    text->count + breaks + strlen(line) > LONGEST_MARKER ||
+	    is_piece_of_event(line))
+		return false;
+	event = &reader->held->event;
+	if (!text->count)
+		text_add(text, event->fields[event->count - 1].text);
+	/* Blank lines are skipped on the way here, but belong to the marker. */
+	for (reader->held_line += breaks; breaks; breaks--)
+		text_char(text, '\n');
+	text_add(text, line);
+	return true;
+}
+
+/* Instances are numbered from 1, in the order in which they first come. */
+static u16 number_of_instance(struct ftrace_text_reader *reader,
+			      const char *name)
+{
+	size_t i = 0;
+
+	while (i < reader->instances.count &&
+	       strcmp(reader->instances.at[i], name) != 0)
+		i++;
+	if (i == reader->instances.count && i < MOST_INSTANCES)
+		*array_push(&reader->instances) = must(strdup(name));
+	return i + 1;
+}
+
+static bool is_stack(const struct ftrace_event *event)
+{
+	return !strcmp(event->name, "kernel_stack") ||
+	       !strcmp(event->name, "user_stack");
+}
+
+/* These have text that was written to trace_marker, or given to trace_printk. */
+static bool is_marker(const struct ftrace_event *event)
+{
+	return event->count && (!strcmp(event->name, "print") ||
+				!strcmp(event->name, "bputs") ||
+				!strcmp(event->name, "bprint"));
 }
 
 static void take_event(struct ftrace_text_reader *reader,
 		       struct ftrace_line *parsed, const char *line)
 {
 	struct import *import = reader->builder.import;
-	const struct ftrace_event *event = &parsed->event;
+	struct ftrace_event *event = &parsed->event;
 
 	if (event->cpu >= MAX_CPUS) {
 		import_bad_line(import, line, "its CPU is above 1023");
 		return;
 	}
-	end_stack(reader);
+	release_held(reader);
 	write_losses(reader, event->cpu, event->ns);
+	import->between_traces = false;
 	reader->entries++;
+	reader->dumped++;
 	reader->builder.in_ticks |= parsed->in_ticks;
-	if (!strcmp(event->name, "kernel_stack") ||
-	    !strcmp(event->name, "user_stack"))
-		reader->stack = parsed;
+	if (parsed->instance)
+		event->instance = number_of_instance(reader, parsed->instance);
+	if (reader->has_false_flags)
+		event->nesting = UNKNOWN_8;
+	reader->holds_stack = is_stack(event);
+	reader->held_line = import->in.line_number;
+	if (reader->holds_stack || is_marker(event))
+		reader->held = parsed;
 	else if (!log_builder_take(&reader->builder, event))
 		import_bad_line(import, line, "it lacks a field");
+	/* Without its plugins, trace-cmd puts the first frame on this line. */
+	if (reader->holds_stack && event->count)
+		take_stack_frame(reader, event->fields->text);
 }
 
-/*
- * Whether @line is one that trace-cmd, atrace or systrace puts around the
- * events.
- */
-static bool is_wrapping(const char *line)
+/* Takes a line that trace-cmd puts around the events. */
+static bool take_report_line(struct ftrace_text_reader *reader,
+			     const char *line)
 {
-	return !fnmatch(
-		"*( )@(cpus=+([0-9])|version = +([0-9])|CPU +([0-9]) is empty|TRACE:|</script>|<!-- * -->|</body>|</html>)",
-		line, FNM_EXTMATCH);
+	if (!is_report_header(line))
+		return is_like(line, "version = +([0-9])") ||
+		       is_like(line, "*CPU:* \\[SUBBUFFER START\\]") ||
+		       is_like(line, "Average wakeup latency: * usecs") ||
+		       is_like(line, "M??imum Latency: * usecs at *") ||
+		       !strcmp(line, "RT task timings:");
+	reader->builder.tracer = "trace-cmd";
+	take_cpu_count(reader, line, REPORT_CPUS_LABEL);
+	return true;
+}
+
+/* A systrace page has other blocks beside the trace: JSON, and a list of tasks. */
+static bool take_page_line(struct ftrace_text_reader *reader, const char *line)
+{
+	reader->builder.import->between_traces |= has_prefix(line, "</script>");
+	return has_prefix(line, "</script>") || !strcmp(line, "TRACE:") ||
+	       is_like(line, "<!-- * -->") || !strcmp(line, "</body>") ||
+	       !strcmp(line, "</html>");
+}
+
+/* A dump stops the tracer, so whatever happens between two dumps is lost. */
+static bool take_console_line(struct ftrace_text_reader *reader,
+			      const char *line)
+{
+	struct import *import = reader->builder.import;
+
+	if (!reader->is_console)
+		return false;
+	if (console_begins_dump(line)) {
+		lose_on_all_cpus(reader);
+		reader->dumped = 0;
+		import->between_traces = false;
+	} else if (console_is_rule(line)) {
+		import->between_traces = reader->dumped;
+	} else if (console_is_loss(line) && !import->between_traces) {
+		lose_on_all_cpus(reader);
+	} else {
+		return false;
+	}
+	return true;
+}
+
+static bool is_header(const char *line)
+{
+	return has_prefix(line, TRACER_HEADER) ||
+	       has_prefix(line, ENTRIES_HEADER) || has_prefix(line, LATE_START);
+}
+
+/* Takes a line that is about the trace, and that a marker cannot have. */
+static bool take_remark(struct ftrace_text_reader *reader, const char *line)
+{
+	if (!is_header(line))
+		return take_loss(reader, line) ||
+		       take_report_line(reader, line) ||
+		       take_page_line(reader, line) ||
+		       take_console_line(reader, line);
+	reader->builder.import->between_traces = false;
+	take_comment(reader, line);
+	return true;
+}
+
+static void take_other_line(struct ftrace_text_reader *reader, const char *line)
+{
+	struct import *import = reader->builder.import;
+	const char *start = line + strspn(line, " \t");
+
+	if (!*start || take_stack_frame(reader, line))
+		return;
+	if (take_remark(reader, start))
+		release_held(reader);
+	else if (take_marker_line(reader, line))
+		return;
+	else if (*start == '#')
+		take_comment(reader, start);
+	/* The kernel's other messages may come in the middle of a dump. */
+	else if (!reader->is_console || is_piece_of_event(line))
+		import_bad_line(import, line, NULL);
 }
 
 static void take_line(struct ftrace_text_reader *reader, const char *line)
 {
 	struct ftrace_line *parsed =
-		&reader->lines[reader->stack == reader->lines];
-	const char *start = line + strspn(line, " \t");
+		&reader->lines[reader->held == reader->lines];
 
+	if (reader->is_console)
+		line = console_message(line);
 	/* A task's name may start with # too, but it is padded on the left. */
 	if (*line != '#' && ftrace_line_read(parsed, line))
 		take_event(reader, parsed, line);
-	else if (*start == '#')
-		take_comment(reader, start);
-	else if (!take_stack_frame(reader, line) && !take_loss(reader, line) &&
-		 !is_wrapping(line))
-		import_bad_line(reader->builder.import, line, NULL);
+	else
+		take_other_line(reader, line);
 }
 
 static void finish(struct ftrace_text_reader *reader)
 {
 	struct import *import = reader->builder.import;
 
-	end_stack(reader);
+	release_held(reader);
 	if (!reader->entries)
 		return;
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
@@ -202,6 +400,8 @@ static int import_ftrace_text(struct import *import, struct error *err)
 
 	if (ret < 0)
 		return ret;
+	reader.builder.tracer = "ftrace";
+	reader.is_console = console_is_log(import->first_line);
 	for (const char *line = import->first_line; line;
 	     line = import_line(import))
 		take_line(&reader, line);
@@ -217,7 +417,10 @@ static int import_ftrace_text(struct import *import, struct error *err)
 	log_builder_close(&reader.builder);
 	ftrace_line_free(&reader.lines[0]);
 	ftrace_line_free(&reader.lines[1]);
-	text_free(&reader.stack_frames);
+	text_free(&reader.held_text);
+	array_for_each(name, &reader.instances)
+		free(*name);
+	free(reader.instances.at);
 	return ret;
 }
 

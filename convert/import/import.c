@@ -106,7 +106,7 @@ void import_bad_line(struct import *import, const char *line, const char *why)
 {
 	u64 number = import->in.line_number;
 
-	if (number == import->last_bad_line)
+	if (number == import->last_bad_line || import->between_traces)
 		return;
 	import->last_bad_line = number;
 	if (import->bad_lines++)

@@ -16,6 +16,7 @@ struct import {
 	int log; /* an empty file to write the log to */
 	bool flawed; /* some of the input could not be read */
 	u64 bad_lines;
+	bool between_traces; /* the text here is something else, so no line is bad */
 
 	/* Private. */
 	u64 last_bad_line;

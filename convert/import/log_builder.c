@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "lib/ftrace/states.h"
 #include "lib/log/clocks.h"
 #include "viewer/text/names.h"
 
@@ -111,7 +112,11 @@ static struct log_writer *begin_log(const struct log_builder *builder,
 			{ "recorder", "rtview " RTMON_VERSION },
 			{ "imported", format },
 			{ "tracer", builder->tracer },
-			{ "filtered", builder->filtered ? "yes" : NULL },
+			{ "filtered",
+			  builder->filtered || builder->translator->traits
+						       .wakeup_tracer ?
+				  "yes" :
+				  NULL },
 			{ "partial",
 			  import_is_flawed(builder->import) ? "yes" : NULL },
 			{ "host", builder->import->host ?: builder->host },
@@ -177,6 +182,8 @@ static void copy_runs(const struct log_builder *builder,
 		spooled.run.records = records;
 		if (builder->translator->traits.numbered_calls)
 			fill_in_abi(&spooled, abi);
+		ftrace_states_correct(builder->translator, &spooled.origin,
+				      &spooled.run);
 		log_write_run(writer, &spooled.origin, &spooled.run);
 	}
 	free(records);
@@ -204,6 +211,13 @@ static void warn_of_flaws(const struct log_builder *builder)
 	struct text step = {};
 
 	repeats_report(builder->repeats, builder->import);
+	if (!translator->by_id[EV_SWITCH] && !builder->is_of_program)
+		import_warn(
+			builder->import,
+			"has no event that becomes a switch, so it does not show when tasks ran: record %ssched_switch",
+			builder->tracer && !strcmp(builder->tracer, "perf") ?
+				"sched:" :
+				"");
 	if (translator->uncounted_losses)
 		import_warn(builder->import,
 			    "does not count the events of %" PRIu64

@@ -26,6 +26,7 @@ struct log_builder {
 	char *arch; /* as uname -m prints it */
 	u64 realtime_offset; /* CLOCK_REALTIME less the trace's clock, or 0 */
 	const char *tracer; /* "ftrace", "trace-cmd", "perf", "lttng" or NULL */
+	bool is_of_program; /* it has nothing of a kernel, so no switch is due */
 	bool filtered; /* it was limited to some tasks, CPUs or values */
 	bool has_one_instance; /* so no event can be another's copy */
 	bool in_ticks; /* its times are not nanoseconds, and have no known unit */

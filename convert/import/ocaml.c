@@ -244,6 +244,7 @@ static int import_eventlog(struct import *import, struct error *err)
 	ret = read_header(log, err) ?:
 		      log_builder_open(&log->builder, import, err);
 	if (!ret) {
+		log->builder.is_of_program = true;
 		read_events(log);
 		ret = log_builder_write(&log->builder, "an OCaml eventlog",
 					err);

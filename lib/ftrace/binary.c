@@ -7,9 +7,6 @@
 
 #define UNKNOWN_COMM "<...>"
 
-/* The kernel's TRACE_FLAG_*. */
-enum { FLAG_HARDIRQ = 0x08, FLAG_SOFTIRQ = 0x10, FLAG_NMI = 0x40 };
-
 /* What there is no room for is cut. */
 static char *keep_text(struct binary_event *binary, const char *text,
 		       size_t size)
@@ -180,13 +177,6 @@ static struct ftrace_layout *layout_of(struct binary_event *binary,
 	return *array_push(&binary->layouts) = ftrace_layout_new(format);
 }
 
-static u8 nesting_of(int flags)
-{
-	if (flags & (FLAG_NMI | FLAG_HARDIRQ))
-		return flags & FLAG_NMI ? NESTING_NMI : NESTING_HARDIRQ;
-	return flags & FLAG_SOFTIRQ ? NESTING_SOFTIRQ : NESTING_TASK;
-}
-
 static const char *name_of_task(struct tep_handle *tep, u32 tid)
 {
 	const char *comm = tep_data_comm_from_pid(tep, (int)tid);
@@ -212,7 +202,7 @@ bool binary_event_read(struct binary_event *binary, struct tep_handle *tep,
 	event->tid = layout->is_swapped ? bswap_32(head->tid) : head->tid;
 	if (event->tid >= UNKNOWN_24)
 		return false;
-	event->nesting = nesting_of(head->flags);
+	event->nesting = ftrace_nesting_of_flags(head->flags);
 	if (!binary->nameless)
 		event->comm = name_of_task(tep, event->tid);
 	if (layout->is_printed)

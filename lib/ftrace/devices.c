@@ -119,7 +119,7 @@ static bool take_poll(struct translator *translator,
 	return true;
 }
 
-/* Text that has a name for the place, and no address, is kept as it is. */
+/* Text may have the place's name, and no address. */
 static bool take_drop(struct translator *translator,
 		      const struct ftrace_event *event, int how)
 {
@@ -130,13 +130,13 @@ static bool take_drop(struct translator *translator,
 	struct rec_net_drop *record;
 	u64 site;
 
-	if (!ftrace_hex(event, "location", &site))
+	if (!ftrace_find(event, "location"))
 		return false;
 	record = translator_add(translator, event, EV_NET_DROP);
 	record->reason = reason;
 	record->protocol = ftrace_below(event, "protocol", UNKNOWN_16);
 	record->bytes = UNKNOWN_32;
-	record->site = site;
+	record->site = ftrace_hex(event, "location", &site) ? site : UINT64_MAX;
 	return true;
 }
 

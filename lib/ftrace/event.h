@@ -59,6 +59,16 @@ static inline void ftrace_event_reset(struct ftrace_event *event,
 	event->memo = NULL;
 }
 
+/* The kernel's TRACE_FLAG_*. */
+enum { FLAG_HARDIRQ = 0x08, FLAG_SOFTIRQ = 0x10, FLAG_NMI = 0x40 };
+
+static inline u8 ftrace_nesting_of_flags(u64 flags)
+{
+	if (flags & (FLAG_NMI | FLAG_HARDIRQ))
+		return flags & FLAG_NMI ? NESTING_NMI : NESTING_HARDIRQ;
+	return flags & FLAG_SOFTIRQ ? NESTING_SOFTIRQ : NESTING_TASK;
+}
+
 /* These return false if the event has no room left. */
 bool ftrace_add_text(struct ftrace_event *event, const char *name,
 		     const char *text);

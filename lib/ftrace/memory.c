@@ -77,7 +77,7 @@ static bool take_victim(struct translator *translator,
 	return true;
 }
 
-/* Text that has a name for the caller, and no address, is kept as it is. */
+/* Text may have the caller's name in place of its address. */
 static bool take_allocation(struct translator *translator,
 			    const struct ftrace_event *event, int how)
 {
@@ -85,12 +85,14 @@ static bool take_allocation(struct translator *translator,
 	struct rec_alloc *record;
 	u64 site, memory;
 
-	if (bytes == UNKNOWN_32 || !ftrace_hex(event, "call_site", &site))
+	if (bytes == UNKNOWN_32)
 		return false;
 	record = translator_add(translator, event, EV_ALLOC);
 	record->bytes = bytes;
-	record->site = site;
-	record->failed = ftrace_hex(event, "ptr", &memory) && !memory;
+	record->site = ftrace_hex(event, "call_site", &site) ? site : UINT64_MAX;
+	record->failed = ftrace_hex(event, "ptr", &memory) ?
+				 !memory :
+				 !strcmp(ftrace_text(event, "ptr") ?: "", "(nil)");
 	return true;
 }
 

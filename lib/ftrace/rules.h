@@ -17,10 +17,14 @@ struct rule {
 };
 
 extern const struct rule scheduler_rules[], interrupt_rules[], timer_rules[],
-	call_rules[], marker_rules[], device_rules[], memory_rules[];
+	call_rules[], marker_rules[], device_rules[], memory_rules[],
+	wakeup_tracer_rules[];
 
 /* For an event that no list names, which may be sys_enter_NAME or sys_exit_NAME. */
 extern const struct rule named_call_rule;
+
+/* Whether a sched_wakeup of @target repeats the wakeup tracer's last wake-up. */
+bool wakeup_tracer_gave(struct translator *translator, u32 target);
 
 void translator_index_rules(struct translator *translator);
 void translator_forget_timers(struct translator *translator);

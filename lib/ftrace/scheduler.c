@@ -49,9 +49,10 @@ static bool take_switch(struct translator *translator,
 			    ftrace_text(event, "prev_comm"), event->ns);
 
 	record = translator_add(translator, &place, EV_SWITCH);
+	translator->flows[event->cpu].switched_to = next;
 	record->next = translator->flows[event->cpu].tid = next;
-	record->prev_state = ftrace_state_of_field(
-		ftrace_find(event, "prev_state"), &translator->traits);
+	record->prev_state = ftrace_state_of_switch(
+		translator, ftrace_find(event, "prev_state"), prev);
 	record->prev_prio = prio_of(event, "prev_prio");
 	record->next_prio = prio_of(event, "next_prio");
 	record->next_policy = UNKNOWN_8;
@@ -71,7 +72,8 @@ static bool take_waking(struct translator *translator,
 	/* sched_wakeup comes later, and perhaps not from the waker. */
 	translator->traits.wakings |= how == WAKING;
 	if (target == UNKNOWN_24 || !ftrace_below(event, "success", 2) ||
-	    (how == WAKEUP && translator->traits.wakings))
+	    (how == WAKEUP && (translator->traits.wakings ||
+			       wakeup_tracer_gave(translator, target))))
 		return false;
 	record = translator_add(translator, event, EV_WAKING);
 	record->target = target;
@@ -130,6 +132,7 @@ static void add_fork(struct translator *translator,
 			  *child;
 	struct rec_fork *record = translator_add(translator, event, EV_FORK);
 
+	translator_task(translator, parent.tid)->has_children |= thread != false;
 	child = translator_task(translator, tid);
 	known_task_reset(child);
 	known_task_set_name(child, comm);
@@ -200,16 +203,42 @@ static bool take_exec(struct translator *translator,
 	return true;
 }
 
+/*
+ * From Linux 6.14 until 7.0 the event has no pid.  Most tasks rename themselves,
+ * but a thread may rename another, and a new thread has its parent's name.
+ */
+static u32 renamed_task(struct translator *translator,
+			const struct ftrace_event *event)
+{
+	const char *former = ftrace_text(event, "oldcomm");
+	const struct known_task *task;
+
+	if (ftrace_find(event, "pid"))
+		return ftrace_tid(event, "pid");
+	task = translator_task(translator,
+			       event->tid == NO_TID ?
+				       translator->flows[event->cpu].tid :
+				       event->tid);
+	if (!former || !task->tid || task->tid == NO_TID || task->has_children)
+		return UNKNOWN_24;
+	return !task->comm[0] || !strcmp(task->comm, former) ||
+			       !strcmp(task->comm,
+				       ftrace_text(event, "newcomm") ?: "") ?
+		       task->tid :
+		       UNKNOWN_24;
+}
+
 static bool take_rename(struct translator *translator,
 			const struct ftrace_event *event, int how)
 {
 	const char *comm = ftrace_text(event, "newcomm");
-	u32 target = ftrace_tid(event, "pid");
+	u32 target = renamed_task(translator, event);
 	struct rec_rename *record;
 
 	if (!comm || target == UNKNOWN_24)
 		return false;
-	meet(translator, event, "pid", "oldcomm");
+	translator_name_task(translator, event->ns, target, NO_TID,
+			     ftrace_text(event, "oldcomm"));
 	record = translator_add(translator, event, EV_RENAME);
 	record->target = target;
 	memcpy(record->comm, comm, strnlen(comm, sizeof(record->comm) - 1));

@@ -19,6 +19,31 @@ enum {
 	OLD_BIT_NO_LOAD = 0x400,
 };
 
+/*
+ * Linux 4.14 to 4.14.63 report a state's index in place of its bit, so 6, for a
+ * zombie, is printed as D|T.  The first repair, in 4.15 and 4.14.64, reports the
+ * bit above the right one, so a task that can run is S and a sleeper is D.  That
+ * lasted until 4.20, 4.19.8 and 4.14.102.  Vendors took these changes at other
+ * times, so the signs in the trace decide, and not the version.
+ */
+enum {
+	SIGN_INDEX = 0x1, /* a state that only an index can explain */
+	SIGN_IDLE_RUNS = 0x2, /* the idle task left as R, as it should */
+	SIGN_IDLE_SLEEPS = 0x4,
+	SIGN_BLOCKED = 0x8, /* some task left as D */
+};
+
+/* The indexes that are no bit.  In text they are the letters of their bits. */
+static const struct {
+	const char *letters;
+	u8 state;
+} odd_indexes[] = {
+	[3] = { "S|D", STATE_STOPPED },
+	[5] = { "S|T", STATE_DEAD },
+	[6] = { "D|T", STATE_ZOMBIE },
+	[7] = { "S|D|T", STATE_PARKED },
+};
+
 static u8 parked_or_dead(const struct kernel_traits *traits)
 {
 	return traits->new_states ? STATE_PARKED : STATE_DEAD;
@@ -81,12 +106,91 @@ u8 ftrace_state_of_letters(const char *letters, struct kernel_traits *traits)
 	}
 }
 
-u8 ftrace_state_of_field(const struct ftrace_field *field,
+static u8 state_of_field(const struct ftrace_field *field,
 			 struct kernel_traits *traits)
 {
 	u64 bits;
+	bool is_number = ftrace_field_number(field, 10, &bits);
 
-	if (ftrace_field_number(field, 10, &bits))
-		return state_of_bits(bits, traits);
-	return field ? ftrace_state_of_letters(field->text, traits) : UNKNOWN_8;
+	if (!field)
+		return UNKNOWN_8;
+	if (!is_number && field->text[0] && field->text[1] == '|')
+		for (size_t i = 0; i < ARRAY_SIZE(odd_indexes); i++)
+			if (odd_indexes[i].letters &&
+			    !strcmp(field->text, odd_indexes[i].letters))
+				bits = i;
+	if (bits < ARRAY_SIZE(odd_indexes) && odd_indexes[bits].letters) {
+		traits->state_signs |= SIGN_INDEX;
+		return odd_indexes[bits].state;
+	}
+	return is_number ? state_of_bits(bits, traits) :
+			   ftrace_state_of_letters(field->text, traits);
+}
+
+u8 ftrace_state_of_switch(struct translator *translator,
+			  const struct ftrace_field *field, u32 prev)
+{
+	struct kernel_traits *traits = &translator->traits;
+	u8 state = state_of_field(field, traits);
+
+	if (state == STATE_BLOCKED)
+		traits->state_signs |= SIGN_BLOCKED;
+	/* A debugger cannot stop a kernel thread, and 8 is the index of I. */
+	else if (state == STATE_TRACED &&
+		 translator_task(translator, prev)->kernel)
+		traits->state_signs |= SIGN_INDEX;
+	else if (!prev && state == STATE_RUNNABLE)
+		traits->state_signs |= SIGN_IDLE_RUNS;
+	else if (!prev && state == STATE_SLEEPING)
+		traits->state_signs |= SIGN_IDLE_SLEEPS;
+	return state;
+}
+
+/* @state is what a bit would mean, had it not been shifted. */
+static u8 unshifted(u8 state, bool is_kernel_thread)
+{
+	switch (state) {
+	case STATE_SLEEPING:
+		return STATE_RUNNABLE;
+	case STATE_BLOCKED:
+		return STATE_SLEEPING;
+	case STATE_STOPPED:
+		return STATE_BLOCKED;
+	case STATE_TRACED:
+		return STATE_STOPPED;
+	case STATE_ZOMBIE:
+		return STATE_DEAD;
+	case STATE_PARKED:
+		return STATE_ZOMBIE;
+	case STATE_IDLE:
+		return STATE_PARKED;
+	/* I has landed on the bit of a preemption, which trace-cmd prints as R. */
+	case STATE_RUNNABLE:
+	case STATE_PREEMPTED:
+		return is_kernel_thread ? UNKNOWN_8 : STATE_PREEMPTED;
+	default:
+		return UNKNOWN_8;
+	}
+}
+
+void ftrace_states_correct(struct translator *translator,
+			   const struct origin *origin, const struct run *run)
+{
+	u8 signs = translator->traits.state_signs;
+	bool is_shifted = signs == (SIGN_IDLE_SLEEPS | SIGN_BLOCKED);
+
+	if (!is_shifted && !(signs & SIGN_INDEX))
+		return;
+	for_each_record(place, origin, run) {
+		struct rec_switch *record = (void *)place.record;
+
+		if (record_id(record) != EV_SWITCH)
+			continue;
+		if (is_shifted)
+			record->prev_state = unshifted(
+				record->prev_state,
+				translator_task(translator, place.tid)->kernel);
+		else if (record->prev_state == STATE_TRACED)
+			record->prev_state = STATE_IDLE;
+	}
 }

@@ -32,6 +32,7 @@ struct known_task {
 	bool kernel;
 	bool announced; /* a CONTEXT has said all that is known */
 	bool newborn; /* task_newtask has told of it, and the fork not yet */
+	bool has_children; /* that may be threads, and have its name */
 	bool chosen; /* the caller's mark, which children inherit */
 	bool gone; /* at the last sweep */
 	char comm[RECORD_COMM_SIZE];
@@ -46,6 +47,7 @@ struct pending_run {
 	u64 last_ns;
 	u64 held_ns; /* the last event's own time if it was held, else 0 */
 	u64 events;
+	u32 switched_to; /* by the last sched_switch; or 0 */
 	s64 batch_now; /* the last timer's, and when it was first seen */
 	u64 batch_ns;
 };
@@ -61,6 +63,8 @@ struct kernel_traits {
 	bool wakings; /* sched_waking is recorded, not just sched_wakeup */
 	bool new_states; /* task states have the bits of Linux 4.14 on */
 	bool high_preempt; /* bit 9 is no longer the mark of preemption */
+	u8 state_signs; /* SIGN_*: see states.c */
+	bool wakeup_tracer; /* it has given switches, which are only a few of all */
 	bool numbered_calls;
 	bool named_calls;
 	bool x86;
@@ -95,6 +99,7 @@ struct translator {
 	size_t held; /* bytes in all the runs */
 	u32 losses;
 	u32 label_count;
+	u32 traced_wakee; /* whose wake-up the wakeup tracer has given; or 0 */
 	ARRAY(struct known_task) tasks;
 	size_t sweep_at; /* so many tasks */
 	ARRAY(struct armed_timer) timers;

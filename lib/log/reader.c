@@ -16,12 +16,8 @@ static const struct {
 	{ "\x89RTM",
 	  "was changed by a transfer in text mode: copy it again as binary" },
 	{ "\x1f\x8b", "is gzip data, not an rtmon log: run gunzip on it" },
-	{ "\x28\xb5\x2f\xfd",
-	  "is zstd data, not an rtmon log: run unzstd on it" },
-	{ "\3757zXZ", "is xz data, not an rtmon log: run unxz on it" },
 	{ "\177ELF", "is a program, not an rtmon log" },
 	{ "\x17\x08\x44tracing", "is a trace-cmd file, not an rtmon log" },
-	{ "PERFILE2", "is a perf.data file, not an rtmon log" },
 	{ "", "is not an rtmon log" },
 };
 

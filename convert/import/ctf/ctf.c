@@ -66,6 +66,7 @@ static int translate(struct ctf_reader *reader, struct error *err)
 		return ret;
 	builder->host = copy_of(ctf_host(traces->primary));
 	builder->kernel = copy_of(ctf_kernel_release(traces->primary));
+	builder->is_of_program = !traces->kernel;
 	builder->realtime_offset = traces->realtime_offset;
 	lttng_open(&reader->lttng, builder, traces);
 	ctf_perf_open(&reader->perf, builder, traces->primary);

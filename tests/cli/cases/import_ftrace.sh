@@ -155,7 +155,7 @@ test_what_has_no_entry_is_kept() {
 	printf '%s\n' 'a-5 [000] 1.1: my_event: note a=1 b=two words a=3' \
 		'a-5 [000] 1.2: schedule <-do_nanosleep' 'a-5 [000] 1.3: <stack trace>' ' => one' ' => two' \
 		$'a-5 [000] 1.4: tracing_mark_write: hello \e[2J' | imported kept
-	[[ ! -s kept.said ]]
+	says_only kept 'becomes a switch'
 	expect kept 'ev("UNKNOWN") | map(.args)' \
 		'[{name: "my_event", fields: {text: "note", a: "1", b: "two words a=3"}},
 		  {name: "function", fields: {text: "schedule <-do_nanosleep"}},
@@ -209,9 +209,9 @@ test_a_flaw_stays_with_the_converted_log() {
 
 test_time_may_slip_but_not_leap_back() {
 	printf 'a-5 [000] %s: x: a=1\n' 1.000010 1.000007 1.000020 | imported slip
-	[[ ! -s slip.said ]]
+	says_only slip 'becomes a switch'
 	expect slip 'map(.ns)' '[0, 0, 10000]'
-	printf 'a-5 [000] %s: x: a=1\n' 3.0 1.0 > leap.txt
+	printf 'a-5 [000] %s: sched_switch: a:5 [120] R ==> a:5 [120]\n' 3.0 1.0 > leap.txt
 	refuses 1 'steps back in time by 2.00 s' rtview check leap.txt
 }
 
