@@ -104,6 +104,7 @@ static int open_buffers(struct dat_reader *reader, bool warns,
 	struct import *import = reader->builder.import;
 	struct tracecmd_input *top =
 		tracecmd_open_head(import->file, TRACECMD_FL_LOAD_NO_PLUGINS);
+	int ret;
 
 	if (!top)
 		return error_set(
@@ -111,7 +112,12 @@ static int open_buffers(struct dat_reader *reader, bool warns,
 			"is a trace.dat whose header libtracecmd cannot read: it is cut short, damaged, or not of version 6 or 7");
 	if (reader->clock.unit != UNIT_NS)
 		tracecmd_set_flag(top, TRACECMD_FL_RAW_TS);
-	if (tracecmd_init_data(top) < 0)
+	ret = tracecmd_init_data(top);
+	if (ret > 0)
+		return error_set(
+			err, -ENOTSUP,
+			"is a trace.dat that holds a latency tracer's text: pipe `trace-cmd report` of it to `rtview -`");
+	if (ret < 0)
 		return error_set(
 			err, -EINVAL,
 			"is a trace.dat whose events libtracecmd cannot find: it is cut short or damaged");

@@ -48,6 +48,7 @@ put_timers() {
 # mkdat FILE CLOCK STEP: version 6, with one CPU.  These variables add to it:
 #   expiry       another name for the timers' expiries, which then show no rate
 #   multiplier   as from --tsc2nsec, with a shift of 31
+#   section      the label of its data, in place of flyrecord
 #   statistics   the text of an option, for each of the instances top and two
 mkdat() {
 	local bytes='\x17\x08\x44tracing6\x00\x00\x08\x00\x10\x00\x00header_page\x00' text
@@ -69,7 +70,7 @@ mkdat() {
 		put_option 2 "entries: 16 now ts: ${statistics#* }"
 		put_value option u16/3,u32/12,u64/3000,str/two
 	fi
-	put_value data u16/0,str/flyrecord,u64/4096,u64/4096
+	put_value data "u16/0,str/${section:-flyrecord},u64/4096,u64/4096"
 	put_block 8 "[$2]"
 	printf %b "$bytes" > "$1"
 	truncate -s 3000 "$1"
@@ -124,7 +125,7 @@ test_dat_clock_mono_says_how_late_a_timer_was() {
 
 	for clock in mono:5000 boot:1000; do
 		mkdat late.dat "${clock%:*}" 10000000
-		equal "$(rtview dump --json late.dat 2>&1 | jq -sc 'map(.args.late_ns // empty) | unique')" \
+		equal "$(rtview dump --json late.dat 2> /dev/null | jq -sc 'map(.args.late_ns // empty) | unique')" \
 			"[${clock#*:}]"
 	done
 }
@@ -150,4 +151,9 @@ instance_lines() {
 		printf "$line" "$1" '<idle>' 0 $us 'sched_waking: comm=loop pid=50 prio=49 target_cpu=000' \
 			"$1" '<idle>' 0 $((us + 3)) "sched_switch: $in" "$1" loop 50 $((us + 300)) "sched_switch: $out"
 	done
+}
+
+test_dat_of_a_latency_tracer_is_refused_with_a_command() {
+	section='latency  ' mkdat wakeup.dat local 10000000
+	refuses 1 "latency tracer's text: pipe .trace-cmd report" rtview check wakeup.dat
 }
