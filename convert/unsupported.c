@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <unistd.h>
 
 #include "lib/base/quote.h"
 
@@ -33,6 +34,13 @@ static bool is_tar(struct byte_reader *in)
 static bool is_bzip2(struct byte_reader *in)
 {
 	return holds(in, 0, "BZh") && holds(in, strlen("BZh9"), "1AY&SY");
+}
+
+/* `perf record -o -` writes a header of 16 bytes, and `perf data` fails on that. */
+static bool is_piped_perf_data(struct byte_reader *in)
+{
+	return holds(in, 0, "PERFILE2\x10") ||
+	       (holds(in, 0, "2ELIFREP") && holds(in, 15, "\x10"));
 }
 
 static bool has_control_byte(const char *bytes, size_t size)
@@ -98,10 +106,12 @@ static bool is_chrome_json(struct byte_reader *in)
 	       mentions(in, "\"systemTraceEvents\"");
 }
 
-#define PERF_DATA                                                           \
-	"is a perf.data file: run `perf script -i FILE --header --ns "      \
-	"--show-lost-events | rtview -`, or open the output of `perf data " \
-	"convert -i FILE --all --to-ctf run.ctf`"
+#define PERF_SCRIPT                                                    \
+	"is a perf.data file: run `perf script -i FILE --header --ns " \
+	"--show-lost-events | rtview -`"
+#define PERF_DATA                                                 \
+	PERF_SCRIPT ", or open the output of `perf data convert " \
+		    "-i FILE --all --to-ctf run.ctf`"
 #define UTF_16 "is UTF-16 text: run `iconv -f UTF-16 -t UTF-8 FILE | rtview -`"
 #define LZ4 "is lz4 data: run `unlz4 -c FILE | rtview -`"
 #define AND_NAME_IT "`, and name the trace that is inside"
@@ -111,6 +121,7 @@ static const struct file_kind {
 	const char *magic;
 	bool (*matches)(struct byte_reader *in); /* if it has no @magic */
 } kinds[] = {
+	{ PERF_SCRIPT, NULL, is_piped_perf_data },
 	{ PERF_DATA, "PERFILE2" },
 	{ PERF_DATA, "2ELIFREP" },
 	{ PERF_DATA, "PERFFILE" },
@@ -130,12 +141,14 @@ static const struct file_kind {
 	  NULL, is_chrome_json },
 };
 
-/* The command gets the file's name, unless the input was a pipe or gzip data. */
-static int refuse(const struct import *import, const char *verdict,
+/* The command gets the file's name, if it can read that file as it is. */
+static int refuse(const struct import *import, const struct file_kind *kind,
 		  struct error *err)
 {
-	bool is_named = import->file && !strcmp(import->file, import->path) &&
-			strlen(import->path) <= LONGEST_NAME;
+	bool is_named = import->in.seekable && !access(import->path, R_OK) &&
+			strlen(import->path) <= LONGEST_NAME &&
+			(!import->in.packed || kind->matches == is_tar);
+	const char *verdict = kind->verdict;
 	char *name = quote_shell_word(is_named ? import->path : SOME_FILE);
 	struct text words = {};
 
@@ -157,6 +170,6 @@ int unsupported_refuse(struct import *import, struct error *err)
 	     kind < kinds + ARRAY_SIZE(kinds); kind++)
 		if (kind->magic ? holds(&import->in, 0, kind->magic) :
 				  kind->matches(&import->in))
-			return refuse(import, kind->verdict, err);
+			return refuse(import, kind, err);
 	return 0;
 }

@@ -7,6 +7,7 @@
 #include "lib/base/prefix.h"
 
 #define DIGITS "0123456789"
+#define MOST_PREFIXES 8
 #define LONGEST_BRACKET 48
 #define SYSLOG_TAG " kernel"
 #define RULE "---------------------------------"
@@ -60,19 +61,21 @@ static size_t stamp_size(const char *text)
 
 const char *console_message(const char *line)
 {
-	size_t size;
+	size_t size = 1;
 
-	while ((size = level_size(line)		  ?:
-			       bracket_size(line) ?:
-			       tag_size(line)	  ?:
-						    stamp_size(line)))
+	for (int i = 0; size && i < MOST_PREFIXES; i++) {
+		size = level_size(line) ?: bracket_size(line);
+		size = size ?: tag_size(line);
+		size = size ?: stamp_size(line);
 		line += size;
+	}
 	return line;
 }
 
 bool console_begins_dump(const char *line)
 {
-	return !fnmatch("Dumping ftrace*buffer:*", console_message(line), 0);
+	line = console_message(line);
+	return has_prefix(line, "Dumping ftrace ") && strstr(line, " buffer:");
 }
 
 bool console_is_log(const char *line)

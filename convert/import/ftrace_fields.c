@@ -251,14 +251,16 @@ static void split_by_keys(struct ftrace_event *event, char *text,
 }
 
 /* `trace-cmd report -w` adds how long the next task had waited. */
-static void drop_latency(char *text)
+static void drop_latency(const struct ftrace_event *event, char *text)
 {
-	char *word = strrchr(text, ':');
-	size_t size = strlen(" Latency");
+	char *unit = strrchr(text, ' '), *label;
 
-	if (word && word - text > size &&
-	    has_prefix(word - size, " Latency: ") && strstr(word, " usecs"))
-		word[-size] = '\0';
+	if (!unit || unit[1] != 'u' || strcmp(unit, " usecs") != 0 ||
+	    strcmp(event->name, "sched_switch") != 0)
+		return;
+	label = strstr(text, " Latency: ");
+	if (label)
+		*label = '\0';
 }
 
 void ftrace_line_read_fields(struct ftrace_line *line, char *text)
@@ -266,10 +268,9 @@ void ftrace_line_read_fields(struct ftrace_line *line, char *text)
 	struct ftrace_event *event = &line->event;
 
 	/* libtraceevent gives the bare fields if it cannot follow the format. */
-	if (has_prefix(text, UNPARSED))
+	if (*text == *UNPARSED && has_prefix(text, UNPARSED))
 		text += strlen(UNPARSED);
-	if (!strcmp(event->name, "sched_switch"))
-		drop_latency(text);
+	drop_latency(event, text);
 	if (has_prefix(event->name, "sys_enter_") && !strchr(text, '=')) {
 		split_by_keys(event, text, ", ", ": ");
 	} else if (!split_by_layout(event, text)) {

@@ -8,6 +8,7 @@
 #include "convert/import/log_builder.h"
 #include "convert/import/ftrace_line.h"
 #include "convert/import/importer.h"
+#include "convert/import/multiline.h"
 
 #define TRACER_HEADER "# tracer: "
 #define ENTRIES_HEADER "# entries-in-buffer/entries-written: "
@@ -16,19 +17,13 @@
 #define LATE_START "##### CPU "
 #define CPUS_LABEL "#P:"
 #define REPORT_CPUS_LABEL "cpus="
-/* The kernel cuts what is written to trace_marker at this size. */
-#define LONGEST_MARKER 4096
 #define LONGEST_REMARK 200
 #define MOST_INSTANCES 256
 
 struct ftrace_text_reader {
 	struct log_builder builder;
 	struct ftrace_line lines[2];
-	/* A stack or a marker, which may go on in the lines after it; or NULL. */
-	struct ftrace_line *held;
-	bool holds_stack;
-	struct text held_text;
-	u64 held_line; /* the number of its last line so far */
+	struct multiline multiline; /* whose event is in one of @lines */
 	ARRAY(char *) instances;
 
 	u64 entries;
@@ -63,16 +58,20 @@ static bool is_report_header(const char *line)
 
 static bool is_header_or_event(const char *line)
 {
-	struct ftrace_line parsed = {};
-	const char *message = console_message(line);
-	bool begins = has_prefix(line, TRACER_HEADER) ||
-		      has_prefix(line, ENTRIES_HEADER) ||
-		      is_report_header(line) || console_begins_dump(line) ||
-		      is_like(message, "CPU:+([0-9]) \\[*EVENTS*\\]") ||
-		      ftrace_line_read(&parsed, message);
+	struct ftrace_line parsed;
+	bool is_event;
 
+	if (has_prefix(line, TRACER_HEADER) ||
+	    has_prefix(line, ENTRIES_HEADER) || is_report_header(line))
+		return true;
+	if (!strchr(line, ':'))
+		return false;
+	line = console_message(line);
+	parsed.copy = (struct text){};
+	is_event = ftrace_line_read(&parsed, line);
 	ftrace_line_free(&parsed);
-	return begins;
+	return is_event || console_begins_dump(line) ||
+	       is_like(line, "CPU:+([0-9]) \\[*EVENTS*\\]");
 }
 
 static void take_cpu_count(struct ftrace_text_reader *reader, const char *line,
@@ -157,36 +156,11 @@ static void lose_on_all_cpus(struct ftrace_text_reader *reader)
 		reader->missed[cpu] = UNCOUNTED;
 }
 
-static void release_held(struct ftrace_text_reader *reader)
+static void end_multiline(struct ftrace_text_reader *reader)
 {
-	struct ftrace_event *event;
-
-	if (!reader->held)
-		return;
-	event = &reader->held->event;
-	if (reader->holds_stack && reader->held_text.count) {
-		event->count = 0;
-		ftrace_add_text(event, "frames", "");
-	}
-	if (reader->held_text.count)
-		event->fields[event->count - 1].text =
-			text_string(&reader->held_text);
-	log_builder_take(&reader->builder, event);
-	text_clear(&reader->held_text);
-	reader->held = NULL;
-}
-
-static bool take_stack_frame(struct ftrace_text_reader *reader,
-			     const char *line)
-{
-	line += strspn(line, " \t");
-	if (!reader->held || !reader->holds_stack || !has_prefix(line, "=> "))
-		return false;
-	if (reader->held_text.count < UINT16_MAX)
-		text_printf(&reader->held_text, "%s%s",
-			    reader->held_text.count ? ", " : "",
-			    line + strspn(line, "=> "));
-	return true;
+	if (reader->multiline.event)
+		log_builder_take(&reader->builder,
+				 multiline_end(&reader->multiline));
 }
 
 /* Whether an unreadable line has a part of an event, and so is a damaged one. */
@@ -195,27 +169,6 @@ static bool is_piece_of_event(const char *line)
 	return !fnmatch("*[0-9].[0-9][0-9][0-9][0-9][0-9][0-9]: *", line, 0) ||
 	       !fnmatch("*[0-9]us?: *", line, 0) || strstr(line, "prev_pid=") ||
 	       strstr(line, "next_prio=") || strstr(line, "target_cpu=");
-}
-
-static bool take_marker_line(struct ftrace_text_reader *reader,
-			     const char *line)
-{
-	u64 breaks = reader->builder.import->in.line_number - reader->held_line;
-	struct text *text = &reader->held_text;
-	const struct ftrace_event *event;
-
-	if (!reader->held || reader->holds_stack ||
-	    text->count + breaks + strlen(line) > LONGEST_MARKER ||
-	    is_piece_of_event(line))
-		return false;
-	event = &reader->held->event;
-	if (!text->count)
-		text_add(text, event->fields[event->count - 1].text);
-	/* Blank lines are skipped on the way here, but belong to the marker. */
-	for (reader->held_line += breaks; breaks; breaks--)
-		text_char(text, '\n');
-	text_add(text, line);
-	return true;
 }
 
 /* Instances are numbered from 1, in the order in which they first come. */
@@ -232,20 +185,6 @@ static u16 number_of_instance(struct ftrace_text_reader *reader,
 	return i + 1;
 }
 
-static bool is_stack(const struct ftrace_event *event)
-{
-	return !strcmp(event->name, "kernel_stack") ||
-	       !strcmp(event->name, "user_stack");
-}
-
-/* These have text that was written to trace_marker, or given to trace_printk. */
-static bool is_marker(const struct ftrace_event *event)
-{
-	return event->count && (!strcmp(event->name, "print") ||
-				!strcmp(event->name, "bputs") ||
-				!strcmp(event->name, "bprint"));
-}
-
 static void take_event(struct ftrace_text_reader *reader,
 		       struct ftrace_line *parsed, const char *line)
 {
@@ -256,7 +195,7 @@ static void take_event(struct ftrace_text_reader *reader,
 		import_bad_line(import, line, "its CPU is above 1023");
 		return;
 	}
-	release_held(reader);
+	end_multiline(reader);
 	write_losses(reader, event->cpu, event->ns);
 	import->between_traces = false;
 	reader->entries++;
@@ -266,15 +205,10 @@ static void take_event(struct ftrace_text_reader *reader,
 		event->instance = number_of_instance(reader, parsed->instance);
 	if (reader->has_false_flags)
 		event->nesting = UNKNOWN_8;
-	reader->holds_stack = is_stack(event);
-	reader->held_line = import->in.line_number;
-	if (reader->holds_stack || is_marker(event))
-		reader->held = parsed;
-	else if (!log_builder_take(&reader->builder, event))
+	if (!multiline_begin(&reader->multiline, event,
+			     import->in.line_number) &&
+	    !log_builder_take(&reader->builder, event))
 		import_bad_line(import, line, "it lacks a field");
-	/* Without its plugins, trace-cmd puts the first frame on this line. */
-	if (reader->holds_stack && event->count)
-		take_stack_frame(reader, event->fields->text);
 }
 
 /* Takes a line that trace-cmd puts around the events. */
@@ -346,24 +280,29 @@ static void take_other_line(struct ftrace_text_reader *reader, const char *line)
 {
 	struct import *import = reader->builder.import;
 	const char *start = line + strspn(line, " \t");
+	bool is_damaged;
 
-	if (!*start || take_stack_frame(reader, line))
+	if (!*start || multiline_add_frame(&reader->multiline, line))
 		return;
-	if (take_remark(reader, start))
-		release_held(reader);
-	else if (take_marker_line(reader, line))
+	if (take_remark(reader, start)) {
+		end_multiline(reader);
 		return;
-	else if (*start == '#')
+	}
+	is_damaged = is_piece_of_event(line);
+	if (!is_damaged && multiline_add_text(&reader->multiline, line,
+					      import->in.line_number))
+		return;
+	if (*start == '#')
 		take_comment(reader, start);
 	/* The kernel's other messages may come in the middle of a dump. */
-	else if (!reader->is_console || is_piece_of_event(line))
+	else if (is_damaged || !reader->is_console)
 		import_bad_line(import, line, NULL);
 }
 
 static void take_line(struct ftrace_text_reader *reader, const char *line)
 {
 	struct ftrace_line *parsed =
-		&reader->lines[reader->held == reader->lines];
+		&reader->lines[reader->multiline.event == &reader->lines->event];
 
 	if (reader->is_console)
 		line = console_message(line);
@@ -378,7 +317,7 @@ static void finish(struct ftrace_text_reader *reader)
 {
 	struct import *import = reader->builder.import;
 
-	release_held(reader);
+	end_multiline(reader);
 	if (!reader->entries)
 		return;
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
@@ -417,7 +356,7 @@ static int import_ftrace_text(struct import *import, struct error *err)
 	log_builder_close(&reader.builder);
 	ftrace_line_free(&reader.lines[0]);
 	ftrace_line_free(&reader.lines[1]);
-	text_free(&reader.held_text);
+	multiline_free(&reader.multiline);
 	array_for_each(name, &reader.instances)
 		free(*name);
 	free(reader.instances.at);

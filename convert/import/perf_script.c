@@ -29,13 +29,16 @@ struct perf_script_reader {
 
 static bool is_header_or_event(const char *line)
 {
-	struct ftrace_line parsed = {};
-	/* The line of a task that has exited is the one that passes for ftrace's. */
-	bool begins =
-		has_prefix(line, HEADER_START) ||
-		(perf_line_read(&parsed, line) &&
-		 (strstr(line, " -1") || !ftrace_line_read(&parsed, line)));
+	struct ftrace_line parsed;
+	bool begins;
 
+	if (!strstr(line, ": "))
+		return false;
+	parsed.copy = (struct text){};
+	/* The line of a task that has exited is the one that passes for ftrace's. */
+	begins = has_prefix(line, HEADER_START) ||
+		 (perf_line_read(&parsed, line) &&
+		  (strstr(line, " -1") || !ftrace_line_read(&parsed, line)));
 	ftrace_line_free(&parsed);
 	return begins;
 }

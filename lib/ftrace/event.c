@@ -4,6 +4,9 @@
 #include <ctype.h>
 #include <errno.h>
 
+/* So many decimal digits always fit in 64 bits. */
+#define SAFE_DIGITS 19
+
 static bool add(struct ftrace_event *event, struct ftrace_field field)
 {
 	if (event->count == FTRACE_MAX_FIELDS)
@@ -63,8 +66,17 @@ const struct ftrace_field *ftrace_search(const struct ftrace_event *event,
 
 bool ftrace_parse_number(const char *text, int base, u64 *number)
 {
+	const char *at = text;
+	u64 value = 0;
 	char *end;
 
+	/* Most numbers are short and decimal, and strtoull() is slow. */
+	while (base == 10 && *at >= '0' && *at <= '9' &&
+	       at - text < SAFE_DIGITS)
+		value = value * 10 + *at++ - '0';
+	*number = value;
+	if (at != text && !*at)
+		return true;
 	errno = 0;
 	*number = strtoull(text, &end, text[0] && text[1] == 'x' ? 16 : base);
 	return end != text && !errno && (!*end || isblank(*end));

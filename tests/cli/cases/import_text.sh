@@ -189,13 +189,13 @@ test_a_file_that_is_not_read_is_refused_with_a_command() {
 		printf '%b' "$bytes" > 'a file'
 		refuses 1 "$words.*'a file'" rtview dump 'a file'
 	done <<- 'END'
-		2ELIFREP\0\0\0\0\0\0\0\x10 is a perf.data file: run `perf script -i
+		2ELIFREP\0\0\0\0\0\0\0\x68 is a perf.data file: run `perf script.*perf data convert
 		\n\x02\x50\x01\n\x03\x40\x81\x01 is a Perfetto trace: run `traceconv systrace
 		{"traceEvents":[]} Chrome's JSON.*`jq
 		[\n{"ph":"X"}] Chrome's JSON.*`jq
 		PK\x03\x04 is a zip archive: run `unzip
 		BZh91AY&SY is bzip2 data: run `bunzip2
 	END
-	printf PERFILE2 | gzip > packed
-	refuses 1 'is gzip data; unpacked, it is a perf.data file.* FILE' rtview dump packed
+	printf 'PERFILE2\x10' | gzip > packed
+	refuses 1 'is gzip data; unpacked, it is a perf.data file.* FILE .*rtview -`$' rtview dump packed
 }
