@@ -4,13 +4,23 @@
 #include <string.h>
 
 const struct ctf_fact ctf_facts[] = {
-	{ "host", "hostname" },		  { "kernel", "kernel_release" },
-	{ "arch", "rtmon_arch" },	  { "recorder", "rtmon_recorder" },
-	{ "classes", "rtmon_classes" },	  { "cpus", "rtmon_cpus" },
-	{ "online", "rtmon_online" },	  { "isolated", "rtmon_isolated" },
-	{ "imported", "rtmon_imported" }, { "partial", "rtmon_partial" },
-	{ "unended", "rtmon_unended" },	  { "woken", "rtmon_woken" },
-	{ "redacted", "rtmon_redacted" }, {},
+	{ "host", "hostname" },
+	{ "kernel", "kernel_release" },
+	{ "arch", "rtmon_arch" },
+	{ "recorder", "rtmon_recorder" },
+	{ "classes", "rtmon_classes" },
+	{ "cpus", "rtmon_cpus" },
+	{ "online", "rtmon_online" },
+	{ "isolated", "rtmon_isolated" },
+	{ "imported", "rtmon_imported" },
+	{ "partial", "rtmon_partial" },
+	{ "unended", "rtmon_unended" },
+	{ "woken", "rtmon_woken" },
+	{ "tracer", "rtmon_tracer" },
+	{ "filtered", "rtmon_filtered" },
+	{ "losses_unknown", "rtmon_losses_unknown" },
+	{ "redacted", "rtmon_redacted" },
+	{},
 };
 
 /* The export writes the fields in this order. */

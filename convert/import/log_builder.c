@@ -97,6 +97,12 @@ static void list_classes(struct text *list, const u64 by_id[RECORD_IDS])
 				    class_name(class));
 }
 
+/* perf leaves its losses out of its CTF, and out of its text unless it is asked. */
+static bool hides_losses(const struct log_builder *builder)
+{
+	return builder->tracer && !strcmp(builder->tracer, "perf");
+}
+
 static struct log_writer *begin_log(const struct log_builder *builder,
 				    const char *format)
 {
@@ -117,6 +123,8 @@ static struct log_writer *begin_log(const struct log_builder *builder,
 						       .wakeup_tracer ?
 				  "yes" :
 				  NULL },
+			{ FACT_LOSSES_UNKNOWN,
+			  hides_losses(builder) ? "yes" : NULL },
 			{ "partial",
 			  import_is_flawed(builder->import) ? "yes" : NULL },
 			{ "host", builder->import->host ?: builder->host },

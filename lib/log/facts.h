@@ -9,6 +9,8 @@
 #define FACT_CUT_FROM "cut_from"
 /* A log with this fact has only the fields that events.def marks safe. */
 #define FACT_REDACTED "redacted"
+/* The trace that was imported does not show whether events were lost. */
+#define FACT_LOSSES_UNKNOWN "losses_unknown"
 /* It lets rtmond's --keep remove the log, so no copy may have it. */
 #define FACT_SERIES "series"
 /* Each wake-up that ends while its target has another CPU has a WOKEN event. */

@@ -16,6 +16,7 @@ struct check {
 	struct report *report;
 	u64 events; /* these two are of the selection */
 	u64 dropped;
+	bool has_uncounted; /* a loss that has no count */
 	u64 undecodable;
 	struct cpu_account cpus[MAX_CPUS];
 	const struct anomalies *anomalies;
@@ -66,6 +67,8 @@ static void count(struct check *check, const struct event *event)
 		check->undecodable++;
 	} else if (record->id == EV_DROPPED) {
 		check->dropped += report_dropped(check->report, event);
+		check->has_uncounted |= !record_dropped_count(dropped) &&
+					report_has_loss(check->report, event);
 		if (dropped->source == LOSS_CPU && record->cpu != NO_CPU)
 			check->cpus[record->cpu].dropped +=
 				record_dropped_count(dropped);
@@ -139,6 +142,10 @@ static void judge(struct check *check, const struct log_status *status)
 			"%" PRIu64
 			" of its chunks end in a record that no dictionary has",
 			check->undecodable);
+	if (report_hides_losses(check->report))
+		text_add(
+			remark(check),
+			"perf does not pass on its lost events; `perf report --stats` counts them in perf.data");
 	judge_clock(check);
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
 		const struct cpu_account *account = &check->cpus[cpu];
@@ -168,6 +175,7 @@ static void put_json(struct check *check, const struct log_status *status)
 	json_unsigned(out, "damaged_chunks", status->damaged_chunks);
 	json_unsigned(out, "events", check->events);
 	json_unsigned(out, "dropped", check->dropped);
+	json_bool(out, "losses_unknown", report_hides_losses(check->report));
 	json_open(out, "cpus", '[');
 	for_each_cpu(cpu, model_cpus(check->report->model)) {
 		const struct cpu_account *account = &check->cpus[cpu];
@@ -206,8 +214,8 @@ static void put_text(struct check *check)
 	text_add(out, check->problems.count ? ": FAILED; " : ": ok; ");
 	text_grouped(out, check->events);
 	text_add(out, check->events == 1 ? " event, " : " events, ");
-	text_grouped(out, check->dropped);
-	text_add(out, " dropped\n");
+	report_put_dropped(check->report, check->dropped, check->has_uncounted);
+	text_char(out, '\n');
 	array_for_each(text, &check->problems)
 		text_printf(out, "  %s\n", text_string(text));
 	array_for_each(text, &check->remarks)

@@ -38,6 +38,20 @@ bool report_has_loss(const struct report *report, const struct event *event)
 	return !report->tasks;
 }
 
+void report_put_dropped(struct report *report, u64 count, bool has_uncounted)
+{
+	struct text *out = &report->out;
+
+	if (!count && !has_uncounted && report_hides_losses(report)) {
+		text_add(out, "losses unknown");
+		return;
+	}
+	text_grouped(out, count);
+	text_add(out, has_uncounted || report_hides_losses(report) ?
+			      " or more dropped" :
+			      " dropped");
+}
+
 u64 report_dropped(const struct report *report, const struct event *event)
 {
 	const struct rec_dropped *dropped = event->record.data;

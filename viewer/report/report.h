@@ -63,6 +63,14 @@ static inline bool report_is_partial(const struct report *report)
 	       log_fact(model_log(report->model), "partial");
 }
 
+static inline bool report_hides_losses(const struct report *report)
+{
+	return log_fact(model_log(report->model), FACT_LOSSES_UNKNOWN);
+}
+
+/* Adds "5 dropped" to report->out, or as much of that as is known. */
+void report_put_dropped(struct report *report, u64 count, bool has_uncounted);
+
 /* Opens the log, runs @command, and warns of what is amiss with the log. */
 int report_run(const struct input_log *input, const struct request *request,
 	       report_fn *command, struct error *err);

@@ -142,6 +142,7 @@ void stats_put_json(struct stats *stats)
 	json_unsigned(out, "events", stats->events);
 	json_unsigned(out, "dropped", stats->dropped);
 	json_unsigned(out, "uncounted_losses", stats->uncounted_losses);
+	json_bool(out, "losses_unknown", report_hides_losses(stats->report));
 	json_bool(out, "partial",
 		  status.cut || report_is_partial(stats->report));
 	json_missing(out, model_log(stats->report->model));
@@ -192,9 +193,9 @@ static void text_heading(struct stats *stats)
 	text_add(out, ": ");
 	text_grouped(out, stats->events);
 	text_add(out, stats->events == 1 ? " event, " : " events, ");
-	text_grouped(out, stats->dropped);
-	text_add(out, stats->uncounted_losses ? " or more dropped, from " :
-						" dropped, from ");
+	report_put_dropped(stats->report, stats->dropped,
+			   stats->uncounted_losses);
+	text_add(out, ", from ");
 	text_seconds(out, stats->from_ns, 6);
 	text_add(out, " to ");
 	text_seconds(out, stats->to_ns, 6);

@@ -42,7 +42,10 @@ static void draw_health(struct view *view, struct pen *pen)
 	else if (status->dropped_uncounted)
 		pen_styled(pen, ALARM, "some dropped");
 	else if (!shortfall)
-		pen_text(pen, "none dropped");
+		pen_text(pen,
+			 log_fact(model_log(view->model), FACT_LOSSES_UNKNOWN) ?
+				 "losses unknown" :
+				 "none dropped");
 	if (status->damaged_chunks)
 		pen_styled(pen, ALARM, " · %u damaged chunk%s",
 			   status->damaged_chunks,

@@ -123,6 +123,8 @@ static void put_environment(struct text *out, const struct ctf *ctf)
 	for (const struct ctf_fact *at = ctf_facts; at->fact; at++)
 		put_setting(out, at->key, log_fact(log, at->fact));
 	put_doubt(out, ctf);
+	text_printf(out, "\trtmon_end_ns = %" PRIu64 ";\n",
+		    ctf->start_ns + ctf->walk.ns);
 	text_printf(out, "\trtmon_start_ns = %" PRIu64 ";\n};\n\n",
 		    ctf->start_ns);
 }

@@ -67,6 +67,7 @@ static int translate(struct ctf_reader *reader, struct error *err)
 	builder->host = copy_of(ctf_host(traces->primary));
 	builder->kernel = copy_of(ctf_kernel_release(traces->primary));
 	builder->is_of_program = !traces->kernel;
+	builder->tracer = ctf_is_lttng(traces->primary) ? "lttng" : NULL;
 	builder->realtime_offset = traces->realtime_offset;
 	lttng_open(&reader->lttng, builder, traces);
 	ctf_perf_open(&reader->perf, builder, traces->primary);
@@ -109,7 +110,9 @@ static int read_traces(struct import *import, struct subprocess *subprocess,
 		       void *arg, struct error *err)
 {
 	struct ctf_inputs *inputs = arg;
-	struct ctf_reader reader = { subprocess, { import }, inputs->bytes };
+	struct ctf_reader reader = { subprocess,
+				     { import, inputs },
+				     inputs->bytes };
 
 	return ctf_graph_run(inputs->list.at, inputs->list.count, read_ports,
 			     &reader, err);

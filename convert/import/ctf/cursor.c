@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "convert/import/ctf/cursor.h"
 
+#include "lib/base/prefix.h"
 #include "lib/ftrace/translator.h"
 #include "lib/log/clocks.h"
+#include "convert/import/ctf/endings.h"
 #include "convert/import/ctf/event.h"
 
 /* Real clocks step back by far less than this. */
@@ -37,14 +39,32 @@ static const bt_message *next_message(struct ctf_cursor *cursor)
 					NULL;
 }
 
+const char *ctf_cursor_file(const struct ctf_cursor *cursor)
+{
+	if (cursor->stream)
+		return basename(bt_stream_get_name(cursor->stream) ?: "");
+	return basename(bt_port_get_name(
+		bt_port_output_as_port_const(cursor->port->output)));
+}
+
+/* Inputs that share a UUID have their ports under the first of them. */
+const char *ctf_cursor_directory(const struct ctf_cursor *cursor)
+{
+	const char *path = cursor->stream ? bt_stream_get_name(cursor->stream) :
+					    NULL;
+
+	array_for_each(input, &cursor->merge->inputs->list)
+		if (path && has_prefix(path, input->path) &&
+		    path + strlen(input->path) == strrchr(path, '/'))
+			return input->name;
+	return cursor->port->input->name;
+}
+
 static void warn_of_damage(const struct ctf_cursor *cursor)
 {
-	const struct ctf_input *input = cursor->port->input;
+	const char *directory = ctf_cursor_directory(cursor);
 	const char *cause = cursor->failure.text;
-	const char *file = basename(
-		cursor->stream ? bt_stream_get_name(cursor->stream) ?: "" :
-				 bt_port_get_name(bt_port_output_as_port_const(
-					 cursor->port->output)));
+	const char *file = ctf_cursor_file(cursor);
 	struct import *import = cursor->merge->import;
 
 	if (cursor->bad_cpu)
@@ -52,30 +72,30 @@ static void warn_of_damage(const struct ctf_cursor *cursor)
 			import,
 			"has CPU %" PRIu64
 			" in the stream %s%s, past the limit of %d CPUs: those events have no CPU",
-			cursor->bad_cpu, input->name, file, MAX_CPUS);
+			cursor->bad_cpu, directory, file, MAX_CPUS);
 	if (cursor->bad_times)
 		import_flaw(
 			import,
 			"is damaged: the stream %s%s has times far from all near them (%" PRIu64
 			"); each gets the time before it",
-			input->name, file, cursor->bad_times);
+			directory, file, cursor->bad_times);
 	if (strstr(cause, "EOF"))
 		import_flaw(
 			import,
 			"is cut short: the stream %s%s ends inside a packet, after %" PRIu64
 			" events",
-			input->name, file, cursor->events);
+			directory, file, cursor->events);
 	else if (*cause)
 		import_flaw(
 			import,
 			"is damaged: the stream %s%s cannot be read beyond %" PRIu64
 			" events (%s)",
-			input->name, file, cursor->events, cause);
-	else if (input->is_damaged)
+			directory, file, cursor->events, cause);
+	else if (cursor->port->input->is_damaged)
 		import_flaw(
 			import,
 			"is damaged: part of the stream %s%s is in no packet",
-			input->name, file);
+			directory, file);
 }
 
 struct ctf_cursor *ctf_cursor_open(struct ctf_merge *merge,
@@ -166,6 +186,7 @@ static void lose_packets(struct ctf_cursor *cursor, const bt_message *message)
 		cursor,
 		bt_message_discarded_packets_borrow_end_default_clock_snapshot_const(
 			message));
+	cursor->gap_end_ns = loss->until_ns;
 }
 
 /* Where packets have no numbers, only a gap in time shows that one is missing. */
@@ -179,7 +200,7 @@ static void notice_gap(struct ctf_cursor *cursor, u64 begin_ns)
 		return;
 	loss = add_loss(cursor);
 	loss->ns = cursor->packet_end_ns;
-	loss->until_ns = begin_ns;
+	cursor->gap_end_ns = loss->until_ns = begin_ns;
 }
 
 static void begin_packet(struct ctf_cursor *cursor, const bt_message *message)
@@ -189,6 +210,7 @@ static void begin_packet(struct ctf_cursor *cursor, const bt_message *message)
 	u64 cpu, ns;
 
 	cursor->in_packet = true;
+	cursor->packet_events = 0;
 	cursor->item.cpu = NO_CPU;
 	if (ctf_member_number(context, "cpu_id", &cpu)) {
 		if (cpu < MAX_CPUS)
@@ -205,6 +227,9 @@ static void begin_packet(struct ctf_cursor *cursor, const bt_message *message)
 			message));
 	cursor->merge->first_ns = MIN(cursor->merge->first_ns, ns);
 	cursor->item.ns = MAX(cursor->item.ns, ns);
+	/* The library joins snapshots, but drops only packets that are equal. */
+	cursor->overlaps = ns < cursor->packet_end_ns &&
+			   ctf_is_lttng(cursor->item.trace);
 	notice_gap(cursor, ns);
 }
 
@@ -250,6 +275,7 @@ static void take_event(struct ctf_cursor *cursor, const bt_message *message)
 
 	item->event = bt_message_event_borrow_event_const(message);
 	cursor->events++;
+	cursor->packet_events++;
 	if (!bt_stream_class_borrow_default_clock_class_const(cursor->class)) {
 		item->ns = ++cursor->merge->untimed;
 		return;
@@ -257,10 +283,14 @@ static void take_event(struct ctf_cursor *cursor, const bt_message *message)
 	ns = time_of(
 		cursor,
 		bt_message_event_borrow_default_clock_snapshot_const(message));
-	if (is_spike(cursor, ns))
+	if (cursor->overlaps && ns <= cursor->last_event_ns) {
+		item->event = NULL;
+	} else if (is_spike(cursor, ns)) {
 		cursor->bad_times++;
-	else
-		item->ns = ns;
+	} else {
+		cursor->overlaps = false;
+		cursor->last_event_ns = item->ns = ns;
+	}
 }
 
 static void take_message(struct ctf_cursor *cursor, const bt_message *message)
@@ -287,6 +317,12 @@ static void take_message(struct ctf_cursor *cursor, const bt_message *message)
 }
 
 /* Without a loss, the last task of a broken stream would seem to run for ever. */
+void ctf_cursor_cut(struct ctf_cursor *cursor)
+{
+	cursor->is_cut = true;
+	add_loss(cursor)->ends_stream = true;
+}
+
 static void finish(struct ctf_cursor *cursor)
 {
 	cursor->finished = true;
@@ -294,9 +330,10 @@ static void finish(struct ctf_cursor *cursor)
 	if (cursor->in_packet && !cursor->failure.text[0])
 		error_set(&cursor->failure, 0, "an event cannot be decoded");
 	warn_of_damage(cursor);
-	if (cursor->events &&
-	    (cursor->failure.text[0] || cursor->port->input->is_damaged))
-		add_loss(cursor)->ends_stream = true;
+	cursor->is_cut = cursor->failure.text[0] ||
+			 cursor->port->input->is_damaged;
+	if (cursor->is_cut ? cursor->events : ctf_ends_too_soon(cursor))
+		ctf_cursor_cut(cursor);
 }
 
 static void give_loss(struct ctf_cursor *cursor)

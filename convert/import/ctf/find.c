@@ -92,6 +92,7 @@ void ctf_inputs_free(struct ctf_inputs *inputs)
 		free(input->name);
 	}
 	free(inputs->list.at);
+	free(inputs->cut_times.at);
 	free(inputs->scratch);
 }
 
@@ -147,6 +148,8 @@ static void look_in(struct ctf_inputs *inputs, struct import *import,
 			    why_unusable(&head));
 	else if (!why_unusable(&head))
 		ctf_inputs_add(inputs, directory, name, false);
+	if (!why_unusable(&head))
+		ctf_check_sizes(inputs, import, directory, name);
 	inputs->bytes += bytes;
 	free(name);
 }

@@ -21,6 +21,7 @@ struct ctf_input {
 struct ctf_inputs {
 	ARRAY(struct ctf_input) list;
 	u64 bytes; /* of all the streams */
+	ARRAY(u64) cut_times; /* at which files end whose indexes list more */
 	char *scratch; /* the directory of the stand-ins, or NULL */
 };
 
@@ -42,6 +43,20 @@ bool ctf_is_ocaml(const char *directory);
 /* Calls @fn with the name of each stream file, in order. */
 typedef void ctf_stream_fn(void *arg, const char *file, u64 size);
 void ctf_for_each_stream(const char *directory, ctf_stream_fn *fn, void *arg);
+
+/* cuts.c */
+/* Reports the stream files that are shorter than their tracer left them. */
+void ctf_check_sizes(struct ctf_inputs *inputs, struct import *import,
+		     const char *directory, const char *name);
+
+enum ctf_ending {
+	ENDING_UNKNOWN,
+	ENDING_FLUSHED,
+	ENDING_FULL, /* the tracer had an event that the packet had no room for */
+};
+
+/* Why the last packet of LTTng's stream file ended.  @is_old means before 2.8. */
+enum ctf_ending ctf_ending_of(const char *path, bool is_old);
 
 /* repair.c */
 /*

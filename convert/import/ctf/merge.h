@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Gives the events and losses of all the streams in time order.  The library's
+ * Gives the events and losses of all the streams in time order, but for the
+ * losses that end streams, which may come last.  The library's
  * own muxer stops for good at a step back in time, or at any stream's damage.
  */
 #ifndef CONVERT_IMPORT_CTF_MERGE_H
@@ -25,13 +26,16 @@ struct ctf_cursor;
 
 struct ctf_merge {
 	struct import *import;
+	const struct ctf_inputs *inputs;
 	struct ctf_traces traces;
 	u64 first_ns; /* at which a packet begins; UINT64_MAX if none says */
 	u64 last_ns; /* at which one has ended */
 	cpu_set_t cpus; /* whose streams are not empty */
 
 	/* Private. */
-	ARRAY(struct ctf_cursor *) heap;
+	ARRAY(struct ctf_cursor *) cursors;
+	ARRAY(struct ctf_cursor *) heap; /* those that have not ended */
+	size_t judged; /* so many cursors' ends, once the heap is empty */
 	bool has_given;
 	u64 untimed;
 };

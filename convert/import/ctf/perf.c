@@ -25,6 +25,13 @@ static u32 id_in(const struct ftrace_event *flat, const char *name)
 	return id == UNKNOWN_24 ? NO_TID : id;
 }
 
+static int cpu_in(const struct ftrace_event *flat)
+{
+	u32 cpu = ftrace_below(flat, "perf_cpu", MAX_CPUS);
+
+	return cpu == MAX_CPUS ? NO_CPU : (int)cpu;
+}
+
 static void spread_arguments(struct perf *perf, const struct ctf_event *event)
 {
 	u64 args[CALL_ARGS];
@@ -182,6 +189,9 @@ void ctf_perf_take(struct perf *perf, struct ctf_event *event)
 		take_record(perf, flat);
 		return;
 	}
+	/* The first versions have one stream, and each event names its CPU. */
+	if (flat->cpu == NO_CPU)
+		flat->cpu = cpu_in(flat);
 	flat->tid = id_in(flat, "perf_tid");
 	if (is_tracepoint(event)) {
 		if (take_tracepoint(perf, event))
@@ -202,6 +212,7 @@ void ctf_perf_open(struct perf *perf, struct log_builder *builder,
 	perf->translator = perf->extra.translator = builder->translator;
 	if (trace->tracer != TRACER_PERF)
 		return;
+	builder->tracer = "perf";
 	lttng_learn_kernel_version(&perf->translator->traits,
 				   ctf_kernel_release(trace));
 	if (!machine)

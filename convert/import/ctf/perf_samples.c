@@ -99,7 +99,8 @@ bool ctf_perf_take_sample(struct perf *perf, struct ctf_event *event)
 	if (!sampler)
 		return false;
 	/* Samples that were taken without their CPU are in the stream of CPU 0. */
-	sampler->has_cpus |= flat->cpu > 0 || !flat->tid;
+	sampler->has_cpus |= flat->cpu > 0 || !flat->tid ||
+			     ftrace_find(flat, "perf_cpu");
 	if (!sampler->has_cpus)
 		flat->cpu = NO_CPU;
 	if (!perf->splits_addresses ||

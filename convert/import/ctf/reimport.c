@@ -28,6 +28,21 @@ static u8 level_of(void *arg, const struct rec_label *label)
 	return ((struct reimport *)arg)->reader.level;
 }
 
+/* The export has a stream for each CPU that was recorded. */
+static void check_streams(const struct ctf_merge *merge)
+{
+	const char *list = ctf_env_text(merge->traces.primary, "rtmon_cpus");
+	cpu_set_t recorded;
+
+	if (!list || cpulist_parse(list, &recorded, &(struct error){}) < 0)
+		return;
+	for_each_cpu(cpu, &recorded)
+		if (!CPU_ISSET(cpu, &merge->cpus))
+			import_flaw(merge->import,
+				    "is cut short: it has no stream for CPU %d",
+				    cpu);
+}
+
 static struct log_writer *begin_log(const struct ctf_merge *merge)
 {
 	/* A silent CPU would pass for idle: the export does not say who had it. */
@@ -286,6 +301,7 @@ int reimport_run(struct ctf_merge *merge, struct subprocess *subprocess,
 	reimport.reader.start_ns =
 		ctf_env_number(merge->traces.primary, "rtmon_start_ns", 0);
 	memset(reimport.dropped_ns, 0xff, sizeof(reimport.dropped_ns));
+	check_streams(merge);
 	reimport.writer = begin_log(merge);
 	translator->first_ns = first_ns;
 	log_builder_write_sync(reimport.writer, first_ns,

@@ -17,24 +17,10 @@
 #include "lib/base/temp_path.h"
 #include "convert/import/ctf/graph.h"
 #include "convert/import/ctf/magic.h"
+#include "convert/import/ctf/packet_index.h"
 #include "convert/import/subprocess.h"
 
-#define INDEX_MAGIC 0xc1f1dcc1
 #define MAJOR "tracer_major"
-
-/* LTTng's index, version 1.0.  It is big-endian. */
-struct index_header {
-	u32 magic;
-	u32 major;
-	u32 minor;
-	u32 entry_size;
-};
-
-struct index_entry {
-	u64 offset;
-	u64 packet_bits;
-	u64 unread[5];
-};
 
 struct ctf_repair {
 	struct import *import;
@@ -273,6 +259,8 @@ int ctf_repair(struct ctf_inputs *inputs, struct import *import,
 	struct ctf_inputs repaired = { .bytes = inputs->bytes };
 	struct ctf_repair repair = { import, &repaired };
 
+	array_for_each(time, &inputs->cut_times)
+		*array_push(&repaired.cut_times) = *time;
 	repaired.scratch =
 		new_string("%s/rtmon-XXXXXX", io_scratch_directory());
 	check(&repair, mkdtemp(repaired.scratch));

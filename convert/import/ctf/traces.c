@@ -104,8 +104,7 @@ static bool same_uuid(bt_uuid a, bt_uuid b)
 	return a && b && !memcmp(a, b, UUID_SIZE);
 }
 
-/* A damaged file is read as a trace of its own. */
-static bool same_trace(const struct ctf_trace *a, const struct ctf_trace *b)
+bool ctf_same_trace(const struct ctf_trace *a, const struct ctf_trace *b)
 {
 	return !strcmp(a->name, b->name) ||
 	       same_uuid(bt_trace_get_uuid(a->handle),
@@ -126,11 +125,17 @@ bool ctf_is_of_kernel(const struct ctf_trace *trace)
 	       trace->tracer != TRACER_OTHER;
 }
 
+bool ctf_is_lttng(const struct ctf_trace *trace)
+{
+	return trace->tracer == TRACER_LTTNG_KERNEL ||
+	       trace->tracer == TRACER_LTTNG_USER;
+}
+
 /* Returns NULL if one log can hold both traces, or else what they are. */
 static const char *conflict(const struct ctf_trace *a,
 			    const struct ctf_trace *b)
 {
-	if (same_trace(a, b))
+	if (ctf_same_trace(a, b))
 		return NULL;
 	if (ctf_is_of_kernel(a) && ctf_is_of_kernel(b))
 		return "two recordings of a kernel";

@@ -45,6 +45,9 @@ int ctf_traces_align(struct ctf_traces *traces, struct error *err);
 const char *ctf_env_text(const struct ctf_trace *trace, const char *key);
 s64 ctf_env_number(const struct ctf_trace *trace, const char *key,
 		   s64 otherwise);
+bool ctf_is_lttng(const struct ctf_trace *trace);
+/* A damaged file is opened as a trace of its own, and so is a copy of a trace. */
+bool ctf_same_trace(const struct ctf_trace *a, const struct ctf_trace *b);
 bool ctf_is_of_kernel(const struct ctf_trace *trace);
 const char *ctf_host(const struct ctf_trace *trace);
 const char *ctf_kernel_release(const struct ctf_trace *trace);

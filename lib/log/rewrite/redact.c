@@ -7,10 +7,12 @@
 bool redact_keeps_fact(const char *key)
 {
 	static const char *const safe[] = {
-		"recorder", "kernel",	   "arch",    "clocksource", "isolated",
-		"online",   "cpus",	   "classes", "source",	     "trigger",
-		"imported", FACT_CUT_FROM, "unended", "partial",     "tracer",
-		"filtered", FACT_WOKEN
+		"recorder",    "kernel",   "arch",
+		"clocksource", "isolated", "online",
+		"cpus",	       "classes",  "source",
+		"trigger",     "imported", FACT_CUT_FROM,
+		"unended",     "partial",  FACT_LOSSES_UNKNOWN,
+		"tracer",      "filtered", FACT_WOKEN
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(safe); i++)
