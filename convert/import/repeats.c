@@ -18,11 +18,13 @@
 #define CLOSE_NS (100 * NSEC_PER_USEC)
 /* Copies may be this far apart, if their CPU has not switched tasks meanwhile. */
 #define FAR_NS NSEC_PER_SEC
+/* Only copies this close are taken as a sign of one clock. */
+#define PROMPT_NS (25 * NSEC_PER_USEC)
 /* An event that recurs sooner may be close to an equal one by chance. */
 #define RARE_NS (5 * CLOSE_NS)
 #define GENERATION_SIZE (32 * 1024UL)
 /* The limits of an instance's score, at which its clock is taken as known. */
-#define SAME_CLOCK 32
+#define SAME_CLOCK 2
 #define OTHER_CLOCK (-8)
 
 struct burst {
@@ -179,14 +181,15 @@ static void add_score(struct instance *instance, int points)
  * opened the burst, it has lost a point too soon, and its event is not missing.
  */
 static void note_agreement(struct repeats *repeats, const struct burst *burst,
-			   unsigned int rank)
+			   const struct ftrace_event *event, unsigned int rank)
 {
 	struct instance *later = &repeats->instances[MAX(rank, burst->opener)];
 	bool was_left_out = !burst->admitted && burst->opener > rank;
 
 	later->left_out -= was_left_out;
 	if (burst->is_rare)
-		add_score(later, 1 + was_left_out);
+		add_score(later,
+			  (distance(burst, event) <= PROMPT_NS) + was_left_out);
 }
 
 /* An event that an earlier instance had, but not at this time, is a stray. */
@@ -212,7 +215,7 @@ static bool admit(struct repeats *repeats, const struct ftrace_event *event,
 	if (!is_in_burst(repeats, burst, event, rank))
 		open_burst(burst, event, rank);
 	else if (!burst->counts[rank] && distance(burst, event) <= CLOSE_NS)
-		note_agreement(repeats, burst, rank);
+		note_agreement(repeats, burst, event, rank);
 	burst->first_holder = MIN(burst->first_holder, rank);
 	if (++burst->counts[rank] <= burst->admitted)
 		return false;
@@ -253,13 +256,13 @@ void repeats_report(const struct repeats *repeats, struct import *import)
 	u64 left_out = 0;
 
 	for (unsigned int rank = 0; rank < repeats->instance_count; rank++)
-		if (repeats->instances[rank].score < 0)
+		if (repeats->instances[rank].score < SAME_CLOCK)
 			left_out += repeats->instances[rank].left_out;
 	if (left_out)
 		import_flaw(
 			import,
 			"has instances with equal events at different times, so their clocks seem to differ: %" PRIu64
-			" events are left out; give each instance the same clock with -C",
+			" or more events are left out; give each instance the same clock with -C",
 			left_out);
 	if (repeats->past_limit)
 		import_flaw(import,

@@ -157,3 +157,43 @@ test_dat_of_a_latency_tracer_is_refused_with_a_command() {
 	section='latency  ' mkdat wakeup.dat local 10000000
 	refuses 1 "latency tracer's text: pipe .trace-cmd report" rtview check wakeup.dat
 }
+
+# instance_counts JSON: the lines on standard input, sorted, have so many wake-ups and switches.
+instance_counts() {
+	sort -s -t ']' -k2,2n > both.txt
+	exits 0 rtview stats --json both.txt
+	equal "$(jq -c '.by_event | [.TSTAMP_EV_WAKING, .TSTAMP_EV_SWITCH]' out)" "$1"
+}
+
+test_instances_count_a_shared_event_once() {
+	# Other events come between the copies, and a third instance has only some.
+	{ instance_lines '' 0 9; instance_lines two: 0 9 5; instance_lines c: 0 9 1 | grep waking; } |
+		instance_counts '[9,18]'
+	[[ ! -s said ]]
+	# The instance that starts later is written first, and each has a gap.
+	{ instance_lines '' 0 20 1; instance_lines '' 25 40 1; instance_lines two: 3 30; instance_lines two: 35 45; } |
+		instance_counts '[45,90]'
+	[[ ! -s said ]]
+	# One cycle shows that the clocks are the same, and then the other instance is alone.
+	{ instance_lines '' 0 3; instance_lines two: 2 20 1; } |
+		instance_counts '[20,40]'
+	[[ ! -s said ]]
+	# Equal events of one instance are separate, however they lie among their copies.
+	{ instance_lines '' 0 1; instance_lines '' 0 1 1; instance_lines two: 0 1 2; instance_lines two: 0 1 3; } |
+		instance_counts '[2,4]'
+}
+
+test_instances_copies_may_have_a_stall_between_them() {
+	{ instance_lines '' 0 3; instance_lines two: 0 3 1 | sed 's/100.010301/100.040301/'; } |
+		instance_counts '[3,6]'
+	[[ ! -s said ]]
+}
+
+test_instances_with_different_clocks_are_not_mixed() {
+	local later
+
+	for later in 1200 500000; do
+		{ instance_lines '' 0 12; instance_lines two: 0 12 $later; } | instance_counts '[12,24]'
+		contains said 'their clocks seem to differ: [0-9]+ or more events are left out'
+	done
+}
