@@ -2,12 +2,16 @@
 /* Finds the steps back that the reader hides, and gathers all anomalies. */
 #include "lib/log/audit.h"
 
+#include <fnmatch.h>
+
 #include "lib/base/sorted.h"
 
 /* The first event of a chunk begins within so many bytes. */
 #define OPENING_SIZE 128
 /* Ten flushes, each of which may miss a small offset. */
 #define OFFSET_REACH_NS (2 * NSEC_PER_SEC)
+
+enum audited_label { OF_NMI, OF_TICK };
 
 struct audit *audit_new(void)
 {
@@ -22,14 +26,14 @@ void audit_free(struct audit *audit)
 {
 	anomalies_free(&audit->in_records);
 	anomalies_free(&audit->all);
-	map_free(&audit->nmi_labels);
+	map_free(&audit->labels);
 	map_free(&audit->task_places);
 	free(audit->tasks.at);
 	pthread_mutex_destroy(&audit->lock);
 	free(audit);
 }
 
-static void keep(const struct log *log, struct anomaly anomaly)
+void audit_keep(const struct log *log, struct anomaly anomaly)
 {
 	anomalies_add(&log->audit->in_records, anomaly);
 	log->audit->is_stale = true;
@@ -40,7 +44,7 @@ void audit_add(const struct log *log, const struct log_record *record,
 {
 	if (audit_place(log, &log->chunks.at[record->chunk], record->ns,
 			&anomaly))
-		keep(log, anomaly);
+		audit_keep(log, anomaly);
 }
 
 static void take_stored(const struct log *log, const struct log_record *record)
@@ -48,42 +52,62 @@ static void take_stored(const struct log *log, const struct log_record *record)
 	const struct rec_clock_anomaly *note = record->data;
 	s64 from_ns = log_clock_to_ns(log, record, note->from_ns);
 
-	keep(log, (struct anomaly){
-			  .from_ns = from_ns,
-			  .to_ns = MAX(from_ns, log_clock_to_ns(log, record,
-								note->to_ns)),
-			  .size_ns = note->size_ns > TIME_LIMIT_NS ?
-					     UNKNOWN_ERROR :
-					     (s64)note->size_ns,
-			  .count = MIN(note->count, UINT32_MAX),
-			  .pid = note->process,
-			  .cpu = (s16)(note->target_cpu < MAX_CPUS ?
-					       note->target_cpu :
-					       NO_CPU),
-			  .cause = note->cause,
-		  });
+	audit_keep(log,
+		   (struct anomaly){
+			   .from_ns = from_ns,
+			   .to_ns = MAX(from_ns, log_clock_to_ns(log, record,
+								 note->to_ns)),
+			   .size_ns = note->size_ns > TIME_LIMIT_NS ?
+					      UNKNOWN_ERROR :
+					      (s64)note->size_ns,
+			   .count = MIN(note->count, UINT32_MAX),
+			   .pid = note->process,
+			   .cpu = (s16)(note->target_cpu < MAX_CPUS ?
+						note->target_cpu :
+						NO_CPU),
+			   .cause = note->cause,
+		   });
 }
 
-static void take_label(const struct log_record *note, void *nmi_labels)
+static bool names_tick(const struct rec_label *label)
+{
+	char name[32] = {};
+
+	memcpy(name, label->name, MIN(label->name_size, sizeof(name) - 1));
+	return !fnmatch("tick_@(sched_timer|nohz_?(highres_)handler)", name,
+			FNM_EXTMATCH);
+}
+
+static void take_label(const struct log_record *note, void *labels)
 {
 	const struct rec_label *label = note->data;
 
-	if (note->id == EV_LABEL && label->kind == LABEL_NMI)
-		map_put(nmi_labels, label->label, true);
+	if (note->id != EV_LABEL)
+		return;
+	if (label->kind == LABEL_NMI)
+		map_put(labels, label->label, OF_NMI);
+	else if (label->kind == LABEL_FUNCTION && names_tick(label))
+		map_put(labels, label->label, OF_TICK);
+}
+
+static bool is_label(const struct log *log, u16 label, enum audited_label of)
+{
+	struct audit *audit = log->audit;
+
+	audit->notes_read = log_for_each_note(log, audit->notes_read,
+					      take_label, &audit->labels);
+	return map_get(&audit->labels, label) == of;
 }
 
 /* A loss, and the entry to an NMI's handler, are written after their time. */
 static bool is_backdated(const struct log *log, const struct log_record *record)
 {
 	const struct rec_intrentry *entry = record->data;
-	struct audit *audit = log->audit;
 
 	if (record->id != EV_INTRENTRY)
 		return record->id == EV_DROPPED ||
 		       !log->preamble.dictionary.shapes[record->id].is_event;
-	audit->notes_read = log_for_each_note(log, audit->notes_read,
-					      take_label, &audit->nmi_labels);
-	return map_get(&audit->nmi_labels, entry->name) != MAP_NONE;
+	return is_label(log, entry->name, OF_NMI);
 }
 
 /* Records that are held at one time are one step, unless they go further back. */
@@ -144,6 +168,7 @@ static void take_first_of_chunk(const struct log *log,
 static void take_record(const struct log *log, const struct log_record *record)
 {
 	const struct rec_waking *waking = record->data;
+	const struct rec_timer *timer = record->data;
 	const struct rec_fork *fork = record->data;
 
 	if (unlikely(record->moved_us))
@@ -154,6 +179,8 @@ static void take_record(const struct log *log, const struct log_record *record)
 		return;
 	if (unlikely(log->audit->cpus[record->cpu].chunk != record->chunk + 1))
 		take_first_of_chunk(log, record);
+	if (record->id == EV_TIMER && is_label(log, timer->function, OF_TICK))
+		audit_tick(log, record);
 	if (!log->has_many_cpus)
 		return;
 	if (record->id == EV_SWITCH)
@@ -173,6 +200,7 @@ static inline bool is_of_interest(const struct log_record *record)
 		[EV_CLOCK_ANOMALY] = true, [EV_SWITCH] = true,
 		[EV_WAKING] = true,	   [EV_FORK] = true,
 		[EV_DROPPED] = true,	   [EV_GAP] = true,
+		[EV_TIMER] = true,
 	};
 
 	return ids[record->id] || record->moved_us ||

@@ -17,8 +17,21 @@ struct hold {
 	s32 moved_us;
 };
 
+/* Each time here is one for which the scheduler's tick was programmed. */
+struct audited_tick {
+	s64 due_ns; /* the last */
+	s64 before_ns; /* the one before that */
+	s64 right_ns; /* one from when the counter was right */
+	s64 period_ns; /* the shortest seen, or 0 */
+	s64 jump_ns; /* the size of a jump that has not returned, or 0 */
+	u8 steady; /* so many in a row, until the CPU's tick is trusted */
+	bool was_in_phase; /* the last, with the one before it */
+	bool has_stepped; /* the last left a phase that two had kept */
+};
+
 struct audited_cpu {
 	struct hold hold;
+	struct audited_tick tick;
 	s64 taken_ns; /* when another CPU switched to its task, or 0 */
 	u32 chunk; /* of its last event, plus one */
 	u32 task; /* its place in the tasks, plus one; 0 if idle or unknown */
@@ -43,7 +56,7 @@ struct audit {
 	bool is_stale; /* @all is */
 
 	u32 notes_read;
-	struct map nmi_labels;
+	struct map labels; /* those that matter here, as enum audited_label */
 	struct hold hold; /* of the sources that are no CPU */
 	struct audited_cpu cpus[MAX_CPUS];
 
@@ -58,7 +71,8 @@ void audit_free(struct audit *audit);
 /* @first is the number of the records that come before these. */
 void audit_records(const struct log *log, const struct log_record *records,
 		   size_t count, u64 first);
-/* Adds one that @record shows. */
+void audit_keep(const struct log *log, struct anomaly anomaly);
+/* Keeps one that @record shows, with the interval of audit_place(). */
 void audit_add(const struct log *log, const struct log_record *record,
 	       struct anomaly anomaly);
 
@@ -68,6 +82,10 @@ void audit_switch(const struct log *log, const struct log_record *record);
 void audit_waking(const struct log *log, const struct log_record *record,
 		  u32 tid);
 void audit_loss(const struct log *log, const struct log_record *record);
+
+/* audit_ticks.c */
+/* @record is the timer of the scheduler's tick. */
+void audit_tick(const struct log *log, const struct log_record *record);
 
 /* audit_syncs.c */
 void audit_syncs(const struct log *log, struct anomalies *anomalies);

@@ -17,6 +17,7 @@
 #define PERIOD_US 1000
 #define FLUSH_US 200000
 #define LENGTH_US 3000000
+#define TICK_LABEL 1
 
 enum { LOOP = 10, PEER, ROVER };
 enum { USER_RUN = 2, RUNS };
@@ -28,6 +29,11 @@ static long slew, asleep;
 /* The cycle at @late really takes @length. */
 static long late = -1, length;
 static long peer = 1, rover;
+/*
+ * Each CPU has a tick every @tick, and that of CPU 1 is @skew later before @from.
+ *  The ticks from @from to @to are really @stall late.
+ */
+static long tick, skew, stall;
 
 static const struct {
 	const char *name;
@@ -36,7 +42,8 @@ static const struct {
 	{ "from=", &from },   { "to=", &to },	      { "by=", &by },
 	{ "cpus=", &cpus },   { "slew=", &slew },     { "asleep=", &asleep },
 	{ "late=", &late },   { "length=", &length }, { "peer=", &peer },
-	{ "rover=", &rover },
+	{ "rover=", &rover }, { "tick=", &tick },     { "skew=", &skew },
+	{ "stall=", &stall },
 };
 
 static struct log_writer *writer;
@@ -119,6 +126,20 @@ static void run_rover(long us)
 	switch_to(1, us + 210, 0, STATE_PREEMPTED);
 }
 
+static void run_ticks(long us)
+{
+	long late_us = us >= from && us < to ? stall : 0;
+
+	for (int cpu = 0; cpu < USER_RUN; cpu++) {
+		struct rec_timer *timer =
+			add(cpu, EV_TIMER,
+			    us + late_us + (cpu && us < from) * skew);
+
+		timer->function = TICK_LABEL;
+		timer->late_ns = late_us * NSEC_PER_USEC;
+	}
+}
+
 static void flush(long us)
 {
 	sync_at(us, MAX(us - FLUSH_US - 10, 0));
@@ -137,11 +158,16 @@ static void flush(long us)
 	sync_at(us + 20, us - 10);
 }
 
-static void name_tasks(void)
+static void write_names(void)
 {
 	static const char *const names[] = { "loop", "peer", "rover" };
+	static const char handler[] = "tick_sched_timer";
 	struct run_builder notes = {};
+	struct rec_label *label = run_add_tail(&notes, EV_LABEL, START_NS,
+					       handler, strlen(handler));
 
+	label->label = TICK_LABEL;
+	label->kind = LABEL_FUNCTION;
 	for (u32 i = 0; i < ARRAY_SIZE(names); i++) {
 		struct rec_task *task = run_add(&notes, EV_TASK, START_NS);
 
@@ -180,8 +206,10 @@ int main(int argc, char **argv)
 		take_setting(argv[i]);
 	writer = log_writer_new(fd, facts, false);
 	sync_at(0, 0);
-	name_tasks();
+	write_names();
 	for (long us = 0, busy_until = 0; us < LENGTH_US; us += PERIOD_US) {
+		if (tick && us % tick == 0)
+			run_ticks(us + 100);
 		if (us >= busy_until) {
 			busy_until = us + (us == late ? length : 20);
 			run_loop(us + 400, busy_until - us);

@@ -22,7 +22,11 @@ static void text_cause(struct text *text, const struct anomaly *anomaly)
 		break;
 	case ANOMALY_JUMP:
 	case ANOMALY_RESTART:
-		text_add(text, "the cycle counter jumps");
+		if (anomaly->cpu == NO_CPU)
+			text_add(text, "the cycle counter jumps");
+		else
+			text_printf(text, "CPU %d's cycle counter jumps",
+				    anomaly->cpu);
 		break;
 	case ANOMALY_OFFSET:
 		if (anomaly->cpu == NO_CPU) {
