@@ -104,6 +104,10 @@ test_ctf_of_perf_does_not_claim_that_nothing_was_lost() {
 	rtview stats --json perf.rtm | jq -e '.losses_unknown and .dropped == 0'
 	rtview perf.rtm > frame
 	contains frame 'losses unknown'
+	instance_lines '' 0 20 > loop.txt
+	rtview convert loop.txt --format text -o - | sed '1a %fact losses_unknown "yes"' > hidden.txt
+	rtview why hidden.txt > out
+	contains out 'may hide lost events'
 }
 
 test_ctf_of_early_perf_has_the_cpu_in_each_event() {

@@ -196,6 +196,15 @@ static void note_loss(struct text *text, const struct explanation *explanation)
 							    "rtmond -b");
 }
 
+static void note_hidden_loss(struct text *text,
+			     const struct explanation *explanation)
+{
+	if (log_fact(model_log(explanation->model), FACT_LOSSES_UNKNOWN))
+		text_add(
+			text,
+			"This file may hide lost events, and a worse cycle with them: `perf report --stats` counts them.");
+}
+
 /* Cycles that a program marks are lost with its events, and leave no trace. */
 static void note_program_loss(struct text *text,
 			      const struct explanation *explanation)
@@ -236,10 +245,10 @@ static void note_steps_back(struct text *text,
 
 void answer_write_notes(struct answer *answer)
 {
-	static note_fn *const of_cycles[] = { note_cycle,	note_loop,
-					      note_doubted,	note_start_up,
-					      note_gap,		note_loss,
-					      note_program_loss };
+	static note_fn *const of_cycles[] = {
+		note_cycle, note_loop, note_doubted,	 note_start_up,
+		note_gap,   note_loss, note_hidden_loss, note_program_loss
+	};
 	const struct explanation *explanation = answer->explanation;
 	struct text text = { .ascii = answer->ascii };
 
