@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "convert/import/byte_reader.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -166,10 +167,10 @@ char *byte_reader_line(struct byte_reader *in)
 	end = end ?: in->end;
 	in->line_is_whole = !goes_on && end - line < BYTE_READER_LIMIT &&
 			    !memchr(line, '\0', end - line);
-	while (end > line && end[-1] == '\r')
+	in->line_size = end - line;
+	while (end > line && (end[-1] == '\r' || isblank(end[-1])))
 		end--;
 	*end = '\0';
-	in->line_size = end - line;
 	in->line_number += !goes_on;
 	return line;
 }

@@ -50,7 +50,10 @@ bool byte_reader_starts_with(struct byte_reader *in, const char *magic);
 /* Treats the bytes from in->at on as gzip's or zlib's. */
 void byte_reader_unpack(struct byte_reader *in);
 
-/* Returns the next line without its end, good until the next call; or NULL. */
+/*
+ * Returns the next line without its end or the blanks before that, good until
+ * the next call; or NULL.
+ */
 char *byte_reader_line(struct byte_reader *in);
 
 /* Writes all that is left, as it comes.  Returns 0 or a negative errno. */

@@ -175,12 +175,8 @@ static char *read_columns(struct ftrace_line *line, char *dash)
 
 char *ftrace_line_copy(struct ftrace_line *line, const char *text)
 {
-	size_t size = strlen(text);
-
-	while (size && isblank(text[size - 1]))
-		size--;
 	text_clear(&line->copy);
-	text_bytes(&line->copy, text, size);
+	text_add(&line->copy, text);
 	return (char *)text_string(&line->copy);
 }
 

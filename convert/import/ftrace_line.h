@@ -19,7 +19,7 @@ struct ftrace_line {
 bool ftrace_line_read(struct ftrace_line *line, const char *text);
 void ftrace_line_free(struct ftrace_line *line);
 
-/* Returns the line's own copy of @text, without the blanks at its end. */
+/* Returns the line's own copy of @text, which may be cut up. */
 char *ftrace_line_copy(struct ftrace_line *line, const char *text);
 /* Reads a time and its colon, and steps over them. */
 bool ftrace_line_read_time(struct ftrace_line *line, char **at);

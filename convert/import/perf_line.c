@@ -164,7 +164,8 @@ static enum perf_line_kind read_record(struct ftrace_line *line, char *name)
 }
 
 /* Reads "[PERIOD] NAME: TEXT". */
-static enum perf_line_kind read_event(struct ftrace_line *line, char *body)
+static enum perf_line_kind read_event(struct ftrace_line *line, char *body,
+				      bool has_ids)
 {
 	size_t digits = strspn(body, DIGITS);
 	char *name = body, *text;
@@ -178,7 +179,11 @@ static enum perf_line_kind read_event(struct ftrace_line *line, char *body)
 		return PERF_LINE_NONE;
 	text[-1] = '\0';
 	text += strspn(text, " ");
-	if (system_size(name)) {
+	/* Without ids, only a system's name tells the line from one of ftrace's. */
+	if (!has_ids && !system_size(name))
+		return PERF_LINE_NONE;
+	/* Old versions of perf leave the system out. */
+	if (system_size(name) || (name == body && strchr(text, '='))) {
 		name += system_size(name);
 		name[strcspn(name, ":/")] = '\0';
 		line->event.name = name;
@@ -199,7 +204,6 @@ static enum perf_line_kind read_event(struct ftrace_line *line, char *body)
 static enum perf_line_kind read_at(struct ftrace_line *line, const char *text,
 				   size_t offset)
 {
-	enum perf_line_kind kind;
 	char *copy, *at;
 	bool has_ids;
 
@@ -209,9 +213,7 @@ static enum perf_line_kind read_at(struct ftrace_line *line, const char *text,
 	if (!ftrace_line_read_time(line, &at) || line->in_ticks)
 		return PERF_LINE_NONE;
 	has_ids = read_task_and_cpu(copy, copy + offset, &line->event);
-	kind = read_event(line, at + strspn(at, " "));
-	/* A line of ftrace's would pass for a sample that has no ids. */
-	return has_ids || kind != PERF_LINE_SAMPLE ? kind : PERF_LINE_NONE;
+	return read_event(line, at + strspn(at, " "), has_ids);
 }
 
 /* perf prints a time to the microsecond, or with --ns to the nanosecond. */

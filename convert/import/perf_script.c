@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Imports the text of `perf script`. */
-#include <ctype.h>
 #include <fnmatch.h>
 
 #include "lib/base/prefix.h"
@@ -10,6 +9,8 @@
 
 #define HEADER_RULE "# ========"
 #define HEADER_START "# captured on"
+/* A shorter word of hexadecimal digits is more likely a name, such as dd. */
+#define SHORTEST_ADDRESS 4
 #define LOSS "PERF_RECORD_LOST"
 
 struct perf_script_reader {
@@ -139,18 +140,25 @@ static void take_event(struct perf_script_reader *reader,
 }
 
 /*
- * A frame of a call chain starts with a tab and its address.  Editors turn the
- * tab into blanks, and -F +srcline adds a line of "  file:line".
+ * A frame of a call chain starts with a tab and its address, unless an editor has
+ * turned the tab into blanks.  -F +srcline adds a line of "  file:line".
  */
+static bool is_frame(const char *line, const char *start)
+{
+	size_t digits = strspn(start, "0123456789abcdef");
+
+	if (*line == '\t' || (start - line == 2 && !strchr(start, ' ')))
+		return true;
+	return start != line && digits >= SHORTEST_ADDRESS &&
+	       (!start[digits] || start[digits] == ' ') &&
+	       fnmatch("* \\[[0-9]*", start, 0);
+}
+
 static bool take_frame(struct perf_script_reader *reader, const char *line)
 {
 	const char *start = line + strspn(line, " \t");
-	size_t digits = strspn(start, "0123456789abcdef");
-	bool has_address = digits && (!start[digits] || start[digits] == ' ');
 
-	if (!reader->after_event || start == line ||
-	    strstr(start, ": sched:") ||
-	    (*line != '\t' && !has_address && strchr(start, ' ')))
+	if (!reader->after_event || !is_frame(line, start))
 		return false;
 	if (reader->held && reader->frames.count < UINT16_MAX)
 		text_printf(&reader->frames, "%s%s",

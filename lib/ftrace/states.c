@@ -89,9 +89,9 @@ u8 ftrace_state_of_letters(const char *letters, struct kernel_traits *traits)
 	case 't':
 		return STATE_TRACED;
 	case 'X':
-		return STATE_DEAD;
+		return traits->old_letters ? STATE_ZOMBIE : STATE_DEAD;
 	case 'Z':
-		return STATE_ZOMBIE;
+		return traits->old_letters ? STATE_DEAD : STATE_ZOMBIE;
 	case 'P':
 		return STATE_PARKED;
 	/* trace-cmd's plugin gives the new bits the old letters. */
@@ -100,6 +100,7 @@ u8 ftrace_state_of_letters(const char *letters, struct kernel_traits *traits)
 	case 'I':
 	case 'W':
 		traits->new_states = true;
+		traits->old_letters = *letters == 'W';
 		return STATE_IDLE;
 	default:
 		return UNKNOWN_8;

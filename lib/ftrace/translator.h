@@ -63,6 +63,7 @@ struct kernel_traits {
 	bool wakings; /* sched_waking is recorded, not just sched_wakeup */
 	bool new_states; /* task states have the bits of Linux 4.14 on */
 	bool high_preempt; /* bit 9 is no longer the mark of preemption */
+	bool old_letters; /* trace-cmd's plugin has given I as W, so it swaps X and Z */
 	u8 state_signs; /* SIGN_*: see states.c */
 	bool wakeup_tracer; /* it has given switches, which are only a few of all */
 	bool numbered_calls;

@@ -39,12 +39,14 @@ test_perf_script_is_read_in_its_forms() {
 }
 
 test_perfs_column_of_pids_is_not_taken_for_tids() {
-	reads_as pids 'map(.tid)' '[0, 51, 51, 52]' <<- 'END'
+	reads_as pids 'map(.tid) + [last.args.target]' '[0, 51, 51, 52, 51]' <<- 'END'
 		swapper  0 [000] 1.000001: sched:sched_switch: swapper/0:0 [120] R ==> app:51 [120]
 		app     50 [000] 1.000002: sched:sched_waking: comm=io pid=52 prio=120 target_cpu=000
 		app     50 [000] 1.000003: sched:sched_switch: app:51 [120] S ==> io:52 [120]
-		app     50 [000] 1.000004: sched:sched_waking: comm=app pid=51 prio=120 target_cpu=000
+		app     50 [000] 1.000004: sched_waking: comm=app pid=51 prio=120 target_cpu=000
+		 dd     70 [000] 1.0000
 	END
+	contains pids.said '1 line that cannot be read, line 5'
 }
 
 test_perfs_header_says_what_was_recorded() {
@@ -123,7 +125,8 @@ test_the_states_of_linux_4_14_to_4_19_are_corrected() {
 	switches kworker/0:1:5:t | reads_as kworker "$states" '["idle"]'
 	switches a:5:D b:6:S c:7:T d:8:P e:9:R+ kworker/0:1:10:R+ swapper/0:0:S |
 		reads_as shifted "$states" '["sleeping", "runnable", "blocked", "zombie", "preempted", null, "runnable"]'
-	switches a:5:t b:6:D swapper/0:0:R | reads_as sound "$states" '["traced", "blocked", "runnable"]'
+	switches a:5:t b:6:D swapper/0:0:R c:7:W d:8:Z |
+		reads_as sound "$states" '["traced", "blocked", "runnable", "idle", "dead"]'
 }
 
 test_a_rename_without_a_pid_is_of_the_running_task_unless_in_doubt() {
@@ -170,7 +173,7 @@ test_a_pages_other_blocks_are_skipped() {
 }
 
 test_a_marker_may_have_several_lines() {
-	printf '%s\n' 'a-5 [000] 1.0: tracing_mark_write: state:' '  a=1' '' '# b' \
+	printf '%s\n' 'a-5 [000] 1.0: tracing_mark_write: state:' '  a=1 ' '' '# b' \
 		'a-5 [000] 1.1: print: tracing_mark_write: one' 'xt_pid=6 next_prio=120' |
 		reads_as markers 'map(.args.name)' '["state:\n  a=1\n\n# b", "one"]'
 	contains markers.said '1 line that cannot be read, line 6'
