@@ -147,10 +147,10 @@ u8 ftrace_state_of_switch(struct translator *translator,
 	return state;
 }
 
-/* @state is what a bit would mean, had it not been shifted. */
-static u8 unshifted(u8 state, bool is_kernel_thread)
+/* @record has the state that its bit would mean, had it not been shifted. */
+static u8 unshifted(const struct rec_switch *record, bool is_kernel_thread)
 {
-	switch (state) {
+	switch (record->prev_state) {
 	case STATE_SLEEPING:
 		return STATE_RUNNABLE;
 	case STATE_BLOCKED:
@@ -168,7 +168,9 @@ static u8 unshifted(u8 state, bool is_kernel_thread)
 	/* I has landed on the bit of a preemption, which trace-cmd prints as R. */
 	case STATE_RUNNABLE:
 	case STATE_PREEMPTED:
-		return is_kernel_thread ? UNKNOWN_8 : STATE_PREEMPTED;
+		if (!is_kernel_thread)
+			return STATE_PREEMPTED;
+		return record->next ? UNKNOWN_8 : STATE_IDLE;
 	default:
 		return UNKNOWN_8;
 	}
@@ -189,7 +191,7 @@ void ftrace_states_correct(struct translator *translator,
 			continue;
 		if (is_shifted)
 			record->prev_state = unshifted(
-				record->prev_state,
+				record,
 				translator_task(translator, place.tid)->kernel);
 		else if (record->prev_state == STATE_TRACED)
 			record->prev_state = STATE_IDLE;

@@ -60,8 +60,9 @@ convert_extracted() {
 		trace-cmd convert --file-version 6 -i extracted.dat -o six.dat
 		trace-cmd convert --file-version 7 --compression zstd -i extracted.dat -o seven.dat
 		trace-cmd report -N six.dat > report.txt
-		trace-cmd report -N -l -t six.dat > latency.txt'
-	cp "$place"/{six.dat,seven.dat,report.txt,latency.txt} .
+		trace-cmd report -N -l -t six.dat > latency.txt
+		trace-cmd report -w --ts-diff six.dat > plugins.txt'
+	cp "$place"/{six.dat,seven.dat,report.txt,latency.txt,plugins.txt} .
 	rm -r "$place"
 }
 
@@ -91,6 +92,17 @@ check_every_form_gives_the_same_events() {
 		events_of "$form" > "$form.events"
 		diff plain.events "$form.events" > differences || fail "$form:" "$(head differences)"
 	done
+}
+
+# The plugin for switches has no R+, and may swap X and Z.
+check_the_plugins_wording_gives_the_same_events() {
+	local form
+
+	convert_extracted
+	for form in six.dat plugins.txt; do
+		events_of $form | sed 's/"preempted"/"runnable"/; s/"zombie"/"dead"/' > $form.loose
+	done
+	diff six.dat.loose plugins.txt.loose > differences || fail "$(head differences)"
 }
 
 check_a_trace_dat_comes_down_a_pipe() {
