@@ -90,14 +90,14 @@ static const struct importer *find_by_line(const char *line)
 }
 
 /* What comes before the first line that an importer knows. */
-struct preamble {
+struct skipped_text {
 	size_t size;
 	u64 lines; /* that are neither blank nor comments */
 	u64 first_number;
 	char first[80];
 };
 
-static void add_to_preamble(struct preamble *preamble,
+static void add_to_preamble(struct skipped_text *preamble,
 			    const struct byte_reader *in, const char *line)
 {
 	preamble->size += in->line_size + 1;
@@ -110,7 +110,7 @@ static void add_to_preamble(struct preamble *preamble,
 
 /* So much text may be events in an unknown form, unless it is a web page. */
 static void warn_of_preamble(struct import *import,
-			     const struct preamble *preamble)
+			     const struct skipped_text *preamble)
 {
 	if (preamble->lines <= USUAL_PREAMBLE_LINES ||
 	    strcasestr(preamble->first, "<!DOCTYPE html") ||
@@ -127,7 +127,7 @@ static void warn_of_preamble(struct import *import,
 static int import_text(struct import *import, struct error *err)
 {
 	struct byte_reader *in = &import->in;
-	struct preamble preamble = {};
+	struct skipped_text preamble = {};
 	char *line;
 
 	while (preamble.size < PREAMBLE_LIMIT &&

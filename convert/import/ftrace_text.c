@@ -25,6 +25,7 @@ struct ftrace_text_reader {
 	struct ftrace_line lines[2];
 	struct multiline multiline; /* whose event is in one of @lines */
 	ARRAY(char *) instances;
+	u16 next_instance; /* of the next event, if its line names none */
 
 	u64 entries;
 	u64 dumped; /* entries since a console dump began */
@@ -108,16 +109,43 @@ static void take_comment(struct ftrace_text_reader *reader, const char *line)
 	reader->is_graph |= has_prefix(line, TRACER_HEADER "function_graph");
 }
 
-/* Reads "CPU:1 [LOST 20 EVENTS]", or trace-cmd's "CPU:1 [20 EVENTS DROPPED]". */
-static bool take_loss(struct ftrace_text_reader *reader, const char *line)
+/* Instances are numbered from 1, in the order in which they first come. */
+static u16 number_of_instance(struct ftrace_text_reader *reader,
+			      const char *name)
 {
-	const char *number;
+	size_t i = 0;
+
+	while (i < reader->instances.count &&
+	       strcmp(reader->instances.at[i], name) != 0)
+		i++;
+	if (i == reader->instances.count && i < MOST_INSTANCES)
+		*array_push(&reader->instances) = must(strdup(name));
+	return i + 1;
+}
+
+/* trace-cmd names the instance on the line of a loss, and not on the next one. */
+static void take_instance(struct ftrace_text_reader *reader, const char *line,
+			  size_t size)
+{
+	char *name;
+
+	if (size <= strlen(": "))
+		return;
+	name = must(strndup(line, size - strlen(": ")));
+	reader->next_instance = number_of_instance(reader, name);
+	free(name);
+}
+
+/* Reads "CPU:1 [LOST 20 EVENTS]", or trace-cmd's "CPU:1 [20 EVENTS DROPPED]". */
+static bool take_loss(struct ftrace_text_reader *reader, const char *start)
+{
+	const char *line = strstr(start, "CPU:"), *number;
 	u64 cpu, count;
 	char *end;
 
-	line = strstr(line, "CPU:");
 	if (!line || !is_like(line, "CPU:+([0-9]) \\[*EVENTS*\\]*"))
 		return false;
+	take_instance(reader, start, line - start);
 	cpu = strtoull(line + strlen("CPU:"), &end, 10);
 	number = strpbrk(end, "0123456789");
 	count = number ? strtoull(number, NULL, 10) : UNCOUNTED;
@@ -171,20 +199,6 @@ static bool is_piece_of_event(const char *line)
 	       strstr(line, "next_prio=") || strstr(line, "target_cpu=");
 }
 
-/* Instances are numbered from 1, in the order in which they first come. */
-static u16 number_of_instance(struct ftrace_text_reader *reader,
-			      const char *name)
-{
-	size_t i = 0;
-
-	while (i < reader->instances.count &&
-	       strcmp(reader->instances.at[i], name) != 0)
-		i++;
-	if (i == reader->instances.count && i < MOST_INSTANCES)
-		*array_push(&reader->instances) = must(strdup(name));
-	return i + 1;
-}
-
 static void take_event(struct ftrace_text_reader *reader,
 		       struct ftrace_line *parsed, const char *line)
 {
@@ -201,8 +215,10 @@ static void take_event(struct ftrace_text_reader *reader,
 	reader->entries++;
 	reader->dumped++;
 	reader->builder.in_ticks |= parsed->in_ticks;
-	if (parsed->instance)
-		event->instance = number_of_instance(reader, parsed->instance);
+	event->instance = parsed->instance ?
+				  number_of_instance(reader, parsed->instance) :
+				  reader->next_instance;
+	reader->next_instance = 0;
 	if (reader->has_false_flags)
 		event->nesting = UNKNOWN_8;
 	if (!multiline_begin(&reader->multiline, event,

@@ -89,10 +89,12 @@ static bool take_allocation(struct translator *translator,
 		return false;
 	record = translator_add(translator, event, EV_ALLOC);
 	record->bytes = bytes;
-	record->site = ftrace_hex(event, "call_site", &site) ? site : UINT64_MAX;
-	record->failed = ftrace_hex(event, "ptr", &memory) ?
-				 !memory :
-				 !strcmp(ftrace_text(event, "ptr") ?: "", "(nil)");
+	record->site = ftrace_hex(event, "call_site", &site) ? site :
+							       UINT64_MAX;
+	record->failed =
+		ftrace_hex(event, "ptr", &memory) ?
+			!memory :
+			!strcmp(ftrace_text(event, "ptr") ?: "", "(nil)");
 	return true;
 }
 

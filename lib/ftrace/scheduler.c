@@ -132,7 +132,8 @@ static void add_fork(struct translator *translator,
 			  *child;
 	struct rec_fork *record = translator_add(translator, event, EV_FORK);
 
-	translator_task(translator, parent.tid)->has_children |= thread != false;
+	translator_task(translator, parent.tid)->has_children |= thread !=
+								 false;
 	child = translator_task(translator, tid);
 	known_task_reset(child);
 	known_task_set_name(child, comm);

@@ -145,7 +145,7 @@ static void judge(struct check *check, const struct log_status *status)
 	if (report_hides_losses(check->report))
 		text_add(
 			remark(check),
-			"perf does not pass on its lost events; `perf report --stats` counts them in perf.data");
+			"perf passes on its lost events only with `perf script --show-lost-events`; `perf report --stats` counts them all");
 	judge_clock(check);
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
 		const struct cpu_account *account = &check->cpus[cpu];

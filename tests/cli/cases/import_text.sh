@@ -71,6 +71,7 @@ test_perfs_warning_of_losses_is_passed_on() {
 	printf '%s\n' 'a 5 [000] 1.000001: sched:sched_switch: a:5 [120] S ==> b:6 [120]' Warning: \
 		'Processed 46060 samples and lost 19.58%!' > lossy
 	refuses 1 'perf lost events.*--show-lost-events' rtview check lossy
+	contains out 'losses unknown' 'only with `perf script --show-lost-events`'
 }
 
 test_the_options_and_plugins_of_trace_cmd_change_nothing() {
@@ -91,6 +92,15 @@ test_the_options_and_plugins_of_trace_cmd_change_nothing() {
 		RT task timings:
 	END
 	says_only report "no kernel symbols"
+}
+
+test_the_event_after_an_instances_loss_is_that_instances() {
+	reads_as instances 'map(.event[10:]) | sort' '["DROPPED", "SWITCH"]' <<- 'END'
+		cpus=1
+		                    a-5     [000] 1.000001: sched_switch: a:5 [120] S ==> b:6 [120]
+		two: CPU:0 [7 EVENTS DROPPED]
+		               a-5     [000] 1.000002: sched_switch: a:5 [120] S ==> b:6 [120]
+	END
 }
 
 test_a_wakeup_tracer_gives_each_wakeup_and_switch_once() {
