@@ -47,6 +47,9 @@ static void begin(struct cut *cut, int fd, const struct copy_options *options)
 		    is_inside(cut, strtoull(fact->value, NULL, 10)))
 			facts_add(&facts, fact->key, fact->value);
 	name_the_original(&facts, cut->log);
+	/* The contradictions that show a filter may all lie outside the cut. */
+	if (model_omits(cut->model, OMITS_SWITCHES))
+		facts_set(&facts, "filtered", "yes");
 	cut->writer = record_writer_new(fd, facts_list(&facts),
 					log_dictionary(cut->log), &start,
 					options);
@@ -146,6 +149,7 @@ int cut_log(struct model *model, s64 from_ns, s64 to_ns, int fd,
 	s64 length = to_ns - from_ns;
 	int ret;
 
+	model_review(model);
 	cut->model = model;
 	cut->log = model_log(model);
 	cut->replay = replay_new(model);

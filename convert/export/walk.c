@@ -205,6 +205,7 @@ void walk_run(struct export_walk *walk)
 {
 	struct replay *replay = replay_new(walk->job->model);
 
+	model_review(walk->job->model);
 	while (!walk->error && take_step(walk, replay))
 		if (walk->out.count >= FLUSH_SIZE)
 			walk_flush(walk);

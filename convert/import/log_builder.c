@@ -132,6 +132,12 @@ static struct log_writer *begin_log(const struct log_builder *builder,
 			{ "arch", builder->import->arch ?: builder->arch },
 			{ "cpus", cpus },
 			{ "classes", text_string(&classes) },
+			{ FACT_WOKEN, by_id[EV_WOKEN] ? "yes" : NULL },
+			{ "late_wakings",
+			  by_id[EV_WAKING] &&
+					  !builder->translator->traits.wakings ?
+				  "yes" :
+				  NULL },
 			{ "unended",
 			  by_id[EV_FAULT_END] || by_id[EV_SIGRETURN] ? NULL :
 								       "yes" },

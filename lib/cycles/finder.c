@@ -64,6 +64,8 @@ static bool is_uninterruptible(const struct sleep *sleep)
 /* Whether a signal that the thread was not waiting for ended @sleep. */
 static bool was_interrupted_by_signal(const struct sleep *sleep)
 {
+	if (sleep->by == BY_UNSEEN)
+		return false;
 	if (call_is_sleep(&sleep->call))
 		return sleep->by != BY_TIMER || sleep->signal;
 	return sleep->signal && sleep->call.kind != CALL_SIGNAL_WAIT &&
@@ -108,6 +110,8 @@ static struct loop *candidate_for(struct cycle_finder *finder,
 	if (sleep->call.kind != CALL_UNSEEN)
 		return cycle_finder_candidate(finder, CYCLE_BY_CALL,
 					      call_signature(&sleep->call));
+	if (sleep->by == BY_UNSEEN || sleep->context_unknown)
+		return NULL;
 	if (sleep->state == STATE_RUNNABLE)
 		loop = candidate_with_waker(finder, sleep);
 	return loop  ?:
@@ -188,6 +192,7 @@ static void release(struct cycle_finder *finder, struct loop *loop,
 		.idle_ns = seen ? sleep->woken_ns - sleep->from_ns : 0,
 		.cpu = resumption->cpu,
 		.timed = timed,
+		.unwoken = sleep->time_unknown,
 	};
 
 	cycle_finder_close(finder, loop, sleep->from_ns, ENDS_ASLEEP);
@@ -200,6 +205,7 @@ static void release(struct cycle_finder *finder, struct loop *loop,
 
 	loop->wakes++;
 	loop->timed_wakes += timed;
+	loop->unseen_wakes += sleep->time_unknown;
 	loop->realtime_wakes += prio_is_realtime(resumption->prio);
 	loop->prio = resumption->prio;
 	loop->policy = resumption->policy;
@@ -213,7 +219,8 @@ static void release(struct cycle_finder *finder, struct loop *loop,
 static bool is_ordinary_sleep(enum cycle_kind kind)
 {
 	return kind == CYCLE_BY_CALL || kind == CYCLE_BY_TIMER ||
-	       kind == CYCLE_BY_INTERRUPT || kind == CYCLE_BY_TASK;
+	       kind == CYCLE_BY_INTERRUPT || kind == CYCLE_BY_TASK ||
+	       kind == CYCLE_BY_REMOTE;
 }
 
 /* Whether, as far as the log can tell, @sleep is in the loop's own call. */
@@ -246,6 +253,22 @@ static void interrupt_by_signal(struct cycle_finder *finder,
 	}
 }
 
+static void lose_cycle(struct loop *loop)
+{
+	loop->lost += loop->is_open;
+	loop->is_open = false;
+	loop->last_from_ns = loop->signalled_ns = NO_TIME;
+}
+
+/* A sleep with no call and no waker may be that of any loop known by its waker. */
+static void lose_cycles_by_waker(struct cycle_finder *finder)
+{
+	array_for_each(loop, &finder->candidates)
+		if (is_ordinary_sleep(loop->kind) &&
+		    loop->kind != CYCLE_BY_CALL)
+			lose_cycle(loop);
+}
+
 void cycle_finder_resume(struct cycle_finder *finder,
 			 const struct resumption *resumption)
 {
@@ -264,11 +287,23 @@ void cycle_finder_resume(struct cycle_finder *finder,
 	own = candidate_for(finder, sleep);
 	if (own)
 		release(finder, own, resumption);
-	/* This candidate suits a thread that has many wakers and no recorded call. */
-	if (sleep->call.kind == CALL_UNSEEN && !is_uninterruptible(sleep))
-		release(finder,
-			cycle_finder_candidate(finder, CYCLE_BY_ANY_SLEEP, 0),
-			resumption);
+	else if (sleep->by == BY_UNSEEN)
+		lose_cycles_by_waker(finder);
+	if (sleep->call.kind != CALL_UNSEEN || is_uninterruptible(sleep))
+		return;
+	/*
+	 * This candidate suits a thread that has many wakers and no recorded call.
+	 * A real-time thread's sleeps from before it was one are kept apart.
+	 */
+	release(finder,
+		cycle_finder_candidate(finder, CYCLE_BY_ANY_SLEEP,
+				       prio_is_realtime(resumption->prio)),
+		resumption);
+	own = sleep->may_be_remote ?
+		      cycle_finder_candidate(finder, CYCLE_BY_REMOTE, 0) :
+		      NULL;
+	if (own)
+		release(finder, own, resumption);
 }
 
 /*
@@ -306,13 +341,9 @@ void cycle_finder_return(struct cycle_finder *finder, const struct call *call,
 
 void cycle_finder_lose(struct cycle_finder *finder)
 {
-	array_for_each(loop, &finder->candidates) {
-		if (cycle_kind_is_marked(loop->kind))
-			continue;
-		loop->lost += loop->is_open;
-		loop->is_open = false;
-		loop->last_from_ns = loop->signalled_ns = NO_TIME;
-	}
+	array_for_each(loop, &finder->candidates)
+		if (!cycle_kind_is_marked(loop->kind))
+			lose_cycle(loop);
 }
 
 void cycle_finder_free(struct cycle_finder *finder)

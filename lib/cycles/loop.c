@@ -247,7 +247,7 @@ static void check_longest_gap(struct loop *loop,
 {
 	struct cycle cycle = loop->longest_gap;
 
-	if (!loop->worst.count || cycle.timed ||
+	if (!loop->worst.count || cycle.timed || cycle.unwoken ||
 	    cycle_kind_is_marked(loop->kind) || options->deadline_ns ||
 	    spread_ns >= loop->period_ns / 4 ||
 	    cycle.gap_ns < 2 * loop->period_ns ||

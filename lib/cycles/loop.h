@@ -36,6 +36,7 @@ struct cycle {
 	bool inferred; /* its start is one period after the last */
 	bool woken_late; /* so its start is inferred */
 	bool timerless; /* its sleep was for a time past, so its start is inferred */
+	bool unwoken; /* no wake-up was seen, so it starts as early as it can have */
 	bool behind; /* the last one had overrun when it was due */
 };
 
@@ -61,6 +62,7 @@ enum cycle_kind {
 	CYCLE_BY_TIMER,
 	CYCLE_BY_INTERRUPT,
 	CYCLE_BY_TASK,
+	CYCLE_BY_REMOTE, /* a sleep that may_be_remote */
 	CYCLE_BY_SIGNAL,
 	CYCLE_BY_KERNEL_SLEEP, /* any uninterruptible sleep */
 	CYCLE_BY_ANY_SLEEP,
@@ -87,6 +89,7 @@ struct loop {
 
 	u64 wakes;
 	u64 timed_wakes;
+	u64 unseen_wakes;
 	u64 realtime_wakes;
 	u64 all_cycles;
 	u64 cycles; /* those that the options choose */

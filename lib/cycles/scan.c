@@ -178,24 +178,43 @@ static void take_return(struct cycle_scan *scan, const struct event *event)
 			    event->record.ns);
 }
 
-static void take_losses(struct cycle_scan *scan, const struct step *step)
+static bool is_lost(enum activity activity, s64 who)
 {
+	return activity == ACT_UNKNOWN && who == NO_WHO;
+}
+
+/*
+ * A task can be lost sight of before the step's event, or by it.  So this comes
+ * both before and, with @lasting, after the event.  Returns whether any was.
+ */
+static bool take_losses(struct cycle_scan *scan, const struct step *step,
+			bool lasting)
+{
+	bool any = false;
+
 	array_for_each(change, &step->changes) {
 		const struct track *track;
+		struct state now;
 
-		if (likely(change->activity != ACT_UNKNOWN))
+		if (likely(!is_lost(change->activity, change->who)))
 			continue;
 		track = model_track(scan->model, change->track);
-		if (track->kind != TRACK_TASK)
+		now = replay_state(scan->replay, change->track);
+		if (track->kind != TRACK_TASK ||
+		    (lasting && !is_lost(now.activity, now.who)))
 			continue;
 		cycle_finder_lose(finder_of(scan, track->id));
 		sleeps_of(&scan->sleeps, track->id)->asleep = false;
 		sleeps_of(&scan->sleeps, track->id)->waking = false;
+		any = true;
 	}
+	return any;
 }
 
 static void take_own_event(struct cycle_scan *scan, const struct event *event)
 {
+	const struct rec_switch *turn = event->record.data;
+
 	switch (event->record.id) {
 	case EV_SYSCALL_END:
 		take_return(scan, event);
@@ -211,6 +230,12 @@ static void take_own_event(struct cycle_scan *scan, const struct event *event)
 		break;
 	case EV_EXIT:
 		cycle_finder_exit(finder_of(scan, event->task));
+		break;
+	/* A trace may have no event for an exit but the last switch. */
+	case EV_SWITCH:
+		if (unlikely(turn->prev_state == STATE_DEAD ||
+			     turn->prev_state == STATE_ZOMBIE))
+			cycle_finder_exit(finder_of(scan, event->task));
 		break;
 	default:
 		break;
@@ -321,13 +346,14 @@ static void finish(struct cycle_scan *scan)
 	scan->done = true;
 }
 
-/* A doubt may bear on cycles before it was seen, so it takes a second pass. */
+/* A doubt or a correction bears on cycles before it, so it takes a second pass. */
 static bool begin_again(struct cycle_scan *scan)
 {
 	const struct anomalies *all = log_anomalies(model_log(scan->model));
 	struct cycle_options options = scan->options;
 
-	if (scan->knows_doubts || !anomalies_worst(all))
+	if (scan->knows_doubts ||
+	    (!anomalies_worst(all) && !replay_is_outdated(scan->replay)))
 		return false;
 	array_for_each(anomaly, &all->list)
 		if (anomaly_is_doubt(anomaly))
@@ -344,6 +370,7 @@ bool cycle_scan_work(struct cycle_scan *scan, u64 events)
 
 	while (!scan->done && events--) {
 		const struct event *event = replay_next(scan->replay);
+		bool has_losses;
 
 		if (unlikely(!event || event->record.ns > scan->until_ns)) {
 			if (!begin_again(scan))
@@ -351,8 +378,10 @@ bool cycle_scan_work(struct cycle_scan *scan, u64 events)
 			step = replay_step(scan->replay);
 			continue;
 		}
-		take_losses(scan, step);
+		has_losses = take_losses(scan, step, false);
 		take_event(scan, event);
+		if (unlikely(has_losses))
+			take_losses(scan, step, true);
 		if (unlikely(event->seq >= scan->next_seq))
 			try_checkpoint(scan, event);
 	}

@@ -19,13 +19,18 @@ const struct sleep sleep_unseen = {
 void sleeps_init(struct sleeps *sleeps, const struct model *model,
 		 const struct replay *replay)
 {
-	*sleeps =
-		(struct sleeps){ model, replay,
-				 .nests = model_has_class(model, CLASS_INTR) };
+	*sleeps = (struct sleeps){
+		model,
+		replay,
+		.has_corrections = model_get_review(model)->revises,
+		.has_late_wakings = log_fact(model_log(model), "late_wakings"),
+	};
 }
 
 void sleeps_free(struct sleeps *sleeps)
 {
+	array_for_each(cpu, &sleeps->cpus)
+		free(cpu->turns.at);
 	free(sleeps->tasks.at);
 	free(sleeps->cpus.at);
 	free(sleeps->timer_kinds.at);
@@ -109,8 +114,8 @@ static bool switch_out(struct sleeps *sleeps, const struct event *event)
 			call_classify(sleeper->call, sleeper->args).kind ==
 				CALL_YIELD;
 	else
-		sleeper->asleep = activity_is_asleep(
-			state_of(sleeps, event->task).activity);
+		sleeper->asleep =
+			state_may_be_asleep(state_of(sleeps, event->task));
 	sleeper->waking &= !sleeper->asleep;
 	if (sleeper->asleep)
 		begin_sleep(sleeper, event->record.ns,
@@ -138,7 +143,50 @@ static void end_yield(struct sleeps *sleeps, struct sleep *sleep,
 	sleep->woken_ns = sleep->due_ns;
 }
 
-static void take_switch(struct sleeps *sleeps, const struct event *event)
+static void wake_unseen(struct sleeps *sleeps, const struct event *event,
+			s64 woken_ns)
+{
+	struct sleeper *sleeper = sleeps_of(sleeps, event->other);
+
+	if (!sleeper->asleep)
+		sleeper->sleep = sleep_unseen;
+	sleeper->sleep.by = BY_UNSEEN;
+	sleeper->sleep.woken_ns = woken_ns;
+	sleeper->sleep.cpu = event->record.cpu;
+	sleeper->asleep = false;
+	sleeper->waking = true;
+	sleeps->changes.woken = event->other;
+}
+
+/* The state that @event has ended for its other task; ACT_NONE if it ended none. */
+static struct state ended_state(const struct sleeps *sleeps,
+				const struct event *event)
+{
+	u32 track = model_task(sleeps->model, event->other)->track;
+
+	array_for_each(change, &replay_step(sleeps->replay)->changes)
+		if (change->track == track && change->ns == event->record.ns)
+			return change->before;
+	return (struct state){ .who = NO_WHO };
+}
+
+static void check_wakeup(struct sleeps *sleeps, struct waking_cpu *cpu,
+			 const struct event *event)
+{
+	const struct rec_switch *record = event->record.data;
+	struct state before = ended_state(sleeps, event);
+
+	unseen_wakeups_take_switch(cpu, event);
+	if (before.activity != ACT_UNKNOWN || before.who == NO_WHO)
+		return;
+	wake_unseen(sleeps, event,
+		    unseen_wakeups_earliest(cpu, record->next_prio,
+					    before.since_ns));
+	sleeps_of(sleeps, event->other)->sleep.time_unknown = true;
+}
+
+static void take_switch(struct sleeps *sleeps, struct waking_cpu *cpu,
+			const struct event *event)
 {
 	struct sleeper *next;
 
@@ -146,6 +194,8 @@ static void take_switch(struct sleeps *sleeps, const struct event *event)
 		sleeps->changes.slept = event->task;
 	if (event->other == NO_TASK)
 		return;
+	if (unlikely(sleeps->has_corrections))
+		check_wakeup(sleeps, cpu, event);
 	next = sleeps_of(sleeps, event->other);
 	if (unlikely(next->asleep) && next->sleep.call.kind == CALL_YIELD) {
 		end_yield(sleeps, &next->sleep, event);
@@ -272,14 +322,22 @@ const struct sleep_changes *sleeps_take(struct sleeps *sleeps,
 	cpu->woken = NO_TASK;
 	switch (event->record.id) {
 	case EV_SWITCH:
-		take_switch(sleeps, event);
+		take_switch(sleeps, cpu, event);
+		cpu->expiries[NESTING_TASK].due_ns = NO_TIME;
 		cpu->interrupt_end_ns = 0;
 		cpu->left = NO_LABEL;
 		break;
 	case EV_WAKING:
-		if (event->other != NO_TASK)
+		if (event->other != NO_TASK && !wakers_is_self(cpu, event))
 			take_waking(sleeps, cpu, event);
 		cpu->woken = event->other;
+		break;
+	case EV_WOKEN:
+		/* Its WAKING was filtered out, or was on an unrecorded CPU. */
+		if (event->other != NO_TASK &&
+		    activity_is_asleep(ended_state(sleeps, event).activity))
+			wake_unseen(sleeps, event, event->record.ns);
+		cpu->woken = woken;
 		break;
 	case EV_MIGRATE:
 		cpu->woken = woken;
@@ -293,6 +351,7 @@ const struct sleep_changes *sleeps_take(struct sleeps *sleeps,
 	case EV_TICK:
 	case EV_INTRENTRY:
 	case EV_INTREXIT:
+		sleeps->saw_tick |= event->record.id == EV_TICK;
 		wakers_interrupt(cpu, event);
 		break;
 	case EV_DISK_DONE:

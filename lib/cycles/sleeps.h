@@ -6,10 +6,13 @@
 #include "lib/cycles/calls.h"
 #include "lib/model/replay.h"
 
-/* With coarse or unequal clocks, a wake-up can seem to follow its switch. */
-#define CLOCK_SKEW_NS (5 * NSEC_PER_USEC)
-
-enum waker { BY_NOTHING_YET, BY_TASK, BY_INTERRUPT, BY_TIMER };
+enum waker {
+	BY_NOTHING_YET,
+	BY_TASK,
+	BY_INTERRUPT,
+	BY_TIMER,
+	BY_UNSEEN, /* the sleep has ended, but the log does not say who ended it */
+};
 
 struct disk_wait {
 	s64 done_ns; /* NO_TIME if no request is known */
@@ -40,6 +43,13 @@ struct sleep {
 	u8 state; /* STATE_*; STATE_RUNNABLE if it kept its CPU */
 	u8 signal; /* that the wake-up was for, or 0 */
 	bool kernel_lock;
+	bool context_unknown; /* the waker may be an interrupt on @task */
+	/*
+	 * Only sched_wakeup was recorded, and another CPU's task may be the waker.
+	 * Its wake-up is queued to an idle CPU, but made directly on a busy one.
+	 */
+	bool may_be_remote;
+	bool time_unknown; /* @woken_ns is the earliest that it can have been */
 };
 
 extern const struct sleep sleep_unseen;
@@ -60,19 +70,29 @@ struct sleeper {
 
 struct timer_expiry {
 	s64 due_ns; /* NO_TIME once the timer's function is over */
+	s64 fired_ns;
 	u32 task;
 	u32 woken; /* a second wake-up of this task is for a lock */
 	u32 slack_ns;
 	u16 function;
 };
 
+/* The last time that a CPU had a task of this rank, and none of a lower one since. */
+struct cpu_turn {
+	s64 end_ns;
+	u8 rank;
+};
+
 struct waking_cpu {
 	struct timer_expiry expiries[NESTING_NMI + 1];
+	ARRAY(struct cpu_turn) turns; /* kept only if wake-ups may be missing */
 	struct disk_wait disk;
 	s64 deadline_due_ns; /* of the last SCHED_DEADLINE timer */
 	s64 interrupt_end_ns;
+	s64 left_ns;
 	u32 woken; /* by the last event, or NO_TASK */
-	u16 left; /* the interrupt that has just ended, or NO_LABEL */
+	u16 left; /* the interrupt of the last entry or exit, or NO_LABEL */
+	u8 timer_nesting; /* of the last timer */
 	bool task_raised; /* a task raised the softirq, not an interrupt */
 };
 
@@ -93,7 +113,9 @@ struct sleeps {
 	ARRAY(struct waking_cpu) cpus;
 	ARRAY(u8) timer_kinds; /* by label */
 	struct sleep_changes changes;
-	bool nests; /* interrupts were recorded */
+	bool has_corrections;
+	bool has_late_wakings; /* they are from sched_wakeup */
+	bool saw_tick; /* so the timer's interrupt is recorded */
 };
 
 void sleeps_init(struct sleeps *sleeps, const struct model *model,
@@ -125,7 +147,16 @@ bool task_serves_interrupts(const struct model *model, u32 task);
 void wakers_timer(struct sleeps *sleeps, struct waking_cpu *cpu,
 		  const struct event *event);
 void wakers_interrupt(struct waking_cpu *cpu, const struct event *event);
+/* Whether a task wakes itself, which ends no sleep. */
+bool wakers_is_self(struct waking_cpu *cpu, const struct event *event);
 void wakers_identify(struct sleeps *sleeps, struct waking_cpu *cpu,
 		     const struct event *event, struct sleep *sleep);
+
+/* unseen_wakeups.c, for sleeps.c */
+void unseen_wakeups_take_switch(struct waking_cpu *cpu,
+				const struct event *event);
+/* For a task of @prio that has just got the CPU. */
+s64 unseen_wakeups_earliest(const struct waking_cpu *cpu, u8 prio,
+			    s64 slept_ns);
 
 #endif

@@ -4,17 +4,10 @@
 
 #include <string.h>
 
-/* A softirq that starts later than this after an interrupt is not its tail. */
+/* What comes later than this after an interrupt or a timer is not its tail. */
 #define INTERRUPT_TAIL_NS (100 * NSEC_PER_USEC)
 
 enum timer_kind { TIMER_NEW, TIMER_OWN, TIMER_DEADLINE, TIMER_HOUSEKEEPING };
-
-static struct timer_expiry *expiry_of(struct sleeps *sleeps,
-				      struct waking_cpu *cpu,
-				      const struct event *event)
-{
-	return &cpu->expiries[sleeps->nests ? event->nesting : 0];
-}
 
 /* The tick wakes tasks too, but none of them asked for it. */
 static enum timer_kind timer_kind(struct sleeps *sleeps, u16 function)
@@ -44,10 +37,67 @@ void wakers_timer(struct sleeps *sleeps, struct waking_cpu *cpu,
 
 	if (kind == TIMER_DEADLINE)
 		cpu->deadline_due_ns = due_ns;
-	*expiry_of(sleeps, cpu, event) =
+	cpu->left = NO_LABEL;
+	cpu->timer_nesting = event->nesting;
+	cpu->expiries[event->nesting] =
 		(struct timer_expiry){ kind == TIMER_OWN ? due_ns : NO_TIME,
-				       event->task, NO_TASK, slack_ns,
+				       event->record.ns,
+				       event->task,
+				       NO_TASK,
+				       slack_ns,
 				       timer->function };
+}
+
+/*
+ * The timer whose function made a wake-up, or NULL.  Where the interrupt was not
+ * recorded, no exit ends the function: it is taken to make one wake-up, at once.
+ */
+static struct timer_expiry *timer_behind(struct waking_cpu *cpu,
+					 const struct event *event)
+{
+	const struct rec_waking *waking = event->record.data;
+	bool is_traced = event->label != NO_LABEL;
+	struct timer_expiry *expiry =
+		&cpu->expiries[is_traced ? event->nesting : cpu->timer_nesting];
+
+	if (expiry->due_ns == NO_TIME || expiry->task != event->task ||
+	    expiry->woken == event->other)
+		return NULL;
+	if (!is_traced &&
+	    (waking->by == NESTING_TASK ||
+	     event->record.ns > expiry->fired_ns + INTERRUPT_TAIL_NS))
+		return NULL;
+	return expiry;
+}
+
+bool wakers_is_self(struct waking_cpu *cpu, const struct event *event)
+{
+	return event->other == event->task && !event->nesting &&
+	       !timer_behind(cpu, event);
+}
+
+/* Without flags, an unrecorded interrupt's wake-up looks like the task's own. */
+static bool lacks_context(const struct sleeps *sleeps,
+			  const struct event *event)
+{
+	const struct rec_waking *waking = event->record.data;
+
+	return waking->by == UNKNOWN_8 && !event->nesting && !sleeps->saw_tick;
+}
+
+static bool may_be_remote(const struct sleeps *sleeps,
+			  const struct event *event, const struct sleep *sleep)
+{
+	const struct rec_waking *waking = event->record.data;
+	const struct model *model = sleeps->model;
+	u32 track = model_find_track(model, TRACK_CPU, waking->target_cpu, 0);
+
+	if (waking->target_cpu != event->record.cpu)
+		return sleep->by == BY_TASK &&
+		       replay_state(sleeps->replay, track).activity != ACT_IDLE;
+	if (sleep->label != NO_LABEL)
+		return model_label(model, sleep->label)->kind == LABEL_IPI;
+	return sleep->by == BY_INTERRUPT && !event->record.tid;
 }
 
 /* The task whose progress a wake-up had to wait for, if there is one. */
@@ -85,35 +135,42 @@ bool task_serves_interrupts(const struct model *model, u32 task)
 void wakers_identify(struct sleeps *sleeps, struct waking_cpu *cpu,
 		     const struct event *event, struct sleep *sleep)
 {
-	struct timer_expiry *expiry = expiry_of(sleeps, cpu, event);
+	struct timer_expiry *expiry = timer_behind(cpu, event);
 
 	sleep->woken_ns = event->record.ns;
 	sleep->cpu = event->record.cpu;
 	sleep->task = task_behind(sleeps, cpu, event);
-	sleep->by = event->nesting ? BY_INTERRUPT : BY_TASK;
+	sleep->by = event->nesting || sleep->task == NO_TASK ? BY_INTERRUPT :
+							       BY_TASK;
 	sleep->label = event->label;
+	sleep->context_unknown = lacks_context(sleeps, event);
 	/*
 	 * Interrupt threads are woken after the exit, some as if by the
 	 * interrupted task.
 	 */
 	if (cpu->left != NO_LABEL && event->label == NO_LABEL &&
+	    event->record.ns <= cpu->left_ns + INTERRUPT_TAIL_NS &&
 	    (event->nesting ||
 	     task_serves_interrupts(sleeps->model, event->other))) {
 		sleep->task = NO_TASK;
 		sleep->by = BY_INTERRUPT;
 		sleep->label = cpu->left;
 	}
-	if (expiry->due_ns != NO_TIME && expiry->task == event->task &&
-	    expiry->woken != event->other && event->nesting) {
+	if (expiry) {
 		expiry->woken = event->other;
+		sleep->context_unknown = false;
 		sleep->by = BY_TIMER;
 		sleep->due_ns = expiry->due_ns;
 		sleep->slack_ns = expiry->slack_ns;
 		sleep->label = expiry->function;
-		/* No exit will say where the timer's function ends. */
-		if (!sleeps->nests)
+		if (!event->nesting && sleep->task != NO_TASK &&
+		    !task_serves_interrupts(sleeps->model, sleep->task))
+			sleep->task = NO_TASK;
+		if (event->label == NO_LABEL)
 			expiry->due_ns = NO_TIME;
 	}
+	sleep->may_be_remote = unlikely(sleeps->has_late_wakings) &&
+			       may_be_remote(sleeps, event, sleep);
 	if (sleep->state == STATE_IO && sleep->disk.done_ns == NO_TIME &&
 	    cpu->disk.done_ns > sleep->from_ns)
 		sleep->disk = cpu->disk;
@@ -125,8 +182,10 @@ void wakers_interrupt(struct waking_cpu *cpu, const struct event *event)
 	s64 ns = event->record.ns;
 
 	cpu->expiries[event->nesting].due_ns = NO_TIME;
+	/* Where a trace has no exits, an entry is all that there is of one. */
+	cpu->left = event->label;
+	cpu->left_ns = ns;
 	if (event->record.id == EV_INTREXIT) {
-		cpu->left = event->label;
 		if (!softirq || !cpu->task_raised)
 			cpu->interrupt_end_ns = ns;
 	} else if (softirq) {

@@ -44,6 +44,7 @@ static bool take_switch(struct translator *translator,
 		return false;
 	ftrace_event_reset(&place, event->name, event->ns, event->cpu);
 	place.tid = prev;
+	place.nesting = event->nesting;
 	place.pid = event->tid == prev ? event->pid : NO_TID;
 	known_task_see_name(translator_task(translator, prev),
 			    ftrace_text(event, "prev_comm"), event->ns);
@@ -63,18 +64,30 @@ static bool take_switch(struct translator *translator,
 	return true;
 }
 
+static bool add_woken(struct translator *translator,
+		      const struct ftrace_event *event, u32 target)
+{
+	struct rec_woken *record = translator_add(translator, event, EV_WOKEN);
+
+	record->target = target;
+	record->target_cpu = ftrace_below(event, "target_cpu", UNKNOWN_16);
+	return true;
+}
+
 static bool take_waking(struct translator *translator,
 			const struct ftrace_event *event, int how)
 {
 	u32 target = meet(translator, event, "pid", "comm");
 	struct rec_waking *record;
 
-	/* sched_wakeup comes later, and perhaps not from the waker. */
 	translator->traits.wakings |= how == WAKING;
 	if (target == UNKNOWN_24 || !ftrace_below(event, "success", 2) ||
-	    (how == WAKEUP && (translator->traits.wakings ||
-			       wakeup_tracer_gave(translator, target))))
+	    (how == WAKEUP && !translator->traits.wakings &&
+	     wakeup_tracer_gave(translator, target)))
 		return false;
+	/* sched_wakeup comes later, and perhaps not from the waker. */
+	if (how == WAKEUP && translator->traits.wakings)
+		return add_woken(translator, event, target);
 	record = translator_add(translator, event, EV_WAKING);
 	record->target = target;
 	record->prio = prio_of(event, "prio");
@@ -251,10 +264,11 @@ static bool take_rename(struct translator *translator,
 static bool take_exit(struct translator *translator,
 		      const struct ftrace_event *event, int how)
 {
+	struct known_task *task = known_task_of_event(translator, event);
 	struct rec_exit *record;
 
-	known_task_see_name(known_task_of_event(translator, event),
-			    ftrace_text(event, "comm"), event->ns);
+	known_task_see_name(task, ftrace_text(event, "comm"), event->ns);
+	task->exited = true;
 	record = translator_add(translator, event, EV_EXIT);
 	record->code = -1;
 	record->signal = UNKNOWN_8;

@@ -93,17 +93,22 @@ static bool set_pid(struct known_task *task, u32 pid)
 	return true;
 }
 
-/* With no switch between, only an exec gives a thread its leader's tid. */
+/*
+ * An exec gives a thread its leader's tid with no switch, once the leader has
+ * exited.  A living leader's event is from after a switch, or a filtered one.
+ */
 static void follow_exec(struct translator *translator,
 			const struct ftrace_event *event)
 {
 	u32 tid = translator->flows[event->cpu].tid;
+	const struct known_task *leader;
 	struct known_task thread;
 
 	if (tid == event->tid || !translator->by_id[EV_SWITCH])
 		return;
 	thread = *translator_task(translator, tid);
-	if (thread.pid != event->tid)
+	leader = translator_task(translator, event->tid);
+	if (thread.pid != event->tid || (leader->comm[0] && !leader->exited))
 		return;
 	known_task_reset(translator_task(translator, tid));
 	thread.tid = event->tid;

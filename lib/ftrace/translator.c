@@ -22,7 +22,9 @@ struct translator *translator_new(const struct translator_ops *ops, void *arg)
 	translator->abi = UNKNOWN_8;
 	translator->first_ns = UINT64_MAX;
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
-		translator->flows[cpu].tid = NO_TID;
+		translator->flows[cpu] =
+			(struct pending_run){ .tid = NO_TID,
+					      .is_unknown = true };
 	translator_index_rules(translator);
 	return translator;
 }
@@ -118,6 +120,10 @@ static void add_context(struct translator *translator, struct pending_run *flow,
 	if (event->nesting == NESTING_SOFTIRQ ||
 	    event->nesting == NESTING_HARDIRQ)
 		context->nesting = event->nesting;
+	/* A reader that knows nothing of the CPU takes that as an open interrupt. */
+	if (flow->is_unknown)
+		flow->open_nestings |= BIT(context->nesting);
+	flow->is_unknown = false;
 	memcpy(context->comm, task->comm, sizeof(context->comm));
 	task->announced = true;
 }
@@ -179,6 +185,30 @@ static struct pending_run *flow_off_cpu(struct translator *translator,
 	return flow;
 }
 
+/*
+ * Writes a line's flags where they say more than the entries and exits have.  A
+ * handler that a thread calls has no flag of its own, and so opens nothing here.
+ */
+static void follow_flags(struct translator *translator,
+			 struct pending_run *flow,
+			 const struct ftrace_event *event, u8 id)
+{
+	unsigned int own = BIT(event->nesting);
+	unsigned int open = flow->open_nestings | BIT(NESTING_TASK);
+	struct rec_nesting *flags;
+
+	if (id == EV_INTRENTRY || id == EV_TICK) {
+		flow->open_nestings |= own;
+	} else if (id == EV_INTREXIT) {
+		flow->open_nestings &= ~own;
+	} else if (open >> event->nesting != 1) {
+		flow->open_nestings &= 2 * own - 1;
+		flags = append(translator, flow, EV_NESTING, event->ns, NULL,
+			       0);
+		flags->nesting = event->nesting;
+	}
+}
+
 /* Events that are held at one time are one step, unless they go further back. */
 static void count_step_back(struct translator *translator,
 			    const struct pending_run *flow,
@@ -216,6 +246,8 @@ void *translator_add_tail(struct translator *translator,
 	if (unlikely(event->ns < flow->last_ns))
 		count_step_back(translator, flow, event);
 	flow->held_ns = event->ns < flow->last_ns ? event->ns : 0;
+	if (event->nesting <= NESTING_NMI && event->cpu != NO_CPU)
+		follow_flags(translator, flow, event, id);
 	record = append(translator, flow, id, event->ns, tail, tail_size);
 	flow->events++;
 	if (translator->shapes[id].has_cpu)
@@ -235,6 +267,7 @@ void translator_lose(struct translator *translator, int cpu, u64 count,
 		(struct origin){ cpu == NO_CPU ? ORIGIN_DAEMON : ORIGIN_CPU,
 				 RTMON_CLOCK_MONOTONIC, cpu, NO_TID, NO_TID };
 	flow->tid = NO_TID;
+	flow->is_unknown = true;
 	if (cpu != NO_CPU)
 		CPU_SET(cpu, &translator->cpus);
 	from_ns = MAX(from_ns, MIN(translator->first_ns, to_ns));

@@ -31,6 +31,7 @@ struct known_task {
 	u8 prio; /* or UNKNOWN_8 */
 	bool kernel;
 	bool announced; /* a CONTEXT has said all that is known */
+	bool exited;
 	bool newborn; /* task_newtask has told of it, and the fork not yet */
 	bool has_children; /* that may be threads, and have its name */
 	bool chosen; /* the caller's mark, which children inherit */
@@ -50,6 +51,8 @@ struct pending_run {
 	u32 switched_to; /* by the last sched_switch; or 0 */
 	s64 batch_now; /* the last timer's, and when it was first seen */
 	u64 batch_ns;
+	u8 open_nestings; /* a bit for each NESTING_* that has been entered */
+	bool is_unknown; /* it has had no task since the start or a loss */
 };
 
 struct armed_timer {

@@ -7,6 +7,7 @@
 #define MODEL_CATALOG_H
 
 #include "lib/base/map.h"
+#include "lib/model/review.h"
 #include "lib/model/track.h"
 
 #define NO_ENTRY MAP_NONE
@@ -41,15 +42,34 @@ struct cpu_opening {
 	struct rec_context context;
 };
 
+/* Past this, a log's states are marked as inferred instead. */
+#define CORRECTION_LIMIT (1 << 21)
+#define NO_CONTRADICTION CONTRADICTION_KINDS
+
+/*
+ * What a task's or a CPU's track shows from one step on, in place of the state
+ * that the event at another step contradicts.  A CPU's is always unknown.
+ */
+struct correction {
+	u64 from_step;
+	u64 to_step;
+	u32 track;
+	s16 cpu; /* a task's "who" */
+	u8 activity;
+	u8 kind; /* enum contradiction, or NO_CONTRADICTION */
+};
+
 /* What replays find.  Nothing here holds a pointer, so it can be saved. */
-#define CATALOG_ARRAYS(A)             \
-	A(struct task, tasks)         \
-	A(struct naming, namings)     \
-	A(struct tid_holder, holders) \
-	A(struct track, tracks)       \
-	A(struct row, rows)           \
-	A(u32, irq_tracks)            \
-	A(u32, strings)               \
+#define CATALOG_ARRAYS(A)                 \
+	A(struct task, tasks)             \
+	A(struct naming, namings)         \
+	A(struct tid_holder, holders)     \
+	A(struct track, tracks)           \
+	A(struct row, rows)               \
+	A(struct correction, corrections) \
+	A(bool, exited_labels)            \
+	A(u32, irq_tracks)                \
+	A(u32, strings)                   \
 	A(char, string_bytes)
 
 struct model {
@@ -57,6 +77,7 @@ struct model {
 	const struct dictionary *dictionary;
 	bool unended; /* no event ends a fault or a signal handler */
 	bool imported; /* from another tracer's file */
+	bool has_woken; /* a WOKEN ends each wake-up that is made in place */
 	bool growing;
 	s64 end_ns;
 	cpu_set_t cpus;
@@ -74,6 +95,12 @@ struct model {
 	CATALOG_ARRAYS(MEMBER)
 #undef MEMBER
 	u64 furthest_step; /* the furthest step at which a replay wrote here */
+	struct review review;
+	/* These gather what the review is made from. */
+	u64 reviewed_step;
+	const struct replay *reviewer; /* of that step */
+	u64 uncorrected[CONTRADICTION_KINDS];
+	cpu_set_t awaited_cpus; /* that had no record when a task was ready for them */
 	u32 cpu_tracks[MAX_CPUS]; /* TRACK_NO_CPU's, 0, until there is one */
 	struct map last_holders; /* by tid */
 	struct map track_numbers;

@@ -122,6 +122,8 @@ static const void *restore_tracks(struct replay *replay,
 
 static void reset(struct replay *replay)
 {
+	if (replay->model->reviewer == replay)
+		replay->model->reviewer = NULL;
 	replay->at = (struct replay_position){};
 	replay->step.changes.count = 0;
 	replay->tracks.count = 0;

@@ -12,7 +12,7 @@ struct cpu_state *cpu_get(struct replay *replay, int number)
 	if (cpu->track)
 		return cpu;
 	cpu->task = NO_TASK;
-	cpu->tid = NO_TID;
+	cpu->tid = cpu->left_tid = NO_TID;
 	cpu->shown_irq = NO_TRACK;
 	cpu->track = track_for(replay, TRACK_CPU, number, 0);
 	cpu->idle_task = task_create(replay, 0, (s16)number);
@@ -21,10 +21,9 @@ struct cpu_state *cpu_get(struct replay *replay, int number)
 }
 
 static void update_interrupt_tracks(struct replay *replay,
-				    struct cpu_state *cpu)
+				    struct cpu_state *cpu, u8 depth)
 {
-	u32 track = cpu->depth ? cpu->interrupts[cpu->depth - 1].track :
-				 NO_TRACK;
+	u32 track = depth ? cpu->interrupts[depth - 1].track : NO_TRACK;
 
 	if (track == cpu->shown_irq)
 		return;
@@ -32,17 +31,30 @@ static void update_interrupt_tracks(struct replay *replay,
 		restart_track(replay, cpu->shown_irq, ACT_NONE, NO_WHO);
 	if (track != NO_TRACK)
 		restart_track(replay, track, ACT_INTERRUPT,
-			      cpu->interrupts[cpu->depth - 1].label);
+			      cpu->interrupts[depth - 1].label);
 	cpu->shown_irq = track;
+}
+
+static void show_unknown(struct replay *replay, struct cpu_state *cpu)
+{
+	update_interrupt_tracks(replay, cpu, 0);
+	set_track(replay, cpu->track, cpu->lost ? ACT_LOST : ACT_UNKNOWN,
+		  NO_WHO);
+	if (cpu->task != NO_TASK && replay->scheduling)
+		set_track(replay, replay->tasks.at[cpu->task].track,
+			  ACT_UNKNOWN, NO_WHO);
 }
 
 /* Brings the tracks of the CPU, its interrupts and its task up to date. */
 void cpu_update_tracks(struct replay *replay, struct cpu_state *cpu)
 {
-	s16 number = cpu_number(replay, cpu);
 	const struct task_state *task;
 
-	update_interrupt_tracks(replay, cpu);
+	if (unlikely(replay->at.steps < cpu->unknown_until_step)) {
+		show_unknown(replay, cpu);
+		return;
+	}
+	update_interrupt_tracks(replay, cpu, cpu->depth);
 	if (unlikely(cpu->task == NO_TASK || !replay->scheduling)) {
 		set_track(replay, cpu->track,
 			  cpu->lost  ? ACT_LOST :
@@ -60,11 +72,8 @@ void cpu_update_tracks(struct replay *replay, struct cpu_state *cpu)
 	else
 		set_track(replay, cpu->track,
 			  task->kernel ? ACT_KERNEL : ACT_RUNNING, cpu->task);
-
-	/* If the CPUs' clocks differ a little, the task may be on its next already. */
-	if (likely(task->cpu == number))
-		set_track(replay, task->track,
-			  cpu->depth ? ACT_INTERRUPT : ACT_RUNNING, number);
+	set_track(replay, task->track, cpu->depth ? ACT_INTERRUPT : ACT_RUNNING,
+		  task->cpu);
 }
 
 void cpu_set_task(struct replay *replay, struct cpu_state *cpu, u32 id)
@@ -73,9 +82,12 @@ void cpu_set_task(struct replay *replay, struct cpu_state *cpu, u32 id)
 
 	cpu->task = id;
 	cpu->tid = task->tid;
+	cpu->certain_step = cpu->task_step = replay->at.steps;
 	task->cpu = cpu_number(replay, cpu);
-	task->woken_ns = NO_TIME;
+	task->evidence = EVIDENCE_NONE;
+	task->being_woken = false;
 	if (unlikely(task->softirq.nesting)) {
+		task->softirq.step = replay->at.steps;
 		if (!cpu->depth)
 			cpu->interrupts[cpu->depth++] = task->softirq;
 		task->softirq.nesting = NESTING_TASK;
@@ -103,6 +115,20 @@ static void drop_task(struct replay *replay, struct cpu_state *cpu)
 		task_set_unknown(replay, id);
 }
 
+void cpu_contradict(struct replay *replay, struct cpu_state *cpu)
+{
+	corrections_add(replay,
+			(struct correction){ .from_step = cpu->certain_step,
+					     .track = cpu->track,
+					     .kind = MISSED_SWITCH });
+	task_mark_doubt(replay, &replay->tasks.at[cpu->task]);
+	cpu->left_task = cpu->task;
+	cpu->left_tid = cpu->tid;
+	cpu->depth = 0;
+	drop_task(replay, cpu);
+	cpu_update_tracks(replay, cpu);
+}
+
 static bool still_lost(const struct replay *replay, const struct cpu_state *cpu)
 {
 	return cpu->lost && replay->at.ns < cpu->lost_until_ns;
@@ -113,14 +139,56 @@ static void infer_current(struct replay *replay, struct cpu_state *cpu,
 {
 	if (task == NO_TASK || still_lost(replay, cpu))
 		return;
-	if (task != cpu->task)
-		drop_task(replay, cpu);
 	replay->at.lost_cpus -= cpu->lost;
 	cpu->lost = false;
-	if (task != cpu->task)
-		cpu_set_task(replay, cpu, task);
-	else
+	if (task == cpu->task) {
+		cpu->certain_step = replay->at.steps;
 		cpu_update_tracks(replay, cpu);
+		return;
+	}
+	if (replay->scheduling) {
+		if (cpu->task != NO_TASK)
+			cpu_contradict(replay, cpu);
+		task_contradict(replay, task, NO_CONTRADICTION);
+	}
+	drop_task(replay, cpu);
+	cpu->left_tid = NO_TID;
+	cpu_set_task(replay, cpu, task);
+}
+
+/* Whether @tid left the CPU at its last switch, and nothing has run since. */
+static bool is_leaving(const struct cpu_state *cpu, u32 tid)
+{
+	return tid == cpu->left_tid && tid != NO_TID && cpu->task != NO_TASK &&
+	       cpu->certain_step == cpu->last_switch_step;
+}
+
+/*
+ * The kernel reports a switch before it makes it.  Between the two it masks
+ * interrupts, and does little that rtmon has an entry for.
+ */
+static bool can_follow_switch(u8 id)
+{
+	return id == EV_FOREIGN || id == EV_LOCK_WAIT || id == EV_LOCK_DONE ||
+	       id == EV_ALLOC;
+}
+
+/* Whether @tid seemed to be on another CPU just now, before it had left this one. */
+static bool left_early(const struct replay *replay, const struct cpu_state *cpu,
+		       u32 tid)
+{
+	return tid == cpu->left_tid && tid != NO_TID && cpu->task == NO_TASK &&
+	       replay->at.ns <= replay->tasks.at[cpu->left_task].doubted_ns +
+					CLOCK_SKEW_NS;
+}
+
+/* An exec waits for the leader to exit, so a living leader was switched to. */
+static bool leader_lives(struct replay *replay, u32 tid)
+{
+	u32 leader = map_get(&replay->tids, tid);
+
+	return replay->model->imported && leader != NO_TASK &&
+	       !replay->tasks.at[leader].exited;
 }
 
 /*
@@ -136,7 +204,7 @@ static bool follow_exec(struct replay *replay, struct cpu_state *cpu, u32 tid,
 	    tid == cpu->tid)
 		return false;
 	task = &replay->tasks.at[cpu->task];
-	if (pid != task->pid)
+	if (pid != task->pid || leader_lives(replay, pid))
 		return false;
 	if (tid == pid)
 		task_take_tid(replay, cpu->task, tid);
@@ -154,6 +222,21 @@ static bool is_replaced_leader(struct replay *replay,
 	       replay->tasks.at[cpu->task].tid != tid;
 }
 
+static bool names_left_task(struct replay *replay, const struct cpu_state *cpu,
+			    const struct rec_context *context)
+{
+	if (!is_leaving(cpu, context->tid) &&
+	    !left_early(replay, cpu, context->tid))
+		return false;
+	if (!context->tid)
+		return true;
+	if (replay->tasks.at[cpu->left_task].live)
+		return task_of_context(replay, context) == cpu->left_task;
+	return context->birth == UNKNOWN_32 ||
+	       context->birth ==
+		       model_task(replay->model, cpu->left_task)->birth;
+}
+
 void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
 		      const struct rec_context *context)
 {
@@ -167,6 +250,9 @@ void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
 			task_of_context(replay, context);
 		return;
 	}
+	/* The event that follows shows whether the task is really back. */
+	if (names_left_task(replay, cpu, context))
+		return;
 	follow_exec(replay, cpu, context->tid, context->pid);
 	if (is_replaced_leader(replay, cpu, context->tid))
 		return;
@@ -177,11 +263,12 @@ void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
 	    !still_lost(replay, cpu) &&
 	    model_has_class(replay->model, CLASS_INTR))
 		cpu->interrupts[cpu->depth++] =
-			(struct open_interrupt){ NO_TIME, NO_TRACK, NO_LABEL,
+			(struct open_interrupt){ NO_TIME, replay->at.steps,
+						 NO_TRACK, NO_LABEL,
 						 context->nesting };
 	else if (!context->nesting && cpu->depth == 1 &&
 		 cpu->interrupts[0].entered_ns == NO_TIME)
-		cpu->depth = 0;
+		interrupts_leave_above(replay, cpu, NESTING_TASK);
 	infer_current(replay, cpu, task);
 }
 
@@ -205,6 +292,12 @@ u32 cpu_take_tid(struct replay *replay, struct cpu_state *cpu,
 	if (in_nmi(replay, cpu, record) || still_lost(replay, cpu))
 		return record->tid ? task_living_or_dead(replay, record->tid) :
 				     cpu->idle_task;
+	if (is_leaving(cpu, record->tid) && can_follow_switch(record->id))
+		return cpu->left_task;
+	if (left_early(replay, cpu, record->tid)) {
+		task_excuse_skew(replay, &replay->tasks.at[cpu->left_task]);
+		return cpu->left_task;
+	}
 	if (follow_exec(replay, cpu, record->tid, record->tid))
 		return cpu->task;
 	task = record->tid ? task_living(replay, record->tid) : cpu->idle_task;
@@ -222,7 +315,8 @@ void cpu_lose(struct replay *replay, struct cpu_state *cpu, s64 until_ns)
 	cpu->lost_until_ns = cpu->lost ? MAX(cpu->lost_until_ns, until_ns) :
 					 until_ns;
 	cpu->lost = true;
-	cpu->depth = 0;
+	cpu->depth = cpu->unentered = 0;
+	cpu->left_tid = NO_TID;
 	drop_task(replay, cpu);
 	cpu_update_tracks(replay, cpu);
 	for (u32 id = 0; first && id < replay->tasks.count; id++) {

@@ -57,13 +57,15 @@ u32 task_create(struct replay *replay, u32 tid, s16 idle_cpu)
 	struct model *model = replay->model;
 	u32 id = replay->tasks.count, holder = map_get(&replay->tids, tid);
 
-	if (holder != NO_TASK)
+	if (holder != NO_TASK) {
+		if (replay->scheduling)
+			task_contradict(replay, holder, MISSED_RUN);
 		task_retire(replay, holder);
+	}
 	if (id == model->tasks.count)
 		catalog_add_task(model, tid, idle_cpu, replay->at.ns);
 	replay_grow_tracks(replay);
 	*array_push(&replay->tasks) = (struct task_state){
-		.woken_ns = NO_TIME,
 		.tid = tid,
 		.pid = tid ? NO_TID : 0,
 		.birth = UNKNOWN_32,
@@ -268,9 +270,7 @@ u32 task_of_fork(struct replay *replay, u32 parent, const struct rec_fork *fork)
 	learn(replay, id, identity);
 	task_rename(replay, id, fork->comm);
 	replay->model->tasks.at[id].parent = parent;
-	if (replay->tasks.at[id].cpu == NO_CPU && !replay->at.lost_cpus)
-		set_track(replay, replay->tasks.at[id].track, ACT_BLOCKED,
-			  NO_WHO);
+	task_set_newborn(replay, id);
 	return id;
 }
 
@@ -291,6 +291,22 @@ void task_take_tid(struct replay *replay, u32 id, u32 tid)
 	task_enter_maps(replay, id);
 	if (replay_is_furthest(replay))
 		catalog_give_tid(replay->model, id, tid, replay->at.ns);
+}
+
+/*
+ * If its process was not known, a thread that took its leader's tid seemed to
+ * give way to a new task with no switch.  The exec shows that none was missed.
+ */
+void task_take_exec(struct replay *replay, u32 id, u32 old_tid)
+{
+	u32 old = map_get(&replay->tids, old_tid);
+
+	if (old == NO_TASK || old == id || replay->tasks.at[old].cpu != NO_CPU)
+		return;
+	if (replay->tasks.at[old].doubted_step)
+		corrections_withdraw(replay,
+				     replay->tasks.at[old].doubted_step);
+	task_retire(replay, old);
 }
 
 /* The tid that a program claims counts only if that thread is in its process. */

@@ -171,16 +171,10 @@ void replay_on_kernel_lane_event(struct replay *replay)
 	const struct rec_syscall_begin *call = data;
 	const struct rec_wait *wait = data;
 
-	if (event->record.id == EV_WAIT) {
-		event->who = call_of(wait->nr, wait->abi);
-		return;
-	}
-
-	/* A task that does something of its own was not on its way off the CPU. */
-	if (event->nesting == NESTING_TASK)
-		replay->tasks.at[event->task].woken_ns = NO_TIME;
-
 	switch (event->record.id) {
+	case EV_WAIT:
+		event->who = call_of(wait->nr, wait->abi);
+		break;
 	case EV_SYSCALL_BEGIN:
 		if (unlikely(replay->model->unended))
 			notice_return(replay, call_of(call->nr, call->abi));

@@ -12,6 +12,7 @@
 /* An interrupt in progress. */
 struct open_interrupt {
 	s64 entered_ns; /* NO_TIME if only its nesting is known */
+	u64 step; /* since which it has been on this CPU */
 	u32 track;
 	u16 label;
 	u8 nesting;
@@ -19,18 +20,42 @@ struct open_interrupt {
 
 struct cpu_state {
 	s64 lost_until_ns;
+	u64 certain_step; /* of the last record that showed its task */
+	u64 task_step; /* since which it has had that task */
+	u64 unknown_until_step; /* by a correction */
+	/* Each of these is 0 until there is such a record. */
+	u64 first_step;
+	u64 first_switch_step;
+	u64 last_switch_step;
 	u32 task; /* or NO_TASK */
 	u32 tid; /* as the CPU's records call it */
+	u32 left_task; /* the one before, which may be dead */
+	u32 left_tid; /* or NO_TID */
 	u32 idle_task;
 	u32 track; /* 0 until the CPU is first met */
 	u32 shown_irq; /* the innermost interrupt's track, or NO_TRACK */
 	bool lost;
 	u8 depth;
+	u8 flagged; /* the nesting that a NESTING note gives the next event */
+	u8 unentered; /* exits that had no entry */
 	struct open_interrupt interrupts[MAX_INTERRUPT_DEPTH];
 };
 
+/* Why a task that is off the CPU is believed to be in its state. */
+enum evidence {
+	EVIDENCE_NONE, /* it is on a CPU, or its state is unknown */
+	EVIDENCE_PRESUMED, /* by a snapshot or a fork, which may be out of date */
+	EVIDENCE_SWITCH,
+	EVIDENCE_WAKEUP,
+	EVIDENCE_RACE, /* it went to sleep during or after a wake-up */
+	EVIDENCE_OUT_OF_SIGHT, /* it was last ready for an unrecorded CPU */
+};
+
 struct task_state {
-	s64 woken_ns; /* by another CPU, while still on its own; or NO_TIME */
+	u64 certain_step; /* of its @evidence */
+	/* The last contradiction about it, which the next events may explain. */
+	u64 doubted_step;
+	s64 doubted_ns;
 	s64 ready_ns; /* since when, across migrations */
 	s64 dispatched_ns; /* last, by a frame scheduler */
 	/* On PREEMPT_RT, a task can be switched out in a softirq. */
@@ -42,8 +67,14 @@ struct task_state {
 	u32 track;
 	s16 cpu; /* that it is on, or NO_CPU */
 	s16 frames_cpu; /* of its frame scheduler, or NO_CPU */
+	s16 ready_cpu;
+	s16 race_cpu; /* that it left, for EVIDENCE_RACE */
+	u8 race_sleep; /* its activity if that sleep is a new one */
+	u8 activity; /* off the CPU, before any correction */
+	u8 evidence;
 	u8 prio;
 	u8 policy;
+	bool being_woken; /* by another CPU, while still on its own */
 	bool live;
 	bool kernel;
 	bool exited;
@@ -81,9 +112,14 @@ struct replay_position {
 	s64 ns;
 	u64 steps; /* records and notes taken */
 	u64 seq;
+	u64 first_wakeup_step; /* or 0 */
+	u64 last_wakeup_step;
+	u64 correction_due_step;
+	u32 corrections_taken;
 	u32 notes_taken;
 	u32 lost_cpus;
 	bool started;
+	bool revised; /* it began after a review that had corrections */
 };
 
 struct replay {
@@ -154,6 +190,39 @@ static inline u32 track_for(struct replay *replay, enum track_kind kind, u32 id,
 		       replay_open_track(replay, kind, id, sub);
 }
 
+/* corrections.c.  A correction lasts until the present step. */
+void corrections_add(struct replay *replay, struct correction correction);
+/* For a contradiction that needs no correction of its own. */
+void corrections_count(struct replay *replay, enum contradiction kind);
+/* Takes back what was added at @step, because a later event has explained it. */
+void corrections_withdraw(struct replay *replay, u64 step);
+void corrections_sort(struct model *model);
+/* Applies those that begin at the present step. */
+void corrections_apply(struct replay *replay);
+
+/* Remembers a contradiction at this step, for task_excuse_skew() or an exec. */
+static inline void task_mark_doubt(struct replay *replay,
+				   struct task_state *task)
+{
+	task->doubted_step = replay->at.steps;
+	task->doubted_ns = replay->at.ns;
+}
+
+/* The event that was missed has come.  Returns false if it is too late for that. */
+static inline bool task_excuse_skew(struct replay *replay,
+				    struct task_state *task)
+{
+	if (!task->doubted_step ||
+	    replay->at.ns > task->doubted_ns + CLOCK_SKEW_NS)
+		return false;
+	corrections_withdraw(replay, task->doubted_step);
+	task->doubted_step = 0;
+	return true;
+}
+
+/* review.c */
+void review_finish(struct replay *replay);
+
 /* identity.c: which task a tid means.  Any of these may move replay->tasks. */
 u32 task_create(struct replay *replay, u32 tid, s16 idle_cpu);
 u32 task_discover(struct replay *replay, u32 tid);
@@ -167,6 +236,7 @@ void task_enter_maps(struct replay *replay, u32 task);
 void task_take_tid(struct replay *replay, u32 task, u32 tid);
 void task_take_rename(struct replay *replay, u32 task, const char *comm);
 void task_retire(struct replay *replay, u32 task);
+void task_take_exec(struct replay *replay, u32 task, u32 old_tid);
 
 static inline u32 task_living(struct replay *replay, u32 tid)
 {
@@ -184,6 +254,8 @@ void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
 		      const struct rec_context *context);
 u32 cpu_take_tid(struct replay *replay, struct cpu_state *cpu,
 		 const struct log_record *record);
+/* The CPU's task has left it since its last record, and no switch said so. */
+void cpu_contradict(struct replay *replay, struct cpu_state *cpu);
 void replay_on_cpu_offline(struct replay *replay);
 void cpu_lose(struct replay *replay, struct cpu_state *cpu, s64 until_ns);
 
@@ -193,6 +265,16 @@ static inline s16 cpu_number(const struct replay *replay,
 	return (s16)(cpu - replay->cpus.at);
 }
 
+static inline void cpu_note_switch(struct replay *replay, struct cpu_state *cpu,
+				   u32 left_task, u32 left_tid)
+{
+	cpu->left_task = left_task;
+	cpu->left_tid = left_task == NO_TASK ? NO_TID : left_tid;
+	cpu->last_switch_step = replay->at.steps;
+	if (unlikely(!cpu->first_switch_step))
+		cpu->first_switch_step = replay->at.steps;
+}
+
 /* interrupts.c */
 void replay_on_interrupt_entry(struct replay *replay, struct cpu_state *cpu,
 			       u16 label);
@@ -200,15 +282,23 @@ void replay_on_interrupt_exit(struct replay *replay, struct cpu_state *cpu,
 			      u16 label);
 void replay_take_nesting(struct replay *replay, struct cpu_state *cpu,
 			 u8 nesting);
+void interrupts_leave_above(struct replay *replay, struct cpu_state *cpu,
+			    u8 nesting);
+void interrupts_leave_at_switch(struct replay *replay, struct cpu_state *cpu,
+				struct task_state *task);
 u8 label_nesting(const struct model *model, u16 label);
 
 /* scheduler.c */
 void replay_on_switch(struct replay *replay, struct cpu_state *cpu);
 void replay_on_waking(struct replay *replay, struct cpu_state *cpu);
+void replay_on_woken(struct replay *replay);
 void replay_on_migrate(struct replay *replay);
 void replay_on_boost(struct replay *replay);
 void replay_on_task_note(struct replay *replay, u32 note);
 void task_set_unknown(struct replay *replay, u32 task);
+void task_set_newborn(struct replay *replay, u32 task);
+/* The task has done something unseen, so its state is unknown since its evidence. */
+void task_contradict(struct replay *replay, u32 task, enum contradiction kind);
 
 /* lanes.c */
 enum lane_set { KERNEL_LANES = 1, USER_LANES = 2 };

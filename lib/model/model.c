@@ -116,6 +116,7 @@ static void take_beginning(struct model *model)
 		model->online = model->cpus;
 	model->classes = parse_classes(log_fact(model->log, "classes"));
 	model->imported = log_fact(model->log, "imported");
+	model->has_woken = log_fact(model->log, FACT_WOKEN);
 	model->unended = log_fact(model->log, "unended");
 	model->openings = new_zeroed(struct cpu_opening, MAX_CPUS);
 	log_for_each_first_record(model->log, take_opening, model);

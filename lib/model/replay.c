@@ -19,6 +19,12 @@ u32 replay_open_track(struct replay *replay, enum track_kind kind, u32 id,
 	return track;
 }
 
+static inline void correct_step(struct replay *replay)
+{
+	if (unlikely(replay->at.steps >= replay->at.correction_due_step))
+		corrections_apply(replay);
+}
+
 static void take_notes(struct replay *replay, s64 until_ns)
 {
 	const struct model *model = replay->model;
@@ -33,6 +39,7 @@ static void take_notes(struct replay *replay, s64 until_ns)
 		replay->at.notes_taken++;
 		replay->at.steps++;
 		replay_on_task_note(replay, note);
+		correct_step(replay);
 	}
 	replay->note_due_ns = END_OF_TIME;
 }
@@ -68,14 +75,26 @@ static void take_loss(struct replay *replay, const struct log_record *record)
 	}
 }
 
+static void take_flags(struct replay *replay, struct cpu_state *cpu,
+		       const struct rec_nesting *flags)
+{
+	if (flags->nesting > NESTING_NMI)
+		return;
+	interrupts_leave_above(replay, cpu, flags->nesting);
+	cpu->flagged = flags->nesting;
+}
+
 static void take_note(struct replay *replay, const struct log_record *record)
 {
+	bool of_cpu = record->origin == ORIGIN_CPU && record->cpu != NO_CPU;
+
 	if (record->id == EV_GAP)
 		take_loss(replay, record);
-	else if (record->id == EV_CONTEXT && record->origin == ORIGIN_CPU &&
-		 record->cpu != NO_CPU)
+	else if (record->id == EV_CONTEXT && of_cpu)
 		cpu_take_context(replay, cpu_get(replay, record->cpu),
 				 record->data);
+	else if (record->id == EV_NESTING && of_cpu)
+		take_flags(replay, cpu_get(replay, record->cpu), record->data);
 	else if (record->id == EV_CONTEXT && record->origin == ORIGIN_SAMPLER)
 		task_of_context(replay, record->data);
 }
@@ -90,6 +109,8 @@ static void take_task_event(struct replay *replay, struct event *event)
 		event->other = task_of_fork(replay, event->task, data);
 		break;
 	case EV_EXEC:
+		task_take_exec(replay, event->task,
+			       ((const struct rec_exec *)data)->old_tid);
 		lanes_close(replay, event->task, false);
 		break;
 	case EV_EXIT:
@@ -118,6 +139,9 @@ static void take_rare_event(struct replay *replay, struct cpu_state *cpu,
 	const struct rec_oom_kill *oom_kill = event->record.data;
 
 	switch (event->record.id) {
+	case EV_WOKEN:
+		replay_on_woken(replay);
+		break;
 	case EV_MIGRATE:
 		replay_on_migrate(replay);
 		break;
@@ -144,7 +168,8 @@ static void take_rare_event(struct replay *replay, struct cpu_state *cpu,
 		replay_on_disk_event(replay);
 		break;
 	default:
-		if (event->task != NO_TASK)
+		if (event->task != NO_TASK &&
+		    replay->tasks.at[event->task].live)
 			take_task_event(replay, event);
 	}
 }
@@ -163,10 +188,13 @@ static inline void take_kernel_event(struct replay *replay, struct event *event)
 	const struct rec_intrentry *interrupt = record->data;
 	struct cpu_state *cpu = &replay->cpus.at[record->cpu];
 
-	set_event_task(replay, event,
-		       likely(record->tid == cpu->tid) ?
-			       cpu->task :
+	if (likely(record->tid == cpu->tid)) {
+		set_event_task(replay, event, cpu->task);
+		cpu->certain_step = replay->at.steps;
+	} else {
+		set_event_task(replay, event,
 			       cpu_take_tid(replay, cpu, record));
+	}
 	if (cpu->depth) {
 		const struct open_interrupt *inner =
 			&cpu->interrupts[cpu->depth - 1];
@@ -174,6 +202,10 @@ static inline void take_kernel_event(struct replay *replay, struct event *event)
 		event->track = inner->track;
 		event->label = inner->label;
 		event->nesting = inner->nesting;
+	}
+	if (unlikely(cpu->flagged)) {
+		replay_take_nesting(replay, cpu, cpu->flagged);
+		cpu->flagged = NESTING_TASK;
 	}
 
 	if (record->id == EV_SWITCH)
@@ -239,8 +271,8 @@ static inline void take_event(struct replay *replay,
 		return;
 	}
 	if (unlikely(record->cpu >= replay->cpus.count ||
-		     !replay->cpus.at[record->cpu].track))
-		cpu_get(replay, record->cpu);
+		     !replay->cpus.at[record->cpu].first_step))
+		cpu_get(replay, record->cpu)->first_step = replay->at.steps;
 	take_kernel_event(replay, event);
 }
 
@@ -253,16 +285,22 @@ static bool read_batch(struct replay *replay)
 	replay->scheduling = model_has_class(model, CLASS_TASK);
 	if (!replay->at.started) {
 		replay->at.started = true;
+		replay->at.revised = model->review.revises;
+		replay->at.correction_due_step =
+			replay->at.revised ? 0 : UINT64_MAX;
 		cpus_start(replay);
+		correct_step(replay);
 	}
 	/* A followed log may have gained notes. */
 	replay->note_due_ns = 0;
 	replay->next = 0;
 	replay->count = log_read(replay->cursor, replay->batch, BATCH_RECORDS);
-	if (!replay->count)
-		take_notes(replay,
-			   model->growing ? model->end_ns - 1 : END_OF_TIME);
-	return replay->count;
+	if (replay->count)
+		return true;
+	take_notes(replay, model->growing ? model->end_ns - 1 : END_OF_TIME);
+	if (!model->growing)
+		review_finish(replay);
+	return false;
 }
 
 const struct event *replay_next(struct replay *replay)
@@ -280,9 +318,11 @@ const struct event *replay_next(struct replay *replay)
 		replay->at.steps++;
 		if (likely(shapes[record->id].is_event)) {
 			take_event(replay, record);
+			correct_step(replay);
 			return &replay->step.event;
 		}
 		take_note(replay, record);
+		correct_step(replay);
 	}
 	return NULL;
 }
@@ -332,6 +372,8 @@ void replay_free(struct replay *replay)
 {
 	if (!replay)
 		return;
+	if (replay->model->reviewer == replay)
+		replay->model->reviewer = NULL;
 	log_cursor_free(replay->cursor);
 	free(replay->step.changes.at);
 	free(replay->tracks.at);

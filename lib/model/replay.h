@@ -7,7 +7,11 @@
 #ifndef MODEL_REPLAY_H
 #define MODEL_REPLAY_H
 
+#include "lib/model/review.h"
 #include "lib/model/track.h"
+
+/* With coarse or unequal clocks, two CPUs' events this close can change places. */
+#define CLOCK_SKEW_NS (5 * NSEC_PER_USEC)
 
 struct replay;
 
@@ -17,6 +21,13 @@ struct state {
 	s64 who;
 	enum activity activity;
 };
+
+/* A task that is asleep or ready, but not known which, has a CPU for its "who". */
+static inline bool state_may_be_asleep(struct state state)
+{
+	return activity_is_asleep(state.activity) ||
+	       (state.activity == ACT_UNKNOWN && state.who != NO_WHO);
+}
 
 struct change {
 	struct state before;
@@ -50,6 +61,8 @@ struct state replay_state(const struct replay *replay, u32 track);
 u8 replay_prio(const struct replay *replay, u32 task);
 u8 replay_policy(const struct replay *replay, u32 task);
 unsigned int replay_percent(const struct replay *replay);
+/* Whether a replay from the start would now show other states.  See review.h. */
+bool replay_is_outdated(const struct replay *replay);
 
 /*
  * A checkpoint holds no pointers, and is freed with free().  One can be taken

@@ -1,21 +1,207 @@
 // SPDX-License-Identifier: MIT
-#include "lib/model/review.h"
+/* Works out from a log's contradictions what it omits. */
+#include "lib/model/machine.h"
+
+/* The steps in which a tracer was surely recording all that it ever does. */
+struct step_range {
+	u64 from;
+	u64 to;
+};
+
+static struct step_range steady_steps(const struct replay *replay)
+{
+	struct step_range steady = { replay->at.first_wakeup_step,
+				     replay->at.last_wakeup_step };
+
+	array_for_each(cpu, &replay->cpus) {
+		if (!cpu->first_step)
+			continue;
+		steady.from = MAX(steady.from, cpu->first_step);
+		steady.to = MIN(steady.to, cpu->certain_step);
+	}
+	return steady;
+}
+
+/* perf, or a script, turns events on and off one by one, and a CPU at a time. */
+static bool is_at_edge(const struct replay *replay, struct step_range steady,
+		       const struct correction *correction)
+{
+	const struct track *track =
+		model_track(replay->model, correction->track);
+
+	if (!replay->model->imported || !replay->at.first_wakeup_step)
+		return false;
+	if (track->kind == TRACK_CPU) {
+		steady.from = replay->cpus.at[track->id].first_switch_step;
+		steady.to = replay->cpus.at[track->id].last_switch_step;
+	}
+	return correction->from_step < steady.from ||
+	       correction->to_step > steady.to;
+}
+
+static void count_contradictions(const struct replay *replay,
+				 struct review *review)
+{
+	struct step_range steady = steady_steps(replay);
+
+	memcpy(review->contradictions, replay->model->uncorrected,
+	       sizeof(review->contradictions));
+	array_for_each(correction, &replay->model->corrections) {
+		if (correction->kind == NO_CONTRADICTION)
+			continue;
+		if (correction->kind != MISSED_EXIT &&
+		    is_at_edge(replay, steady, correction))
+			review->at_edges++;
+		else
+			review->contradictions[correction->kind]++;
+	}
+}
+
+static bool cpu_is_silent(const struct replay *replay, int cpu)
+{
+	return cpu >= replay->cpus.count || !replay->cpus.at[cpu].first_step;
+}
+
+/*
+ * In another tracer's file, a CPU with no events may only have been idle.  It was
+ * left out if a task was sent there, or if wake-ups came from nowhere.  Returns
+ * whether the events show that some were; else only a filter may hint at it.
+ */
+static bool find_omitted_cpus(const struct replay *replay,
+			      struct review *review)
+{
+	const struct model *model = replay->model;
+	bool unexplained = review->has_wakeups &&
+			   review->contradictions[MISSED_WAKEUP];
+	cpu_set_t machine;
+
+	CPU_OR(&machine, &model->online, &model->awaited_cpus);
+	for_each_cpu(cpu, &machine) {
+		if (model->imported ? !cpu_is_silent(replay, cpu) :
+				      CPU_ISSET(cpu, &model->cpus))
+			continue;
+		CPU_SET(cpu, &review->omitted_cpus);
+		unexplained |= !model->imported ||
+			       CPU_ISSET(cpu, &model->awaited_cpus);
+	}
+	if (!unexplained && !log_fact(model->log, "filtered"))
+		CPU_ZERO(&review->omitted_cpus);
+	return unexplained && CPU_COUNT(&review->omitted_cpus);
+}
+
+/* rtmond has no filter, so a contradiction in its log says nothing of other times. */
+static bool was_filtered(const struct model *model, const struct review *review,
+			 bool shows_omitted_cpus)
+{
+	if (!model->imported)
+		return false;
+	if (review->contradictions[MISSED_SWITCH])
+		return true;
+	return !shows_omitted_cpus && (review->contradictions[MISSED_RUN] ||
+				       log_fact(model->log, "filtered"));
+}
+
+static unsigned int find_omissions(const struct model *model,
+				   const struct review *review,
+				   bool shows_omitted_cpus)
+{
+	static const unsigned int shown_by[CONTRADICTION_KINDS] = {
+		[MISSED_WAKEUP] = OMITS_WAKEUPS,
+		[MISSED_MIGRATION] = OMITS_MIGRATIONS,
+		[MISSED_EXIT] = OMITS_INTERRUPT_EXITS,
+		[MISSED_ENTRY] = OMITS_INTERRUPT_ENTRIES,
+	};
+	unsigned int omissions = 0;
+
+	for (int kind = 0; model->imported && kind < CONTRADICTION_KINDS;
+	     kind++)
+		if (review->contradictions[kind])
+			omissions |= shown_by[kind];
+	if (!model_has_class(model, CLASS_TASK))
+		return omissions;
+	if (model->imported && !review->has_wakeups)
+		omissions |= OMITS_WAKEUPS;
+	if (CPU_COUNT(&review->omitted_cpus))
+		omissions |= OMITS_CPUS;
+	if (was_filtered(model, review, shows_omitted_cpus) ||
+	    model->corrections.count == CORRECTION_LIMIT)
+		omissions |= OMITS_SWITCHES;
+	return omissions;
+}
+
+void review_finish(struct replay *replay)
+{
+	struct model *model = replay->model;
+	struct review *review = &model->review;
+
+	if (review->done)
+		return;
+	review->has_wakeups = replay->at.first_wakeup_step;
+	count_contradictions(replay, review);
+	review->omissions = find_omissions(model, review,
+					   find_omitted_cpus(replay, review));
+	corrections_sort(model);
+	review->revises = model->corrections.count ||
+			  review->contradictions[MISSED_EXIT] ||
+			  (model->imported && model_omits(model, OMITS_CPUS));
+	review->done = true;
+}
+
+const struct review *model_get_review(const struct model *model)
+{
+	return &model->review;
+}
 
 void model_review(struct model *model)
 {
+	struct replay *replay;
+
+	if (model->review.done || (model->has_woken && !model->imported &&
+				   CPU_EQUAL(&model->cpus, &model->online)))
+		return;
+	replay = replay_new(model);
+	while (replay_next(replay))
+		;
+	replay_free(replay);
 }
 
-bool model_infers(const struct model *model, enum activity activity)
+bool replay_is_outdated(const struct replay *replay)
 {
-	return false;
-}
-
-bool model_infers_ready_cpu(const struct model *model)
-{
-	return false;
+	return replay->model->review.revises && !replay->at.revised;
 }
 
 u64 model_contradictions(const struct model *model)
 {
-	return 0;
+	u64 count = 0;
+
+	for (int kind = 0; kind < CONTRADICTION_KINDS; kind++)
+		count += model->review.contradictions[kind];
+	return count;
+}
+
+bool model_infers(const struct model *model, enum activity activity)
+{
+	switch (activity) {
+	case ACT_IDLE:
+	case ACT_RUNNING:
+	case ACT_KERNEL:
+	case ACT_INTERRUPT:
+		return model_omits(model,
+				   OMITS_SWITCHES | OMITS_INTERRUPT_HALVES);
+	case ACT_READY:
+		return model_omits(model, OMITS_SWITCHES | OMITS_CPUS);
+	case ACT_BLOCKED:
+	case ACT_IO:
+	case ACT_STOPPED:
+		return model_omits(model,
+				   OMITS_SWITCHES | OMITS_CPUS | OMITS_WAKEUPS);
+	default:
+		return false;
+	}
+}
+
+bool model_infers_ready_cpu(const struct model *model)
+{
+	return model_infers(model, ACT_READY) ||
+	       model_omits(model, OMITS_MIGRATIONS);
 }

@@ -2,13 +2,6 @@
 /* What switches, wake-ups and snapshots say of a task that is off the CPU. */
 #include "lib/model/machine.h"
 
-/*
- * A wake-up can find its target still on a CPU.  Either the target is on its
- * way off, and is woken once it is; or it never leaves, and a later sleep is a
- * new one.  The tracepoints look the same, but the first takes microseconds.
- */
-#define SWITCH_OUT_NS (200 * NSEC_PER_USEC)
-
 static enum activity activity_of(u8 state)
 {
 	switch (state) {
@@ -38,30 +31,85 @@ void task_set_unknown(struct replay *replay, u32 id)
 	struct task_state *task = &replay->tasks.at[id];
 
 	task->softirq.nesting = NESTING_TASK;
+	task->evidence = EVIDENCE_NONE;
 	set_track(replay, task->track, ACT_UNKNOWN, NO_WHO);
 	lanes_lose(replay, id, KERNEL_LANES);
 }
 
+/* The task's state since its last evidence was not the one that was shown. */
+static void correct(struct replay *replay, const struct task_state *task,
+		    enum contradiction kind, enum activity activity, s16 cpu)
+{
+	if (task->evidence == EVIDENCE_PRESUMED)
+		kind = NO_CONTRADICTION;
+	corrections_add(replay,
+			(struct correction){ .from_step = task->certain_step,
+					     .track = task->track,
+					     .cpu = cpu,
+					     .activity = activity,
+					     .kind = kind });
+}
+
+void task_contradict(struct replay *replay, u32 id, enum contradiction kind)
+{
+	const struct task_state *task = &replay->tasks.at[id];
+
+	if (task->cpu != NO_CPU)
+		cpu_contradict(replay, &replay->cpus.at[task->cpu]);
+	else if (task->evidence != EVIDENCE_NONE &&
+		 task->evidence != EVIDENCE_OUT_OF_SIGHT)
+		correct(replay, task, kind, ACT_UNKNOWN, NO_WHO);
+}
+
 static bool is_recorded(const struct replay *replay, u32 cpu)
 {
-	return cpu < replay->cpus.count && replay->cpus.at[cpu].track;
+	struct model *model = replay->model;
+	bool is_known = cpu < replay->cpus.count && replay->cpus.at[cpu].track;
+
+	if (likely(is_known && replay->cpus.at[cpu].first_step))
+		return true;
+	if (cpu >= MAX_CPUS)
+		return false;
+	CPU_SET(cpu, &model->awaited_cpus);
+	return is_known && !(replay->at.revised &&
+			     CPU_ISSET(cpu, &model->review.omitted_cpus));
+}
+
+static inline bool is_ready(const struct task_state *task)
+{
+	return task->evidence != EVIDENCE_NONE && task->activity == ACT_READY;
 }
 
 /* Nothing is known of a task that an unseen CPU may be running. */
 static inline void set_off_cpu(struct replay *replay, u32 id,
-			       enum activity activity, u32 cpu)
+			       enum activity activity, u32 cpu,
+			       enum evidence evidence)
 {
 	struct task_state *task = &replay->tasks.at[id];
 	bool ready = activity == ACT_READY;
 
-	if (replay->tracks.at[task->track].activity != ACT_READY)
+	if (!is_ready(task))
 		task->ready_ns = replay->at.ns;
-	if (unlikely(replay->at.lost_cpus ||
-		     (ready && !is_recorded(replay, cpu))))
+	task->activity = activity;
+	if (unlikely(replay->at.lost_cpus || !replay->scheduling ||
+		     activity == ACT_UNKNOWN)) {
 		task_set_unknown(replay, id);
-	else
+	} else if (unlikely(ready && !is_recorded(replay, cpu))) {
+		task_set_unknown(replay, id);
+		task->evidence = EVIDENCE_OUT_OF_SIGHT;
+	} else {
+		task->evidence = evidence;
+		task->certain_step = replay->at.steps;
+		task->ready_cpu = (s16)cpu;
 		set_track(replay, task->track, activity,
 			  ready ? (s64)cpu : NO_WHO);
+	}
+}
+
+void task_set_newborn(struct replay *replay, u32 id)
+{
+	if (replay->tasks.at[id].cpu == NO_CPU)
+		set_off_cpu(replay, id, ACT_BLOCKED, NO_CPU, EVIDENCE_PRESUMED);
 }
 
 static void change_priority(struct replay *replay, u32 id, u8 prio, u8 policy)
@@ -92,36 +140,73 @@ static inline void set_priority(struct replay *replay, u32 id, u8 prio,
 		change_priority(replay, id, prio, policy);
 }
 
+/*
+ * A wake-up found the task on its CPU, and now the task goes to sleep.  Either the
+ * wake-up was over, and this sleep is a new one; or it waits for this switch, and
+ * the task is ready.  Where no WOKEN would have told, the task's next event does.
+ */
+static void begin_race(struct replay *replay, u32 id, enum activity sleep,
+		       s16 cpu)
+{
+	struct task_state *task = &replay->tasks.at[id];
+
+	set_off_cpu(replay, id, ACT_READY, cpu, EVIDENCE_RACE);
+	task->race_sleep = sleep;
+	task->race_cpu = cpu;
+	if (!replay->model->has_woken && task->evidence == EVIDENCE_RACE)
+		set_track(replay, task->track, ACT_UNKNOWN, cpu);
+}
+
 static void switch_out(struct replay *replay, struct cpu_state *cpu,
 		       const struct rec_switch *record)
 {
-	struct task_state *task = &replay->tasks.at[cpu->task];
+	u32 id = cpu->task;
+	struct task_state *task = &replay->tasks.at[id];
 	enum activity activity = activity_of(record->prev_state);
 	s16 number = cpu_number(replay, cpu);
 
-	set_priority(replay, cpu->task, record->prev_prio, UNKNOWN_8);
-	if (unlikely(task->cpu != number))
-		return;
+	set_priority(replay, id, record->prev_prio, UNKNOWN_8);
 	task->cpu = NO_CPU;
-	/* PREEMPT_RT switches inside softirqs. */
-	if (unlikely(cpu->depth) &&
-	    cpu->interrupts[0].nesting == NESTING_SOFTIRQ)
-		task->softirq = cpu->interrupts[0];
+	if (unlikely(cpu->depth))
+		interrupts_leave_at_switch(replay, cpu, task);
 
 	if (!task->tid)
 		set_track(replay, task->track, ACT_NONE, NO_WHO);
 	else if (unlikely(activity == ACT_NONE))
-		task_retire(replay, cpu->task);
-	else if (unlikely(task->woken_ns >= replay->at.ns - SWITCH_OUT_NS))
-		set_off_cpu(replay, cpu->task, ACT_READY, number);
+		task_retire(replay, id);
+	else if (unlikely(task->being_woken) && activity_is_asleep(activity))
+		begin_race(replay, id, activity, number);
 	else
-		set_off_cpu(replay, cpu->task, activity, number);
+		set_off_cpu(replay, id, activity, number, EVIDENCE_SWITCH);
+}
+
+/* The task gets @cpu, and was not known to be ready for it. */
+static void check_arrival(struct replay *replay, u32 id, s16 cpu)
+{
+	struct task_state *task = &replay->tasks.at[id];
+
+	if (task->cpu != NO_CPU) {
+		task_contradict(replay, id, MISSED_SWITCH);
+	} else if (task->evidence == EVIDENCE_NONE ||
+		   task->evidence == EVIDENCE_OUT_OF_SIGHT) {
+		return;
+	} else if (task->activity != ACT_READY) {
+		correct(replay, task, MISSED_WAKEUP, ACT_UNKNOWN, cpu);
+		task_mark_doubt(replay, task);
+	} else if (task->ready_cpu != cpu) {
+		correct(replay, task, MISSED_MIGRATION, ACT_READY, NO_WHO);
+	} else if (task->evidence == EVIDENCE_RACE &&
+		   !replay->model->has_woken) {
+		correct(replay, task, NO_CONTRADICTION, ACT_READY,
+			task->race_cpu);
+	}
 }
 
 void replay_on_switch(struct replay *replay, struct cpu_state *cpu)
 {
 	struct event *event = &replay->step.event;
 	const struct rec_switch *record = event->record.data;
+	s16 number = cpu_number(replay, cpu);
 	const struct task_state *next;
 
 	event->track = NO_TRACK;
@@ -131,6 +216,7 @@ void replay_on_switch(struct replay *replay, struct cpu_state *cpu)
 				      cpu->idle_task;
 	if (unlikely(cpu->lost))
 		return;
+	cpu_note_switch(replay, cpu, event->task, event->record.tid);
 	if (likely(cpu->task != NO_TASK))
 		switch_out(replay, cpu, record);
 	if (unlikely(!replay->tasks.at[event->other].live))
@@ -138,10 +224,29 @@ void replay_on_switch(struct replay *replay, struct cpu_state *cpu)
 	next = &replay->tasks.at[event->other];
 	if (replay->tracks.at[next->track].activity == ACT_READY)
 		event->duration_ns = replay->at.ns - next->ready_ns;
+	if (record->next &&
+	    unlikely(!is_ready(next) || next->ready_cpu != number ||
+		     next->evidence == EVIDENCE_RACE))
+		check_arrival(replay, event->other, number);
 	cpu->depth = 0;
 	set_priority(replay, event->other, record->next_prio,
 		     record->next_policy);
 	cpu_set_task(replay, cpu, event->other);
+}
+
+/* A task that was preempted on its way to sleep can be woken, but only once. */
+static void check_waking(struct replay *replay, struct task_state *task)
+{
+	if (task->evidence == EVIDENCE_RACE)
+		correct(replay, task, NO_CONTRADICTION, task->race_sleep,
+			NO_WHO);
+	else if (task->evidence != EVIDENCE_WAKEUP ||
+		 task_excuse_skew(replay, task) ||
+		 replay->at.ns <= task->ready_ns + CLOCK_SKEW_NS)
+		return;
+	else
+		correct(replay, task, MISSED_RUN, ACT_UNKNOWN, NO_WHO);
+	task->evidence = EVIDENCE_NONE;
 }
 
 void replay_on_waking(struct replay *replay, struct cpu_state *cpu)
@@ -152,21 +257,72 @@ void replay_on_waking(struct replay *replay, struct cpu_state *cpu)
 	struct task_state *task;
 
 	replay_take_nesting(replay, cpu, record->by);
-	/* A task that is on its way off the CPU wakes nobody. */
-	if (event->task != NO_TASK && !event->nesting)
-		replay->tasks.at[event->task].woken_ns = NO_TIME;
+	replay->at.last_wakeup_step = replay->at.steps;
+	if (unlikely(!replay->at.first_wakeup_step))
+		replay->at.first_wakeup_step = replay->at.steps;
 	event->other = id;
 	if (unlikely(id == NO_TASK))
 		return;
 	task = &replay->tasks.at[id];
 	set_priority(replay, id, record->prio, UNKNOWN_8);
-	if (likely(task->cpu == NO_CPU))
-		set_off_cpu(replay, id, ACT_READY, record->target_cpu);
-	else if (task->cpu != event->record.cpu)
-		task->woken_ns = replay->at.ns;
+	if (unlikely(task->cpu != NO_CPU)) {
+		if (task->cpu != event->record.cpu &&
+		    !task_excuse_skew(replay, task))
+			task->being_woken = true;
+		return;
+	}
+	if (unlikely(task->evidence == EVIDENCE_OUT_OF_SIGHT))
+		task->evidence = EVIDENCE_NONE;
+	if (unlikely(is_ready(task)))
+		check_waking(replay, task);
+	set_off_cpu(replay, id, ACT_READY, record->target_cpu, EVIDENCE_WAKEUP);
 }
 
-/* The scheduler moves only a task that is ready, or is being woken. */
+/* Changes the CPU that a ready task waits for, and says no more of it. */
+static void move_ready_task(struct replay *replay, u32 id, u16 cpu)
+{
+	struct task_state *task = &replay->tasks.at[id];
+
+	if (task->evidence == EVIDENCE_OUT_OF_SIGHT)
+		task->evidence = EVIDENCE_NONE;
+	if (task->evidence == EVIDENCE_NONE || !is_recorded(replay, cpu)) {
+		set_off_cpu(replay, id, ACT_READY, cpu, EVIDENCE_WAKEUP);
+		return;
+	}
+	task->ready_cpu = (s16)cpu;
+	if (replay->tracks.at[task->track].activity == ACT_READY)
+		set_track(replay, task->track, ACT_READY, cpu);
+}
+
+void replay_on_woken(struct replay *replay)
+{
+	struct event *event = &replay->step.event;
+	const struct rec_woken *record = event->record.data;
+	u32 id = task_living(replay, record->target);
+	struct task_state *task;
+
+	event->other = id;
+	if (id == NO_TASK)
+		return;
+	task = &replay->tasks.at[id];
+	task->being_woken = false;
+	if (task->cpu != NO_CPU || record->target_cpu == UNKNOWN_16)
+		return;
+	/* The state is right until now, but the WAKING should have come first. */
+	if (task->evidence == EVIDENCE_SWITCH && task->activity != ACT_READY) {
+		correct(replay, task, MISSED_WAKEUP, task->activity, NO_WHO);
+		task_mark_doubt(replay, task);
+	}
+	/* By another CPU's clock, it may have been over before the switch. */
+	if (task->evidence == EVIDENCE_RACE &&
+	    replay->at.ns <= task->ready_ns + CLOCK_SKEW_NS)
+		move_ready_task(replay, id, record->target_cpu);
+	else
+		set_off_cpu(replay, id, ACT_READY, record->target_cpu,
+			    EVIDENCE_WAKEUP);
+}
+
+/* Since Linux 6.12 the scheduler moves sleeping tasks too. */
 void replay_on_migrate(struct replay *replay)
 {
 	struct event *event = &replay->step.event;
@@ -174,8 +330,8 @@ void replay_on_migrate(struct replay *replay)
 
 	event->other = task_living(replay, record->target);
 	if (event->other != NO_TASK &&
-	    replay->tasks.at[event->other].cpu == NO_CPU)
-		set_off_cpu(replay, event->other, ACT_READY, record->to_cpu);
+	    is_ready(&replay->tasks.at[event->other]))
+		move_ready_task(replay, event->other, record->to_cpu);
 }
 
 void replay_on_boost(struct replay *replay)
@@ -201,10 +357,13 @@ void replay_on_task_note(struct replay *replay, u32 number)
 	if (note->policy != UNKNOWN_8)
 		set_priority(replay, id, note->prio, note->policy);
 	if (task->cpu != NO_CPU || !replay->scheduling || note->running ||
-	    replay->tracks.at[task->track].activity != ACT_UNKNOWN)
+	    note->state == UNKNOWN_8 ||
+	    (task->evidence != EVIDENCE_NONE &&
+	     task->evidence != EVIDENCE_OUT_OF_SIGHT))
 		return;
 	if (activity_of(note->state) == ACT_NONE)
 		task_retire(replay, id);
 	else
-		set_off_cpu(replay, id, activity_of(note->state), note->cpu);
+		set_off_cpu(replay, id, activity_of(note->state), note->cpu,
+			    EVIDENCE_PRESUMED);
 }

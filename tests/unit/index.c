@@ -49,6 +49,7 @@ static void replay_plainly(void)
 	struct error err;
 
 	cr_assert_eq(model_open(scene.path, false, &plain.model, &err), 0);
+	model_review(plain.model);
 	replay = replay_new(plain.model);
 	do {
 		event = replay_next(replay);

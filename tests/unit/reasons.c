@@ -65,10 +65,7 @@ Test(reasons, every_reason_has_well_formed_words)
 		cr_assert(words->phrase);
 		expect_well_formed(&part, words->phrase);
 		expect_well_formed(&part, words->remedy);
-		for (int i = 0; i < MAX_CLASSES_NEEDED; i++) {
-			expect_well_formed(&part, words->needs[i].with_module);
-			expect_well_formed(&part,
-					   words->needs[i].without_module);
-		}
+		for (int i = 0; i < MAX_CLASSES_NEEDED; i++)
+			expect_well_formed(&part, words->needs[i].words);
 	}
 }

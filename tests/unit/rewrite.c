@@ -329,6 +329,10 @@ static void expect_cut(const struct scratch *log, s64 from_ns, s64 to_ns)
 		entry_take(&entry, model_log(whole), &a->record);
 		entry_take(&other, model_log(part), &b->record);
 		entry_shift(&other, model_dictionary(part), from_ns);
+		/* A cut that begins in a contradiction may doubt other claims. */
+		if (origin_is_program(entry.origin) &&
+		    (entry.tid == NO_TID || other.tid == NO_TID))
+			other.tid = entry.tid;
 		check(same_entries(model_dictionary(part)),
 		      "the event at %" PRId64 " differs", a->record.ns);
 	}

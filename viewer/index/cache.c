@@ -30,6 +30,7 @@ struct cache_trailer {
 	struct cache_extent checkpoints;
 	struct cache_extent damaged_chunks;
 	struct index_status status;
+	struct review review;
 };
 
 static void choose_name(struct index_cache *cache, const struct log *log)
@@ -82,6 +83,7 @@ static bool load(struct index *index)
 #undef LOAD
 	catalog_rebuild_maps(model);
 	model->furthest_step = UINT64_MAX;
+	model->review = trailer->review;
 	log_presume_damage(model->log, &damaged);
 	free(damaged.list.at);
 	index->status = trailer->status;
@@ -165,7 +167,8 @@ static void *sync_and_link(void *arg)
 void cache_save(struct index *index)
 {
 	struct store *store = &index->store;
-	struct cache_trailer trailer = { .status = index->status };
+	struct cache_trailer trailer = { .status = index->status,
+					 .review = index->model->review };
 	struct chunk_numbers damaged = {};
 
 	if (!index->cache.name || store->disk_error || index_is_invalid(index))

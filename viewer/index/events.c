@@ -12,7 +12,7 @@ checkpoint_before(const struct index *index, s64 ns, u64 seq)
 {
 	const struct index_checkpoint *checkpoint = index->checkpoints.at;
 
-	for (size_t left = index->checkpoints_ready; left > 1; left -= left / 2)
+	for (size_t left = index->checkpoints.count; left > 1; left -= left / 2)
 		if (checkpoint[left / 2].ns < ns &&
 		    checkpoint[left / 2].seq <= seq)
 			checkpoint += left / 2;
@@ -168,7 +168,7 @@ static void fill_page(struct index *index, struct event_page *page, u64 seq)
 	const struct index_checkpoint *checkpoint =
 		checkpoint_before(index, END_OF_TIME, seq);
 	bool last = checkpoint + 1 ==
-		    index->checkpoints.at + index->checkpoints_ready;
+		    index->checkpoints.at + index->checkpoints.count;
 	u64 first = seq - (seq - checkpoint->seq) % PAGE_EVENTS;
 	u64 end = MIN(first + PAGE_EVENTS, last ? NO_SEQ : checkpoint[1].seq);
 	const struct event *event;

@@ -20,11 +20,38 @@ static void try_checkpoint(struct index *index, const struct event *event)
 	checkpoint.offset = store_append(&index->store, saved, size);
 	checkpoint.size = size;
 	free(saved);
-	*array_push(&index->checkpoints) = checkpoint;
+	*array_push(&index->build_checkpoints) = checkpoint;
 	index->checkpoint_due =
 		checkpoint.seq +
 		MAX(MAX(CHECKPOINT_EVENTS, size / CHECKPOINT_BYTES_PER_EVENT),
 		    model_track_count(index->model) / 2);
+}
+
+static void stop_building(struct index *index)
+{
+	replay_free(index->build_replay);
+	builder_free(index->builder);
+	index->build_replay = NULL;
+	index->builder = NULL;
+}
+
+static void start_building(struct index *index)
+{
+	stop_building(index);
+	index->build_replay = replay_new(index->model);
+	index->builder = builder_new(index->model, &index->store);
+	index->checkpoint_due = CHECKPOINT_EVENTS;
+	index->build_checkpoints.count = 0;
+	*array_push(&index->build_checkpoints) =
+		(struct index_checkpoint){ .ns = -1 };
+}
+
+static void count_loss(struct index_status *status, const struct event *event)
+{
+	u64 count = record_dropped_count(event->record.data);
+
+	status->dropped += count;
+	status->dropped_uncounted |= !count;
 }
 
 /* Returns false at the end of what the log has. */
@@ -38,33 +65,63 @@ static bool take_steps(struct index *index)
 		builder_add(index->builder, step, event);
 		if (unlikely(!event))
 			return false;
-		if (unlikely(event->record.id == EV_DROPPED)) {
-			u64 count = record_dropped_count(event->record.data);
-
-			index->status.dropped += count;
-			index->status.dropped_uncounted |= !count;
-		}
+		if (unlikely(event->record.id == EV_DROPPED) &&
+		    !index->revising)
+			count_loss(&index->status, event);
 		if (unlikely(event->seq >= index->checkpoint_due))
 			try_checkpoint(index, event);
 	}
 	return true;
 }
 
-static void stop_building(struct index *index)
+/* If the log's later events correct its earlier states, it is indexed again. */
+static bool build_on(struct index *index)
 {
-	replay_free(index->build_replay);
-	builder_free(index->builder);
-	index->build_replay = NULL;
-	index->builder = NULL;
-	index->status.done = true;
+	if (take_steps(index))
+		return true;
+	if (!replay_is_outdated(index->build_replay))
+		return false;
+	start_building(index);
+	index->revising = true;
+	index->status.done = false;
+	return true;
+}
+
+static void forget_reading(struct index *index)
+{
+	index->checkpoints.count = 0;
+	replay_restore(index->reader.replay, NULL);
+	index->reader = (struct leaf_reader){ .replay = index->reader.replay,
+					      .passed_ns = -1 };
+	index->last_leaf.first_ns = NO_TIME;
+	replay_restore(index->page_replay, NULL);
+	index->page_replay_seq = 0;
+	for (int i = 0; i < PAGES; i++)
+		index->pages[i].events.count = 0;
+}
+
+static void publish_checkpoints(struct index *index)
+{
+	while (index->checkpoints.count < index->build_checkpoints.count) {
+		size_t next = index->checkpoints.count;
+
+		*array_push(&index->checkpoints) =
+			index->build_checkpoints.at[next];
+	}
 }
 
 static void publish(struct index *index, bool caught_up)
 {
 	struct index_status *status = &index->status;
 
+	/* The first index stays on show until the second is whole. */
+	if (index->revising && !caught_up)
+		return;
+	if (index->revising)
+		forget_reading(index);
+	status->revised = index->revising;
 	builder_forest(index->builder, &index->forest);
-	index->checkpoints_ready = index->checkpoints.count;
+	publish_checkpoints(index);
 	status->done = caught_up;
 	status->events = index->forest.events;
 	status->percent =
@@ -82,7 +139,7 @@ static int fail(struct index *index, int code, struct error *err)
 	const struct store *store = &index->store;
 
 	stop_building(index);
-	index->status.failed = true;
+	index->status.done = index->status.failed = true;
 	/* A followed log may have stood at 100%, but now not all of it is shown. */
 	index->status.percent = MIN(index->status.percent, 99);
 	if (!store->disk_error)
@@ -103,7 +160,7 @@ int index_work(struct index *index, s64 budget_ns, struct error *err)
 	    (index->status.done && !model_refresh(index->model)))
 		return 0;
 	do
-		more = take_steps(index);
+		more = build_on(index);
 	while (more && index_now_ns() - began < budget_ns &&
 	       !index_is_invalid(index));
 	if (!more)
@@ -142,14 +199,9 @@ struct index *index_open(struct model *model, enum index_source source)
 
 	index->model = model;
 	cache_open(index, source);
-	if (!index->status.cached) {
-		index->build_replay = replay_new(model);
-		index->builder = builder_new(model, &index->store);
-		index->checkpoint_due = CHECKPOINT_EVENTS;
-		*array_push(&index->checkpoints) =
-			(struct index_checkpoint){ .ns = -1 };
-	}
-	index->checkpoints_ready = index->checkpoints.count;
+	if (!index->status.cached)
+		start_building(index);
+	publish_checkpoints(index);
 	index->reader = (struct leaf_reader){ .replay = replay_new(model),
 					      .passed_ns = -1 };
 	index->last_leaf.first_ns = NO_TIME;
@@ -173,5 +225,6 @@ void index_close(struct index *index)
 	}
 	free(index->forest.roots.at);
 	free(index->checkpoints.at);
+	free(index->build_checkpoints.at);
 	free(index);
 }

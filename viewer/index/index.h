@@ -17,6 +17,7 @@ struct index;
 struct index_status {
 	bool done; /* no work is left, until a followed log grows */
 	bool failed; /* indexing has stopped for good, short of the log's end */
+	bool revised; /* its states were corrected once it was whole */
 	bool cached; /* an earlier run's work was reused */
 	unsigned int percent;
 	s64 indexed_ns; /* cells are empty from here on */

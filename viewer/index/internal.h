@@ -72,13 +72,14 @@ struct index {
 	struct store store;
 	struct forest forest;
 	ARRAY(struct index_checkpoint) checkpoints;
-	size_t checkpoints_ready;
 	struct index_cache cache;
 
 	/* @build_replay and @builder are NULL once the whole log is indexed. */
 	struct replay *build_replay;
 	struct builder *builder;
+	ARRAY(struct index_checkpoint) build_checkpoints; /* published or not */
 	u64 checkpoint_due;
+	bool revising; /* it is being built a second time, with corrections */
 
 	struct leaf_reader reader;
 	struct cached_leaf last_leaf;

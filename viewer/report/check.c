@@ -2,6 +2,7 @@
 /* rtview check: is the log whole, and does it account for every event? */
 #include "viewer/report/report.h"
 #include "viewer/text/anomalies.h"
+#include "viewer/text/omissions.h"
 
 #define MOST_CHANGES_LISTED 16
 
@@ -120,6 +121,45 @@ static void judge_clock(struct check *check)
 	*remark(check) = steps;
 }
 
+/* Where only a kind of event or a CPU is left out, the log is whole as recorded. */
+static bool misses_switches(const struct model *model)
+{
+	const u64 *counts = model_get_review(model)->contradictions;
+
+	return counts[MISSED_SWITCH] ||
+	       (counts[MISSED_RUN] && !model_omits(model, OMITS_CPUS));
+}
+
+static void judge_states(struct check *check)
+{
+	const struct model *model = check->report->model;
+	u64 count = model_contradictions(model);
+	u64 at_edges = model_get_review(model)->at_edges;
+	struct text *text;
+
+	if (count) {
+		text = misses_switches(model) ? problem(check) : remark(check);
+		text_add(text, "it has ");
+		text_grouped(text, count);
+		text_printf(
+			text,
+			" contradiction%s: later events show that it misses ",
+			count == 1 ? "" : "s");
+		text_contradictions(text, model);
+	}
+	if (at_edges) {
+		text = remark(check);
+		text_add(text, "it misses ");
+		text_grouped(text, at_edges);
+		text_printf(
+			text,
+			" event%s where its tracer was starting or stopping",
+			at_edges == 1 ? "" : "s");
+	}
+	for_each_omission(omission, model) check->remarks.count -=
+		!text_omission(remark(check), model, omission);
+}
+
 static void judge(struct check *check, const struct log_status *status)
 {
 	if (status->cut)
@@ -147,6 +187,7 @@ static void judge(struct check *check, const struct log_status *status)
 			remark(check),
 			"perf passes on its lost events only with `perf script --show-lost-events`; `perf report --stats` counts them all");
 	judge_clock(check);
+	judge_states(check);
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
 		const struct cpu_account *account = &check->cpus[cpu];
 
@@ -194,6 +235,7 @@ static void put_json(struct check *check, const struct log_status *status)
 	}
 	json_close(out, ']');
 	json_clock(out, check->anomalies);
+	json_omissions(out, check->report->model);
 	json_open(out, "remarks", '[');
 	array_for_each(text, &check->remarks)
 		json_string(out, NULL, text_string(text));

@@ -189,6 +189,9 @@ int report_dump(struct report *report, struct error *err)
 	const struct event *event;
 	int ret = 0;
 
+	/* Which interrupt an event is in depends on whether the trace has exits. */
+	if (log_fact(model_log(report->model), "imported"))
+		model_review(report->model);
 	while (!ret && (event = replay_next(replay)) &&
 	       event->record.ns <= report->to_ns) {
 		if (!report_has_event(report, event))

@@ -81,12 +81,14 @@ static inline void add_event(struct stats *stats, const struct event *event)
 		timings_add(&stats->timings, event);
 }
 
-static void gather(struct stats *stats)
+/* Returns false if later events have corrected the states that it added up. */
+static bool gather(struct stats *stats)
 {
 	struct replay *replay = replay_new(stats->report->model);
 	const struct step *step = replay_step(replay);
 	struct latencies latencies;
 	const struct event *event;
+	bool is_outdated;
 
 	latencies_init(&latencies, &stats->timings, replay);
 	do {
@@ -112,8 +114,10 @@ static void gather(struct stats *stats)
 
 		add_stretch(stats, track, &state, stats->to_ns);
 	}
+	is_outdated = replay_is_outdated(replay);
 	latencies_free(&latencies);
 	replay_free(replay);
+	return !is_outdated;
 }
 
 static int compare_threads(const void *left, const void *right)
@@ -164,16 +168,34 @@ static void merge_counts(struct stats *stats, u8 kept, u8 other)
 	stats->by_event[other] = 0;
 }
 
-int report_stats(struct report *report, struct error *err)
+static void stats_init(struct stats *stats, struct report *report)
 {
 	s64 end_ns = model_end_ns(report->model);
-	struct stats stats = { .report = report,
-			       .timings.report = report,
-			       .frames.report = report };
 
-	stats.from_ns = MIN(MAX(report->from_ns, 0), end_ns);
-	stats.to_ns = MAX(MIN(report->to_ns, end_ns), stats.from_ns);
-	gather(&stats);
+	*stats = (struct stats){ .report = report,
+				 .timings.report = report,
+				 .frames.report = report };
+	stats->from_ns = MIN(MAX(report->from_ns, 0), end_ns);
+	stats->to_ns = MAX(MIN(report->to_ns, end_ns), stats->from_ns);
+}
+
+static void stats_free(struct stats *stats)
+{
+	timings_free(&stats->timings);
+	frame_stats_free(&stats->frames);
+	free(stats->tracks.at);
+	free(stats->threads.at);
+}
+
+int report_stats(struct report *report, struct error *err)
+{
+	struct stats stats;
+
+	if (report->to_ns < model_end_ns(report->model))
+		model_review(report->model);
+	for (stats_init(&stats, report); !gather(&stats);
+	     stats_init(&stats, report))
+		stats_free(&stats);
 	merge_counts(&stats, EV_FOREIGN, EV_UNKNOWN);
 	merge_counts(&stats, EV_INTRENTRY, EV_FRAME_INTRENTRY);
 	merge_counts(&stats, EV_INTREXIT, EV_FRAME_INTREXIT);
@@ -185,9 +207,6 @@ int report_stats(struct report *report, struct error *err)
 		stats_put_json(&stats);
 	else
 		stats_put_text(&stats);
-	timings_free(&stats.timings);
-	frame_stats_free(&stats.frames);
-	free(stats.tracks.at);
-	free(stats.threads.at);
+	stats_free(&stats);
 	return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "viewer/report/table.h"
 #include "viewer/text/anomalies.h"
+#include "viewer/text/omissions.h"
 
 /* The time of one state: a key in JSON, and a column in text. */
 struct state_column {
@@ -133,6 +134,18 @@ static void json_missing(struct text *out, const struct log *log)
 	json_close(out, ']');
 }
 
+static void json_inferred(struct stats *stats, const char *key,
+			  const struct state_column *column)
+{
+	struct text *out = &stats->report->out;
+
+	json_open(out, key, '[');
+	for (; column->key; column++)
+		if (model_infers(stats->report->model, column->activity))
+			json_string(out, NULL, column->key);
+	json_close(out, ']');
+}
+
 void stats_put_json(struct stats *stats)
 {
 	struct log_status status = log_status(model_log(stats->report->model));
@@ -147,6 +160,11 @@ void stats_put_json(struct stats *stats)
 		  status.cut || report_is_partial(stats->report));
 	json_missing(out, model_log(stats->report->model));
 	json_clock(out, log_anomalies(model_log(stats->report->model)));
+	json_omissions(out, stats->report->model);
+	json_open(out, "inferred", '{');
+	json_inferred(stats, "cpus", cpu_columns);
+	json_inferred(stats, "threads", thread_columns);
+	json_close(out, '}');
 	json_key(out, "start_monotonic_ns");
 	text_printf(out, "\"%" PRIu64 "\",", status.start_monotonic_ns);
 	json_signed(out, "from_ns", stats->from_ns);
@@ -183,6 +201,20 @@ static void text_missing_note(const struct log_record *note, void *out)
 	text_char(out, '\n');
 }
 
+static void text_omissions(struct stats *stats)
+{
+	struct text words = {};
+
+	for_each_omission(omission, stats->report->model)
+	{
+		if (text_omission(&words, stats->report->model, omission))
+			text_printf(&stats->report->out, "omitted  %s\n",
+				    text_string(&words));
+		text_clear(&words);
+	}
+	text_free(&words);
+}
+
 static void text_heading(struct stats *stats)
 {
 	static const char *const facts[] = { "host", "kernel", "command",
@@ -204,6 +236,7 @@ static void text_heading(struct stats *stats)
 		text_fact(stats, facts[i]);
 	log_for_each_note(model_log(stats->report->model), 0, text_missing_note,
 			  out);
+	text_omissions(stats);
 }
 
 static void table_by_event(struct stats *stats)
@@ -222,11 +255,15 @@ static void table_by_event(struct stats *stats)
 	table_print(&table, &stats->report->out);
 }
 
-static void add_titles(struct report_table *table,
+static void add_titles(const struct stats *stats, struct report_table *table,
 		       const struct state_column *column)
 {
 	for (; column->key; column++)
-		text_add(table_cell(table), column->title);
+		text_printf(table_cell(table), "%s%s", column->title,
+			    model_infers(stats->report->model,
+					 column->activity) ?
+				    "*" :
+				    "");
 }
 
 static void add_times(struct stats *stats, struct report_table *table,
@@ -245,7 +282,7 @@ static void table_cpus(struct stats *stats)
 	struct report_table table = {};
 
 	table_titles(&table, "CPU", NULL);
-	add_titles(&table, cpu_columns);
+	add_titles(stats, &table, cpu_columns);
 	for_each_cpu(cpu, model_cpus(stats->report->model)) {
 		if (!report_has_cpu(stats->report, cpu))
 			continue;
@@ -265,7 +302,7 @@ static void table_threads(struct stats *stats)
 	struct report_table table = {};
 
 	table_titles(&table, "thread", "tid", "events", NULL);
-	add_titles(&table, thread_columns);
+	add_titles(stats, &table, thread_columns);
 	array_for_each(thread, &stats->threads) {
 		if (!thread->events && !thread->times.ns[ACT_RUNNING] &&
 		    !thread->times.ns[ACT_READY] && !stats->report->tasks)
@@ -286,6 +323,10 @@ void stats_put_text(struct stats *stats)
 	table_by_event(stats);
 	table_cpus(stats);
 	table_threads(stats);
+	if (model_infers(stats->report->model, ACT_RUNNING) ||
+	    model_infers(stats->report->model, ACT_BLOCKED))
+		text_add(&stats->report->out,
+			 "* inferred, because of what the log omits\n");
 	frame_stats_put_text(&stats->frames);
 	timings_put_text(&stats->timings);
 }

@@ -6,6 +6,7 @@
 
 #include "lib/base/sorted.h"
 #include "lib/cycles/doubts.h"
+#include "viewer/text/omissions.h"
 
 #define MISSES_LISTED 10
 /* Each thread that is explained costs two more passes over part of the log. */
@@ -33,11 +34,12 @@ static void rank(struct why *why, bool realtime_only)
 		     cycle_scan_is_system_thread(why->scan, task)) ||
 		    (realtime_only && !loop_is_realtime(loop)))
 			continue;
-		*array_push(&why->threads) =
-			(struct ranked){ task, loop,
-					 doubt_between(options, loop,
-						       options->from_ns,
-						       options->to_ns) };
+		*array_push(&why->threads) = (struct ranked){
+			task, loop,
+			doubt_between(options, loop, options->from_ns,
+				      options->to_ns) ||
+				loop_is_partly_omitted(why->scan, loop)
+		};
 	}
 	array_sort(&why->threads, latest_first);
 }
@@ -128,6 +130,31 @@ static int explain_selection(struct why *why, struct error *err)
 	return 0;
 }
 
+static int refuse_without_thread(const struct report *report, struct error *err)
+{
+	const struct model *model = report->model;
+	struct text reason = {};
+	int ret;
+
+	if (!model_has_class(model, CLASS_TASK)) {
+		text_add(&reason, " The log has no switches: ");
+		text_recording(&reason, model, CLASS_TASK);
+		text_add(&reason, " records them.");
+	}
+	for_each_omission(omission, model)
+	{
+		text_char(&reason, ' ');
+		reason.count -= !text_omission(&reason, model, omission);
+	}
+	ret = error_set(
+		err, -ESRCH,
+		"%s has no thread that runs in cycles: name one with --thread%s%s",
+		report->input->path, reason.count ? "." : "",
+		text_string(&reason));
+	text_free(&reason);
+	return ret;
+}
+
 static int explain_without_cycles(struct why *why, struct error *err)
 {
 	const struct request *request = why->report->request;
@@ -143,10 +170,7 @@ static int explain_without_cycles(struct why *why, struct error *err)
 			"%s has no thread that logs the user events %s there",
 			why->report->input->path, request->between);
 	if (!request->thread)
-		return error_set(
-			err, -ESRCH,
-			"%s has no thread that runs in cycles: name one with --thread",
-			why->report->input->path);
+		return refuse_without_thread(why->report, err);
 	why->remark =
 		"It has no cycles there, so this is all of its time. --from and --to, --span or --between choose a part.";
 	return explain_selection(why, err);

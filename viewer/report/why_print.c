@@ -118,7 +118,8 @@ static void json_answer(struct report *report,
 static bool knows_missed(const struct why *why, const struct loop *loop)
 {
 	return why->report->request->deadline &&
-	       (loop->missed || !loop->doubted);
+	       (loop->missed ||
+		(!loop->doubted && !loop_is_partly_omitted(why->scan, loop)));
 }
 
 static void json_ranked(struct text *out, const struct why *why,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "lib/model/review.h"
 #include "viewer/ui/header.h"
 
 #include "viewer/ui/bar.h"
@@ -52,6 +53,8 @@ static void draw_health(struct view *view, struct pen *pen)
 			   status->damaged_chunks == 1 ? "" : "s");
 	if (status->clock_in_doubt)
 		pen_styled(pen, ALARM, " · clock in doubt");
+	if (model_omits(view->model, OMITS_SWITCHES))
+		pen_styled(pen, ALARM, " · states inferred");
 	if (view->options->flawed ||
 	    log_fact(model_log(view->model), "partial"))
 		pen_styled(pen, ALARM, " · read in part");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The pane that shows all that is known of the event and the bar under the cursor. */
 #include "viewer/symbols/symbols.h"
+#include "lib/model/review.h"
 #include "viewer/ui/bar.h"
 #include "viewer/ui/frame_rows.h"
 
@@ -220,6 +221,8 @@ static void add_state(struct view *view, struct text *text, struct row row,
 		text_add(text, "in an interrupt");
 	} else if (row.kind == ROW_FRAMES && bar->who != NO_WHO) {
 		text_printf(text, "minor %" PRId64 ", %s", bar->who, state);
+	} else if (bar->activity == ACT_UNKNOWN && bar->who != NO_WHO) {
+		text_add(text, "asleep or ready");
 	} else if (bar->who == NO_WHO || bar->activity == ACT_IDLE) {
 		text_add(text, state);
 	} else {
@@ -230,6 +233,8 @@ static void add_state(struct view *view, struct text *text, struct row row,
 					    state);
 		text_who(text, view->model, row, bar->who, view->cursor.ns);
 	}
+	if (!in_lane && model_infers(view->model, bar->activity))
+		text_add(text, " (inferred)");
 }
 
 static void draw_bar(struct view *view, struct row row, struct pen *pen)

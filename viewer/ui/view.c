@@ -86,7 +86,8 @@ int view_update(struct view *view, struct error *err)
 {
 	struct index_status status = index_status(view->index);
 	bool grew = status.events != view->status.events ||
-		    status.indexed_ns != view->status.indexed_ns;
+		    status.indexed_ns != view->status.indexed_ns ||
+		    status.revised != view->status.revised;
 
 	view->status = status;
 	view->settled = status.done && !view_is_live(view);

@@ -12,6 +12,8 @@ struct finding *attribution_push(struct attribution *attr, enum reason reason,
 		.code = NO_CODE,
 		.cpu = NO_CPU,
 		.prio = UNKNOWN_8,
+		.inferred = attr->infers &&
+			    reason_defs[reason].cause != CAUSE_UNKNOWN,
 	};
 	return finding;
 }
@@ -108,12 +110,42 @@ static void note_evidence(struct attribution *attr, struct interval piece,
 	}
 }
 
+/* Whether most of @piece may be an interrupt's, of which only one end is seen. */
+static bool may_be_interrupt(const struct cpu_history *cpu,
+			     struct interval piece)
+{
+	const struct interval *all = cpu->half_interrupts.at;
+	size_t count = cpu->half_interrupts.count;
+	s64 ns = 0;
+
+	for (size_t i = state_history_find(all, count, sizeof(*all),
+					   piece.from_ns);
+	     i < count && all[i].from_ns < piece.to_ns; i++)
+		ns += clamp_to(piece, all[i].to_ns) -
+		      clamp_to(piece, all[i].from_ns);
+	return ns > interval_ns(piece) / 2;
+}
+
+static void mark_half_interrupts(struct attribution *attr,
+				 struct interval piece)
+{
+	struct finding *leaf = &attr->path[attr->depth - 1];
+	const struct cpu_history *cpu;
+
+	leaf -= leaf->is.reason == REASON_CALL;
+	cpu = cpu_of(attr, leaf->cpu);
+	if (cpu && (leaf->is.cause == CAUSE_RUNNING ||
+		    leaf->is.cause == CAUSE_PREEMPTED))
+		leaf->inferred |= may_be_interrupt(cpu, piece);
+}
+
 void attribution_end(struct attribution *attr, struct interval piece)
 {
 	u32 numbers[MAX_PATH];
 
 	if (interval_ns(piece) > 0) {
 		name_causes(attr);
+		mark_half_interrupts(attr, piece);
 		parts_add(attr->parts, attr->path, attr->depth, piece, numbers);
 		note_evidence(attr, piece, numbers);
 	}

@@ -12,6 +12,7 @@ struct attribution {
 	struct state_history *history;
 	struct parts *parts;
 	size_t depth;
+	bool infers; /* the state that is being attributed is not certain */
 	struct finding path[MAX_PATH];
 };
 
@@ -73,6 +74,9 @@ void attribute_interrupt(struct attribution *attr, u32 task, s16 cpu,
 /* waits.c */
 void attribute_sleep(struct attribution *attr, u32 task,
 		     const struct task_phase *phase, struct interval piece);
+/* For a task that is asleep or ready, where the log does not say which. */
+void attribute_unwoken(struct attribution *attr, u32 task,
+		       const struct task_phase *phase, struct interval piece);
 void attribute_spin(struct attribution *attr, u32 task,
 		    const struct task_phase *phase, struct interval piece);
 struct interval attribute_yield(struct attribution *attr, u32 task,

@@ -74,7 +74,8 @@ static bool is_throttled(const struct attribution *attr, u32 task,
 			!prio_is_realtime(cpu_phase->prio));
 	if (cpu_phase->realtime_passed_over && phase->prio != DEADLINE_PRIO)
 		return prio_is_realtime(phase->prio);
-	return idle && stays_idle(cpu_of(attr, phase->cpu), phase, cpu_phase);
+	return idle && !attr->infers &&
+	       stays_idle(cpu_of(attr, phase->cpu), phase, cpu_phase);
 }
 
 static enum reason why_not_running(const struct attribution *attr, u32 task,
@@ -85,8 +86,10 @@ static enum reason why_not_running(const struct attribution *attr, u32 task,
 			 (cpu_phase->prio <= phase->prio ||
 			  !prio_is_realtime(phase->prio));
 
-	if (cpu_phase->task == NO_TASK || cpu_phase->task == task)
+	if (cpu_phase->task == task)
 		return REASON_UNKNOWN;
+	if (cpu_phase->task == NO_TASK)
+		return REASON_UNSEEN_RIVAL;
 	if (!outranked && is_throttled(attr, task, phase, cpu_phase))
 		return phase->prio == DEADLINE_PRIO ?
 			       REASON_DEADLINE_BUDGET :
@@ -128,6 +131,34 @@ static void attribute_other_task(struct attribution *attr, enum reason reason,
 	attribution_end(attr, piece);
 }
 
+/*
+ * The task moved unseen.  It is taken to have waited for the CPU that it got,
+ * for as long as that was busy.
+ */
+static void attribute_next_cpu(struct attribution *attr, u32 task,
+			       const struct task_phase *phase,
+			       struct interval whole)
+{
+	const struct task_history *own = &attr->history->tasks.at[task];
+	struct task_phase guess = *phase;
+	const struct cpu_history *cpu;
+	struct interval piece;
+
+	if (phase + 1 < own->phases.at + own->phases.count)
+		guess.cpu = phase[1].cpu;
+	cpu = cpu_of(attr, guess.cpu);
+	if (!cpu) {
+		attribution_add(attr, REASON_UNSEEN_RIVAL, task, whole);
+		return;
+	}
+	attr->infers = true;
+	for_each_piece(cpu_phase, piece, &cpu->phases, whole)
+		if (is_idle(attr, cpu_phase->task))
+			attribution_add(attr, REASON_UNSEEN_RIVAL, task, piece);
+		else
+			attribute_cpu(attr, task, &guess, piece);
+}
+
 /* The task is ready, or is under an interrupt: its CPU's time is the answer. */
 void attribute_cpu(struct attribution *attr, u32 task,
 		   const struct task_phase *phase, struct interval whole)
@@ -136,7 +167,7 @@ void attribute_cpu(struct attribution *attr, u32 task,
 	struct interval piece;
 
 	if (!cpu) {
-		attribution_add(attr, REASON_UNKNOWN, task, whole);
+		attribute_next_cpu(attr, task, phase, whole);
 		return;
 	}
 	for_each_piece(cpu_phase, piece, &cpu->phases, whole) {

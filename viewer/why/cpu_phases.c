@@ -144,3 +144,26 @@ void cpu_phases_take_interrupt(struct state_history *history,
 	cpu_phase->task_raised =
 		history->sleep_states.cpus.at[event->record.cpu].task_raised;
 }
+
+void cpu_phases_take_half_interrupt(struct state_history *history,
+				    const struct event *event)
+{
+	struct cpu_history *cpu = &history->cpus.at[event->record.cpu];
+	bool in_interrupt = last_of(&cpu->phases)->activity == ACT_INTERRUPT;
+	s64 ns = event->record.ns;
+	u8 id = event->record.id;
+
+	if (ns > history->from_ns &&
+	    (cpu->after_lone_entry ||
+	     (id == EV_INTREXIT && event->duration_ns == NO_TIME))) {
+		*array_push(&cpu->half_interrupts) =
+			(struct interval){ cpu->last_event_ns, ns };
+		history->size++;
+	}
+	cpu->last_event_ns = ns;
+	/* An event that the flags put in an interrupt shows that it goes on. */
+	if (id == EV_INTRENTRY || id == EV_TICK)
+		cpu->after_lone_entry = !in_interrupt;
+	else
+		cpu->after_lone_entry &= event->nesting != NESTING_TASK;
+}

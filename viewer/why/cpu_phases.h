@@ -50,4 +50,8 @@ void cpu_phases_take_migration(struct state_history *history,
 void cpu_phases_take_interrupt(struct state_history *history,
 			       const struct event *event);
 
+/* Takes every event of a CPU, in a log that lacks entries or exits. */
+void cpu_phases_take_half_interrupt(struct state_history *history,
+				    const struct event *event);
+
 #endif

@@ -44,7 +44,7 @@ void part_count_place(struct part *part, u64 code, bool kernel)
 static void count_occurrence(struct part *part, const struct finding *finding,
 			     struct interval piece)
 {
-	part->count++;
+	part->count += 1 + finding->repeats;
 	part->latest = piece;
 	part->latest_began_ns = finding->began_ns;
 	if (finding->is.reason != REASON_FAULT)
@@ -72,6 +72,8 @@ void parts_add(struct parts *parts, const struct finding *path, size_t depth,
 			part->longest = part->latest;
 			part->finding = path[i];
 		}
+		part->inferred_ns += path[i].inferred ? interval_ns(piece) : 0;
+		part->finding.inferred = part->inferred_ns > part->ns / 2;
 	}
 }
 

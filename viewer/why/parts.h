@@ -23,6 +23,7 @@ struct finding {
 	struct sleep sleep;
 	u64 address; /* of a fault */
 	u64 code; /* of a fault or a handler; or NO_CODE */
+	u32 repeats; /* further faults at the same moment, by a coarse clock */
 	s16 cpu;
 	u8 prio;
 	u8 policy;
@@ -41,6 +42,7 @@ struct part {
 	struct finding finding; /* of its longest occurrence */
 	u64 key; /* equal in parts of two trees that have the same findings */
 	s64 ns;
+	s64 inferred_ns;
 	u64 count;
 	struct interval longest;
 	struct interval latest;

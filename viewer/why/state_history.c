@@ -9,7 +9,12 @@
 void state_history_init(struct state_history *history,
 			const struct cycle_scan *scan)
 {
-	*history = (struct state_history){ scan, cycle_scan_model(scan) };
+	struct model *model = cycle_scan_model(scan);
+
+	*history = (struct state_history){
+		scan, model,
+		.faults_are_endless = log_fact(model_log(model), "unended")
+	};
 }
 
 static void clear(struct state_history *history)
@@ -24,6 +29,9 @@ static void clear(struct state_history *history)
 	array_for_each(cpu, &history->cpus) {
 		free(cpu->phases.at);
 		free(cpu->preempted.at);
+		free(cpu->half_interrupts.at);
+		cpu->half_interrupts = (typeof(cpu->half_interrupts)){};
+		cpu->last_event_ns = cpu->after_lone_entry = 0;
 		cpu->phases = (typeof(cpu->phases)){};
 		cpu->preempted = (typeof(cpu->preempted)){};
 	}
@@ -252,6 +260,22 @@ static void take_sample(struct state_history *history,
 	history->size++;
 }
 
+/* With no event for its end, a fault lasts until the task's next. */
+static void begin_endless_fault(struct state_history *history,
+				const struct event *event)
+{
+	const struct rec_fault *fault = event->record.data;
+	s64 ns = event->record.ns;
+	struct task_phase *phase = task_phase_at(history, event->task, ns);
+	bool repeats = phase->stalls & STALL_FAULT &&
+		       phase->fault.from_ns == ns;
+
+	phase->stalls |= STALL_FAULT;
+	phase->fault =
+		(struct page_fault){ ns, fault->address, fault->code,
+				     repeats ? phase->fault.repeats + 1 : 0 };
+}
+
 static void take_own_event(struct state_history *history,
 			   const struct event *event)
 {
@@ -261,7 +285,9 @@ static void take_own_event(struct state_history *history,
 	struct task_phase *phase = last_of(&task->phases);
 	u8 id = event->record.id;
 
-	if (id == EV_FAULT) {
+	if (id == EV_FAULT && history->faults_are_endless) {
+		begin_endless_fault(history, event);
+	} else if (id == EV_FAULT) {
 		phase->fault.code = fault->code;
 	} else if (id == EV_SIGRECV && phase->handler != NO_INDEX) {
 		struct signal_handler *handler =
@@ -286,6 +312,8 @@ static void take_event(struct state_history *history, const struct event *event)
 		      event->record.cpu != NO_CPU;
 	u8 id = event->record.id;
 
+	if (of_cpu && model_omits(history->model, OMITS_INTERRUPT_HALVES))
+		cpu_phases_take_half_interrupt(history, event);
 	if (of_cpu &&
 	    (id == EV_TICK || id == EV_INTRENTRY || id == EV_INTREXIT))
 		cpu_phases_take_interrupt(history, event);
@@ -394,7 +422,7 @@ static void await_wake(struct state_history *history, u32 task,
 		struct state state = replay_state(history->replay, track);
 
 		if (state.activity != ACT_READY &&
-		    !activity_is_asleep(state.activity) &&
+		    !state_may_be_asleep(state) &&
 		    event->record.ns > state.since_ns + CLOCK_SKEW_NS)
 			return;
 		event = replay_next(history->replay);

@@ -22,6 +22,7 @@ struct page_fault {
 	s64 from_ns;
 	u64 address;
 	u64 code; /* or NO_CODE */
+	u32 repeats; /* earlier faults that have the same time */
 };
 
 enum handler_end {
@@ -92,6 +93,10 @@ struct task_history {
 struct cpu_history {
 	ARRAY(struct cpu_phase) phases;
 	ARRAY(u32) preempted; /* real-time tasks that have lost this CPU */
+	/* From an entry that has no exit to the next event, or the like before an exit. */
+	ARRAY(struct interval) half_interrupts;
+	s64 last_event_ns;
+	bool after_lone_entry;
 	s64 softirq_ns; /* when the last softirq began */
 	s64 switched_ns;
 	/* The last answer of state_history_budget(). */
@@ -114,6 +119,7 @@ struct state_history {
 	struct sleeps sleep_states;
 	struct map senders; /* by process and signal */
 	size_t size;
+	bool faults_are_endless; /* so the model gives them no lane */
 };
 
 void state_history_init(struct state_history *history,

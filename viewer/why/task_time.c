@@ -49,6 +49,22 @@ static void attribute_own_time(struct attribution *attr, u32 task,
 		attribute_sleep(attr, task, phase, piece);
 }
 
+/* A fault may wait for a disk or a lock, but not in a sleep that a signal can end. */
+static s64 assumed_fault_end(const struct attribution *attr,
+			     const struct task_phase *phase)
+{
+	s64 end_ns = phase->fault.from_ns + ASSUMED_FAULT_NS;
+	const struct sleep *sleep;
+
+	if (phase->activity == ACT_RUNNING || phase->sleep == NO_INDEX)
+		return end_ns;
+	sleep = &attr->history->sleeps.at[phase->sleep];
+	return sleep->state != STATE_SLEEPING && sleep->from_ns <= end_ns &&
+			       phase->call == UNKNOWN_32 ?
+		       END_OF_TIME :
+		       NO_TIME;
+}
+
 /* Returns the rest of @piece, which is not the stall's. */
 static struct interval attribute_stall(struct attribution *attr, u32 task,
 				       const struct task_phase *phase,
@@ -64,12 +80,13 @@ static struct interval attribute_stall(struct attribution *attr, u32 task,
 		finding->began_ns = phase->fault.from_ns;
 		finding->address = phase->fault.address;
 		finding->code = phase->fault.code;
-		finding->inferred =
-			!cycle_scan_saw(attr->history->scan, EV_FAULT_END);
+		finding->repeats = phase->fault.repeats;
 	}
-	if (finding->inferred)
-		stalled.to_ns =
-			clamp_to(piece, finding->began_ns + ASSUMED_FAULT_NS);
+	if (reason == REASON_FAULT &&
+	    !cycle_scan_saw(attr->history->scan, EV_FAULT_END)) {
+		finding->inferred = true;
+		stalled.to_ns = clamp_to(piece, assumed_fault_end(attr, phase));
+	}
 	if (interval_ns(stalled))
 		attribute_own_time(attr, task, phase, stalled);
 	attr->depth--;
@@ -124,33 +141,60 @@ static void attribute_absence(struct attribution *attr, u32 task,
 	}
 }
 
+static void attribute_phase(struct attribution *attr, u32 task,
+			    const struct task_phase *phase,
+			    struct interval piece)
+{
+	switch (phase->activity) {
+	case ACT_RUNNING:
+	case ACT_BLOCKED:
+	case ACT_IO:
+		attribute_in_context(attr, task, phase, piece);
+		break;
+	case ACT_READY:
+		attribute_cpu(attr, task, phase,
+			      attribute_yield(attr, task, phase, piece));
+		break;
+	case ACT_INTERRUPT:
+		attribute_cpu(attr, task, phase, piece);
+		break;
+	case ACT_STOPPED:
+		attribution_add(attr, REASON_STOP, task, piece);
+		break;
+	default:
+		if (phase->activity == ACT_UNKNOWN && phase->cpu != NO_CPU)
+			attribute_unwoken(attr, task, phase, piece);
+		else
+			attribute_absence(attr, task, phase, piece);
+	}
+}
+
+/* Off its CPU, a task may have been on an unrecorded one, unless it is pinned. */
+static bool is_inferred(const struct attribution *attr,
+			const struct task_phase *phase)
+{
+	const struct state_history *history = attr->history;
+
+	if (model_omits(history->model, OMITS_SWITCHES))
+		return true;
+	return model_omits(history->model, OMITS_CPUS) &&
+	       phase->activity != ACT_RUNNING &&
+	       phase->activity != ACT_INTERRUPT &&
+	       (phase->sleep == NO_INDEX ||
+		history->sleeps.at[phase->sleep].allowed_cpus != 1);
+}
+
 void attribute_task(struct attribution *attr, u32 task, struct interval whole)
 {
+	bool infers = attr->infers;
 	struct interval piece;
 
 	for_each_piece(phase, piece, &attr->history->tasks.at[task].phases,
 		       whole) {
-		switch (phase->activity) {
-		case ACT_RUNNING:
-		case ACT_BLOCKED:
-		case ACT_IO:
-			attribute_in_context(attr, task, phase, piece);
-			break;
-		case ACT_READY:
-			attribute_cpu(attr, task, phase,
-				      attribute_yield(attr, task, phase,
-						      piece));
-			break;
-		case ACT_INTERRUPT:
-			attribute_cpu(attr, task, phase, piece);
-			break;
-		case ACT_STOPPED:
-			attribution_add(attr, REASON_STOP, task, piece);
-			break;
-		default:
-			attribute_absence(attr, task, phase, piece);
-		}
+		attr->infers = is_inferred(attr, phase);
+		attribute_phase(attr, task, phase, piece);
 	}
+	attr->infers = infers;
 }
 
 void parts_attribute(struct state_history *history, u32 task,

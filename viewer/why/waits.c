@@ -81,7 +81,7 @@ static enum reason reason_to_wait(const struct attribution *attr,
 		return REASON_LOCK;
 	if (call_is_sleep(&sleep->call) && sleep->state == STATE_SLEEPING)
 		return REASON_SLEEP;
-	if (sleep->by == BY_NOTHING_YET)
+	if (sleep->by == BY_NOTHING_YET || sleep->by == BY_UNSEEN)
 		return REASON_NO_WAKEUP;
 	if (sleep->task != NO_TASK)
 		return REASON_WAKER;
@@ -112,12 +112,13 @@ void attribute_sleep(struct attribution *attr, u32 task,
 		next = sleep.boosted;
 	if (reason == REASON_LOCK || reason == REASON_WAKER) {
 		finding->is.other = next;
-		finding->inferred =
+		finding->inferred |=
 			next != NO_TASK &&
 			(reason == REASON_LOCK ?
 				 next != sleep.boosted :
-				 sleep.by != BY_TASK &&
-					 !task_of(attr, next)->kernel);
+				 sleep.context_unknown ||
+					 (sleep.by != BY_TASK &&
+					  !task_of(attr, next)->kernel));
 	} else if (reason == REASON_DISK) {
 		finding->is.id = sleep.disk.done_ns == NO_TIME ?
 					 UNKNOWN_32 :
@@ -125,9 +126,27 @@ void attribute_sleep(struct attribution *attr, u32 task,
 						 sleep.disk.direction;
 	} else {
 		finding->is.id = reason == REASON_DEVICE ? sleep.label : 0;
+		finding->inferred |= sleep.may_be_remote;
 		next = NO_TASK;
 	}
 	attribute_to_waker(attr, next, piece);
+}
+
+void attribute_unwoken(struct attribution *attr, u32 task,
+		       const struct task_phase *phase, struct interval piece)
+{
+	struct sleep sleep = state_history_sleep(attr->history, task, phase);
+	s64 woken_ns = clamp_to(piece, sleep.woken_ns);
+
+	if (!sleep.time_unknown) {
+		attribution_add(attr, REASON_UNKNOWN, task, piece);
+		return;
+	}
+	attr->infers = true;
+	push_sleep(attr, REASON_NO_WAKEUP, task, &sleep);
+	attribution_end(attr, (struct interval){ piece.from_ns, woken_ns });
+	attribute_cpu(attr, task, phase,
+		      (struct interval){ woken_ns, piece.to_ns });
 }
 
 void attribute_spin(struct attribution *attr, u32 task,

@@ -118,6 +118,8 @@ static void leave_state(struct export_walk *walk, u32 task,
 	put_title(out, "state", activity_name(state->activity));
 	if (state->who != NO_WHO)
 		json_signed(out, "cpu", state->who);
+	if (model_infers(walk->model, state->activity))
+		json_bool(out, "inferred", true);
 	chrome_end(out);
 }
 

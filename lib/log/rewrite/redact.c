@@ -12,7 +12,8 @@ bool redact_keeps_fact(const char *key)
 		"cpus",	       "classes",  "source",
 		"trigger",     "imported", FACT_CUT_FROM,
 		"unended",     "partial",  FACT_LOSSES_UNKNOWN,
-		"tracer",      "filtered", FACT_WOKEN
+		"tracer",      "filtered", "late_wakings",
+		FACT_WOKEN
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(safe); i++)

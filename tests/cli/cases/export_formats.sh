@@ -24,7 +24,7 @@ test_ctf_has_lttngs_names_and_values() {
 		'syscall_entry_read: .*\[0\] = 0x3, \[1\] = 0xFFFFFFFF81000000' 'syscall_exit_write: .* ret = -11' \
 		' syscall_exit_nanosleep: ' ' compat_syscall_entry_getpid: ' \
 		'statedump_process_state: .* tid = 20, pid = 20, ppid = 1, name = "hog", status = 6' \
-		'statedump_process_state: .* name = "reader", status = 5' \
+		'statedump_process_state: .* name = "servo", status = 5' \
 		'TSTAMP_USER_EVENT: .*"user".* id = 7, .*\[3\] = 0xFFFFFFFFFFFFFFFF' \
 		'TSTAMP_USER_COUNTER: .* value = -4, name = "depth"'
 	equal "$(grep -c ' TSTAMP_EV_INTREXIT: .*name = "eth0"' ctf.txt)" 2
@@ -162,8 +162,8 @@ test_chrome_has_slices_counters_and_instants() {
 		'[["read",null,null],["write","EAGAIN",null],["getpid",null,true]]'
 	equal "$(in_chrome 'slices("spans") + slices("signal handlers") + slices("losses") | brief')" \
 		'[["cycle",2500000,1500000],["SIGUSR1",4600000,100000],["events lost",6000000,2000000]]'
-	equal "$(in_chrome 'slices("found running") | brief | sort')" \
-		'[["hog 20",0,4400000],["idle",0,200000],["reader 30",8000000,1000000]]'
+	equal "$(in_chrome 'slices("found running") | brief | map(select(.[2] > 0)) | sort')" \
+		'[["hog 20",0,4400000],["idle",100000,100000],["reader 30",8000000,1000000]]'
 	equal "$(in_chrome 'map(select(.ph == "C") | [.pid, .name, .args.value])')" '[[10,"depth",-4]]'
 	equal "$(in_chrome 'map(select(.name == "TSTAMP_USER_EVENT") | [.ph, .tid, .args.id, .args.qual])')" \
 		'[["i",10,7,"0x1 0x2 0x3 0xffffffffffffffff"]]'

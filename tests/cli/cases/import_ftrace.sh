@@ -34,8 +34,7 @@ test_ftrace_text_becomes_our_events() {
 		'ev("SWITCH") | map([.comm, .args.prev_state, .args.next_policy])[1]' \
 		'["a b pid=1 ==> x", "sleeping", null]' \
 		'ev("CPUCOUNTER_INTR")[0].args | [.name, .level]' '["local_timer", 6]' \
-		'ev("UNKNOWN") | map(.args | [.name, .fields.comm, .fields.pid])' \
-		'[["sched_wakeup", "a b pid=1 ==> x", "12"]]' \
+		'ev("WOKEN") | map(.args)' '[{target: 12, target_cpu: 1}]' \
 		'ev("USER_SPAN_BEGIN") + ev("USER_COUNTER") | map(.args | [.name, .value])' \
 		'[["step one", null], ["queue", -3]]'
 	rtview stats --json story.txt | jq -e '.start_monotonic_ns == "7000100000" and

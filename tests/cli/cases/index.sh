@@ -210,7 +210,7 @@ test_an_import_stops_when_its_file_is_written_over() {
 		refuses 1 'trace was truncated or overwritten' midway "$change" stats trace
 	done
 	cp -p whole trace
-	midway 'tail -n 1 whole >> trace' check trace
+	midway 'tail -n 1 whole >> trace' stats trace > /dev/null
 }
 
 test_a_report_is_whole_when_its_log_is_removed_or_replaced() {

@@ -30,6 +30,7 @@ loop() {
 				cycle "$due" "$due" $((due + 1)) 121 runnable
 			fi
 		done
+		echo 610ms cpu0 waking target=10 prio=50 by=hardirq
 		echo 610ms cpu0 sigsend sig=10 target=10
 		echo 612ms cpu0 switch next=10 next_prio=50 prev_prio=121
 		echo 613ms cpu0 sigrecv sig=10

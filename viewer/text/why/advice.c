@@ -45,43 +45,41 @@ bool phrase_affinity(const struct phrase *phrase)
 	return true;
 }
 
-/* ftrace has no end for a fault, and for a handler only as a system call. */
-static bool has_whole_class(const struct model *model, enum record_class class)
+/*
+ * ftrace ends a handler only with a system call.  On x86 its events of interrupts
+ * are in two systems, and the timer's is in the one that is often left out.
+ */
+static bool has_whole_class(const struct explanation *explanation,
+			    enum record_class class)
 {
-	if (log_fact(model_log(model), "unended") &&
-	    (class == CLASS_VM ||
-	     (class == CLASS_SIGNAL && !model_has_class(model, CLASS_SYSCALL))))
+	const struct model *model = explanation->model;
+
+	if (class == CLASS_SIGNAL && log_fact(model_log(model), "unended") &&
+	    !model_has_class(model, CLASS_SYSCALL))
+		return false;
+	if (class == CLASS_INTR && log_fact(model_log(model), "imported") &&
+	    !cycle_scan_saw(explanation->scan, EV_TICK))
 		return false;
 	return model_has_class(model, class);
-}
-
-static void advise(struct answer *answer, const struct part *part,
-		   const char *words)
-{
-	struct text text = { .ascii = answer->ascii };
-
-	text_words(&text, answer, part, NO_TIME, words ?: "");
-	answer_add_note(answer, &text);
-	text_free(&text);
 }
 
 static void advise_on_part(struct answer *answer, const struct part *part)
 {
 	const struct reason_words *words =
 		&reason_words[part->finding.is.reason];
-	const struct model *model = answer->explanation->model;
-	bool by_module = !log_fact(model_log(model), "imported") &&
-			 !log_fact(model_log(model), "unended");
+	struct text text = { .ascii = answer->ascii };
 
-	advise(answer, part, words->remedy);
+	text_words(&text, answer, part, NO_TIME, words->remedy ?: "");
+	answer_add_note(answer, &text);
 	for (size_t i = 0; i < ARRAY_SIZE(words->needs); i++) {
 		const struct class_advice *need = &words->needs[i];
 
-		if (!has_whole_class(model, need->class))
-			advise(answer, part,
-			       by_module ? need->with_module :
-					   need->without_module);
+		if (need->words &&
+		    !has_whole_class(answer->explanation, need->class))
+			text_class_advice(&text, answer, part, need);
+		answer_add_note(answer, &text);
 	}
+	text_free(&text);
 }
 
 void answer_write_advice(struct answer *answer)

@@ -7,6 +7,7 @@ void answer_write(struct answer *answer, const struct explanation *explanation,
 	*answer = (struct answer){ explanation, symbols, ascii };
 	answer_write_verdict(answer);
 	answer_write_lines(answer);
+	answer_write_omissions(answer);
 	answer_write_advice(answer);
 	answer_write_notes(answer);
 }

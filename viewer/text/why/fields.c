@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The fields that the words of reasons.def can name. */
+#include "viewer/text/omissions.h"
 #include "viewer/text/why/phrase.h"
 
 /* A delay in the kernel's own paths that is worth a remark. */
@@ -165,6 +166,27 @@ static bool add_waking_signal(const struct phrase *phrase)
 	return true;
 }
 
+static bool add_recording(const struct phrase *phrase)
+{
+	return text_recording(phrase->text, phrase->model, phrase->class);
+}
+
+static bool if_context_unknown(const struct phrase *phrase)
+{
+	return phrase->finding->sleep.context_unknown;
+}
+
+static bool if_may_be_remote(const struct phrase *phrase)
+{
+	return phrase->finding->sleep.may_be_remote;
+}
+
+static bool if_no_fault_ends(const struct phrase *phrase)
+{
+	return phrase->finding->inferred &&
+	       !cycle_scan_saw(phrase->explanation->scan, EV_FAULT_END);
+}
+
 static bool if_slow(const struct phrase *phrase)
 {
 	return interval_ns(phrase->part->longest) > SLOW_KERNEL_NS;
@@ -212,10 +234,14 @@ static const struct {
 	{ "boost", phrase_boost }, /* RT 10 to 80 */
 	{ "request", phrase_request }, /* vda (a read of 4,096 bytes) */
 	{ "affinity", phrase_affinity }, /* a sentence on the other CPUs */
+	{ "recording", add_recording }, /* rtmond -m +intr, in .needs */
 	{ "if_other", if_other }, /* there is another task */
 	{ "if_not_itself", if_not_itself }, /* the other is not the task */
 	{ "if_slow", if_slow }, /* it once took longer than a kernel should */
 	{ "if_spun", if_spun }, /* the task waited without a sleep */
+	{ "if_context_unknown", if_context_unknown }, /* of the wake-up */
+	{ "if_may_be_remote", if_may_be_remote },
+	{ "if_no_fault_ends", if_no_fault_ends },
 	{ "if_call_unseen", if_call_unseen },
 	{ "if_plain_mutex_inverted", if_plain_mutex_inverted },
 };

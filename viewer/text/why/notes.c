@@ -2,6 +2,7 @@
 /* The notes that say what a cycle is here, and what the log leaves in doubt. */
 #include "lib/cycles/doubts.h"
 #include "viewer/text/anomalies.h"
+#include "viewer/text/omissions.h"
 #include "viewer/text/why/phrase.h"
 
 typedef void note_fn(struct text *text, const struct explanation *explanation);
@@ -82,16 +83,17 @@ static void note_loop(struct text *text, const struct explanation *explanation)
 			text_grouped(text, loop->missed);
 		else
 			text_add(text, "none");
-		if (loop->doubted)
+		if (loop->doubted || explanation->omits_cycles)
 			text_add(text, " of those that can be judged");
 		text_char(text, '.');
 	}
 
 	if (!loop->timed_wakes && !cycle_kind_is_marked(loop->kind) &&
-	    !model_has_class(explanation->model, CLASS_TIMER))
-		text_add(
-			text,
-			" With rtmond -m +timer, a timer's lateness would count too.");
+	    !model_has_class(explanation->model, CLASS_TIMER)) {
+		text_add(text, " With ");
+		text_recording(text, explanation->model, CLASS_TIMER);
+		text_add(text, ", a timer's lateness would count too.");
+	}
 }
 
 static void note_cycle(struct text *text, const struct explanation *explanation)
@@ -116,6 +118,10 @@ static void note_cycle(struct text *text, const struct explanation *explanation)
 		text_add(
 			text,
 			"Its sleep returned at once, so this cycle is counted from one period after the last (inferred). ");
+	if (cycle->unwoken)
+		text_add(
+			text,
+			"Its wake-up is not in the log, so this cycle is counted from when its CPU last had room for it (inferred). ");
 	if (cycle->woken_late)
 		text_add(
 			text,
@@ -185,6 +191,13 @@ static void note_loss(struct text *text, const struct explanation *explanation)
 			"Events were lost outside its known cycles: a worse one may be missing.");
 	if (!explanation->loop->lost)
 		return;
+	if (explanation->omits_cycles) {
+		text_add(text, "The log loses sight of it, and of cycles, in ");
+		text_grouped(text, explanation->loop->lost);
+		text_printf(text, " place%s: a worse one may be missing.",
+			    explanation->loop->lost == 1 ? "" : "s");
+		return;
+	}
 	text_add(text, "Events were lost, and cycles with them, in ");
 	text_grouped(text, explanation->loop->lost);
 	text_printf(
@@ -241,6 +254,40 @@ static void note_steps_back(struct text *text,
 			 ". The events there are held at the time before.");
 	else
 		text_clear(text);
+}
+
+/* What the log omits is told only if the answer has had to do without it. */
+static bool meets_omissions(const struct explanation *explanation)
+{
+	if (explanation->omits_cycles ||
+	    (!explanation->unusual &&
+	     model_omits(explanation->model, OMITS_CPUS)) ||
+	    model_omits(explanation->model,
+			OMITS_SWITCHES | OMITS_INTERRUPT_HALVES))
+		return true;
+	array_for_each(part, &explanation->parts.all) {
+		enum reason reason = part->finding.is.reason;
+
+		if (part->finding.inferred || reason == REASON_UNKNOWN ||
+		    reason == REASON_UNSEEN_RIVAL || reason == REASON_NO_WAKEUP)
+			return true;
+	}
+	return false;
+}
+
+void answer_write_omissions(struct answer *answer)
+{
+	const struct model *model = answer->explanation->model;
+	struct text text = { .ascii = answer->ascii };
+
+	if (!meets_omissions(answer->explanation))
+		return;
+	for_each_omission(omission, model)
+	{
+		text_omission(&text, model, omission);
+		answer_add_note(answer, &text);
+	}
+	text_free(&text);
 }
 
 void answer_write_notes(struct answer *answer)

@@ -65,10 +65,10 @@ static const char *add_bracket(const struct phrase *phrase, const char *at)
 	return strchr(at, ']') + 1;
 }
 
-void text_words(struct text *text, const struct answer *answer,
-		const struct part *part, s64 ns, const char *words)
+static struct phrase phrase_of(struct text *text, const struct answer *answer,
+			       const struct part *part, s64 ns)
 {
-	struct phrase phrase = {
+	return (struct phrase){
 		.text = text,
 		.explanation = answer->explanation,
 		.model = answer->explanation->model,
@@ -77,12 +77,33 @@ void text_words(struct text *text, const struct answer *answer,
 		.finding = &part->finding,
 		.ns = ns,
 	};
+}
 
+static void add_words(const struct phrase *phrase, const char *words)
+{
 	while (*words) {
-		words = add_until(&phrase, words, "[", &(bool){ true });
+		words = add_until(phrase, words, "[", &(bool){ true });
 		if (*words)
-			words = add_bracket(&phrase, words);
+			words = add_bracket(phrase, words);
 	}
+}
+
+void text_words(struct text *text, const struct answer *answer,
+		const struct part *part, s64 ns, const char *words)
+{
+	struct phrase phrase = phrase_of(text, answer, part, ns);
+
+	add_words(&phrase, words);
+}
+
+void text_class_advice(struct text *text, const struct answer *answer,
+		       const struct part *part,
+		       const struct class_advice *advice)
+{
+	struct phrase phrase = phrase_of(text, answer, part, NO_TIME);
+
+	phrase.class = advice->class;
+	add_words(&phrase, advice->words);
 }
 
 void text_part(struct text *text, const struct answer *answer,

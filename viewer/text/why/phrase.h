@@ -13,8 +13,7 @@ struct reason_words {
 	const char *remedy;
 	struct class_advice {
 		enum record_class class;
-		const char *with_module;
-		const char *without_module;
+		const char *words;
 	} needs[MAX_CLASSES_NEEDED];
 };
 
@@ -31,6 +30,7 @@ struct phrase {
 	const struct part *part;
 	const struct finding *finding;
 	s64 ns; /* the field "time", or NO_TIME */
+	enum record_class class; /* for the field "recording" */
 };
 
 /* Adds a field's text, or adds nothing and returns false if it is unknown. */
@@ -50,6 +50,10 @@ phrase_field_fn phrase_affinity;
 /* Adds @words of reasons.def, with the fields of @part filled in. */
 void text_words(struct text *text, const struct answer *answer,
 		const struct part *part, s64 ns, const char *words);
+/* The same, for the advice to record a class. */
+void text_class_advice(struct text *text, const struct answer *answer,
+		       const struct part *part,
+		       const struct class_advice *advice);
 /* "was ready for 45 ms behind hog", or without the time if @ns is NO_TIME. */
 void text_part(struct text *text, const struct answer *answer,
 	       const struct part *part, s64 ns);
@@ -65,6 +69,7 @@ static inline void text_explained_task(struct text *text,
 /* verdict.c, lines.c, advice.c and notes.c */
 void answer_write_verdict(struct answer *answer);
 void answer_write_lines(struct answer *answer);
+void answer_write_omissions(struct answer *answer);
 void answer_write_advice(struct answer *answer);
 void answer_write_notes(struct answer *answer);
 /* Keeps @text as a note, unless it is empty or is one already, and clears it. */

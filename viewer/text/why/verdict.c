@@ -2,6 +2,7 @@
 /* The first line of an answer, which says what happened and who is to blame. */
 #include "viewer/text/why/phrase.h"
 #include "viewer/text/anomalies.h"
+#include "viewer/text/omissions.h"
 
 /* Less than this share of the difference is nothing to blame. */
 #define NEGLIGIBLE_SHARE 10
@@ -96,13 +97,31 @@ static void text_length(struct text *text,
 {
 	const struct cycle *cycle = &explanation->cycle;
 
-	text_add(text,
-		 cycle->end == ENDS_ASLEEP ? " took " : " took at least ");
+	text_add(text, cycle->unwoken		 ? " may have taken " :
+		       cycle->end == ENDS_ASLEEP ? " took " :
+						   " took at least ");
 	text_duration(text, cycle_ns(cycle));
 	text_add(text, " at ");
 	text_seconds(text, cycle->from_ns, 6);
 	text_add(text, " s, usually ");
 	text_duration(text, cycle_ns(&explanation->loop->usual));
+}
+
+/* A thread that is known to be pinned to a recorded CPU has no inferred parts. */
+static void text_omitted(struct text *text,
+			 const struct explanation *explanation)
+{
+	bool infers = false;
+
+	array_for_each(part, &explanation->parts.all)
+		infers |= part->finding.inferred;
+	if (model_omits(explanation->model, OMITS_SWITCHES)) {
+		text_add(text,
+			 ". But the trace is filtered, or misses switches");
+	} else if (infers && model_omits(explanation->model, OMITS_CPUS)) {
+		text_add(text, ". But ");
+		text_omitted_cpus(text, explanation->model);
+	}
 }
 
 static void text_all_is_well(struct text *text, const struct answer *answer)
@@ -127,6 +146,7 @@ static void text_all_is_well(struct text *text, const struct answer *answer)
 		text_add(text, ". Much as usual, it ");
 		text_chain(text, answer, &explanation->chains[0]);
 	}
+	text_omitted(text, explanation);
 }
 
 static void text_cannot_tell(struct text *text,
@@ -147,6 +167,25 @@ static void text_cannot_tell(struct text *text,
 	} else {
 		text_add(text, ". This cycle");
 	}
+	text_length(text, explanation);
+}
+
+static void text_cannot_see(struct text *text,
+			    const struct explanation *explanation)
+{
+	const struct loop *loop = explanation->loop;
+
+	text_add(text, ": cannot tell, since the log ");
+	if (loop->unseen_wakes) {
+		text_add(text, "lacks ");
+		text_grouped(text, loop->unseen_wakes);
+		text_add(text, " of its wake-ups");
+	} else {
+		text_add(text, "does not show all of its cycles");
+	}
+	text_add(text, explanation->cycle.from_ns == loop->worst.at->from_ns ?
+			       ". The worst cycle that it shows" :
+			       ". This cycle");
 	text_length(text, explanation);
 }
 
@@ -203,6 +242,8 @@ void answer_write_verdict(struct answer *answer)
 		text_blame(&text, answer);
 	else if (explanation->doubt)
 		text_cannot_tell(&text, explanation);
+	else if (explanation->omits_cycles)
+		text_cannot_see(&text, explanation);
 	else
 		text_all_is_well(&text, answer);
 	if (explanation->unusual && explanation->doubt)
