@@ -8,7 +8,7 @@ $(UNIT_SUBJECTS): $(call sanitized,$(filter-out %/main.c, \
 		$(LIB_SOURCES) $(RTMOND_SOURCES) $(VIEWER_SOURCES) $(CONVERT_SOURCES)))
 	$(call quiet,AR) $(RM) $@; $(AR) qcs $@ $^
 
-$(BUILD)/tests/unit: $(call sanitized,$(wildcard tests/unit/*.c)) $(UNIT_SUBJECTS)
+$(BUILD)/tests/unit: $(call sanitized,$(call sources_in,tests/unit)) $(UNIT_SUBJECTS)
 	$(link) $(SANITIZE) -lcriterion $(VIEWER_LIBS) $(CONVERT_LIBS) $(LIB_LIBS) $(RTMOND_LIBS)
 
 # ONLY='suite/*' picks tests.
