@@ -43,7 +43,7 @@ struct generation {
 	struct map places;
 };
 
-struct instance {
+struct seen_instance {
 	u16 number;
 	/* Up for an event that another had at that time; down if at another time. */
 	int score;
@@ -51,7 +51,8 @@ struct instance {
 };
 
 struct repeats {
-	struct instance instances[MOST_INSTANCES]; /* in order of appearance */
+	struct seen_instance
+		instances[MOST_INSTANCES]; /* in order of appearance */
 	unsigned int instance_count;
 	u64 past_limit; /* events of further instances */
 	u64 events;
@@ -170,7 +171,7 @@ static void open_burst(struct burst *burst, const struct ftrace_event *event,
 	};
 }
 
-static void add_score(struct instance *instance, int points)
+static void add_score(struct seen_instance *instance, int points)
 {
 	if (instance->score < SAME_CLOCK)
 		instance->score = MAX(instance->score + points, OTHER_CLOCK);
@@ -183,7 +184,8 @@ static void add_score(struct instance *instance, int points)
 static void note_agreement(struct repeats *repeats, const struct burst *burst,
 			   const struct ftrace_event *event, unsigned int rank)
 {
-	struct instance *later = &repeats->instances[MAX(rank, burst->opener)];
+	struct seen_instance *later =
+		&repeats->instances[MAX(rank, burst->opener)];
 	bool was_left_out = !burst->admitted && burst->opener > rank;
 
 	later->left_out -= was_left_out;
@@ -193,7 +195,7 @@ static void note_agreement(struct repeats *repeats, const struct burst *burst,
 }
 
 /* An event that an earlier instance had, but not at this time, is a stray. */
-static bool is_on_other_clock(struct instance *instance,
+static bool is_on_other_clock(struct seen_instance *instance,
 			      const struct burst *burst, unsigned int rank)
 {
 	bool is_stray = burst->first_holder < rank &&
@@ -210,7 +212,7 @@ static bool admit(struct repeats *repeats, const struct ftrace_event *event,
 		  unsigned int rank)
 {
 	struct burst *burst = burst_of(repeats, key_of(event));
-	struct instance *instance = &repeats->instances[rank];
+	struct seen_instance *instance = &repeats->instances[rank];
 
 	if (!is_in_burst(repeats, burst, event, rank))
 		open_burst(burst, event, rank);
