@@ -86,17 +86,34 @@ static u64 sketch_of(const struct ftrace_event *event)
 				    (u64)event->cpu << 32 | event->tid);
 }
 
+/* Each instance reads these from a task that another CPU may be changing. */
+static bool is_volatile(const struct ftrace_field *field)
+{
+	static const char *const names[] = { "comm",	   "prio",
+					     "target_cpu", "prev_comm",
+					     "prev_prio",  "prev_state",
+					     "next_comm",  "next_prio" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (*field->name == *names[i] && !strcmp(field->name, names[i]))
+			return true;
+	return false;
+}
+
 static u64 key_of(const struct ftrace_event *event)
 {
 	u64 key = sketch_of(event);
 
 	for (const struct ftrace_field *field = event->fields;
-	     field < event->fields + event->count; field++)
+	     field < event->fields + event->count; field++) {
+		if (is_volatile(field))
+			continue;
 		key = field->text ?
 			      XXH3_64bits_withSeed(field->text,
 						   strlen(field->text), key) :
 			      XXH3_64bits_withSeed(&field->number, sizeof(u64),
 						   key);
+	}
 	return key;
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Finds the events that several instances of ftrace have recorded.  A tracepoint
- * writes to each instance in turn, so the copies differ in their times alone.
+ * writes to each instance in turn, so the copies differ in little but their times.
  */
 #ifndef CONVERT_IMPORT_REPEATS_H
 #define CONVERT_IMPORT_REPEATS_H

@@ -15,7 +15,8 @@
 /* The timers among so many records give a cycle counter's rate well enough. */
 #define CALIBRATION_RECORDS (1024 * 1024UL)
 
-/* The library exports this, but declares it in a header that is not installed. */
+/* The library exports these, but declares them in a header that is not installed. */
+struct tep_record *tracecmd_peek_data(struct tracecmd_input *handle, int cpu);
 void tracecmd_set_flag(struct tracecmd_input *handle, int flag);
 #define TRACECMD_FL_RAW_TS 8
 
@@ -45,6 +46,18 @@ static bool take_event(struct dat_reader *reader, struct tracecmd_input *buffer,
 	return log_builder_take(&reader->builder, event);
 }
 
+/* Writes, once, the loss that comes before @record, which may be NULL. */
+static void take_loss(struct dat_reader *reader, struct tep_record *record)
+{
+	if (!record || !record->missed_events)
+		return;
+	translator_lose(reader->builder.translator, record->cpu,
+			record->missed_events < 0 ? UNCOUNTED :
+						    record->missed_events,
+			0, dat_clock_ns(&reader->clock, record->ts));
+	record->missed_events = 0;
+}
+
 static int take_record(struct tracecmd_input *buffer, struct tep_record *record,
 		       int cpu, void *arg)
 {
@@ -55,13 +68,11 @@ static int take_record(struct tracecmd_input *buffer, struct tep_record *record,
 		reader->bad_records++;
 		return 0;
 	}
-	if (record->missed_events)
-		translator_lose(reader->builder.translator, record->cpu,
-				record->missed_events < 0 ?
-					UNCOUNTED :
-					record->missed_events,
-				0, ns);
+	take_loss(reader, record);
 	reader->bad_records += !take_event(reader, buffer, record, ns);
+	/* Another instance's events may lie within a loss, and would hide its start. */
+	if (!reader->builder.has_one_instance)
+		take_loss(reader, tracecmd_peek_data(buffer, record->cpu));
 	reader->bytes += record->record_size;
 	return subprocess_step(reader->subprocess, reader->bytes, 0) ? 0 : -1;
 }

@@ -32,14 +32,14 @@ put_option() {
 	bytes+=$2'\x00'
 }
 
-# put_timers STEP: a page of eight timers, STEP readings apart.  Each was due
+# put_timers STEP [FIRST [FLAGS]]: a page of eight timers, STEP readings apart.  Each was due
 # 10 ms after the last, and says that it expired 1 us late.
 put_timers() {
 	local timer due
 
-	put_value page u64/$((100 * $1)),u64/$((8 * 64))
+	put_value page "u64/$((${2:-100} * $1)),u64/$((${3:-0} | 8 * 64))"
 	for ((timer = 1; timer <= 8; timer++)); do
-		due=$(((100 + timer) * 10000000 - 5000))
+		due=$(((${2:-100} + timer) * 10000000 - 5000))
 		put_value start "u32/8,u32/1,u32/5,u64/1,u64/$due,u64/$due"
 		put_value expiry "u32/$(($1 << 5 | 6)),u32/2,u32/5,u64/1,u64/$((due + 1000))"
 	done
@@ -139,6 +139,25 @@ test_dat_instances_share_their_events_unless_their_clocks_differ() {
 	contains said 'an instance, two, that is left out, since it has a clock of its own'
 }
 
+test_dat_loss_spans_the_events_of_another_instance() {
+	local bytes='' page
+
+	statistics='4.000000 4.000900' mkdat lossy.dat mono 10000000
+	for page in "300 $((1 << 31))" 200; do
+		bytes=''
+		# shellcheck disable=SC2086 # it may be several
+		put_timers 10000000 $page
+		printf %b "$bytes" >> lossy.dat
+		truncate -s %4096 lossy.dat
+	done
+	# The top buffer gets the second page too, and the instance only the third.
+	printf '\x20' | dd of=lossy.dat bs=1 conv=notrunc status=none \
+		seek=$(($(grep -abo -m1 flyrecord lossy.dat | head -1 | cut -d: -f1) + 19))
+	printf '\x30' | dd of=lossy.dat bs=1 conv=notrunc status=none seek=3011
+	equal "$(rtview dump --json lossy.dat 2> said | jq -c 'select(.event == "TSTAMP_EV_DROPPED").args | [.from_ns, .to_ns]')" \
+		'[80000000,2000000000]'
+}
+
 # instance_lines PREFIX FIRST END [MICROSECONDS]: a loop's cycles, as that instance has them, so much later.
 instance_lines() {
 	local cycle us line='%-5s%16s-%-7s [000] 100.%06d: %s\n'
@@ -178,6 +197,8 @@ test_instances_count_a_shared_event_once() {
 	{ instance_lines '' 0 3; instance_lines two: 2 20 1; } |
 		instance_counts '[20,40]'
 	[[ ! -s said ]]
+	# A task's state may change between two instances' readings of it.
+	{ instance_lines '' 0 3; instance_lines two: 0 3 1 | sed s/state=S/state=D/; } | instance_counts '[3,6]'
 	# Equal events of one instance are separate, however they lie among their copies.
 	{ instance_lines '' 0 1; instance_lines '' 0 1 1; instance_lines two: 0 1 2; instance_lines two: 0 1 3; } |
 		instance_counts '[2,4]'

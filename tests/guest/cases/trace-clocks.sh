@@ -18,7 +18,8 @@ extract() {
 	[[ ! ${3:-} ]] || echo "$3" > $tracing/instances/two/trace_clock
 	echo 1 | tee "${buffers[@]/%//tracing_on}" > /dev/null
 	sleep 0.1
-	echo 0 | tee "${buffers[@]/%//tracing_on}" > /dev/null
+	# The top buffer starts first and stops last, so it has every event.
+	echo 0 | tee "${buffers[-1]}/tracing_on" $tracing/tracing_on > /dev/null
 	cat $tracing/trace > "$1.txt"
 	trace-cmd extract -t ${3:+-B two} -o "$1.dat"
 	echo > $tracing/set_event
