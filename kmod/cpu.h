@@ -29,11 +29,12 @@ static __always_inline u64 cpu_read_clock(bool counter)
 
 /*
  * Unlike the tid or the address, this is not handed on to a later task.  It
- * changes with the tid when a thread's exec makes it the leader.
+ * changes for both tasks when a thread's exec takes the tid of its leader, which
+ * may still be on a CPU.
  */
 static __always_inline u64 task_key(const struct task_struct *task)
 {
-	return rol64(task->start_time, 32) ^ (unsigned long)task;
+	return rol64(task->start_time + (u32)task->pid, 32) ^ (unsigned long)task;
 }
 
 static __always_inline u64 cpu_task_key(void)
