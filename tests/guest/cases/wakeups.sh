@@ -36,22 +36,53 @@ happens() {
 	done
 }
 
+# The counter "due" comes before each nap, and a switch says for how long the model
+# had the next task ready.  This prints how many naps were whole, and how many times
+# the sleeper got a CPU without having been ready.
+naps() {
+	rtview convert "$1.rtm" --format csv -o - | tr -d '"' |
+		awk -F, -v sleeper="$(jq .sleeper "$1.facts")" \
+			-v start="$(rtview stats --json "$1.rtm" | jq -r .start_monotonic_ns)" '
+		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
+		$at["event"] ~ /COUNTER$/ { due = $at["arg_value"] - start }
+		$at["event"] !~ /SWITCH$/ { next }
+		$at["tid"] == sleeper { slept = $at["arg_prev_state"] == "sleeping" }
+		$at["other_tid"] == sleeper {
+			unready += $at["duration_ns"] == ""
+			if (!due || !slept)
+				next
+			whole += $at["ns"] - $at["duration_ns"] >= due - 1000
+			due = 0
+		}
+		END { print whole + 0, unready + 0 }'
+}
+
+# states_are_true NAME NAPS
+states_are_true() {
+	rtview check --json "$1.rtm" | jq -e '.contradictions == 0'
+	[[ $(naps "$1") == "$2 0" ]] || fail "$1.rtm: whole naps, and runs from sleep: $(naps "$1")"
+}
+
 check_a_wakeup_ends_in_place_or_after_the_switch() {
 	happens futex 'waking woken nap sleeping' 'waking sleeping in'
+	states_are_true futex 200
 }
 
 check_a_signal_does_too() {
 	happens signal 'waking woken nap sleeping' 'waking sleeping in'
+	states_are_true signal 200
 }
 
 check_a_thread_wakes_itself() {
 	happens self 'self nap sleeping'
 	expect self 'ev("WOKEN") | having({target: fact.sleeper})' '[]'
+	states_are_true self 200
 }
 
 check_a_sleeper_is_migrated() {
-	[[ $kernel != 5.10 && $kernel != 6.1 && $kernel != 6.1-rt ]] || skip "no delayed dequeue"
+	[[ $kernel != @(5.10|6.1|6.1-rt) ]] || skip "no delayed dequeue"
 	happens migrated 'sleeping migrate waking'
+	states_are_true migrated 20
 }
 
 check_the_log_says_whether_it_has_woken() {
