@@ -34,7 +34,8 @@ static __always_inline u64 cpu_read_clock(bool counter)
  */
 static __always_inline u64 task_key(const struct task_struct *task)
 {
-	return rol64(task->start_time + (u32)task->pid, 32) ^ (unsigned long)task;
+	return rol64(task->start_time + (u32)task->pid, 32) ^
+	       (unsigned long)task;
 }
 
 static __always_inline u64 cpu_task_key(void)
