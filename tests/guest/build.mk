@@ -55,7 +55,7 @@ setup:
 
 # ONLY='CASE...' picks cases, KERNELS kernels.
 test-guest: guest-programs $(if $(filter %-arm64,$(KERNELS)),arm64-programs)
-	@BUILD=$(BUILD) tests/guest/run $(addprefix -k ,$(KERNELS)) $(ONLY)
+	@BUILD=$(BUILD) tests/guest/run $(GUEST_OPTIONS) $(addprefix -k ,$(KERNELS)) $(ONLY)
 
 arm64-programs:
 	@system=$$(scripts/fetch-system arm64) && $(MAKE) --no-print-directory BUILD=$(BUILD)/arm64 \
@@ -69,6 +69,6 @@ test-full: test-syscall-tables
 	@scripts/install-packages build guest test kernels
 	@$(MAKE) --no-print-directory -j$$(nproc) all $(if $(filter %-arm64,$(FULL_KERNELS)),arm64-programs)
 	@$(if $(ONLY),,$(MAKE) --no-print-directory test-soak)
-	@$(MAKE) --no-print-directory run-suites SUITES=guest KERNELS='$(FULL_KERNELS)'
+	@$(MAKE) --no-print-directory run-suites SUITES=guest KERNELS='$(FULL_KERNELS)' GUEST_OPTIONS=-f
 
 include scripts/lint.mk $(wildcard examples/build.mk)

@@ -57,6 +57,21 @@ contains() {
 	done
 }
 
+# convert_as_nobody FILE SCRIPT: runs SCRIPT beside a copy of FILE, which is its $1, and
+# keeps what it makes.  As root, trace-cmd and perf would mount tracefs on the host.
+convert_as_nobody() {
+	local place as_nobody=()
+
+	((EUID != 0)) || as_nobody=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+	place=$(mktemp -d -p /tmp)
+	install -m 644 "$1" "$place"
+	((EUID != 0)) || chown 65534 "$place"
+	env -C "$place" HOME="$place" "${as_nobody[@]}" sh -ec "$2" - "$1"
+	rm "$place/$1"
+	cp -r "$place"/* .
+	rm -r "$place"
+}
+
 # A log that is meant to be cut short is named *.cut.rtm.
 ran_cleanly() {
 	local log

@@ -45,25 +45,16 @@ in_guest() {
 	record none --source none -- true
 }
 
-# Makes trace-cmd's other forms, once.  Each would take the guest seconds.  Root must not
-# run trace-cmd here, since it would mount tracefs on the host.
+# Makes trace-cmd's other forms, once.  Each would take the guest seconds.
 convert_extracted() {
-	local place as_nobody=()
-
 	[[ ! -e latency.txt ]] || return 0
-	((EUID != 0)) || as_nobody=(setpriv --reuid=65534 --regid=65534 --clear-groups)
-	place=$(mktemp -d -p /tmp)
-	install -m 644 extracted.dat "$place"
-	((EUID != 0)) || chown 65534 "$place"
 	# The host may have plugins that reword events, which -N leaves out.
-	env -C "$place" "${as_nobody[@]}" sh -ec '
+	convert_as_nobody extracted.dat '
 		trace-cmd convert --file-version 6 -i extracted.dat -o six.dat
 		trace-cmd convert --file-version 7 --compression zstd -i extracted.dat -o seven.dat
 		trace-cmd report -N six.dat > report.txt
 		trace-cmd report -N -l -t six.dat > latency.txt
 		trace-cmd report -w --ts-diff six.dat > plugins.txt'
-	cp "$place"/{six.dat,seven.dat,report.txt,latency.txt,plugins.txt} .
-	rm -r "$place"
 }
 
 # Text rounds times, and does not always have the flags or the pid.
