@@ -52,13 +52,15 @@ void corrections_withdraw(struct replay *replay, u64 step)
 	replay->model->corrections.count -= to - from;
 }
 
+/* Of two for one state, the one that says less of its CPU comes last. */
 static int by_start(const void *left, const void *right)
 {
 	const struct correction *a = left, *b = right;
 
 	return COMPARE(a->from_step, b->from_step)     ?:
 		       COMPARE(a->to_step, b->to_step) ?:
-		       COMPARE(a->track, b->track);
+		       COMPARE(a->track, b->track)     ?:
+							 COMPARE(b->cpu, a->cpu);
 }
 
 void corrections_sort(struct model *model)

@@ -204,7 +204,7 @@ static bool follow_exec(struct replay *replay, struct cpu_state *cpu, u32 tid,
 	    tid == cpu->tid)
 		return false;
 	task = &replay->tasks.at[cpu->task];
-	if (pid != task->pid || leader_lives(replay, pid))
+	if (pid == NO_TID || pid != task->pid || leader_lives(replay, pid))
 		return false;
 	if (tid == pid)
 		task_take_tid(replay, cpu->task, tid);

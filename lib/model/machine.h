@@ -53,6 +53,7 @@ enum evidence {
 
 struct task_state {
 	u64 certain_step; /* of its @evidence */
+	u64 placed_step; /* since which it has been ready for @ready_cpu */
 	/* The last contradiction about it, which the next events may explain. */
 	u64 doubted_step;
 	s64 doubted_ns;
@@ -75,6 +76,7 @@ struct task_state {
 	u8 prio;
 	u8 policy;
 	bool being_woken; /* by another CPU, while still on its own */
+	bool awaits_woken; /* since its last WAKING */
 	bool live;
 	bool kernel;
 	bool exited;

@@ -2,6 +2,9 @@
 /* Works out from a log's contradictions what it omits. */
 #include "lib/model/machine.h"
 
+/* Starting and stopping each take less than one in this many of a log's events. */
+#define EDGE_SHARE 10
+
 /* The steps in which a tracer was surely recording all that it ever does. */
 struct step_range {
 	u64 from;
@@ -28,6 +31,7 @@ static bool is_at_edge(const struct replay *replay, struct step_range steady,
 {
 	const struct track *track =
 		model_track(replay->model, correction->track);
+	u64 longest = replay->at.steps / EDGE_SHARE;
 
 	if (!replay->model->imported || !replay->at.first_wakeup_step)
 		return false;
@@ -35,26 +39,34 @@ static bool is_at_edge(const struct replay *replay, struct step_range steady,
 		steady.from = replay->cpus.at[track->id].first_switch_step;
 		steady.to = replay->cpus.at[track->id].last_switch_step;
 	}
-	return correction->from_step < steady.from ||
-	       correction->to_step > steady.to;
+	return correction->from_step < MIN(steady.from, longest) ||
+	       correction->to_step > MAX(steady.to, replay->at.steps - longest);
 }
 
 static void count_contradictions(const struct replay *replay,
 				 struct review *review)
 {
 	struct step_range steady = steady_steps(replay);
+	u64 *counts = review->contradictions;
+	u64 at_edges[CONTRADICTION_KINDS] = {};
 
-	memcpy(review->contradictions, replay->model->uncorrected,
-	       sizeof(review->contradictions));
+	memcpy(counts, replay->model->uncorrected, sizeof(at_edges));
 	array_for_each(correction, &replay->model->corrections) {
 		if (correction->kind == NO_CONTRADICTION)
 			continue;
 		if (correction->kind != MISSED_EXIT &&
 		    is_at_edge(replay, steady, correction))
-			review->at_edges++;
+			at_edges[correction->kind]++;
 		else
-			review->contradictions[correction->kind]++;
+			counts[correction->kind]++;
 	}
+	/* The edges are no excuse in a trace that misses events between them too. */
+	for (int kind = 0; kind < CONTRADICTION_KINDS; kind++)
+		if (counts[MISSED_SWITCH] || counts[MISSED_RUN] ||
+		    counts[MISSED_WAKEUP])
+			counts[kind] += at_edges[kind];
+		else
+			review->at_edges += at_edges[kind];
 }
 
 static bool cpu_is_silent(const struct replay *replay, int cpu)
@@ -65,7 +77,7 @@ static bool cpu_is_silent(const struct replay *replay, int cpu)
 /*
  * In another tracer's file, a CPU with no events may only have been idle.  It was
  * left out if a task was sent there, or if wake-ups came from nowhere.  Returns
- * whether the events show that some were; else only a filter may hint at it.
+ * whether the events show that.  It is also presumed if the trace is not whole.
  */
 static bool find_omitted_cpus(const struct replay *replay,
 			      struct review *review)
@@ -84,7 +96,8 @@ static bool find_omitted_cpus(const struct replay *replay,
 		unexplained |= !model->imported ||
 			       CPU_ISSET(cpu, &model->awaited_cpus);
 	}
-	if (!unexplained && !log_fact(model->log, "filtered"))
+	if (!unexplained && !log_fact(model->log, "filtered") &&
+	    review->has_wakeups && !model_contradictions(model))
 		CPU_ZERO(&review->omitted_cpus);
 	return unexplained && CPU_COUNT(&review->omitted_cpus);
 }
@@ -203,5 +216,5 @@ bool model_infers(const struct model *model, enum activity activity)
 bool model_infers_ready_cpu(const struct model *model)
 {
 	return model_infers(model, ACT_READY) ||
-	       model_omits(model, OMITS_MIGRATIONS);
+	       model_omits(model, OMITS_MIGRATIONS | OMITS_WAKEUPS);
 }

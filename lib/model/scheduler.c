@@ -40,14 +40,16 @@ void task_set_unknown(struct replay *replay, u32 id)
 static void correct(struct replay *replay, const struct task_state *task,
 		    enum contradiction kind, enum activity activity, s16 cpu)
 {
+	u64 step = kind == MISSED_MIGRATION ? task->placed_step :
+					      task->certain_step;
+
 	if (task->evidence == EVIDENCE_PRESUMED)
 		kind = NO_CONTRADICTION;
-	corrections_add(replay,
-			(struct correction){ .from_step = task->certain_step,
-					     .track = task->track,
-					     .cpu = cpu,
-					     .activity = activity,
-					     .kind = kind });
+	corrections_add(replay, (struct correction){ .from_step = step,
+						     .track = task->track,
+						     .cpu = cpu,
+						     .activity = activity,
+						     .kind = kind });
 }
 
 void task_contradict(struct replay *replay, u32 id, enum contradiction kind)
@@ -99,16 +101,17 @@ static inline void set_off_cpu(struct replay *replay, u32 id,
 		task->evidence = EVIDENCE_OUT_OF_SIGHT;
 	} else {
 		task->evidence = evidence;
-		task->certain_step = replay->at.steps;
+		task->certain_step = task->placed_step = replay->at.steps;
 		task->ready_cpu = (s16)cpu;
 		set_track(replay, task->track, activity,
 			  ready ? (s64)cpu : NO_WHO);
 	}
 }
 
+/* Another tracer may record forks, and not the wake-ups that follow them. */
 void task_set_newborn(struct replay *replay, u32 id)
 {
-	if (replay->tasks.at[id].cpu == NO_CPU)
+	if (replay->tasks.at[id].cpu == NO_CPU && !replay->model->imported)
 		set_off_cpu(replay, id, ACT_BLOCKED, NO_CPU, EVIDENCE_PRESUMED);
 }
 
@@ -187,19 +190,23 @@ static void check_arrival(struct replay *replay, u32 id, s16 cpu)
 
 	if (task->cpu != NO_CPU) {
 		task_contradict(replay, id, MISSED_SWITCH);
-	} else if (task->evidence == EVIDENCE_NONE ||
-		   task->evidence == EVIDENCE_OUT_OF_SIGHT) {
 		return;
-	} else if (task->activity != ACT_READY) {
+	}
+	if (task->evidence == EVIDENCE_NONE ||
+	    task->evidence == EVIDENCE_OUT_OF_SIGHT)
+		return;
+	if (task->activity != ACT_READY) {
 		correct(replay, task, MISSED_WAKEUP, ACT_UNKNOWN, cpu);
 		task_mark_doubt(replay, task);
-	} else if (task->ready_cpu != cpu) {
-		correct(replay, task, MISSED_MIGRATION, ACT_READY, NO_WHO);
-	} else if (task->evidence == EVIDENCE_RACE &&
-		   !replay->model->has_woken) {
+		return;
+	}
+	if (task->evidence == EVIDENCE_RACE && !replay->model->has_woken) {
 		correct(replay, task, NO_CONTRADICTION, ACT_READY,
 			task->race_cpu);
+		task_mark_doubt(replay, task);
 	}
+	if (task->ready_cpu != cpu)
+		correct(replay, task, MISSED_MIGRATION, ACT_READY, NO_WHO);
 }
 
 void replay_on_switch(struct replay *replay, struct cpu_state *cpu)
@@ -265,6 +272,7 @@ void replay_on_waking(struct replay *replay, struct cpu_state *cpu)
 		return;
 	task = &replay->tasks.at[id];
 	set_priority(replay, id, record->prio, UNKNOWN_8);
+	task->awaits_woken = true;
 	if (unlikely(task->cpu != NO_CPU)) {
 		if (task->cpu != event->record.cpu &&
 		    !task_excuse_skew(replay, task))
@@ -290,36 +298,47 @@ static void move_ready_task(struct replay *replay, u32 id, u16 cpu)
 		return;
 	}
 	task->ready_cpu = (s16)cpu;
+	task->placed_step = replay->at.steps;
 	if (replay->tracks.at[task->track].activity == ACT_READY)
 		set_track(replay, task->track, ACT_READY, cpu);
+}
+
+static void finish_waking(struct replay *replay, u32 id, u16 cpu)
+{
+	struct task_state *task = &replay->tasks.at[id];
+
+	/* By another CPU's clock, it may have been over before the switch. */
+	if (task->evidence == EVIDENCE_RACE &&
+	    replay->at.ns > task->ready_ns + CLOCK_SKEW_NS)
+		task->evidence = EVIDENCE_WAKEUP;
+	if (is_ready(task)) {
+		/* A migration knows the CPU as well, and may really be later. */
+		if (task->evidence == EVIDENCE_OUT_OF_SIGHT ||
+		    task->placed_step == task->certain_step)
+			move_ready_task(replay, id, cpu);
+		return;
+	}
+	/* The state is right until now, but a WAKING should have come first. */
+	if (task->evidence == EVIDENCE_SWITCH && !task->awaits_woken) {
+		correct(replay, task, MISSED_WAKEUP, task->activity, NO_WHO);
+		task_mark_doubt(replay, task);
+	}
+	set_off_cpu(replay, id, ACT_READY, cpu, EVIDENCE_WAKEUP);
 }
 
 void replay_on_woken(struct replay *replay)
 {
 	struct event *event = &replay->step.event;
 	const struct rec_woken *record = event->record.data;
-	u32 id = task_living(replay, record->target);
 	struct task_state *task;
 
-	event->other = id;
-	if (id == NO_TASK)
+	event->other = task_living(replay, record->target);
+	if (event->other == NO_TASK)
 		return;
-	task = &replay->tasks.at[id];
-	task->being_woken = false;
-	if (task->cpu != NO_CPU || record->target_cpu == UNKNOWN_16)
-		return;
-	/* The state is right until now, but the WAKING should have come first. */
-	if (task->evidence == EVIDENCE_SWITCH && task->activity != ACT_READY) {
-		correct(replay, task, MISSED_WAKEUP, task->activity, NO_WHO);
-		task_mark_doubt(replay, task);
-	}
-	/* By another CPU's clock, it may have been over before the switch. */
-	if (task->evidence == EVIDENCE_RACE &&
-	    replay->at.ns <= task->ready_ns + CLOCK_SKEW_NS)
-		move_ready_task(replay, id, record->target_cpu);
-	else
-		set_off_cpu(replay, id, ACT_READY, record->target_cpu,
-			    EVIDENCE_WAKEUP);
+	task = &replay->tasks.at[event->other];
+	if (task->cpu == NO_CPU && record->target_cpu != UNKNOWN_16)
+		finish_waking(replay, event->other, record->target_cpu);
+	task->being_woken = task->awaits_woken = false;
 }
 
 /* Since Linux 6.12 the scheduler moves sleeping tasks too. */
