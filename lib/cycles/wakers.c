@@ -146,11 +146,12 @@ void wakers_identify(struct sleeps *sleeps, struct waking_cpu *cpu,
 	sleep->context_unknown = lacks_context(sleeps, event);
 	/*
 	 * Interrupt threads are woken after the exit, some as if by the
-	 * interrupted task.
+	 * interrupted task.  A user's thread is woken by an unrecorded interrupt.
 	 */
 	if (cpu->left != NO_LABEL && event->label == NO_LABEL &&
 	    event->record.ns <= cpu->left_ns + INTERRUPT_TAIL_NS &&
-	    (event->nesting ||
+	    ((event->nesting &&
+	      model_task(sleeps->model, event->other)->kernel) ||
 	     task_serves_interrupts(sleeps->model, event->other))) {
 		sleep->task = NO_TASK;
 		sleep->by = BY_INTERRUPT;

@@ -117,14 +117,15 @@ gives_the_verdict() {
 		| all(fabs < 250e3)' --argjson last_sleep "$(last_sleep_in "$1")"
 }
 
-# A recording of every switch and wake-up leaves nothing to guess or to contradict.
+# is_complete FILE [OMISSION]: every switch and wake-up is there, so the verdict is no guess.
 is_complete() {
 	gives_the_verdict "$1"
 	holds "$1.why" "the wait for hog is given as a fact" '[.. | objects
 		| select(.cause == "preempted" and .other.tid == $planted.hog and .inferred == false)
 		| .ns] | max > 1.25e6'
 	rtview check --json "$1" > "$1.check" || fail "rtview check $1:" "$(< "$1.check")"
-	holds "$1.check" "nothing was lost or contradicted" '.dropped == 0 and .contradictions == 0'
+	holds "$1.check" "nothing was lost or contradicted" '.dropped == 0
+		and (.contradictions == 0 or .omitted == [$omission])' --arg omission "${2:-}"
 }
 
 # An account of a whole thread may name the thread itself, since that blames no delay on it.

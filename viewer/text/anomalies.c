@@ -62,7 +62,9 @@ void text_anomaly(struct text *text, const struct anomaly *anomaly)
 	/* These two are faults of the chosen clock, and last as long as the trace. */
 	if (anomaly->cause == ANOMALY_TICKS ||
 	    anomaly->cause == ANOMALY_COARSE) {
-		text_add(text, "; record with the trace clock mono");
+		text_add(
+			text,
+			"; record with the trace clock mono, as by trace-cmd record -C mono");
 		return;
 	}
 	if (anomaly->size_ns != UNKNOWN_ERROR) {

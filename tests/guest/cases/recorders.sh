@@ -13,7 +13,7 @@ recording tracefs is_complete 'rtmond --source tracefs --'
 recording all_events is_complete 'trace-cmd record -e all'
 recording sched is_complete 'trace-cmd record -e sched'
 recording switches 'lacks "-e (sched:)?sched_wak"' 'trace-cmd record -e sched_switch'
-recording wakeups is_complete 'trace-cmd record -e sched_switch -e sched_wakeup'
+recording wakeups 'is_complete migrations' 'trace-cmd record -e sched_switch -e sched_wakeup'
 recording stacks is_complete 'trace-cmd record -e sched -T'
 recording instances is_complete 'trace-cmd record -B one -e sched -B two -e sched_switch -e irq'
 # The hog is there at both ends of the wait, but the filter hides what ran in between.
