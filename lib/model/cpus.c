@@ -129,15 +129,9 @@ void cpu_contradict(struct replay *replay, struct cpu_state *cpu)
 	cpu_update_tracks(replay, cpu);
 }
 
-static bool still_lost(const struct replay *replay, const struct cpu_state *cpu)
+void cpu_find_task(struct replay *replay, struct cpu_state *cpu, u32 task)
 {
-	return cpu->lost && replay->at.ns < cpu->lost_until_ns;
-}
-
-static void infer_current(struct replay *replay, struct cpu_state *cpu,
-			  u32 task)
-{
-	if (task == NO_TASK || still_lost(replay, cpu))
+	if (task == NO_TASK || cpu_is_still_lost(replay, cpu))
 		return;
 	replay->at.lost_cpus -= cpu->lost;
 	cpu->lost = false;
@@ -154,155 +148,6 @@ static void infer_current(struct replay *replay, struct cpu_state *cpu,
 	drop_task(replay, cpu);
 	cpu->left_tid = NO_TID;
 	cpu_set_task(replay, cpu, task);
-}
-
-/* Whether @tid left the CPU at its last switch, and nothing has run since. */
-static bool is_leaving(const struct cpu_state *cpu, u32 tid)
-{
-	return tid == cpu->left_tid && tid != NO_TID && cpu->task != NO_TASK &&
-	       cpu->certain_step == cpu->last_switch_step;
-}
-
-/*
- * The kernel reports a switch before it makes it.  Between the two it masks
- * interrupts, and does little that rtmon has an entry for.
- */
-static bool can_follow_switch(u8 id)
-{
-	return id == EV_FOREIGN || id == EV_LOCK_WAIT || id == EV_LOCK_DONE ||
-	       id == EV_ALLOC;
-}
-
-/* Whether @tid seemed to be on another CPU just now, before it had left this one. */
-static bool left_early(const struct replay *replay, const struct cpu_state *cpu,
-		       u32 tid)
-{
-	return tid == cpu->left_tid && tid != NO_TID && cpu->task == NO_TASK &&
-	       replay->at.ns <= replay->tasks.at[cpu->left_task].doubted_ns +
-					CLOCK_SKEW_NS;
-}
-
-/* An exec waits for the leader to exit, so a living leader was switched to. */
-static bool leader_lives(struct replay *replay, u32 tid)
-{
-	u32 leader = map_get(&replay->tids, tid);
-
-	return replay->model->imported && leader != NO_TASK &&
-	       !replay->tasks.at[leader].exited;
-}
-
-/*
- * With every switch recorded, only exec changes the tid within a process: it
- * exchanges the tids of the thread and of the leader, which has exited.
- */
-static bool follow_exec(struct replay *replay, struct cpu_state *cpu, u32 tid,
-			u32 pid)
-{
-	const struct task_state *task;
-
-	if (!replay->scheduling || cpu->task == NO_TASK || !cpu->tid ||
-	    tid == cpu->tid)
-		return false;
-	task = &replay->tasks.at[cpu->task];
-	if (pid == NO_TID || pid != task->pid || leader_lives(replay, pid))
-		return false;
-	if (tid == pid)
-		task_take_tid(replay, cpu->task, tid);
-	else if (!task->exited)
-		return false;
-	cpu->tid = tid;
-	return true;
-}
-
-/* A leader that is still exiting after another thread's exec is not a new task. */
-static bool is_replaced_leader(struct replay *replay,
-			       const struct cpu_state *cpu, u32 tid)
-{
-	return cpu->task != NO_TASK && cpu->tid == tid &&
-	       replay->tasks.at[cpu->task].tid != tid;
-}
-
-static bool names_left_task(struct replay *replay, const struct cpu_state *cpu,
-			    const struct rec_context *context)
-{
-	if (!is_leaving(cpu, context->tid) &&
-	    !left_early(replay, cpu, context->tid))
-		return false;
-	if (!context->tid)
-		return true;
-	if (replay->tasks.at[cpu->left_task].live)
-		return task_of_context(replay, context) == cpu->left_task;
-	return context->birth == UNKNOWN_32 ||
-	       context->birth ==
-		       model_task(replay->model, cpu->left_task)->birth;
-}
-
-void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
-		      const struct rec_context *context)
-{
-	bool was_known = cpu->task != NO_TASK;
-	u32 task;
-
-	/* An NMI can fall inside a switch, and see either task. */
-	if (context->nesting == NESTING_NMI) {
-		if (map_get(&replay->tids, context->tid) == NO_TASK &&
-		    !replay->scheduling)
-			task_of_context(replay, context);
-		return;
-	}
-	/* The event that follows shows whether the task is really back. */
-	if (names_left_task(replay, cpu, context))
-		return;
-	follow_exec(replay, cpu, context->tid, context->pid);
-	if (is_replaced_leader(replay, cpu, context->tid))
-		return;
-	task = context->tid ? task_of_context(replay, context) : cpu->idle_task;
-
-	/* The CPU is in an interrupt whose entry was lost, or preceded the log. */
-	if (!was_known && !cpu->depth && context->nesting && task != NO_TASK &&
-	    !still_lost(replay, cpu) &&
-	    model_has_class(replay->model, CLASS_INTR))
-		cpu->interrupts[cpu->depth++] =
-			(struct open_interrupt){ NO_TIME, replay->at.steps,
-						 NO_TRACK, NO_LABEL,
-						 context->nesting };
-	else if (!context->nesting && cpu->depth == 1 &&
-		 cpu->interrupts[0].entered_ns == NO_TIME)
-		interrupts_leave_above(replay, cpu, NESTING_TASK);
-	infer_current(replay, cpu, task);
-}
-
-static bool in_nmi(const struct replay *replay, const struct cpu_state *cpu,
-		   const struct log_record *record)
-{
-	const struct rec_intrentry *entry = record->data;
-
-	if (record->id == EV_INTRENTRY || record->id == EV_INTREXIT)
-		return label_nesting(replay->model, entry->name) == NESTING_NMI;
-	return cpu->depth &&
-	       cpu->interrupts[cpu->depth - 1].nesting == NESTING_NMI;
-}
-
-/* Returns the task of a record whose tid is not the one expected. */
-u32 cpu_take_tid(struct replay *replay, struct cpu_state *cpu,
-		 const struct log_record *record)
-{
-	u32 task;
-
-	if (in_nmi(replay, cpu, record) || still_lost(replay, cpu))
-		return record->tid ? task_living_or_dead(replay, record->tid) :
-				     cpu->idle_task;
-	if (is_leaving(cpu, record->tid) && can_follow_switch(record->id))
-		return cpu->left_task;
-	if (left_early(replay, cpu, record->tid)) {
-		task_excuse_skew(replay, &replay->tasks.at[cpu->left_task]);
-		return cpu->left_task;
-	}
-	if (follow_exec(replay, cpu, record->tid, record->tid))
-		return cpu->task;
-	task = record->tid ? task_living(replay, record->tid) : cpu->idle_task;
-	infer_current(replay, cpu, task);
-	return task;
 }
 
 /* During a loss, the CPU may have woken or run any task that was not on another. */
@@ -375,7 +220,7 @@ void cpus_start(struct replay *replay)
 		struct cpu_state *cpu = cpu_get(replay, number);
 
 		if (from_start && opening->how == OPENS_WITH_CONTEXT)
-			infer_current(
+			cpu_find_task(
 				replay, cpu,
 				opening->context.tid ?
 					task_of_context(replay,
@@ -387,7 +232,7 @@ void cpus_start(struct replay *replay)
 
 		if (from_start && CPU_ISSET(number, &model->online) &&
 		    model->openings[number].how == OPENS_SILENT)
-			infer_current(replay, cpu,
+			cpu_find_task(replay, cpu,
 				      task_of_silent_cpu(replay, cpu));
 	}
 }

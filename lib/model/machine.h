@@ -252,10 +252,8 @@ struct cpu_state *cpu_get(struct replay *replay, int number);
 void cpu_update_tracks(struct replay *replay, struct cpu_state *cpu);
 void cpu_set_task(struct replay *replay, struct cpu_state *cpu, u32 task);
 void cpus_start(struct replay *replay);
-void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
-		      const struct rec_context *context);
-u32 cpu_take_tid(struct replay *replay, struct cpu_state *cpu,
-		 const struct log_record *record);
+/* A record shows @task on the CPU, with no switch to it. */
+void cpu_find_task(struct replay *replay, struct cpu_state *cpu, u32 task);
 /* The CPU's task has left it since its last record, and no switch said so. */
 void cpu_contradict(struct replay *replay, struct cpu_state *cpu);
 void replay_on_cpu_offline(struct replay *replay);
@@ -267,6 +265,12 @@ static inline s16 cpu_number(const struct replay *replay,
 	return (s16)(cpu - replay->cpus.at);
 }
 
+static inline bool cpu_is_still_lost(const struct replay *replay,
+				     const struct cpu_state *cpu)
+{
+	return cpu->lost && replay->at.ns < cpu->lost_until_ns;
+}
+
 static inline void cpu_note_switch(struct replay *replay, struct cpu_state *cpu,
 				   u32 left_task, u32 left_tid)
 {
@@ -276,6 +280,12 @@ static inline void cpu_note_switch(struct replay *replay, struct cpu_state *cpu,
 	if (unlikely(!cpu->first_switch_step))
 		cpu->first_switch_step = replay->at.steps;
 }
+
+/* current.c */
+void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
+		      const struct rec_context *context);
+u32 cpu_take_tid(struct replay *replay, struct cpu_state *cpu,
+		 const struct log_record *record);
 
 /* interrupts.c */
 void replay_on_interrupt_entry(struct replay *replay, struct cpu_state *cpu,
@@ -292,11 +302,15 @@ u8 label_nesting(const struct model *model, u16 label);
 
 /* scheduler.c */
 void replay_on_switch(struct replay *replay, struct cpu_state *cpu);
+void replay_on_boost(struct replay *replay);
+void replay_on_task_note(struct replay *replay, u32 note);
+
+/* wakeups.c */
 void replay_on_waking(struct replay *replay, struct cpu_state *cpu);
 void replay_on_woken(struct replay *replay);
 void replay_on_migrate(struct replay *replay);
-void replay_on_boost(struct replay *replay);
-void replay_on_task_note(struct replay *replay, u32 note);
+
+/* task_state.c */
 void task_set_unknown(struct replay *replay, u32 task);
 void task_set_newborn(struct replay *replay, u32 task);
 /* The task has done something unseen, so its state is unknown since its evidence. */
