@@ -23,7 +23,9 @@ void sleeps_init(struct sleeps *sleeps, const struct model *model,
 		model,
 		replay,
 		.has_corrections = model_get_review(model)->revises,
-		.has_late_wakings = log_fact(model_log(model), "late_wakings"),
+		.has_late_wakings =
+			log_fact(model_log(model), "late_wakings") &&
+			CPU_COUNT(model_cpus(model)) > 1,
 	};
 }
 

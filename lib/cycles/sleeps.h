@@ -114,7 +114,7 @@ struct sleeps {
 	ARRAY(u8) timer_kinds; /* by label */
 	struct sleep_changes changes;
 	bool has_corrections;
-	bool has_late_wakings; /* they are from sched_wakeup */
+	bool has_late_wakings; /* they are from sched_wakeup, on several CPUs */
 	bool saw_tick; /* so the timer's interrupt is recorded */
 };
 

@@ -27,6 +27,7 @@ struct cpu_state {
 	u64 first_step;
 	u64 first_switch_step;
 	u64 last_switch_step;
+	u64 previous_switch_step; /* of the one before the last */
 	u32 task; /* or NO_TASK */
 	u32 tid; /* as the CPU's records call it */
 	u32 left_task; /* the one before, which may be dead */
@@ -276,6 +277,7 @@ static inline void cpu_note_switch(struct replay *replay, struct cpu_state *cpu,
 {
 	cpu->left_task = left_task;
 	cpu->left_tid = left_task == NO_TASK ? NO_TID : left_tid;
+	cpu->previous_switch_step = cpu->last_switch_step;
 	cpu->last_switch_step = replay->at.steps;
 	if (unlikely(!cpu->first_switch_step))
 		cpu->first_switch_step = replay->at.steps;

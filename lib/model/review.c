@@ -37,7 +37,7 @@ static bool is_at_edge(const struct replay *replay, struct step_range steady,
 		return false;
 	if (track->kind == TRACK_CPU) {
 		steady.from = replay->cpus.at[track->id].first_switch_step;
-		steady.to = replay->cpus.at[track->id].last_switch_step;
+		steady.to = replay->cpus.at[track->id].previous_switch_step;
 	}
 	return correction->from_step < MIN(steady.from, longest) ||
 	       correction->to_step > MAX(steady.to, replay->at.steps - longest);

@@ -115,8 +115,13 @@ void text_omitted_cpus(struct text *text, const struct model *model)
 	bool several = CPU_COUNT(cpus) > 1;
 	char *list = cpulist_format(cpus);
 
-	text_printf(text, "CPU%s %s %s not recorded", several ? "s" : "", list,
-		    several ? "were" : "was");
+	text_printf(text, "CPU%s %s ", several ? "s" : "", list);
+	if (tracer_of(model))
+		text_printf(text,
+			    "%s no events, and may not have been recorded",
+			    several ? "have" : "has");
+	else
+		text_printf(text, "%s not recorded", several ? "were" : "was");
 	free(list);
 }
 
@@ -152,7 +157,7 @@ bool text_omission(struct text *text, const struct model *model,
 		text_omitted_cpus(text, model);
 		text_printf(
 			text,
-			", so the tasks that ran there and the wake-ups made there are missing. %s",
+			". Any task that ran there, and any wake-up made there, is missing. %s",
 			tracer_of(model) ?
 				tracer_of(model)->all_cpus :
 				"Run rtmond without -p, or name more CPUs in it.");
