@@ -27,12 +27,15 @@ story='phase("rounds") | map(
 	elif .event == "TSTAMP_EV_WAKING" and .tid == fact.sleeper then "self"
 	else .event[10:] | ascii_downcase end) | join(" ")'
 
-# happens NAME WORDS...: the story has each of these.
-happens() {
-	local words
+# Until Linux 5.18 a switch shows the state that the waker has set by then.
+raced='waking (sleeping|runnable) in'
 
-	for words in "${@:2}"; do
-		expect "$1" "$story | contains(\"$words\")" true
+# happens NAME REGEX...: each matches somewhere in the story.
+happens() {
+	local pattern
+
+	for pattern in "${@:2}"; do
+		expect "$1" "$story | test(\"$pattern\")" true
 	done
 }
 
@@ -64,12 +67,12 @@ states_are_true() {
 }
 
 check_a_wakeup_ends_in_place_or_after_the_switch() {
-	happens futex 'waking woken nap sleeping' 'waking sleeping in'
+	happens futex 'waking woken nap sleeping' "$raced"
 	states_are_true futex 200
 }
 
 check_a_signal_does_too() {
-	happens signal 'waking woken nap sleeping' 'waking sleeping in'
+	happens signal 'waking woken nap sleeping' "$raced"
 	states_are_true signal 200
 }
 

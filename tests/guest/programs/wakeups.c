@@ -17,7 +17,7 @@
 
 static long long first_round;
 static pid_t sleeper;
-static atomic_int posted, napping;
+static atomic_int posted, woken, napping;
 
 static long long start_of(int round)
 {
@@ -68,6 +68,7 @@ static void *wake_each_round(void *wake)
 		sleep_until(start_of(round) + round * STEP_NS);
 		posted = round + 1;
 		((void (*)(void))wake)();
+		woken = round + 1;
 	}
 	return NULL;
 }
@@ -84,6 +85,9 @@ static void be_woken(void (*wake)(void))
 		while (posted <= round)
 			syscall(SYS_futex, &posted, FUTEX_WAIT_PRIVATE, round,
 				&limit);
+		/* A wake-up that is still under way would cut the nap short. */
+		while (woken <= round)
+			relax();
 		nap(ROUND_NS / 2);
 	}
 	pthread_join(waker, NULL);
