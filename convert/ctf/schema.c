@@ -17,6 +17,7 @@ const struct ctf_fact ctf_facts[] = {
 	{ "unended", "rtmon_unended" },
 	{ "woken", "rtmon_woken" },
 	{ "tracer", "rtmon_tracer" },
+	{ "late_wakings", "rtmon_late_wakings" },
 	{ "filtered", "rtmon_filtered" },
 	{ "losses_unknown", "rtmon_losses_unknown" },
 	{ "redacted", "rtmon_redacted" },

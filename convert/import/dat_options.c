@@ -79,10 +79,10 @@ static void take_clock(struct dat_options *options, const char *text)
 		sscanf(text, "[%31[^]]", options->clock);
 }
 
-static bool is_positive(const char *text, const char *label)
+static u64 number_after(const char *text, const char *label)
 {
 	text = strstr(text, label);
-	return text && strtoull(text + strlen(label), NULL, 10);
+	return text ? strtoull(text + strlen(label), NULL, 10) : 0;
 }
 
 /* @text names an instance, or has the statistics of one of its CPUs. */
@@ -91,15 +91,17 @@ static void take_statistics(struct dat_options *options, const char *text)
 	const char *label = "\nBuffer: ", *now = strstr(text, "now ts:");
 	const char *name = has_prefix(text, label) ? text + strlen(label) : "";
 	struct dat_instance *instance;
-	u64 whole, us;
+	u64 cpu = number_after(text, "CPU:"), whole, us;
 	int parts;
 
 	if (*name || !options->instances.count)
 		*array_push(&options->instances) = (struct dat_instance){ must(
 			strndup(name, strcspn(name, "\n"))) };
 	instance = &options->instances.at[options->instances.count - 1];
-	instance->has_events |= is_positive(text, "entries:") ||
-				is_positive(text, "read events:");
+	instance->has_events |= number_after(text, "entries:") ||
+				number_after(text, "read events:");
+	if (cpu < MAX_CPUS)
+		options->dropped[cpu] += number_after(text, "dropped events:");
 	if (!now || instance->has_now)
 		return;
 	parts = sscanf(now, "now ts: %" SCNu64 ".%" SCNu64, &whole, &us);

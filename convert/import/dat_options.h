@@ -4,6 +4,7 @@
 #define CONVERT_IMPORT_DAT_OPTIONS_H
 
 #include "lib/base/alloc.h"
+#include "lib/base/cpulist.h"
 
 #define DAT_MAGIC "\x17\x08\x44tracing"
 
@@ -24,6 +25,8 @@ struct dat_options {
 	bool is_synced; /* a guest's times are moved to its host's clock */
 	bool follows_tasks; /* it has the memory maps of the tasks of -F or -P */
 	ARRAY(struct dat_instance) instances;
+	/* Events that found a buffer full that may not be overwritten, by CPU. */
+	u64 dropped[MAX_CPUS];
 };
 
 /* What a damaged file does not give stays zero. */

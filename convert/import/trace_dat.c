@@ -187,6 +187,18 @@ static void learn_machine(struct log_builder *builder, struct tep_handle *tep)
 	log_builder_expect_cpus(builder, tep_get_cpus(tep));
 }
 
+/* The kernel does not mark where it dropped these, but a full buffer stays full. */
+static void take_dropped(struct dat_reader *reader)
+{
+	struct translator *translator = reader->builder.translator;
+
+	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
+		if (reader->options.dropped[cpu] && translator->last_ns)
+			translator_lose(translator, cpu,
+					reader->options.dropped[cpu], 0,
+					translator->last_ns);
+}
+
 static int read_buffers(struct dat_reader *reader, struct error *err)
 {
 	struct log_builder *builder = &reader->builder;
@@ -201,6 +213,7 @@ static int read_buffers(struct dat_reader *reader, struct error *err)
 	tracecmd_iterate_events_multi(reader->buffers.at,
 				      (int)reader->buffers.count, take_record,
 				      reader);
+	take_dropped(reader);
 	if (reader->bad_records)
 		import_flaw(builder->import,
 			    "has %" PRIu64 " record%s that cannot be read",

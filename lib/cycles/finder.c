@@ -195,6 +195,10 @@ static void release(struct cycle_finder *finder, struct loop *loop,
 		.unwoken = sleep->time_unknown,
 	};
 
+	/* Without a fork or an exec, a rise to real time is the sign of start-up. */
+	if (unlikely(loop->wakes == 1) && !loop->realtime_wakes &&
+	    loop->prio != UNKNOWN_8 && prio_is_realtime(resumption->prio))
+		loop->starting = true;
 	cycle_finder_close(finder, loop, sleep->from_ns, ENDS_ASLEEP);
 	if (unlikely(loop->signalled_ns != NO_TIME) && seen)
 		allow_for_signal(finder, loop, sleep, &next);
@@ -299,7 +303,7 @@ void cycle_finder_resume(struct cycle_finder *finder,
 		cycle_finder_candidate(finder, CYCLE_BY_ANY_SLEEP,
 				       prio_is_realtime(resumption->prio)),
 		resumption);
-	own = sleep->may_be_remote ?
+	own = sleep->may_be_remote && !sleep->context_unknown ?
 		      cycle_finder_candidate(finder, CYCLE_BY_REMOTE, 0) :
 		      NULL;
 	if (own)

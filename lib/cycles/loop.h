@@ -147,6 +147,12 @@ static inline bool loop_is_all_doubted(const struct loop *loop)
 	return loop->doubted == loop->cycles;
 }
 
+/* Whether a late cycle may lie where the log lacks events. */
+static inline bool loop_is_partly_unseen(const struct loop *loop)
+{
+	return loop->unseen_wakes || loop->lost;
+}
+
 static inline bool loop_is_timed(const struct loop *loop)
 {
 	return 10 * loop->timed_wakes > 9 * loop->wakes;

@@ -201,6 +201,8 @@ static bool take_losses(struct cycle_scan *scan, const struct step *step,
 		track = model_track(scan->model, change->track);
 		now = replay_state(scan->replay, change->track);
 		if (track->kind != TRACK_TASK ||
+		    (is_lost(now.activity, now.who) &&
+		     replay_has_cpu(scan->replay, track->id)) ||
 		    (lasting && !is_lost(now.activity, now.who)))
 			continue;
 		cycle_finder_lose(finder_of(scan, track->id));

@@ -179,7 +179,10 @@ static void check_wakeup(struct sleeps *sleeps, struct waking_cpu *cpu,
 	struct state before = ended_state(sleeps, event);
 
 	unseen_wakeups_take_switch(cpu, event);
-	if (before.activity != ACT_UNKNOWN || before.who == NO_WHO)
+	/* With every correction made, only a skewed clock leaves a sleep unended. */
+	if (!state_may_be_asleep(before) ||
+	    (before.activity != ACT_UNKNOWN &&
+	     !model_omits(sleeps->model, OMITS_CORRECTIONS)))
 		return;
 	wake_unseen(sleeps, event,
 		    unseen_wakeups_earliest(cpu, record->next_prio,

@@ -6,6 +6,9 @@
 #include "lib/cycles/calls.h"
 #include "lib/model/replay.h"
 
+/* What comes later than this after an interrupt or a timer is not its tail. */
+#define INTERRUPT_TAIL_NS (100 * NSEC_PER_USEC)
+
 enum waker {
 	BY_NOTHING_YET,
 	BY_TASK,

@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* What comes later than this after an interrupt or a timer is not its tail. */
-#define INTERRUPT_TAIL_NS (100 * NSEC_PER_USEC)
-
 enum timer_kind { TIMER_NEW, TIMER_OWN, TIMER_DEADLINE, TIMER_HOUSEKEEPING };
 
 /* The tick wakes tasks too, but none of them asked for it. */

@@ -48,14 +48,16 @@ struct cpu_opening {
 
 /*
  * What a task's or a CPU's track shows from one step on, in place of the state
- * that the event at another step contradicts.  A CPU's is always unknown.
+ * that the event at another step contradicts.  A CPU's is always unknown, and
+ * its @activity is ACT_INTERRUPT if only its interrupts are in doubt.
  */
 struct correction {
 	u64 from_step;
 	u64 to_step;
 	u32 track;
 	s16 cpu; /* a task's "who" */
-	u8 activity;
+	u8 activity : 7;
+	bool is_open : 1; /* it lasts to the end of the log */
 	u8 kind; /* enum contradiction, or NO_CONTRADICTION */
 };
 
@@ -100,7 +102,7 @@ struct model {
 	u64 reviewed_step;
 	const struct replay *reviewer; /* of that step */
 	u64 uncorrected[CONTRADICTION_KINDS];
-	cpu_set_t awaited_cpus; /* that had no record when a task was ready for them */
+	cpu_set_t awaited_cpus; /* that had no record when a task was sent to them */
 	u32 cpu_tracks[MAX_CPUS]; /* TRACK_NO_CPU's, 0, until there is one */
 	struct map last_holders; /* by tid */
 	struct map track_numbers;

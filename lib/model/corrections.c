@@ -73,11 +73,15 @@ static void correct_cpu(struct replay *replay, struct cpu_state *cpu,
 {
 	/* That exit, like the others, had an entry that the tracer leaves out. */
 	if (correction->kind == NO_CONTRADICTION &&
+	    correction->activity == ACT_INTERRUPT &&
 	    model_omits(replay->model, OMITS_INTERRUPT_ENTRIES))
 		return;
 	cpu->unknown_until_step =
-		MAX(cpu->unknown_until_step, correction->to_step);
-	if (cpu->task != NO_TASK && correction->kind == MISSED_SWITCH)
+		correction->is_open ?
+			UINT64_MAX :
+			MAX(cpu->unknown_until_step, correction->to_step);
+	cpu->hides_task |= correction->activity != ACT_INTERRUPT;
+	if (cpu->task != NO_TASK && cpu->hides_task)
 		lanes_lose(replay, cpu->task, KERNEL_LANES);
 	cpu_update_tracks(replay, cpu);
 }

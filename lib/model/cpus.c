@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Which task each CPU has: at the start, without a switch, and across a loss. */
+#include "lib/base/prefix.h"
 #include "lib/model/machine.h"
 
 struct cpu_state *cpu_get(struct replay *replay, int number)
@@ -54,6 +55,7 @@ void cpu_update_tracks(struct replay *replay, struct cpu_state *cpu)
 		show_unknown(replay, cpu);
 		return;
 	}
+	cpu->hides_task = false;
 	update_interrupt_tracks(replay, cpu, cpu->depth);
 	if (unlikely(cpu->task == NO_TASK || !replay->scheduling)) {
 		set_track(replay, cpu->track,
@@ -115,18 +117,43 @@ static void drop_task(struct replay *replay, struct cpu_state *cpu)
 		task_set_unknown(replay, id);
 }
 
-void cpu_contradict(struct replay *replay, struct cpu_state *cpu)
+void cpu_contradict(struct replay *replay, struct cpu_state *cpu,
+		    enum contradiction kind)
 {
 	corrections_add(replay,
 			(struct correction){ .from_step = cpu->certain_step,
 					     .track = cpu->track,
-					     .kind = MISSED_SWITCH });
+					     .kind = kind });
 	task_mark_doubt(replay, &replay->tasks.at[cpu->task]);
 	cpu->left_task = cpu->task;
 	cpu->left_tid = cpu->tid;
+	cpu->left_by_exec = false;
 	cpu->depth = 0;
 	drop_task(replay, cpu);
 	cpu_update_tracks(replay, cpu);
+}
+
+/* Tracepoints fall silent while its stopper thread takes a CPU offline. */
+static bool went_offline(const struct replay *replay,
+			 const struct cpu_state *cpu)
+{
+	const char *name =
+		model_task_name(replay->model, cpu->task, replay->at.ns);
+
+	return name && has_prefix(name, "migration/");
+}
+
+/* Without pids, a thread's exec looks like a new task with a dead one's tid. */
+static bool may_be_exec(const struct replay *replay,
+			const struct cpu_state *cpu, u32 id)
+{
+	const struct task_state *thread = &replay->tasks.at[cpu->task];
+
+	return thread->pid == NO_TID && !thread->kernel &&
+	       id + 1 == replay->tasks.count &&
+	       model_task(replay->model, id)->first_ns == replay->at.ns &&
+	       catalog_last_holder(replay->model, replay->tasks.at[id].tid,
+				   id) != NO_TASK;
 }
 
 void cpu_find_task(struct replay *replay, struct cpu_state *cpu, u32 task)
@@ -142,7 +169,12 @@ void cpu_find_task(struct replay *replay, struct cpu_state *cpu, u32 task)
 	}
 	if (replay->scheduling) {
 		if (cpu->task != NO_TASK)
-			cpu_contradict(replay, cpu);
+			cpu_contradict(replay, cpu,
+				       went_offline(replay, cpu) ||
+						       may_be_exec(replay, cpu,
+								   task) ?
+					       NO_CONTRADICTION :
+					       MISSED_SWITCH);
 		task_contradict(replay, task, NO_CONTRADICTION);
 	}
 	drop_task(replay, cpu);
@@ -184,6 +216,7 @@ void replay_on_cpu_offline(struct replay *replay)
 	    !replay->cpus.at[event->target_cpu].track)
 		return;
 	cpu = &replay->cpus.at[event->target_cpu];
+	cpu->left_tid = NO_TID;
 	cpu->depth = 0;
 	drop_task(replay, cpu);
 	cpu_update_tracks(replay, cpu);

@@ -28,6 +28,13 @@ static bool left_early(const struct replay *replay, const struct cpu_state *cpu,
 					CLOCK_SKEW_NS;
 }
 
+/* Whether @tid is a leader that another thread's exec replaced before it had left. */
+static bool left_dead(const struct cpu_state *cpu, u32 tid)
+{
+	return tid == cpu->left_tid && tid != NO_TID && cpu->task == NO_TASK &&
+	       cpu->left_by_exec;
+}
+
 /* An exec waits for the leader to exit, so a living leader was switched to. */
 static bool leader_lives(struct replay *replay, u32 tid)
 {
@@ -72,7 +79,8 @@ static bool names_left_task(struct replay *replay, const struct cpu_state *cpu,
 			    const struct rec_context *context)
 {
 	if (!is_leaving(cpu, context->tid) &&
-	    !left_early(replay, cpu, context->tid))
+	    !left_early(replay, cpu, context->tid) &&
+	    !left_dead(cpu, context->tid))
 		return false;
 	if (!context->tid)
 		return true;
@@ -138,7 +146,8 @@ u32 cpu_take_tid(struct replay *replay, struct cpu_state *cpu,
 	if (in_nmi(replay, cpu, record) || cpu_is_still_lost(replay, cpu))
 		return record->tid ? task_living_or_dead(replay, record->tid) :
 				     cpu->idle_task;
-	if (is_leaving(cpu, record->tid) && can_follow_switch(record->id))
+	if ((is_leaving(cpu, record->tid) && can_follow_switch(record->id)) ||
+	    left_dead(cpu, record->tid))
 		return cpu->left_task;
 	if (left_early(replay, cpu, record->tid)) {
 		task_excuse_skew(replay, &replay->tasks.at[cpu->left_task]);

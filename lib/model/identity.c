@@ -280,6 +280,13 @@ void task_take_tid(struct replay *replay, u32 id, u32 tid)
 	u32 leader = map_get(&replay->tids, tid), ns_tid = 0;
 
 	if (leader != NO_TASK) {
+		s16 cpu = replay->tasks.at[leader].cpu;
+
+		if (cpu != NO_CPU) {
+			replay->cpus.at[cpu].left_task = leader;
+			replay->cpus.at[cpu].left_tid = tid;
+			replay->cpus.at[cpu].left_by_exec = true;
+		}
 		ns_tid = replay->tasks.at[leader].ns_tid;
 		task_retire(replay, leader);
 	}
@@ -291,22 +298,6 @@ void task_take_tid(struct replay *replay, u32 id, u32 tid)
 	task_enter_maps(replay, id);
 	if (replay_is_furthest(replay))
 		catalog_give_tid(replay->model, id, tid, replay->at.ns);
-}
-
-/*
- * If its process was not known, a thread that took its leader's tid seemed to
- * give way to a new task with no switch.  The exec shows that none was missed.
- */
-void task_take_exec(struct replay *replay, u32 id, u32 old_tid)
-{
-	u32 old = map_get(&replay->tids, old_tid);
-
-	if (old == NO_TASK || old == id || replay->tasks.at[old].cpu != NO_CPU)
-		return;
-	if (replay->tasks.at[old].doubted_step)
-		corrections_withdraw(replay,
-				     replay->tasks.at[old].doubted_step);
-	task_retire(replay, old);
 }
 
 /* The tid that a program claims counts only if that thread is in its process. */

@@ -69,6 +69,7 @@ static void correct_cpu(struct replay *replay, const struct cpu_state *cpu,
 		corrections_add(replay,
 				(struct correction){ .from_step = step,
 						     .track = cpu->track,
+						     .activity = ACT_INTERRUPT,
 						     .kind = kind });
 }
 
@@ -95,12 +96,13 @@ void interrupts_leave_above(struct replay *replay, struct cpu_state *cpu,
 	cpu_update_tracks(replay, cpu);
 }
 
-/* PREEMPT_RT switches inside softirqs, but no kernel does so inside a hardirq. */
+/* On PREEMPT_RT a softirq can be preempted, or block on a lock.  A hardirq cannot. */
 void interrupts_leave_at_switch(struct replay *replay, struct cpu_state *cpu,
-				struct task_state *task)
+				struct task_state *task, u8 state)
 {
-	while (cpu->depth &&
-	       cpu->interrupts[cpu->depth - 1].nesting > NESTING_SOFTIRQ)
+	u8 nesting = state == STATE_SLEEPING ? NESTING_TASK : NESTING_SOFTIRQ;
+
+	while (cpu->depth && cpu->interrupts[cpu->depth - 1].nesting > nesting)
 		leave_unseen(replay, cpu);
 	if (cpu->depth)
 		task->softirq = cpu->interrupts[0];

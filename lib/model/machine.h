@@ -21,6 +21,7 @@ struct open_interrupt {
 struct cpu_state {
 	s64 lost_until_ns;
 	u64 certain_step; /* of the last record that showed its task */
+	s64 certain_ns; /* of the last such event */
 	u64 task_step; /* since which it has had that task */
 	u64 unknown_until_step; /* by a correction */
 	/* Each of these is 0 until there is such a record. */
@@ -36,6 +37,8 @@ struct cpu_state {
 	u32 track; /* 0 until the CPU is first met */
 	u32 shown_irq; /* the innermost interrupt's track, or NO_TRACK */
 	bool lost;
+	bool left_by_exec; /* @left_task is a replaced leader, yet to switch */
+	bool hides_task; /* that correction is of its task, and not of an interrupt */
 	u8 depth;
 	u8 flagged; /* the nesting that a NESTING note gives the next event */
 	u8 unentered; /* exits that had no entry */
@@ -58,7 +61,7 @@ struct task_state {
 	/* The last contradiction about it, which the next events may explain. */
 	u64 doubted_step;
 	s64 doubted_ns;
-	s64 ready_ns; /* since when, across migrations */
+	s64 ready_ns; /* since when, across migrations; or when @being_woken */
 	s64 dispatched_ns; /* last, by a frame scheduler */
 	/* On PREEMPT_RT, a task can be switched out in a softirq. */
 	struct open_interrupt softirq;
@@ -77,6 +80,7 @@ struct task_state {
 	u8 prio;
 	u8 policy;
 	bool being_woken; /* by another CPU, while still on its own */
+	bool woken_twice; /* in that way, with no event on its CPU since @ready_ns */
 	bool awaits_woken; /* since its last WAKING */
 	bool live;
 	bool kernel;
@@ -115,6 +119,7 @@ struct replay_position {
 	s64 ns;
 	u64 steps; /* records and notes taken */
 	u64 seq;
+	u64 switches;
 	u64 first_wakeup_step; /* or 0 */
 	u64 last_wakeup_step;
 	u64 correction_due_step;
@@ -203,7 +208,7 @@ void corrections_sort(struct model *model);
 /* Applies those that begin at the present step. */
 void corrections_apply(struct replay *replay);
 
-/* Remembers a contradiction at this step, for task_excuse_skew() or an exec. */
+/* Remembers a contradiction at this step, for task_excuse_skew(). */
 static inline void task_mark_doubt(struct replay *replay,
 				   struct task_state *task)
 {
@@ -223,8 +228,9 @@ static inline bool task_excuse_skew(struct replay *replay,
 	return true;
 }
 
-/* review.c */
+/* review.c and silent_ends.c, at the end of a log */
 void review_finish(struct replay *replay);
+void review_silent_ends(struct replay *replay);
 
 /* identity.c: which task a tid means.  Any of these may move replay->tasks. */
 u32 task_create(struct replay *replay, u32 tid, s16 idle_cpu);
@@ -239,7 +245,6 @@ void task_enter_maps(struct replay *replay, u32 task);
 void task_take_tid(struct replay *replay, u32 task, u32 tid);
 void task_take_rename(struct replay *replay, u32 task, const char *comm);
 void task_retire(struct replay *replay, u32 task);
-void task_take_exec(struct replay *replay, u32 task, u32 old_tid);
 
 static inline u32 task_living(struct replay *replay, u32 tid)
 {
@@ -256,7 +261,8 @@ void cpus_start(struct replay *replay);
 /* A record shows @task on the CPU, with no switch to it. */
 void cpu_find_task(struct replay *replay, struct cpu_state *cpu, u32 task);
 /* The CPU's task has left it since its last record, and no switch said so. */
-void cpu_contradict(struct replay *replay, struct cpu_state *cpu);
+void cpu_contradict(struct replay *replay, struct cpu_state *cpu,
+		    enum contradiction kind);
 void replay_on_cpu_offline(struct replay *replay);
 void cpu_lose(struct replay *replay, struct cpu_state *cpu, s64 until_ns);
 
@@ -275,6 +281,7 @@ static inline bool cpu_is_still_lost(const struct replay *replay,
 static inline void cpu_note_switch(struct replay *replay, struct cpu_state *cpu,
 				   u32 left_task, u32 left_tid)
 {
+	replay->at.switches++;
 	cpu->left_task = left_task;
 	cpu->left_tid = left_task == NO_TASK ? NO_TID : left_tid;
 	cpu->previous_switch_step = cpu->last_switch_step;
@@ -299,7 +306,7 @@ void replay_take_nesting(struct replay *replay, struct cpu_state *cpu,
 void interrupts_leave_above(struct replay *replay, struct cpu_state *cpu,
 			    u8 nesting);
 void interrupts_leave_at_switch(struct replay *replay, struct cpu_state *cpu,
-				struct task_state *task);
+				struct task_state *task, u8 state);
 u8 label_nesting(const struct model *model, u16 label);
 
 /* scheduler.c */

@@ -109,8 +109,6 @@ static void take_task_event(struct replay *replay, struct event *event)
 		event->other = task_of_fork(replay, event->task, data);
 		break;
 	case EV_EXEC:
-		task_take_exec(replay, event->task,
-			       ((const struct rec_exec *)data)->old_tid);
 		lanes_close(replay, event->task, false);
 		break;
 	case EV_EXIT:
@@ -188,6 +186,7 @@ static inline void take_kernel_event(struct replay *replay, struct event *event)
 	const struct rec_intrentry *interrupt = record->data;
 	struct cpu_state *cpu = &replay->cpus.at[record->cpu];
 
+	cpu->certain_ns = record->ns;
 	if (likely(record->tid == cpu->tid)) {
 		set_event_task(replay, event, cpu->task);
 		cpu->certain_step = replay->at.steps;
@@ -336,6 +335,13 @@ struct state replay_state(const struct replay *replay, u32 track)
 {
 	return track < replay->tracks.count ? replay->tracks.at[track] :
 					      (struct state){ .who = NO_WHO };
+}
+
+bool replay_has_cpu(const struct replay *replay, u32 task)
+{
+	s16 cpu = replay->tasks.at[task].cpu;
+
+	return cpu != NO_CPU && !replay->cpus.at[cpu].hides_task;
 }
 
 u8 replay_prio(const struct replay *replay, u32 task)

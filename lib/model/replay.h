@@ -57,6 +57,8 @@ const struct step *replay_step(const struct replay *replay);
 
 /* After the last step.  At the end, states hold until model_end_ns(). */
 struct state replay_state(const struct replay *replay, u32 track);
+/* Whether the task surely has a CPU, though it may be under an unseen interrupt. */
+bool replay_has_cpu(const struct replay *replay, u32 task);
 /* The last seen, as in RECORD_PRIO() and with any boost; or UNKNOWN_8. */
 u8 replay_prio(const struct replay *replay, u32 task);
 u8 replay_policy(const struct replay *replay, u32 task);

@@ -5,6 +5,9 @@
 /* Starting and stopping each take less than one in this many of a log's events. */
 #define EDGE_SHARE 10
 
+/* A filter misses more than one switch in this many.  Fewer are small losses. */
+#define FILTER_SHARE 1000
+
 /* The steps in which a tracer was surely recording all that it ever does. */
 struct step_range {
 	u64 from;
@@ -35,6 +38,8 @@ static bool is_at_edge(const struct replay *replay, struct step_range steady,
 
 	if (!replay->model->imported || !replay->at.first_wakeup_step)
 		return false;
+	if (correction->is_open)
+		return correction->from_step > replay->at.steps - longest;
 	if (track->kind == TRACK_CPU) {
 		steady.from = replay->cpus.at[track->id].first_switch_step;
 		steady.to = replay->cpus.at[track->id].previous_switch_step;
@@ -97,26 +102,28 @@ static bool find_omitted_cpus(const struct replay *replay,
 			       CPU_ISSET(cpu, &model->awaited_cpus);
 	}
 	if (!unexplained && !log_fact(model->log, "filtered") &&
-	    review->has_wakeups && !model_contradictions(model))
+	    review->has_wakeups && !review->contradictions[MISSED_SWITCH] &&
+	    !review->contradictions[MISSED_RUN])
 		CPU_ZERO(&review->omitted_cpus);
 	return unexplained && CPU_COUNT(&review->omitted_cpus);
 }
 
 /* rtmond has no filter, so a contradiction in its log says nothing of other times. */
-static bool was_filtered(const struct model *model, const struct review *review,
-			 bool shows_omitted_cpus)
+static bool was_filtered(const struct replay *replay, bool shows_omitted_cpus)
 {
+	const struct model *model = replay->model;
+	u64 missed = model->review.contradictions[MISSED_SWITCH];
+
 	if (!model->imported)
 		return false;
-	if (review->contradictions[MISSED_SWITCH])
+	if (!shows_omitted_cpus && log_fact(model->log, "filtered"))
 		return true;
-	return !shows_omitted_cpus && (review->contradictions[MISSED_RUN] ||
-				       log_fact(model->log, "filtered"));
+	if (!shows_omitted_cpus)
+		missed += model->review.contradictions[MISSED_RUN];
+	return missed > replay->at.switches / FILTER_SHARE;
 }
 
-static unsigned int find_omissions(const struct model *model,
-				   const struct review *review,
-				   bool shows_omitted_cpus)
+static void find_omissions(const struct replay *replay, struct review *review)
 {
 	static const unsigned int shown_by[CONTRADICTION_KINDS] = {
 		[MISSED_WAKEUP] = OMITS_WAKEUPS,
@@ -124,22 +131,22 @@ static unsigned int find_omissions(const struct model *model,
 		[MISSED_EXIT] = OMITS_INTERRUPT_EXITS,
 		[MISSED_ENTRY] = OMITS_INTERRUPT_ENTRIES,
 	};
-	unsigned int omissions = 0;
+	const struct model *model = replay->model;
 
 	for (int kind = 0; model->imported && kind < CONTRADICTION_KINDS;
 	     kind++)
 		if (review->contradictions[kind])
-			omissions |= shown_by[kind];
+			review->omissions |= shown_by[kind];
 	if (!model_has_class(model, CLASS_TASK))
-		return omissions;
+		return;
 	if (model->imported && !review->has_wakeups)
-		omissions |= OMITS_WAKEUPS;
+		review->omissions |= OMITS_WAKEUPS;
+	if (was_filtered(replay, find_omitted_cpus(replay, review)))
+		review->omissions |= OMITS_SWITCHES;
 	if (CPU_COUNT(&review->omitted_cpus))
-		omissions |= OMITS_CPUS;
-	if (was_filtered(model, review, shows_omitted_cpus) ||
-	    model->corrections.count == CORRECTION_LIMIT)
-		omissions |= OMITS_SWITCHES;
-	return omissions;
+		review->omissions |= OMITS_CPUS;
+	if (model->corrections.count == CORRECTION_LIMIT)
+		review->omissions |= OMITS_CORRECTIONS;
 }
 
 void review_finish(struct replay *replay)
@@ -149,10 +156,11 @@ void review_finish(struct replay *replay)
 
 	if (review->done)
 		return;
+	if (model->imported)
+		review_silent_ends(replay);
 	review->has_wakeups = replay->at.first_wakeup_step;
 	count_contradictions(replay, review);
-	review->omissions = find_omissions(model, review,
-					   find_omitted_cpus(replay, review));
+	find_omissions(replay, review);
 	corrections_sort(model);
 	review->revises = model->corrections.count ||
 			  review->contradictions[MISSED_EXIT] ||
@@ -200,14 +208,14 @@ bool model_infers(const struct model *model, enum activity activity)
 	case ACT_KERNEL:
 	case ACT_INTERRUPT:
 		return model_omits(model,
-				   OMITS_SWITCHES | OMITS_INTERRUPT_HALVES);
+				   OMITS_ANY_STATE | OMITS_INTERRUPT_HALVES);
 	case ACT_READY:
-		return model_omits(model, OMITS_SWITCHES | OMITS_CPUS);
+		return model_omits(model, OMITS_ANY_STATE | OMITS_CPUS);
 	case ACT_BLOCKED:
 	case ACT_IO:
 	case ACT_STOPPED:
-		return model_omits(model,
-				   OMITS_SWITCHES | OMITS_CPUS | OMITS_WAKEUPS);
+		return model_omits(model, OMITS_ANY_STATE | OMITS_CPUS |
+						  OMITS_WAKEUPS);
 	default:
 		return false;
 	}

@@ -29,8 +29,10 @@ enum omission {
 	OMITS_MIGRATIONS = 1 << 3,
 	OMITS_INTERRUPT_EXITS = 1 << 4,
 	OMITS_INTERRUPT_ENTRIES = 1 << 5,
+	OMITS_CORRECTIONS = 1 << 6, /* it needs more than can be kept */
 };
 
+#define OMITS_ANY_STATE (OMITS_SWITCHES | OMITS_CORRECTIONS)
 #define OMITS_INTERRUPT_HALVES (OMITS_INTERRUPT_EXITS | OMITS_INTERRUPT_ENTRIES)
 
 /* It is all zeros until a replay has reached the end of a log that has ended. */
@@ -40,6 +42,8 @@ struct review {
 	u64 at_edges;
 	unsigned int omissions;
 	cpu_set_t omitted_cpus;
+	/* In an import, each CPU's last event.  Its tracer may have stopped there. */
+	s64 last_event_ns[MAX_CPUS];
 	bool has_wakeups;
 	bool revises; /* later replays differ from the first */
 	bool done;
@@ -52,6 +56,9 @@ const struct review *model_get_review(const struct model *model);
  * at replay_is_outdated().  A whole recording of the module's needs none.
  */
 void model_review(struct model *model);
+
+/* Whether nothing shows that @cpu was still being recorded after @ns. */
+bool model_cpu_has_ended(const struct model *model, int cpu, s64 ns);
 
 u64 model_contradictions(const struct model *model);
 

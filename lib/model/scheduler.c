@@ -54,7 +54,8 @@ static void switch_out(struct replay *replay, struct cpu_state *cpu,
 	task_set_priority(replay, id, record->prev_prio, UNKNOWN_8);
 	task->cpu = NO_CPU;
 	if (unlikely(cpu->depth))
-		interrupts_leave_at_switch(replay, cpu, task);
+		interrupts_leave_at_switch(replay, cpu, task,
+					   record->prev_state);
 
 	if (!task->tid)
 		set_track(replay, task->track, ACT_NONE, NO_WHO);

@@ -32,7 +32,8 @@ void task_contradict(struct replay *replay, u32 id, enum contradiction kind)
 	const struct task_state *task = &replay->tasks.at[id];
 
 	if (task->cpu != NO_CPU)
-		cpu_contradict(replay, &replay->cpus.at[task->cpu]);
+		cpu_contradict(replay, &replay->cpus.at[task->cpu],
+			       MISSED_SWITCH);
 	else if (task->evidence != EVIDENCE_NONE &&
 		 task->evidence != EVIDENCE_OUT_OF_SIGHT)
 		task_correct(replay, task, kind, ACT_UNKNOWN, NO_WHO);
@@ -40,13 +41,10 @@ void task_contradict(struct replay *replay, u32 id, enum contradiction kind)
 
 bool cpu_is_recorded(const struct replay *replay, u32 cpu)
 {
-	struct model *model = replay->model;
+	const struct model *model = replay->model;
 
 	if (cpu_has_records(replay, cpu))
 		return true;
-	if (cpu >= MAX_CPUS)
-		return false;
-	CPU_SET(cpu, &model->awaited_cpus);
 	return cpu < replay->cpus.count && replay->cpus.at[cpu].track &&
 	       !(replay->at.revised &&
 		 CPU_ISSET(cpu, &model->review.omitted_cpus));
@@ -62,8 +60,10 @@ bool task_leaves_sight(struct replay *replay, u32 id, u32 cpu)
 	    (task->activity != ACT_READY || cpu_is_recorded(replay, cpu)))
 		return false;
 	task_set_unknown(replay, id);
-	if (!is_blind)
+	if (!is_blind) {
 		task->evidence = EVIDENCE_OUT_OF_SIGHT;
+		task->ready_cpu = (s16)cpu;
+	}
 	return true;
 }
 

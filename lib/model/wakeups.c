@@ -2,19 +2,38 @@
 /* What wake-ups and migrations say of a task. */
 #include "lib/model/task_state.h"
 
+/* sched_waking names only a task's last CPU, but other events say where it goes. */
+static void note_awaited(struct replay *replay, u16 cpu)
+{
+	if (unlikely(!cpu_has_records(replay, cpu)) && cpu < MAX_CPUS)
+		CPU_SET(cpu, &replay->model->awaited_cpus);
+}
+
 /* A task that was preempted on its way to sleep can be woken, but only once. */
 static void check_waking(struct replay *replay, struct task_state *task)
 {
-	if (task->evidence == EVIDENCE_RACE)
+	note_awaited(replay, task->ready_cpu);
+	if (task->evidence == EVIDENCE_RACE) {
 		task_correct(replay, task, NO_CONTRADICTION, task->race_sleep,
 			     NO_WHO);
-	else if (task->evidence != EVIDENCE_WAKEUP ||
-		 task_excuse_skew(replay, task) ||
-		 replay->at.ns <= task->ready_ns + CLOCK_SKEW_NS)
-		return;
-	else
+	} else if (task->evidence == EVIDENCE_WAKEUP &&
+		   !task_excuse_skew(replay, task) &&
+		   replay->at.ns > task->ready_ns + CLOCK_SKEW_NS) {
 		task_correct(replay, task, MISSED_RUN, ACT_UNKNOWN, NO_WHO);
+	} else if (task->evidence != EVIDENCE_OUT_OF_SIGHT) {
+		return;
+	}
 	task->evidence = EVIDENCE_NONE;
+}
+
+static void wake_on_cpu(struct replay *replay, struct task_state *task)
+{
+	task->woken_twice = task->being_woken &&
+			    task->ready_ns >
+				    replay->cpus.at[task->cpu].certain_ns;
+	if (!task->woken_twice)
+		task->ready_ns = replay->at.ns;
+	task->being_woken = true;
 }
 
 void replay_on_waking(struct replay *replay, struct cpu_state *cpu)
@@ -37,11 +56,9 @@ void replay_on_waking(struct replay *replay, struct cpu_state *cpu)
 	if (unlikely(task->cpu != NO_CPU)) {
 		if (task->cpu != event->record.cpu &&
 		    !task_excuse_skew(replay, task))
-			task->being_woken = true;
+			wake_on_cpu(replay, task);
 		return;
 	}
-	if (unlikely(task->evidence == EVIDENCE_OUT_OF_SIGHT))
-		task->evidence = EVIDENCE_NONE;
 	if (unlikely(task_is_ready(task)))
 		check_waking(replay, task);
 	task_set_off_cpu(replay, id, ACT_READY, record->target_cpu,
@@ -53,6 +70,7 @@ static void move_ready_task(struct replay *replay, u32 id, u16 cpu)
 {
 	struct task_state *task = &replay->tasks.at[id];
 
+	note_awaited(replay, cpu);
 	if (task->evidence == EVIDENCE_OUT_OF_SIGHT)
 		task->evidence = EVIDENCE_NONE;
 	if (task->evidence == EVIDENCE_NONE || !cpu_is_recorded(replay, cpu)) {

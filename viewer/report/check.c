@@ -19,6 +19,7 @@ struct check {
 	u64 dropped;
 	bool has_uncounted; /* a loss that has no count */
 	u64 undecodable;
+	bool has_hotplug;
 	struct cpu_account cpus[MAX_CPUS];
 	const struct anomalies *anomalies;
 	ARRAY(struct text) problems;
@@ -62,6 +63,7 @@ static void count(struct check *check, const struct event *event)
 	const struct rec_dropped *dropped = record->data;
 
 	check->events += report_has_event(check->report, event);
+	check->has_hotplug |= record->id == EV_CPU_OFFLINE;
 	if (record->id == EV_CLOCKSOURCE) {
 		remark_on_clocksource(check, event);
 	} else if (record->id == EV_UNKNOWN) {
@@ -146,6 +148,10 @@ static void judge_states(struct check *check)
 			" contradiction%s: later events show that it misses ",
 			count == 1 ? "" : "s");
 		text_contradictions(text, model);
+		if (check->has_hotplug)
+			text_add(
+				text,
+				"; the kernel traces nothing on a CPU that is going offline or coming back");
 	}
 	if (at_edges) {
 		text = remark(check);
@@ -185,7 +191,7 @@ static void judge(struct check *check, const struct log_status *status)
 	if (report_hides_losses(check->report))
 		text_add(
 			remark(check),
-			"perf passes on its lost events only with `perf script --show-lost-events`; `perf report --stats` counts them all");
+			"perf may not have passed on all its lost events: `perf report --stats` counts them, and `perf script --show-lost-events` places some");
 	judge_clock(check);
 	judge_states(check);
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++) {

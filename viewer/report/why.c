@@ -34,12 +34,12 @@ static void rank(struct why *why, bool realtime_only)
 		     cycle_scan_is_system_thread(why->scan, task)) ||
 		    (realtime_only && !loop_is_realtime(loop)))
 			continue;
-		*array_push(&why->threads) = (struct ranked){
-			task, loop,
-			doubt_between(options, loop, options->from_ns,
-				      options->to_ns) ||
-				loop_is_partly_omitted(why->scan, loop)
-		};
+		*array_push(&why->threads) =
+			(struct ranked){ task, loop,
+					 doubt_between(options, loop,
+						       options->from_ns,
+						       options->to_ns) ||
+						 loop_is_partly_unseen(loop) };
 	}
 	array_sort(&why->threads, latest_first);
 }

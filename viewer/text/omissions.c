@@ -20,13 +20,13 @@ struct tracer_words {
 
 static const struct tracer_words tracers[] = {
 	{ "ftrace", "echo", " ", " >> set_event",
-	  "Clear set_event_pid and the events' filters, and keep every line.",
+	  "Clear set_event_pid and the events' filters, raise buffer_size_kb, and keep every line.",
 	  "Put every CPU in tracing_cpumask." },
-	{ "trace-cmd", "trace-cmd record", " -e ", "",
-	  "Run trace-cmd record without -P, -F or -f, and report without -F.",
+	{ "trace-cmd", "trace-cmd record ...", " -e ", "",
+	  "Run trace-cmd record without -P, -F or -f, or with a larger -b, and report without -F.",
 	  "Run trace-cmd record without -M, and report without --cpu." },
-	{ "perf", "perf record -a", " -e ", "",
-	  "Run perf record with -a, and without -p, -t or --filter.",
+	{ "perf", "perf record -a ...", " -e ", "",
+	  "Run perf record with -a and without -p, -t or --filter, or with a larger -m.",
 	  "Run perf record with -a, and without -C." },
 	{ "lttng", "lttng enable-event -k ", NULL, "",
 	  "Record without lttng track, and without --filter.",
@@ -149,9 +149,13 @@ bool text_omission(struct text *text, const struct model *model,
 	case OMITS_SWITCHES:
 		text_printf(
 			text,
-			"The trace is filtered, or misses switches, so its states are unknown or inferred. %s",
-			tracer_of(model) ? tracer_of(model)->all_tasks :
-					   "Record it again.");
+			"The trace misses switches, by a filter or an uncounted loss, so its states are unknown or inferred. %s",
+			tracer_of(model)->all_tasks);
+		break;
+	case OMITS_CORRECTIONS:
+		text_add(
+			text,
+			"The log has more contradictions than can be corrected, so its states are inferred. Cut it with `rtview convert --from S --to S`.");
 		break;
 	case OMITS_CPUS:
 		text_omitted_cpus(text, model);
@@ -196,6 +200,8 @@ static const char *omission_name(enum omission omission)
 		return "wakeups";
 	case OMITS_MIGRATIONS:
 		return "migrations";
+	case OMITS_CORRECTIONS:
+		return "corrections";
 	case OMITS_INTERRUPT_EXITS:
 		return "interrupt_exits";
 	case OMITS_INTERRUPT_ENTRIES:

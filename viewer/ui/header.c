@@ -53,7 +53,7 @@ static void draw_health(struct view *view, struct pen *pen)
 			   status->damaged_chunks == 1 ? "" : "s");
 	if (status->clock_in_doubt)
 		pen_styled(pen, ALARM, " · clock in doubt");
-	if (model_omits(view->model, OMITS_SWITCHES))
+	if (model_omits(view->model, OMITS_ANY_STATE))
 		pen_styled(pen, ALARM, " · states inferred");
 	if (view->options->flawed ||
 	    log_fact(model_log(view->model), "partial"))

@@ -126,8 +126,8 @@ static bool may_be_interrupt(const struct cpu_history *cpu,
 	return ns > interval_ns(piece) / 2;
 }
 
-static void mark_half_interrupts(struct attribution *attr,
-				 struct interval piece)
+/* In an import, a CPU's silence may hide an interrupt, or the end of its recording. */
+static void mark_silence(struct attribution *attr, struct interval piece)
 {
 	struct finding *leaf = &attr->path[attr->depth - 1];
 	const struct cpu_history *cpu;
@@ -136,7 +136,11 @@ static void mark_half_interrupts(struct attribution *attr,
 	cpu = cpu_of(attr, leaf->cpu);
 	if (cpu && (leaf->is.cause == CAUSE_RUNNING ||
 		    leaf->is.cause == CAUSE_PREEMPTED))
-		leaf->inferred |= may_be_interrupt(cpu, piece);
+		leaf->inferred |=
+			may_be_interrupt(cpu, piece) ||
+			model_cpu_has_ended(attr->history->model, leaf->cpu,
+					    piece.from_ns +
+						    interval_ns(piece) / 2);
 }
 
 void attribution_end(struct attribution *attr, struct interval piece)
@@ -145,7 +149,7 @@ void attribution_end(struct attribution *attr, struct interval piece)
 
 	if (interval_ns(piece) > 0) {
 		name_causes(attr);
-		mark_half_interrupts(attr, piece);
+		mark_silence(attr, piece);
 		parts_add(attr->parts, attr->path, attr->depth, piece, numbers);
 		note_evidence(attr, piece, numbers);
 	}

@@ -167,3 +167,27 @@ void cpu_phases_take_half_interrupt(struct state_history *history,
 	else
 		cpu->after_lone_entry &= event->nesting != NESTING_TASK;
 }
+
+/* Timers that fire close together, with no switch between, are one interrupt's. */
+void cpu_phases_take_bare_timer(struct state_history *history,
+				const struct event *event)
+{
+	struct cpu_history *cpu = &history->cpus.at[event->record.cpu];
+	struct cpu_phase outside = *last_of(&cpu->phases), *inside;
+	s64 ns = event->record.ns, from_ns = cpu->timer_ns;
+
+	cpu->timer_ns = ns;
+	if (outside.from_ns > from_ns || ns - from_ns > INTERRUPT_TAIL_NS) {
+		cpu->timers_began_ns = ns;
+		return;
+	}
+	if (ns <= MAX(from_ns, history->from_ns))
+		return;
+	inside = cpu_phase_at(history, event->record.cpu, from_ns);
+	inside->activity = ACT_INTERRUPT;
+	inside->label = NO_LABEL;
+	inside->began_ns = cpu->timers_began_ns;
+	outside.from_ns = ns;
+	*array_push(&cpu->phases) = outside;
+	history->size++;
+}

@@ -50,6 +50,9 @@ void cpu_phases_take_migration(struct state_history *history,
 void cpu_phases_take_interrupt(struct state_history *history,
 			       const struct event *event);
 
+/* For a timer whose interrupt was not recorded. */
+void cpu_phases_take_bare_timer(struct state_history *history,
+				const struct event *event);
 /* Takes every event of a CPU, in a log that lacks entries or exits. */
 void cpu_phases_take_half_interrupt(struct state_history *history,
 				    const struct event *event);

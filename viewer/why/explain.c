@@ -261,19 +261,6 @@ static void explain(struct explanation *explanation,
 	state_history_free(&history);
 }
 
-bool loop_is_partly_omitted(const struct cycle_scan *scan,
-			    const struct loop *loop)
-{
-	const struct model *model = cycle_scan_model(scan);
-
-	if (cycle_kind_is_marked(loop->kind))
-		return false;
-	return loop->unseen_wakes ||
-	       (loop->lost && !cycle_scan_met_loss(scan) &&
-		(model_contradictions(model) ||
-		 model_omits(model, OMITS_CPUS)));
-}
-
 void explain_cycle(struct explanation *explanation,
 		   const struct cycle_scan *scan, u32 task,
 		   const struct cycle *cycle)
@@ -281,7 +268,7 @@ void explain_cycle(struct explanation *explanation,
 	explanation->is_cycle = true;
 	explanation->cycle = *cycle;
 	explanation->omits_cycles =
-		loop_is_partly_omitted(scan, cycle_scan_loop(scan, task));
+		loop_is_partly_unseen(cycle_scan_loop(scan, task));
 	explanation->untrusted = doubt_of_cycle(
 		cycle_scan_options(scan), cycle_scan_loop(scan, task), cycle);
 	explanation->unusual =

@@ -19,8 +19,7 @@ struct explanation {
 	bool compared; /* @usual has the parts of the median cycle */
 	bool unusual;
 	bool untrusted; /* a wrong clock may have made the whole cycle */
-	/* The log omits wake-ups or whole cycles of the loop, with no loss counted. */
-	bool omits_cycles;
+	bool omits_cycles; /* the log lacks wake-ups or whole cycles of the loop */
 	bool by_excess; /* causes are weighed by their excess over the median */
 
 	/* A doubt of the clock: in the explained time if one is, else elsewhere. */
@@ -46,10 +45,6 @@ void explain_interval(struct explanation *explanation,
 		      const struct cycle_scan *scan, u32 task,
 		      struct interval time);
 void explanation_free(struct explanation *explanation);
-
-/* See @omits_cycles. */
-bool loop_is_partly_omitted(const struct cycle_scan *scan,
-			    const struct loop *loop);
 
 /* Whether a wrong clock or an omission leaves it unknown if a cycle was late. */
 static inline bool explanation_is_open(const struct explanation *explanation)

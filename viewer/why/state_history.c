@@ -31,7 +31,8 @@ static void clear(struct state_history *history)
 		free(cpu->preempted.at);
 		free(cpu->half_interrupts.at);
 		cpu->half_interrupts = (typeof(cpu->half_interrupts)){};
-		cpu->last_event_ns = cpu->after_lone_entry = 0;
+		cpu->last_event_ns = cpu->timer_ns = 0;
+		cpu->after_lone_entry = false;
 		cpu->phases = (typeof(cpu->phases)){};
 		cpu->preempted = (typeof(cpu->preempted)){};
 	}
@@ -317,6 +318,8 @@ static void take_event(struct state_history *history, const struct event *event)
 	if (of_cpu &&
 	    (id == EV_TICK || id == EV_INTRENTRY || id == EV_INTREXIT))
 		cpu_phases_take_interrupt(history, event);
+	else if (of_cpu && id == EV_TIMER && event->label == NO_LABEL)
+		cpu_phases_take_bare_timer(history, event);
 	else if (id == EV_MIGRATE && event->other != NO_TASK)
 		cpu_phases_take_migration(history, event);
 	else if (id == EV_BOOST && event->other != NO_TASK)

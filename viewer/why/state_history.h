@@ -97,6 +97,8 @@ struct cpu_history {
 	ARRAY(struct interval) half_interrupts;
 	s64 last_event_ns;
 	bool after_lone_entry;
+	s64 timer_ns; /* of the last timer outside a recorded interrupt */
+	s64 timers_began_ns; /* of the first in its interrupt */
 	s64 softirq_ns; /* when the last softirq began */
 	s64 switched_ns;
 	/* The last answer of state_history_budget(). */

@@ -175,7 +175,7 @@ static bool is_inferred(const struct attribution *attr,
 {
 	const struct state_history *history = attr->history;
 
-	if (model_omits(history->model, OMITS_SWITCHES))
+	if (model_omits(history->model, OMITS_ANY_STATE))
 		return true;
 	return model_omits(history->model, OMITS_CPUS) &&
 	       phase->activity != ACT_RUNNING &&

@@ -2,10 +2,13 @@
 /* The export says how the log began, so the log is written as it is read. */
 #include "convert/import/ctf/reimport.h"
 
+#include <ctype.h>
+
 #include "lib/ftrace/translator.h"
 #include "lib/log/clocks.h"
 #include "lib/log/rewrite/entry.h"
 #include "lib/log/writer.h"
+#include "convert/import/ctf/cursor.h"
 #include "convert/import/log_builder.h"
 
 struct reimport {
@@ -28,14 +31,27 @@ static u8 level_of(void *arg, const struct rec_label *label)
 	return ((struct reimport *)arg)->reader.level;
 }
 
-/* The export has a stream for each CPU that was recorded. */
+static bool env_cpus(const struct ctf_merge *merge, const char *key,
+		     cpu_set_t *cpus)
+{
+	const char *list = ctf_env_text(merge->traces.primary, key);
+
+	return list && !cpulist_parse(list, cpus, &(struct error){});
+}
+
+/* The export has a stream for each CPU that was recorded, even a silent one. */
 static void check_streams(const struct ctf_merge *merge)
 {
-	const char *list = ctf_env_text(merge->traces.primary, "rtmon_cpus");
 	cpu_set_t recorded;
 
-	if (!list || cpulist_parse(list, &recorded, &(struct error){}) < 0)
+	if (!env_cpus(merge, "rtmon_cpus", &recorded))
 		return;
+	array_for_each(cursor, &merge->cursors) {
+		const char *number = strrchr(ctf_cursor_file(*cursor), '_');
+
+		if (number && isdigit(number[1]))
+			CPU_CLR(strtoul(number + 1, NULL, 10), &recorded);
+	}
 	for_each_cpu(cpu, &recorded)
 		if (!CPU_ISSET(cpu, &merge->cpus))
 			import_flaw(merge->import,
@@ -43,10 +59,26 @@ static void check_streams(const struct ctf_merge *merge)
 				    cpu);
 }
 
+/*
+ * A silent CPU would pass for idle, since the export does not say who had it.  So
+ * only those with events are online, and those that were left out.
+ */
+static char *online_cpus(const struct ctf_merge *merge)
+{
+	cpu_set_t online, recorded;
+
+	if (!env_cpus(merge, "rtmon_online", &online) ||
+	    !env_cpus(merge, "rtmon_cpus", &recorded))
+		return cpulist_format(&merge->cpus);
+	for_each_cpu(cpu, &recorded)
+		CPU_CLR(cpu, &online);
+	CPU_OR(&online, &online, &merge->cpus);
+	return cpulist_format(&online);
+}
+
 static struct log_writer *begin_log(const struct ctf_merge *merge)
 {
-	/* A silent CPU would pass for idle: the export does not say who had it. */
-	char *online = cpulist_format(&merge->cpus);
+	char *online = online_cpus(merge);
 	struct log_writer *writer;
 	struct facts facts = {};
 

@@ -49,6 +49,7 @@ put_timers() {
 #   expiry       another name for the timers' expiries, which then show no rate
 #   multiplier   as from --tsc2nsec, with a shift of 31
 #   section      the label of its data, in place of flyrecord
+#   dropped      how many events found the buffer full
 #   statistics   the text of an option, for each of the instances top and two
 mkdat() {
 	local bytes='\x17\x08\x44tracing6\x00\x00\x08\x00\x10\x00\x00header_page\x00' text
@@ -64,6 +65,7 @@ mkdat() {
 	bytes+='options  \x00'
 	put_option 4 "local [$2] x86-tsc"
 	[[ ! ${multiplier:-} ]] || put_value option "u16/14,u32/16,u32/$multiplier,u32/31,u64/0"
+	[[ ! ${dropped:-} ]] || put_option 2 "CPU: 0 dropped events: $dropped"
 	if [[ ${statistics:-} ]]; then
 		put_option 2 "entries: 16 now ts: ${statistics% *}"
 		put_option 2 $'\nBuffer: two\n'
@@ -137,6 +139,12 @@ test_dat_instances_share_their_events_unless_their_clocks_differ() {
 	statistics='2.000000 1.600000' mkdat other.dat mono 10000000
 	exits 1 rtview check other.dat
 	contains said 'an instance, two, that is left out, since it has a clock of its own'
+}
+
+test_dat_counts_what_a_full_buffer_dropped() {
+	dropped=130 mkdat full.dat mono 10000000
+	exits 0 rtview check full.dat
+	contains out '130 dropped'
 }
 
 test_dat_loss_spans_the_events_of_another_instance() {

@@ -71,7 +71,7 @@ test_perfs_warning_of_losses_is_passed_on() {
 	printf '%s\n' 'a 5 [000] 1.000001: sched:sched_switch: a:5 [120] S ==> b:6 [120]' Warning: \
 		'Processed 46060 samples and lost 19.58%!' > lossy
 	refuses 1 'perf lost events.*--show-lost-events' rtview check lossy
-	contains out 'losses unknown' 'only with `perf script --show-lost-events`'
+	contains out 'losses unknown' '`perf script --show-lost-events` places some'
 }
 
 test_the_options_and_plugins_of_trace_cmd_change_nothing() {

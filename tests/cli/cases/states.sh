@@ -2,6 +2,8 @@
 # shellcheck shell=bash disable=SC2016 # sed and jq expand their own
 # States on traces that lack something, and what why, check and stats then say.
 
+two_cpus='# entries-in-buffer/entries-written: 1/1 #P:2'
+
 # states_line MICROSECONDS TASK FLAGS EVENT [CPU]
 states_line() {
 	printf '%22s [%03d] %s 9.%06d: %s\n' "$2" "${5:-0}" "$3" "$1" "$4"
@@ -56,7 +58,9 @@ test_what_follows_a_switch_does_not_bring_a_task_back() {
 }
 
 test_a_wake_up_without_flags_is_not_taken_for_the_tasks_own() {
-	states_story | sed -E 's/\] [^ ]+ /] /' > trace
+	states_story | sed -E "s/\] [^ ]+ /] /; 1 a $two_cpus" > trace
+	blames_hog_as_a_fact trace
+	sed -i s/sched_waking/sched_wakeup/ trace
 	blames_hog_as_a_fact trace
 }
 
@@ -95,6 +99,55 @@ test_a_missed_switch_makes_the_time_before_it_unknown() {
 	contains screen 'states inferred'
 }
 
+test_a_cpu_that_falls_silent_invents_no_stall() {
+	local other
+
+	other=$(states_line 90000 idle-0 d.h2. 'tracing_mark_write: still here' 1)
+	{ states_story && states_wake 12000 idle-0 servo-50 49 && echo "$other"; } > trace
+	says why trace .from_ns 6e6
+	sed -i "\$ i\\$(states_switch 12002 idle-0 120 R servo-50 49)" trace
+	says why trace '[.from_ns, .parts[0].inferred]' '[12e6, true]'
+	contains answer 'buffer may have filled'
+}
+
+# The leader exits, and the thread that called exec goes on under its tid.
+test_a_threads_exec_misses_no_switch() {
+	{
+		states_story
+		states_switch 12000 idle-0 120 R leader-70 120
+		states_switch 12010 leader-70 120 Z thread-71 120
+		states_switch 12020 program-70 120 S idle-0 120
+		states_story | sed 's/ 9\.0/ 9.1/'
+	} > trace
+	says check trace '[.contradictions, .omitted]' '[0, []]'
+	mklog exec.rtm <<- 'END'
+		fact cpus 0-1
+		0 cpu0 context tid=70 pid=70 comm=leader
+		0 cpu1 context tid=71 pid=70 comm=thread
+		1ms cpu0 exit
+		2ms cpu1 context tid=70 pid=70 comm=thread
+		3ms cpu0 switch next=0 prev_state=dead
+		4ms cpu1 exec old_tid=71 path=/bin/true
+	END
+	says stats exec.rtm '[.contradictions, (.threads | map(.run_ns))]' '[0, [4e6, 2e6]]'
+}
+
+test_a_silent_cpu_is_left_out_only_if_a_task_goes_there() {
+	local migration
+
+	migration=$(states_line 6000 hog-60 d.h2. \
+		'sched_migrate_task: comm=servo pid=50 prio=49 orig_cpu=1 dest_cpu=0')
+	states_story | sed "/9\.006000/ { s/cpu=000/cpu=001/; a\\$migration
+		}; 1 a $two_cpus" > trace
+	blames_hog_as_a_fact trace
+	{ states_story && states_story | sed 's/ 9\.0/ 9.1/'; } |
+		sed '/9\.00[23]/ { /switch/d; s/cpu=000/cpu=001/; }' > trace
+	says check trace '[.ok, .omitted]' '[true, ["cpus"]]'
+	sed -i "1 a $two_cpus" trace
+	rtview convert trace -o trace.ctf
+	says check trace.ctf '[.ok, .omitted]' '[true, ["cpus"]]'
+}
+
 test_a_trace_of_switches_alone_gets_no_all_clear() {
 	states_story | grep -v sched_waking > trace
 	says why trace '[.unusual, .culprit.tid, .parts[0].inferred]' '[null, 60, true]'
@@ -110,8 +163,8 @@ test_advice_is_in_the_words_of_the_tracer() {
 
 	states_story | grep -v sched_waking > trace
 	rtview convert trace --format text -o log.txt
-	for pair in 'trace-cmd:trace-cmd record -e sched:sched_waking' \
-		'perf:perf record -a -e sched:sched_waking' 'lttng:lttng enable-event -k sched_waking'; do
+	for pair in 'trace-cmd:trace-cmd record ... -e sched:sched_waking' \
+		'perf:perf record -a ... -e sched:sched_waking' 'lttng:lttng enable-event -k sched_waking'; do
 		sed "s/^%fact tracer .*/%fact tracer \"${pair%%:*}\"/" log.txt | rtview check - > out
 		contains out "${pair#*:}"
 	done

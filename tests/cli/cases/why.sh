@@ -95,7 +95,7 @@ test_why_refuses_what_it_cannot_answer() {
 test_stats_gives_latencies_and_histograms() {
 	loop
 	gives '.wakeup_latencies[0] | [.tid, .count, .median_ns, .p99_ns, .max_at_ns]' \
-		'[10, 30, 2e5, 142e5, 4001e5]' stats
+		'[10, 31, 2e5, 142e5, 4001e5]' stats
 	gives '.timer_latencies[0] | [.median_ns, .histogram]' \
 		'[3e5, [{from_ns: 262144, count: 28}, {from_ns: 8388608, count: 2}]]' stats --histograms
 	gives '.signal_deliveries | map([.sig, .max_ns])' '[[10, 3e6]]' stats

@@ -17,6 +17,7 @@ struct subject {
 	bool waking; /* it is between sched_waking or its fork, and sched_wakeup */
 	bool forking;
 	u64 interrupts; /* the kinds that a CPU is in */
+	size_t last_line; /* of a CPU's that are kept and bear on states */
 };
 
 struct judge {
@@ -70,6 +71,8 @@ static void find_kept_lines(struct judge *judge)
 		const struct trace_line *line = &judge->recording->lines.at[i];
 
 		if (judge->trace->kept[i]) {
+			if (!(judge->unrelated_kinds & BIT(line->kind)))
+				judge->cpus[line->cpu].last_line = i;
 			entries |= line->enters;
 			exits |= line->exits;
 		} else if (line_is(judge->recording, line, "sched_switch")) {
@@ -227,6 +230,16 @@ static const char *check_known(const struct judge *judge,
 	return NULL;
 }
 
+/* After a CPU's last line, nothing shows that it was still being recorded. */
+static bool is_past_end(const struct judge *judge,
+			const struct subject *subject, struct true_state truth)
+{
+	if (!subject->is_cpu && truth.who == NO_WHO)
+		return false;
+	return judge->line >=
+	       judge->cpus[subject->is_cpu ? subject->id : truth.who].last_line;
+}
+
 /* A truth that was taken from the model is unknown only where the model may be. */
 static const char *find_fault(const struct judge *judge,
 			      const struct subject *subject,
@@ -239,6 +252,8 @@ static const char *find_fault(const struct judge *judge,
 			       check_known(judge, subject, truth, shown) :
 			       NULL;
 	fault = check_rule(judge, subject, truth, shown);
+	if (is_unknown(subject, shown) && is_past_end(judge, subject, truth))
+		return fault;
 	fault = fault ?: check_switches(judge, subject, truth, shown);
 	return fault ?: check_known(judge, subject, truth, shown);
 }

@@ -58,7 +58,8 @@ static bool has_whole_class(const struct explanation *explanation,
 	    !model_has_class(model, CLASS_SYSCALL))
 		return false;
 	if (class == CLASS_INTR && log_fact(model_log(model), "imported") &&
-	    !cycle_scan_saw(explanation->scan, EV_TICK))
+	    !cycle_scan_saw(explanation->scan, EV_TICK) &&
+	    !model_omits(model, OMITS_INTERRUPT_HALVES))
 		return false;
 	return model_has_class(model, class);
 }

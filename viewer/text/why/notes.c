@@ -132,6 +132,12 @@ static void note_cycle(struct text *text, const struct explanation *explanation)
 			"The frame began late, so it is counted from when it was due. ");
 	if (cycle->end == ENDS_WITH_LOG)
 		text_add(text, "The log ends before this cycle does. ");
+	if (cycle->end == ENDS_WITH_LOG &&
+	    model_cpu_has_ended(explanation->model, cycle->cpu, cycle->to_ns))
+		text_printf(
+			text,
+			"CPU %d's events end sooner, so its buffer may have filled. ",
+			cycle->cpu);
 	if (cycle->end == ENDS_AT_FIRST_RUN)
 		text_add(
 			text,
@@ -191,7 +197,9 @@ static void note_loss(struct text *text, const struct explanation *explanation)
 			"Events were lost outside its known cycles: a worse one may be missing.");
 	if (!explanation->loop->lost)
 		return;
-	if (explanation->omits_cycles) {
+	if (!cycle_kind_is_marked(explanation->loop->kind) &&
+	    !cycle_scan_met_loss(explanation->scan) &&
+	    model_get_review(explanation->model)->revises) {
 		text_add(text, "The log loses sight of it, and of cycles, in ");
 		text_grouped(text, explanation->loop->lost);
 		text_printf(text, " place%s: a worse one may be missing.",
@@ -263,7 +271,7 @@ static bool meets_omissions(const struct explanation *explanation)
 	    (!explanation->unusual &&
 	     model_omits(explanation->model, OMITS_CPUS)) ||
 	    model_omits(explanation->model,
-			OMITS_SWITCHES | OMITS_INTERRUPT_HALVES))
+			OMITS_ANY_STATE | OMITS_INTERRUPT_HALVES))
 		return true;
 	array_for_each(part, &explanation->parts.all) {
 		enum reason reason = part->finding.is.reason;

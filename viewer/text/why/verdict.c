@@ -116,8 +116,7 @@ static void text_omitted(struct text *text,
 	array_for_each(part, &explanation->parts.all)
 		infers |= part->finding.inferred;
 	if (model_omits(explanation->model, OMITS_SWITCHES)) {
-		text_add(text,
-			 ". But the trace is filtered, or misses switches");
+		text_add(text, ". But the trace misses switches");
 	} else if (infers && model_omits(explanation->model, OMITS_CPUS)) {
 		text_add(text, ". But ");
 		text_omitted_cpus(text, explanation->model);
