@@ -209,6 +209,7 @@ static void release(struct cycle_finder *finder, struct loop *loop,
 
 	loop->wakes++;
 	loop->timed_wakes += timed;
+	loop->flagless_wakes += sleep->context_unknown && sleep->by == BY_TASK;
 	loop->unseen_wakes += sleep->time_unknown;
 	loop->realtime_wakes += prio_is_realtime(resumption->prio);
 	loop->prio = resumption->prio;
@@ -273,6 +274,18 @@ static void lose_cycles_by_waker(struct cycle_finder *finder)
 			lose_cycle(loop);
 }
 
+/*
+ * Without flags, a wake-up on an idle CPU is still surely an interrupt's.  In a
+ * loop of those, one that comes early and perhaps from a task ends some other wait.
+ */
+static bool is_inside_cycle(const struct loop *loop, const struct sleep *sleep)
+{
+	return sleep->context_unknown && sleep->by == BY_TASK &&
+	       loop->is_open && 2 * loop->flagless_wakes < loop->wakes &&
+	       sleep->woken_ns <
+		       loop->last_from_ns + loop->recent_period_ns * 3 / 4;
+}
+
 void cycle_finder_resume(struct cycle_finder *finder,
 			 const struct resumption *resumption)
 {
@@ -299,10 +312,10 @@ void cycle_finder_resume(struct cycle_finder *finder,
 	 * This candidate suits a thread that has many wakers and no recorded call.
 	 * A real-time thread's sleeps from before it was one are kept apart.
 	 */
-	release(finder,
-		cycle_finder_candidate(finder, CYCLE_BY_ANY_SLEEP,
-				       prio_is_realtime(resumption->prio)),
-		resumption);
+	own = cycle_finder_candidate(finder, CYCLE_BY_ANY_SLEEP,
+				     prio_is_realtime(resumption->prio));
+	if (!is_inside_cycle(own, sleep))
+		release(finder, own, resumption);
 	own = sleep->may_be_remote && !sleep->context_unknown ?
 		      cycle_finder_candidate(finder, CYCLE_BY_REMOTE, 0) :
 		      NULL;

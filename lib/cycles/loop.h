@@ -90,6 +90,7 @@ struct loop {
 	u64 wakes;
 	u64 timed_wakes;
 	u64 unseen_wakes;
+	u64 flagless_wakes; /* by a task, or by an interrupt on it */
 	u64 realtime_wakes;
 	u64 all_cycles;
 	u64 cycles; /* those that the options choose */

@@ -64,6 +64,17 @@ test_a_wake_up_without_flags_is_not_taken_for_the_tasks_own() {
 	blames_hog_as_a_fact trace
 }
 
+test_a_wait_inside_a_cycle_needs_no_flags() {
+	{
+		states_switch 3050 servo-50 49 S holder-70 120
+		states_wake 3700 holder-70 servo-50 49
+		states_switch 3702 holder-70 120 S servo-50 49
+	} > waiting
+	states_story | sed -e '/9\.003002/ r waiting' -e 's/9\.003100/9.003950/' |
+		sed -E 's/\] [^ ]+ /] /' > trace
+	says why trace '[.from_ns, .to_ns, .culprit.tid, .parts[0].inferred]' '[3e6, 3.95e6, 70, true]'
+}
+
 test_a_last_switch_ends_a_thread_that_has_no_exit_event() {
 	{
 		states_story
@@ -189,7 +200,7 @@ test_faults_that_have_no_end_are_counted_and_inferred() {
 
 	for ((page = 0; page < 200; page++)); do
 		printf -v fault 'page_fault_user: address=0x%x ip=0x1000 error_code=0x6' $((page << 12))
-		states_line $((9010 + page / 2 * 8)) servo-50 d.... "$fault"
+		states_line $((9010 + (page >> 1) * 8)) servo-50 d.... "$fault"
 	done > faults
 	states_story | sed -e '/9\.009002/ r faults' -e 's/9\.009100/9.009900/' > trace
 	says why trace '[.cause, .parts[0].inferred, (.verdict | test(" 200 page faults"))]' \

@@ -189,6 +189,14 @@ static void note_gap(struct text *text, const struct explanation *explanation)
 	text_add(text, " follows its waker.");
 }
 
+static void note_flags(struct text *text, const struct explanation *explanation)
+{
+	if (!explanation->unusual && explanation->loop->flagless_wakes)
+		text_add(
+			text,
+			"The trace has no flags, so a wait for a lock may pass for the end of a cycle. trace-cmd report -l, a trace.dat and perf's CTF have them.");
+}
+
 static void note_loss(struct text *text, const struct explanation *explanation)
 {
 	if (!explanation->loop->lost && cycle_scan_met_loss(explanation->scan))
@@ -301,8 +309,9 @@ void answer_write_omissions(struct answer *answer)
 void answer_write_notes(struct answer *answer)
 {
 	static note_fn *const of_cycles[] = {
-		note_cycle, note_loop, note_doubted,	 note_start_up,
-		note_gap,   note_loss, note_hidden_loss, note_program_loss
+		note_cycle,    note_loop,	 note_doubted,
+		note_start_up, note_gap,	 note_flags,
+		note_loss,     note_hidden_loss, note_program_loss
 	};
 	const struct explanation *explanation = answer->explanation;
 	struct text text = { .ascii = answer->ascii };
