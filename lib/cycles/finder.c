@@ -6,6 +6,12 @@
 #define MAX_CANDIDATES 8
 /* After this many new candidates, only one in this many displaces an old one. */
 #define REPLACEMENT_STRIDE 61
+/*
+ * A wake-up within a sixteenth of a period of its time is the loop's own.  One
+ * that is over a quarter away is not, and between them the log cannot tell.
+ */
+#define ON_PERIOD_SHARE 16
+#define OFF_PERIOD_SHARE 4
 
 /* On a tie this is the one longest unused, so that a new candidate has time to grow. */
 static struct loop *rarest_candidate(struct cycle_finder *finder)
@@ -181,11 +187,24 @@ static void allow_for_signal(struct cycle_finder *finder, struct loop *loop,
 	}
 }
 
+/* Whether a task or an interrupt on it ended @sleep, and the log cannot tell which. */
+static bool is_flagless(const struct sleep *sleep)
+{
+	return sleep->context_unknown && sleep->by == BY_TASK &&
+	       sleep->call.kind == CALL_UNSEEN;
+}
+
+static bool is_near(s64 gap_ns, s64 period_ns, int share)
+{
+	return llabs(gap_ns - period_ns) <= period_ns / share;
+}
+
 static void release(struct cycle_finder *finder, struct loop *loop,
 		    const struct resumption *resumption)
 {
 	const struct sleep *sleep = resumption->sleep;
 	bool timed = sleep->by == BY_TIMER, seen = sleep->from_ns != NO_TIME;
+	s64 period_ns = loop->recent_period_ns;
 	struct cycle next = {
 		.from_ns = timed ? sleep->due_ns : sleep->woken_ns,
 		.ran_ns = resumption->ran_ns,
@@ -209,7 +228,10 @@ static void release(struct cycle_finder *finder, struct loop *loop,
 
 	loop->wakes++;
 	loop->timed_wakes += timed;
-	loop->flagless_wakes += sleep->context_unknown && sleep->by == BY_TASK;
+	loop->flagless_wakes += is_flagless(sleep);
+	loop->doubtful_wakes +=
+		is_flagless(sleep) && period_ns &&
+		!is_near(loop->open.gap_ns, period_ns, ON_PERIOD_SHARE);
 	loop->unseen_wakes += sleep->time_unknown;
 	loop->realtime_wakes += prio_is_realtime(resumption->prio);
 	loop->prio = resumption->prio;
@@ -276,14 +298,19 @@ static void lose_cycles_by_waker(struct cycle_finder *finder)
 
 /*
  * Without flags, a wake-up on an idle CPU is still surely an interrupt's.  In a
- * loop of those, one that comes early and perhaps from a task ends some other wait.
+ * steady loop of those, one that is off the period, and may be a task's, ends some
+ * other wait that began in the cycle.
  */
 static bool is_inside_cycle(const struct loop *loop, const struct sleep *sleep)
 {
-	return sleep->context_unknown && sleep->by == BY_TASK &&
-	       loop->is_open && 2 * loop->flagless_wakes < loop->wakes &&
-	       sleep->woken_ns <
-		       loop->last_from_ns + loop->recent_period_ns * 3 / 4;
+	s64 period_ns = loop->recent_period_ns;
+
+	return is_flagless(sleep) && loop->is_open &&
+	       2 * loop->flagless_wakes < loop->wakes &&
+	       is_near(loop->open.gap_ns, period_ns, OFF_PERIOD_SHARE) &&
+	       sleep->from_ns < loop->last_from_ns + period_ns &&
+	       !is_near(sleep->woken_ns - loop->last_from_ns, period_ns,
+			OFF_PERIOD_SHARE);
 }
 
 void cycle_finder_resume(struct cycle_finder *finder,

@@ -91,6 +91,7 @@ struct loop {
 	u64 timed_wakes;
 	u64 unseen_wakes;
 	u64 flagless_wakes; /* by a task, or by an interrupt on it */
+	u64 doubtful_wakes; /* those of them that may have split a cycle */
 	u64 realtime_wakes;
 	u64 all_cycles;
 	u64 cycles; /* those that the options choose */
@@ -146,12 +147,6 @@ bool cycle_is_unusual(const struct loop *loop, const struct cycle *cycle,
 static inline bool loop_is_all_doubted(const struct loop *loop)
 {
 	return loop->doubted == loop->cycles;
-}
-
-/* Whether a late cycle may lie where the log lacks events. */
-static inline bool loop_is_partly_unseen(const struct loop *loop)
-{
-	return loop->unseen_wakes || loop->lost;
 }
 
 static inline bool loop_is_timed(const struct loop *loop)

@@ -438,6 +438,13 @@ const struct loop *cycle_scan_loop(const struct cycle_scan *scan, u32 task)
 	return loop && (loop->worst.count || scan->options.only) ? loop : NULL;
 }
 
+bool cycle_scan_omits(const struct cycle_scan *scan, const struct loop *loop)
+{
+	return loop->unseen_wakes || loop->doubtful_wakes || loop->lost ||
+	       (!cycle_kind_is_marked(loop->kind) &&
+		model_omits(scan->model, OMITS_ANY_STATE));
+}
+
 bool cycle_scan_cycle_at(const struct cycle_scan *scan, u32 task, s64 ns,
 			 struct cycle *cycle)
 {

@@ -29,6 +29,8 @@ bool cycle_scan_met_program_loss(const struct cycle_scan *scan);
 bool cycle_scan_is_system_thread(const struct cycle_scan *scan, u32 task);
 /* The thread's loop, with at least one worst cycle; NULL if it has none. */
 const struct loop *cycle_scan_loop(const struct cycle_scan *scan, u32 task);
+/* Whether a late cycle of @loop may lie where the log lacks something. */
+bool cycle_scan_omits(const struct cycle_scan *scan, const struct loop *loop);
 /* The cycle of that loop that is nearest to @ns; false if none is near. */
 bool cycle_scan_cycle_at(const struct cycle_scan *scan, u32 task, s64 ns,
 			 struct cycle *cycle);

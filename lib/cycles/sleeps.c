@@ -299,7 +299,8 @@ static void take_own_event(struct sleeps *sleeps, const struct event *event)
 
 	if (event->record.id == EV_SYSCALL_BEGIN) {
 		take_call(sleeper, event->who, begin->args, begin->args_size);
-		sleeper->saw_begin = true;
+		sleeper->saw_begin =
+			!model_omits(sleeps->model, OMITS_CALL_EXITS);
 	} else if (event->record.id == EV_SYSCALL_END) {
 		sleeper->call = UNKNOWN_32;
 		sleeper->boosted = NO_TASK;

@@ -79,7 +79,9 @@ static bool lacks_context(const struct sleeps *sleeps,
 {
 	const struct rec_waking *waking = event->record.data;
 
-	return waking->by == UNKNOWN_8 && !event->nesting && !sleeps->saw_tick;
+	return waking->by == UNKNOWN_8 && !event->nesting &&
+	       (!sleeps->saw_tick ||
+		model_omits(sleeps->model, OMITS_INTERRUPT_HALVES));
 }
 
 static bool may_be_remote(const struct sleeps *sleeps,

@@ -110,6 +110,9 @@ struct model {
 	struct map string_numbers; /* by hash */
 };
 
+/* review.c: takes what the facts say is omitted. */
+void review_begin(struct model *model);
+
 /* tasks.c */
 void catalog_add_task(struct model *model, u32 tid, s16 idle_cpu, s64 ns);
 void catalog_name_task(struct model *model, u32 task, const char *comm, s64 ns);

@@ -85,6 +85,16 @@ static u32 call_of(s32 nr, u8 abi)
 	return nr == CALL_NR(nr) ? CALL(abi, nr) : UNKNOWN_32;
 }
 
+/* Where no call has an exit, each is only a moment. */
+static void begin_system_call(struct replay *replay, u32 call)
+{
+	replay->at.saw_call_begin = true;
+	begin(replay, TRACK_SYSCALL, 0, call);
+	if (unlikely(replay->at.revised) &&
+	    model_omits(replay->model, OMITS_CALL_EXITS))
+		abandon(replay, TRACK_SYSCALL, 0);
+}
+
 static void end_system_call(struct replay *replay,
 			    const struct rec_syscall_end *record)
 {
@@ -179,9 +189,10 @@ void replay_on_kernel_lane_event(struct replay *replay)
 		if (unlikely(replay->model->unended))
 			notice_return(replay, call_of(call->nr, call->abi));
 		event->duration_ns = NO_TIME;
-		begin(replay, TRACK_SYSCALL, 0, call_of(call->nr, call->abi));
+		begin_system_call(replay, call_of(call->nr, call->abi));
 		break;
 	case EV_SYSCALL_END:
+		replay->at.saw_call_end = true;
 		end_system_call(replay, data);
 		break;
 	case EV_SIGRECV:

@@ -127,6 +127,8 @@ struct replay_position {
 	u32 notes_taken;
 	u32 lost_cpus;
 	bool started;
+	bool saw_call_begin;
+	bool saw_call_end;
 	bool revised; /* it began after a review that had corrections */
 };
 
@@ -231,6 +233,7 @@ static inline bool task_excuse_skew(struct replay *replay,
 /* review.c and silent_ends.c, at the end of a log */
 void review_finish(struct replay *replay);
 void review_silent_ends(struct replay *replay);
+void review_end_all_cpus(struct replay *replay);
 
 /* identity.c: which task a tid means.  Any of these may move replay->tasks. */
 u32 task_create(struct replay *replay, u32 tid, s16 idle_cpu);

@@ -120,6 +120,7 @@ static void take_beginning(struct model *model)
 	model->unended = log_fact(model->log, "unended");
 	model->openings = new_zeroed(struct cpu_opening, MAX_CPUS);
 	log_for_each_first_record(model->log, take_opening, model);
+	review_begin(model);
 }
 
 static void take_growth(struct model *model)

@@ -88,34 +88,30 @@ static bool find_omitted_cpus(const struct replay *replay,
 			      struct review *review)
 {
 	const struct model *model = replay->model;
-	bool unexplained = review->has_wakeups &&
-			   review->contradictions[MISSED_WAKEUP];
+	const u64 *counts = review->contradictions;
+	bool is_shown = review->has_wakeups && counts[MISSED_WAKEUP];
 	cpu_set_t machine;
 
 	CPU_OR(&machine, &model->online, &model->awaited_cpus);
 	for_each_cpu(cpu, &machine) {
-		if (model->imported ? !cpu_is_silent(replay, cpu) :
-				      CPU_ISSET(cpu, &model->cpus))
+		if (!cpu_is_silent(replay, cpu))
 			continue;
-		CPU_SET(cpu, &review->omitted_cpus);
-		unexplained |= !model->imported ||
-			       CPU_ISSET(cpu, &model->awaited_cpus);
+		CPU_SET(cpu, &review->silent_cpus);
+		is_shown |= CPU_ISSET(cpu, &model->awaited_cpus);
 	}
-	if (!unexplained && !log_fact(model->log, "filtered") &&
-	    review->has_wakeups && !review->contradictions[MISSED_SWITCH] &&
-	    !review->contradictions[MISSED_RUN])
-		CPU_ZERO(&review->omitted_cpus);
-	return unexplained && CPU_COUNT(&review->omitted_cpus);
+	if (!CPU_COUNT(&review->silent_cpus))
+		return false;
+	if (is_shown || log_fact(model->log, "filtered") ||
+	    !review->has_wakeups || counts[MISSED_SWITCH] || counts[MISSED_RUN])
+		review->omissions |= OMITS_CPUS;
+	return is_shown;
 }
 
-/* rtmond has no filter, so a contradiction in its log says nothing of other times. */
 static bool was_filtered(const struct replay *replay, bool shows_omitted_cpus)
 {
 	const struct model *model = replay->model;
 	u64 missed = model->review.contradictions[MISSED_SWITCH];
 
-	if (!model->imported)
-		return false;
 	if (!shows_omitted_cpus && log_fact(model->log, "filtered"))
 		return true;
 	if (!shows_omitted_cpus)
@@ -123,7 +119,9 @@ static bool was_filtered(const struct replay *replay, bool shows_omitted_cpus)
 	return missed > replay->at.switches / FILTER_SHARE;
 }
 
-static void find_omissions(const struct replay *replay, struct review *review)
+/* rtmond has no filter, so a contradiction in its log says nothing of other times. */
+static void find_omissions_of_import(struct replay *replay,
+				     struct review *review)
 {
 	static const unsigned int shown_by[CONTRADICTION_KINDS] = {
 		[MISSED_WAKEUP] = OMITS_WAKEUPS,
@@ -131,22 +129,20 @@ static void find_omissions(const struct replay *replay, struct review *review)
 		[MISSED_EXIT] = OMITS_INTERRUPT_EXITS,
 		[MISSED_ENTRY] = OMITS_INTERRUPT_ENTRIES,
 	};
-	const struct model *model = replay->model;
 
-	for (int kind = 0; model->imported && kind < CONTRADICTION_KINDS;
-	     kind++)
+	for (int kind = 0; kind < CONTRADICTION_KINDS; kind++)
 		if (review->contradictions[kind])
 			review->omissions |= shown_by[kind];
-	if (!model_has_class(model, CLASS_TASK))
+	if (replay->at.saw_call_begin && !replay->at.saw_call_end)
+		review->omissions |= OMITS_CALL_EXITS;
+	if (!replay->scheduling)
 		return;
-	if (model->imported && !review->has_wakeups)
+	if (!review->has_wakeups)
 		review->omissions |= OMITS_WAKEUPS;
-	if (was_filtered(replay, find_omitted_cpus(replay, review)))
+	if (was_filtered(replay, find_omitted_cpus(replay, review))) {
 		review->omissions |= OMITS_SWITCHES;
-	if (CPU_COUNT(&review->omitted_cpus))
-		review->omissions |= OMITS_CPUS;
-	if (model->corrections.count == CORRECTION_LIMIT)
-		review->omissions |= OMITS_CORRECTIONS;
+		review_end_all_cpus(replay);
+	}
 }
 
 void review_finish(struct replay *replay)
@@ -160,12 +156,27 @@ void review_finish(struct replay *replay)
 		review_silent_ends(replay);
 	review->has_wakeups = replay->at.first_wakeup_step;
 	count_contradictions(replay, review);
-	find_omissions(replay, review);
+	if (model->imported)
+		find_omissions_of_import(replay, review);
+	if (model->corrections.count == CORRECTION_LIMIT)
+		review->omissions |= OMITS_CORRECTIONS;
 	corrections_sort(model);
 	review->revises = model->corrections.count ||
 			  review->contradictions[MISSED_EXIT] ||
-			  (model->imported && model_omits(model, OMITS_CPUS));
+			  (model->imported &&
+			   model_omits(model, OMITS_CPUS | OMITS_CALL_EXITS));
 	review->done = true;
+}
+
+void review_begin(struct model *model)
+{
+	if (model->imported || !model_has_class(model, CLASS_TASK))
+		return;
+	for_each_cpu(cpu, &model->online)
+		if (!CPU_ISSET(cpu, &model->cpus))
+			CPU_SET(cpu, &model->review.silent_cpus);
+	if (CPU_COUNT(&model->review.silent_cpus))
+		model->review.omissions = OMITS_CPUS;
 }
 
 const struct review *model_get_review(const struct model *model)
@@ -177,8 +188,8 @@ void model_review(struct model *model)
 {
 	struct replay *replay;
 
-	if (model->review.done || (model->has_woken && !model->imported &&
-				   CPU_EQUAL(&model->cpus, &model->online)))
+	if (model->review.done ||
+	    (model->has_woken && !model->imported && !model->review.omissions))
 		return;
 	replay = replay_new(model);
 	while (replay_next(replay))

@@ -29,19 +29,21 @@ enum omission {
 	OMITS_MIGRATIONS = 1 << 3,
 	OMITS_INTERRUPT_EXITS = 1 << 4,
 	OMITS_INTERRUPT_ENTRIES = 1 << 5,
-	OMITS_CORRECTIONS = 1 << 6, /* it needs more than can be kept */
+	OMITS_CALL_EXITS = 1 << 6, /* of system calls */
+	OMITS_CORRECTIONS = 1 << 7, /* it needs more than can be kept */
 };
 
 #define OMITS_ANY_STATE (OMITS_SWITCHES | OMITS_CORRECTIONS)
 #define OMITS_INTERRUPT_HALVES (OMITS_INTERRUPT_EXITS | OMITS_INTERRUPT_ENTRIES)
 
-/* It is all zeros until a replay has reached the end of a log that has ended. */
+/* Until a replay has reached the end of a log that has ended, it has only rtmond's -p. */
 struct review {
 	u64 contradictions[CONTRADICTION_KINDS];
 	/* Others, where a tracer had not yet started everywhere or had begun to stop. */
 	u64 at_edges;
 	unsigned int omissions;
-	cpu_set_t omitted_cpus;
+	/* These are OMITS_CPUS, unless an import has no other sign of that. */
+	cpu_set_t silent_cpus;
 	/* In an import, each CPU's last event.  Its tracer may have stopped there. */
 	s64 last_event_ns[MAX_CPUS];
 	bool has_wakeups;

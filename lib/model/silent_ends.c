@@ -33,12 +33,13 @@ static struct cpu_state *owing_cpu(struct replay *replay,
 									 NULL;
 }
 
-static void correct_end(struct replay *replay, struct cpu_state *cpu)
+static void correct_end(struct replay *replay, struct cpu_state *cpu,
+			enum contradiction kind)
 {
 	corrections_add(replay,
 			(struct correction){ .from_step = cpu->certain_step,
 					     .track = cpu->track,
-					     .kind = MISSED_SWITCH,
+					     .kind = kind,
 					     .is_open = true });
 	array_for_each(task, &replay->tasks)
 		if (task->live && task_is_ready(task) &&
@@ -68,7 +69,15 @@ void review_silent_ends(struct replay *replay)
 			CPU_SET(cpu_number(replay, cpu), &ended);
 	}
 	for_each_cpu(cpu, &ended)
-		correct_end(replay, &replay->cpus.at[cpu]);
+		correct_end(replay, &replay->cpus.at[cpu], MISSED_SWITCH);
+}
+
+/* Under a filter, no later event vouches for a CPU's last state. */
+void review_end_all_cpus(struct replay *replay)
+{
+	array_for_each(cpu, &replay->cpus)
+		if (cpu->task != NO_TASK)
+			correct_end(replay, cpu, NO_CONTRADICTION);
 }
 
 bool model_cpu_has_ended(const struct model *model, int cpu, s64 ns)

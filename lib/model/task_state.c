@@ -46,8 +46,8 @@ bool cpu_is_recorded(const struct replay *replay, u32 cpu)
 	if (cpu_has_records(replay, cpu))
 		return true;
 	return cpu < replay->cpus.count && replay->cpus.at[cpu].track &&
-	       !(replay->at.revised &&
-		 CPU_ISSET(cpu, &model->review.omitted_cpus));
+	       !(replay->at.revised && model_omits(model, OMITS_CPUS) &&
+		 CPU_ISSET(cpu, &model->review.silent_cpus));
 }
 
 bool task_leaves_sight(struct replay *replay, u32 id, u32 cpu)

@@ -12,12 +12,19 @@
 /* Each thread that is explained costs two more passes over part of the log. */
 #define THREADS_EXPLAINED 10
 
+static bool is_unusual(const struct loop *loop)
+{
+	return !loop_is_all_doubted(loop) &&
+	       cycle_is_unusual(loop, loop->worst.at, 0);
+}
+
 static int latest_first(const void *left, const void *right)
 {
 	const struct ranked *a = left, *b = right;
 
-	return COMPARE(!!b->loop->missed, !!a->loop->missed)   ?:
-		       loop_compare_lateness(b->loop, a->loop) ?:
+	return COMPARE(!!b->loop->missed, !!a->loop->missed)		 ?:
+		       COMPARE(is_unusual(b->loop), is_unusual(a->loop)) ?:
+		       loop_compare_lateness(b->loop, a->loop)		 ?:
 		       COMPARE(a->task, b->task);
 }
 
@@ -34,12 +41,12 @@ static void rank(struct why *why, bool realtime_only)
 		     cycle_scan_is_system_thread(why->scan, task)) ||
 		    (realtime_only && !loop_is_realtime(loop)))
 			continue;
-		*array_push(&why->threads) =
-			(struct ranked){ task, loop,
-					 doubt_between(options, loop,
-						       options->from_ns,
-						       options->to_ns) ||
-						 loop_is_partly_unseen(loop) };
+		*array_push(&why->threads) = (struct ranked){
+			task, loop,
+			doubt_between(options, loop, options->from_ns,
+				      options->to_ns) ||
+				cycle_scan_omits(why->scan, loop)
+		};
 	}
 	array_sort(&why->threads, latest_first);
 }

@@ -119,7 +119,7 @@ static bool knows_missed(const struct why *why, const struct loop *loop)
 {
 	return why->report->request->deadline &&
 	       (loop->missed ||
-		(!loop->doubted && !loop_is_partly_unseen(loop)));
+		(!loop->doubted && !cycle_scan_omits(why->scan, loop)));
 }
 
 static void json_ranked(struct text *out, const struct why *why,

@@ -29,8 +29,8 @@ static const struct tracer_words tracers[] = {
 	  "Run perf record with -a and without -p, -t or --filter, or with a larger -m.",
 	  "Run perf record with -a, and without -C." },
 	{ "lttng", "lttng enable-event -k ", NULL, "",
-	  "Record without lttng track, and without --filter.",
-	  "Keep the stream of every CPU." },
+	  "Record without lttng track or --filter, and keep the stream of every CPU.",
+	  "Record without a --filter on cpu_id, and keep the stream of every CPU." },
 };
 
 static const struct event_names class_events[CLASS_COUNT] = {
@@ -111,7 +111,7 @@ static void text_lack(struct text *text, const struct model *model,
 
 void text_omitted_cpus(struct text *text, const struct model *model)
 {
-	const cpu_set_t *cpus = &model_get_review(model)->omitted_cpus;
+	const cpu_set_t *cpus = &model_get_review(model)->silent_cpus;
 	bool several = CPU_COUNT(cpus) > 1;
 	char *list = cpulist_format(cpus);
 
@@ -151,6 +151,12 @@ bool text_omission(struct text *text, const struct model *model,
 			text,
 			"The trace misses switches, by a filter or an uncounted loss, so its states are unknown or inferred. %s",
 			tracer_of(model)->all_tasks);
+		break;
+	case OMITS_CALL_EXITS:
+		text_lack(
+			text, model,
+			"The trace lacks system calls' exits, so it does not show the time in a call",
+			&class_events[CLASS_SYSCALL]);
 		break;
 	case OMITS_CORRECTIONS:
 		text_add(
@@ -200,6 +206,8 @@ static const char *omission_name(enum omission omission)
 		return "wakeups";
 	case OMITS_MIGRATIONS:
 		return "migrations";
+	case OMITS_CALL_EXITS:
+		return "syscall_exits";
 	case OMITS_CORRECTIONS:
 		return "corrections";
 	case OMITS_INTERRUPT_EXITS:

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "lib/model/review.h"
 #include "viewer/ui/frame_rows.h"
 #include "viewer/ui/window.h"
 
@@ -146,6 +147,14 @@ static struct cell_style frames_style(const struct index_cell *cell,
 	return style;
 }
 
+/* Where wake-ups are missing, most sleeps are unknown, and would hide all work. */
+static bool runs_between_unknowns(const struct view *view,
+				  const struct row_node *node, const s64 *ns)
+{
+	return node->row.kind == ROW_TASK && ns[ACT_RUNNING] &&
+	       model_omits(view->model, OMITS_WAKEUPS | OMITS_CPUS);
+}
+
 static struct cell_style style_of(const struct view *view,
 				  const struct row_node *node,
 				  const struct index_cell *cell, s64 cell_ns)
@@ -160,7 +169,8 @@ static struct cell_style style_of(const struct view *view,
 		return plain_style(ACT_NONE);
 	if (ns[ACT_LOST])
 		return plain_style(ACT_LOST);
-	if (ns[ACT_UNKNOWN] > cell_ns / 2 && node->row.kind != ROW_IRQ)
+	if (ns[ACT_UNKNOWN] > cell_ns / 2 && node->row.kind != ROW_IRQ &&
+	    !runs_between_unknowns(view, node, ns))
 		return plain_style(ACT_UNKNOWN);
 	if (node->row.kind == ROW_CPU)
 		return cpu_style(cell, ns, cell_ns);

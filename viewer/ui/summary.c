@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The pane that sums up scheduling over the selection, or else over the window. */
+#include "lib/model/review.h"
 #include "viewer/ui/selection.h"
 #include "viewer/ui/window.h"
 
@@ -124,12 +125,27 @@ static void draw_figure(struct pen *pen, struct tile_style style,
 		pen_styled(pen, style, "%*s", width, figure);
 }
 
-static void draw_heading(const struct summary_table *table, struct pen *pen)
+static void draw_title(struct view *view, const char *title, u32 activities,
+		       struct pen *pen)
+{
+	struct text *text = view_text(view);
+	bool is_inferred = false;
+
+	for (int i = ACT_NONE + 1; i < ACT_COUNT; i++)
+		is_inferred |= activities & BIT(i) &&
+			       model_infers(view->model, i);
+	text_printf(text, "%s%s", title, is_inferred ? "*" : "");
+	draw_figure(pen, pen->style, text_string(text));
+}
+
+static void draw_heading(struct view *view, const struct summary_table *table,
+			 struct pen *pen)
 {
 	pen->style = STYLE(INK_ACCENT, 0);
 	pen_fit(pen, table->title, name_columns(pen));
 	for (int i = 0; i < FIGURES && table->figures[i].title; i++)
-		draw_figure(pen, pen->style, table->figures[i].title);
+		draw_title(view, table->figures[i].title,
+			   table->figures[i].activities, pen);
 	if (table->kind == ROW_IRQ)
 		draw_figure(pen, pen->style, "longest");
 	draw_figure(pen, pen->style, "events");
@@ -173,7 +189,7 @@ static void draw_table(struct view *view, const struct summary_table *table,
 	if (!entries.count)
 		return;
 	qsort(entries.at, entries.count, sizeof(*all), compare_entries);
-	draw_heading(table, pen);
+	draw_heading(view, table, pen);
 	end_line(view, NO_NODE, pen);
 	array_for_each(entry, &entries) {
 		if (pen_on_screen(pen))

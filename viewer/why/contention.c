@@ -88,7 +88,10 @@ static enum reason why_not_running(const struct attribution *attr, u32 task,
 
 	if (cpu_phase->task == task)
 		return REASON_UNKNOWN;
-	if (cpu_phase->task == NO_TASK)
+	/* What a filter hides most often looks like an idle CPU. */
+	if (cpu_phase->task == NO_TASK ||
+	    (is_idle(attr, cpu_phase->task) &&
+	     model_omits(attr->history->model, OMITS_SWITCHES)))
 		return REASON_UNSEEN_RIVAL;
 	if (!outranked && is_throttled(attr, task, phase, cpu_phase))
 		return phase->prio == DEADLINE_PRIO ?

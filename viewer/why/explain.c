@@ -268,7 +268,7 @@ void explain_cycle(struct explanation *explanation,
 	explanation->is_cycle = true;
 	explanation->cycle = *cycle;
 	explanation->omits_cycles =
-		loop_is_partly_unseen(cycle_scan_loop(scan, task));
+		cycle_scan_omits(scan, cycle_scan_loop(scan, task));
 	explanation->untrusted = doubt_of_cycle(
 		cycle_scan_options(scan), cycle_scan_loop(scan, task), cycle);
 	explanation->unusual =

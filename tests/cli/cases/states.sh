@@ -75,6 +75,34 @@ test_a_wait_inside_a_cycle_needs_no_flags() {
 	says why trace '[.from_ns, .to_ns, .culprit.tid, .parts[0].inferred]' '[3e6, 3.95e6, 70, true]'
 }
 
+test_a_long_wait_without_flags_gets_no_all_clear() {
+	{
+		states_switch 3050 servo-50 49 S holder-70 120
+		states_wake 4500 holder-70 servo-50 49
+		states_switch 4502 holder-70 120 S servo-50 49
+	} > waiting
+	states_story | sed -e '/9\.003002/ r waiting' -e '/9\.004/d; s/9\.003100/9.004550/' |
+		sed -E 's/\] [^ ]+ /] /' > trace
+	says why trace '[.from_ns, .to_ns, .threads[0].missed]' '[3e6, 4.55e6, 1]' --deadline 1ms
+	sed -i 's/idle-0/busy-9/; s/=idle \([a-z]*\)_pid=0/=busy \1_pid=9/' trace
+	says why trace '[.unusual, .threads[0].missed]' '[null, null]' --deadline 1ms
+	contains answer 'no flags'
+}
+
+test_a_tick_without_an_exit_does_not_stand_for_flags() {
+	states_story | sed -E '/sched_waking/ { h; s/: sched_waking.*/: local_timer_entry: vector=236/p; g; }' |
+		sed -E 's/\] [^ ]+ /] /' > trace
+	says why trace '[.from_ns, .to_ns, .culprit.tid]' '[6e6, 6.8e6, 60]'
+}
+
+test_a_system_call_without_an_exit_has_no_length() {
+	states_story | sed -E -e 's/9\.009100/9.009900/' \
+		-e '/prev_comm=servo/ { h; s/: sched_switch.*/: sys_enter: NR 230 (1, 1, 0, 0, 0, 0)/p; g; }' > trace
+	says why trace '[.from_ns, .cause, (.verdict | test("nanosleep"))]' '[9e6, "running", false]' \
+		--arch x86_64
+	contains answer "lacks system calls' exits"
+}
+
 test_a_last_switch_ends_a_thread_that_has_no_exit_event() {
 	{
 		states_story
@@ -108,6 +136,7 @@ test_a_missed_switch_makes_the_time_before_it_unknown() {
 	says stats start.rtm .omitted '["switches"]'
 	COLUMNS=120 rtview trace > screen
 	contains screen 'states inferred'
+	says why trace '[.unusual, .threads[0].missed]' '[null, null]' --deadline 900us
 }
 
 test_a_cpu_that_falls_silent_invents_no_stall() {
@@ -179,6 +208,21 @@ test_advice_is_in_the_words_of_the_tracer() {
 		sed "s/^%fact tracer .*/%fact tracer \"${pair%%:*}\"/" log.txt | rtview check - > out
 		contains out "${pair#*:}"
 	done
+}
+
+# slow varies by more than servo's delay, which is little in its long period.
+test_a_thread_that_is_not_late_does_not_hide_one_that_is() {
+	local at
+
+	{
+		states_story
+		for at in 20000 120000 220000 320000; do
+			states_wake $at idle-0 slow-80 9
+			states_switch $((at + 2)) idle-0 120 R slow-80 9
+			states_switch $((at + 5000 + at / 200)) slow-80 9 S idle-0 120
+		done
+	} > trace
+	blames_hog_as_a_fact trace
 }
 
 test_a_task_that_wakes_itself_has_not_slept() {
@@ -293,4 +337,6 @@ test_a_wakers_cpu_that_was_left_out_is_named() {
 	says why loop.rtm '[.from_ns, .unusual, .culprit.tid, .parts[0].inferred]' '[5.7e6, null, 11, true]'
 	contains answer 'CPU 0 was not recorded' ' -p'
 	says check loop.rtm '[.ok, .omitted]' '[true, ["cpus"]]'
+	COLUMNS=120 rtview loop.rtm > screen
+	contains screen 'some states inferred'
 }

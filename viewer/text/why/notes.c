@@ -191,7 +191,7 @@ static void note_gap(struct text *text, const struct explanation *explanation)
 
 static void note_flags(struct text *text, const struct explanation *explanation)
 {
-	if (!explanation->unusual && explanation->loop->flagless_wakes)
+	if (explanation->loop->doubtful_wakes)
 		text_add(
 			text,
 			"The trace has no flags, so a wait for a lock may pass for the end of a cycle. trace-cmd report -l, a trace.dat and perf's CTF have them.");
@@ -278,8 +278,9 @@ static bool meets_omissions(const struct explanation *explanation)
 	if (explanation->omits_cycles ||
 	    (!explanation->unusual &&
 	     model_omits(explanation->model, OMITS_CPUS)) ||
-	    model_omits(explanation->model,
-			OMITS_ANY_STATE | OMITS_INTERRUPT_HALVES))
+	    model_omits(explanation->model, OMITS_ANY_STATE |
+						    OMITS_INTERRUPT_HALVES |
+						    OMITS_CALL_EXITS))
 		return true;
 	array_for_each(part, &explanation->parts.all) {
 		enum reason reason = part->finding.is.reason;

@@ -107,19 +107,24 @@ static void text_length(struct text *text,
 	text_duration(text, cycle_ns(&explanation->loop->usual));
 }
 
-/* A thread that is known to be pinned to a recorded CPU has no inferred parts. */
+/*
+ * A thread that is known to be pinned to a recorded CPU has no inferred parts.  If
+ * the loop is not a real-time one, such a loop may be on a CPU with no events.
+ */
 static void text_omitted(struct text *text,
 			 const struct explanation *explanation)
 {
+	const struct model *model = explanation->model;
+	const struct review *review = model_get_review(model);
 	bool infers = false;
 
 	array_for_each(part, &explanation->parts.all)
 		infers |= part->finding.inferred;
-	if (model_omits(explanation->model, OMITS_SWITCHES)) {
-		text_add(text, ". But the trace misses switches");
-	} else if (infers && model_omits(explanation->model, OMITS_CPUS)) {
+	if (CPU_COUNT(&review->silent_cpus) &&
+	    ((infers && model_omits(model, OMITS_CPUS)) ||
+	     !loop_is_realtime(explanation->loop))) {
 		text_add(text, ". But ");
-		text_omitted_cpus(text, explanation->model);
+		text_omitted_cpus(text, model);
 	}
 }
 
@@ -179,6 +184,12 @@ static void text_cannot_see(struct text *text,
 		text_add(text, "lacks ");
 		text_grouped(text, loop->unseen_wakes);
 		text_add(text, " of its wake-ups");
+	} else if (loop->doubtful_wakes) {
+		text_add(
+			text,
+			"has no flags to tell its cycles from its other waits");
+	} else if (!loop->lost) {
+		text_add(text, "misses switches");
 	} else {
 		text_add(text, "does not show all of its cycles");
 	}
