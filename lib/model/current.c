@@ -116,10 +116,10 @@ void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
 	if (!was_known && !cpu->depth && context->nesting && task != NO_TASK &&
 	    !cpu_is_still_lost(replay, cpu) &&
 	    model_has_class(replay->model, CLASS_INTR))
-		cpu->interrupts[cpu->depth++] =
-			(struct open_interrupt){ NO_TIME, replay->at.steps,
-						 NO_TRACK, NO_LABEL,
-						 context->nesting };
+		cpu->interrupts[cpu->depth++] = (struct open_interrupt){
+			NO_TIME,  replay->at.steps, NO_TRACK,
+			NO_LABEL, context->nesting, true
+		};
 	else if (!context->nesting && cpu->depth == 1 &&
 		 cpu->interrupts[0].entered_ns == NO_TIME)
 		interrupts_leave_above(replay, cpu, NESTING_TASK);

@@ -124,6 +124,11 @@ void replay_on_interrupt_entry(struct replay *replay, struct cpu_state *cpu,
 	place_event(&replay->step.event, &interrupt);
 	if (unlikely(cpu->lost))
 		return;
+	/* The probe of this entry wrote that CONTEXT, on opening a chunk. */
+	if (cpu->depth == 1 && cpu->interrupts[0].is_bare &&
+	    cpu->interrupts[0].nesting == interrupt.nesting)
+		cpu->depth = 0;
+	cpu->interrupts[0].is_bare = false;
 	while (cpu->depth &&
 	       (cpu->depth == MAX_INTERRUPT_DEPTH ||
 		!can_hold(&cpu->interrupts[cpu->depth - 1], &interrupt)))

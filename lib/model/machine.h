@@ -16,6 +16,7 @@ struct open_interrupt {
 	u32 track;
 	u16 label;
 	u8 nesting;
+	bool is_bare; /* a CONTEXT opened it, and no event has been in it yet */
 };
 
 struct cpu_state {

@@ -195,12 +195,13 @@ static inline void take_kernel_event(struct replay *replay, struct event *event)
 			       cpu_take_tid(replay, cpu, record));
 	}
 	if (cpu->depth) {
-		const struct open_interrupt *inner =
-			&cpu->interrupts[cpu->depth - 1];
+		struct open_interrupt *inner = &cpu->interrupts[cpu->depth - 1];
 
 		event->track = inner->track;
 		event->label = inner->label;
 		event->nesting = inner->nesting;
+		inner->is_bare &= record->id == EV_INTRENTRY ||
+				  record->id == EV_TICK;
 	}
 	if (unlikely(cpu->flagged)) {
 		replay_take_nesting(replay, cpu, cpu->flagged);

@@ -188,8 +188,7 @@ void model_review(struct model *model)
 {
 	struct replay *replay;
 
-	if (model->review.done ||
-	    (model->has_woken && !model->imported && !model->review.omissions))
+	if (model->review.done)
 		return;
 	replay = replay_new(model);
 	while (replay_next(replay))

@@ -55,7 +55,7 @@ const struct review *model_get_review(const struct model *model);
 
 /*
  * Makes the review with a pass of its own, for a caller that cannot begin again
- * at replay_is_outdated().  A whole recording of the module's needs none.
+ * at replay_is_outdated().
  */
 void model_review(struct model *model);
 

@@ -294,6 +294,19 @@ test_a_migration_does_not_wake_a_sleeper() {
 		'3ms cpu0 migrate target=10 from_cpu=1 to_cpu=0')" '[0,0,7,0]'
 }
 
+test_an_export_has_the_corrected_states() {
+	mklog late.rtm <<- 'END'
+		fact woken yes
+		0 cpu0 context tid=10 pid=10 comm=sleeper
+		1ms cpu0 switch next=0 prev_state=sleeping
+		5ms cpu0 switch next=10 prev_state=runnable
+		6ms end
+	END
+	says stats late.rtm '.threads[0] | [.blocked_ns, .unknown_ns]' '[0, 2e6]' --to 0.003
+	rtview convert late.rtm -o late.json
+	equal "$(jq -c '[.traceEvents[] | select(.cat == "state").name] | unique' late.json)" '["running"]'
+}
+
 # states_cycles FACT-LINE...: the caller's states_release prints the start of each cycle.
 states_cycles() {
 	local at

@@ -33,6 +33,10 @@ check_the_late_timer_is_found() {
 	expect late 'ev("CPUCOUNTER_INTR")' '[]' \
 		'on(1) | ev("TIMER") | any(.comm != "ktimers/1" and .args.late_ns > 5e6)' true
 	rtview why --json --thread victim late.rtm > why.out
-	jq -e '.unusual and (.parts[0] | .ns > 5e6 and (.text | test("timer.* interrupt")))' why.out
-	[[ $kernel != *-rt ]] || jq -e '.culprit.comm == "hwlatd"' why.out
+	jq -e '.unusual and .parts[0].ns > 5e6' why.out
+	if [[ $(query late 'any(.comm == "hwlatd")') == true ]]; then
+		jq -e '.culprit.comm == "hwlatd" and (.verdict | test("overdue timer"))' why.out
+	else
+		jq -e '.cause == "interrupt"' why.out
+	fi
 }
