@@ -70,10 +70,7 @@ static void add_jump(const struct log *log, const struct log_record *record,
 	audit_keep(log, jump);
 }
 
-/*
- * One tick proves nothing, since a stall may come between its two readings of the
- * clocks.  A jump is a step in the phase that the next tick keeps.
- */
+/* A jump is a step in the phase that the next tick keeps. */
 static void follow(const struct log *log, const struct log_record *record,
 		   struct audited_tick *tick, s64 due_ns)
 {
@@ -99,9 +96,14 @@ void audit_tick(const struct log *log, const struct log_record *record)
 	const struct chunk *chunk = &log->chunks.at[record->chunk];
 	const struct rec_timer *timer = record->data;
 	s64 due_ns = record->ns - timer->late_ns;
+	s64 step_ns = off_grid(due_ns - tick->due_ns, GRID_NS);
 
 	if (chunk->header.clock != RTMON_CLOCK_COUNTER || !chunk->syncs_seen ||
 	    record->moved_us || timer->late_ns < 0)
+		return;
+	/* A stall between the probe's two readings adds as much lateness as phase. */
+	if (tick->steady == TICKS_TO_TRUST && step_ns > NOISE_NS &&
+	    timer->late_ns >= step_ns)
 		return;
 	learn_period(tick, due_ns - tick->due_ns);
 	if (tick->steady < TICKS_TO_TRUST)

@@ -31,9 +31,10 @@ static long late = -1, length;
 static long peer = 1, rover;
 /*
  * Each CPU has a tick every @tick, and that of CPU 1 is @skew later before @from.
- *  The ticks from @from to @to are really @stall late.
+ * The ticks from @from to @to are really @stall late, and an NMI of length @nmi
+ * comes between their probe's readings of the two clocks.
  */
-static long tick, skew, stall;
+static long tick, skew, stall, nmi;
 
 static const struct {
 	const char *name;
@@ -43,7 +44,7 @@ static const struct {
 	{ "cpus=", &cpus },   { "slew=", &slew },     { "asleep=", &asleep },
 	{ "late=", &late },   { "length=", &length }, { "peer=", &peer },
 	{ "rover=", &rover }, { "tick=", &tick },     { "skew=", &skew },
-	{ "stall=", &stall },
+	{ "stall=", &stall }, { "nmi=", &nmi },
 };
 
 static struct log_writer *writer;
@@ -128,7 +129,8 @@ static void run_rover(long us)
 
 static void run_ticks(long us)
 {
-	long late_us = us >= from && us < to ? stall : 0;
+	bool is_late = us >= from && us < to;
+	long late_us = is_late * stall;
 
 	for (int cpu = 0; cpu < USER_RUN; cpu++) {
 		struct rec_timer *timer =
@@ -136,7 +138,7 @@ static void run_ticks(long us)
 			    us + late_us + (cpu && us < from) * skew);
 
 		timer->function = TICK_LABEL;
-		timer->late_ns = late_us * NSEC_PER_USEC;
+		timer->late_ns = (late_us + is_late * nmi) * NSEC_PER_USEC;
 	}
 }
 

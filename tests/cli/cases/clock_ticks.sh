@@ -17,7 +17,7 @@ test_ticks_show_a_small_jump_of_the_counter() {
 test_ticks_that_are_late_or_skewed_raise_no_alarm() {
 	local setting
 
-	for setting in 'stall=250 to=1090000' skew=250 'slew=500 to=2000000'; do
+	for setting in 'stall=250 to=1090000' 'nmi=300 to=1090000' skew=250 'slew=500 to=2000000'; do
 		# shellcheck disable=SC2086 # it may be several
 		mkclock healthy.rtm tick=4000 from=1050000 $setting
 		exits 0 rtview check healthy.rtm
