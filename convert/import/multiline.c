@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "convert/import/multiline.h"
 
+#include <fnmatch.h>
+
 #include "lib/base/prefix.h"
 
 /* The kernel cuts what is written to trace_marker at this size. */
@@ -12,6 +14,21 @@ static bool is_called(const struct ftrace_event *event, const char *name)
 	return *event->name == *name && !strcmp(event->name, name);
 }
 
+/*
+ * Newer kernels record the strings and buffers that a system call is given,
+ * and trace-cmd prints their bytes as they are, newlines included.
+ */
+static bool has_user_bytes(const struct ftrace_event *event)
+{
+	if (!has_prefix(event->name, "sys_enter_"))
+		return false;
+	for (size_t i = 0; i < event->count; i++) {
+		if (!fnmatch("__*_val", event->fields[i].name, 0))
+			return true;
+	}
+	return false;
+}
+
 bool multiline_begin(struct multiline *multiline, struct ftrace_event *event,
 		     u64 line_number)
 {
@@ -21,7 +38,7 @@ bool multiline_begin(struct multiline *multiline, struct ftrace_event *event,
 			 is_called(event, "bprint") ||
 			 is_called(event, "bputs");
 
-	if (!is_stack && !(is_marker && event->count))
+	if (!is_stack && !(is_marker && event->count) && !has_user_bytes(event))
 		return false;
 	multiline->event = event;
 	multiline->is_stack = is_stack;

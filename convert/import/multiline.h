@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Events of ftrace's text that may go on in the lines after: stacks and markers. */
+/*
+ * Events of ftrace's text that may go on in the lines after: stacks, markers,
+ * and system calls with their buffers.
+ */
 #ifndef CONVERT_IMPORT_MULTILINE_H
 #define CONVERT_IMPORT_MULTILINE_H
 

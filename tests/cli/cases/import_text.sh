@@ -182,6 +182,16 @@ test_a_pages_other_blocks_are_skipped() {
 	[[ ! -s page.said ]]
 }
 
+test_the_buffer_of_a_system_call_may_have_several_lines() {
+	reads_as buffer 'map(.tid)' '[174, 174]' <<- 'END'
+		app-174 [001] 3.250931: sys_enter_write: [FAILED TO PARSE] __syscall_nr=1 fd=1 buf=0x558c8f9a9720 count=16 __buf_val=one
+		two
+		app-174 [001] 3.250934: sys_exit_write: 0x10
+		three
+	END
+	contains buffer.said '1 line that cannot be read, line 4'
+}
+
 test_a_marker_may_have_several_lines() {
 	printf '%s\n' 'a-5 [000] 1.0: tracing_mark_write: state:' '  a=1 ' '' '# b' \
 		'a-5 [000] 1.1: print: tracing_mark_write: one' 'xt_pid=6 next_prio=120' |
