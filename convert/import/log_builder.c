@@ -97,8 +97,7 @@ static void list_classes(struct text *list, const u64 by_id[RECORD_IDS])
 				    class_name(class));
 }
 
-/* perf leaves its losses out of its CTF, and out of its text unless it is asked. */
-static bool hides_losses(const struct log_builder *builder)
+static bool is_from_perf(const struct log_builder *builder)
 {
 	return builder->tracer && !strcmp(builder->tracer, "perf");
 }
@@ -123,8 +122,9 @@ static struct log_writer *begin_log(const struct log_builder *builder,
 						       .wakeup_tracer ?
 				  "yes" :
 				  NULL },
+			/* perf's CTF omits losses, as its text does by default. */
 			{ FACT_LOSSES_UNKNOWN,
-			  hides_losses(builder) ? "yes" : NULL },
+			  is_from_perf(builder) ? "yes" : NULL },
 			{ "partial",
 			  import_is_flawed(builder->import) ? "yes" : NULL },
 			{ "host", builder->import->host ?: builder->host },
@@ -229,9 +229,7 @@ static void warn_of_flaws(const struct log_builder *builder)
 		import_warn(
 			builder->import,
 			"has no event that becomes a switch, so it does not show when tasks ran: record %ssched_switch",
-			builder->tracer && !strcmp(builder->tracer, "perf") ?
-				"sched:" :
-				"");
+			is_from_perf(builder) ? "sched:" : "");
 	if (translator->uncounted_losses)
 		import_warn(builder->import,
 			    "does not count the events of %" PRIu64

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A scan finds every thread's cycles in one pass over a log, or in two if the
- * clock is in doubt or a state was corrected.  It leaves checkpoints from which a part can be replayed.
- * Its memory grows with the threads, not with the events.
+ * clock is in doubt or a state was corrected.  It leaves checkpoints from which a
+ * part can be replayed.  Its memory grows with the threads, not with the events.
  */
 #ifndef CYCLES_SCAN_H
 #define CYCLES_SCAN_H

@@ -156,6 +156,15 @@ static bool may_be_exec(const struct replay *replay,
 				   id) != NO_TASK;
 }
 
+/* What the log must have missed, for @task to have replaced the CPU's task. */
+static enum contradiction missed_before(const struct replay *replay,
+					const struct cpu_state *cpu, u32 task)
+{
+	if (went_offline(replay, cpu) || may_be_exec(replay, cpu, task))
+		return NO_CONTRADICTION;
+	return MISSED_SWITCH;
+}
+
 void cpu_find_task(struct replay *replay, struct cpu_state *cpu, u32 task)
 {
 	if (task == NO_TASK || cpu_is_still_lost(replay, cpu))
@@ -170,11 +179,7 @@ void cpu_find_task(struct replay *replay, struct cpu_state *cpu, u32 task)
 	if (replay->scheduling) {
 		if (cpu->task != NO_TASK)
 			cpu_contradict(replay, cpu,
-				       went_offline(replay, cpu) ||
-						       may_be_exec(replay, cpu,
-								   task) ?
-					       NO_CONTRADICTION :
-					       MISSED_SWITCH);
+				       missed_before(replay, cpu, task));
 		task_contradict(replay, task, NO_CONTRADICTION);
 	}
 	drop_task(replay, cpu);

@@ -2,10 +2,16 @@
 /* Decides whose a record is, where its tid is not that of its CPU's task. */
 #include "lib/model/machine.h"
 
+/* Whether @tid had the CPU before its present task, if it has one. */
+static bool was_last(const struct cpu_state *cpu, u32 tid)
+{
+	return tid == cpu->left_tid && tid != NO_TID;
+}
+
 /* Whether @tid left the CPU at its last switch, and nothing has run since. */
 static bool is_leaving(const struct cpu_state *cpu, u32 tid)
 {
-	return tid == cpu->left_tid && tid != NO_TID && cpu->task != NO_TASK &&
+	return was_last(cpu, tid) && cpu->task != NO_TASK &&
 	       cpu->certain_step == cpu->last_switch_step;
 }
 
@@ -23,7 +29,7 @@ static bool can_follow_switch(u8 id)
 static bool left_early(const struct replay *replay, const struct cpu_state *cpu,
 		       u32 tid)
 {
-	return tid == cpu->left_tid && tid != NO_TID && cpu->task == NO_TASK &&
+	return was_last(cpu, tid) && cpu->task == NO_TASK &&
 	       replay->at.ns <= replay->tasks.at[cpu->left_task].doubted_ns +
 					CLOCK_SKEW_NS;
 }
@@ -31,8 +37,7 @@ static bool left_early(const struct replay *replay, const struct cpu_state *cpu,
 /* Whether @tid is a leader that another thread's exec replaced before it had left. */
 static bool left_dead(const struct cpu_state *cpu, u32 tid)
 {
-	return tid == cpu->left_tid && tid != NO_TID && cpu->task == NO_TASK &&
-	       cpu->left_by_exec;
+	return was_last(cpu, tid) && cpu->task == NO_TASK && cpu->left_by_exec;
 }
 
 /* An exec waits for the leader to exit, so a living leader was switched to. */

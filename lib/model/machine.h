@@ -276,6 +276,11 @@ static inline s16 cpu_number(const struct replay *replay,
 	return (s16)(cpu - replay->cpus.at);
 }
 
+static inline bool cpu_has_records(const struct replay *replay, u32 cpu)
+{
+	return cpu < replay->cpus.count && replay->cpus.at[cpu].first_step;
+}
+
 static inline bool cpu_is_still_lost(const struct replay *replay,
 				     const struct cpu_state *cpu)
 {

@@ -270,8 +270,7 @@ static inline void take_event(struct replay *replay,
 		take_other_event(replay, event);
 		return;
 	}
-	if (unlikely(record->cpu >= replay->cpus.count ||
-		     !replay->cpus.at[record->cpu].first_step))
+	if (unlikely(!cpu_has_records(replay, record->cpu)))
 		cpu_get(replay, record->cpu)->first_step = replay->at.steps;
 	take_kernel_event(replay, event);
 }

@@ -74,11 +74,6 @@ static void count_contradictions(const struct replay *replay,
 			review->at_edges += at_edges[kind];
 }
 
-static bool cpu_is_silent(const struct replay *replay, int cpu)
-{
-	return cpu >= replay->cpus.count || !replay->cpus.at[cpu].first_step;
-}
-
 /*
  * In another tracer's file, a CPU with no events may only have been idle.  It was
  * left out if a task was sent there, or if wake-ups came from nowhere.  Returns
@@ -94,7 +89,7 @@ static bool find_omitted_cpus(const struct replay *replay,
 
 	CPU_OR(&machine, &model->online, &model->awaited_cpus);
 	for_each_cpu(cpu, &machine) {
-		if (!cpu_is_silent(replay, cpu))
+		if (cpu_has_records(replay, cpu))
 			continue;
 		CPU_SET(cpu, &review->silent_cpus);
 		is_shown |= CPU_ISSET(cpu, &model->awaited_cpus);
@@ -229,6 +224,12 @@ bool model_infers(const struct model *model, enum activity activity)
 	default:
 		return false;
 	}
+}
+
+bool model_infers_any(const struct model *model)
+{
+	return model_infers(model, ACT_RUNNING) ||
+	       model_infers(model, ACT_BLOCKED);
 }
 
 bool model_infers_ready_cpu(const struct model *model)

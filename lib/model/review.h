@@ -72,6 +72,8 @@ static inline bool model_omits(const struct model *model,
 
 /* Whether tasks' and CPUs' states of that kind rest on a silence that is no proof. */
 bool model_infers(const struct model *model, enum activity activity);
+/* The same, for a state of any kind. */
+bool model_infers_any(const struct model *model);
 /* The same, for which CPU a ready task waits for. */
 bool model_infers_ready_cpu(const struct model *model);
 

@@ -76,8 +76,7 @@ static void check_arrival(struct replay *replay, u32 id, s16 cpu)
 		task_contradict(replay, id, MISSED_SWITCH);
 		return;
 	}
-	if (task->evidence == EVIDENCE_NONE ||
-	    task->evidence == EVIDENCE_OUT_OF_SIGHT)
+	if (!task_has_evidence(task))
 		return;
 	if (task->activity != ACT_READY) {
 		task_correct(replay, task, MISSED_WAKEUP, ACT_UNKNOWN, cpu);
@@ -149,9 +148,7 @@ void replay_on_task_note(struct replay *replay, u32 number)
 	if (note->policy != UNKNOWN_8)
 		task_set_priority(replay, id, note->prio, note->policy);
 	if (task->cpu != NO_CPU || !replay->scheduling || note->running ||
-	    note->state == UNKNOWN_8 ||
-	    (task->evidence != EVIDENCE_NONE &&
-	     task->evidence != EVIDENCE_OUT_OF_SIGHT))
+	    note->state == UNKNOWN_8 || task_has_evidence(task))
 		return;
 	if (activity_of(note->state) == ACT_NONE)
 		task_retire(replay, id);

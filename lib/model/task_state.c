@@ -34,8 +34,7 @@ void task_contradict(struct replay *replay, u32 id, enum contradiction kind)
 	if (task->cpu != NO_CPU)
 		cpu_contradict(replay, &replay->cpus.at[task->cpu],
 			       MISSED_SWITCH);
-	else if (task->evidence != EVIDENCE_NONE &&
-		 task->evidence != EVIDENCE_OUT_OF_SIGHT)
+	else if (task_has_evidence(task))
 		task_correct(replay, task, kind, ACT_UNKNOWN, NO_WHO);
 }
 

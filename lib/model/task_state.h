@@ -13,9 +13,11 @@ bool cpu_is_recorded(const struct replay *replay, u32 cpu);
 bool task_leaves_sight(struct replay *replay, u32 id, u32 cpu);
 void task_change_priority(struct replay *replay, u32 id, u8 prio, u8 policy);
 
-static inline bool cpu_has_records(const struct replay *replay, u32 cpu)
+/* Whether a state is shown for the task off the CPU, which an event could contradict. */
+static inline bool task_has_evidence(const struct task_state *task)
 {
-	return cpu < replay->cpus.count && replay->cpus.at[cpu].first_step;
+	return task->evidence != EVIDENCE_NONE &&
+	       task->evidence != EVIDENCE_OUT_OF_SIGHT;
 }
 
 static inline bool task_is_ready(const struct task_state *task)

@@ -162,8 +162,9 @@ static void judge_states(struct check *check)
 			" event%s where its tracer was starting or stopping",
 			at_edges == 1 ? "" : "s");
 	}
-	for_each_omission(omission, model) check->remarks.count -=
-		!text_omission(remark(check), model, omission);
+	for_each_omission(omission, model)
+		check->remarks.count -=
+			!text_omission(remark(check), model, omission);
 }
 
 static void judge(struct check *check, const struct log_status *status)

@@ -205,8 +205,7 @@ static void text_omissions(struct stats *stats)
 {
 	struct text words = {};
 
-	for_each_omission(omission, stats->report->model)
-	{
+	for_each_omission(omission, stats->report->model) {
 		if (text_omission(&words, stats->report->model, omission))
 			text_printf(&stats->report->out, "omitted  %s\n",
 				    text_string(&words));
@@ -323,8 +322,7 @@ void stats_put_text(struct stats *stats)
 	table_by_event(stats);
 	table_cpus(stats);
 	table_threads(stats);
-	if (model_infers(stats->report->model, ACT_RUNNING) ||
-	    model_infers(stats->report->model, ACT_BLOCKED))
+	if (model_infers_any(stats->report->model))
 		text_add(&stats->report->out,
 			 "* inferred, because of what the log omits\n");
 	frame_stats_put_text(&stats->frames);

@@ -148,8 +148,7 @@ static int refuse_without_thread(const struct report *report, struct error *err)
 		text_recording(&reason, model, CLASS_TASK);
 		text_add(&reason, " records them.");
 	}
-	for_each_omission(omission, model)
-	{
+	for_each_omission(omission, model) {
 		text_char(&reason, ' ');
 		reason.count -= !text_omission(&reason, model, omission);
 	}

@@ -55,8 +55,7 @@ static void draw_health(struct view *view, struct pen *pen)
 		pen_styled(pen, ALARM, " · clock in doubt");
 	if (model_omits(view->model, OMITS_ANY_STATE))
 		pen_styled(pen, ALARM, " · states inferred");
-	else if (model_infers(view->model, ACT_RUNNING) ||
-		 model_infers(view->model, ACT_BLOCKED))
+	else if (model_infers_any(view->model))
 		pen_text(pen, " · some states inferred");
 	if (view->options->flawed ||
 	    log_fact(model_log(view->model), "partial"))

@@ -64,23 +64,22 @@ test_a_wake_up_without_flags_is_not_taken_for_the_tasks_own() {
 	blames_hog_as_a_fact trace
 }
 
+# states_wait_until US: servo waits for holder in the middle of a cycle.
+states_wait_until() {
+	states_switch 3050 servo-50 49 S holder-70 120
+	states_wake "$1" holder-70 servo-50 49
+	states_switch $(($1 + 2)) holder-70 120 S servo-50 49
+}
+
 test_a_wait_inside_a_cycle_needs_no_flags() {
-	{
-		states_switch 3050 servo-50 49 S holder-70 120
-		states_wake 3700 holder-70 servo-50 49
-		states_switch 3702 holder-70 120 S servo-50 49
-	} > waiting
+	states_wait_until 3700 > waiting
 	states_story | sed -e '/9\.003002/ r waiting' -e 's/9\.003100/9.003950/' |
 		sed -E 's/\] [^ ]+ /] /' > trace
 	says why trace '[.from_ns, .to_ns, .culprit.tid, .parts[0].inferred]' '[3e6, 3.95e6, 70, true]'
 }
 
 test_a_long_wait_without_flags_gets_no_all_clear() {
-	{
-		states_switch 3050 servo-50 49 S holder-70 120
-		states_wake 4500 holder-70 servo-50 49
-		states_switch 4502 holder-70 120 S servo-50 49
-	} > waiting
+	states_wait_until 4500 > waiting
 	states_story | sed -e '/9\.003002/ r waiting' -e '/9\.004/d; s/9\.003100/9.004550/' |
 		sed -E 's/\] [^ ]+ /] /' > trace
 	says why trace '[.from_ns, .to_ns, .threads[0].missed]' '[3e6, 4.55e6, 1]' --deadline 1ms

@@ -299,8 +299,7 @@ void answer_write_omissions(struct answer *answer)
 
 	if (!meets_omissions(answer->explanation))
 		return;
-	for_each_omission(omission, model)
-	{
+	for_each_omission(omission, model) {
 		text_omission(&text, model, omission);
 		answer_add_note(answer, &text);
 	}
