@@ -203,6 +203,17 @@ test_index_is_kept_for_the_next_time() {
 	[[ $(rtview long.rtm) == "$first" ]] || fail "the kept index shows something else"
 }
 
+# The first frame is drawn long before the index gets that far.
+test_window_and_cursor_do_not_depend_on_the_index_being_ready() {
+	local options=(--cpu 1 --from 3.2 --to 3.20008) header
+
+	header=$(XDG_CACHE_HOME=$WORK/other COLUMNS=100 LINES=30 rtview long.rtm "${options[@]}" |
+		sed -n '1p; 4p')
+	[[ $header == *'3.200000–3.200080 s'*▼* ]] || fail "printed: $header"
+	view long.rtm "${options[@]}"
+	see "^\Q${header%%$'\n'*}\E" "^\Q${header#*$'\n'}\E"
+}
+
 test_follow_a_log_as_it_grows() {
 	local size
 

@@ -124,6 +124,7 @@ void keys_dispatch(struct view *view, struct input input)
 	if (input.key != K_RELEASE)
 		view->message.text[0] = '\0';
 	view->wanted_thread = NULL;
+	view->wants_first_event = false;
 	if (input.key == CONTROL('C'))
 		view->quit = true;
 	else if (view->question)

@@ -82,12 +82,30 @@ static int seek_wanted_thread(struct view *view, struct error *err)
 			 view->options->path);
 }
 
+static bool window_is_indexed(const struct view *view)
+{
+	return view->status.done ||
+	       (!view->wanted_thread &&
+		view->status.indexed_ns >=
+			window_interval(&view->window).to_ns);
+}
+
+/* Where the cursor starts must not depend on how far the index had got. */
+static void seek_first_event(struct view *view)
+{
+	cursor_start_at(view, view->whole ? 0 : view->asked.from_ns);
+	view->wants_first_event =
+		!window_is_indexed(view) &&
+		(view->wanted_thread || view->cursor.seq == NO_SEQ);
+}
+
 int view_update(struct view *view, struct error *err)
 {
 	struct index_status status = index_status(view->index);
 	bool grew = status.events != view->status.events ||
 		    status.indexed_ns != view->status.indexed_ns ||
 		    status.revised != view->status.revised;
+	int ret;
 
 	view->status = status;
 	view->settled = status.done && !view_is_live(view);
@@ -97,7 +115,10 @@ int view_update(struct view *view, struct error *err)
 	window_refit(view);
 	if (view->tailing)
 		cursor_to_tail(view);
-	return seek_wanted_thread(view, err);
+	ret = seek_wanted_thread(view, err);
+	if (view->wants_first_event && window_is_indexed(view))
+		seek_first_event(view);
+	return ret;
 }
 
 /* A flight recorder's snapshot opens on the moments around its trigger. */
@@ -159,7 +180,7 @@ int view_start(struct view *view, struct error *err)
 	if (view->tailing)
 		cursor_to_tail(view);
 	else
-		cursor_start_at(view, MAX(first.from_ns, 0));
+		seek_first_event(view);
 	return ret;
 }
 

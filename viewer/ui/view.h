@@ -58,12 +58,15 @@ struct view {
 
 	struct window window;
 	bool whole; /* the window is the whole log, however that grows */
+	struct interval asked; /* what window_show() was last given */
+	struct window asked_window; /* what it made of that */
 	bool tailing; /* the cursor keeps to the end of a growing log */
 	struct cursor cursor;
 	struct selection selection;
 	ARRAY(struct interval) intervals;
 	ARRAY(struct cursor) jumps; /* where each jump came from */
 	const char *wanted_thread; /* to go to, once the index finds it */
+	bool wants_first_event; /* to go to, once the index has the window */
 
 	struct rows rows;
 	struct record_set shown;

@@ -42,10 +42,28 @@ void window_shift(struct view *view, s64 columns)
 	window->from_ns += MAX(MIN(columns, most), least) * window->cell_ns;
 }
 
+/*
+ * The grid is coarse where the index has not yet been, and each fit widens the
+ * window.  So one that has not moved is fitted anew to what was asked for.
+ */
+static bool is_as_asked(const struct view *view)
+{
+	return view->window.from_ns == view->asked_window.from_ns &&
+	       view->window.cell_ns == view->asked_window.cell_ns;
+}
+
+static void fit_to(struct view *view, struct interval interval)
+{
+	view->asked = interval;
+	view->asked_window = view->window = cover(view, interval);
+}
+
 void window_refit(struct view *view)
 {
 	if (view->whole)
 		view->window = window_of_log(view);
+	else if (is_as_asked(view))
+		fit_to(view, view->asked);
 	else
 		index_snap(view->index, &view->window);
 }
@@ -57,8 +75,10 @@ void window_show(struct view *view, struct interval interval)
 	view->whole = interval.from_ns <= 0 && interval.to_ns >= end_ns;
 	interval.from_ns = MAX(interval.from_ns, 0);
 	interval.to_ns = MIN(interval.to_ns, 2 * end_ns + 1);
-	view->window = view->whole ? window_of_log(view) :
-				     cover(view, interval);
+	if (view->whole)
+		view->window = window_of_log(view);
+	else
+		fit_to(view, interval);
 }
 
 void window_resize(struct view *view, unsigned int columns)
@@ -68,7 +88,10 @@ void window_resize(struct view *view, unsigned int columns)
 	if (columns == view->window.columns)
 		return;
 	view->window.columns = columns;
-	view->window = view->whole ? window_of_log(view) : cover(view, shown);
+	if (view->whole)
+		view->window = window_of_log(view);
+	else
+		fit_to(view, is_as_asked(view) ? view->asked : shown);
 }
 
 void window_reveal(struct view *view, s64 ns)
