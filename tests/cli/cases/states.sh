@@ -125,6 +125,20 @@ test_an_interrupt_without_an_exit_ends_at_the_next_flags() {
 	says why trace '[.culprit.tid, .parts[0].inferred]' '[60, true]'
 }
 
+test_a_log_that_begins_inside_an_interrupt_is_unknown_until_its_exit() {
+	mklog inside.rtm <<- END
+		fact classes task,intr
+		0 note label label=1 kind=tick level=6 name=timer
+		0 cpu0 context tid=0
+		40us cpu0 intrexit name=1
+		1000us cpu0 tick name=1
+		1030us cpu0 intrexit name=1
+		2ms end
+	END
+	says stats inside.rtm '.cpus[0] | [.unknown_ns, .interrupt_ns]' '[4e4, 3e4]'
+	says check inside.rtm '[.ok, .contradictions]' '[true, 0]'
+}
+
 test_a_missed_switch_makes_the_time_before_it_unknown() {
 	states_story | sed -E '/9\.006700/ s/hog/other/g; /9\.006700/ s/([-=])60/\170/g' > trace
 	says why trace '[.to_ns, .cause, .culprit, any(.notes[]; test("set_event_pid"))]' \

@@ -119,7 +119,17 @@ check_a_snapshot_knows_what_began_long_before() {
 		'ev("CPUCOUNTER_INTR") | distinct(.args.level)' '[6]' \
 		'ev("PROF_KERNEL") | map(.args | select(.address < "0xffffffffc0000000"))
 		 | length > 0 and all(.symbol)' true
-	rtview stats --json old-0001.rtm | jq -e 'all(.cpus[]; .unknown_ns == 0)'
+}
+
+# A snapshot may begin inside an interrupt, and only the time until its exit is unknown.
+check_a_snapshot_knows_each_cpus_task() {
+	local exits
+
+	exits=$(query old-0001 'map(select(.args.kind and .args.level))
+		| group_by([.cpu, .tid, .args.name]) | map(first) | ev("INTREXIT")')
+	rtview stats --json old-0001.rtm | jq -c --argjson exits "$exits" '.cpus[] | .cpu as $cpu
+		| select(.unknown_ns > ([0, ($exits[] | select(.cpu == $cpu).ns)] | max))' > unknown
+	[[ ! -s unknown ]] || fail "$(< unknown)" "$exits"
 }
 
 check_rotated_logs_have_each_event_once() {
