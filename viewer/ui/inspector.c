@@ -235,6 +235,9 @@ static void add_state(struct view *view, struct text *text, struct row row,
 	}
 	if (!in_lane && model_infers(view->model, bar->activity))
 		text_add(text, " (inferred)");
+	else if (row.kind == ROW_TASK && bar->activity == ACT_READY &&
+		 bar->who != NO_WHO && model_infers_ready_cpu(view->model))
+		text_add(text, " (CPU inferred)");
 }
 
 static void draw_bar(struct view *view, struct row row, struct pen *pen)

@@ -120,6 +120,9 @@ static void leave_state(struct export_walk *walk, u32 task,
 		json_signed(out, "cpu", state->who);
 	if (model_infers(walk->model, state->activity))
 		json_bool(out, "inferred", true);
+	else if (state->activity == ACT_READY && state->who != NO_WHO &&
+		 model_infers_ready_cpu(walk->model))
+		json_bool(out, "cpu_inferred", true);
 	chrome_end(out);
 }
 

@@ -139,6 +139,29 @@ test_a_log_that_begins_inside_an_interrupt_is_unknown_until_its_exit() {
 	says check inside.rtm '[.ok, .contradictions]' '[true, 0]'
 }
 
+test_a_ready_tasks_cpu_is_inferred_where_migrations_are_omitted() {
+	local at ready='[.traceEvents[] | select(.name == "ready" and .args.cpu).args.cpu_inferred]
+		| unique'
+
+	states_story > whole
+	{
+		cat whole
+		states_switch 11990 other-70 120 S idle-0 120 1
+		for at in 12000 13000 14000; do
+			states_wake $at idle-0 servo-50 49
+			states_switch $((at + 20)) idle-0 120 R servo-50 49 1
+			states_switch $((at + 100)) servo-50 49 S idle-0 120 1
+		done
+		states_wake 90000 idle-0 hog-60 19
+	} > trace
+	says check trace .omitted '["migrations"]'
+	rtview convert whole -o whole.json
+	rtview convert trace -o trace.json
+	equal "$(jq -c "$ready" whole.json trace.json)" $'[null]\n[true]'
+	COLUMNS=120 rtview trace --thread servo --from 0.0062 --to 0.0063 > screen
+	contains screen 'ready on CPU 0 \(CPU inferred\)'
+}
+
 test_a_missed_switch_makes_the_time_before_it_unknown() {
 	states_story | sed -E '/9\.006700/ s/hog/other/g; /9\.006700/ s/([-=])60/\170/g' > trace
 	says why trace '[.to_ns, .cause, .culprit, any(.notes[]; test("set_event_pid"))]' \
