@@ -10,6 +10,7 @@
 #include <linux/timekeeping.h>
 #include <rtmon/abi.h>
 
+/* The counter's rate is 0 where firmware or calibration has not given it. */
 #ifdef CONFIG_ARM64
 #include <clocksource/arm_arch_timer.h>
 
@@ -18,8 +19,12 @@
  * a guest's offset while a virtual CPU is loaded, and some chips misread it.
  */
 #define cpu_read_counter() arch_timer_read_counter()
+#define cpu_counter_khz() (arch_timer_get_cntfrq() / 1000)
 #else
+#include <asm/tsc.h>
+
 #define cpu_read_counter() rtmon_counter_read()
+#define cpu_counter_khz() tsc_khz
 #endif
 
 static __always_inline u64 cpu_read_clock(bool counter)

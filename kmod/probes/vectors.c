@@ -5,7 +5,6 @@
 #ifdef CONFIG_X86_LOCAL_APIC
 #include <asm/irq_vectors.h>
 #include <asm/trace/irq_vectors.h>
-#include <asm/tsc.h>
 #include <trace/events/nmi.h>
 
 #include "intr.h"
@@ -65,7 +64,8 @@ static void on_nmi(void *data, void *handler, s64 ns, int handled)
 	struct rec_intrentry *entry;
 
 	if (raw_cpu_ptr(recording->rings)->use_counter)
-		request.early = div_u64(request.early * tsc_khz, NSEC_PER_MSEC);
+		request.early = div_u64(request.early * cpu_counter_khz(),
+					NSEC_PER_MSEC);
 	entry = event_reserve(recording, &request);
 	if (entry) {
 		entry->name = label;

@@ -1,13 +1,6 @@
 # SPDX-License-Identifier: MIT
 # Times agree with CLOCK_MONOTONIC whatever happens to the clock.
 
-clocksource=/sys/devices/system/clocksource/clocksource0/current_clocksource
-
-use_clocksource() {
-	echo "$1" > $clocksource
-	await grep -qx "$1" $clocksource
-}
-
 # Their checks fail, so these logs are in a directory of their own.
 leave_the_counter() {
 	local recorders=()

@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: MIT
+# A timer's programmed time is right even if its probe is held up.
+
+programs=cyclictest
+
+record_loop() {
+	record "$1" -m task,timer -p 1 -b 16M -- /tmp/steady -q -a1 -t1 -i 211 -l 2000
+}
+
+# On PREEMPT_RT the normal loop's timers fire with interrupts on, so the other loop's
+# break into the probe.  On any kernel, the emulator stops it to give CPU 0 its turn.
+in_guest() {
+	local rivals=() cpu rival
+
+	mkdir -p /dev/shm
+	for cpu in 0 1; do
+		cyclictest -q -a$cpu -t1 -p80 -i $((131 + 6 * cpu)) > /dev/null &
+		rivals+=($!)
+	done
+	cp "$(command -v cyclictest)" /tmp/steady
+	record_loop counter
+	if is_x86; then
+		use_clocksource hpet
+		record_loop hpet
+		use_clocksource tsc
+	fi
+	kill -INT "${rivals[@]}"
+	for rival in "${rivals[@]}"; do wait "$rival"; done
+}
+
+# Only the normal loop has slack.  A rival's timer may fire between its timer and its wake-up.
+times_are_whole_periods_apart() {
+	local tid
+
+	tid=$(rtview stats --json "$1" | jq '.threads | map(select(.comm == "steady").tid) | max')
+	rtview dump --json "$1" | grep -E 'EV_TIMER|EV_WAKING' | jq -cn --argjson tid "$tid" '
+		[foreach inputs as $e (null;
+			if $e.args.slack_ns > 0 then $e.ns - $e.args.late_ns else . end;
+			select($e.args.target == $tid and $e.args.by != "task"))]
+		| .[10:-10] # Other things wake it as it starts and exits.
+		| [.[1:], .[:-1]] | transpose | map((.[0] - .[1] + 105500) % 211000 - 105500)
+		| {cycles: length, wrong: map(select(fabs > 2000))[:20]}' > errors
+	jq -e '.cycles > 1500 and .wrong == []' errors > /dev/null || fail "$(< errors)"
+}
+
+check_programmed_times_by_the_default_clock() {
+	times_are_whole_periods_apart counter.rtm
+}
+
+check_programmed_times_by_the_monotonic_clock() {
+	x86_only "a second clocksource in QEMU"
+	times_are_whole_periods_apart hpet.rtm
+}
