@@ -8,8 +8,8 @@
 
 #include "rtmond/core/machine.h"
 
-/* An interrupt can spoil one reading of the clocks, but seldom three. */
-#define SYNC_TRIES 3
+/* Beside a fast real-time loop, many readings in a row can be interrupted. */
+#define SYNC_TRIES 64
 
 static s64 monotonic_offset, boottime_offset;
 
@@ -54,27 +54,43 @@ enum rtmon_clock clock_choose(void)
 	return counter ? RTMON_CLOCK_COUNTER : RTMON_CLOCK_MONOTONIC;
 }
 
+static u64 read_once(struct rec_sync *sync)
+{
+	u64 before = rtmon_counter_read();
+
+	sync->monotonic = clock_now(RTMON_CLOCK_MONOTONIC);
+	sync->counter = before + (rtmon_counter_read() - before) / 2;
+	sync->boottime = read_ns(CLOCK_BOOTTIME) - boottime_offset;
+	sync->realtime = read_ns(CLOCK_REALTIME);
+	/* A pause among the later clocks would pass for a suspend, so it counts. */
+	return rtmon_counter_read() - before;
+}
+
+struct rec_sync clock_best_reading(u64 (*read)(struct rec_sync *sync),
+				   u64 *usual_ticks)
+{
+	u64 least = UINT64_MAX;
+	struct rec_sync best = {};
+
+	for (int try = 0; try < SYNC_TRIES && least / 2 >= *usual_ticks;
+	     try++) {
+		struct rec_sync sync = {};
+		u64 ticks = read(&sync);
+
+		if (ticks > least)
+			continue;
+		least = ticks;
+		best = sync;
+	}
+	/* A coarse counter may not move at all, and 0 stands for unknown. */
+	if (!*usual_ticks || least < *usual_ticks)
+		*usual_ticks = MAX(least, 1);
+	return best;
+}
+
 struct rec_sync clock_read_all(void)
 {
-	struct rec_sync sync = {};
-	u64 narrowest = UINT64_MAX;
+	static u64 usual_ticks;
 
-	for (int try = 0; try < SYNC_TRIES; try++) {
-		u64 before = rtmon_counter_read();
-		u64 monotonic = clock_now(RTMON_CLOCK_MONOTONIC);
-		u64 width = rtmon_counter_read() - before;
-		u64 boottime = read_ns(CLOCK_BOOTTIME) - boottime_offset;
-		u64 realtime = read_ns(CLOCK_REALTIME);
-		/* A pause here would pass for a suspend, so it counts too. */
-		u64 whole = rtmon_counter_read() - before;
-
-		if (whole > narrowest)
-			continue;
-		narrowest = whole;
-		sync.counter = before + width / 2;
-		sync.monotonic = monotonic;
-		sync.boottime = boottime;
-		sync.realtime = realtime;
-	}
-	return sync;
+	return clock_best_reading(read_once, &usual_ticks);
 }

@@ -25,7 +25,14 @@ u64 clock_now(enum rtmon_clock clock);
 /* Returns the counter if that is the kernel's clocksource, else MONOTONIC. */
 enum rtmon_clock clock_choose(void);
 
-/* Reads every clock at one moment, as nearly as can be. */
+/* Reads every clock at one moment, as nearly as can be.  For the main thread. */
 struct rec_sync clock_read_all(void);
+
+/*
+ * Repeats @read, which returns the ticks that it took, until that is less than
+ * twice @usual_ticks.  This keeps @usual_ticks, which starts at 0.
+ */
+struct rec_sync clock_best_reading(u64 (*read)(struct rec_sync *sync),
+				   u64 *usual_ticks);
 
 #endif

@@ -29,6 +29,7 @@ in_guest() {
 }
 
 # Only the normal loop has slack.  A rival's timer may fire between its timer and its wake-up.
+# The probe allows itself an error of 2 us, and so may a sync.
 times_are_whole_periods_apart() {
 	local tid
 
@@ -39,7 +40,7 @@ times_are_whole_periods_apart() {
 			select($e.args.target == $tid and $e.args.by != "task"))]
 		| .[10:-10] # Other things wake it as it starts and exits.
 		| [.[1:], .[:-1]] | transpose | map((.[0] - .[1] + 105500) % 211000 - 105500)
-		| {cycles: length, wrong: map(select(fabs > 2000))[:20]}' > errors
+		| {cycles: length, wrong: map(select(fabs > 4000))[:20]}' > errors
 	jq -e '.cycles > 1500 and .wrong == []' errors > /dev/null || fail "$(< errors)"
 }
 
