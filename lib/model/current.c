@@ -72,12 +72,42 @@ static bool follow_exec(struct replay *replay, struct cpu_state *cpu, u32 tid,
 	return true;
 }
 
+/*
+ * A CPU switches to the tid of @id, which is running on another.  If its leader
+ * was preempted while exiting, an exec has exchanged their tids, and that is who
+ * comes back.
+ */
+void cpu_follow_unseen_exec(struct replay *replay, u32 id)
+{
+	const struct task_state *task = &replay->tasks.at[id];
+	u32 leader = map_get(&replay->tids, task->pid);
+
+	if (leader != NO_TASK && replay->tasks.at[leader].exited &&
+	    replay->tasks.at[leader].cpu == NO_CPU)
+		follow_exec(replay, &replay->cpus.at[task->cpu], task->pid,
+			    task->pid);
+}
+
 /* A leader that is still exiting after another thread's exec is not a new task. */
 static bool is_replaced_leader(struct replay *replay,
 			       const struct cpu_state *cpu, u32 tid)
 {
 	return cpu->task != NO_TASK && cpu->tid == tid &&
 	       replay->tasks.at[cpu->task].tid != tid;
+}
+
+/* A thread's exec gives it its leader's birth a moment before its leader's tid. */
+static void follow_new_birth(struct replay *replay, const struct cpu_state *cpu,
+			     const struct rec_context *context)
+{
+	struct task_state *task;
+
+	if (!replay->scheduling || cpu->task == NO_TASK)
+		return;
+	task = &replay->tasks.at[cpu->task];
+	if (task->tid == context->tid && task->pid == context->pid &&
+	    task->tid != task->pid && context->birth != UNKNOWN_32)
+		task->birth = context->birth;
 }
 
 static bool names_left_task(struct replay *replay, const struct cpu_state *cpu,
@@ -115,6 +145,7 @@ void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
 	follow_exec(replay, cpu, context->tid, context->pid);
 	if (is_replaced_leader(replay, cpu, context->tid))
 		return;
+	follow_new_birth(replay, cpu, context);
 	task = context->tid ? task_of_context(replay, context) : cpu->idle_task;
 
 	/* The CPU is in an interrupt whose entry was lost, or preceded the log. */

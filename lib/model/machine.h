@@ -302,6 +302,7 @@ static inline void cpu_note_switch(struct replay *replay, struct cpu_state *cpu,
 /* current.c */
 void cpu_take_context(struct replay *replay, struct cpu_state *cpu,
 		      const struct rec_context *context);
+void cpu_follow_unseen_exec(struct replay *replay, u32 id);
 u32 cpu_take_tid(struct replay *replay, struct cpu_state *cpu,
 		 const struct log_record *record);
 

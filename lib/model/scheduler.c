@@ -109,9 +109,13 @@ void replay_on_switch(struct replay *replay, struct cpu_state *cpu)
 	cpu_note_switch(replay, cpu, event->task, event->record.tid);
 	if (likely(cpu->task != NO_TASK))
 		switch_out(replay, cpu, record);
-	if (unlikely(!replay->tasks.at[event->other].live))
-		event->other = task_living(replay, record->next);
 	next = &replay->tasks.at[event->other];
+	if (unlikely(!next->live || next->cpu != NO_CPU) && record->next) {
+		if (next->live)
+			cpu_follow_unseen_exec(replay, event->other);
+		event->other = task_living(replay, record->next);
+		next = &replay->tasks.at[event->other];
+	}
 	if (replay->tracks.at[next->track].activity == ACT_READY)
 		event->duration_ns = replay->at.ns - next->ready_ns;
 	if (record->next &&

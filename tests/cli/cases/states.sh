@@ -208,6 +208,37 @@ test_a_threads_exec_misses_no_switch() {
 	says stats exec.rtm '[.contradictions, (.threads | map(.run_ns))]' '[0, [4e6, 2e6]]'
 }
 
+# The leader was preempted as it exited, and comes back under the thread's old tid.
+test_a_leader_that_runs_after_a_threads_exec_misses_no_switch() {
+	mklog exec.rtm <<- 'END'
+		fact cpus 0-1
+		0 cpu0 context tid=70 pid=70 comm=leader
+		0 cpu1 context tid=71 pid=70 comm=thread
+		1ms cpu0 exit
+		2ms cpu0 switch next=80 prev_state=preempted
+		3ms cpu0 switch next=71 prev_state=sleeping
+		4ms cpu0 switch next=0 prev_state=dead
+		5ms cpu1 context tid=70 pid=70 comm=thread
+		6ms cpu1 exec old_tid=71 path=/bin/true
+	END
+	says stats exec.rtm '[.contradictions, .cpus[].unknown_ns, (.threads | map(.run_ns) | max)]' \
+		'[0, 0, 0, 6e6]'
+}
+
+test_an_interrupt_inside_a_threads_exec_misses_no_switch() {
+	mklog exec.rtm <<- 'END'
+		fact cpus 0-1
+		0 cpu0 context tid=70 pid=70 birth=100 comm=leader
+		0 cpu1 context tid=71 pid=70 birth=200 comm=thread
+		1ms cpu0 exit
+		2ms cpu0 switch next=0 prev_state=zombie
+		3ms cpu1 context tid=71 pid=70 birth=100 comm=thread
+		4ms cpu1 context tid=70 pid=70 birth=100 comm=thread
+		6ms cpu1 exec old_tid=71 path=/bin/true
+	END
+	says stats exec.rtm '[.contradictions, (.threads | map(.run_ns))]' '[0, [6e6, 2e6]]'
+}
+
 test_a_silent_cpu_is_left_out_only_if_a_task_goes_there() {
 	local migration
 
