@@ -27,14 +27,21 @@ check_forks_signals_and_locks() {
 }
 
 check_a_recording_that_starts_in_a_crowd() {
-	expect crowd 'ev("WOKEN") | length > 0' true
+	local raced
+
 	is_consistent crowd
+	raced=$(query crowd 'ev("WOKEN") | length > 0')
+	$raced || skip "no wake-up found its task on a CPU"
 }
 
 # The thread and the leader exchange their tids, while the leader may still run.
+# Only a few execs in a hundred find it so, and a run may have none.
 check_a_thread_that_execs() {
-	expect execs '(ev("EXEC") | map(select(.args.old_tid != .tid).args.old_tid)) as $tids
-		| [($tids | length), any(ev("SWITCH")[]; .args.prev_state == "dead" and (.tid | IN($tids[])))]' \
-		'[60, true]'
+	local old_tids='ev("EXEC") | map(select(.args.old_tid != .tid).args.old_tid)' raced
+
+	expect execs "$old_tids | length" 60
 	is_consistent execs
+	raced=$(query execs "($old_tids)"' as $tids
+		| any(ev("SWITCH")[]; .args.prev_state == "dead" and (.tid | IN($tids[])))')
+	$raced || skip "no exec found its leader still running"
 }

@@ -30,12 +30,14 @@ story='phase("rounds") | map(
 # Until Linux 5.18 a switch shows the state that the waker has set by then.
 raced='waking (sleeping|runnable) in'
 
-# happens NAME REGEX...: each matches somewhere in the story.
+# happens NAME REGEX...: each matches somewhere in the story.  These are races, which a
+# run may not have, and then it has proved nothing.
 happens() {
-	local pattern
+	local pattern seen
 
 	for pattern in "${@:2}"; do
-		expect "$1" "$story | test(\"$pattern\")" true
+		seen=$(query "$1" "$story | test(\"$pattern\")")
+		$seen || skip "this run had no /$pattern/"
 	done
 }
 
@@ -67,25 +69,25 @@ states_are_true() {
 }
 
 check_a_wakeup_ends_in_place_or_after_the_switch() {
-	happens futex 'waking woken nap sleeping' "$raced"
 	states_are_true futex 200
+	happens futex 'waking woken nap sleeping' "$raced"
 }
 
 check_a_signal_does_too() {
-	happens signal 'waking woken nap sleeping' "$raced"
 	states_are_true signal 200
+	happens signal 'waking woken nap sleeping' "$raced"
 }
 
 check_a_thread_wakes_itself() {
-	happens self 'self nap sleeping'
 	expect self 'ev("WOKEN") | having({target: fact.sleeper})' '[]'
 	states_are_true self 200
+	happens self 'self nap sleeping'
 }
 
 check_a_sleeper_is_migrated() {
 	[[ $kernel != @(5.10|6.1|6.1-rt) ]] || skip "no delayed dequeue"
-	happens migrated 'sleeping migrate waking'
 	states_are_true migrated 20
+	happens migrated 'sleeping migrate waking'
 }
 
 check_the_log_says_whether_it_has_woken() {
