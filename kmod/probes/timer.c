@@ -5,10 +5,18 @@
 #include "probe.h"
 
 #define LATE_LIMIT ((1LL << 47) - 1)
-#define LATE_UNKNOWN (-1)
 /* Two clocks that are read within 1/512 ms, about 2 us, are read together. */
 #define TOGETHER_SHIFT 9
 #define PAIRING_TRIES 3
+
+/* A stall can outlast the stamp's few bits, so this counts from the nearer reading. */
+static u64 whole_stamp(const struct rec_timer *event, u64 before, u64 after)
+{
+	u64 since = (event->head.time - before) & RECORD_TIME_MASK;
+	u64 until = (after - event->head.time) & RECORD_TIME_MASK;
+
+	return since <= until ? before + since : after - until;
+}
 
 /* Returns CLOCK_MONOTONIC as it was when the counter showed @stamp. */
 static noinline u64 monotonic_at(u64 stamp, u32 khz)
@@ -37,18 +45,14 @@ static noinline u64 monotonic_at(u64 stamp, u32 khz)
 static s64 lateness(const struct rec_timer *event, bool counter, u64 before,
 		    ktime_t due)
 {
-	u64 stamp = before + ((event->head.time - before) & RECORD_TIME_MASK);
 	u64 now = ktime_get_mono_fast_ns();
-	u64 elapsed = (counter ? cpu_read_counter() : now) - before;
+	u64 after = counter ? cpu_read_counter() : now;
 	u32 khz = cpu_counter_khz();
 
-	/* The stamp's few bits no longer say when it was. */
-	if (unlikely(elapsed >= EPOCH_TICKS))
-		return LATE_UNKNOWN;
 	if (!counter)
-		now = stamp;
-	else if (unlikely(elapsed > khz >> TOGETHER_SHIFT) && khz)
-		now = monotonic_at(stamp, khz);
+		now = whole_stamp(event, before, after);
+	else if (unlikely(after - before > khz >> TOGETHER_SHIFT) && khz)
+		now = monotonic_at(whole_stamp(event, before, after), khz);
 	return clamp_t(s64, now - due, -LATE_LIMIT, LATE_LIMIT);
 }
 

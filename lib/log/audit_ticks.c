@@ -101,7 +101,7 @@ void audit_tick(const struct log *log, const struct log_record *record)
 	if (chunk->header.clock != RTMON_CLOCK_COUNTER || !chunk->syncs_seen ||
 	    record->moved_us || timer->late_ns < 0)
 		return;
-	/* A stall between the probe's two readings adds as much lateness as phase. */
+	/* In a log of the first release, a stall in the probe moves the phase too. */
 	if (tick->steady == TICKS_TO_TRUST && step_ns > NOISE_NS &&
 	    timer->late_ns >= step_ns)
 		return;
