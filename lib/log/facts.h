@@ -15,6 +15,8 @@
 #define FACT_SERIES "series"
 /* Each wake-up that ends while its target has another CPU has a WOKEN event. */
 #define FACT_WOKEN "woken"
+/* Each timer that is started past its time leaves a TIMER or an OVERDUE event. */
+#define FACT_PAST_TIMERS "past_timers"
 
 struct log_fact {
 	const char *key; /* NULL ends a list */
