@@ -356,6 +356,17 @@ u8 replay_policy(const struct replay *replay, u32 task)
 					    UNKNOWN_8;
 }
 
+bool replay_is_in_frames(const struct replay *replay, u32 task)
+{
+	return task < replay->tasks.count && replay->tasks.at[task].live &&
+	       replay->tasks.at[task].frames_cpu != NO_CPU;
+}
+
+s64 replay_ns(const struct replay *replay)
+{
+	return replay->at.ns;
+}
+
 unsigned int replay_percent(const struct replay *replay)
 {
 	u64 whole = log_status(replay->model->log).record_bytes;

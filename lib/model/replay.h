@@ -62,6 +62,10 @@ bool replay_has_cpu(const struct replay *replay, u32 task);
 /* The last seen, as in RECORD_PRIO() and with any boost; or UNKNOWN_8. */
 u8 replay_prio(const struct replay *replay, u32 task);
 u8 replay_policy(const struct replay *replay, u32 task);
+/* Whether the task has had an event of the frame scheduler. */
+bool replay_is_in_frames(const struct replay *replay, u32 task);
+/* The time of the last record that it has read. */
+s64 replay_ns(const struct replay *replay);
 unsigned int replay_percent(const struct replay *replay);
 /* Whether a replay from the start would now show other states.  See review.h. */
 bool replay_is_outdated(const struct replay *replay);

@@ -103,10 +103,10 @@ static void note_evidence(struct attribution *attr, struct interval piece,
 
 		parts_link(parts, finding->is.task, piece);
 		if (finding->is.reason == REASON_RUNNING)
-			count_samples(
-				&parts->all.at[numbers[i]],
-				&attr->history->tasks.at[finding->is.task],
-				piece);
+			count_samples(&parts->all.at[numbers[i]],
+				      state_history_task(attr->history,
+							 finding->is.task),
+				      piece);
 	}
 }
 

@@ -35,12 +35,10 @@ static inline bool is_idle(const struct attribution *attr, u32 task)
 	return task == NO_TASK || task_of(attr, task)->idle_cpu != NO_CPU;
 }
 
-static inline struct cpu_history *cpu_of(const struct attribution *attr,
-					 s16 cpu)
+static inline const struct cpu_history *cpu_of(const struct attribution *attr,
+					       s16 cpu)
 {
-	return cpu >= 0 && cpu < attr->history->cpus.count ?
-		       &attr->history->cpus.at[cpu] :
-		       NULL;
+	return state_history_cpu(attr->history, cpu);
 }
 
 static inline s64 clamp_to(struct interval piece, s64 ns)

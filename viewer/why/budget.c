@@ -1,70 +1,108 @@
 // SPDX-License-Identifier: MIT
 /* Who used up the time that real-time tasks may have on a CPU. */
-#include "viewer/why/state_history.h"
+#include "viewer/why/phases.h"
 
 #define BUDGET_PERIOD_NS NSEC_PER_SEC
 
-struct cpu_usage {
+struct task_usage {
 	s64 ns;
+	u32 task;
 	bool realtime;
 };
 
-static void add_usage(struct replay *replay, u32 track, struct interval period,
-		      struct cpu_usage *tasks)
+struct cpu_usage {
+	ARRAY(struct task_usage) tasks;
+	struct map numbers; /* by task */
+};
+
+static struct task_usage *usage_of(struct cpu_usage *usage, u32 task)
 {
-	const struct event *event;
+	u32 number = map_get(&usage->numbers, task);
 
-	do {
-		event = replay_next(replay);
-		array_for_each(change, &replay_step(replay)->changes) {
-			const struct state *state = &change->before;
-			s64 ns = MIN(change->ns, period.to_ns) -
-				 MAX(state->since_ns, period.from_ns);
-
-			if (change->track != track || state->who == NO_WHO ||
-			    ns <= 0)
-				continue;
-			tasks[state->who].ns += ns;
-			tasks[state->who].realtime |= prio_is_realtime(
-				replay_prio(replay, state->who));
-		}
-	} while (event && event->record.ns <= period.to_ns);
+	if (number != MAP_NONE)
+		return &usage->tasks.at[number];
+	map_put(&usage->numbers, task, usage->tasks.count);
+	*array_push(&usage->tasks) = (struct task_usage){ .task = task };
+	return last_of(&usage->tasks);
 }
 
-static void find_largest_user(struct state_history *history, int number, s64 ns)
+static void add_slice(struct cpu_usage *usage, struct state_history *history,
+		      int number)
 {
-	struct cpu_history *cpu = &history->cpus.at[number];
-	struct interval period = { ns - BUDGET_PERIOD_NS, ns };
-	struct replay *replay =
-		cycle_scan_replay(history->scan, period.from_ns);
-	struct cpu_usage *tasks =
-		new_zeroed(struct cpu_usage, history->tasks.count);
+	const struct cpu_history *cpu = state_history_cpu(history, number);
+	struct interval piece;
 
-	add_usage(replay,
-		  model_find_track(history->model, TRACK_CPU, number, 0),
-		  period, tasks);
-	cpu->budget_asked_ns = ns;
-	cpu->budget_task = NO_TASK;
-	cpu->budget_ns = 0;
-	for (u32 task = 0; task < history->tasks.count; task++) {
-		if (tasks[task].realtime && tasks[task].ns > cpu->budget_ns) {
-			cpu->budget_task = task;
-			cpu->budget_ns = tasks[task].ns;
+	if (!cpu || history->lacks)
+		return;
+	for_each_piece(phase, piece, &cpu->phases, history->slice) {
+		struct task_usage *task;
+
+		if (phase->task == NO_TASK || phase->activity == ACT_INTERRUPT)
+			continue;
+		task = usage_of(usage, phase->task);
+		task->ns += interval_ns(piece);
+		task->realtime |= prio_is_realtime(phase->prio);
+	}
+}
+
+static void find_largest_user(struct state_history *history,
+			      struct budget_user *user)
+{
+	struct interval rest = { MAX(user->asked_ns - BUDGET_PERIOD_NS, 0),
+				 user->asked_ns };
+	struct cpu_usage usage = {};
+
+	for (; interval_ns(rest) > 0; rest.from_ns = history->slice.to_ns) {
+		state_history_slice(history, rest);
+		add_slice(&usage, history, user->cpu);
+	}
+	array_for_each(task, &usage.tasks) {
+		if (task->realtime && task->ns > user->ran_ns) {
+			user->task = task->task;
+			user->ran_ns = task->ns;
 		}
 	}
-	free(tasks);
-	replay_free(replay);
+	free(usage.tasks.at);
+	map_free(&usage.numbers);
 }
 
-u32 state_history_budget(struct state_history *history, int number, s64 ns,
+/* The slice that is being attributed must stay as it is. */
+static void ask_aside(struct state_history *history, struct budget_user *user)
+{
+	struct interval slice = history->slice;
+	struct state_history other;
+
+	if (is_following(history)) {
+		find_largest_user(history, user);
+		history->slice = slice;
+		return;
+	}
+	state_history_init(&other, history->loader.scan);
+	find_largest_user(&other, user);
+	state_history_free(&other);
+}
+
+static struct budget_user *last_answer(struct state_history *history, int cpu)
+{
+	array_for_each(user, &history->budget_users)
+		if (user->cpu == cpu)
+			return user;
+	*array_push(&history->budget_users) =
+		(struct budget_user){ NO_TIME, .cpu = cpu };
+	return last_of(&history->budget_users);
+}
+
+u32 state_history_budget(struct state_history *history, int cpu, s64 ns,
 			 s64 *ran_ns)
 {
-	struct cpu_history *cpu = &history->cpus.at[number];
+	struct budget_user *user = last_answer(history, cpu);
 
 	/* One throttling is asked about in many pieces. */
-	if (cpu->budget_asked_ns < ns - LOOK_BACK_NS ||
-	    cpu->budget_asked_ns > ns + LOOK_BACK_NS)
-		find_largest_user(history, number, ns);
-	*ran_ns = cpu->budget_ns;
-	return cpu->budget_task;
+	if (user->asked_ns < ns - LOOK_BACK_NS ||
+	    user->asked_ns > ns + LOOK_BACK_NS) {
+		*user = (struct budget_user){ ns, 0, NO_TASK, cpu };
+		ask_aside(history, user);
+	}
+	*ran_ns = user->ran_ns;
+	return user->task;
 }

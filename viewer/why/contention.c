@@ -42,13 +42,15 @@ static enum reason throttle_of(const struct attribution *attr,
 }
 
 /* Whether the CPU goes back to idle after interrupts, with @phase waiting. */
-static bool stays_idle(const struct cpu_history *cpu,
+static bool stays_idle(const struct attribution *attr,
 		       const struct task_phase *phase,
 		       const struct cpu_phase *cpu_phase)
 {
-	const struct cpu_phase *end = cpu->phases.at + cpu->phases.count - 1;
+	const struct cpu_history *cpu = cpu_of(attr, phase->cpu);
 
-	for (int i = 0; cpu_phase < end && i < KEPT_IDLE_PHASES;
+	for (int i = 0;
+	     state_history_has(attr->history, &cpu->phases, cpu_phase + 1) &&
+	     i < KEPT_IDLE_PHASES;
 	     cpu_phase++, i++) {
 		if (cpu_phase->activity != ACT_IDLE &&
 		    cpu_phase->activity != ACT_INTERRUPT)
@@ -74,8 +76,7 @@ static bool is_throttled(const struct attribution *attr, u32 task,
 			!prio_is_realtime(cpu_phase->prio));
 	if (cpu_phase->realtime_passed_over && phase->prio != DEADLINE_PRIO)
 		return prio_is_realtime(phase->prio);
-	return idle && !attr->infers &&
-	       stays_idle(cpu_of(attr, phase->cpu), phase, cpu_phase);
+	return idle && !attr->infers && stays_idle(attr, phase, cpu_phase);
 }
 
 static enum reason why_not_running(const struct attribution *attr, u32 task,
@@ -120,7 +121,8 @@ static void attribute_other_task(struct attribution *attr, enum reason reason,
 	finding->other_policy = cpu_phase->policy;
 	finding->began_ns = cpu_phase->began_ns;
 	if (phase->sleep != NO_INDEX)
-		finding->sleep = attr->history->sleeps.at[phase->sleep];
+		finding->sleep =
+			state_history_sleep(attr->history, task, phase);
 	if (reason_has(reason, TRAIT_OTHER_RAN_INSTEAD))
 		finding->is.other = cpu_phase->task;
 	if (finding->is.cause == CAUSE_THROTTLED) {
@@ -142,12 +144,13 @@ static void attribute_next_cpu(struct attribution *attr, u32 task,
 			       const struct task_phase *phase,
 			       struct interval whole)
 {
-	const struct task_history *own = &attr->history->tasks.at[task];
+	const struct task_history *own =
+		state_history_task(attr->history, task);
 	struct task_phase guess = *phase;
 	const struct cpu_history *cpu;
 	struct interval piece;
 
-	if (phase + 1 < own->phases.at + own->phases.count)
+	if (state_history_has(attr->history, &own->phases, phase + 1))
 		guess.cpu = phase[1].cpu;
 	cpu = cpu_of(attr, guess.cpu);
 	if (!cpu) {

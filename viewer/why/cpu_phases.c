@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Records each CPU's phases in a state history. */
-#include "viewer/why/cpu_phases.h"
+#include "viewer/why/phases.h"
 
 /* The values are the order in which the scheduler picks from the classes. */
 enum sched_class {
@@ -9,6 +9,33 @@ enum sched_class {
 	NORMAL_CLASS = 2,
 	IDLE_CLASS = 3,
 };
+
+void cpu_phases_grow(struct state_history *history, u32 cpu)
+{
+	while (history->cpus.count <= cpu) {
+		struct cpu_history *added = array_push(&history->cpus);
+
+		*added = (struct cpu_history){};
+		*array_push(&added->phases) =
+			(struct cpu_phase){ .task = NO_TASK,
+					    .passed_over = NO_TASK,
+					    .label = NO_LABEL,
+					    .activity = ACT_UNKNOWN };
+	}
+}
+
+void cpu_phases_revise(struct state_history *history, struct cpu_history *cpu,
+		       s64 from_ns, s64 ns)
+{
+	/* Those that this one overlaps join it, so that they stay in order. */
+	while (cpu->revisions.count &&
+	       last_of(&cpu->revisions)->to_ns > from_ns) {
+		from_ns = MIN(from_ns, last_of(&cpu->revisions)->from_ns);
+		cpu->revisions.count--;
+	}
+	*history_push(history, &cpu->revisions) =
+		(struct interval){ from_ns, ns };
+}
 
 void cpu_phases_take_change(struct state_history *history,
 			    const struct track *track,
@@ -49,16 +76,23 @@ static enum sched_class class_of(const struct state_history *history, u32 task)
 }
 
 /* No event says when a running task raises its priority; its switch shows it. */
-static void raise_last_phases(struct cpu_history *cpu, u32 task, u8 prio)
+static void raise_last_phases(struct state_history *history,
+			      struct cpu_history *cpu,
+			      const struct event *event)
 {
-	for (size_t i = cpu->phases.count; i--;) {
-		struct cpu_phase *cpu_phase = &cpu->phases.at[i];
+	const struct rec_switch *record = event->record.data;
+	struct cpu_phase *end = cpu->phases.at + cpu->phases.count,
+			 *first = end;
 
-		if (cpu_phase->task != task || cpu_phase->prio <= prio)
-			return;
-		cpu_phase->prio = prio;
-		cpu_phase->policy = UNKNOWN_8;
+	while (first > cpu->phases.at && first[-1].task == event->task &&
+	       first[-1].prio > record->prev_prio) {
+		first--;
+		first->prio = record->prev_prio;
+		first->policy = UNKNOWN_8;
 	}
+	if (first < end)
+		cpu_phases_revise(history, cpu, first->from_ns,
+				  event->record.ns);
 }
 
 /* Returns whether any real-time task that lost the CPU still waits for it. */
@@ -84,14 +118,14 @@ void cpu_phases_take_switch(struct state_history *history,
 			    const struct event *event)
 {
 	const struct rec_switch *record = event->record.data;
-	struct cpu_history *cpu = &history->cpus.at[event->record.cpu];
+	struct cpu_history *cpu = cpu_history(history, event->record.cpu);
 	bool runnable = record->prev_state == STATE_RUNNABLE ||
 			record->prev_state == STATE_PREEMPTED;
 	struct cpu_phase *cpu_phase;
 
 	if (event->task == NO_TASK || event->other == NO_TASK)
 		return;
-	raise_last_phases(cpu, event->task, record->prev_prio);
+	raise_last_phases(history, cpu, event);
 	cpu_phase = cpu_phase_at(history, event->record.cpu, event->record.ns);
 	cpu_phase->began_ns = cpu->switched_ns = event->record.ns;
 	cpu_phase->task = event->other;
@@ -99,8 +133,7 @@ void cpu_phases_take_switch(struct state_history *history,
 		      &cpu_phase->policy);
 	if (cpu_phase->passed_over == event->other)
 		cpu_phase->passed_over = NO_TASK;
-	if (runnable &&
-	    !sleeps_of(&history->sleep_states, event->task)->asleep &&
+	if (runnable && !sleeps_of(history->sleeps, event->task)->asleep &&
 	    class_of(history, event->other) > class_of(history, event->task))
 		cpu_phase->passed_over = event->task;
 	if (runnable)
@@ -128,7 +161,7 @@ void cpu_phases_take_migration(struct state_history *history,
 void cpu_phases_take_interrupt(struct state_history *history,
 			       const struct event *event)
 {
-	struct cpu_history *cpu = &history->cpus.at[event->record.cpu];
+	struct cpu_history *cpu = cpu_history(history, event->record.cpu);
 	struct cpu_phase *cpu_phase = last_of(&cpu->phases);
 
 	if (event->record.id != EV_INTREXIT &&
@@ -142,23 +175,22 @@ void cpu_phases_take_interrupt(struct state_history *history,
 				      cpu->softirq_ns :
 				      event->record.ns;
 	cpu_phase->task_raised =
-		history->sleep_states.cpus.at[event->record.cpu].task_raised;
+		history->sleeps->cpus.at[event->record.cpu].task_raised;
 }
 
 void cpu_phases_take_half_interrupt(struct state_history *history,
 				    const struct event *event)
 {
-	struct cpu_history *cpu = &history->cpus.at[event->record.cpu];
+	struct cpu_history *cpu = cpu_history(history, event->record.cpu);
 	bool in_interrupt = last_of(&cpu->phases)->activity == ACT_INTERRUPT;
 	s64 ns = event->record.ns;
 	u8 id = event->record.id;
 
-	if (ns > history->from_ns &&
-	    (cpu->after_lone_entry ||
-	     (id == EV_INTREXIT && event->duration_ns == NO_TIME))) {
-		*array_push(&cpu->half_interrupts) =
+	if (cpu->after_lone_entry ||
+	    (id == EV_INTREXIT && event->duration_ns == NO_TIME)) {
+		*history_push(history, &cpu->half_interrupts) =
 			(struct interval){ cpu->last_event_ns, ns };
-		history->size++;
+		cpu_phases_revise(history, cpu, cpu->last_event_ns, ns);
 	}
 	cpu->last_event_ns = ns;
 	/* An event that the flags put in an interrupt shows that it goes on. */
@@ -172,7 +204,7 @@ void cpu_phases_take_half_interrupt(struct state_history *history,
 void cpu_phases_take_bare_timer(struct state_history *history,
 				const struct event *event)
 {
-	struct cpu_history *cpu = &history->cpus.at[event->record.cpu];
+	struct cpu_history *cpu = cpu_history(history, event->record.cpu);
 	struct cpu_phase outside = *last_of(&cpu->phases), *inside;
 	s64 ns = event->record.ns, from_ns = cpu->timer_ns;
 
@@ -181,13 +213,13 @@ void cpu_phases_take_bare_timer(struct state_history *history,
 		cpu->timers_began_ns = ns;
 		return;
 	}
-	if (ns <= MAX(from_ns, history->from_ns))
+	if (ns <= from_ns)
 		return;
 	inside = cpu_phase_at(history, event->record.cpu, from_ns);
 	inside->activity = ACT_INTERRUPT;
 	inside->label = NO_LABEL;
 	inside->began_ns = cpu->timers_began_ns;
 	outside.from_ns = ns;
-	*array_push(&cpu->phases) = outside;
-	history->size++;
+	*history_push(history, &cpu->phases) = outside;
+	cpu_phases_revise(history, cpu, from_ns - 1, ns);
 }

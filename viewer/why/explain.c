@@ -157,36 +157,6 @@ static void choose_causes(struct explanation *explanation)
 		follow_chain(explanation, &next, &explanation->chains[1]);
 }
 
-static s64 idle_ns(const struct cpu_history *cpu, struct interval whole)
-{
-	struct interval piece;
-	s64 ns = 0;
-
-	for_each_piece(cpu_phase, piece, &cpu->phases, whole)
-		if (cpu_phase->activity == ACT_IDLE)
-			ns += interval_ns(piece);
-	return ns;
-}
-
-/* Finds a CPU that was idle while the last task of the main chain was preempted. */
-static void find_idle_cpu(struct explanation *explanation,
-			  struct state_history *history)
-{
-	const struct chain *chain = &explanation->chains[0];
-	const struct part *leaf = chain->links[chain->count - 1];
-
-	explanation->idle_cpu = NO_CPU;
-	if (leaf->finding.is.reason != REASON_PREEMPTOR)
-		return;
-	state_history_load(history, leaf->longest.from_ns, leaf->longest.to_ns);
-	for (size_t cpu = history->cpus.count; cpu--;)
-		if (idle_ns(&history->cpus.at[cpu],
-			    (struct interval){ history->from_ns,
-					       history->to_ns }) >
-		    (history->to_ns - history->from_ns) / 2)
-			explanation->idle_cpu = (s16)cpu;
-}
-
 static void attribute_interval(const struct cycle_scan *scan, u32 task,
 			       struct interval time, struct parts *parts)
 {
@@ -232,7 +202,7 @@ static void explain(struct explanation *explanation,
 		    struct interval time)
 {
 	const struct loop *loop = cycle_scan_loop(scan, task);
-	struct state_history history;
+	const struct chain *chain = &explanation->chains[0];
 
 	explanation->scan = scan;
 	explanation->model = cycle_scan_model(scan);
@@ -256,9 +226,7 @@ static void explain(struct explanation *explanation,
 		explanation->cause = CAUSE_UNKNOWN;
 		explanation->culprit = NO_TASK;
 	}
-	state_history_init(&history, scan);
-	find_idle_cpu(explanation, &history);
-	state_history_free(&history);
+	explanation->idle_cpu = chain->links[chain->count - 1]->idle_cpu;
 }
 
 void explain_cycle(struct explanation *explanation,

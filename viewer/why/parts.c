@@ -20,9 +20,9 @@ static u32 part_for(struct parts *parts, u32 parent,
 		return number;
 	number = parts->all.count;
 	map_put(&parts->numbers, key, number);
-	*array_push(&parts->all) = (struct part){ *finding, key,
-						  .low = UINT64_MAX,
-						  .culprit = NO_TASK };
+	*array_push(&parts->all) =
+		(struct part){ *finding, key, .low = UINT64_MAX,
+			       .culprit = NO_TASK, .idle_cpu = NO_CPU };
 	if (parent != NO_INDEX)
 		*array_push(&parts->all.at[parent].children) = number;
 	return number;
@@ -115,12 +115,20 @@ s64 parts_like(const struct parts *parts, const struct part *part)
 	return number == MAP_NONE ? 0 : parts->all.at[number].ns;
 }
 
-void parts_free(struct parts *parts)
+void parts_clear(struct parts *parts)
 {
 	array_for_each(part, &parts->all) {
 		free(part->children.at);
 		free(part->places.at);
 	}
+	parts->all.count = parts->links.count = 0;
+	map_clear(&parts->numbers);
+	map_clear(&parts->last_links);
+}
+
+void parts_free(struct parts *parts)
+{
+	parts_clear(parts);
 	free(parts->all.at);
 	free(parts->links.at);
 	map_free(&parts->numbers);

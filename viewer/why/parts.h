@@ -51,6 +51,7 @@ struct part {
 	u64 high;
 	ARRAY(struct place_count) places; /* of faults, or of samples */
 	u32 culprit; /* of a leaf; or NO_TASK */
+	s16 idle_cpu; /* one that was idle in its longest preemption; or NO_CPU */
 	ARRAY(u32) children; /* in the end, longest first */
 };
 
@@ -79,11 +80,20 @@ void parts_sort(struct parts *parts);
  * another tree.
  */
 s64 parts_like(const struct parts *parts, const struct part *part);
+/* Empties the tree, but keeps its memory for the next. */
+void parts_clear(struct parts *parts);
 void parts_free(struct parts *parts);
 
 /* task_time.c: divides all of @task's time in @whole among @parts. */
 void parts_attribute(struct state_history *history, u32 task,
 		     struct interval whole, struct parts *parts);
+/*
+ * The same, from a history that follows a pass and has taken all events up to the
+ * end of @whole.  It replaces what @parts held.  If the window lacks anything
+ * that the answer needs, it leaves them empty and returns false.
+ */
+bool parts_attribute_recent(struct state_history *history, u32 task,
+			    struct interval whole, struct parts *parts);
 
 static inline const struct part *part_child(const struct parts *parts,
 					    const struct part *part, size_t n)

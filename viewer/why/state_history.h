@@ -1,5 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* What every task and CPU did in a slice of time, held for random access. */
+/*
+ * What every task and CPU did in a window of time, held for random access.  A
+ * history either follows a pass that its caller makes, or loads what is asked
+ * for with a replay of its own.  Both take events in the same way, and drop the
+ * oldest states to stay within a fixed size.
+ *
+ * Questions are about a slice of the window.  An answer rests on the events up to
+ * the slice's end, and beyond it only on how a sleep or a handler ends.  So it is
+ * the same however far the history has gone on since.
+ */
 #ifndef WHY_STATE_HISTORY_H
 #define WHY_STATE_HISTORY_H
 
@@ -46,7 +55,7 @@ struct signal_handler {
 struct task_phase {
 	s64 from_ns;
 	struct page_fault fault;
-	u32 handler; /* an index into the history's handlers, or NO_INDEX */
+	u32 handler; /* an index into the task's handlers, or NO_INDEX */
 	u32 sleep; /* likewise, of its last sleep */
 	u32 spin; /* likewise, of the wait for a lock in which it spins */
 	u32 call; /* or UNKNOWN_32 */
@@ -81,13 +90,20 @@ struct code_sample {
 	bool kernel;
 };
 
+struct kept_sleep {
+	struct sleep sleep;
+	s64 signal_ns; /* when the log showed its signal */
+};
+
 struct task_history {
 	ARRAY(struct task_phase) phases; /* the last is the present */
+	ARRAY(struct kept_sleep) sleeps;
+	ARRAY(struct sleep) spins;
+	ARRAY(struct signal_handler) handlers;
 	ARRAY(struct code_sample) samples;
 	u32 donor; /* the task that last lent it a priority, plus one */
-	/* These outlasted the last slice, and are kept to save reading on again. */
-	struct sleep long_sleep;
-	struct signal_handler long_handler;
+	bool is_listed; /* among the history's changed tasks */
+	bool sleep_is_over; /* as reading ahead has shown of its last one */
 };
 
 struct cpu_history {
@@ -95,41 +111,116 @@ struct cpu_history {
 	ARRAY(u32) preempted; /* real-time tasks that have lost this CPU */
 	/* From an entry that has no exit to the next event, or the like before an exit. */
 	ARRAY(struct interval) half_interrupts;
+	/* In each, the last event changed what is known of the time before it. */
+	ARRAY(struct interval) revisions;
 	s64 last_event_ns;
 	bool after_lone_entry;
 	s64 timer_ns; /* of the last timer outside a recorded interrupt */
 	s64 timers_began_ns; /* of the first in its interrupt */
 	s64 softirq_ns; /* when the last softirq began */
 	s64 switched_ns;
-	/* The last answer of state_history_budget(). */
-	s64 budget_asked_ns;
-	s64 budget_ns;
-	u32 budget_task;
 };
 
-struct state_history {
+/* The last signal of one number that was sent to a process. */
+struct sent_signal {
+	u64 key;
+	u32 target;
+	u32 sender; /* or NO_TASK */
+};
+
+/* A sleep or a handler that outlasts a slice is kept, to save reading on again. */
+struct long_wait {
+	u32 task;
+	struct sleep sleep;
+	struct signal_handler handler;
+};
+
+struct budget_user {
+	s64 asked_ns;
+	s64 ran_ns;
+	u32 task;
+	int cpu;
+};
+
+struct history_loader {
 	const struct cycle_scan *scan;
-	struct model *model;
-	s64 from_ns;
-	s64 to_ns;
-	ARRAY(struct task_history) tasks;
-	ARRAY(struct cpu_history) cpus;
-	ARRAY(struct sleep) sleeps;
-	ARRAY(struct signal_handler) handlers;
-
-	struct replay *replay; /* stopped just after to_ns */
-	struct sleeps sleep_states;
-	struct map senders; /* by process and signal */
-	size_t size;
-	bool faults_are_endless; /* so the model gives them no lane */
+	struct replay *replay;
+	struct sleeps sleeps;
+	/* It has been read, and is past the slice.  NULL at the log's end. */
+	const struct event *next;
+	bool has_read_ahead; /* so the phases cannot be continued */
+	ARRAY(struct long_wait) long_waits;
 };
 
+/* All zeros is one that is ready for state_history_follow(). */
+struct state_history {
+	const struct model *model;
+	const struct replay *replay;
+	const struct step *step;
+	size_t changes_taken; /* of that step */
+	struct sleeps *sleeps;
+	struct history_loader loader; /* unused while it follows */
+
+	struct interval window;
+	struct interval slice;
+	bool lacks; /* a question about the slice needed more than the window has */
+	ARRAY(struct budget_user) budget_users; /* the answers so far */
+
+	ARRAY(struct task_history *) tasks; /* NULL before a life and after it */
+	ARRAY(struct cpu_history) cpus;
+	ARRAY(u32) changed_tasks; /* only these can have anything to trim */
+	ARRAY(struct sent_signal) signals;
+	struct map signal_numbers; /* by process and signal */
+	size_t signals_kept; /* by the last trim */
+	size_t added_bytes; /* since the last trim */
+	s64 trimmed_ns; /* the time of the last trim */
+	size_t window_bytes; /* about the most that it keeps; 0 for the default */
+
+	bool is_reviewed; /* what the log omits was known when the pass began */
+	bool has_half_interrupts;
+	bool faults_are_endless; /* so the model gives them no lane */
+	bool saw_fault_end;
+};
+
+/* Makes a history that loads.  The scan need only have passed what is asked for. */
 void state_history_init(struct state_history *history,
 			const struct cycle_scan *scan);
 void state_history_free(struct state_history *history);
 
-/* Loads as much of the interval as its memory allows: up to history->to_ns. */
-void state_history_load(struct state_history *history, s64 from_ns, s64 to_ns);
+/*
+ * Begins to follow a pass, and forgets any earlier one.  What an imported trace
+ * omits is known only at its end, so of such a log a history answers nothing
+ * unless model_review() or a whole pass came first.
+ */
+void state_history_follow(struct state_history *history,
+			  const struct replay *replay, struct sleeps *sleeps);
+/* Comes after each replay_next() and sleeps_take().  At the end, both are NULL. */
+void state_history_take(struct state_history *history,
+			const struct event *event,
+			const struct sleep_changes *changes);
+
+/* Forgets what was worked out for the last interval that was asked about. */
+void state_history_begin_interval(struct state_history *history);
+/*
+ * Makes the slice as much of @time, from its start, as memory allows.  A history
+ * that follows takes all of it, and sets "lacks" if that is not in its window.
+ */
+void state_history_slice(struct state_history *history, struct interval time);
+
+const struct task_history *state_history_task(struct state_history *history,
+					      u32 task);
+/* NULL if the log has no such CPU. */
+const struct cpu_history *state_history_cpu(struct state_history *history,
+					    int cpu);
+/* The lowest CPU that was idle for most of @time, or NO_CPU. */
+s16 state_history_idle_cpu(struct state_history *history, struct interval time);
+/* Whether the log says when faults end. */
+bool state_history_ends_faults(struct state_history *history);
+
+/* Whether @phase is in @array, and begins by the end of the slice. */
+#define state_history_has(history, array, phase)   \
+	((phase) < (array)->at + (array)->count && \
+	 (phase)->from_ns <= (history)->slice.to_ns)
 
 /*
  * The signal handler that @task is in during @phase, or NULL.  One that is never
@@ -139,9 +230,19 @@ const struct signal_handler *
 state_history_handler(struct state_history *history, u32 task,
 		      const struct task_phase *phase);
 
-/* The sleep of a blocked @phase, with its wake-up if the log has that. */
+/* The last sleep to begin by @phase, with its wake-up if the log has that. */
 struct sleep state_history_sleep(struct state_history *history, u32 task,
 				 const struct task_phase *phase);
+
+/* The start of that sleep, for what does not depend on its end; or NULL. */
+static inline const struct sleep *
+state_history_sleep_start(const struct state_history *history, u32 task,
+			  const struct task_phase *phase)
+{
+	return phase->sleep == NO_INDEX ?
+		       NULL :
+		       &history->tasks.at[task]->sleeps.at[phase->sleep].sleep;
+}
 
 /* The real-time task that ran longest on @cpu in the second up to @ns. */
 u32 state_history_budget(struct state_history *history, int cpu, s64 ns,

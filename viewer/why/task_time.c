@@ -50,16 +50,18 @@ static void attribute_own_time(struct attribution *attr, u32 task,
 }
 
 /* A fault may wait for a disk or a lock, but not in a sleep that a signal can end. */
-static s64 assumed_fault_end(const struct attribution *attr,
+static s64 assumed_fault_end(const struct attribution *attr, u32 task,
 			     const struct task_phase *phase)
 {
 	s64 end_ns = phase->fault.from_ns + ASSUMED_FAULT_NS;
-	const struct sleep *sleep;
+	struct sleep sleep;
 
-	if (phase->activity == ACT_RUNNING || phase->sleep == NO_INDEX)
+	if (phase->activity == ACT_RUNNING)
 		return end_ns;
-	sleep = &attr->history->sleeps.at[phase->sleep];
-	return sleep->state != STATE_SLEEPING && sleep->from_ns <= end_ns &&
+	sleep = state_history_sleep(attr->history, task, phase);
+	if (sleep.from_ns == NO_TIME)
+		return end_ns;
+	return sleep.state != STATE_SLEEPING && sleep.from_ns <= end_ns &&
 			       phase->call == UNKNOWN_32 ?
 		       END_OF_TIME :
 		       NO_TIME;
@@ -83,9 +85,10 @@ static struct interval attribute_stall(struct attribution *attr, u32 task,
 		finding->repeats = phase->fault.repeats;
 	}
 	if (reason == REASON_FAULT &&
-	    !cycle_scan_saw(attr->history->scan, EV_FAULT_END)) {
+	    !state_history_ends_faults(attr->history)) {
 		finding->inferred = true;
-		stalled.to_ns = clamp_to(piece, assumed_fault_end(attr, phase));
+		stalled.to_ns =
+			clamp_to(piece, assumed_fault_end(attr, task, phase));
 	}
 	if (interval_ns(stalled))
 		attribute_own_time(attr, task, phase, stalled);
@@ -170,7 +173,7 @@ static void attribute_phase(struct attribution *attr, u32 task,
 }
 
 /* Off its CPU, a task may have been on an unrecorded one, unless it is pinned. */
-static bool is_inferred(const struct attribution *attr,
+static bool is_inferred(const struct attribution *attr, u32 task,
 			const struct task_phase *phase)
 {
 	const struct state_history *history = attr->history;
@@ -181,40 +184,81 @@ static bool is_inferred(const struct attribution *attr,
 	       phase->activity != ACT_RUNNING &&
 	       phase->activity != ACT_INTERRUPT &&
 	       (phase->sleep == NO_INDEX ||
-		history->sleeps.at[phase->sleep].allowed_cpus != 1);
+		state_history_sleep_start(history, task, phase)->allowed_cpus !=
+			1);
 }
 
 void attribute_task(struct attribution *attr, u32 task, struct interval whole)
 {
+	const struct task_history *own =
+		state_history_task(attr->history, task);
 	bool infers = attr->infers;
 	struct interval piece;
 
-	for_each_piece(phase, piece, &attr->history->tasks.at[task].phases,
-		       whole) {
-		attr->infers = is_inferred(attr, phase);
+	for_each_piece(phase, piece, &own->phases, whole) {
+		attr->infers = is_inferred(attr, task, phase);
 		attribute_phase(attr, task, phase, piece);
 	}
 	attr->infers = infers;
 }
 
+/* Of a preemption that began before the slice, the rest has to do. */
+static void find_idle_cpus(struct state_history *history, struct parts *parts)
+{
+	array_for_each(part, &parts->all) {
+		struct interval time = part->longest;
+
+		if (part->finding.is.reason != REASON_PREEMPTOR)
+			continue;
+		time.from_ns = MAX(time.from_ns, history->slice.from_ns);
+		if (interval_ns(time) > 0)
+			part->idle_cpu = state_history_idle_cpu(history, time);
+	}
+}
+
+/* Returns false if the history lacks anything, which only one that follows can. */
+static bool attribute_slices(struct state_history *history, u32 task,
+			     struct interval whole, struct parts *parts)
+{
+	s64 end_ns = MAX(MIN(whole.to_ns, model_end_ns(history->model)),
+			 whole.from_ns);
+	struct interval rest = { whole.from_ns, end_ns };
+	/* The path is large, and so is left unset. */
+	struct attribution attr;
+
+	attr.history = history;
+	attr.parts = parts;
+	attr.depth = 0;
+	attr.infers = false;
+	attribution_push(&attr, REASON_ALL, task);
+	attribution_push(&attr, REASON_CAUSE, task);
+	state_history_begin_interval(history);
+	for (; interval_ns(rest) > 0; rest.from_ns = history->slice.to_ns) {
+		state_history_slice(history, rest);
+		if (history->lacks)
+			return false;
+		attribute_task(&attr, task, history->slice);
+		find_idle_cpus(history, parts);
+	}
+	if (end_ns < whole.to_ns)
+		attribution_add(&attr, REASON_UNKNOWN, task,
+				(struct interval){ end_ns, whole.to_ns });
+	parts_sort(parts);
+	return !history->lacks;
+}
+
 void parts_attribute(struct state_history *history, u32 task,
 		     struct interval whole, struct parts *parts)
 {
-	struct attribution *attr = new_zeroed(struct attribution, 1);
-	s64 end_ns = MAX(MIN(whole.to_ns, model_end_ns(history->model)),
-			 whole.from_ns);
+	attribute_slices(history, task, whole, parts);
+}
 
-	attr->history = history;
-	attr->parts = parts;
-	attribution_push(attr, REASON_ALL, task);
-	attribution_push(attr, REASON_CAUSE, task);
-	for (s64 ns = whole.from_ns; ns < end_ns; ns = history->to_ns) {
-		state_history_load(history, ns, end_ns);
-		attribute_task(attr, task,
-			       (struct interval){ ns, history->to_ns });
-	}
-	attribution_add(attr, REASON_UNKNOWN, task,
-			(struct interval){ end_ns, whole.to_ns });
-	parts_sort(parts);
-	free(attr);
+bool parts_attribute_recent(struct state_history *history, u32 task,
+			    struct interval whole, struct parts *parts)
+{
+	parts_clear(parts);
+	if (attribute_slices(history, task, whole, parts))
+		return true;
+	parts_clear(parts);
+	return false;
 }

@@ -152,9 +152,9 @@ void attribute_unwoken(struct attribution *attr, u32 task,
 void attribute_spin(struct attribution *attr, u32 task,
 		    const struct task_phase *phase, struct interval piece)
 {
-	struct finding *finding =
-		push_sleep(attr, REASON_LOCK, task,
-			   &attr->history->sleeps.at[phase->spin]);
+	struct finding *finding = push_sleep(
+		attr, REASON_LOCK, task,
+		&state_history_task(attr->history, task)->spins.at[phase->spin]);
 
 	finding->is.other = finding->sleep.boosted;
 	attribute_to_waker(attr, finding->is.other, piece);
@@ -169,7 +169,8 @@ struct interval attribute_yield(struct attribution *attr, u32 task,
 	s64 due_ns;
 
 	if (phase->sleep == NO_INDEX ||
-	    attr->history->sleeps.at[phase->sleep].call.kind != CALL_YIELD)
+	    state_history_sleep_start(attr->history, task, phase)->call.kind !=
+		    CALL_YIELD)
 		return piece;
 	sleep = state_history_sleep(attr->history, task, phase);
 	due_ns = sleep.by == BY_TIMER ? clamp_to(piece, sleep.due_ns) :

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: MIT
+/* Hands each step of a replay to the files that record a state history's phases. */
+#include "viewer/why/phases.h"
+
+static inline void take_change(struct state_history *history,
+			       const struct change *change)
+{
+	const struct track *track = model_track(history->model, change->track);
+
+	if (track->kind == TRACK_CPU || track->kind == TRACK_IRQ)
+		cpu_phases_take_change(history, track, change);
+	else if (track_is_of_task(track->kind) && track->kind != TRACK_SPAN &&
+		 track->kind != TRACK_COUNTER && !track->sub)
+		task_phases_take_change(history, track, change);
+}
+
+void history_start(struct state_history *history, const struct replay *replay,
+		   struct sleeps *sleeps)
+{
+	const struct model *model = sleeps->model;
+	const struct log *log = model_log(model);
+
+	history_clear(history);
+	history->model = model;
+	history->replay = replay;
+	history->step = replay_step(replay);
+	history->changes_taken = 0;
+	history->sleeps = sleeps;
+	history->trimmed_ns = replay_ns(replay);
+	/* A replay that starts from a checkpoint has the states, but not their past. */
+	history->window.from_ns = replay_ns(replay) ?: NO_TIME;
+	history->window.to_ns = NO_TIME;
+	history->window_bytes = history->window_bytes ?: DEFAULT_WINDOW_BYTES;
+	history->faults_are_endless = log_fact(log, "unended");
+	history->has_half_interrupts =
+		model_omits(model, OMITS_INTERRUPT_HALVES);
+	history->is_reviewed = model_get_review(model)->done ||
+			       !log_fact(log, "imported");
+	for (u32 track = 0; track < model_track_count(model); track++) {
+		struct state state = replay_state(replay, track);
+
+		if (model_track(model, track)->kind == TRACK_CPU)
+			cpu_history(history, model_track(model, track)->id);
+		if (state.activity != ACT_NONE)
+			take_change(history,
+				    &(struct change){ {},
+						      state.since_ns,
+						      state.who,
+						      track,
+						      state.activity });
+	}
+}
+
+void history_take_changes(struct state_history *history, s64 ns)
+{
+	const struct step *step = history->step;
+
+	for (; history->changes_taken < step->changes.count &&
+	       step->changes.at[history->changes_taken].ns <= ns;
+	     history->changes_taken++)
+		take_change(history, &step->changes.at[history->changes_taken]);
+}
+
+static inline bool is_of_cpu(const struct event *event)
+{
+	return event->record.origin == ORIGIN_CPU &&
+	       event->record.cpu != NO_CPU;
+}
+
+static inline void take_event(struct state_history *history,
+			      const struct event *event)
+{
+	switch (event->record.id) {
+	case EV_TICK:
+	case EV_INTRENTRY:
+	case EV_INTREXIT:
+		if (is_of_cpu(event))
+			cpu_phases_take_interrupt(history, event);
+		break;
+	case EV_TIMER:
+		if (is_of_cpu(event) && event->label == NO_LABEL)
+			cpu_phases_take_bare_timer(history, event);
+		break;
+	case EV_MIGRATE:
+		if (event->other != NO_TASK)
+			cpu_phases_take_migration(history, event);
+		break;
+	case EV_BOOST:
+		if (event->other != NO_TASK)
+			task_phases_take_boost(history, event);
+		break;
+	case EV_WAKING:
+		if (event->other != NO_TASK)
+			task_phases_take_waking(history, event);
+		break;
+	case EV_SIGSEND:
+		if (event->other != NO_TASK)
+			task_phases_take_send(history, event);
+		break;
+	case EV_SIGRECV:
+		if (event->task != NO_TASK)
+			task_phases_take_signal(history, event);
+		break;
+	case EV_FAULT:
+		if (event->task != NO_TASK)
+			task_phases_take_fault(history, event);
+		break;
+	case EV_FAULT_END:
+		history->saw_fault_end = true;
+		break;
+	case EV_SAMPLE_USER:
+	case EV_SAMPLE_KERNEL:
+		if (event->task != NO_TASK)
+			task_phases_take_sample(history, event);
+		break;
+	default:
+		break;
+	}
+}
+
+void history_take_step(struct state_history *history, const struct event *event,
+		       const struct sleep_changes *changes)
+{
+	const struct step *step = history->step;
+	const struct change *change = step->changes.at;
+	size_t at = history->changes_taken, count = step->changes.count;
+	s64 ns = event->record.ns;
+
+	/* Notes make changes too, which may be earlier than the event. */
+	if (unlikely(at < count && change[at].ns < ns)) {
+		history_take_changes(history, ns - 1);
+		at = history->changes_taken;
+	}
+	if (changes->woken != NO_TASK)
+		task_phases_take_wake(history, changes->woken, ns);
+	if (event->record.id == EV_SWITCH && is_of_cpu(event))
+		cpu_phases_take_switch(history, event);
+	for (; at < count; at++)
+		take_change(history, &change[at]);
+	if (changes->slept != NO_TASK)
+		task_phases_take_sleep(history, changes->slept, ns);
+	if (unlikely(history->has_half_interrupts) && is_of_cpu(event))
+		cpu_phases_take_half_interrupt(history, event);
+	take_event(history, event);
+	history->changes_taken = 0;
+	history->window.to_ns = ns;
+}
+
+void state_history_follow(struct state_history *history,
+			  const struct replay *replay, struct sleeps *sleeps)
+{
+	history_loader_free(&history->loader);
+	history_start(history, replay, sleeps);
+}
+
+void state_history_take(struct state_history *history,
+			const struct event *event,
+			const struct sleep_changes *changes)
+{
+	if (unlikely(!event)) {
+		history_take_changes(history, END_OF_TIME);
+		history->changes_taken = 0;
+		history->window.to_ns = model_end_ns(history->model);
+		return;
+	}
+	if (unlikely(history_is_full(history)))
+		history_trim(history, END_OF_TIME);
+	history_take_step(history, event, changes);
+}

@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: MIT */
+/* The writing of a state history, which is private to its own files. */
+#ifndef WHY_PHASES_H
+#define WHY_PHASES_H
+
+#include "viewer/why/state_history.h"
+
+#define last_of(array) (&(array)->at[(array)->count - 1])
+
+#define DEFAULT_WINDOW_BYTES (8 << 20)
+
+/* Returns the place of a new item, which counts towards the window's size. */
+#define history_push(history, array) \
+	((history)->added_bytes += sizeof(*(array)->at), array_push(array))
+
+/* The phase to change at @ns. */
+#define phase_at(history, array, ns)                         \
+	({                                                   \
+		typeof((array)->at) last = last_of(array);   \
+                                                             \
+		if ((ns) > last->from_ns) {                  \
+			last = history_push(history, array); \
+			*last = last[-1];                    \
+			last->from_ns = (ns);                \
+		}                                            \
+		last;                                        \
+	})
+
+extern const struct task_phase task_phase_absent;
+
+/* The history of @task, to change. */
+struct task_history *task_phases_open(struct state_history *history, u32 task);
+
+static inline struct task_history *own_history(struct state_history *history,
+					       u32 task)
+{
+	struct task_history *own =
+		task < history->tasks.count ? history->tasks.at[task] : NULL;
+
+	return likely(own && own->is_listed) ? own :
+					       task_phases_open(history, task);
+}
+
+void cpu_phases_grow(struct state_history *history, u32 cpu);
+
+static inline struct cpu_history *cpu_history(struct state_history *history,
+					      u32 cpu)
+{
+	if (unlikely(cpu >= history->cpus.count))
+		cpu_phases_grow(history, cpu);
+	return &history->cpus.at[cpu];
+}
+
+static inline struct cpu_phase *cpu_phase_at(struct state_history *history,
+					     u32 cpu, s64 ns)
+{
+	struct cpu_history *own = cpu_history(history, cpu);
+
+	return phase_at(history, &own->phases, ns);
+}
+
+static inline void take_priority(struct state_history *history, u32 task,
+				 u8 *prio, u8 *policy)
+{
+	*prio = replay_prio(history->replay, task);
+	*policy = replay_policy(history->replay, task);
+}
+
+static inline bool is_following(const struct state_history *history)
+{
+	return !history->loader.scan;
+}
+
+/* history_steps.c */
+void history_start(struct state_history *history, const struct replay *replay,
+		   struct sleeps *sleeps);
+/* Takes the step's changes up to @ns that it has not yet taken. */
+void history_take_changes(struct state_history *history, s64 ns);
+void history_take_step(struct state_history *history, const struct event *event,
+		       const struct sleep_changes *changes);
+
+/* history_trim.c */
+/* Drops the older half of the window, but nothing from @needed_ns on. */
+void history_trim(struct state_history *history, s64 needed_ns);
+void history_clear(struct state_history *history);
+
+static inline bool history_is_full(const struct state_history *history)
+{
+	return history->added_bytes > history->window_bytes / 2;
+}
+
+/* history_loader.c */
+void history_loader_free(struct history_loader *loader);
+void history_load(struct state_history *history, struct interval time);
+/* Reads on past the slice, for the wake-up of @task's last sleep. */
+void history_read_to_wake(struct state_history *history, u32 task);
+enum handler_end history_read_to_return(struct state_history *history, u32 task,
+					const struct signal_handler *handler);
+
+/* task_phases.c */
+void task_phases_take_change(struct state_history *history,
+			     const struct track *track,
+			     const struct change *change);
+void task_phases_take_sleep(struct state_history *history, u32 task, s64 ns);
+void task_phases_take_wake(struct state_history *history, u32 task, s64 ns);
+void task_phases_set_sleep(struct task_history *own, const struct sleep *sleep);
+void task_phases_take_waking(struct state_history *history,
+			     const struct event *event);
+void task_phases_take_boost(struct state_history *history,
+			    const struct event *event);
+void task_phases_take_send(struct state_history *history,
+			   const struct event *event);
+void task_phases_take_signal(struct state_history *history,
+			     const struct event *event);
+void task_phases_take_fault(struct state_history *history,
+			    const struct event *event);
+void task_phases_take_sample(struct state_history *history,
+			     const struct event *event);
+/* How @change, of the replay's last step, has ended a handler's time in its lane. */
+enum handler_end task_phases_handler_end(const struct replay *replay,
+					 const struct change *change);
+
+/* cpu_phases.c */
+/* Notes that the event at @ns has changed the CPU's time from @from_ns on. */
+void cpu_phases_revise(struct state_history *history, struct cpu_history *cpu,
+		       s64 from_ns, s64 ns);
+void cpu_phases_take_change(struct state_history *history,
+			    const struct track *track,
+			    const struct change *change);
+/* Call it before the changes that the switch made. */
+void cpu_phases_take_switch(struct state_history *history,
+			    const struct event *event);
+void cpu_phases_take_migration(struct state_history *history,
+			       const struct event *event);
+void cpu_phases_take_interrupt(struct state_history *history,
+			       const struct event *event);
+
+/* For a timer whose interrupt was not recorded. */
+void cpu_phases_take_bare_timer(struct state_history *history,
+				const struct event *event);
+/* Takes every event of a CPU, in a log that lacks entries or exits. */
+void cpu_phases_take_half_interrupt(struct state_history *history,
+				    const struct event *event);
+
+#endif
