@@ -2,9 +2,9 @@
 #include "viewer/report/table.h"
 
 #include <stdarg.h>
-#include <wchar.h>
 
 #include "lib/model/model.h"
+#include "viewer/text/wrap.h"
 
 #define MAX_COLUMNS 16
 #define GUTTER 2
@@ -47,16 +47,6 @@ void table_duration(struct report_table *table, s64 ns)
 		text_duration(table_cell(table), ns);
 }
 
-static int width_of(const char *cell, size_t size)
-{
-	int width = 0;
-	u32 code;
-
-	for (size_t at = 0; at < size; width += abs(wcwidth((wchar_t)code)))
-		at += utf8_decode(cell + at, size - at, &code) ?: 1;
-	return width;
-}
-
 static struct table_layout lay_out(const char *cell)
 {
 	struct table_layout layout = {};
@@ -66,7 +56,7 @@ static struct table_layout lay_out(const char *cell)
 		size_t size = strcspn(cell, "\t\n");
 
 		layout.widths[column] =
-			MAX(layout.widths[column], width_of(cell, size));
+			MAX(layout.widths[column], wrap_columns(cell, size));
 		layout.used[column] |= !titles &&
 				       (!column || size != 1 || *cell != '-');
 		cell += size;
@@ -76,18 +66,50 @@ static struct table_layout lay_out(const char *cell)
 	return layout;
 }
 
-static void print_cells(const char *cell, const struct table_layout *layout,
-			struct text *out)
+static int width_of(const struct table_layout *layout)
 {
-	for (int column = 0; *cell; cell++) {
-		int size = (int)strcspn(cell, "\t\n");
-		int padding = layout->widths[column] - width_of(cell, size);
+	int width = layout->widths[0];
 
-		if (!column)
+	for (int column = 1; column < MAX_COLUMNS; column++)
+		if (layout->used[column])
+			width += GUTTER + layout->widths[column];
+	return width;
+}
+
+static void hide_column(struct table_layout *layout, const char *cell,
+			const char *title)
+{
+	for (int column = 0; column < MAX_COLUMNS; column++) {
+		size_t size = strcspn(cell, "\t\n");
+
+		if (size == strlen(title) && !strncmp(cell, title, size))
+			layout->used[column] = false;
+		if (cell[size] != '\t')
+			return;
+		cell += size + 1;
+	}
+}
+
+/* A column that would pass @width begins a further line of its row. */
+static void print_cells(const char *cell, const struct table_layout *layout,
+			int width, struct text *out)
+{
+	for (int column = 0, x = 0; *cell; cell++) {
+		int size = (int)strcspn(cell, "\t\n");
+		int padding = layout->widths[column] - wrap_columns(cell, size);
+
+		if (!column) {
 			text_printf(out, "%.*s%*s", size, cell, padding, "");
-		else if (layout->used[column])
+			x = layout->widths[0];
+		} else if (layout->used[column]) {
+			x += GUTTER + layout->widths[column];
+			if (x > width) {
+				text_char(out, '\n');
+				x = GUTTER + layout->widths[column];
+			}
 			text_printf(out, "%*s%.*s", padding + GUTTER, "", size,
 				    cell);
+		}
 		cell += size;
 		if (*cell == '\n')
 			text_char(out, '\n');
@@ -95,14 +117,22 @@ static void print_cells(const char *cell, const struct table_layout *layout,
 	}
 }
 
-void table_print(struct report_table *table, struct text *out)
+void table_print_within(struct report_table *table, struct text *out, int width,
+			const char *const *optional)
 {
 	const char *cells = text_string(table_row(table));
 	struct table_layout layout = lay_out(cells);
 
+	for (; optional && *optional && width_of(&layout) > width; optional++)
+		hide_column(&layout, cells, *optional);
 	if (layout.used[0]) {
 		text_char(out, '\n');
-		print_cells(cells, &layout, out);
+		print_cells(cells, &layout, width, out);
 	}
 	text_free(&table->cells);
+}
+
+void table_print(struct report_table *table, struct text *out)
+{
+	table_print_within(table, out, NO_WRAP, NULL);
 }

@@ -25,5 +25,11 @@ void table_duration(struct report_table *table, s64 ns);
  * left out, and so is a table with only titles.
  */
 void table_print(struct report_table *table, struct text *out);
+/*
+ * The same, in @width columns.  To fit, it leaves out the columns with the titles
+ * in @optional, in that order up to a NULL, and then folds the rows.
+ */
+void table_print_within(struct report_table *table, struct text *out, int width,
+			const char *const *optional);
 
 #endif

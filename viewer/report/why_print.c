@@ -5,6 +5,7 @@
 #include "viewer/report/table.h"
 #include "viewer/text/anomalies.h"
 #include "viewer/text/why/answer.h"
+#include "viewer/text/wrap.h"
 
 static void json_task(struct text *out, const char *key,
 		      const struct model *model, u32 task, s64 ns)
@@ -174,22 +175,24 @@ void why_put_json(struct why *why)
 static void text_answer(struct text *out, const struct answer *answer,
 			const struct answer *first)
 {
+	int width = wrap_output_width();
 	bool any = false;
 
-	text_printf(out, "%s\n\n", answer->verdict);
-	for (size_t row = 0; row < answer_rows(answer); row++) {
-		const char *words = text_answer_row(out, answer, row);
-
-		text_printf(out, "%s\n", words);
-	}
+	wrap_line(out, answer->verdict, width);
+	text_char(out, '\n');
+	for (size_t row = 0; row < answer_rows(answer); row++)
+		wrap_line(out, text_answer_row(out, answer, row), width);
 	array_for_each(note, &answer->notes) {
 		bool said = false;
 
 		array_for_each(earlier, &first->notes)
 			said |= answer != first && !strcmp(*earlier, *note);
-		if (!said)
-			text_printf(out, "%s%s\n", any ? "" : "\n", *note);
-		any |= !said;
+		if (said)
+			continue;
+		if (!any)
+			text_char(out, '\n');
+		wrap_line(out, *note, width);
+		any = true;
 	}
 }
 
@@ -246,17 +249,22 @@ static void table_ranked(struct report_table *table, const struct why *why,
 
 void why_put_text(struct why *why)
 {
+	static const char *const optional[] = { "period", "cycles", "priority",
+						"median", NULL };
 	struct text *out = &why->report->out;
 	struct report_table table = {};
+	int width = wrap_output_width();
 
 	text_answers(why);
-	if (why->remark)
-		text_printf(out, "\n%s\n", why->remark);
+	if (why->remark) {
+		text_char(out, '\n');
+		wrap_line(out, why->remark, width);
+	}
 	if (why->threads.count < 2 && why->report->request->thread)
 		return;
 	table_titles(&table, "thread", "priority", "cycles", "missed", "period",
 		     "median", "worst", "cause", "culprit", NULL);
 	array_for_each(thread, &why->threads)
 		table_ranked(&table, why, thread);
-	table_print(&table, out);
+	table_print_within(&table, out, width, optional);
 }

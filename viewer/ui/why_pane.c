@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Draws an explanation, and goes from its lines to their evidence. */
+#include "viewer/text/wrap.h"
 #include "viewer/ui/cursor.h"
 #include "viewer/ui/why.h"
 #include "viewer/ui/window.h"
@@ -10,8 +11,12 @@
 static void draw_text(struct view *view, struct pen *pen, const char *text,
 		      u64 line)
 {
-	int y = pen->y;
+	int y = pen->y, indent = wrap_indent(pen->x, pen->clip.width);
 
+	if (indent < pen->x) {
+		pen_newline(pen);
+		pen->x = indent;
+	}
 	pen_wrap(pen, text);
 	pen_newline(pen);
 	for (; y < pen->y; y++)

@@ -51,6 +51,12 @@ static void name_causes(struct attribution *attr)
 		    is_kernel_thread(attr, link->is.other) &&
 		    (next == CAUSE_IO || next == CAUSE_TIMER))
 			link->is.cause = next;
+		/* An interrupt and its thread are one cause. */
+		if (link->is.reason == REASON_WAKER &&
+		    next == CAUSE_INTERRUPT &&
+		    task_serves_interrupts(attr->history->model,
+					   link->is.other))
+			link->is.cause = next;
 	}
 	attr->path[PATH_START - 1].is.cause = attr->path[PATH_START].is.cause;
 }

@@ -31,6 +31,7 @@ struct explanation {
 	u32 culprit; /* or NO_TASK */
 	/* From the thread to the main cause, and to a second if one matters. */
 	struct chain {
+		const struct part *cause; /* the parent of the first link */
 		const struct part *links[MAX_PATH];
 		size_t count;
 	} chains[2];

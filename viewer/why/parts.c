@@ -115,6 +115,17 @@ s64 parts_like(const struct parts *parts, const struct part *part)
 	return number == MAP_NONE ? 0 : parts->all.at[number].ns;
 }
 
+s64 part_own_sleep_ns(const struct parts *parts, const struct part *part)
+{
+	s64 ns = 0;
+
+	if (!reason_has(part->finding.is.reason, TRAIT_GROUP))
+		return part->finding.is.reason == REASON_SLEEP ? part->ns : 0;
+	for (size_t i = 0; i < part->children.count; i++)
+		ns += part_own_sleep_ns(parts, part_child(parts, part, i));
+	return ns;
+}
+
 void parts_clear(struct parts *parts)
 {
 	array_for_each(part, &parts->all) {

@@ -82,6 +82,8 @@ void parts_sort(struct parts *parts);
 s64 parts_like(const struct parts *parts, const struct part *part);
 /* Empties the tree, but keeps its memory for the next. */
 void parts_clear(struct parts *parts);
+/* The time that the thread itself slept on its timers, in @part. */
+s64 part_own_sleep_ns(const struct parts *parts, const struct part *part);
 void parts_free(struct parts *parts);
 
 /* task_time.c: divides all of @task's time in @whole among @parts. */

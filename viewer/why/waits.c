@@ -89,12 +89,56 @@ static enum reason reason_to_wait(const struct attribution *attr,
 							REASON_DEVICE;
 }
 
+/* The interrupt that ended @sleep, if it is in the loaded slice; else NULL. */
+static const struct cpu_phase *waking_interrupt(const struct attribution *attr,
+						const struct sleep *sleep)
+{
+	const struct cpu_history *cpu = cpu_of(attr, sleep->cpu);
+	const struct cpu_phase *phase;
+
+	if (!cpu || !cpu->phases.count || sleep->by != BY_INTERRUPT ||
+	    sleep->task != NO_TASK || sleep->may_be_remote ||
+	    sleep->woken_ns > attr->history->slice.to_ns)
+		return NULL;
+	phase = &cpu->phases.at[state_history_find(
+		cpu->phases.at, cpu->phases.count, sizeof(*phase),
+		sleep->woken_ns - 1)];
+	return phase->activity == ACT_INTERRUPT ? phase : NULL;
+}
+
+/*
+ * A device has answered once its interrupt begins, so the rest of the wait is the
+ * interrupt's.  The wake-up may come from a nested handler, or from a softirq.
+ */
+static s64 interrupted_since(const struct attribution *attr,
+			     const struct sleep *sleep)
+{
+	const struct cpu_phase *phase = waking_interrupt(attr, sleep);
+
+	if (!phase)
+		return END_OF_TIME;
+	while (phase > cpu_of(attr, sleep->cpu)->phases.at &&
+	       phase[-1].activity == ACT_INTERRUPT)
+		phase--;
+	return phase->from_ns;
+}
+
+static void attribute_waking(struct attribution *attr, u32 task, s16 cpu,
+			     struct interval whole)
+{
+	struct interval piece;
+
+	for_each_piece(cpu_phase, piece, &cpu_of(attr, cpu)->phases, whole)
+		attribute_interrupt(attr, task, cpu, cpu_phase, piece);
+}
+
 void attribute_sleep(struct attribution *attr, u32 task,
 		     const struct task_phase *phase, struct interval piece)
 {
 	struct sleep sleep = state_history_sleep(attr->history, task, phase);
 	enum reason reason = reason_to_wait(attr, phase, &sleep);
 	struct finding *finding;
+	s64 answered_ns = clamp_to(piece, interrupted_since(attr, &sleep));
 	u32 next = sleep.task;
 
 	if (sleep.by == BY_TIMER && reason != REASON_DISK) {
@@ -129,7 +173,11 @@ void attribute_sleep(struct attribution *attr, u32 task,
 		finding->inferred |= sleep.may_be_remote;
 		next = NO_TASK;
 	}
-	attribute_to_waker(attr, next, piece);
+	attribute_to_waker(attr, next,
+			   (struct interval){ piece.from_ns, answered_ns });
+	if (answered_ns < piece.to_ns)
+		attribute_waking(attr, task, sleep.cpu,
+				 (struct interval){ answered_ns, piece.to_ns });
 }
 
 void attribute_unwoken(struct attribution *attr, u32 task,

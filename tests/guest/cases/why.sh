@@ -52,11 +52,12 @@ in_guest() {
 
 # The planted cycle need only be among the three worst, since the CPUs take turns
 # and work on one can make a cycle late on another.
+# What a verdict has no room for is in the table.
 # blames LOG THREAD CAUSE CULPRIT [REGEX...]
 blames() {
 	rtview why --json --worst 3 "$1.rtm" --thread "v-$2" |
 		jq -r '., .next_worst[] | select(.unusual)
-			| "\(.cause) \(.culprit.comm) \(.verdict) \(.notes | join(" "))"' > "$1-$2.why"
+			| "\(.cause) \(.culprit.comm) \(.verdict) \([.notes[], (.parts | .. | .text? | values)] | join(" "))"' > "$1-$2.why"
 	grep -E "^$3 $4 " "$1-$2.why" > "$1-$2.found" || fail "not $3 by $4:" "$(< "$1-$2.why")"
 	contains "$1-$2.found" "${@:5}"
 }
@@ -76,7 +77,7 @@ check_an_inversion() {
 }
 
 check_a_long_hold_of_a_pi_mutex() {
-	blames default pi lock holder 'PI futex .* \(boosted from RT 10 to 50\), which ran'
+	blames default pi lock holder 'PI futex .* \(boosted from RT 10 to 50\)' 'held by holder .*, which ran'
 }
 
 # The kernel lets a waiter spin while the holder runs.
@@ -138,7 +139,7 @@ check_a_sleep_inside_the_cycle() {
 }
 
 check_two_causes_at_once() {
-	blames all mixed '(lock|timer)' '(holder|v-mixed)' 'held by holder' slept Besides
+	blames all mixed '(lock|timer)' '(holder|v-mixed)' 'held by holder' 'slept.* in clock_nanosleep'
 }
 
 # Its start and its end each compute for 130 ms.

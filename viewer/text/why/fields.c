@@ -48,6 +48,12 @@ static bool add_times(const struct phrase *phrase)
 	return count >= 2;
 }
 
+static bool add_sources(const struct phrase *phrase)
+{
+	text_grouped(phrase->text, phrase->sources);
+	return true;
+}
+
 static bool add_cpu(const struct phrase *phrase)
 {
 	if (phrase->finding->cpu == NO_CPU)
@@ -215,6 +221,7 @@ static const struct {
 	{ "cause", add_cause }, /* was blocked on locks */
 	{ "time", add_time }, /* 45.2 ms; unknown in the table's lines */
 	{ "times", add_times }, /* twice; unknown if it happened once */
+	{ "sources", add_sources }, /* 200, in a cause's sum */
 	{ "cpu", add_cpu }, /* 1 */
 	{ "other", add_other }, /* hog 184 */
 	{ "other_or_it", add_other_or_it }, /* it, if the other is the task */
@@ -253,4 +260,14 @@ phrase_field_fn *phrase_find_field(const char *name, size_t size)
 		    !fields[i].name[size])
 			return fields[i].add;
 	return NULL;
+}
+
+bool phrase_omits(const struct phrase *phrase, phrase_field_fn *field)
+{
+	if (field == add_times || field == add_cpu)
+		return phrase->brevity >= BREVITY_NO_COUNTS;
+	return phrase->brevity >= BREVITY_BARE &&
+	       (field == add_priorities || field == phrase_boost ||
+		field == phrase_call || field == phrase_places ||
+		field == phrase_handler);
 }

@@ -11,8 +11,9 @@ const struct reason_words reason_words[REASON_COUNT] = {
 static const struct {
 	const char *name;
 	const char *phrase;
+	const char *sum;
 } cause_words[] = {
-#define CAUSE(tag, name, phrase) [CAUSE_##tag] = { name, phrase },
+#define CAUSE(tag, ...) [CAUSE_##tag] = { __VA_ARGS__ },
 #include "reasons.def"
 };
 
@@ -26,9 +27,14 @@ const char *cause_phrase(enum cause cause)
 	return cause_words[cause].phrase;
 }
 
+const char *cause_sum_words(enum cause cause)
+{
+	return cause_words[cause].sum;
+}
+
 /*
  * Adds the words up to any of @ends, and returns that place.  It clears @known
- * if a field among them is unknown.
+ * if a field among them is unknown.  Outside brackets @known is NULL.
  */
 static const char *add_until(const struct phrase *phrase, const char *at,
 			     const char *ends, bool *known)
@@ -44,7 +50,10 @@ static const char *add_until(const struct phrase *phrase, const char *at,
 		size = strcspn(++at, "}");
 		field = phrase_find_field(at, size);
 		assert(field);
-		*known &= field(phrase);
+		if (known)
+			*known &= !phrase_omits(phrase, field) && field(phrase);
+		else
+			field(phrase);
 		at += size;
 	}
 	return at;
@@ -65,8 +74,8 @@ static const char *add_bracket(const struct phrase *phrase, const char *at)
 	return strchr(at, ']') + 1;
 }
 
-static struct phrase phrase_of(struct text *text, const struct answer *answer,
-			       const struct part *part, s64 ns)
+struct phrase phrase_of(struct text *text, const struct answer *answer,
+			const struct part *part, s64 ns)
 {
 	return (struct phrase){
 		.text = text,
@@ -79,10 +88,10 @@ static struct phrase phrase_of(struct text *text, const struct answer *answer,
 	};
 }
 
-static void add_words(const struct phrase *phrase, const char *words)
+void phrase_add(const struct phrase *phrase, const char *words)
 {
 	while (*words) {
-		words = add_until(phrase, words, "[", &(bool){ true });
+		words = add_until(phrase, words, "[", NULL);
 		if (*words)
 			words = add_bracket(phrase, words);
 	}
@@ -93,7 +102,7 @@ void text_words(struct text *text, const struct answer *answer,
 {
 	struct phrase phrase = phrase_of(text, answer, part, ns);
 
-	add_words(&phrase, words);
+	phrase_add(&phrase, words);
 }
 
 void text_class_advice(struct text *text, const struct answer *answer,
@@ -103,14 +112,12 @@ void text_class_advice(struct text *text, const struct answer *answer,
 	struct phrase phrase = phrase_of(text, answer, part, NO_TIME);
 
 	phrase.class = advice->class;
-	add_words(&phrase, advice->words);
+	phrase_add(&phrase, advice->words);
 }
 
-void text_part(struct text *text, const struct answer *answer,
-	       const struct part *part, s64 ns)
+void phrase_add_part(const struct phrase *phrase)
 {
-	text_words(text, answer, part, ns,
-		   reason_words[part->finding.is.reason].phrase);
-	if (part->finding.inferred)
-		text_add(text, " (inferred)");
+	phrase_add(phrase, reason_words[phrase->finding->is.reason].phrase);
+	if (phrase->finding->inferred)
+		text_add(phrase->text, " (inferred)");
 }

@@ -20,6 +20,14 @@ struct reason_words {
 extern const struct reason_words reason_words[REASON_COUNT];
 
 const char *cause_phrase(enum cause cause);
+/* Returns NULL if the cause has no such words. */
+const char *cause_sum_words(enum cause cause);
+
+enum brevity {
+	BREVITY_NONE,
+	BREVITY_NO_COUNTS, /* nor CPUs */
+	BREVITY_BARE, /* nor priorities, calls, addresses and functions */
+};
 
 /* One part of an explanation, while words about it are added to @text. */
 struct phrase {
@@ -31,6 +39,8 @@ struct phrase {
 	const struct finding *finding;
 	s64 ns; /* the field "time", or NO_TIME */
 	enum record_class class; /* for the field "recording" */
+	u32 sources; /* the field of that name */
+	enum brevity brevity;
 };
 
 /* Adds a field's text, or adds nothing and returns false if it is unknown. */
@@ -38,25 +48,33 @@ typedef bool phrase_field_fn(const struct phrase *phrase);
 
 /* fields.c.  Returns NULL if no field has the name. */
 phrase_field_fn *phrase_find_field(const char *name, size_t size);
+/* Whether @field is too minor for the brevity of @phrase. */
+bool phrase_omits(const struct phrase *phrase, phrase_field_fn *field);
 /* wait_fields.c */
 phrase_field_fn phrase_call, phrase_lock, phrase_boost, phrase_request;
 /* places.c */
 phrase_field_fn phrase_handler, phrase_places;
 /* Adds "0x4be540 (state_lock)", for an address in the part's process. */
 void phrase_variable(const struct phrase *phrase, u64 address);
+/* Adds "state_lock" alone, or returns false if the address has no name. */
+bool phrase_variable_name(const struct phrase *phrase, u64 address);
 /* advice.c */
 phrase_field_fn phrase_affinity;
 
-/* Adds @words of reasons.def, with the fields of @part filled in. */
+struct phrase phrase_of(struct text *text, const struct answer *answer,
+			const struct part *part, s64 ns);
+/* Adds @words of reasons.def, with the fields filled in. */
+void phrase_add(const struct phrase *phrase, const char *words);
+/* "was ready for 45 ms behind hog", or without the time if that is NO_TIME. */
+void phrase_add_part(const struct phrase *phrase);
+
+/* Adds @words in full, about @part. */
 void text_words(struct text *text, const struct answer *answer,
 		const struct part *part, s64 ns, const char *words);
 /* The same, for the advice to record a class. */
 void text_class_advice(struct text *text, const struct answer *answer,
 		       const struct part *part,
 		       const struct class_advice *advice);
-/* "was ready for 45 ms behind hog", or without the time if @ns is NO_TIME. */
-void text_part(struct text *text, const struct answer *answer,
-	       const struct part *part, s64 ns);
 
 /* The task under the name that it had at the end of the explained time. */
 static inline void text_explained_task(struct text *text,
@@ -65,6 +83,20 @@ static inline void text_explained_task(struct text *text,
 {
 	text_task(text, explanation->model, task, explanation->time.to_ns);
 }
+
+/*
+ * blame.c.  Sets the verdict to @before, which ends with the subject ("it "), the
+ * fullest telling of the blame that fits, @after and a full stop.
+ */
+void answer_write_blame(struct answer *answer, const char *before,
+			const char *after);
+
+/* verdict_size.c */
+bool verdict_fits(struct text *text);
+/* Ends long names and symbols with "...". */
+void verdict_shorten_words(struct text *text);
+/* Takes @text over as the verdict.  What does not fit becomes a note. */
+void answer_set_verdict(struct answer *answer, struct text *text);
 
 /* verdict.c, lines.c, advice.c and notes.c */
 void answer_write_verdict(struct answer *answer);

@@ -50,24 +50,33 @@ bool phrase_handler(const struct phrase *phrase)
 	return true;
 }
 
-void phrase_variable(const struct phrase *phrase, u64 address)
+bool phrase_variable_name(const struct phrase *phrase, u64 address)
 {
-	struct text *text = phrase->text;
 	u64 offset;
 	const char *name = symbols_variable(phrase->symbols, pid_of(phrase),
 					    phrase->part->longest.from_ns,
 					    address, &offset);
 
-	text_hex(text, address);
 	if (!name)
-		return;
-	text_add(text, " (");
-	text_untrusted(text, name, SIZE_MAX);
+		return false;
+	text_untrusted(phrase->text, name, SIZE_MAX);
 	if (offset) {
-		text_char(text, '+');
-		text_hex(text, offset);
+		text_char(phrase->text, '+');
+		text_hex(phrase->text, offset);
 	}
-	text_char(text, ')');
+	return true;
+}
+
+void phrase_variable(const struct phrase *phrase, u64 address)
+{
+	struct text *text = phrase->text;
+
+	text_hex(text, address);
+	text_add(text, " (");
+	if (phrase_variable_name(phrase, address))
+		text_char(text, ')');
+	else
+		text->count -= strlen(" (");
 }
 
 static int most_first(const void *left, const void *right)

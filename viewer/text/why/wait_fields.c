@@ -18,6 +18,22 @@ bool phrase_call(const struct phrase *phrase)
 	return true;
 }
 
+/* The barest wording drops the address, but not the name: that is what to change. */
+static void add_futex(const struct phrase *phrase, const char *kind)
+{
+	u64 address = phrase->finding->sleep.call.object;
+	struct text *text = phrase->text;
+	size_t start = text->count;
+
+	text_printf(text, "%s ", kind);
+	if (phrase->brevity < BREVITY_BARE) {
+		phrase_variable(phrase, address);
+	} else if (!phrase_variable_name(phrase, address)) {
+		text->count = start;
+		text_printf(text, "a %s", kind);
+	}
+}
+
 bool phrase_lock(const struct phrase *phrase)
 {
 	const struct sleep *sleep = &phrase->finding->sleep;
@@ -27,16 +43,15 @@ bool phrase_lock(const struct phrase *phrase)
 	if (sleep->state == STATE_BLOCKED) {
 		text_add(text, "a kernel lock");
 	} else if (kind == CALL_MUTEX || kind == CALL_PI_MUTEX) {
-		text_add(text,
-			 kind == CALL_MUTEX ? "plain futex " : "PI futex ");
-		phrase_variable(phrase, sleep->call.object);
+		add_futex(phrase,
+			  kind == CALL_MUTEX ? "plain futex" : "PI futex");
 		return true;
 	} else {
 		text_add(text, kind == CALL_FILE_LOCK ?
 				       "a file lock" :
 				       "a priority-inheriting lock");
 	}
-	if (kind != CALL_UNSEEN) {
+	if (kind != CALL_UNSEEN && phrase->brevity < BREVITY_BARE) {
 		text_add(text, " in ");
 		phrase_call(phrase);
 	}
@@ -65,6 +80,8 @@ bool phrase_request(const struct phrase *phrase)
 	if (request->done_ns == NO_TIME)
 		return false;
 	text_label(text, phrase->model, request->device);
+	if (phrase->brevity >= BREVITY_BARE)
+		return true;
 	text_printf(text, " (%sa %s",
 		    phrase->part->count > 1 ? "at worst " : "",
 		    request->direction == DIRECTION_OTHER	   ? "command" :
