@@ -111,6 +111,22 @@ static inline bool task_is_on_cpu(const struct task_struct *task)
 #endif
 }
 
+/* Preemption */
+
+/* Without these, a kernel that picks its model as it boots does not tell which. */
+#ifndef HAVE_PREEMPT_MODELS
+#define preempt_model_none() IS_ENABLED(CONFIG_PREEMPT_NONE)
+#define preempt_model_voluntary() IS_ENABLED(CONFIG_PREEMPT_VOLUNTARY)
+#define preempt_model_full() IS_ENABLED(CONFIG_PREEMPT)
+#define PREEMPT_MODEL_IS_KNOWN (!IS_ENABLED(CONFIG_PREEMPT_DYNAMIC))
+#else
+#define PREEMPT_MODEL_IS_KNOWN true
+#endif
+
+#ifndef HAVE_LAZY_MODEL
+#define preempt_model_lazy() false
+#endif
+
 /* Timers, faults, disks and allocations */
 
 #ifdef HAVE_HRTIMER_BASES_HEADER

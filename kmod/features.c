@@ -14,6 +14,22 @@ size_t answer = offsetof(struct sched_entity, sched_delayed);
 size_t answer = offsetof(struct task_struct, __state);
 #endif
 
+/* Deadline servers are older than the fair server, which brought deferral. */
+#ifdef TRY_FAIR_SERVER
+#include <linux/sched.h>
+struct sched_dl_entity answer = { .dl_defer = 1 };
+#endif
+
+#ifdef TRY_PREEMPT_MODELS
+#include <linux/sched.h>
+void *answer = preempt_model_full;
+#endif
+
+#ifdef TRY_LAZY_MODEL
+#include <linux/sched.h>
+void *answer = preempt_model_lazy;
+#endif
+
 #ifdef TRY_FTRACE_REGS
 #include <linux/ftrace.h>
 void *answer = ftrace_get_regs;
@@ -21,6 +37,11 @@ void *answer = ftrace_get_regs;
 
 #ifdef TRY_HRTIMER_BASES_HEADER
 #include <linux/hrtimer_bases.h>
+#endif
+
+#ifdef TRY_START_EXPIRED_EVENT
+#include <trace/events/timer.h>
+void *answer = check_trace_callback_type_hrtimer_start_expired;
 #endif
 
 #ifdef TRY_SAMPLE_FLAGS

@@ -16,14 +16,11 @@ struct tracepoint_search {
 };
 
 static const struct probe_set *const sets[] = {
-	&target_probes, &rename_probes,
-	&task_probes,	&woken_probes,
-	&lock_probes,	&intr_probes,
-	&vector_probes, &signal_probes,
-	&timer_probes,	&syscall_all_args_probes,
-	&vm_probes,	&syscall_probes,
-	&fault_probes,	&disk_probes,
-	&net_probes,	&alloc_probes,
+	&target_probes, &rename_probes,	 &task_probes,
+	&lock_probes,	&intr_probes,	 &vector_probes,
+	&signal_probes, &timer_probes,	 &syscall_all_args_probes,
+	&vm_probes,	&syscall_probes, &fault_probes,
+	&disk_probes,	&net_probes,	 &alloc_probes,
 };
 
 static atomic_t attached;
@@ -33,13 +30,15 @@ static int show_attached(char *buffer, const struct kernel_param *param)
 	return sysfs_emit(buffer, "%d\n", atomic_read(&attached));
 }
 
-static int refuse_value(const char *value, const struct kernel_param *param)
+int probe_refuse_parameter(const char *value, const struct kernel_param *param)
 {
 	return -EPERM;
 }
 
-static const struct kernel_param_ops attached_ops = { .get = show_attached,
-						      .set = refuse_value };
+static const struct kernel_param_ops attached_ops = {
+	.get = show_attached,
+	.set = probe_refuse_parameter
+};
 module_param_cb(probes, &attached_ops, NULL, 0444);
 MODULE_PARM_DESC(probes, "how many probes are attached now (read-only)");
 

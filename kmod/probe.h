@@ -3,6 +3,7 @@
 #ifndef RTMON_PROBE_H
 #define RTMON_PROBE_H
 
+#include <linux/moduleparam.h>
 #include <linux/tracepoint.h>
 
 #include "compat.h"
@@ -50,15 +51,17 @@ struct probe_set {
 };
 
 extern const struct probe_set intr_probes, vector_probes, task_probes,
-	woken_probes, rename_probes, target_probes, lock_probes, signal_probes,
-	timer_probes, syscall_probes, syscall_all_args_probes, vm_probes,
-	fault_probes, disk_probes, net_probes, alloc_probes;
+	rename_probes, target_probes, lock_probes, signal_probes, timer_probes,
+	syscall_probes, syscall_all_args_probes, vm_probes, fault_probes,
+	disk_probes, net_probes, alloc_probes;
 
 int probes_attach(struct rtmon_recording *recording, struct rtmon_setup *setup);
 void probes_detach(struct rtmon_recording *recording);
 
 /* Keeps the count that the module's parameter `probes` shows. */
 void probes_count(int change);
+/* The setter of a read-only parameter, which insmod would otherwise call as NULL. */
+int probe_refuse_parameter(const char *value, const struct kernel_param *param);
 /* Whether the module's parameter `skip` names it. */
 bool probe_is_skipped(const char *name);
 

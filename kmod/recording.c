@@ -9,8 +9,7 @@
 
 static bool setup_is_valid(const struct rtmon_setup *setup)
 {
-	u32 known = (BIT(CLASS_COUNT) - 1) | RTMON_LOCKS | RTMON_ALL_ARGS |
-		    RTMON_WOKEN;
+	u32 known = (BIT(CLASS_COUNT) - 1) | RTMON_LOCKS | RTMON_ALL_ARGS;
 
 	return !(setup->features & ~known) && !setup->reserved &&
 	       setup->clock <= RTMON_CLOCK_COUNTER &&

@@ -133,6 +133,8 @@ static struct log_writer *begin_log(const struct log_builder *builder,
 			{ "cpus", cpus },
 			{ "classes", text_string(&classes) },
 			{ FACT_WOKEN, by_id[EV_WOKEN] ? "yes" : NULL },
+			{ FACT_PAST_TIMERS,
+			  by_id[EV_OVERDUE] && by_id[EV_TIMER] ? "yes" : NULL },
 			{ "late_wakings",
 			  by_id[EV_WAKING] &&
 					  !builder->translator->traits.wakings ?

@@ -14,7 +14,7 @@
 #include <rtmon/record.h>
 
 #define RTMON_DEVICE "/dev/rtmon"
-#define RTMON_ABI_VERSION 1
+#define RTMON_ABI_VERSION 2
 
 /*
  * A ring is a row of chunks.  Each opens with a CHUNK and a CONTEXT record and
@@ -29,8 +29,6 @@
 #define RTMON_CLASS(class) (1U << (class))
 #define RTMON_LOCKS (1U << 24)
 #define RTMON_ALL_ARGS (1U << 25)
-/* Adds WOKEN to the task class.  The module of 0.1.0 refuses it with EINVAL. */
-#define RTMON_WOKEN (1U << 26)
 
 struct rtmon_setup {
 	__u32 features;

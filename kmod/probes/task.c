@@ -10,6 +10,7 @@
 #include <trace/events/task.h>
 
 #include "compat.h"
+#include "lateness.h"
 #include "task_facts.h"
 #include "probe.h"
 
@@ -33,7 +34,7 @@ static __always_inline bool waits_in_call(struct task_struct *task,
 {
 	long nr;
 
-	if (likely(task->prio >= MAX_RT_PRIO) || !task_has_user_regs(task))
+	if (!task_has_user_regs(task))
 		return false;
 	nr = syscall_get_nr(task, task_pt_regs(task));
 	if (!(state & TASK_INTERRUPTIBLE))
@@ -62,6 +63,31 @@ static void record_wait(struct rtmon_recording *recording,
 	event_commit(recording);
 }
 
+/*
+ * The scheduler has charged the task for its time by now.  The deadline is on
+ * the run queue's clock.
+ */
+static void record_deadline(struct rtmon_recording *recording,
+			    const struct sched_dl_entity *entity)
+{
+	ktime_t due = lateness_from_sched_clock(entity->deadline);
+	u64 before = cpu_read_clock(recording->use_counter);
+	struct rec_deadline *event;
+
+	event = event_begin(recording, EV_DEADLINE, sizeof(*event));
+	if (!event)
+		return;
+	event->due_ns =
+		-lateness(&event->head, recording->use_counter, before, due);
+	event->runtime_ns = entity->dl_runtime;
+	event->deadline_ns = entity->dl_deadline;
+	event->period_ns = entity->dl_period;
+	event->left_ns = entity->runtime;
+	event->throttled = entity->dl_throttled;
+	event->yielded = entity->dl_yielded;
+	event_commit(recording);
+}
+
 HOT_PROBE(on_switch,
 	  TP_PROTO(void *data, bool preempt, struct task_struct *prev,
 		   struct task_struct *next, unsigned int prev_state),
@@ -75,10 +101,17 @@ HOT_PROBE(on_switch,
 	/* Older kernels report a sleep that a pending signal has called off. */
 	if (unlikely(raw_task_state(prev) == TASK_RUNNING))
 		prev_state = TASK_RUNNING;
-	if (unlikely(waits_in_call(prev, prev_state)) && !preempt) {
-		if (quick)
-			return false;
-		record_wait(data, prev);
+	if (unlikely(prev->prio < MAX_RT_PRIO)) {
+		if (unlikely(prev->policy == SCHED_DEADLINE)) {
+			if (quick)
+				return false;
+			record_deadline(data, &prev->dl);
+		}
+		if (waits_in_call(prev, prev_state) && !preempt) {
+			if (quick)
+				return false;
+			record_wait(data, prev);
+		}
 	}
 	hot = hot_event_reserve(quick, data, &request);
 	event = hot.record;
@@ -257,6 +290,7 @@ ADAPT(sched_process_exit, on_exit)
 static const struct probe probes[] = {
 	ADAPTED_PROBE(sched_switch),
 	PROBE(sched_waking, on_waking),
+	PROBE(sched_wakeup, on_wakeup),
 	PROBE(sched_wakeup_new, on_waking),
 	PROBE(sched_migrate_task, on_migrate),
 	PROBE(sched_pi_setprio, on_boost),
@@ -272,11 +306,6 @@ static const struct probe probes[] = {
 const struct probe_set task_probes = {
 	.needs = RTMON_CLASS(CLASS_TASK),
 	.probes = probes,
-};
-
-const struct probe_set woken_probes = {
-	.needs = RTMON_CLASS(CLASS_TASK) | RTMON_WOKEN,
-	.probes = (const struct probe[]){ PROBE(sched_wakeup, on_wakeup), {} },
 };
 
 /* Without this class, CONTEXT records are all that names a task. */

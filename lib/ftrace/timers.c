@@ -6,6 +6,8 @@
 #define TIMER_LIMIT (256 * 1024UL)
 #define LATE_LIMIT ((1LL << 47) - 1)
 #define LATE_UNKNOWN (-1)
+/* NTP moves a timer's clock against the trace's, by microseconds in this time. */
+#define PAIRING_LIFE_NS NSEC_PER_SEC
 
 void translator_forget_timers(struct translator *translator)
 {
@@ -32,15 +34,26 @@ static struct armed_timer *timer_of(struct translator *translator,
 		      sizeof(struct armed_timer));
 }
 
+static u16 function_of(struct translator *translator,
+		       const struct ftrace_event *event)
+{
+	const char *name = ftrace_text(event, "function");
+
+	return name ? translator_label(translator, LABEL_FUNCTION, UNKNOWN_32,
+				       name) :
+		      UNKNOWN_16;
+}
+
 static bool take_start(struct translator *translator,
 		       const struct ftrace_event *event, int how)
 {
 	struct armed_timer *timer = timer_of(translator, event);
 
-	if (timer)
-		timer->armed =
-			ftrace_decimal(event, "softexpires", &timer->due) &&
-			ftrace_decimal(event, "expires", &timer->latest);
+	if (!timer)
+		return false;
+	timer->function = function_of(translator, event);
+	timer->armed = ftrace_decimal(event, "softexpires", &timer->due) &&
+		       ftrace_decimal(event, "expires", &timer->latest);
 	return false;
 }
 
@@ -70,10 +83,7 @@ static s64 true_now(struct translator *translator,
 static bool take_expiry(struct translator *translator,
 			const struct ftrace_event *event, int how)
 {
-	const char *name = ftrace_text(event, "function");
-	u16 function = name ? translator_label(translator, LABEL_FUNCTION,
-					       UNKNOWN_32, name) :
-			      UNKNOWN_16;
+	u16 function = function_of(translator, event);
 	struct rec_timer *record = translator_add(translator, event, EV_TIMER);
 	struct armed_timer *timer = timer_of(translator, event);
 	s64 now;
@@ -84,7 +94,11 @@ static bool take_expiry(struct translator *translator,
 	if (!ftrace_decimal(event, "now", &now))
 		return true;
 	now = true_now(translator, event, now);
-	if (!timer || !timer->armed)
+	if (!timer)
+		return true;
+	timer->fired_ns = event->ns;
+	timer->fired_now = now;
+	if (!timer->armed)
 		return true;
 	timer->armed = false;
 	record->late_ns = difference(now, timer->due, LATE_LIMIT);
@@ -93,8 +107,45 @@ static bool take_expiry(struct translator *translator,
 	return true;
 }
 
+/*
+ * No field gives the time on the timer's clock, or says which clock that is.  A
+ * loop uses one timer again and again, so its last expiry relates the two.
+ */
+static s64 overdue_by(const struct translator *translator,
+		      const struct armed_timer *timer, u64 ns)
+{
+	u64 since = ns - timer->fired_ns;
+	s64 late = (s64)(timer->fired_now + since - timer->due);
+
+	/* The pairing may be a little off, and the kernel has found it past. */
+	if (timer->fired_ns && since < PAIRING_LIFE_NS &&
+	    late > -NSEC_PER_MSEC && late <= LATE_LIMIT)
+		return MAX(late, 0);
+	if (translator->monotonic && (u64)timer->due <= ns)
+		return MIN(ns - timer->due, LATE_LIMIT);
+	return LATE_UNKNOWN;
+}
+
+static bool take_overdue(struct translator *translator,
+			 const struct ftrace_event *event, int how)
+{
+	struct armed_timer *timer = timer_of(translator, event);
+	struct rec_overdue *record =
+		translator_add(translator, event, EV_OVERDUE);
+
+	record->function = UNKNOWN_16;
+	record->late_ns = LATE_UNKNOWN;
+	if (!timer || !timer->armed)
+		return true;
+	timer->armed = false;
+	record->function = timer->function;
+	record->late_ns = overdue_by(translator, timer, event->ns);
+	return true;
+}
+
 const struct rule timer_rules[] = {
 	{ "hrtimer_start", take_start },
 	{ "hrtimer_expire_entry", take_expiry },
+	{ "hrtimer_start_expired", take_overdue },
 	{},
 };

@@ -58,6 +58,10 @@ struct pending_run {
 struct armed_timer {
 	s64 due;
 	s64 latest;
+	/* Its last expiry, on the trace's clock (or 0) and on its own. */
+	u64 fired_ns;
+	s64 fired_now;
+	u16 function;
 	bool armed;
 };
 

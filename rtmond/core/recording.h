@@ -14,6 +14,7 @@ struct recording {
 	enum rtmon_clock clock; /* the best that a source can use */
 	enum rtmon_clock kernel_clock; /* that of the kernel's events */
 	bool has_woken; /* the kernel's source records WOKEN */
+	bool has_past_timers; /* see FACT_PAST_TIMERS */
 	struct sink *sink;
 	bool held_up; /* the client is behind, so sources write as little as they can */
 	u64 start[2]; /* by enum rtmon_clock */

@@ -120,6 +120,7 @@ int recorder_open_logs(struct recorder *recorder, struct log_output *output,
 	output->config = config;
 	output->missing = recorder->missing;
 	output->has_woken = recorder->recording.has_woken;
+	output->has_past_timers = recorder->recording.has_past_timers;
 	recorder->output = output;
 	if (config->flight.size)
 		recorder->recording.sink = flight_sink_new(output);
@@ -380,6 +381,8 @@ void recorder_close(struct recorder *recorder)
 
 	if (sink)
 		sink->ops->finish(sink);
+	if (recorder->output)
+		facts_free(&recorder->output->settings);
 	for_each_source(source, recorder)
 		source->ops->close(source);
 	losses_free(&recorder->losses);

@@ -6,6 +6,7 @@
 #include "rtmond/core/classes.h"
 #include "rtmond/core/config.h"
 #include "rtmond/core/machine.h"
+#include "rtmond/core/scheduler_settings.h"
 
 static int write_through(void *arg, const struct iovec parts[2])
 {
@@ -25,6 +26,27 @@ static char *recorded_cpus(const struct recording_config *config, int which)
 		return NULL;
 	return which < 0 ? cpulist_format(&config->cpus) :
 			   new_string("%d", which);
+}
+
+/* Settings are read anew for each log, but only once for those of --per-cpu. */
+static void begin_writer(struct outgoing_log *log, const struct log_fact *own)
+{
+	struct log_output *output = log->output;
+	struct facts facts = {};
+
+	if (log->which < 0)
+		facts_free(&output->settings);
+	if (output->config->kernel && !output->settings.list.count)
+		scheduler_settings_read(&output->settings);
+	for_each_fact(fact, own)
+		if (fact->value)
+			facts_add(&facts, fact->key, fact->value);
+	for_each_fact(fact, facts_list(&output->settings))
+		facts_add(&facts, fact->key, fact->value);
+	log->writer = log_writer_new_through(write_through, log,
+					     facts_list(&facts),
+					     output->config->compress);
+	facts_free(&facts);
 }
 
 void outgoing_log_begin(struct outgoing_log *log, struct log_output *output,
@@ -61,6 +83,7 @@ void outgoing_log_begin(struct outgoing_log *log, struct log_output *output,
 		{ "source", kernel_source_name(config->kernel) },
 		{ "unended", config->kernel == SOURCE_TRACEFS ? "yes" : NULL },
 		{ FACT_WOKEN, output->has_woken ? "yes" : NULL },
+		{ FACT_PAST_TIMERS, output->has_past_timers ? "yes" : NULL },
 		{ "missing", output->missing },
 		{ "trigger", trigger },
 		{ FACT_SERIES, made[6] },
@@ -71,8 +94,7 @@ void outgoing_log_begin(struct outgoing_log *log, struct log_output *output,
 	*log = (struct outgoing_log){ output, which };
 	if (!output->error)
 		output->error = output->ops->open(output, which);
-	log->writer = log_writer_new_through(write_through, log, facts,
-					     config->compress);
+	begin_writer(log, facts);
 	for (size_t i = 0; i < ARRAY_SIZE(made); i++)
 		free(made[i]);
 }

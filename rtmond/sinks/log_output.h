@@ -42,6 +42,8 @@ struct log_output {
 	const char *command;
 	const char *missing;
 	bool has_woken;
+	bool has_past_timers;
+	struct facts settings; /* the scheduler's, as last read */
 	char *series; /* what numbered logs' files are called; or NULL */
 	unsigned int next_number;
 };

@@ -264,6 +264,19 @@ static int map_rings(struct module_source *module,
 	return 0;
 }
 
+/* The module misses hrtimer_start_expired only in a kernel that should have it. */
+static void note_promises(struct recording *recording, const char *missing)
+{
+	u32 classes = recording->config->classes;
+
+	recording->has_woken = classes & BIT(CLASS_TASK) &&
+			       !fact_has_word(missing, "sched_wakeup");
+	recording->has_past_timers =
+		classes & BIT(CLASS_TIMER) &&
+		!fact_has_word(missing, "hrtimer_expire_entry") &&
+		!fact_has_word(missing, "hrtimer_start_expired");
+}
+
 int module_source_open(struct recording *recording, struct source **source,
 		       struct error *err)
 {
@@ -283,8 +296,7 @@ int module_source_open(struct recording *recording, struct source **source,
 		.fd = -1,
 		.poll_ns = ring_poll_ns(recording->config->buffer_size),
 	};
-	recording->has_woken = setup.features & RTMON_WOKEN &&
-			       !fact_has_word(setup.missing, "sched_wakeup");
+	note_promises(recording, setup.missing);
 	if (setup.missing[0])
 		module->source.missing =
 			new_string("this kernel lacks %s; the rest is recorded",

@@ -85,34 +85,22 @@ static int check_version(int fd, struct error *err)
 	return 0;
 }
 
-/* An older module records the rest without RTMON_WOKEN. */
-static int ask_for_setup(int fd, struct rtmon_setup *setup)
-{
-	int ret = ioctl(fd, RTMON_IOC_SETUP, setup);
-
-	if (ret == 0 || errno != EINVAL || !(setup->features & RTMON_WOKEN))
-		return ret;
-	setup->features &= ~RTMON_WOKEN;
-	return ioctl(fd, RTMON_IOC_SETUP, setup);
-}
-
 static int set_up(int fd, const struct recording *recording,
 		  struct rtmon_setup *setup, struct error *err)
 {
 	const struct recording_config *config = recording->config;
 
 	*setup = (struct rtmon_setup){
-		.features =
-			config->classes | (config->locks ? RTMON_LOCKS : 0) |
-			(config->all_args ? RTMON_ALL_ARGS : 0) |
-			(config->classes & BIT(CLASS_TASK) ? RTMON_WOKEN : 0),
+		.features = config->classes |
+			    (config->locks ? RTMON_LOCKS : 0) |
+			    (config->all_args ? RTMON_ALL_ARGS : 0),
 		.clock = recording->clock,
 		.ring_size = config->buffer_size,
 	};
 	for_each_cpu(cpu, &config->cpus)
 		setup->cpus[cpu / 64] |= 1ULL << cpu % 64;
 
-	if (ask_for_setup(fd, setup) == 0)
+	if (ioctl(fd, RTMON_IOC_SETUP, setup) == 0)
 		return 0;
 	if (errno == ENOMEM)
 		return error_set(

@@ -87,7 +87,7 @@ void module_notes_write_tasks(struct module_notes *notes, int fd,
 		const u8 *note = notes->fetched.at + at;
 
 		clock = time_from(clock, note);
-		/* An older module gives every note the time 0. */
+		/* No note is older than the call, whatever its CPU's counter said. */
 		add(notes, note, size, MAX(clock, begin), recording);
 	}
 	recording_write_notes(recording, recording->clock, &notes->run);

@@ -309,6 +309,9 @@ static void set_up(struct tracefs_source *tracefs, struct recording *recording)
 		.poll_ns = ring_poll_ns(recording->config->buffer_size),
 	};
 	source->missing = describe_missing(&tracefs->instance);
+	recording->has_past_timers =
+		recording->config->classes & BIT(CLASS_TIMER) &&
+		!strstr(tracefs->instance.lacks ?: "", "hrtimer");
 	tracefs->binary.nameless = true;
 	tracefs->translator = translator_new(&ops, source);
 	tracefs->translator->abi = NATIVE_ABI;

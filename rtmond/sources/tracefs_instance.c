@@ -65,6 +65,7 @@ static const struct wanted_event {
 	{ "signal", "signal_generate", CLASS_SIGNAL },
 	{ "signal", "signal_deliver", CLASS_SIGNAL },
 	{ "timer", "hrtimer_start", CLASS_TIMER },
+	{ "timer", "hrtimer_start_expired", CLASS_TIMER, IF_THERE },
 	{ "timer", "hrtimer_expire_entry", CLASS_TIMER },
 	{ "raw_syscalls", "sys_enter", CLASS_SYSCALL },
 	{ "raw_syscalls", "sys_exit", CLASS_SYSCALL },

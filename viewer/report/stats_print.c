@@ -5,6 +5,7 @@
 #include "viewer/report/table.h"
 #include "viewer/text/anomalies.h"
 #include "viewer/text/omissions.h"
+#include "viewer/text/scheduler.h"
 
 /* The time of one state: a key in JSON, and a column in text. */
 struct state_column {
@@ -217,7 +218,7 @@ static void text_omissions(struct stats *stats)
 static void text_heading(struct stats *stats)
 {
 	static const char *const facts[] = { "host", "kernel", "command",
-					     "classes", "missing" };
+					     "classes" };
 	struct text *out = &stats->report->out;
 
 	text_untrusted(out, stats->report->input->path, SIZE_MAX);
@@ -233,6 +234,9 @@ static void text_heading(struct stats *stats)
 	text_add(out, " s\n");
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
 		text_fact(stats, facts[i]);
+	text_scheduler(out, log_facts(model_log(stats->report->model)),
+		       "sched    ");
+	text_fact(stats, "missing");
 	log_for_each_note(model_log(stats->report->model), 0, text_missing_note,
 			  out);
 	text_omissions(stats);

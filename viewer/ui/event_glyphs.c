@@ -74,9 +74,9 @@ static enum glyph_priority priority_of(const struct view *view,
 		return URGENT;
 	if (row_is_lane(row.kind) || id == EV_SWITCH)
 		return IMPLIED;
-	if (id == EV_WAKING || id == EV_WAIT || id == EV_IDLE_ENTER ||
-	    id == EV_IDLE_EXIT || id == EV_FLUSH || id == EV_RENAME ||
-	    id == EV_FOREIGN || id == EV_SIGRETURN ||
+	if (id == EV_WAKING || id == EV_WAIT || id == EV_DEADLINE ||
+	    id == EV_IDLE_ENTER || id == EV_IDLE_EXIT || id == EV_FLUSH ||
+	    id == EV_RENAME || id == EV_FOREIGN || id == EV_SIGRETURN ||
 	    (id == EV_MIGRATE && row.kind != ROW_TASK))
 		return ROUTINE;
 	switch (model_dictionary(view->model)->records[id].class) {

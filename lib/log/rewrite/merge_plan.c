@@ -6,6 +6,7 @@
 #include "lib/log/clocks.h"
 #include "lib/log/rewrite/first_context.h"
 #include "lib/log/rewrite/merge.h"
+#include "lib/log/scheduler_facts.h"
 
 /* REALTIME less BOOTTIME is the moment of the boot, until the clock is set. */
 #define BOOT_TOLERANCE_NS (100 * NSEC_PER_MSEC)
@@ -220,14 +221,25 @@ static void join_fact(struct facts *facts, const struct log_fact *fact)
 	}
 }
 
-/* The lack of a WOKEN says something only if every log would have had one. */
-static bool holds_for_merge(const struct merge *merge, const char *key)
+/*
+ * The lack of a WOKEN or an OVERDUE says something only if every log would have
+ * had one, and a setting that changed between the logs is no longer a fact.
+ */
+static bool holds_for_merge(const struct merge *merge,
+			    const struct log_fact *fact)
 {
-	if (strcmp(key, FACT_WOKEN) != 0)
+	const char *key = fact->key;
+
+	if (strcmp(key, FACT_WOKEN) != 0 &&
+	    strcmp(key, FACT_PAST_TIMERS) != 0 && !fact_is_of_scheduler(key))
 		return strcmp(key, FACT_CUT_FROM) != 0;
-	array_for_each(part, &merge->parts)
-		if (CPU_COUNT(&part->cpus) && !log_fact(part->log, key))
+	array_for_each(part, &merge->parts) {
+		const char *value = log_fact(part->log, key);
+
+		if (CPU_COUNT(&part->cpus) &&
+		    (!value || strcmp(value, fact->value) != 0))
 			return false;
+	}
 	return true;
 }
 
@@ -259,7 +271,7 @@ int merge_plan(struct merge *merge, struct log *const *logs, size_t count,
 		part->to_ns = part->from_ns + log_status(part->log).end_ns;
 		merge->end_ns = MAX(merge->end_ns, part->to_ns);
 		for_each_fact(fact, log_facts(part->log))
-			if (holds_for_merge(merge, fact->key))
+			if (holds_for_merge(merge, fact))
 				join_fact(&merge->facts, fact);
 	}
 	return check_pairs(merge, err) ?: join_dictionaries(merge, err);

@@ -1,25 +1,25 @@
 // SPDX-License-Identifier: MIT
 #include "lib/log/rewrite/redact.h"
 
-#include "lib/log/facts.h"
+#include "lib/log/scheduler_facts.h"
 
 /* A key that is not listed, such as a later version's, is left out. */
 bool redact_keeps_fact(const char *key)
 {
 	static const char *const safe[] = {
-		"recorder",    "kernel",   "arch",
-		"clocksource", "isolated", "online",
-		"cpus",	       "classes",  "source",
-		"trigger",     "imported", FACT_CUT_FROM,
-		"unended",     "partial",  FACT_LOSSES_UNKNOWN,
-		"tracer",      "filtered", "late_wakings",
-		FACT_WOKEN
+		"recorder",    "kernel",	"arch",
+		"clocksource", "isolated",	"online",
+		"cpus",	       "classes",	"source",
+		"trigger",     "imported",	FACT_CUT_FROM,
+		"unended",     "partial",	FACT_LOSSES_UNKNOWN,
+		"tracer",      "filtered",	"late_wakings",
+		FACT_WOKEN,    FACT_PAST_TIMERS
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(safe); i++)
 		if (!strcmp(key, safe[i]))
 			return true;
-	return false;
+	return fact_is_of_scheduler(key);
 }
 
 /* Notes about code are dropped whole: without addresses they would mislead. */

@@ -11,9 +11,8 @@
 #include <rtmon/abi.h>
 #include "tests/guest/programs/workload.h"
 
-#define EVERY_FEATURE                                                    \
-	((RTMON_CLASS(CLASS_COUNT) - 1) | RTMON_LOCKS | RTMON_ALL_ARGS | \
-	 RTMON_WOKEN)
+#define EVERY_FEATURE \
+	((RTMON_CLASS(CLASS_COUNT) - 1) | RTMON_LOCKS | RTMON_ALL_ARGS)
 
 /* The smallest ring, on CPU 0. */
 static inline struct rtmon_setup small_setup(__u32 features)

@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: MIT
+# Each kind of log says how the scheduler was set.
+
+debug=/sys/kernel/debug
+budget=/proc/sys/kernel/sched_rt_runtime_us
+
+# From that CPU: Linux 6.12 warns if the server is not running when it is changed.
+set_fair_server() {
+	[[ ! -d $debug/sched/fair_server ]] || taskset -c 1 sh -c "echo $1 > $debug/sched/fair_server/cpu1/runtime"
+}
+
+every_kind_of_log() {
+	local service
+
+	record plain -m task -t 0.01
+	record traced -m task -t 0.01 --source tracefs
+	record rotated -m task -t 0.25 --rotate-time 0.1s
+	start flight -m task --ring 1M
+	kill -USR1 "$recorder"
+	await test -s flight-0000.rtm
+	stop
+	rtmond --serve &
+	service=$!
+	await test -S /run/rtmon.sock
+	rtmon-client -f served.rtm -m task -t 0.01
+	stop "$service"
+}
+
+another_preemption_model() {
+	local before
+
+	[[ -e $debug/sched/preempt && $(uname -v) != *PREEMPT_RT* ]] || return 0
+	before=$(sed 's/.*(\(.*\)).*/\1/' $debug/sched/preempt)
+	echo full > $debug/sched/preempt
+	record full -m task -t 0.01
+	echo "$before" > $debug/sched/preempt
+}
+
+in_guest() {
+	local before
+
+	before=$(< $budget)
+	echo 900000 > $budget
+	set_fair_server 20000000
+	every_kind_of_log
+	umount $debug/tracing 2> /dev/null || true
+	umount $debug
+	record unmounted -m task -t 0.01
+	ls $debug > mounted
+	mount -t debugfs debugfs $debug
+	rmmod rtmon
+	record moduleless -m task -t 0.01 --source tracefs
+	insmod /rtmon.ko
+	set_fair_server 50000000
+	echo "$before" > $budget
+	another_preemption_model
+}
+
+has_fair_server() {
+	[[ $kernel != @(5.10|6.1|6.1-rt) ]]
+}
+
+preemption() {
+	case $kernel in
+	*-rt*) echo rt ;;
+	7.3) echo lazy ;;
+	*) echo voluntary ;;
+	esac
+}
+
+# shows LOG REGEX...: each is a whole line of the settings that stats shows.
+shows() {
+	local line
+
+	rtview stats "$1" | sed -n 's/^sched  *//p' > "$1.settings"
+	for line in "${@:2}"; do
+		contains "$1.settings" "^$line\$"
+	done
+}
+
+shows_the_servers() {
+	if has_fair_server; then
+		shows "$1" 'fair server: 50.0 ms of every 1.00 s on CPU 0' 'fair server: 20.0 ms of every 1.00 s on CPU 1'
+	else
+		shows "$1" 'fair server: none'
+	fi
+}
+
+check_every_kind_of_log_has_the_settings() {
+	local log unenforced=
+
+	! has_fair_server || unenforced=', not enforced'
+	rtview convert plain.rtm --redact -o redacted.rtm
+	for log in plain traced rotated-0000 rotated-0001 flight-0000 served redacted; do
+		shows $log.rtm "preemption: $(preemption)" "real-time budget: 900 ms of every 1.00 s$unenforced"
+		shows_the_servers $log.rtm
+	done
+}
+
+check_the_module_answers_without_debugfs() {
+	local server=none
+
+	! has_fair_server || server='present, share unknown'
+	shows unmounted.rtm "preemption: $(preemption)" "fair server: $server"
+	[[ ! -s mounted ]]
+}
+
+check_debugfs_answers_without_the_module() {
+	shows_the_servers moduleless.rtm
+	[[ $kernel == 5.10 ]] || shows moduleless.rtm "preemption: $(preemption)"
+}
+
+check_the_preemption_model_is_that_of_the_moment() {
+	[[ $kernel != @(5.10|*-rt*) ]] || skip "the model is fixed"
+	shows full.rtm 'preemption: full'
+}
