@@ -246,6 +246,44 @@ Test(verdict, many_wakers_are_summed)
 	expect("it waited 3.10 ms for 30 tasks, the longest worker 107 (200 us), which ran");
 }
 
+Test(verdict, many_holders_are_summed)
+{
+	begin("victim", "worker", 30);
+	for (int i = 0; i < 30; i++) {
+		script_add(scene.script,
+			   AT " cpu0 syscall_begin nr=202 args=4096,128,2",
+			   now);
+		hand_to(FIRST_OTHER + i, "sleeping", 100 * US);
+		hand_to(VICTIM, "sleeping", 0);
+		script_add(scene.script, AT " cpu0 syscall_end nr=202", now);
+	}
+	explain(CAUSE_LOCK, FIRST_OTHER);
+	expect("it was blocked for 3.00 ms on locks held by 30 tasks, the longest worker 100 (100 us, inferred), which ran");
+}
+
+/* The first rival runs for 1 ms, and ten more for @others_ns in all. */
+static void explain_unequal_rivals(s64 others_ns)
+{
+	begin("victim", "rival", 11);
+	hand_to(HOLDER, "preempted", MS);
+	for (int i = 0; i < 10; i++)
+		hand_to(FIRST_OTHER + i, "sleeping", others_ns / 10);
+	switch_to(VICTIM, "sleeping", 0);
+	explain(CAUSE_PREEMPTED, HOLDER);
+}
+
+Test(verdict, a_rival_with_nearly_all_of_the_time_is_told_alone)
+{
+	explain_unequal_rivals(200 * US);
+	expect("it was ready for 1.00 ms behind holder 11");
+}
+
+Test(verdict, a_rival_with_less_is_told_in_a_sum)
+{
+	explain_unequal_rivals(300 * US);
+	expect("1.30 ms behind 11 tasks, the longest holder 11 (1.00 ms)");
+}
+
 static void interrupt(int label, s64 ns)
 {
 	script_add(scene.script, AT " cpu0 intrentry name=%d", now, label);
@@ -281,6 +319,43 @@ Test(verdict, the_interrupt_that_ends_a_wait_is_not_the_devices_time)
 	explain(CAUSE_INTERRUPT, 0);
 	expect("it was held up for 400 us by irq 9 card");
 	expect_line("waited for irq 9 card");
+}
+
+Test(verdict, an_interrupt_thread_leads_from_its_interrupt_to_its_rival)
+{
+	begin("victim", "rival", 1);
+	script_add(
+		scene.script,
+		"0.5ms note task tid=13 pid=13 state=sleeping kernel comm=irq/9-card");
+	now -= 100 * US;
+	hand_to(FIRST_OTHER, "sleeping", 100 * US);
+	interrupt(1, 5 * US);
+	script_add(scene.script,
+		   AT " cpu0 waking target=13 prio=70 by=hardirq\n" AT
+		      " cpu0 intrexit name=1",
+		   now, now);
+	now += 800 * US;
+	switch_to(13, "sleeping", 0);
+	hand_to(VICTIM, "sleeping", 0);
+	explain(CAUSE_WAITING, FIRST_OTHER);
+	expect("for irq/9-card 13, which was ready for 800 us behind rival 100");
+	cr_expect_eq(explanation.parts.all.at->children.count, 2);
+	cr_expect_eq(part_child(&explanation.parts, explanation.parts.all.at, 1)
+			     ->finding.is.cause,
+		     CAUSE_INTERRUPT);
+}
+
+Test(verdict, a_long_name_is_cut_and_is_whole_in_the_table)
+{
+	begin("victim", "", 0);
+	script_add(scene.script,
+		   AT " note label label=2 kind=device irq=5 name=%090d", now,
+		   7);
+	interrupt(2, MS);
+	script_add(scene.script, AT " cpu0 intrexit name=2", now);
+	explain(CAUSE_INTERRUPT, 0);
+	expect("for 1.00 ms by irq 5 0000000000000000000000000000000...");
+	expect_line("0007 on CPU 0");
 }
 
 /* However little room is left, the cause's time and the culprit stay. */

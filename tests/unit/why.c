@@ -2,7 +2,7 @@
 /* Cycles and their explanations, in scripted logs and in random ones. */
 #include "tests/unit/chaos.h"
 #include "tests/unit/scene.h"
-#include "viewer/text/why/answer.h"
+#include "viewer/text/why/phrase.h"
 
 #define VICTIM 10
 #define PERIOD (10 * MS)
@@ -502,9 +502,13 @@ static struct answer_line add_lines(size_t *at, int depth)
 
 static void expect_all_to_add_up(void)
 {
+	struct text verdict = {};
 	size_t at = 0;
 
 	write_answer();
+	text_add(&verdict, answer.verdict);
+	cr_assert(verdict_fits(&verdict), "%s", answer.verdict);
+	text_free(&verdict);
 	expect_parts_to_add_up(&explanation.parts,
 			       interval_ns(explanation.time));
 	cr_assert_eq(add_lines(&at, 0).ns, interval_ns(explanation.time));

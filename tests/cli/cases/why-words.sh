@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
-# The width of what why prints.
+# The width of what why prints, and the cause that it gives for a timely cycle.
 
 # Two loops with long names, of which one is twice as wide as it has characters.
 two_loops() {
@@ -41,4 +41,28 @@ test_why_gives_the_cause_of_a_cycle_that_is_not_late() {
 	two_loops 2
 	rtview why loops.rtm --thread 1000010 --deadline 10ms > said
 	contains said 'nothing unusual.* was ready for 2.00 ms behind fifteen_letters 1000011'
+}
+
+# grows READY_US: a loop runs for 1 ms, and in one cycle is first ready for that long.
+grows() {
+	local due late
+
+	{
+		echo 0 note task tid=10 pid=10 comm=victim state=sleeping
+		echo 0 cpu0 context tid=0
+		for ((due = 10000; due <= 200000; due += 10000)); do
+			late=$((due == 100000 ? $1 : 0))
+			echo "${due}us cpu0 waking target=10 prio=50 by=hardirq"
+			echo "$((due + late))us cpu0 switch next=10 next_prio=50 prev_prio=121"
+			echo "$((due + late + 1000))us cpu0 switch next=0 next_prio=121 prev_prio=50 prev_state=sleeping"
+		done
+	} | mklog "$1.rtm"
+}
+
+test_why_names_what_grew_unless_that_is_jitter() {
+	grows 100
+	grows 20
+	equal "$(rtview why 100.rtm --deadline 5ms --json | jq -r .cause)" preempted
+	equal "$(rtview why 20.rtm --deadline 5ms --json | jq -r .cause)" running
+	equal "$(rtview why 100.rtm --deadline 500us --json | jq -r .cause)" running
 }
