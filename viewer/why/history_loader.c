@@ -102,13 +102,12 @@ static struct long_wait *long_wait_of(struct history_loader *loader, u32 task)
 	return last_of(&loader->long_waits);
 }
 
-static void end_sleep(struct state_history *history, u32 task)
+static struct task_history *known_task(struct state_history *history, u32 task)
 {
-	if (task < history->tasks.count && history->tasks.at[task])
-		history->tasks.at[task]->sleep_is_over = true;
+	return task < history->tasks.count ? history->tasks.at[task] : NULL;
 }
 
-static void end_lost_sleeps(struct state_history *history, s64 ns)
+static void limit_wakes(struct state_history *history, s64 ns)
 {
 	const struct step *step = history->step;
 
@@ -118,12 +117,19 @@ static void end_lost_sleeps(struct state_history *history, s64 ns)
 			&step->changes.at[history->changes_taken];
 		const struct track *track =
 			model_track(history->model, change->track);
+		struct task_history *own =
+			track->kind == TRACK_TASK ?
+				known_task(history, track->id) :
+				NULL;
 
 		if (change->ns > ns)
 			return;
-		if (track->kind == TRACK_TASK &&
-		    change->activity == ACT_UNKNOWN)
-			end_sleep(history, track->id);
+		if (!own)
+			continue;
+		if (change->activity == ACT_UNKNOWN)
+			limit_wake(own, NO_TIME);
+		else if (!may_be_woken(change->activity))
+			limit_wake(own, change->ns + CLOCK_SKEW_NS);
 	}
 }
 
@@ -133,16 +139,18 @@ static void read_ahead(struct state_history *history)
 	struct history_loader *loader = &history->loader;
 	const struct sleep_changes *changes =
 		sleeps_take(&loader->sleeps, loader->next);
-	u32 woken = changes->woken;
+	struct task_history *woken = known_task(history, changes->woken);
+	struct task_history *slept = known_task(history, changes->slept);
+	s64 ns = loader->next->record.ns;
 
-	end_lost_sleeps(history, loader->next->record.ns - 1);
-	if (woken < history->tasks.count && history->tasks.at[woken] &&
-	    !history->tasks.at[woken]->sleep_is_over)
+	limit_wakes(history, ns - 1);
+	if (woken && ns <= woken->wakeable_ns)
 		task_phases_set_sleep(
-			history->tasks.at[woken],
-			&sleeps_of(&loader->sleeps, woken)->sleep);
-	end_lost_sleeps(history, END_OF_TIME);
-	end_sleep(history, changes->slept);
+			woken,
+			&sleeps_of(&loader->sleeps, changes->woken)->sleep);
+	limit_wakes(history, END_OF_TIME);
+	if (slept)
+		limit_wake(slept, NO_TIME);
 	history->changes_taken = 0;
 	loader->has_read_ahead = true;
 	loader->next = replay_next(loader->replay);
@@ -152,16 +160,6 @@ static bool is_woken(const struct task_history *own)
 {
 	return last_of(&own->phases)->sleep != NO_INDEX &&
 	       last_of(&own->sleeps)->sleep.by != BY_NOTHING_YET;
-}
-
-/* Whether the task has been seen to run, or has gone, with no wake-up before. */
-static bool needs_no_wake(const struct state_history *history, u32 task)
-{
-	struct state state = replay_state(
-		history->replay, model_task(history->model, task)->track);
-
-	return state.activity != ACT_READY && !state_may_be_asleep(state) &&
-	       history->loader.next->record.ns > state.since_ns + CLOCK_SKEW_NS;
 }
 
 void history_read_to_wake(struct state_history *history, u32 task)
@@ -174,8 +172,8 @@ void history_read_to_wake(struct state_history *history, u32 task)
 		task_phases_set_sleep(own, &wait->sleep);
 		return;
 	}
-	while (loader->next && !is_woken(own) && !own->sleep_is_over &&
-	       !needs_no_wake(history, task))
+	while (loader->next && !is_woken(own) &&
+	       loader->next->record.ns <= own->wakeable_ns)
 		read_ahead(history);
 	if (is_woken(own))
 		wait->sleep = last_of(&own->sleeps)->sleep;

@@ -41,6 +41,18 @@ static inline struct task_history *own_history(struct state_history *history,
 					       task_phases_open(history, task);
 }
 
+/* Once a task runs or is gone, only a skewed clock can still bring its wake-up. */
+static inline bool may_be_woken(enum activity activity)
+{
+	return activity != ACT_RUNNING && activity != ACT_INTERRUPT &&
+	       activity != ACT_NONE;
+}
+
+static inline void limit_wake(struct task_history *own, s64 ns)
+{
+	own->wakeable_ns = MIN(own->wakeable_ns, ns);
+}
+
 void cpu_phases_grow(struct state_history *history, u32 cpu);
 
 static inline struct cpu_history *cpu_history(struct state_history *history,

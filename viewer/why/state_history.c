@@ -156,7 +156,7 @@ struct sleep state_history_sleep(struct state_history *history, u32 task,
 	struct sleep sleep;
 
 	if (awaits_wake(own, phase) && is_following(history))
-		history->lacks = true;
+		history->lacks |= history->window.to_ns <= own->wakeable_ns;
 	else if (awaits_wake(own, phase))
 		history_read_to_wake(history, task);
 	if (phase->sleep == NO_INDEX)

@@ -101,9 +101,9 @@ struct task_history {
 	ARRAY(struct sleep) spins;
 	ARRAY(struct signal_handler) handlers;
 	ARRAY(struct code_sample) samples;
+	s64 wakeable_ns; /* no later wake-up is that of its last sleep */
 	u32 donor; /* the task that last lent it a priority, plus one */
 	bool is_listed; /* among the history's changed tasks */
-	bool sleep_is_over; /* as reading ahead has shown of its last one */
 };
 
 struct cpu_history {

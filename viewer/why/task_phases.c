@@ -21,6 +21,7 @@ struct task_history *task_phases_open(struct state_history *history, u32 task)
 		own = history->tasks.at[task] =
 			new_zeroed(struct task_history, 1);
 		*array_push(&own->phases) = task_phase_absent;
+		own->wakeable_ns = END_OF_TIME;
 		history->added_bytes +=
 			sizeof(*own) +
 			own->phases.capacity * sizeof(task_phase_absent);
@@ -85,8 +86,8 @@ void task_phases_take_change(struct state_history *history,
 				     [TRACK_RECLAIM] = STALL_RECLAIM,
 				     [TRACK_COMPACT] = STALL_COMPACT,
 				     [TRACK_LOCK] = STALL_LOCK };
-	struct task_phase *phase =
-		task_phase_at(history, track->id, change->ns);
+	struct task_history *own = own_history(history, track->id);
+	struct task_phase *phase = phase_at(history, &own->phases, change->ns);
 	bool in_use = change->activity == ACT_RUNNING;
 
 	if (track->kind == TRACK_TASK) {
@@ -97,6 +98,11 @@ void task_phases_take_change(struct state_history *history,
 		if (change->activity == ACT_UNKNOWN ||
 		    change->activity == ACT_BLOCKED)
 			phase->spin = NO_INDEX;
+		if (!may_be_woken(change->activity))
+			limit_wake(own, change->ns + CLOCK_SKEW_NS);
+		else if (phase->sleep == NO_INDEX &&
+			 change->activity != ACT_READY)
+			own->wakeable_ns = END_OF_TIME;
 		take_priority(history, track->id, &phase->prio, &phase->policy);
 	} else if (track->kind == TRACK_SYSCALL) {
 		phase->call = in_use ? change->who : UNKNOWN_32;
@@ -117,6 +123,7 @@ void task_phases_take_sleep(struct state_history *history, u32 task, s64 ns)
 	struct task_history *own = own_history(history, task);
 
 	phase_at(history, &own->phases, ns)->sleep = own->sleeps.count;
+	own->wakeable_ns = END_OF_TIME;
 	*history_push(history, &own->sleeps) =
 		(struct kept_sleep){ sleeps_of(history->sleeps, task)->sleep };
 }
@@ -132,7 +139,8 @@ static void add_unseen_sleep(struct task_history *own,
 	phase->sleep = number;
 	while (sleep->from_ns == NO_TIME && phase->activity != ACT_UNKNOWN &&
 	       phase > own->phases.at && phase[-1].sleep == NO_INDEX &&
-	       phase[-1].activity != ACT_UNKNOWN)
+	       phase[-1].activity != ACT_UNKNOWN &&
+	       may_be_woken(phase[-1].activity))
 		(--phase)->sleep = number;
 }
 
@@ -156,7 +164,8 @@ void task_phases_take_wake(struct state_history *history, u32 task, s64 ns)
 	struct task_history *own = own_history(history, task);
 	struct kept_sleep *kept;
 
-	task_phases_set_sleep(own, sleep);
+	if (ns <= own->wakeable_ns)
+		task_phases_set_sleep(own, sleep);
 	if (likely(!sleep->signal) || last_of(&own->phases)->sleep == NO_INDEX)
 		return;
 	kept = last_of(&own->sleeps);
