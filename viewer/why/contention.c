@@ -120,9 +120,7 @@ static void attribute_other_task(struct attribution *attr, enum reason reason,
 	finding->other_prio = cpu_phase->prio;
 	finding->other_policy = cpu_phase->policy;
 	finding->began_ns = cpu_phase->began_ns;
-	if (phase->sleep != NO_INDEX)
-		finding->sleep =
-			state_history_sleep(attr->history, task, phase);
+	finding->sleep = state_history_sleep(attr->history, task, phase);
 	if (reason_has(reason, TRAIT_OTHER_RAN_INSTEAD))
 		finding->is.other = cpu_phase->task;
 	if (finding->is.cause == CAUSE_THROTTLED) {

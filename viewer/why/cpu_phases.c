@@ -37,25 +37,29 @@ void cpu_phases_revise(struct state_history *history, struct cpu_history *cpu,
 		(struct interval){ from_ns, ns };
 }
 
-void cpu_phases_take_change(struct state_history *history,
-			    const struct track *track,
-			    const struct change *change)
+void cpu_phases_take_label(struct state_history *history,
+			   const struct track *track,
+			   const struct change *change)
 {
 	struct cpu_phase *cpu_phase =
 		cpu_phase_at(history, track->id, change->ns);
 
-	if (track->kind == TRACK_IRQ) {
-		if (change->activity == ACT_INTERRUPT)
-			cpu_phase->label = track->sub;
-		else if (cpu_phase->label == track->sub)
-			cpu_phase->label = NO_LABEL;
-		return;
-	}
+	if (change->activity == ACT_INTERRUPT)
+		cpu_phase->label = track->sub;
+	else if (cpu_phase->label == track->sub)
+		cpu_phase->label = NO_LABEL;
+}
+
+void cpu_phases_take_state(struct state_history *history, u32 cpu,
+			   const struct change *change)
+{
+	struct cpu_phase *cpu_phase = cpu_phase_at(history, cpu, change->ns);
+
 	cpu_phase->activity = change->activity;
 	if (change->activity == ACT_INTERRUPT)
 		return;
 	cpu_phase->task = change->who;
-	cpu_phase->began_ns = history->cpus.at[track->id].switched_ns;
+	cpu_phase->began_ns = history->cpus.at[cpu].switched_ns;
 	take_priority(history, cpu_phase->task, &cpu_phase->prio,
 		      &cpu_phase->policy);
 	if (cpu_phase->task == NO_TASK) {
@@ -119,8 +123,10 @@ void cpu_phases_take_switch(struct state_history *history,
 {
 	const struct rec_switch *record = event->record.data;
 	struct cpu_history *cpu = cpu_history(history, event->record.cpu);
-	bool runnable = record->prev_state == STATE_RUNNABLE ||
-			record->prev_state == STATE_PREEMPTED;
+	/* An idle task, whose tid is 0, waits for nothing. */
+	bool runnable = event->record.tid &&
+			(record->prev_state == STATE_RUNNABLE ||
+			 record->prev_state == STATE_PREEMPTED);
 	struct cpu_phase *cpu_phase;
 
 	if (event->task == NO_TASK || event->other == NO_TASK)
@@ -139,6 +145,7 @@ void cpu_phases_take_switch(struct state_history *history,
 	if (runnable)
 		*array_push(&cpu->preempted) = event->task;
 	cpu_phase->realtime_passed_over =
+		cpu->preempted.count &&
 		prune_preempted(history, event->record.cpu) &&
 		class_of(history, event->other) > REALTIME_CLASS;
 }

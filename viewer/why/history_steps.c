@@ -7,11 +7,17 @@ static inline void take_change(struct state_history *history,
 {
 	const struct track *track = model_track(history->model, change->track);
 
-	if (track->kind == TRACK_CPU || track->kind == TRACK_IRQ)
-		cpu_phases_take_change(history, track, change);
-	else if (track_is_of_task(track->kind) && track->kind != TRACK_SPAN &&
-		 track->kind != TRACK_COUNTER && !track->sub)
-		task_phases_take_change(history, track, change);
+	if (track->kind == TRACK_TASK) {
+		if (!is_left_out(history, track->id))
+			task_phases_take_state(history, track->id, change);
+	} else if (track->kind == TRACK_CPU) {
+		cpu_phases_take_state(history, track->id, change);
+	} else if (track->kind == TRACK_IRQ) {
+		cpu_phases_take_label(history, track, change);
+	} else if (track_is_lane(track->kind) && track->kind != TRACK_SPAN &&
+		   track->kind != TRACK_COUNTER && !track->sub) {
+		task_phases_take_lane(history, track, change);
+	}
 }
 
 void history_start(struct state_history *history, const struct replay *replay,
@@ -110,7 +116,8 @@ static inline void take_event(struct state_history *history,
 		break;
 	case EV_SAMPLE_USER:
 	case EV_SAMPLE_KERNEL:
-		if (event->task != NO_TASK)
+		if (event->task != NO_TASK &&
+		    !is_left_out(history, event->task))
 			task_phases_take_sample(history, event);
 		break;
 	default:

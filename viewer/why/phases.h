@@ -83,6 +83,16 @@ static inline bool is_following(const struct state_history *history)
 	return !history->loader.scan;
 }
 
+/*
+ * Each interrupt and switch changes an idle task too, but no cycle and no chain
+ * of wakers has one.  So a history that follows leaves them out.
+ */
+static inline bool is_left_out(const struct state_history *history, u32 task)
+{
+	return is_following(history) &&
+	       model_task(history->model, task)->idle_cpu != NO_CPU;
+}
+
 /* history_steps.c */
 void history_start(struct state_history *history, const struct replay *replay,
 		   struct sleeps *sleeps);
@@ -110,9 +120,11 @@ enum handler_end history_read_to_return(struct state_history *history, u32 task,
 					const struct signal_handler *handler);
 
 /* task_phases.c */
-void task_phases_take_change(struct state_history *history,
-			     const struct track *track,
-			     const struct change *change);
+void task_phases_take_state(struct state_history *history, u32 task,
+			    const struct change *change);
+void task_phases_take_lane(struct state_history *history,
+			   const struct track *track,
+			   const struct change *change);
 void task_phases_take_sleep(struct state_history *history, u32 task, s64 ns);
 void task_phases_take_wake(struct state_history *history, u32 task, s64 ns);
 void task_phases_set_sleep(struct task_history *own, const struct sleep *sleep);
@@ -136,9 +148,11 @@ enum handler_end task_phases_handler_end(const struct replay *replay,
 /* Notes that the event at @ns has changed the CPU's time from @from_ns on. */
 void cpu_phases_revise(struct state_history *history, struct cpu_history *cpu,
 		       s64 from_ns, s64 ns);
-void cpu_phases_take_change(struct state_history *history,
-			    const struct track *track,
-			    const struct change *change);
+void cpu_phases_take_state(struct state_history *history, u32 cpu,
+			   const struct change *change);
+void cpu_phases_take_label(struct state_history *history,
+			   const struct track *track,
+			   const struct change *change);
 /* Call it before the changes that the switch made. */
 void cpu_phases_take_switch(struct state_history *history,
 			    const struct event *event);

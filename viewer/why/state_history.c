@@ -57,6 +57,7 @@ const struct task_history *state_history_task(struct state_history *history,
 		.phases = { (struct task_phase *)&task_phase_absent, 1 }
 	};
 
+	history->lacks |= is_left_out(history, task);
 	return task < history->tasks.count && history->tasks.at[task] ?
 		       history->tasks.at[task] :
 		       &absent;

@@ -78,41 +78,45 @@ static void enter_handler(struct state_history *history, u32 task,
 					 change->who };
 }
 
-void task_phases_take_change(struct state_history *history,
-			     const struct track *track,
-			     const struct change *change)
+void task_phases_take_state(struct state_history *history, u32 task,
+			    const struct change *change)
+{
+	struct task_history *own = own_history(history, task);
+	struct task_phase *phase = phase_at(history, &own->phases, change->ns);
+
+	phase->activity = change->activity;
+	phase->cpu = (s16)change->who;
+	if (change->activity == ACT_UNKNOWN)
+		phase->sleep = NO_INDEX;
+	if (change->activity == ACT_UNKNOWN || change->activity == ACT_BLOCKED)
+		phase->spin = NO_INDEX;
+	if (!may_be_woken(change->activity))
+		limit_wake(own, change->ns + CLOCK_SKEW_NS);
+	else if (phase->sleep == NO_INDEX && change->activity != ACT_READY)
+		own->wakeable_ns = END_OF_TIME;
+	take_priority(history, task, &phase->prio, &phase->policy);
+}
+
+void task_phases_take_lane(struct state_history *history,
+			   const struct track *track,
+			   const struct change *change)
 {
 	static const u8 stalls[] = { [TRACK_FAULT] = STALL_FAULT,
 				     [TRACK_RECLAIM] = STALL_RECLAIM,
 				     [TRACK_COMPACT] = STALL_COMPACT,
 				     [TRACK_LOCK] = STALL_LOCK };
-	struct task_history *own = own_history(history, track->id);
-	struct task_phase *phase = phase_at(history, &own->phases, change->ns);
+	struct task_phase *phase =
+		task_phase_at(history, track->id, change->ns);
 	bool in_use = change->activity == ACT_RUNNING;
 
-	if (track->kind == TRACK_TASK) {
-		phase->activity = change->activity;
-		phase->cpu = (s16)change->who;
-		if (change->activity == ACT_UNKNOWN)
-			phase->sleep = NO_INDEX;
-		if (change->activity == ACT_UNKNOWN ||
-		    change->activity == ACT_BLOCKED)
-			phase->spin = NO_INDEX;
-		if (!may_be_woken(change->activity))
-			limit_wake(own, change->ns + CLOCK_SKEW_NS);
-		else if (phase->sleep == NO_INDEX &&
-			 change->activity != ACT_READY)
-			own->wakeable_ns = END_OF_TIME;
-		take_priority(history, track->id, &phase->prio, &phase->policy);
-	} else if (track->kind == TRACK_SYSCALL) {
+	if (track->kind == TRACK_SYSCALL)
 		phase->call = in_use ? change->who : UNKNOWN_32;
-	} else if (track->kind == TRACK_HANDLER) {
+	else if (track->kind == TRACK_HANDLER)
 		enter_handler(history, track->id, phase, change);
-	} else if (in_use) {
+	else if (in_use)
 		phase->stalls |= stalls[track->kind];
-	} else {
+	else
 		phase->stalls &= ~stalls[track->kind];
-	}
 	if (track->kind == TRACK_FAULT)
 		phase->fault =
 			(struct page_fault){ change->ns, change->who, NO_CODE };
