@@ -7,7 +7,8 @@
  *
  * Questions are about a slice of the window.  An answer rests on the events up to
  * the slice's end, and beyond it only on how a sleep or a handler ends.  So it is
- * the same however far the history has gone on since.
+ * the same however far the history has gone on since.  A replay from a checkpoint
+ * does not know how earlier sleeps and turns on a CPU began, so it may say less.
  */
 #ifndef WHY_STATE_HISTORY_H
 #define WHY_STATE_HISTORY_H
