@@ -296,7 +296,7 @@ Test(why, spinning_for_a_pi_lock_is_not_running)
 
 Test(why, throttling_can_begin_as_the_thread_sleeps)
 {
-	begin("fact kernel 6.1.0");
+	begin("");
 	explain_incident(
 		"42ms cpu0 switch next=11 next_prio=60\n"
 		"45ms cpu0 switch next=12 next_prio=20 prev_prio=60\n"

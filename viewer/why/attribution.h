@@ -69,6 +69,27 @@ void attribute_interrupt(struct attribution *attr, u32 task, s16 cpu,
 			 const struct cpu_phase *cpu_phase,
 			 struct interval piece);
 
+/* throttling.c */
+/* Returns REASON_UNKNOWN unless the task seems throttled, and can have been. */
+enum reason throttling_infer(const struct attribution *attr, u32 task,
+			     const struct task_phase *phase,
+			     const struct cpu_phase *cpu_phase);
+/* Narrows REASON_EITHER_LIMIT down, if the CPU's time in @whole allows. */
+enum reason throttling_limit_in(const struct attribution *attr, u32 task,
+				const struct task_phase *phase,
+				struct interval whole);
+/* Fills in a finding of inferred throttling, for a piece that begins at @ns. */
+void throttling_describe(struct attribution *attr, struct finding *finding,
+			 const struct task_phase *phase, s64 ns);
+
+/* deadline.c */
+void attribute_ready(struct attribution *attr, u32 task,
+		     const struct task_phase *phase, struct interval whole);
+/* Returns the task's last DEADLINE before @phase, or NULL. */
+const struct deadline_state *deadline_state_of(const struct attribution *attr,
+					       u32 task,
+					       const struct task_phase *phase);
+
 /* waits.c */
 void attribute_sleep(struct attribution *attr, u32 task,
 		     const struct task_phase *phase, struct interval piece);

@@ -2,8 +2,6 @@
 /* Who used up the time that real-time tasks may have on a CPU. */
 #include "viewer/why/phases.h"
 
-#define BUDGET_PERIOD_NS NSEC_PER_SEC
-
 struct task_usage {
 	s64 ns;
 	u32 task;
@@ -48,7 +46,7 @@ static void add_slice(struct cpu_usage *usage, struct state_history *history,
 static void find_largest_user(struct state_history *history,
 			      struct budget_user *user)
 {
-	struct interval rest = { MAX(user->asked_ns - BUDGET_PERIOD_NS, 0),
+	struct interval rest = { MAX(user->asked_ns - user->period_ns, 0),
 				 user->asked_ns };
 	struct cpu_usage usage = {};
 
@@ -93,14 +91,15 @@ static struct budget_user *last_answer(struct state_history *history, int cpu)
 }
 
 u32 state_history_budget(struct state_history *history, int cpu, s64 ns,
-			 s64 *ran_ns)
+			 s64 period_ns, s64 *ran_ns)
 {
 	struct budget_user *user = last_answer(history, cpu);
 
 	/* One throttling is asked about in many pieces. */
 	if (user->asked_ns < ns - LOOK_BACK_NS ||
-	    user->asked_ns > ns + LOOK_BACK_NS) {
-		*user = (struct budget_user){ ns, 0, NO_TASK, cpu };
+	    user->asked_ns > ns + LOOK_BACK_NS ||
+	    user->period_ns != period_ns) {
+		*user = (struct budget_user){ ns, 0, NO_TASK, cpu, period_ns };
 		ask_aside(history, user);
 	}
 	*ran_ns = user->ran_ns;

@@ -1,13 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Finds what had the CPU that a task was ready for, and why it could keep it. */
-#include <string.h>
-
 #include "viewer/why/attribution.h"
-
-/* A CPU that is still idle after so long, and an interrupt, is being kept idle. */
-#define KEPT_IDLE_NS (5 * NSEC_PER_MSEC)
-#define KEPT_IDLE_PHASES 64
-#define FAIR_SERVER_RELEASE "6.12"
 
 void attribute_interrupt(struct attribution *attr, u32 task, s16 cpu,
 			 const struct cpu_phase *cpu_phase,
@@ -28,57 +21,6 @@ void attribute_interrupt(struct attribution *attr, u32 task, s16 cpu,
 	attribution_end(attr, piece);
 }
 
-/* Before the fair server, only the real-time class's own limit throttled it. */
-static enum reason throttle_of(const struct attribution *attr,
-			       const struct cpu_phase *cpu_phase)
-{
-	const char *release =
-		log_fact(model_log(attr->history->model), "kernel");
-
-	return !is_idle(attr, cpu_phase->task) && release &&
-			       strverscmp(release, FAIR_SERVER_RELEASE) >= 0 ?
-		       REASON_FAIR_SERVER :
-		       REASON_RT_BANDWIDTH;
-}
-
-/* Whether the CPU goes back to idle after interrupts, with @phase waiting. */
-static bool stays_idle(const struct attribution *attr,
-		       const struct task_phase *phase,
-		       const struct cpu_phase *cpu_phase)
-{
-	const struct cpu_history *cpu = cpu_of(attr, phase->cpu);
-
-	for (int i = 0;
-	     state_history_has(attr->history, &cpu->phases, cpu_phase + 1) &&
-	     i < KEPT_IDLE_PHASES;
-	     cpu_phase++, i++) {
-		if (cpu_phase->activity != ACT_IDLE &&
-		    cpu_phase->activity != ACT_INTERRUPT)
-			return false;
-		if (cpu_phase->activity == ACT_IDLE &&
-		    cpu_phase->from_ns > phase->from_ns + KEPT_IDLE_NS &&
-		    cpu_phase[1].from_ns > cpu_phase->from_ns + NSEC_PER_MSEC)
-			return true;
-	}
-	return false;
-}
-
-/* No event marks throttling: it shows when the scheduler picks a lower class. */
-static bool is_throttled(const struct attribution *attr, u32 task,
-			 const struct task_phase *phase,
-			 const struct cpu_phase *cpu_phase)
-{
-	bool idle = is_idle(attr, cpu_phase->task);
-
-	if (cpu_phase->passed_over == task)
-		return idle || phase->prio == DEADLINE_PRIO ||
-		       (prio_is_realtime(phase->prio) &&
-			!prio_is_realtime(cpu_phase->prio));
-	if (cpu_phase->realtime_passed_over && phase->prio != DEADLINE_PRIO)
-		return prio_is_realtime(phase->prio);
-	return idle && !attr->infers && stays_idle(attr, phase, cpu_phase);
-}
-
 static enum reason why_not_running(const struct attribution *attr, u32 task,
 				   const struct task_phase *phase,
 				   const struct cpu_phase *cpu_phase)
@@ -86,6 +28,7 @@ static enum reason why_not_running(const struct attribution *attr, u32 task,
 	bool outranked = !is_idle(attr, cpu_phase->task) &&
 			 (cpu_phase->prio <= phase->prio ||
 			  !prio_is_realtime(phase->prio));
+	enum reason throttle;
 
 	if (cpu_phase->task == task)
 		return REASON_UNKNOWN;
@@ -94,12 +37,10 @@ static enum reason why_not_running(const struct attribution *attr, u32 task,
 	    (is_idle(attr, cpu_phase->task) &&
 	     model_omits(attr->history->model, OMITS_SWITCHES)))
 		return REASON_UNSEEN_RIVAL;
-	if (!outranked && is_throttled(attr, task, phase, cpu_phase))
-		return phase->prio == DEADLINE_PRIO ?
-			       REASON_DEADLINE_BUDGET :
-		       prio_is_realtime(phase->prio) ?
-			       throttle_of(attr, cpu_phase) :
-			       REASON_QUOTA;
+	throttle = outranked ? REASON_UNKNOWN :
+			       throttling_infer(attr, task, phase, cpu_phase);
+	if (throttle != REASON_UNKNOWN)
+		return throttle;
 	if (is_idle(attr, cpu_phase->task))
 		return REASON_IDLE_EXIT;
 	if (task_serves_interrupts(attr->history->model, cpu_phase->task))
@@ -123,14 +64,8 @@ static void attribute_other_task(struct attribution *attr, enum reason reason,
 	finding->sleep = state_history_sleep(attr->history, task, phase);
 	if (reason_has(reason, TRAIT_OTHER_RAN_INSTEAD))
 		finding->is.other = cpu_phase->task;
-	if (finding->is.cause == CAUSE_THROTTLED) {
-		finding->inferred = true;
-		finding->began_ns = phase->from_ns;
-	}
-	if (reason_has(reason, TRAIT_OTHER_USED_BUDGET))
-		finding->is.other =
-			state_history_budget(attr->history, phase->cpu,
-					     piece.from_ns, &finding->other_ns);
+	if (finding->is.cause == CAUSE_THROTTLED)
+		throttling_describe(attr, finding, phase, piece.from_ns);
 	attribution_end(attr, piece);
 }
 
@@ -168,6 +103,7 @@ void attribute_cpu(struct attribution *attr, u32 task,
 		   const struct task_phase *phase, struct interval whole)
 {
 	const struct cpu_history *cpu = cpu_of(attr, phase->cpu);
+	enum reason limit = REASON_UNKNOWN;
 	struct interval piece;
 
 	if (!cpu) {
@@ -175,13 +111,21 @@ void attribute_cpu(struct attribution *attr, u32 task,
 		return;
 	}
 	for_each_piece(cpu_phase, piece, &cpu->phases, whole) {
-		if (cpu_phase->activity == ACT_INTERRUPT)
+		enum reason reason;
+
+		if (cpu_phase->activity == ACT_INTERRUPT) {
 			attribute_interrupt(attr, task, phase->cpu, cpu_phase,
 					    piece);
-		else
-			attribute_other_task(attr,
-					     why_not_running(attr, task, phase,
-							     cpu_phase),
-					     task, phase, cpu_phase, piece);
+			continue;
+		}
+		reason = why_not_running(attr, task, phase, cpu_phase);
+		if (reason == REASON_EITHER_LIMIT) {
+			if (limit == REASON_UNKNOWN)
+				limit = throttling_limit_in(attr, task, phase,
+							    whole);
+			reason = limit;
+		}
+		attribute_other_task(attr, reason, task, phase, cpu_phase,
+				     piece);
 	}
 }

@@ -111,6 +111,10 @@ static inline void take_event(struct state_history *history,
 		if (event->task != NO_TASK)
 			task_phases_take_fault(history, event);
 		break;
+	case EV_DEADLINE:
+		if (event->task != NO_TASK)
+			deadline_take_event(history, event);
+		break;
 	case EV_FAULT_END:
 		history->saw_fault_end = true;
 		break;

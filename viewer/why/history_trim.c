@@ -76,6 +76,7 @@ static void free_task(struct task_history *own)
 	free(own->spins.at);
 	free(own->handlers.at);
 	free(own->samples.at);
+	free(own->deadlines.at);
 	free(own);
 }
 
@@ -92,10 +93,12 @@ static bool trim_task(struct state_history *history, u32 task, s64 ns)
 		return false;
 	}
 	drop_before(&own->samples, ns);
+	drop_before(&own->deadlines, ns);
 	drop_unused(own, sleeps, sleep);
 	drop_unused(own, spins, spin);
 	drop_unused(own, handlers, handler);
-	own->is_listed = own->phases.count > 1 || own->samples.count > 1;
+	own->is_listed = own->phases.count > 1 || own->samples.count > 1 ||
+			 own->deadlines.count > 1;
 	return own->is_listed;
 }
 

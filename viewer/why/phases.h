@@ -144,6 +144,10 @@ void task_phases_take_sample(struct state_history *history,
 enum handler_end task_phases_handler_end(const struct replay *replay,
 					 const struct change *change);
 
+/* deadline.c */
+void deadline_take_event(struct state_history *history,
+			 const struct event *event);
+
 /* cpu_phases.c */
 /* Notes that the event at @ns has changed the CPU's time from @from_ns on. */
 void cpu_phases_revise(struct state_history *history, struct cpu_history *cpu,

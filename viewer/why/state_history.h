@@ -91,6 +91,13 @@ struct code_sample {
 	bool kernel;
 };
 
+/* What a DEADLINE event says of the time until the task's next. */
+struct deadline_state {
+	s64 from_ns;
+	s64 runtime_ns;
+	struct interval throttled; /* for lack of runtime; it may be empty */
+};
+
 struct kept_sleep {
 	struct sleep sleep;
 	s64 signal_ns; /* when the log showed its signal */
@@ -103,6 +110,7 @@ struct task_history {
 	ARRAY(struct signal_handler) handlers;
 	ARRAY(struct code_sample) samples;
 	s64 wakeable_ns; /* no later wake-up is that of its last sleep */
+	ARRAY(struct deadline_state) deadlines;
 	u32 donor; /* the task that last lent it a priority, plus one */
 	bool is_listed; /* among the history's changed tasks */
 };
@@ -141,6 +149,7 @@ struct budget_user {
 	s64 ran_ns;
 	u32 task;
 	int cpu;
+	s64 period_ns;
 };
 
 struct history_loader {
@@ -245,9 +254,9 @@ state_history_sleep_start(const struct state_history *history, u32 task,
 		       &history->tasks.at[task]->sleeps.at[phase->sleep].sleep;
 }
 
-/* The real-time task that ran longest on @cpu in the second up to @ns. */
+/* The real-time task that ran longest on @cpu in the period up to @ns. */
 u32 state_history_budget(struct state_history *history, int cpu, s64 ns,
-			 s64 *ran_ns);
+			 s64 period_ns, s64 *ran_ns);
 
 /* The last of @count items that begins by @ns, else the first. */
 size_t state_history_find(const void *items, size_t count, size_t size, s64 ns);

@@ -155,8 +155,7 @@ static void attribute_phase(struct attribution *attr, u32 task,
 		attribute_in_context(attr, task, phase, piece);
 		break;
 	case ACT_READY:
-		attribute_cpu(attr, task, phase,
-			      attribute_yield(attr, task, phase, piece));
+		attribute_ready(attr, task, phase, piece);
 		break;
 	case ACT_INTERRUPT:
 		attribute_cpu(attr, task, phase, piece);

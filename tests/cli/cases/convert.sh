@@ -330,6 +330,13 @@ test_a_merge_promises_woken_only_if_each_kernel_log_does() {
 	equal "$(grep -c '^%fact woken' mixed.txt)" 0
 }
 
+test_a_merge_keeps_only_the_settings_that_its_logs_share() {
+	printf '%%fact %s\n' 'preemption rt' 'rt_runtime_us 900000' 'past_timers yes' | recording first 5000 0 task
+	printf '%%fact %s\n' 'preemption rt' 'rt_runtime_us 950000' | recording second 7000 0 task
+	rtview convert first.txt second.txt --redact -o both.txt --format text
+	equal "$(grep -E '^%fact (preemption|rt_|past)' both.txt)" '%fact preemption "rt"'
+}
+
 test_copies_keep_where_a_log_came_from() {
 	local options
 

@@ -103,10 +103,10 @@ check_a_signal_handler_in_each_kind_of_loop() {
 }
 
 check_throttling() {
-	local knob=sched_rt_runtime_us
+	local limit='bandwidth limit,' knob='sched_rt_runtime_us.*here 950 ms'
 
-	[[ $kernel == @(5.10|6.1|6.1-rt) ]] || knob=fair_server/cpu1/runtime
-	blames default throttle throttled burner "$knob" '\(inferred\)'
+	[[ $kernel == @(5.10|6.1|6.1-rt) ]] || limit='by the fair server,' knob='here for 50.0 ms.*fair_server/cpu1/runtime'
+	blames default throttle throttled burner "$limit" "$knob" '\(inferred\)'
 }
 
 check_a_deadline_tasks_overrun() {

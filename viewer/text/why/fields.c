@@ -242,6 +242,14 @@ static const struct {
 	{ "request", phrase_request }, /* vda (a read of 4,096 bytes) */
 	{ "affinity", phrase_affinity }, /* a sentence on the other CPUs */
 	{ "recording", add_recording }, /* rtmond -m +intr, in .needs */
+	{ "period", phrase_period }, /* second, or 100 ms, by the id */
+	{ "runtime", phrase_runtime }, /* 300 us, by the id */
+	{ "rt_budget", phrase_rt_budget }, /* 950 ms of every 1.00 s */
+	{ "fair_share", phrase_fair_share }, /* likewise, on the CPU */
+	{ "preemption", phrase_preemption }, /* voluntary */
+	{ "if_preemptible", phrase_if_preemptible }, /* full, lazy or rt */
+	{ "if_preempt_rt", phrase_if_preempt_rt },
+	{ "if_rt_cgroups", phrase_if_rt_cgroups },
 	{ "if_other", if_other }, /* there is another task */
 	{ "if_not_itself", if_not_itself }, /* the other is not the task */
 	{ "if_slow", if_slow }, /* it once took longer than a kernel should */

@@ -52,6 +52,10 @@ phrase_field_fn *phrase_find_field(const char *name, size_t size);
 bool phrase_omits(const struct phrase *phrase, phrase_field_fn *field);
 /* wait_fields.c */
 phrase_field_fn phrase_call, phrase_lock, phrase_boost, phrase_request;
+/* scheduler_fields.c */
+phrase_field_fn phrase_period, phrase_runtime, phrase_rt_budget,
+	phrase_fair_share, phrase_preemption, phrase_if_preemptible,
+	phrase_if_preempt_rt, phrase_if_rt_cgroups;
 /* places.c */
 phrase_field_fn phrase_handler, phrase_places;
 /* Adds "0x4be540 (state_lock)", for an address in the part's process. */
