@@ -93,31 +93,33 @@ static inline bool is_left_out(const struct state_history *history, u32 task)
 	       model_task(history->model, task)->idle_cpu != NO_CPU;
 }
 
-/* history_steps.c */
-void history_start(struct state_history *history, const struct replay *replay,
-		   struct sleeps *sleeps);
+/* state_history_steps.c */
+void state_history_start(struct state_history *history,
+			 const struct replay *replay, struct sleeps *sleeps);
 /* Takes the step's changes up to @ns that it has not yet taken. */
-void history_take_changes(struct state_history *history, s64 ns);
-void history_take_step(struct state_history *history, const struct event *event,
-		       const struct sleep_changes *changes);
+void state_history_take_changes(struct state_history *history, s64 ns);
+void state_history_take_step(struct state_history *history,
+			     const struct event *event,
+			     const struct sleep_changes *changes);
 
-/* history_trim.c */
+/* state_history_trim.c */
 /* Drops the older half of the window, but nothing from @needed_ns on. */
-void history_trim(struct state_history *history, s64 needed_ns);
-void history_clear(struct state_history *history);
+void state_history_trim(struct state_history *history, s64 needed_ns);
+void state_history_clear(struct state_history *history);
 
 static inline bool history_is_full(const struct state_history *history)
 {
 	return history->added_bytes > history->window_bytes / 2;
 }
 
-/* history_loader.c */
-void history_loader_free(struct history_loader *loader);
-void history_load(struct state_history *history, struct interval time);
+/* state_history_loader.c */
+void state_history_loader_free(struct history_loader *loader);
+void state_history_load(struct state_history *history, struct interval time);
 /* Reads on past the slice, for the wake-up of @task's last sleep. */
-void history_read_to_wake(struct state_history *history, u32 task);
-enum handler_end history_read_to_return(struct state_history *history, u32 task,
-					const struct signal_handler *handler);
+void state_history_read_to_wake(struct state_history *history, u32 task);
+enum handler_end
+state_history_read_to_return(struct state_history *history, u32 task,
+			     const struct signal_handler *handler);
 
 /* task_phases.c */
 void task_phases_take_state(struct state_history *history, u32 task,

@@ -11,8 +11,8 @@ void state_history_init(struct state_history *history,
 
 void state_history_free(struct state_history *history)
 {
-	history_clear(history);
-	history_loader_free(&history->loader);
+	state_history_clear(history);
+	state_history_loader_free(&history->loader);
 	free(history->tasks.at);
 	free(history->cpus.at);
 	free(history->changed_tasks.at);
@@ -40,7 +40,7 @@ void state_history_begin_interval(struct state_history *history)
 void state_history_slice(struct state_history *history, struct interval time)
 {
 	if (!is_following(history)) {
-		history_load(history, time);
+		state_history_load(history, time);
 		return;
 	}
 	history->slice = time;
@@ -137,7 +137,7 @@ state_history_handler(struct state_history *history, u32 task,
 	if (end == HANDLER_OPEN && is_following(history))
 		history->lacks = true;
 	else if (end == HANDLER_OPEN)
-		end = history_read_to_return(history, task, handler);
+		end = state_history_read_to_return(history, task, handler);
 	return end == HANDLER_RETURNED ? handler : NULL;
 }
 
@@ -159,7 +159,7 @@ struct sleep state_history_sleep(struct state_history *history, u32 task,
 	if (awaits_wake(own, phase) && is_following(history))
 		history->lacks |= history->window.to_ns <= own->wakeable_ns;
 	else if (awaits_wake(own, phase))
-		history_read_to_wake(history, task);
+		state_history_read_to_wake(history, task);
 	if (phase->sleep == NO_INDEX)
 		return sleep_unseen;
 	sleep = own->sleeps.at[phase->sleep].sleep;

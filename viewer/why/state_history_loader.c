@@ -11,7 +11,7 @@ static void stop(struct history_loader *loader)
 	replay_free(loader->replay);
 }
 
-void history_loader_free(struct history_loader *loader)
+void state_history_loader_free(struct history_loader *loader)
 {
 	stop(loader);
 	free(loader->long_waits.at);
@@ -60,12 +60,12 @@ static void seek(struct state_history *history, struct interval time)
 	loader->replay = replay;
 	loader->has_read_ahead = false;
 	sleeps_init(&loader->sleeps, history->model, replay);
-	history_start(history, replay, &loader->sleeps);
+	state_history_start(history, replay, &loader->sleeps);
 	restore_long_sleeps(history, time.from_ns);
 	loader->next = replay_next(replay);
 }
 
-void history_load(struct state_history *history, struct interval time)
+void state_history_load(struct state_history *history, struct interval time)
 {
 	struct history_loader *loader = &history->loader;
 
@@ -73,21 +73,22 @@ void history_load(struct state_history *history, struct interval time)
 	/* The last slice may have left more than a window. */
 	if (history_is_full(history)) {
 		history->trimmed_ns = history->window.to_ns;
-		history_trim(history, time.from_ns);
+		state_history_trim(history, time.from_ns);
 	}
 	while (loader->next && loader->next->record.ns <= time.to_ns) {
 		s64 ns = loader->next->record.ns;
 
 		if (ns <= time.from_ns && history_is_full(history))
-			history_trim(history, time.from_ns);
+			state_history_trim(history, time.from_ns);
 		else if (history->added_bytes >
 			 SLICE_WINDOWS * history->window_bytes)
 			time.to_ns = MAX(ns, time.from_ns + 1);
-		history_take_step(history, loader->next,
-				  sleeps_take(&loader->sleeps, loader->next));
+		state_history_take_step(history, loader->next,
+					sleeps_take(&loader->sleeps,
+						    loader->next));
 		loader->next = replay_next(loader->replay);
 	}
-	history_take_changes(history, time.to_ns);
+	state_history_take_changes(history, time.to_ns);
 	history->window.to_ns = time.to_ns;
 	history->slice = time;
 }
@@ -162,7 +163,7 @@ static bool is_woken(const struct task_history *own)
 	       last_of(&own->sleeps)->sleep.by != BY_NOTHING_YET;
 }
 
-void history_read_to_wake(struct state_history *history, u32 task)
+void state_history_read_to_wake(struct state_history *history, u32 task)
 {
 	struct history_loader *loader = &history->loader;
 	struct task_history *own = history->tasks.at[task];
@@ -196,8 +197,9 @@ static enum handler_end read_to_end(const struct state_history *history,
 	return end == HANDLER_OPEN ? HANDLER_END_UNKNOWN : end;
 }
 
-enum handler_end history_read_to_return(struct state_history *history, u32 task,
-					const struct signal_handler *handler)
+enum handler_end
+state_history_read_to_return(struct state_history *history, u32 task,
+			     const struct signal_handler *handler)
 {
 	struct signal_handler *last =
 		&long_wait_of(&history->loader, task)->handler;

@@ -20,13 +20,13 @@ static inline void take_change(struct state_history *history,
 	}
 }
 
-void history_start(struct state_history *history, const struct replay *replay,
-		   struct sleeps *sleeps)
+void state_history_start(struct state_history *history,
+			 const struct replay *replay, struct sleeps *sleeps)
 {
 	const struct model *model = sleeps->model;
 	const struct log *log = model_log(model);
 
-	history_clear(history);
+	state_history_clear(history);
 	history->model = model;
 	history->replay = replay;
 	history->step = replay_step(replay);
@@ -57,7 +57,7 @@ void history_start(struct state_history *history, const struct replay *replay,
 	}
 }
 
-void history_take_changes(struct state_history *history, s64 ns)
+void state_history_take_changes(struct state_history *history, s64 ns)
 {
 	const struct step *step = history->step;
 
@@ -129,8 +129,9 @@ static inline void take_event(struct state_history *history,
 	}
 }
 
-void history_take_step(struct state_history *history, const struct event *event,
-		       const struct sleep_changes *changes)
+void state_history_take_step(struct state_history *history,
+			     const struct event *event,
+			     const struct sleep_changes *changes)
 {
 	const struct step *step = history->step;
 	const struct change *change = step->changes.at;
@@ -139,7 +140,7 @@ void history_take_step(struct state_history *history, const struct event *event,
 
 	/* Notes make changes too, which may be earlier than the event. */
 	if (unlikely(at < count && change[at].ns < ns)) {
-		history_take_changes(history, ns - 1);
+		state_history_take_changes(history, ns - 1);
 		at = history->changes_taken;
 	}
 	if (changes->woken != NO_TASK)
@@ -160,8 +161,8 @@ void history_take_step(struct state_history *history, const struct event *event,
 void state_history_follow(struct state_history *history,
 			  const struct replay *replay, struct sleeps *sleeps)
 {
-	history_loader_free(&history->loader);
-	history_start(history, replay, sleeps);
+	state_history_loader_free(&history->loader);
+	state_history_start(history, replay, sleeps);
 }
 
 void state_history_take(struct state_history *history,
@@ -169,12 +170,12 @@ void state_history_take(struct state_history *history,
 			const struct sleep_changes *changes)
 {
 	if (unlikely(!event)) {
-		history_take_changes(history, END_OF_TIME);
+		state_history_take_changes(history, END_OF_TIME);
 		history->changes_taken = 0;
 		history->window.to_ns = model_end_ns(history->model);
 		return;
 	}
 	if (unlikely(history_is_full(history)))
-		history_trim(history, END_OF_TIME);
-	history_take_step(history, event, changes);
+		state_history_trim(history, END_OF_TIME);
+	state_history_take_step(history, event, changes);
 }

@@ -134,7 +134,7 @@ static void trim_signals(struct state_history *history)
 	history->signals.count = history->signals_kept = kept;
 }
 
-void history_trim(struct state_history *history, s64 needed_ns)
+void state_history_trim(struct state_history *history, s64 needed_ns)
 {
 	s64 ns = MIN(history->trimmed_ns, needed_ns - 1);
 	size_t kept = 0;
@@ -154,7 +154,7 @@ void history_trim(struct state_history *history, s64 needed_ns)
 	history->added_bytes = 0;
 }
 
-void history_clear(struct state_history *history)
+void state_history_clear(struct state_history *history)
 {
 	array_for_each(own, &history->tasks)
 		free_task(*own);
