@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 # Each kind of log says how the scheduler was set.
 
+# The settings are not put back, so no other case may share this machine.
+machine='-c 4'
 debug=/sys/kernel/debug
 budget=/proc/sys/kernel/sched_rt_runtime_us
 
@@ -15,9 +17,9 @@ every_kind_of_log() {
 	record plain -m task -t 0.01
 	record traced -m task -t 0.01 --source tracefs
 	record rotated -m task -t 0.25 --rotate-time 0.1s
-	start flight -m task --ring 1M
+	start flight -m task --ring 1M --after 0.01
 	kill -USR1 "$recorder"
-	await test -s flight-0000.rtm
+	await test -s flight-0001.rtm
 	stop
 	rtmond --serve &
 	service=$!
@@ -27,21 +29,14 @@ every_kind_of_log() {
 }
 
 another_preemption_model() {
-	local before
-
 	[[ -e $debug/sched/preempt && $(uname -v) != *PREEMPT_RT* ]] || return 0
-	before=$(sed 's/.*(\(.*\)).*/\1/' $debug/sched/preempt)
 	echo full > $debug/sched/preempt
 	record full -m task -t 0.01
-	echo "$before" > $debug/sched/preempt
 }
 
 in_guest() {
-	local before
-
-	before=$(< $budget)
-	echo 900000 > $budget
 	set_fair_server 20000000
+	echo 900000 > $budget
 	every_kind_of_log
 	umount $debug/tracing 2> /dev/null || true
 	umount $debug
@@ -51,8 +46,6 @@ in_guest() {
 	rmmod rtmon
 	record moduleless -m task -t 0.01 --source tracefs
 	insmod /rtmon.ko
-	set_fair_server 50000000
-	echo "$before" > $budget
 	another_preemption_model
 }
 
@@ -80,7 +73,7 @@ shows() {
 
 shows_the_servers() {
 	if has_fair_server; then
-		shows "$1" 'fair server: 50.0 ms of every 1.00 s on CPU 0' 'fair server: 20.0 ms of every 1.00 s on CPU 1'
+		shows "$1" 'fair server: 50.0 ms of every 1.00 s on CPUs 0,2-3' 'fair server: 20.0 ms of every 1.00 s on CPU 1'
 	else
 		shows "$1" 'fair server: none'
 	fi
@@ -91,7 +84,7 @@ check_every_kind_of_log_has_the_settings() {
 
 	! has_fair_server || unenforced=', not enforced'
 	rtview convert plain.rtm --redact -o redacted.rtm
-	for log in plain traced rotated-0000 rotated-0001 flight-0000 served redacted; do
+	for log in plain traced rotated-0001 rotated-0002 flight-0001 served redacted; do
 		shows $log.rtm "preemption: $(preemption)" "real-time budget: 900 ms of every 1.00 s$unenforced"
 		shows_the_servers $log.rtm
 	done
