@@ -8,6 +8,10 @@
 #define LATE_UNKNOWN (-1)
 /* NTP moves a timer's clock against the trace's, by microseconds in this time. */
 #define PAIRING_LIFE_NS NSEC_PER_SEC
+/* Offsets that are closer than this are of one clock. */
+#define SAME_CLOCK_NS NSEC_PER_MSEC
+/* A timer that seems later may be on another clock, as TAI is 37 s from UTC. */
+#define PAIRED_LATE_LIMIT (30 * NSEC_PER_SEC)
 
 void translator_forget_timers(struct translator *translator)
 {
@@ -80,6 +84,24 @@ static s64 true_now(struct translator *translator,
 	return (s64)(now + cpu->last_ns - cpu->batch_ns);
 }
 
+/* A clock that is new replaces the one that was seen longest ago. */
+static void pair_clocks(struct translator *translator, u64 ns, s64 now)
+{
+	struct timer_clock *clocks = translator->timer_clocks, *place = clocks;
+	u64 offset = now - ns;
+
+	for (int i = 0; i < TIMER_CLOCKS; i++) {
+		if (offset - clocks[i].offset + SAME_CLOCK_NS <
+		    2 * SAME_CLOCK_NS) {
+			place = &clocks[i];
+			break;
+		}
+		if (clocks[i].seen_ns < place->seen_ns)
+			place = &clocks[i];
+	}
+	*place = (struct timer_clock){ ns, offset };
+}
+
 static bool take_expiry(struct translator *translator,
 			const struct ftrace_event *event, int how)
 {
@@ -94,11 +116,8 @@ static bool take_expiry(struct translator *translator,
 	if (!ftrace_decimal(event, "now", &now))
 		return true;
 	now = true_now(translator, event, now);
-	if (!timer)
-		return true;
-	timer->fired_ns = event->ns;
-	timer->fired_now = now;
-	if (!timer->armed)
+	pair_clocks(translator, event->ns, now);
+	if (!timer || !timer->armed)
 		return true;
 	timer->armed = false;
 	record->late_ns = difference(now, timer->due, LATE_LIMIT);
@@ -108,22 +127,25 @@ static bool take_expiry(struct translator *translator,
 }
 
 /*
- * No field gives the time on the timer's clock, or says which clock that is.  A
- * loop uses one timer again and again, so its last expiry relates the two.
+ * No field says which clock @due is on, or gives that clock's time.  It is taken
+ * to be the clock, of those with a recent expiry, by which @due passed last.
  */
-static s64 overdue_by(const struct translator *translator,
-		      const struct armed_timer *timer, u64 ns)
+static s64 overdue_by(const struct translator *translator, s64 due, u64 ns)
 {
-	u64 since = ns - timer->fired_ns;
-	s64 late = (s64)(timer->fired_now + since - timer->due);
+	s64 least = PAIRED_LATE_LIMIT;
 
-	/* The pairing may be a little off, and the kernel has found it past. */
-	if (timer->fired_ns && since < PAIRING_LIFE_NS &&
-	    late > -NSEC_PER_MSEC && late <= LATE_LIMIT)
-		return MAX(late, 0);
-	if (translator->monotonic && (u64)timer->due <= ns)
-		return MIN(ns - timer->due, LATE_LIMIT);
-	return LATE_UNKNOWN;
+	for (int i = 0; i < TIMER_CLOCKS; i++) {
+		const struct timer_clock *clock = &translator->timer_clocks[i];
+		s64 late = (s64)(ns + clock->offset - due);
+
+		if (clock->seen_ns && ns - clock->seen_ns < PAIRING_LIFE_NS &&
+		    late > -SAME_CLOCK_NS)
+			least = MIN(least, MAX(late, 0));
+	}
+	if (translator->monotonic && (u64)due <= ns &&
+	    (least == PAIRED_LATE_LIMIT || ns - due < least + SAME_CLOCK_NS))
+		return MIN(ns - due, LATE_LIMIT);
+	return least < PAIRED_LATE_LIMIT ? least : LATE_UNKNOWN;
 }
 
 static bool take_overdue(struct translator *translator,
@@ -139,7 +161,7 @@ static bool take_overdue(struct translator *translator,
 		return true;
 	timer->armed = false;
 	record->function = timer->function;
-	record->late_ns = overdue_by(translator, timer, event->ns);
+	record->late_ns = overdue_by(translator, timer->due, event->ns);
 	return true;
 }
 

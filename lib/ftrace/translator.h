@@ -58,11 +58,17 @@ struct pending_run {
 struct armed_timer {
 	s64 due;
 	s64 latest;
-	/* Its last expiry, on the trace's clock (or 0) and on its own. */
-	u64 fired_ns;
-	s64 fired_now;
 	u16 function;
 	bool armed;
+};
+
+/* CLOCK_MONOTONIC, CLOCK_REALTIME, CLOCK_BOOTTIME and CLOCK_TAI. */
+#define TIMER_CLOCKS 4
+
+/* How far one of those was ahead of the trace's clock, at its last expiry. */
+struct timer_clock {
+	u64 seen_ns; /* or 0 */
+	u64 offset;
 };
 
 /* What the events so far show of the kernel that made them. */
@@ -114,6 +120,7 @@ struct translator {
 	ARRAY(char) pairs;
 	struct map task_places;
 	struct map timer_places;
+	struct timer_clock timer_clocks[TIMER_CLOCKS];
 	struct map labels;
 	struct map irq_labels;
 	struct map rules;

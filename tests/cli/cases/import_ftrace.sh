@@ -144,18 +144,22 @@ test_a_timer_is_late_by_its_start() {
 	expect timers 'ev("TIMER") | map(.args | [.late_ns, .slack_ns])' '[[null, null], [1200000, 50000]]'
 }
 
-# The second timer is on a clock that no expiry has shown, and the third's start is not there.
-test_a_timer_that_is_past_is_late_by_its_last_expiry() {
+# The kernel moves a sleeper's timer about its stack.  No expiry shows the third timer's
+# clock, and the last has no start.
+test_a_timer_that_is_past_is_late_by_its_own_clock() {
 	imported overdue <<- 'END'
-		a-5 [000] 1.000: hrtimer_expire_entry: hrtimer=00ab function=hrtimer_wakeup now=5000000
+		a-5 [000] 1.000: hrtimer_expire_entry: hrtimer=00aa function=hrtimer_wakeup now=5000000
+		a-5 [000] 1.001: hrtimer_expire_entry: hrtimer=00ef function=hrtimer_wakeup now=900000000000
 		a-5 [000] 1.003: hrtimer_start: hrtimer=00ab function=hrtimer_wakeup expires=6000000 softexpires=6000000
 		a-5 [000] 1.003: hrtimer_start_expired: hrtimer=00ab
-		a-5 [000] 1.004: hrtimer_start: hrtimer=00cd function=timerfd_tmrproc expires=7 softexpires=7
+		a-5 [000] 1.004: hrtimer_start: hrtimer=00ab function=hrtimer_wakeup expires=900000000000 softexpires=900000000000
+		a-5 [000] 1.004: hrtimer_start_expired: hrtimer=00ab
+		a-5 [000] 1.004: hrtimer_start: hrtimer=00cd function=timerfd_tmrproc expires=70000000000 softexpires=70000000000
 		a-5 [000] 1.004: hrtimer_start_expired: hrtimer=00cd
 		a-5 [000] 1.005: hrtimer_start_expired: hrtimer=00ab
 	END
 	expect overdue 'ev("OVERDUE") | map(.args | [.function, .late_ns])' \
-		'[["hrtimer_wakeup", 2000000], ["timerfd_tmrproc", null], [null, null]]'
+		'[["hrtimer_wakeup", 2000000], ["hrtimer_wakeup", 3000000], ["timerfd_tmrproc", null], [null, null]]'
 }
 
 test_every_kind_of_allocation_is_one() {
