@@ -38,6 +38,8 @@ static const struct flag flags[] = {
 	  "explain the N worst cycles (1)" },
 	{ "deadline", 0, VALUE(request.deadline, "TIME"), "why",
 	  "explain the cycles that took longer, such as 250us" },
+	{ "latency", 0, SWITCH(request.latency), "why",
+	  "rank cycles by their latency, and not their response" },
 	{ "span", 0, VALUE(request.span, "NAME"), "why",
 	  "take these spans for the cycles" },
 	{ "between", 0, VALUE(request.between, "A,B"), "why",

@@ -38,6 +38,10 @@ static int check_why(const struct cmdline *cmdline, struct error *err)
 		return error_set(
 			err, -EINVAL,
 			"--span and --between each say what a cycle is: give one");
+	if (request->latency && (request->span || request->between))
+		return error_set(
+			err, -EINVAL,
+			"--latency counts from a release, and --span and --between have none");
 	return 0;
 }
 

@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "lib/cycles/doubts.h"
 
-/*
- * A step back seems smaller than it is by the time between the events around it,
- * which on a busy CPU is a tick at most.
- */
-#define UNSEEN_ERROR_NS (10 * NSEC_PER_MSEC)
-
 const struct anomaly *doubt_between(const struct cycle_options *options,
 				    const struct loop *loop, s64 from_ns,
 				    s64 to_ns)
@@ -16,7 +10,7 @@ const struct anomaly *doubt_between(const struct cycle_options *options,
 	array_for_each(doubt, &options->doubts.list)
 		if (anomaly_meets(doubt, from_ns, to_ns) &&
 		    (doubt->pid == NO_TID ||
-		     (loop && cycle_kind_is_marked(loop->kind))) &&
+		     (loop && cycle_kind_is_marked(loop->info.kind))) &&
 		    (!worst || doubt->size_ns > worst->size_ns))
 			worst = doubt;
 	return worst;

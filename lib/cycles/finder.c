@@ -1,466 +1,362 @@
 // SPDX-License-Identifier: MIT
-#include "lib/cycles/finder.h"
+/* Gives each event, and each change of a thread's state, to the kinds of cycles. */
+#include "lib/cycles/threads.h"
+#include "lib/log/facts.h"
+#include "lib/model/frames.h"
 
-#include <string.h>
-
-#define MAX_CANDIDATES 8
-/* After this many new candidates, only one in this many displaces an old one. */
-#define REPLACEMENT_STRIDE 61
-/*
- * A wake-up within a sixteenth of a period of its time is the loop's own.  One
- * that is over a quarter away is not, and between them the log cannot tell.
- */
-#define ON_PERIOD_SHARE 16
-#define OFF_PERIOD_SHARE 4
-
-/* On a tie this is the one longest unused, so that a new candidate has time to grow. */
-static struct loop *rarest_candidate(struct cycle_finder *finder)
+struct cycle_finder *cycle_finder_new(const struct model *model,
+				      const struct replay *replay,
+				      const struct cycle_marks *marks,
+				      cycle_fn *take_cycle, void *arg)
 {
-	struct loop *rarest = finder->candidates.at;
+	struct cycle_finder *finder = new_zeroed(struct cycle_finder, 1);
+	const struct log *log = model_log(model);
 
-	array_for_each(loop, &finder->candidates)
-		if (loop->wakes < rarest->wakes ||
-		    (loop->wakes == rarest->wakes &&
-		     loop->last_from_ns < rarest->last_from_ns))
-			rarest = loop;
-	return rarest;
-}
-
-struct loop *cycle_finder_candidate(struct cycle_finder *finder,
-				    enum cycle_kind kind, u64 key)
-{
-	struct loop *rarest;
-
-	array_for_each(loop, &finder->candidates)
-		if (loop->key == key && loop->kind == kind)
-			return loop;
-	if (finder->candidates.count == MAX_CANDIDATES) {
-		if (++finder->replacements > REPLACEMENT_STRIDE &&
-		    finder->replacements % REPLACEMENT_STRIDE &&
-		    kind != CYCLE_BY_ANY_SLEEP && !cycle_kind_is_marked(kind))
-			return NULL;
-		rarest = rarest_candidate(finder);
-		loop_free(rarest);
-	} else {
-		/*
-		 * Grow by one: most threads have one or two candidates, and
-		 * threads are many.
-		 */
-		finder->candidates.at = must(reallocarray(
-			finder->candidates.at, ++finder->candidates.count,
-			sizeof(*rarest)));
-		rarest = &finder->candidates.at[finder->candidates.count - 1];
-	}
-	*rarest = (struct loop){ .kind = kind,
-				 .key = key,
-				 .last_from_ns = NO_TIME,
-				 .last_to_ns = NO_TIME,
-				 .signalled_ns = NO_TIME,
-				 .starting = finder->is_new &&
-					     !cycle_kind_is_marked(kind) };
-	return rarest;
-}
-
-static bool is_uninterruptible(const struct sleep *sleep)
-{
-	return sleep->state != STATE_SLEEPING &&
-	       sleep->state != STATE_RUNNABLE && sleep->state != STATE_IDLE;
-}
-
-/* Whether a signal that the thread was not waiting for ended @sleep. */
-static bool was_interrupted_by_signal(const struct sleep *sleep)
-{
-	if (sleep->by == BY_UNSEEN)
-		return false;
-	if (call_is_sleep(&sleep->call))
-		return sleep->by != BY_TIMER || sleep->signal;
-	return sleep->signal && sleep->call.kind != CALL_SIGNAL_WAIT &&
-	       (sleep->by != BY_TIMER || sleep->call.kind != CALL_UNSEEN);
-}
-
-static u32 waker_of(const struct sleep *sleep)
-{
-	return sleep->by == BY_TASK ? sleep->task : sleep->label;
-}
-
-/* A sleep that kept its CPU has no recorded call, so its waker must identify it. */
-static struct loop *candidate_with_waker(struct cycle_finder *finder,
-					 const struct sleep *sleep)
-{
-	struct loop *best = NULL;
-
-	array_for_each(loop, &finder->candidates)
-		if (loop->kind == CYCLE_BY_CALL && loop->by == sleep->by &&
-		    loop->waker == waker_of(sleep) &&
-		    (!best || loop->call.kind == CALL_SLEEP_UNTIL ||
-		     (best->call.kind != CALL_SLEEP_UNTIL &&
-		      loop->wakes > best->wakes)))
-			best = loop;
-	return best;
-}
-
-static struct loop *candidate_for(struct cycle_finder *finder,
-				  const struct sleep *sleep)
-{
-	static const enum cycle_kind kinds[] = { [BY_TASK] = CYCLE_BY_TASK,
-						 [BY_INTERRUPT] =
-							 CYCLE_BY_INTERRUPT,
-						 [BY_TIMER] = CYCLE_BY_TIMER };
-	struct loop *loop = NULL;
-
-	if (is_uninterruptible(sleep))
-		return cycle_finder_candidate(finder, CYCLE_BY_KERNEL_SLEEP, 0);
-	if (was_interrupted_by_signal(sleep))
-		return cycle_finder_candidate(finder, CYCLE_BY_SIGNAL,
-					      sleep->signal);
-	if (sleep->call.kind != CALL_UNSEEN)
-		return cycle_finder_candidate(finder, CYCLE_BY_CALL,
-					      call_signature(&sleep->call));
-	if (sleep->by == BY_UNSEEN || sleep->context_unknown)
-		return NULL;
-	if (sleep->state == STATE_RUNNABLE)
-		loop = candidate_with_waker(finder, sleep);
-	return loop  ?:
-		       cycle_finder_candidate(finder, kinds[sleep->by],
-					      waker_of(sleep));
-}
-
-void cycle_finder_close(struct cycle_finder *finder, struct loop *loop, s64 ns,
-			enum cycle_end end)
-{
-	if (!loop->is_open)
-		return;
-	loop->is_open = false;
-	if (ns == NO_TIME)
-		return;
-	loop->open.to_ns = loop->last_to_ns = ns;
-	loop->open.end = end;
-	loop_add_cycle(loop, finder->options, loop->open);
-}
-
-void cycle_finder_open(struct cycle_finder *finder, struct loop *loop,
-		       struct cycle cycle)
-{
-	s64 last_gap_ns = loop->open.gap_ns;
-
-	cycle.from_ns = MAX(cycle.from_ns, 0);
-	cycle.behind |= cycle.from_ns < loop->last_to_ns;
-	if (loop->last_from_ns != NO_TIME)
-		cycle.gap_ns = MAX(cycle.from_ns - loop->last_from_ns, 0);
-	if (!cycle.behind && !loop->open.behind)
-		loop->recent_period_ns = MIN(cycle.gap_ns, last_gap_ns);
-	if (loop->recent_period_ns && loop->kind == CYCLE_BY_CALL)
-		finder->overrun_ns =
-			MIN(finder->overrun_ns,
-			    cycle.from_ns + loop->recent_period_ns);
-	loop->last_from_ns = cycle.from_ns;
-	loop->has_slept = false;
-	loop->open = cycle;
-	loop->is_open = true;
-}
-
-/*
- * A signal's handler ran from signalled_ns until the thread went back to @sleep.
- * An absolute sleep still shows when it was due.  A relative sleep has moved by
- * the handler's length.  In any other call, work that came meanwhile was done
- * without a sleep, and so makes a cycle of its own.
- */
-static void allow_for_signal(struct cycle_finder *finder, struct loop *loop,
-			     const struct sleep *sleep, struct cycle *next)
-{
-	s64 due_ns = loop->last_from_ns + loop->recent_period_ns;
-
-	if (loop->call.kind == CALL_SLEEP_FOR) {
-		next->from_ns -= sleep->from_ns - loop->signalled_ns;
-		next->inferred = true;
-	} else if (loop->recent_period_ns && due_ns < sleep->from_ns &&
-		   next->from_ns >= sleep->from_ns &&
-		   (sleep->by == BY_TIMER ||
-		    sleep->from_ns - loop->signalled_ns >
-			    loop->recent_period_ns)) {
-		cycle_finder_open(
-			finder, loop,
-			(struct cycle){ MAX(due_ns, loop->signalled_ns),
-					.ran_ns = NO_TIME, .cpu = next->cpu,
-					.inferred = true });
-		cycle_finder_close(finder, loop, sleep->from_ns, ENDS_ASLEEP);
-	}
-}
-
-/* Whether a task or an interrupt on it ended @sleep, and the log cannot tell which. */
-static bool is_flagless(const struct sleep *sleep)
-{
-	return sleep->context_unknown && sleep->by == BY_TASK &&
-	       sleep->call.kind == CALL_UNSEEN;
-}
-
-static bool is_near(s64 gap_ns, s64 period_ns, int share)
-{
-	return llabs(gap_ns - period_ns) <= period_ns / share;
-}
-
-static void release(struct cycle_finder *finder, struct loop *loop,
-		    const struct resumption *resumption)
-{
-	const struct sleep *sleep = resumption->sleep;
-	bool timed = sleep->by == BY_TIMER, seen = sleep->from_ns != NO_TIME;
-	s64 period_ns = loop->recent_period_ns;
-	struct cycle next = {
-		.from_ns = timed ? sleep->due_ns : sleep->woken_ns,
-		.ran_ns = resumption->ran_ns,
-		.idle_ns = seen ? sleep->woken_ns - sleep->from_ns : 0,
-		.cpu = resumption->cpu,
-		.timed = timed,
-		.unwoken = sleep->time_unknown,
+	*finder = (struct cycle_finder){
+		model,
+		replay,
+		*marks,
+		take_cycle,
+		arg,
+		.first_loss_ns = END_OF_TIME,
+		.is_imported = log_fact(log, "imported"),
+		.sees_past_sleeps = log_fact(log, FACT_PAST_TIMERS),
 	};
-
-	/* Without a fork or an exec, a rise to real time is the sign of start-up. */
-	if (unlikely(loop->wakes == 1) && !loop->realtime_wakes &&
-	    loop->prio != UNKNOWN_8 && prio_is_realtime(resumption->prio))
-		loop->starting = true;
-	cycle_finder_close(finder, loop, sleep->from_ns, ENDS_ASLEEP);
-	if (unlikely(loop->signalled_ns != NO_TIME) && seen)
-		allow_for_signal(finder, loop, sleep, &next);
-	else
-		next.behind = next.from_ns < sleep->from_ns;
-	loop->signalled_ns = NO_TIME;
-	cycle_finder_open(finder, loop, next);
-
-	loop->wakes++;
-	loop->timed_wakes += timed;
-	loop->flagless_wakes += is_flagless(sleep);
-	loop->doubtful_wakes +=
-		is_flagless(sleep) && period_ns &&
-		!is_near(loop->open.gap_ns, period_ns, ON_PERIOD_SHARE);
-	loop->unseen_wakes += sleep->time_unknown;
-	loop->realtime_wakes += prio_is_realtime(resumption->prio);
-	loop->prio = resumption->prio;
-	loop->policy = resumption->policy;
-	loop->by = sleep->by;
-	loop->waker = waker_of(sleep);
-	if (sleep->call.kind != CALL_UNSEEN && loop->kind != CYCLE_BY_ANY_SLEEP)
-		loop->call = sleep->call;
-}
-
-/* Whether cycles of @kind begin at one interruptible sleep that ran its course. */
-static bool is_ordinary_sleep(enum cycle_kind kind)
-{
-	return kind == CYCLE_BY_CALL || kind == CYCLE_BY_TIMER ||
-	       kind == CYCLE_BY_INTERRUPT || kind == CYCLE_BY_TASK ||
-	       kind == CYCLE_BY_REMOTE;
-}
-
-/* Whether, as far as the log can tell, @sleep is in the loop's own call. */
-static bool may_be_own(const struct loop *loop, const struct sleep *sleep)
-{
-	if (is_uninterruptible(sleep))
-		return loop->kind == CYCLE_BY_KERNEL_SLEEP;
-	return loop->kind == CYCLE_BY_ANY_SLEEP ?
-		       !call_is_lock(&sleep->call) :
-		       (is_ordinary_sleep(loop->kind) ||
-			loop->kind == CYCLE_BY_SIGNAL) &&
-			       call_signature(&loop->call) ==
-				       call_signature(&sleep->call);
-}
-
-static void interrupt_by_signal(struct cycle_finder *finder,
-				const struct sleep *sleep)
-{
-	array_for_each(loop, &finder->candidates) {
-		if (!is_ordinary_sleep(loop->kind) ||
-		    !may_be_own(loop, sleep) || loop->last_from_ns == NO_TIME)
-			continue;
-		cycle_finder_close(finder, loop, sleep->from_ns, ENDS_ASLEEP);
-		/* Several handlers count as one that took as long as all. */
-		loop->signalled_ns = loop->signalled_ns == NO_TIME ?
-					     sleep->woken_ns :
-					     loop->signalled_ns +
-						     sleep->woken_ns -
-						     sleep->from_ns;
-	}
-}
-
-static void lose_cycle(struct loop *loop)
-{
-	loop->lost += loop->is_open;
-	loop->is_open = false;
-	loop->last_from_ns = loop->signalled_ns = NO_TIME;
-}
-
-/* A sleep with no call and no waker may be that of any loop known by its waker. */
-static void lose_cycles_by_waker(struct cycle_finder *finder)
-{
-	array_for_each(loop, &finder->candidates)
-		if (is_ordinary_sleep(loop->kind) &&
-		    loop->kind != CYCLE_BY_CALL)
-			lose_cycle(loop);
-}
-
-/*
- * Without flags, a wake-up on an idle CPU is still surely an interrupt's.  In a
- * steady loop of those, one that is off the period, and may be a task's, ends some
- * other wait that began in the cycle.
- */
-static bool is_inside_cycle(const struct loop *loop, const struct sleep *sleep)
-{
-	s64 period_ns = loop->recent_period_ns;
-
-	return is_flagless(sleep) && loop->is_open &&
-	       2 * loop->flagless_wakes < loop->wakes &&
-	       is_near(loop->open.gap_ns, period_ns, OFF_PERIOD_SHARE) &&
-	       sleep->from_ns < loop->last_from_ns + period_ns &&
-	       !is_near(sleep->woken_ns - loop->last_from_ns, period_ns,
-			OFF_PERIOD_SHARE);
-}
-
-void cycle_finder_resume(struct cycle_finder *finder,
-			 const struct resumption *resumption)
-{
-	const struct sleep *sleep = resumption->sleep;
-	struct loop *own;
-
-	if (finder->finished)
-		return;
-	if (sleep->from_ns != NO_TIME && !is_uninterruptible(sleep) &&
-	    !call_is_lock(&sleep->call)) {
-		array_for_each(loop, &finder->candidates)
-			loop->has_slept = true;
-		if (unlikely(was_interrupted_by_signal(sleep)))
-			interrupt_by_signal(finder, sleep);
-	}
-	own = candidate_for(finder, sleep);
-	if (own)
-		release(finder, own, resumption);
-	else if (sleep->by == BY_UNSEEN)
-		lose_cycles_by_waker(finder);
-	if (sleep->call.kind != CALL_UNSEEN || is_uninterruptible(sleep))
-		return;
-	/*
-	 * This candidate suits a thread that has many wakers and no recorded call.
-	 * A real-time thread's sleeps from before it was one are kept apart.
-	 */
-	own = cycle_finder_candidate(finder, CYCLE_BY_ANY_SLEEP,
-				     prio_is_realtime(resumption->prio));
-	if (!is_inside_cycle(own, sleep))
-		release(finder, own, resumption);
-	own = sleep->may_be_remote && !sleep->context_unknown ?
-		      cycle_finder_candidate(finder, CYCLE_BY_REMOTE, 0) :
-		      NULL;
-	if (own)
-		release(finder, own, resumption);
-}
-
-/*
- * After an overrun the next cycle is already due, so the loop's call returns
- * without a sleep.  Newer kernels set no timer for a time that is past, so the
- * time that the cycle was due has to be inferred.
- */
-void cycle_finder_return(struct cycle_finder *finder, const struct call *call,
-			 s64 began_ns, s64 ns)
-{
-	u64 signature = call_signature(call);
-
-	finder->overrun_ns = END_OF_TIME;
-	array_for_each(loop, &finder->candidates) {
-		struct cycle next = { began_ns, .ran_ns = ns, .behind = true,
-				      .cpu = loop->open.cpu };
-
-		if (loop->kind != CYCLE_BY_CALL || !loop->is_open ||
-		    !loop->recent_period_ns || call_is_lock(&loop->call))
-			continue;
-		if (loop->key == signature && began_ns > loop->open.ran_ns &&
-		    began_ns > loop->open.from_ns + loop->recent_period_ns) {
-			next.timerless = call->kind == CALL_SLEEP_UNTIL;
-			if (next.timerless)
-				next.from_ns = loop->open.from_ns +
-					       loop->recent_period_ns;
-			cycle_finder_close(finder, loop, began_ns, ENDS_ASLEEP);
-			cycle_finder_open(finder, loop, next);
-		}
-		finder->overrun_ns =
-			MIN(finder->overrun_ns,
-			    loop->open.from_ns + loop->recent_period_ns);
-	}
-}
-
-void cycle_finder_lose(struct cycle_finder *finder)
-{
-	array_for_each(loop, &finder->candidates)
-		if (!cycle_kind_is_marked(loop->kind))
-			lose_cycle(loop);
+	sleeps_init(&finder->sleeps, model, replay);
+	return finder;
 }
 
 void cycle_finder_free(struct cycle_finder *finder)
 {
-	array_for_each(loop, &finder->candidates)
-		loop_free(loop);
-	free(finder->candidates.at);
-	memset(&finder->candidates, 0, sizeof(finder->candidates));
+	array_for_each(task, &finder->tasks)
+		cycle_thread_free(task->thread);
+	sleeps_free(&finder->sleeps);
+	releases_free(&finder->releases);
+	free(finder->tasks.at);
+	free(finder->loops.at);
+	free(finder->frame_members.at);
+	free(finder->track_tasks.at);
+	free(finder);
 }
 
-void cycle_finder_restart(struct cycle_finder *finder)
+static bool takes_only_marks(const struct cycle_finder *finder)
 {
-	if (finder->finished)
+	return finder->marks.span || finder->marks.begin;
+}
+
+static void stop_thread(struct cycle_thread *thread, enum wait_type type,
+			s64 ns)
+{
+	if (takes_only_marks(thread->finder))
 		return;
-	cycle_finder_free(finder);
-	finder->is_new = true;
+	thread_waits_stop(thread, type, ns);
+	gap_cycles_stop(thread, type, ns);
 }
 
-static void choose_loop(struct cycle_finder *finder)
+static bool is_lost(enum activity activity, s64 who)
 {
-	struct loop *best = NULL, chosen;
-	double best_score = 0;
-
-	finder->finished = true;
-	array_for_each(loop, &finder->candidates) {
-		double score = loop_finish(loop, finder->options);
-
-		if (score > best_score) {
-			best_score = score;
-			best = loop;
-		}
-	}
-	if (best) {
-		chosen = *best;
-		*best = (struct loop){};
-	}
-	cycle_finder_free(finder);
-	if (best) {
-		finder->candidates.at = new_zeroed(struct loop, 1);
-		finder->candidates.at[finder->candidates.count++] = chosen;
-	}
+	return activity == ACT_UNKNOWN && who == NO_WHO;
 }
 
-/* What follows the last wake-up cannot be told from the thread's winding up. */
-void cycle_finder_exit(struct cycle_finder *finder)
+static bool is_awake(enum activity activity)
 {
-	if (finder->finished)
+	return activity == ACT_RUNNING || activity == ACT_READY ||
+	       activity == ACT_INTERRUPT;
+}
+
+static void lose_thread(struct cycle_thread *thread, s64 ns)
+{
+	struct cycle_finder *finder = thread->finder;
+	struct sleeper *sleeper;
+
+	if (thread->seen_ns != NO_TIME) {
+		finder->tasks.at[thread->task].losses++;
+		stop_thread(thread, WAIT_LOST, ns);
+	}
+	thread->seen_ns = NO_TIME;
+	sleeper = sleeps_of(&finder->sleeps, thread->task);
+	sleeper->asleep = sleeper->waking = false;
+}
+
+/*
+ * A snapshot does not say in what state its threads begin.  One that is first seen
+ * at a wake-up has slept since then, and one at a switch has been ready.
+ */
+static void sight_thread(struct cycle_thread *thread,
+			 const struct change *change)
+{
+	struct cycle_finder *finder = thread->finder;
+	const struct event *event = &replay_step(finder->replay)->event;
+	bool is_first =
+		!thread->is_new && !finder->tasks.at[thread->task].losses &&
+		event->other == thread->task && event->record.ns == change->ns;
+
+	thread->seen_ns = is_first ? 0 : change->ns;
+	if (!is_awake(change->activity) ||
+	    (is_first && event->record.id == EV_WAKING))
 		return;
-	array_for_each(loop, &finder->candidates)
-		cycle_finder_close(finder, loop, loop->open.ran_ns,
-				   ENDS_AT_FIRST_RUN);
-	choose_loop(finder);
+	thread->found_ns = change->ns;
+	if (is_first && event->record.id == EV_SWITCH && !finder->is_imported &&
+	    event->record.cpu != NO_CPU)
+		thread->found_ns = sleeps_ready_since(&finder->sleeps, event);
 }
 
-void cycle_finder_cut(struct cycle_finder *finder, const struct sleep *sleep,
-		      s64 ns)
+/* A thread that surely has a CPU is not lost, though an interrupt may hide it. */
+static void take_state(struct cycle_thread *thread, const struct change *change)
 {
-	bool stuck = !sleep || is_uninterruptible(sleep) ||
-		     call_is_lock(&sleep->call);
+	const struct replay *replay = thread->finder->replay;
 
-	if (finder->finished)
+	if (thread->cpu_time.is_running)
+		cpu_time_stop(&thread->cpu_time, change->ns);
+	if (unlikely(is_lost(change->activity, change->who))) {
+		struct state now = replay_state(replay, change->track);
+
+		if (!is_lost(now.activity, now.who) ||
+		    !replay_has_cpu(replay, thread->task))
+			lose_thread(thread, change->ns);
 		return;
-	array_for_each(loop, &finder->candidates) {
-		if (cycle_kind_is_marked(loop->kind))
+	}
+	if (unlikely(thread->seen_ns == NO_TIME))
+		sight_thread(thread, change);
+	if (change->activity == ACT_RUNNING)
+		cpu_time_start(&thread->cpu_time, change->ns);
+	if (takes_only_marks(thread->finder))
+		return;
+	gap_cycles_take(thread, change);
+	if (unlikely(thread->found_ns != NO_TIME) &&
+	    change->activity == ACT_RUNNING)
+		thread_waits_find(thread, change->ns, (s16)change->who);
+}
+
+static u32 task_of_track(struct cycle_finder *finder, u32 number)
+{
+	while (unlikely(finder->track_tasks.count <= number)) {
+		const struct track *track =
+			model_track(finder->model, finder->track_tasks.count);
+		bool is_thread =
+			track->kind == TRACK_TASK &&
+			model_task(finder->model, track->id)->idle_cpu ==
+				NO_CPU;
+
+		*array_push(&finder->track_tasks) = is_thread ? track->id :
+								NO_TASK;
+	}
+	return finder->track_tasks.at[number];
+}
+
+static void take_lost_lane(struct cycle_finder *finder,
+			   const struct change *change)
+{
+	const struct track *track = model_track(finder->model, change->track);
+
+	if (track->kind == TRACK_SPAN)
+		marked_cycles_cut_span(finder, track, change->before,
+				       change->ns, ENDS_IN_LOSS);
+}
+
+static void take_changes(struct cycle_finder *finder)
+{
+	array_for_each(change, &replay_step(finder->replay)->changes) {
+		u32 task = task_of_track(finder, change->track);
+		struct cycle_thread *thread =
+			task == NO_TASK ? NULL : cycle_thread_of(finder, task);
+
+		if (thread && change->activity != ACT_NONE)
+			take_state(thread, change);
+		else if (unlikely(change->activity == ACT_LOST))
+			take_lost_lane(finder, change);
+	}
+}
+
+/* The thread's cycles so far were another program's. */
+static void take_exec(struct cycle_thread *thread)
+{
+	array_for_each(loop, &thread->loops)
+		cycle_thread_loop(thread, *loop)->is_superseded = true;
+	loop_learning_begin(thread, true);
+	gap_cycles_init(&thread->gaps);
+	thread->marks.loops.count = 0;
+	thread->class = THREAD_UNSEEN;
+}
+
+static void take_exit(struct cycle_thread *thread, s64 ns)
+{
+	struct finder_task *task;
+
+	stop_thread(thread, WAIT_LEFT, ns);
+	task = &thread->finder->tasks.at[thread->task];
+	task->has_exited = true;
+	task->thread = NULL;
+	cycle_thread_free(thread);
+}
+
+/* A program's loss that names no thread may be of any of them. */
+static void take_loss(struct cycle_finder *finder, const struct event *event)
+{
+	if (!origin_is_program(event->record.origin)) {
+		if (event->record.origin == ORIGIN_CPU && event->record.ns)
+			finder->first_loss_ns =
+				MIN(finder->first_loss_ns, event->record.ns);
+		return;
+	}
+	cycle_thread_of(finder, event->task);
+	array_for_each(task, &finder->tasks) {
+		u32 pid;
+
+		if (!task->thread)
 			continue;
-		if (sleep && !loop->has_slept && may_be_own(loop, sleep))
-			cycle_finder_close(finder, loop, sleep->from_ns,
-					   ENDS_ASLEEP);
-		else if (stuck && !loop->has_slept)
-			cycle_finder_close(finder, loop, ns, ENDS_WITH_LOG);
-		else
-			cycle_finder_close(finder, loop, loop->open.ran_ns,
-					   ENDS_AT_FIRST_RUN);
+		pid = model_task(finder->model, task->thread->task)->pid;
+		if (event->task != NO_TASK ? task->thread->task != event->task :
+					     event->record.pid != NO_TID &&
+						     pid != event->record.pid)
+			continue;
+		task->program_losses++;
+		marked_cycles_stop(task->thread, event->record.ns,
+				   ENDS_IN_LOSS);
 	}
-	choose_loop(finder);
+}
+
+static void take_own_event(struct cycle_finder *finder,
+			   const struct event *event)
+{
+	const struct rec_switch *turn = event->record.data;
+	struct cycle_thread *thread = cycle_thread_of(finder, event->task);
+
+	if (!thread)
+		return;
+	switch (event->record.id) {
+	case EV_SYSCALL_END:
+		thread_waits_return(thread, event);
+		break;
+	case EV_EXEC:
+		take_exec(thread);
+		break;
+	/* A trace may have no event for an exit but the last switch. */
+	case EV_SWITCH:
+		if (turn->prev_state == STATE_DEAD ||
+		    turn->prev_state == STATE_ZOMBIE)
+			take_exit(thread, event->record.ns);
+		break;
+	case EV_EXIT:
+		take_exit(thread, event->record.ns);
+		break;
+	default:
+		marked_cycles_take(thread, event);
+	}
+}
+
+/* These may come while the thread that they are for is busy, and wake nobody. */
+static void number_release(struct cycle_finder *finder,
+			   const struct event *event)
+{
+	const struct rec_timer *timer = event->record.data;
+
+	if (event->record.id == EV_INTRENTRY) {
+		if (model_label(finder->model, event->label)->irq != UNKNOWN_32)
+			releases_add(&finder->releases, event->label,
+				     event->record.ns);
+	} else if (wakers_is_interval_timer(&finder->sleeps, timer->function)) {
+		releases_add(&finder->releases, timer->function,
+			     event->record.ns - MAX((s64)timer->late_ns, 0));
+	}
+}
+
+static void take_event(struct cycle_finder *finder, const struct event *event)
+{
+	switch (event->record.id) {
+	case EV_SWITCH:
+	case EV_SYSCALL_END:
+	case EV_EXEC:
+	case EV_EXIT:
+	case EV_USER:
+	case EV_MARK:
+	case EV_SPAN_END:
+		take_own_event(finder, event);
+		break;
+	case EV_INTRENTRY:
+	case EV_TIMER:
+		number_release(finder, event);
+		break;
+	case EV_DROPPED:
+		take_loss(finder, event);
+		break;
+	default:
+		if (unlikely(record_is_frame_event(event->record.id)) &&
+		    !takes_only_marks(finder))
+			frame_cycles_take(finder, event);
+	}
+}
+
+const struct sleep_changes *cycle_finder_take(struct cycle_finder *finder,
+					      const struct event *event)
+{
+	const struct sleep_changes *changes;
+	struct cycle_thread *thread;
+
+	take_changes(finder);
+	take_event(finder, event);
+	changes = sleeps_take(&finder->sleeps, event);
+	if (likely(changes->woken == NO_TASK && changes->resumed == NO_TASK) ||
+	    takes_only_marks(finder))
+		return changes;
+	thread = cycle_thread_of(finder, changes->woken);
+	if (thread)
+		thread_waits_wake(thread);
+	thread = cycle_thread_of(finder, changes->resumed);
+	if (thread)
+		thread_waits_resume(thread, event->record.ns,
+				    event->record.cpu);
+	return changes;
+}
+
+static void cut_spans(struct cycle_finder *finder, s64 ns)
+{
+	for (u32 number = 0; number < model_track_count(finder->model);
+	     number++) {
+		const struct track *track = model_track(finder->model, number);
+
+		if (track->kind == TRACK_SPAN)
+			marked_cycles_cut_span(finder, track,
+					       replay_state(finder->replay,
+							    number),
+					       ns, ENDS_WITH_LOG);
+	}
+}
+
+void cycle_finder_finish(struct cycle_finder *finder, s64 ns)
+{
+	cut_spans(finder, ns);
+	array_for_each(task, &finder->tasks) {
+		if (!task->thread)
+			continue;
+		marked_cycles_stop(task->thread, ns, ENDS_WITH_LOG);
+		stop_thread(task->thread, WAIT_CUT, ns);
+	}
+	array_for_each(task, &finder->tasks)
+		if (task->thread && task->thread->learning.is_learned)
+			cycle_ends_add_pending(&task->thread->learning.loop,
+					       ns);
+}
+
+struct sleeps *cycle_finder_sleeps(struct cycle_finder *finder)
+{
+	return &finder->sleeps;
+}
+
+const struct loop_info *cycle_finder_loop(const struct cycle_finder *finder,
+					  u32 number)
+{
+	return &finder->loops.at[number];
+}
+
+/* An imported trace has its programs' events among the kernel's. */
+u32 cycle_finder_losses(const struct cycle_finder *finder, u32 task,
+			enum cycle_kind kind)
+{
+	const struct finder_task *own = &finder->tasks.at[task];
+
+	if (!cycle_kind_is_marked(kind))
+		return own->losses;
+	return own->program_losses +
+	       (finder->is_imported && finder->first_loss_ns != END_OF_TIME);
 }

@@ -1,68 +1,48 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds one thread's cycles in its sleeps, its user events or its frames. */
+/*
+ * Finds every thread's cycles in a stream of events, and hands each to a callback.
+ * Its memory grows with the threads, and not with the events.
+ *
+ * What ended a sleep tells whether it was the loop's, so a cycle is handed over at
+ * its thread's next wake-up.  A thread's first cycles wait until its loop is learned.
+ */
 #ifndef CYCLES_FINDER_H
 #define CYCLES_FINDER_H
 
-#include "lib/cycles/loop.h"
-#include "lib/model/frames.h"
+#include "lib/cycles/cycle.h"
+#include "lib/cycles/sleeps.h"
 
-/* A new finder is all zeros, but for its options, @overrun_ns and @is_new. */
-struct cycle_finder {
-	const struct cycle_options *options;
-	ARRAY(struct loop) candidates; /* once finished, the chosen loop alone */
-	s64 overrun_ns; /* no open cycle has overrun before this */
-	unsigned int replacements; /* candidates that found no free place */
-	bool is_new; /* the thread was born in the log */
-	bool finished;
+struct cycle_finder;
+
+/* Cycles that programs mark themselves, to be found in place of all others. */
+struct cycle_marks {
+	const char *span; /* the name of the spans, or NULL */
+	const char *begin; /* or of the user events that bound the cycles */
+	const char *end;
 };
 
-/* A sleep that has ended, and what became of the thread then. */
-struct resumption {
-	const struct sleep *sleep;
-	s64 ran_ns; /* or NO_TIME */
-	s16 cpu;
-	u8 prio;
-	u8 policy;
-};
+/* The cycles of one loop come in their order.  The pointers last for the call. */
+typedef void cycle_fn(void *arg, const struct loop_info *loop,
+		      const struct cycle *cycle);
 
-void cycle_finder_resume(struct cycle_finder *finder,
-			 const struct resumption *resumption);
-/* The thread has returned from @call, which it made at @began_ns. */
-void cycle_finder_return(struct cycle_finder *finder, const struct call *call,
-			 s64 began_ns, s64 ns);
-void cycle_finder_user_event(struct cycle_finder *finder,
-			     const struct model *model,
-			     const struct event *event);
-/* frame_cycles.c.  Returns false if the thread was already in @frame. */
-bool cycle_finder_enter_frame(struct cycle_finder *finder,
-			      const struct minor_frame *frame, s16 cpu, u8 prio,
-			      u8 policy);
-void cycle_finder_fail_frame(struct cycle_finder *finder,
-			     enum cycle_fault fault);
-/* If @ns is NO_TIME, the cycle counts as lost. */
-void cycle_finder_leave_frame(struct cycle_finder *finder, s64 ns);
-
-/* Events of the thread may have been lost. */
-void cycle_finder_lose(struct cycle_finder *finder);
-/* The thread has called exec, so its earlier cycles are another program's. */
-void cycle_finder_restart(struct cycle_finder *finder);
-
-/* Finishes, because the thread has exited. */
-void cycle_finder_exit(struct cycle_finder *finder);
-/* Finishes, because the log ends at @ns.  @sleep is the thread's then, or NULL. */
-void cycle_finder_cut(struct cycle_finder *finder, const struct sleep *sleep,
-		      s64 ns);
+struct cycle_finder *cycle_finder_new(const struct model *model,
+				      const struct replay *replay,
+				      const struct cycle_marks *marks,
+				      cycle_fn *take_cycle, void *arg);
 void cycle_finder_free(struct cycle_finder *finder);
 
-/*
- * For user_cycles.c and frame_cycles.c.  Finds or adds a candidate.  It returns
- * NULL to a thread with ever new wakers, but never for a marked kind.
- */
-struct loop *cycle_finder_candidate(struct cycle_finder *finder,
-				    enum cycle_kind kind, u64 key);
-void cycle_finder_open(struct cycle_finder *finder, struct loop *loop,
-		       struct cycle cycle);
-void cycle_finder_close(struct cycle_finder *finder, struct loop *loop, s64 ns,
-			enum cycle_end end);
+/* Takes each event of the replay, and returns what it changed of the sleeps. */
+const struct sleep_changes *cycle_finder_take(struct cycle_finder *finder,
+					      const struct event *event);
+/* The events end at @ns.  This hands over all cycles that are left. */
+void cycle_finder_finish(struct cycle_finder *finder, s64 ns);
+
+struct sleeps *cycle_finder_sleeps(struct cycle_finder *finder);
+/* The loop as it is known now, which may be more than at its last cycle. */
+const struct loop_info *cycle_finder_loop(const struct cycle_finder *finder,
+					  u32 number);
+/* In how many places the log loses sight of @task, and of any cycles there. */
+u32 cycle_finder_losses(const struct cycle_finder *finder, u32 task,
+			enum cycle_kind kind);
 
 #endif

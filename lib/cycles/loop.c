@@ -1,295 +1,271 @@
 // SPDX-License-Identifier: MIT
 #include "lib/cycles/loop.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "lib/base/sorted.h"
 #include "lib/cycles/doubts.h"
 
-#define SAMPLE_SIZE 255
-#define FEWEST_CYCLES 2
-/* A loop may pause before it gets going. */
-#define SETTLING_CYCLES 3
-/* doc/reference/why.md gives these rules. */
-#define ALWAYS_NOTABLE_NS (10 * NSEC_PER_MSEC)
-#define NEVER_NOTABLE_NS (50 * NSEC_PER_USEC)
-#define OUTLIER_FACTOR 20
-
-static bool is_worse(const struct cycle *a, const struct cycle *b)
+static int severity_of(const struct loop *loop, const struct cycle *cycle)
 {
-	return a->fault != b->fault ? a->fault > b->fault :
-				      cycle_ns(a) > cycle_ns(b);
+	if (cycle->fault)
+		return cycle->fault;
+	return loop->options->measure == BY_RESPONSE &&
+	       !loop->options->deadline_ns && loop_deadline_ns(loop) &&
+	       (cycle_ns(cycle) > loop_deadline_ns(loop) ||
+		loop_overran_runtime(loop, cycle));
 }
 
-static void keep_if_bad(struct loop *loop, const struct cycle *cycle,
-			unsigned int limit)
+static bool is_worse(const struct loop *loop, const struct cycle *a,
+		     const struct cycle *b)
 {
-	size_t at = loop->worst.count;
+	int difference = severity_of(loop, a) - severity_of(loop, b);
 
-	while (at && is_worse(cycle, &loop->worst.at[at - 1]))
-		at--;
-	if (at >= limit)
+	return difference ? difference > 0 :
+			    loop_measure_ns(loop, a) > loop_measure_ns(loop, b);
+}
+
+static bool is_among_worst(const struct loop *loop, const struct cycle *cycle)
+{
+	return loop->worst.count < loop->options->worst ||
+	       is_worse(loop, cycle, &loop->worst.at[loop->worst.count - 1]);
+}
+
+static void free_detail(const struct loop *loop, struct cycle *cycle)
+{
+	const struct cycle_watcher *watcher = loop->options->watcher;
+
+	if (cycle->detail)
+		watcher->free_detail(watcher->arg, cycle->detail);
+	cycle->detail = NULL;
+}
+
+/* The list takes over the cycle's detail. */
+static void keep_if_bad(struct loop *loop, struct cycle *cycle)
+{
+	size_t at;
+
+	if (!loop_measure_ns(loop, cycle) || !is_among_worst(loop, cycle)) {
+		free_detail(loop, cycle);
 		return;
-	if (loop->worst.count < limit)
+	}
+	if (loop->worst.count < loop->options->worst)
 		array_push(&loop->worst);
-	memmove(loop->worst.at + at + 1, loop->worst.at + at,
-		(loop->worst.count - at - 1) * sizeof(*cycle));
+	else
+		free_detail(loop, &loop->worst.at[loop->worst.count - 1]);
+	for (at = loop->worst.count - 1;
+	     at && is_worse(loop, cycle, &loop->worst.at[at - 1]); at--)
+		loop->worst.at[at] = loop->worst.at[at - 1];
 	loop->worst.at[at] = *cycle;
+	cycle->detail = NULL;
 }
 
-static void end_overrun(struct loop *loop, const struct cycle_options *options)
+static void end_overrun(struct loop *loop)
 {
-	if (cycle_ns(&loop->overrun))
-		keep_if_bad(loop, &loop->overrun, options->worst);
-	loop->overrun = (struct cycle){};
+	struct cycle *overrun = &loop->overrun;
+
+	if (!cycle_ns(overrun))
+		return;
+	/* Only its spread tells whether a first cycle merely ran cold. */
+	if (overrun->is_first && !overrun->followers && !overrun->skipped &&
+	    !loop_deadline_ns(loop)) {
+		free_detail(loop, overrun);
+		loop->first = *overrun;
+	} else {
+		keep_if_bad(loop, overrun);
+	}
+	if (unlikely(loop->overrun_began_ns <= loop->options->trigger_ns)) {
+		loop->before_trigger[1] = loop->before_trigger[0];
+		loop->before_trigger[0] = *overrun;
+	}
+	*overrun = (struct cycle){};
 }
 
-/* Reservoir sampling, by a hash and not by chance, so that every run agrees. */
-static void sample(struct loop *loop, struct cycle cycle, s64 last_to_ns)
+static void take_as_overrun(struct loop *loop, const struct cycle *cycle)
 {
-	u64 hash = ++loop->sampled * 0x9e3779b97f4a7c15, place;
+	const struct cycle_watcher *watcher = loop->options->watcher;
+	u32 followers = loop->overrun.followers;
 
-	hash = (hash ^ hash >> 32) * 0xbf58476d1ce4e5b9;
-	place = (hash >> 32) * loop->sampled >> 32;
-	if (last_to_ns < cycle.to_ns)
-		cycle.from_ns = MAX(cycle.from_ns, last_to_ns);
-	if (loop->sample.count < SAMPLE_SIZE)
-		*array_push(&loop->sample) = cycle;
-	else if (place < SAMPLE_SIZE)
-		loop->sample.at[place] = cycle;
+	free_detail(loop, &loop->overrun);
+	loop->overrun = *cycle;
+	loop->overrun.followers = followers;
+	if (watcher && is_among_worst(loop, cycle) &&
+	    cycle_ns(cycle) > loop->options->deadline_ns)
+		loop->overrun.detail = watcher->make_detail(
+			watcher->arg, &loop->info, loop_interval(loop, cycle));
 }
 
-static s64 distance(const struct cycle *cycle, s64 ns)
+/* The cycles that begin late because of one are listed with it, once. */
+static void rank_cycle(struct loop *loop, const struct cycle *cycle)
 {
-	return MAX(MAX(cycle->from_ns - ns, ns - cycle->to_ns), 0);
+	if (cycle->behind && cycle_ns(&loop->overrun)) {
+		loop->overrun.followers++;
+		if (is_worse(loop, cycle, &loop->overrun))
+			take_as_overrun(loop, cycle);
+		return;
+	}
+	end_overrun(loop);
+	loop->overrun_began_ns = cycle->from_ns;
+	take_as_overrun(loop, cycle);
+}
+
+static void keep_longer(struct cycle *kept, const struct cycle *cycle)
+{
+	if (cycle_ns(cycle) > cycle_ns(kept))
+		*kept = *cycle;
+}
+
+static void count_kinds(struct loop *loop, const struct cycle *cycle)
+{
+	bool is_own = cycle->root == loop->info.task;
+
+	loop->cycles += cycle->release != RELEASE_UNSEEN;
+	loop->timed += cycle->release == RELEASE_TIMER && is_own;
+	loop->chained += cycle->release != RELEASE_UNSEEN && !is_own;
+	loop->unwoken += !!(cycle->inferences & INFERS_WAKEUP);
+	loop->flagless += cycle->is_flagless;
+	loop->skipped += cycle->skipped;
+}
+
+static void count_cycle(struct loop *loop, const struct cycle *cycle)
+{
+	s64 deadline_ns = loop_deadline_ns(loop);
+
+	count_kinds(loop, cycle);
+	if (unlikely(loop->options->doubts.list.count) &&
+	    doubt_of_cycle(loop->options, loop, cycle)) {
+		loop->doubted += cycle->release != RELEASE_UNSEEN;
+		keep_longer(&loop->longest_doubted, cycle);
+		return;
+	}
+	if (cycle->end == ENDS_WITH_LOOP) {
+		loop->last = *cycle;
+	} else if (!cycle_is_whole(cycle)) {
+		loop->cut++;
+		keep_longer(&loop->longest_cut, cycle);
+	} else if (cycle->gap_ns > loop->longest_gap.gap_ns && !cycle->behind &&
+		   cycle->from_ns - loop->last_to_ns > cycle->gap_ns / 2 &&
+		   !doubt_between(loop->options, loop, loop->last_to_ns,
+				  cycle->from_ns)) {
+		loop->longest_gap = *cycle;
+	}
+	loop->faults[cycle->fault]++;
+	loop->missed += deadline_ns && cycle_ns(cycle) > deadline_ns;
+	if (!cycle->is_first || deadline_ns)
+		keep_longer(&loop->longest, cycle);
+	if (cycle_ns(cycle))
+		rank_cycle(loop, cycle);
+}
+
+/* If no cycle is on time, each counts from the end of the last. */
+static void sample(struct loop *loop, const struct cycle *cycle)
+{
+	bool is_punctual = !cycle->behind && cycle_is_whole(cycle);
+	s64 from_ns = cycle->from_ns;
+
+	if (loop->has_punctual && !is_punctual)
+		return;
+	if (is_punctual && !loop->has_punctual)
+		spread_free(&loop->spread);
+	loop->has_punctual = is_punctual;
+	if (cycle->behind && loop->last_to_ns < cycle->to_ns)
+		from_ns = MAX(from_ns, loop->last_to_ns);
+	spread_add(
+		&loop->spread,
+		(struct sampled_cycle){
+			from_ns,
+			{ [BY_RESPONSE] = cycle->to_ns - from_ns,
+			  [BY_LATENCY] = MAX(cycle->started_ns - from_ns, 0) },
+			cycle->gap_ns,
+			cycle->wakeup_ns });
 }
 
 static bool is_chosen(const struct cycle_options *options,
 		      const struct cycle *cycle)
 {
-	return cycle->to_ns > options->from_ns &&
+	return cycle->latest_ns > options->from_ns &&
 	       cycle->from_ns <= options->to_ns &&
-	       (!options->cpus ||
-		(cycle->cpu != NO_CPU && CPU_ISSET(cycle->cpu, options->cpus)));
+	       (!options->cpus || cycle->cpu == NO_CPU ||
+		CPU_ISSET(cycle->cpu, options->cpus));
 }
 
-/* A new thread's first cycle runs cold, and may hold all of its setting up. */
-static bool survives_start_up(struct loop *loop, struct cycle *cycle)
+void loop_add_cycle(struct loop *loop, const struct cycle *cycle)
 {
-	bool is_first = !cycle_ns(&loop->first);
+	bool chosen = is_chosen(loop->options, cycle);
 
-	/* A backlog that grows is an overload. */
-	if (!is_first &&
-	    (!cycle->behind || cycle_ns(cycle) > loop->backlog_ns)) {
-		loop->starting = false;
-		return true;
+	if (unlikely(cycle->is_start_up || cycle->is_possible)) {
+		if (chosen)
+			keep_longer(cycle->is_possible ?
+					    &loop->longest_possible :
+					    &loop->longest_start_up,
+				    cycle);
+		loop->possible += chosen && cycle->is_possible;
+	} else {
+		loop->all_cycles += cycle->release != RELEASE_UNSEEN;
+		if (cycle_ns(cycle))
+			sample(loop, cycle);
+		if (chosen)
+			count_cycle(loop, cycle);
 	}
-	loop->backlog_ns = cycle_ns(cycle);
-	if (is_first)
-		loop->first = *cycle;
-	if (cycle->behind || cycle->ran_ns == NO_TIME)
+	loop->last_to_ns = cycle->to_ns;
+}
+
+static void find_limits(struct loop *loop)
+{
+	struct spread *spread = &loop->spread;
+	struct sampled_cycle median =
+		spread_median(spread, loop->options->measure);
+	s64 wakeup_ns = spread_wakeup_ns(spread, loop->info.kind), noise_ns;
+
+	loop->usual = (struct cycle){ median.from_ns,
+				      median.from_ns + median.ns[BY_LATENCY],
+				      median.from_ns + median.ns[BY_RESPONSE] };
+	loop->period_ns = spread_period_ns(spread);
+	noise_ns = loop->period_ns / NOISE_PERIOD_SHARE;
+	if (wakeup_ns > 0 && wakeup_ns < noise_ns / NOISE_WAKEUPS)
+		noise_ns = wakeup_ns * NOISE_WAKEUPS;
+	for (enum cycle_measure m = 0; m < CYCLE_MEASURES; m++)
+		loop->limits_ns[m] =
+			spread_limit_ns(spread, m, noise_ns, loop->period_ns);
+}
+
+/* A first cycle stays apart if it is late only by its own work, which ran cold. */
+static void judge_first(struct loop *loop)
+{
+	struct cycle waiting = loop->first;
+
+	waiting.to_ns -= MAX(waiting.ran_ns - cycle_ns(&loop->usual), 0);
+	if (loop->worst.count && lateness_of_cycle(loop, &loop->first) &&
+	    !lateness_of_cycle(loop, &waiting))
+		return;
+	keep_if_bad(loop, &loop->first);
+	loop->first = (struct cycle){};
+}
+
+bool loop_finish(struct loop *loop)
+{
+	const struct cycle_marks *marks = &loop->options->marks;
+	enum cycle_kind kind = loop->info.kind;
+	bool may_be_alone = marks->span || marks->begin ||
+			    (kind != CYCLE_BY_WAIT && kind != CYCLE_BY_SPAN);
+
+	if (loop->info.is_superseded || !loop->spread.count ||
+	    (!may_be_alone && loop->all_cycles < FEWEST_CYCLES))
 		return false;
-	cycle->to_ns = MIN(cycle->to_ns, cycle->ran_ns);
-	cycle->end = ENDS_AT_FIRST_RUN;
-	return true;
-}
-
-static void count_cycle(struct loop *loop, const struct cycle_options *options,
-			struct cycle cycle)
-{
-	loop->cycles++;
-	if (unlikely(options->doubts.list.count) &&
-	    doubt_of_cycle(options, loop, &cycle)) {
-		loop->doubted++;
-		if (is_worse(&cycle, &loop->longest_doubted))
-			loop->longest_doubted = cycle;
-		return;
-	}
-	loop->faults[cycle.fault]++;
-	loop->missed += options->deadline_ns &&
-			cycle_ns(&cycle) > options->deadline_ns;
-	if (cycle.gap_ns > loop->longest_gap.gap_ns && !cycle.behind &&
-	    cycle.idle_ns > cycle.gap_ns / 2 && cycle.end == ENDS_ASLEEP &&
-	    loop->cycles > SETTLING_CYCLES &&
-	    !doubt_between(options, loop, cycle.from_ns - cycle.gap_ns,
-			   cycle.from_ns))
-		loop->longest_gap = cycle;
-	if (cycle.behind && cycle_ns(&loop->overrun)) {
-		cycle.followers = ++loop->overrun.followers;
-		if (cycle_ns(&cycle) > cycle_ns(&loop->overrun))
-			loop->overrun = cycle;
-		return;
-	}
-	end_overrun(loop, options);
-	loop->overrun = cycle;
-}
-
-void loop_add_cycle(struct loop *loop, const struct cycle_options *options,
-		    struct cycle cycle)
-{
-	s64 last_to_ns = loop->added_to_ns;
-
-	if (cycle_ns(&cycle) <= 0)
-		return;
-	loop->added_to_ns = cycle.to_ns;
-	if (unlikely(options->near_ns) &&
-	    (!cycle_ns(&loop->nearest) ||
-	     distance(&cycle, options->near_ns) <
-		     distance(&loop->nearest, options->near_ns)))
-		loop->nearest = cycle;
-	if (unlikely(loop->starting) && !survives_start_up(loop, &cycle))
-		return;
-	loop->all_cycles++;
-	/* Late cycles stay out of the sample, unless the thread is never on time. */
-	if (cycle.end == ENDS_ASLEEP && (!cycle.behind || !loop->sampled))
-		sample(loop, cycle, last_to_ns);
-	if (is_chosen(options, &cycle))
-		count_cycle(loop, options, cycle);
-}
-
-static int by_length(const void *a, const void *b)
-{
-	return COMPARE(cycle_ns(a), cycle_ns(b));
-}
-
-static int by_gap(const void *left, const void *right)
-{
-	const struct cycle *a = left, *b = right;
-
-	return COMPARE(a->gap_ns, b->gap_ns);
-}
-
-static int by_idle(const void *left, const void *right)
-{
-	const struct cycle *a = left, *b = right;
-
-	return COMPARE(a->idle_ns, b->idle_ns);
-}
-
-static struct cycle *sort_sample(struct loop *loop,
-				 int (*compare)(const void *, const void *))
-{
-	qsort(loop->sample.at, loop->sample.count, sizeof(struct cycle),
-	      compare);
-	return loop->sample.at;
-}
-
-/* The longest tenth is left out, so that a wait to be started counts for little. */
-static double mean_idle_ns(struct loop *loop)
-{
-	const struct cycle *cycles = sort_sample(loop, by_idle);
-	size_t count = MAX(loop->sample.count * 9 / 10, 1);
-	double sum = 0;
-
-	for (size_t i = 0; i < count; i++)
-		sum += (double)cycles[i].idle_ns;
-	return sum / (double)count;
-}
-
-/* A sleep on an absolute timer is most likely the loop's, and one on a lock least. */
-static double weight_of(const struct loop *loop)
-{
-	if (cycle_kind_is_marked(loop->kind))
-		return 1e-9;
-	if (loop->kind == CYCLE_BY_ANY_SLEEP)
-		return 0.5;
-	if (loop->kind == CYCLE_BY_KERNEL_SLEEP || call_is_lock(&loop->call))
-		return 0.02;
-	if (2 * loop->timed_wakes < loop->wakes)
-		return 1;
-	return loop->call.kind == CALL_SLEEP_FOR ? 3 : 20;
-}
-
-static s64 lateness_ns(const struct loop *loop)
-{
-	return cycle_ns(loop->worst.at) - cycle_ns(&loop->usual);
-}
-
-int loop_compare_lateness(const struct loop *a, const struct loop *b)
-{
-	return COMPARE(a->worst.at->fault, b->worst.at->fault) ?:
-		       COMPARE(loop_is_all_doubted(b), loop_is_all_doubted(a)) ?:
-		       COMPARE(lateness_ns(a), lateness_ns(b));
-}
-
-bool loop_is_realtime(const struct loop *loop)
-{
-	return 2 * loop->realtime_wakes > loop->wakes;
-}
-
-bool cycle_is_unusual(const struct loop *loop, const struct cycle *cycle,
-		      s64 deadline_ns)
-{
-	s64 usual_ns = cycle_ns(&loop->usual);
-	s64 excess_ns = cycle_ns(cycle) - usual_ns;
-
-	if (cycle->fault)
-		return true;
-	if (deadline_ns)
-		return cycle_ns(cycle) > deadline_ns;
-	if (loop_is_timed(loop) && loop->period_ns &&
-	    cycle_ns(cycle) > loop->period_ns)
-		return true;
-	if (excess_ns < MAX(NEVER_NOTABLE_NS, usual_ns / 4))
-		return false;
-	return excess_ns > MIN(loop->period_ns / 2, ALWAYS_NOTABLE_NS) ||
-	       excess_ns / OUTLIER_FACTOR > usual_ns;
-}
-
-/*
- * From its wake-up on, a thread that is woken late looks punctual.  If its other
- * wake-ups are regular, and no cycle is unusual, the longest gap is its worst cycle.
- */
-static void check_longest_gap(struct loop *loop,
-			      const struct cycle_options *options,
-			      s64 spread_ns)
-{
-	struct cycle cycle = loop->longest_gap;
-
-	if (!loop->worst.count || cycle.timed || cycle.unwoken ||
-	    cycle_kind_is_marked(loop->kind) || options->deadline_ns ||
-	    spread_ns >= loop->period_ns / 4 ||
-	    cycle.gap_ns < 2 * loop->period_ns ||
-	    cycle_is_unusual(loop, loop->worst.at, 0))
-		return;
-	cycle.from_ns -= cycle.gap_ns - loop->period_ns;
-	cycle.woken_late = true;
-	keep_if_bad(loop, &cycle, options->worst);
-}
-
-double loop_finish(struct loop *loop, const struct cycle_options *options)
-{
-	size_t count = loop->sample.count;
-	bool chosen = options->span || options->begin ||
-		      loop->kind == CYCLE_BY_FRAME;
-	double cycles = (double)loop->sampled;
-	const struct cycle *sorted;
-
-	end_overrun(loop, options);
-	if (loop->doubted && loop_is_all_doubted(loop))
-		keep_if_bad(loop, &loop->longest_doubted, options->worst);
-	if (options->only)
-		return loop->kind == options->only->kind &&
-		       loop->key == options->only->key &&
-		       cycle_ns(&loop->nearest);
-	if (!count || (!chosen && loop->all_cycles < FEWEST_CYCLES))
-		return 0;
-	loop->usual = sort_sample(loop, by_length)[(count - 1) / 2];
-	sorted = sort_sample(loop, by_gap);
-	loop->period_ns = sorted[count / 2].gap_ns;
-	check_longest_gap(loop, options,
-			  sorted[count * 3 / 4].gap_ns -
-				  sorted[count / 4].gap_ns);
-	if (loop->kind == CYCLE_BY_FRAME)
-		return INFINITY;
-	/* A loop spends most of its sleep waiting for its next cycle. */
-	return weight_of(loop) * (mean_idle_ns(loop) + 1) * cycles *
-	       log2(cycles + 1);
+	end_overrun(loop);
+	find_limits(loop);
+	spread_free(&loop->spread);
+	if (cycle_ns(&loop->first))
+		judge_first(loop);
+	if (!loop->worst.count)
+		keep_if_bad(loop, &loop->longest_doubted);
+	if (!loop->worst.count)
+		keep_if_bad(loop, &loop->longest_possible);
+	return loop->worst.count;
 }
 
 void loop_free(struct loop *loop)
 {
+	array_for_each(cycle, &loop->worst)
+		free_detail(loop, cycle);
+	free_detail(loop, &loop->overrun);
 	free(loop->worst.at);
-	free(loop->sample.at);
+	spread_free(&loop->spread);
 }

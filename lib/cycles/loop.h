@@ -1,157 +1,174 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * A loop is one way of cutting a thread's life into cycles: at the sleeps that
- * it makes in one call, or that one waker ends.  A thread has several candidates,
- * and its real loop is known only at the end.  So each candidate keeps its own
- * worst cycles, and a sample of the rest.
- */
+/* A loop's cycles, summed up in bounded memory: its counts, its worst, its spread. */
 #ifndef CYCLES_LOOP_H
 #define CYCLES_LOOP_H
 
-#include "lib/cycles/sleeps.h"
+#include "lib/cycles/finder.h"
+#include "lib/cycles/spread.h"
 
-enum cycle_end {
-	ENDS_ASLEEP,
-	ENDS_AT_FIRST_RUN, /* the rest is the thread's start-up or its exit */
-	ENDS_WITH_LOG,
-};
-
-/* A frame scheduler's judgement of a cycle.  The values are severities. */
-enum cycle_fault { NO_FAULT = 0, FRAME_UNDERRUN = 1, FRAME_OVERRUN = 2 };
-#define CYCLE_FAULTS 3
-
-struct cycle {
-	s64 from_ns;
-	s64 to_ns; /* NO_TIME while it is open */
-	s64 ran_ns; /* when it first had a CPU, or NO_TIME */
-	s64 gap_ns; /* since the last one began; 0 if unknown */
-	s64 idle_ns; /* the sleep before it */
-	u64 frame; /* with @minor, for CYCLE_BY_FRAME */
-	u32 followers; /* cycles that began late because of it */
-	u16 minor;
-	s16 cpu;
-	u8 end; /* enum cycle_end */
-	u8 fault; /* enum cycle_fault */
-	bool timed; /* it starts at a timer's programmed time */
-	bool inferred; /* its start is one period after the last */
-	bool woken_late; /* so its start is inferred */
-	bool timerless; /* its sleep was for a time past, so its start is inferred */
-	bool unwoken; /* no wake-up was seen, so it starts as early as it can have */
-	bool behind; /* the last one had overrun when it was due */
+/* For a caller that works something out about the worst cycles, as they come. */
+struct cycle_watcher {
+	void (*begin)(void *arg, const struct replay *replay,
+		      struct sleeps *sleeps);
+	/* Both are NULL at the end. */
+	void (*take_event)(void *arg, const struct event *event,
+			   const struct sleep_changes *changes);
+	/* The result, which may be NULL, becomes the cycle's detail. */
+	void *(*make_detail)(void *arg, const struct loop_info *loop,
+			     struct interval time);
+	void (*free_detail)(void *arg, void *detail);
+	void *arg;
 };
 
 struct cycle_options {
-	s64 from_ns; /* cycles outside these count only for the median */
+	s64 from_ns; /* cycles outside these count only for the spread */
 	s64 to_ns;
 	const cpu_set_t *cpus; /* or NULL for all */
-	s64 deadline_ns; /* or 0 */
+	s64 deadline_ns; /* for the response; or 0 */
+	enum cycle_measure measure; /* by which cycles are ranked */
 	unsigned int worst; /* how many to keep */
-	const char *span; /* the name of the spans that are cycles, or NULL */
-	const char *begin; /* or of the user events that bound them */
-	const char *end;
-	struct anomalies doubts; /* the scan sets these, from the log */
-	/* To scan a part of the log again, for this loop's cycle nearest to a time. */
-	const struct loop *only;
-	s64 near_ns;
+	struct cycle_marks marks;
+	const struct cycle_watcher *watcher; /* or NULL */
+	/* The scan sets these, from the log. */
+	struct anomalies doubts;
+	s64 trigger_ns; /* of a snapshot, or NO_TIME */
 };
 
-/* What divides one of a loop's cycles from the next. */
-enum cycle_kind {
-	CYCLE_BY_CALL, /* any sleep in one call */
-	/* Where the log has no call, a sleep is known by what ends it. */
-	CYCLE_BY_TIMER,
-	CYCLE_BY_INTERRUPT,
-	CYCLE_BY_TASK,
-	CYCLE_BY_REMOTE, /* a sleep that may_be_remote */
-	CYCLE_BY_SIGNAL,
-	CYCLE_BY_KERNEL_SLEEP, /* any uninterruptible sleep */
-	CYCLE_BY_ANY_SLEEP,
-	CYCLE_BY_SPAN,
-	CYCLE_BY_EVENTS, /* a pair of user events */
-	CYCLE_BY_FRAME, /* a frame scheduler's minor frames */
+/* The values are the order of the ranking. */
+enum lateness { NOT_LATE, CANNOT_TELL, LATE };
+
+/* Why a loop that shows no late cycle may have one. */
+enum loop_doubt {
+	DOUBT_NONE,
+	DOUBT_CLOCK,
+	DOUBT_WAKEUPS, /* the log lacks some */
+	DOUBT_FLAGS,
+	DOUBT_LOSS,
+	DOUBT_SWITCHES, /* the log was filtered */
+	DOUBT_POSSIBLE, /* what may be a cycle is long enough to be late */
+	DOUBT_CUT, /* a cycle was unusually long already, where the log cuts it */
+	DOUBT_TIMERS, /* a wake-up is off its period, and the log has no timers */
+	DOUBT_ALONE, /* it has one gap, and nothing to compare that with */
+	DOUBT_RESPONSE, /* its latency is ranked, but a response is late */
 };
 
-/* Whether the program's own events mark the cycles, and not its sleeps. */
-static inline bool cycle_kind_is_marked(enum cycle_kind kind)
-{
-	return kind == CYCLE_BY_SPAN || kind == CYCLE_BY_EVENTS ||
-	       kind == CYCLE_BY_FRAME;
-}
-
+/* A cycle that is all zeros stands for none. */
 struct loop {
-	enum cycle_kind kind;
-	bool has_slept; /* in the open cycle, and not on a lock */
-	u64 key; /* a call's signature, a label, a task or a string */
-	/* These three describe the last sleep that began a cycle. */
-	struct call call;
-	enum waker by;
-	u32 waker; /* a task or a label */
+	struct loop_info info;
+	const struct cycle_options *options;
 
-	u64 wakes;
-	u64 timed_wakes;
-	u64 unseen_wakes;
-	u64 flagless_wakes; /* by a task, or by an interrupt on it */
-	u64 doubtful_wakes; /* those of them that may have split a cycle */
-	u64 realtime_wakes;
-	u64 all_cycles;
-	u64 cycles; /* those that the options choose */
-	u64 missed; /* those that took longer than the deadline */
+	/* These count the cycles that the options choose. */
+	u64 cycles;
+	u64 missed; /* of the options' deadline, or else of the thread's own */
 	u64 faults[CYCLE_FAULTS]; /* by enum cycle_fault */
-	u64 lost; /* cycles left out, since events were lost in them */
-	u64 doubted; /* of the @cycles, those that a wrong clock may have made */
-	u8 prio;
-	u8 policy;
+	u64 skipped;
+	u64 timed; /* released by a timer of the thread's own */
+	u64 chained; /* released through other threads */
+	u64 cut; /* by a loss or by an edge of the log */
+	u64 possible; /* no part of @cycles */
+	u64 doubted; /* a wrong clock may have made them */
+	u64 unwoken;
+	u64 flagless;
 
-	ARRAY(struct cycle) worst; /* longest first; one for each overrun */
-	ARRAY(struct cycle) sample; /* a uniform sample of the punctual cycles */
-	u64 sampled;
-	struct cycle first; /* if it was left out as start-up */
-	struct cycle nearest; /* to the option near_ns */
-	struct cycle longest_gap;
+	ARRAY(struct cycle) worst; /* worst first; one for each overrun */
+	struct cycle longest; /* by response */
+	struct cycle longest_cut;
 	struct cycle longest_doubted;
-	/* Set by loop_finish(). */
+	struct cycle longest_possible;
+	struct cycle longest_start_up;
+	struct cycle
+		longest_gap; /* the one after the longest time between releases */
+	struct cycle first; /* of a new thread, if it is not among @worst */
+	struct cycle last; /* if it ends with the loop */
+	struct cycle
+		before_trigger[2]; /* the last overruns or cycles, latest first */
+	struct cycle overrun; /* the worst cycle of the present overrun */
+	s64 overrun_began_ns;
+	struct spread spread; /* of the cycles that began on time, if any did */
+	bool has_punctual;
+	u64 all_cycles;
+	s64 last_to_ns;
+
+	/* loop_finish() sets these. */
 	struct cycle usual; /* the median */
 	s64 period_ns;
-
-	struct cycle open;
-	struct cycle overrun; /* the longest cycle of the present overrun */
-	s64 last_from_ns;
-	s64 last_to_ns;
-	s64 recent_period_ns; /* the shorter of the last two gaps */
-	s64 added_to_ns;
-	s64 backlog_ns; /* the last cycle's length, during start-up */
-	s64 signalled_ns; /* when a signal broke into the loop's sleep */
-	bool is_open;
-	bool starting;
+	s64 limits_ns[CYCLE_MEASURES];
+	/* The scan sets these. */
+	u32 losses;
+	u64 other_cycles; /* in the thread's other loops */
+	enum loop_doubt doubt;
+	enum lateness lateness;
 };
 
-static inline s64 cycle_ns(const struct cycle *cycle)
-{
-	return cycle->to_ns - cycle->from_ns;
-}
-
-void loop_add_cycle(struct loop *loop, const struct cycle_options *options,
-		    struct cycle cycle);
-/* Call it after the last cycle.  Returns the candidate's score; 0 rules it out. */
-double loop_finish(struct loop *loop, const struct cycle_options *options);
+void loop_add_cycle(struct loop *loop, const struct cycle *cycle);
+/* Call it after the last cycle.  Returns false if there is no cycle to show. */
+bool loop_finish(struct loop *loop);
 void loop_free(struct loop *loop);
 
-/* Returns more than 0 if the worst cycle of @a is later than that of @b. */
-int loop_compare_lateness(const struct loop *a, const struct loop *b);
-bool loop_is_realtime(const struct loop *loop);
-/* Whether @cycle is late enough to report, by the rules that the manual gives. */
-bool cycle_is_unusual(const struct loop *loop, const struct cycle *cycle,
-		      s64 deadline_ns);
-
-/* Only then is a doubted cycle listed as the loop's worst. */
-static inline bool loop_is_all_doubted(const struct loop *loop)
+/* The part of @cycle by which it is ranked. */
+static inline struct interval loop_interval(const struct loop *loop,
+					    const struct cycle *cycle)
 {
-	return loop->doubted == loop->cycles;
+	return (struct interval){ cycle->from_ns,
+				  loop->options->measure == BY_LATENCY ?
+					  cycle->started_ns :
+					  cycle->to_ns };
+}
+
+static inline s64 loop_measure_ns(const struct loop *loop,
+				  const struct cycle *cycle)
+{
+	return interval_ns(loop_interval(loop, cycle));
+}
+
+/* The options' deadline, or else a SCHED_DEADLINE thread's own; or 0. */
+static inline s64 loop_deadline_ns(const struct loop *loop)
+{
+	return loop->options->deadline_ns ?: loop->info.reservation.deadline_ns;
+}
+
+static inline bool loop_is_realtime(const struct loop *loop)
+{
+	return prio_is_realtime(loop->info.prio);
 }
 
 static inline bool loop_is_timed(const struct loop *loop)
 {
-	return 10 * loop->timed_wakes > 9 * loop->wakes;
+	return 2 * loop->timed > loop->cycles;
 }
+
+/* Only then is a doubted cycle listed as the loop's worst. */
+static inline bool loop_is_all_doubted(const struct loop *loop)
+{
+	return loop->doubted && loop->doubted >= loop->cycles;
+}
+
+/* lateness.c, for a finished loop.  doc/reference/cycles.md gives these rules. */
+bool lateness_of_cycle(const struct loop *loop, const struct cycle *cycle);
+/* Sets the loop's doubt and lateness. */
+void lateness_judge(struct loop *loop, const struct model *model);
+/* A doubt about a thread that hardly loops must not come before all others. */
+enum lateness lateness_for_ranking(const struct loop *loop);
+/* Returns more than 0 if the worst cycle of @a is later than that of @b. */
+int lateness_compare(const struct loop *a, const struct loop *b);
+/* Whether the log lacks cycles of the loop, or times of them. */
+bool lateness_is_unknown(const struct loop *loop);
+/* Whether only the thread's exit hides if its last cycle missed the deadline. */
+bool lateness_of_last_is_unknown(const struct loop *loop);
+/* How many cycles are not known to have kept or missed a deadline, at least. */
+u64 lateness_count_unknown(const struct loop *loop);
+/* The cycle that tells most of the loop's lateness or of its doubt. */
+const struct cycle *lateness_witness(const struct loop *loop);
+
+/* Whether a SCHED_DEADLINE thread used more than its runtime. */
+static inline bool loop_overran_runtime(const struct loop *loop,
+					const struct cycle *cycle)
+{
+	return loop->info.reservation.runtime_ns &&
+	       cycle->ran_ns > loop->info.reservation.runtime_ns;
+}
+
+/* loop_choice.c.  Returns the one of a thread's loops that stands for it, or NULL. */
+struct loop *loop_choose(struct loop *const *loops, size_t count);
 
 #endif

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A scan finds every thread's cycles in one pass over a log, or in two if the
+ * A scan sums up every thread's cycles in one pass over a log, or in two if the
  * clock is in doubt or a state was corrected.  It leaves checkpoints from which a
  * part can be replayed.  Its memory grows with the threads, not with the events.
  */
@@ -10,6 +10,13 @@
 #include "lib/cycles/loop.h"
 
 struct cycle_scan;
+
+/* What a snapshot was taken for. */
+struct scan_trigger {
+	s64 ns;
+	u32 task; /* that called, or was late; or NO_TASK */
+	u8 cause; /* TRIGGER_* */
+};
 
 struct cycle_scan *cycle_scan_new(struct model *model,
 				  const struct cycle_options *options);
@@ -22,16 +29,14 @@ unsigned int cycle_scan_percent(const struct cycle_scan *scan);
 struct model *cycle_scan_model(const struct cycle_scan *scan);
 const struct cycle_options *cycle_scan_options(const struct cycle_scan *scan);
 bool cycle_scan_saw(const struct cycle_scan *scan, u8 event_id);
-bool cycle_scan_met_loss(const struct cycle_scan *scan);
-bool cycle_scan_met_program_loss(const struct cycle_scan *scan);
+/* NULL unless the log is a snapshot. */
+const struct scan_trigger *cycle_scan_trigger(const struct cycle_scan *scan);
 
-/* The kernel's threads and libfrs's dispatchers are not the user's to fix. */
+/* The kernel's threads, the recorder's and libfrs's are not the user's to fix. */
 bool cycle_scan_is_system_thread(const struct cycle_scan *scan, u32 task);
 /* The thread's loop, with at least one worst cycle; NULL if it has none. */
 const struct loop *cycle_scan_loop(const struct cycle_scan *scan, u32 task);
-/* Whether a late cycle of @loop may lie where the log lacks something. */
-bool cycle_scan_omits(const struct cycle_scan *scan, const struct loop *loop);
-/* The cycle of that loop that is nearest to @ns; false if none is near. */
+/* nearest.c.  The cycle of that loop that is nearest to @ns; false if none is near. */
 bool cycle_scan_cycle_at(const struct cycle_scan *scan, u32 task, s64 ns,
 			 struct cycle *cycle);
 

@@ -12,6 +12,7 @@ const struct sleep sleep_unseen = {
 	.task = NO_TASK,
 	.boosted = NO_TASK,
 	.label = NO_LABEL,
+	.raised_by = NO_LABEL,
 	.cpu = NO_CPU,
 	.state = STATE_SLEEPING,
 };
@@ -52,12 +53,23 @@ static struct waking_cpu *cpu_of(struct sleeps *sleeps, int number)
 		struct waking_cpu *cpu = array_push(&sleeps->cpus);
 
 		*cpu = (struct waking_cpu){ .disk.done_ns = NO_TIME,
+					    .last_hard.label = NO_LABEL,
+					    .raiser.label = NO_LABEL,
 					    .woken = NO_TASK,
 					    .left = NO_LABEL };
 		for (size_t i = 0; i < ARRAY_SIZE(cpu->expiries); i++)
 			cpu->expiries[i].due_ns = NO_TIME;
 	}
 	return &sleeps->cpus.at[number];
+}
+
+s64 sleeps_ready_since(struct sleeps *sleeps, const struct event *event)
+{
+	const struct rec_switch *record = event->record.data;
+	struct waking_cpu *cpu = cpu_of(sleeps, event->record.cpu);
+
+	unseen_wakeups_take_switch(cpu, event);
+	return unseen_wakeups_earliest(cpu, record->next_prio, 0);
 }
 
 static void take_call(struct sleeper *sleeper, u32 call, const void *args,
@@ -130,21 +142,6 @@ static bool switch_out(struct sleeps *sleeps, const struct event *event)
 	return sleeper->asleep;
 }
 
-/* Nothing wakes a deadline task that has yielded: a timer refills its budget. */
-static void end_yield(struct sleeps *sleeps, struct sleep *sleep,
-		      const struct event *event)
-{
-	sleep->by = BY_TIMER;
-	sleep->cpu = event->record.cpu;
-	sleep->due_ns = event->record.ns;
-	array_for_each(cpu, &sleeps->cpus)
-		if (cpu->deadline_due_ns > sleep->from_ns &&
-		    (sleep->due_ns == event->record.ns ||
-		     cpu == &sleeps->cpus.at[sleep->cpu]))
-			sleep->due_ns = cpu->deadline_due_ns;
-	sleep->woken_ns = sleep->due_ns;
-}
-
 static void wake_unseen(struct sleeps *sleeps, const struct event *event,
 			s64 woken_ns)
 {
@@ -178,7 +175,6 @@ static void check_wakeup(struct sleeps *sleeps, struct waking_cpu *cpu,
 	const struct rec_switch *record = event->record.data;
 	struct state before = ended_state(sleeps, event);
 
-	unseen_wakeups_take_switch(cpu, event);
 	/* With every correction made, only a skewed clock leaves a sleep unended. */
 	if (!state_may_be_asleep(before) ||
 	    (before.activity != ACT_UNKNOWN &&
@@ -197,13 +193,14 @@ static void take_switch(struct sleeps *sleeps, struct waking_cpu *cpu,
 
 	if (event->task != NO_TASK && switch_out(sleeps, event))
 		sleeps->changes.slept = event->task;
+	unseen_wakeups_take_switch(cpu, event);
 	if (event->other == NO_TASK)
 		return;
 	if (unlikely(sleeps->has_corrections))
 		check_wakeup(sleeps, cpu, event);
 	next = sleeps_of(sleeps, event->other);
 	if (unlikely(next->asleep) && next->sleep.call.kind == CALL_YIELD) {
-		end_yield(sleeps, &next->sleep, event);
+		reservations_end_yield(sleeps, next, event);
 		next->waking = true;
 		sleeps->changes.woken = event->other;
 	}
@@ -291,6 +288,24 @@ static void take_disk(struct sleeps *sleeps, struct waking_cpu *cpu,
 		asker->sleep.disk = cpu->disk;
 }
 
+/* A sleep until a time that is past ends as it begins. */
+static void take_overdue(struct sleeps *sleeps, struct sleeper *sleeper,
+			 const struct event *event)
+{
+	const struct rec_overdue *overdue = event->record.data;
+	struct sleep *sleep = &sleeper->sleep;
+
+	begin_sleep(sleeper, event->record.ns, STATE_RUNNABLE);
+	sleep->by = BY_TIMER;
+	sleep->woken_ns = event->record.ns;
+	sleep->due_ns = event->record.ns - MAX((s64)overdue->late_ns, 0);
+	sleep->label = overdue->function;
+	sleep->by_interval_timer =
+		wakers_is_interval_timer(sleeps, overdue->function);
+	sleep->cpu = event->record.cpu;
+	sleeps->changes.woken = sleeps->changes.resumed = event->task;
+}
+
 static void take_own_event(struct sleeps *sleeps, const struct event *event)
 {
 	const struct rec_syscall_begin *begin = event->record.data;
@@ -310,6 +325,10 @@ static void take_own_event(struct sleeps *sleeps, const struct event *event)
 		sleeper->allowed_cpus = wait->allowed_cpus;
 	} else if (event->record.id == EV_BOOST) {
 		take_boost(sleeps, event);
+	} else if (event->record.id == EV_DEADLINE) {
+		reservations_take(sleeper, event);
+	} else if (event->record.id == EV_OVERDUE && !event->nesting) {
+		take_overdue(sleeps, sleeper, event);
 	}
 }
 
@@ -331,6 +350,7 @@ const struct sleep_changes *sleeps_take(struct sleeps *sleeps,
 		take_switch(sleeps, cpu, event);
 		cpu->expiries[NESTING_TASK].due_ns = NO_TIME;
 		cpu->interrupt_end_ns = 0;
+		cpu->in_softirq = false;
 		cpu->left = NO_LABEL;
 		break;
 	case EV_WAKING:

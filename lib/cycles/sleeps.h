@@ -4,10 +4,8 @@
 #define CYCLES_SLEEPS_H
 
 #include "lib/cycles/calls.h"
+#include "lib/cycles/thresholds.h"
 #include "lib/model/replay.h"
-
-/* What comes later than this after an interrupt or a timer is not its tail. */
-#define INTERRUPT_TAIL_NS (100 * NSEC_PER_USEC)
 
 enum waker {
 	BY_NOTHING_YET,
@@ -30,15 +28,18 @@ struct disk_wait {
 struct sleep {
 	s64 from_ns; /* NO_TIME if that was not seen */
 	s64 woken_ns;
-	s64 due_ns; /* the programmed time, if BY_TIMER */
+	/* The programmed time if BY_TIMER, else a hard interrupt's entry or NO_TIME. */
+	s64 due_ns;
 	struct call call;
 	struct disk_wait disk;
 	enum waker by;
 	/* The waker, or the thread that did an interrupt's work; or NO_TASK. */
 	u32 task;
 	u32 slack_ns; /* how late the timer was allowed to be */
+	u32 runtime_ns; /* of a deadline task that yields, or 0 if unknown */
 	u32 boosted; /* the task that inherited its priority, or NO_TASK */
 	u16 label; /* the interrupt, or the timer's function */
+	u16 raised_by; /* the hard interrupt of @due_ns, or NO_LABEL */
 	u16 allowed_cpus; /* 0 if unknown */
 	s16 cpu; /* of the wake-up */
 	u8 boosted_from;
@@ -46,6 +47,7 @@ struct sleep {
 	u8 state; /* STATE_*; STATE_RUNNABLE if it kept its CPU */
 	u8 signal; /* that the wake-up was for, or 0 */
 	bool kernel_lock;
+	bool by_interval_timer; /* and not by the timer of the sleep itself */
 	bool context_unknown; /* the waker may be an interrupt on @task */
 	/*
 	 * Only sched_wakeup was recorded, and another CPU's task may be the waker.
@@ -57,8 +59,19 @@ struct sleep {
 
 extern const struct sleep sleep_unseen;
 
+/* A SCHED_DEADLINE thread's parameters; all zeros where the log has none. */
+struct reservation {
+	s64 runtime_ns;
+	s64 deadline_ns;
+	s64 period_ns;
+};
+
 struct sleeper {
 	struct sleep sleep; /* its last */
+	struct reservation reservation;
+	s64 refill_ns; /* when its runtime is next refilled, or 0 if unknown */
+	s64 refilled_ns; /* when that last ended a yield, or 0 */
+	s64 refill_gap_ns; /* the least time between two of those, or 0 */
 	s64 unwoken_ns; /* when it last got a CPU with no wake-up, or 0 */
 	u64 args[CALL_ARGS];
 	u32 call; /* that it is in, or UNKNOWN_32 */
@@ -86,9 +99,16 @@ struct cpu_turn {
 	u8 rank;
 };
 
+struct hard_interrupt {
+	s64 entered_ns;
+	u16 label; /* or NO_LABEL */
+};
+
 struct waking_cpu {
 	struct timer_expiry expiries[NESTING_NMI + 1];
-	ARRAY(struct cpu_turn) turns; /* kept only if wake-ups may be missing */
+	struct hard_interrupt last_hard;
+	struct hard_interrupt raiser; /* the last that was not inside a softirq */
+	ARRAY(struct cpu_turn) turns;
 	struct disk_wait disk;
 	s64 deadline_due_ns; /* of the last SCHED_DEADLINE timer */
 	s64 interrupt_end_ns;
@@ -97,6 +117,7 @@ struct waking_cpu {
 	u16 left; /* the interrupt of the last entry or exit, or NO_LABEL */
 	u8 timer_nesting; /* of the last timer */
 	bool task_raised; /* a task raised the softirq, not an interrupt */
+	bool in_softirq;
 };
 
 /* Whose sleep an event changed.  Each member is a task, or NO_TASK. */
@@ -139,12 +160,24 @@ static inline struct sleeper *sleeps_of(struct sleeps *sleeps, u32 task)
 	return &sleeps->tasks.at[task];
 }
 
+/* The earliest that the task which a switch brings in can have become ready. */
+s64 sleeps_ready_since(struct sleeps *sleeps, const struct event *event);
+
 /* Makes @sleep the one that @sleeper would be in, if it began one at @ns. */
 void sleep_init(struct sleep *sleep, const struct sleeper *sleeper, s64 ns,
 		u8 state);
 
 /* Whether @task is a kernel thread that does the work of interrupts. */
 bool task_serves_interrupts(const struct model *model, u32 task);
+
+/* Whether timers with @function go on by themselves, as a timerfd's does. */
+bool wakers_is_interval_timer(struct sleeps *sleeps, u16 function);
+
+/* reservations.c, for sleeps.c */
+void reservations_take(struct sleeper *sleeper, const struct event *event);
+/* @event is the switch to the task that had yielded. */
+void reservations_end_yield(struct sleeps *sleeps, struct sleeper *sleeper,
+			    const struct event *event);
 
 /* wakers.c, for sleeps.c */
 void wakers_timer(struct sleeps *sleeps, struct waking_cpu *cpu,

@@ -4,24 +4,39 @@
 
 #include <string.h>
 
-enum timer_kind { TIMER_NEW, TIMER_OWN, TIMER_DEADLINE, TIMER_HOUSEKEEPING };
+enum timer_kind {
+	TIMER_NEW,
+	TIMER_SLEEP,
+	TIMER_INTERVAL,
+	TIMER_DEADLINE,
+	TIMER_HOUSEKEEPING,
+};
 
 /* The tick wakes tasks too, but none of them asked for it. */
+static enum timer_kind kind_by_name(const char *name)
+{
+	if (!name || !strcmp(name, "hrtimer_wakeup"))
+		return TIMER_SLEEP;
+	if (!strcmp(name, "dl_task_timer"))
+		return TIMER_DEADLINE;
+	return strstr(name, "tick") || strstr(name, "sched_") ?
+		       TIMER_HOUSEKEEPING :
+		       TIMER_INTERVAL;
+}
+
 static enum timer_kind timer_kind(struct sleeps *sleeps, u16 function)
 {
-	const char *name;
-
 	while (sleeps->timer_kinds.count <= function)
 		*array_push(&sleeps->timer_kinds) = TIMER_NEW;
-	if (likely(sleeps->timer_kinds.at[function] != TIMER_NEW))
-		return sleeps->timer_kinds.at[function];
-	name = model_label(sleeps->model, function)->name ?: "";
-	sleeps->timer_kinds.at[function] =
-		!strcmp(name, "dl_task_timer") ? TIMER_DEADLINE :
-		strstr(name, "tick") || strstr(name, "sched_") ?
-						 TIMER_HOUSEKEEPING :
-						 TIMER_OWN;
+	if (unlikely(sleeps->timer_kinds.at[function] == TIMER_NEW))
+		sleeps->timer_kinds.at[function] = kind_by_name(
+			model_label(sleeps->model, function)->name);
 	return sleeps->timer_kinds.at[function];
+}
+
+bool wakers_is_interval_timer(struct sleeps *sleeps, u16 function)
+{
+	return timer_kind(sleeps, function) == TIMER_INTERVAL;
 }
 
 void wakers_timer(struct sleeps *sleeps, struct waking_cpu *cpu,
@@ -31,13 +46,14 @@ void wakers_timer(struct sleeps *sleeps, struct waking_cpu *cpu,
 	enum timer_kind kind = timer_kind(sleeps, timer->function);
 	s64 due_ns = event->record.ns - MAX((s64)timer->late_ns, 0);
 	u32 slack_ns = timer->slack_ns == UNKNOWN_32 ? 0 : timer->slack_ns;
+	bool wakes = kind == TIMER_SLEEP || kind == TIMER_INTERVAL;
 
 	if (kind == TIMER_DEADLINE)
 		cpu->deadline_due_ns = due_ns;
 	cpu->left = NO_LABEL;
 	cpu->timer_nesting = event->nesting;
 	cpu->expiries[event->nesting] =
-		(struct timer_expiry){ kind == TIMER_OWN ? due_ns : NO_TIME,
+		(struct timer_expiry){ wakes ? due_ns : NO_TIME,
 				       event->record.ns,
 				       event->task,
 				       NO_TASK,
@@ -131,6 +147,24 @@ bool task_serves_interrupts(const struct model *model, u32 task)
 			!strncmp(name, "ktimers/", strlen("ktimers/")));
 }
 
+/* The hard interrupt whose handler, or whose softirq, made a wake-up. */
+static void find_raiser(const struct sleeps *sleeps,
+			const struct waking_cpu *cpu, struct sleep *sleep)
+{
+	bool softirq = model_label(sleeps->model, sleep->label)->kind ==
+		       LABEL_SOFTIRQ;
+	const struct hard_interrupt *hard = softirq ? &cpu->raiser :
+						      &cpu->last_hard;
+
+	sleep->due_ns = NO_TIME;
+	sleep->raised_by = NO_LABEL;
+	if (sleep->by != BY_INTERRUPT || hard->label == NO_LABEL ||
+	    (softirq ? cpu->task_raised : hard->label != sleep->label))
+		return;
+	sleep->due_ns = hard->entered_ns;
+	sleep->raised_by = hard->label;
+}
+
 void wakers_identify(struct sleeps *sleeps, struct waking_cpu *cpu,
 		     const struct event *event, struct sleep *sleep)
 {
@@ -156,8 +190,12 @@ void wakers_identify(struct sleeps *sleeps, struct waking_cpu *cpu,
 		sleep->by = BY_INTERRUPT;
 		sleep->label = cpu->left;
 	}
+	find_raiser(sleeps, cpu, sleep);
 	if (expiry) {
 		expiry->woken = event->other;
+		sleep->by_interval_timer =
+			wakers_is_interval_timer(sleeps, expiry->function);
+		sleep->raised_by = NO_LABEL;
 		sleep->context_unknown = false;
 		sleep->by = BY_TIMER;
 		sleep->due_ns = expiry->due_ns;
@@ -185,11 +223,17 @@ void wakers_interrupt(struct waking_cpu *cpu, const struct event *event)
 	/* Where a trace has no exits, an entry is all that there is of one. */
 	cpu->left = event->label;
 	cpu->left_ns = ns;
+	if (softirq)
+		cpu->in_softirq = event->record.id != EV_INTREXIT;
 	if (event->record.id == EV_INTREXIT) {
 		if (!softirq || !cpu->task_raised)
 			cpu->interrupt_end_ns = ns;
 	} else if (softirq) {
 		cpu->task_raised = ns >
 				   cpu->interrupt_end_ns + INTERRUPT_TAIL_NS;
+	} else {
+		cpu->last_hard = (struct hard_interrupt){ ns, event->label };
+		if (!cpu->in_softirq)
+			cpu->raiser = cpu->last_hard;
 	}
 }

@@ -217,6 +217,16 @@ s64 model_end_ns(const struct model *model)
 	return model->end_ns;
 }
 
+s64 model_trigger_ns(const struct model *model)
+{
+	const char *monotonic = log_fact(model->log, "trigger");
+	u64 start = log_status(model->log).start_monotonic_ns;
+
+	return monotonic ? (s64)MIN(strtoull(monotonic, NULL, 10) - start,
+				    (u64)model_end_ns(model)) :
+			   NO_TIME;
+}
+
 const cpu_set_t *model_cpus(const struct model *model)
 {
 	return &model->cpus;

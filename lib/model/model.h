@@ -65,6 +65,8 @@ void model_stop_following(struct model *model);
 const struct log *model_log(const struct model *model);
 const struct dictionary *model_dictionary(const struct model *model);
 s64 model_end_ns(const struct model *model);
+/* When a snapshot was triggered; NO_TIME for any other log. */
+s64 model_trigger_ns(const struct model *model);
 /* The CPUs that were recorded; empty for a log of user events alone. */
 const cpu_set_t *model_cpus(const struct model *model);
 bool model_has_class(const struct model *model, enum record_class class);
@@ -81,7 +83,7 @@ const char *model_task_name(const struct model *model, u32 task, s64 ns);
 bool model_task_affinity(const struct model *model, u32 task, cpu_set_t *cpus);
 /* The task that had @tid at @ns, else the nearest that did, else NO_TASK. */
 u32 model_find_task(const struct model *model, u32 tid, s64 ns);
-/* Whether its last name is @name, as far as the kernel keeps one. */
+/* Whether its last name matches @name, as comm_matches() has it. */
 bool model_task_ends_as(const struct model *model, u32 task, const char *name);
 /* Whether the task ever had @thread, as a user typed it, for its name or tid. */
 bool model_task_matches(const struct model *model, u32 task,

@@ -2,6 +2,7 @@
 /* The catalog of tasks, with their names and tids over time. */
 #include <ctype.h>
 
+#include "lib/log/comm.h"
 #include "lib/base/limit.h"
 #include "lib/log/rename.h"
 #include "lib/model/catalog.h"
@@ -169,11 +170,9 @@ static bool had_tid(const struct model *model, u32 task, const char *text)
 	return model->tasks.at[task].tid == tid;
 }
 
-/* The kernel keeps 15 bytes of a name, which its user need not know. */
 static bool is_name(const struct model *model, u32 naming, const char *name)
 {
-	return !strncmp(model->namings.at[naming].comm, name,
-			RECORD_COMM_SIZE - 1);
+	return comm_matches(name, model->namings.at[naming].comm);
 }
 
 bool model_task_ends_as(const struct model *model, u32 task, const char *name)

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <rtmon/record.h>
 #include <signal.h>
@@ -70,14 +69,6 @@ char *machine_task_name(u32 tid)
 bool machine_task_is_gone(u32 tid)
 {
 	return (pid_t)tid <= 0 || (kill((pid_t)tid, 0) && errno == ESRCH);
-}
-
-bool machine_name_matches(const char *pattern, const char *name)
-{
-	size_t longest = RECORD_COMM_SIZE - 1;
-
-	return !fnmatch(pattern, name, 0) ||
-	       (strlen(name) == longest && !strncmp(pattern, name, longest));
 }
 
 cpu_set_t machine_cpus(const char *list)

@@ -11,8 +11,6 @@ char *machine_clocksource(void);
 
 /* Returns the task's name, to free; it is empty if there is no such task. */
 char *machine_task_name(u32 tid);
-/* As fnmatch(), but a @name that the kernel has cut short matches its full form. */
-bool machine_name_matches(const char *pattern, const char *name);
 
 /* @list is "online", "present" or another list of the kernel's. */
 cpu_set_t machine_cpus(const char *list);

@@ -3,6 +3,7 @@
 
 #include <sys/rtmon.h>
 
+#include "lib/log/comm.h"
 #include "lib/base/sorted.h"
 #include "rtmond/core/machine.h"
 
@@ -30,7 +31,7 @@ static s64 least_limit(const struct trigger_limits *limits, const char *name)
 
 	array_for_each(limit, &limits->each)
 		if (limit->pattern ?
-			    name && machine_name_matches(limit->pattern, name) :
+			    name && comm_matches(limit->pattern, name) :
 			    !name)
 			least = trigger_limit_tighter(least, limit->ns);
 	return least;

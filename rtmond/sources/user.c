@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "lib/log/comm.h"
 #include "rtmond/core/machine.h"
 #include "rtmond/sources/user_mailbox.h"
 #include "rtmond/sources/user_pool.h"
@@ -176,7 +177,7 @@ static bool is_producer(const struct user_source *user, const char *name)
 	const struct recording_config *config = user->source.recording->config;
 
 	array_for_each(pattern, &config->producers)
-		if (machine_name_matches(*pattern, name))
+		if (comm_matches(*pattern, name))
 			return true;
 	return !config->producers.count;
 }

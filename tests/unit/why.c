@@ -347,13 +347,15 @@ Test(why, an_interrupt_can_set_the_pace)
 	expect(CAUSE_RUNNING, VICTIM, 50 * MS, 58 * MS, "ran for 8.00 ms");
 }
 
-Test(why, a_wake_up_that_breaks_a_steady_pace_is_late)
+Test(why, a_device_that_pauses_makes_no_late_cycle)
 {
 	begin("");
 	punctual(card_wakes, 1, 10);
 	punctual(card_wakes, 15, 20);
-	explain_worst((struct cycle_options){});
-	expect(CAUSE_IO, 0, 110 * MS, 151 * MS, "waited 40.0 ms for irq 9");
+	cr_expect_eq(explain_worst((struct cycle_options){})->lateness,
+		     NOT_LATE);
+	cr_expect(strstr(answer.notes.at[answer.notes.count - 1],
+			 "50.0 ms between releases"));
 }
 
 static void start_victim(void)
@@ -403,7 +405,7 @@ Test(why, lost_time_is_unknown_and_makes_no_cycle)
 	begin("");
 	loop = explain_incident(RUNS "51ms cpu0 dropped count=99 to_ns=95ms\n"
 				     "95ms cpu0 context tid=0");
-	cr_expect_eq(loop->lost, 1);
+	cr_expect_eq(loop->losses, 1);
 	cr_expect(!explanation.unusual, "%s", answer.verdict);
 	forget();
 	explain_interval(&explanation, scan, task_with(VICTIM),
@@ -437,7 +439,8 @@ Test(why, a_pair_of_user_events_bounds_a_cycle)
 {
 	add_user_cycles();
 	explain_worst((struct cycle_options){
-		.begin = "1", .end = "done", .deadline_ns = 8 * MS });
+		.marks = { .begin = "1", .end = "done" },
+		.deadline_ns = 8 * MS });
 	expect(CAUSE_RUNNING, VICTIM, 70 * MS, 79 * MS, "usually 8.00 ms");
 }
 

@@ -23,6 +23,7 @@ struct request {
 	/* why */
 	const char *worst;
 	const char *deadline;
+	bool latency;
 	const char *span;
 	const char *between;
 

@@ -4,52 +4,10 @@
 
 #include <errno.h>
 
-#include "lib/base/sorted.h"
-#include "lib/cycles/doubts.h"
 #include "viewer/text/omissions.h"
+#include "viewer/why/worst_parts.h"
 
 #define MISSES_LISTED 10
-/* Each thread that is explained costs two more passes over part of the log. */
-#define THREADS_EXPLAINED 10
-
-static bool is_unusual(const struct loop *loop)
-{
-	return !loop_is_all_doubted(loop) &&
-	       cycle_is_unusual(loop, loop->worst.at, 0);
-}
-
-static int latest_first(const void *left, const void *right)
-{
-	const struct ranked *a = left, *b = right;
-
-	return COMPARE(!!b->loop->missed, !!a->loop->missed)		 ?:
-		       COMPARE(is_unusual(b->loop), is_unusual(a->loop)) ?:
-		       loop_compare_lateness(b->loop, a->loop)		 ?:
-		       COMPARE(a->task, b->task);
-}
-
-static void rank(struct why *why, bool realtime_only)
-{
-	const struct cycle_options *options = cycle_scan_options(why->scan);
-	const struct report *report = why->report;
-
-	for (u32 task = 0; task < model_task_count(report->model); task++) {
-		const struct loop *loop = cycle_scan_loop(why->scan, task);
-
-		if (!loop || !report_has_task(report, task) ||
-		    (!report->tasks &&
-		     cycle_scan_is_system_thread(why->scan, task)) ||
-		    (realtime_only && !loop_is_realtime(loop)))
-			continue;
-		*array_push(&why->threads) = (struct ranked){
-			task, loop,
-			doubt_between(options, loop, options->from_ns,
-				      options->to_ns) ||
-				cycle_scan_omits(why->scan, loop)
-		};
-	}
-	array_sort(&why->threads, latest_first);
-}
 
 static struct explanation *new_explanation(struct why *why)
 {
@@ -57,35 +15,35 @@ static struct explanation *new_explanation(struct why *why)
 		      sizeof(struct explanation));
 }
 
-static void explain_worst(struct why *why)
+static void explain_first_thread(struct why *why)
 {
-	const struct ranked *thread = why->threads.at;
-	s64 deadline_ns = cycle_scan_options(why->scan)->deadline_ns;
+	struct ranked *thread = why->ranking.threads.at;
+	const struct loop *loop = thread->loop;
+	const struct cycle *first = why->ranking.triggered ?:
+					    lateness_witness(loop);
 
-	array_for_each(cycle, &thread->loop->worst)
-		if (!why->explanations.count || cycle_ns(cycle) > deadline_ns)
-			explain_cycle(new_explanation(why), why->scan,
-				      thread->task, cycle);
+	array_reserve(&why->explanations, loop->worst.count + 1);
+	explain_cycle(new_explanation(why), why->scan, thread->task, first);
+	array_for_each(cycle, &loop->worst)
+		if (why->explanations.count < loop->options->worst &&
+		    (cycle->from_ns != first->from_ns ||
+		     cycle->to_ns != first->to_ns) &&
+		    cycle_ns(cycle) > loop->options->deadline_ns)
+			explain_next_cycle(new_explanation(why),
+					   why->explanations.at, cycle);
+	if (!thread->explained && !why->ranking.triggered)
+		ranking_take_cause(thread, why->explanations.at);
+	if (why->ranking.triggered)
+		why->remark =
+			first->from_ns == loop->worst.at->from_ns ?
+				"This is the cycle that the snapshot was taken for." :
+				"This is the cycle that the snapshot was taken for. --worst 1 explains a worse one.";
 }
 
-static void explain_ranking(struct why *why)
+/* A thread may get its priority late, so this is the last that it had. */
+static bool is_realtime(const struct report *report, u32 task)
 {
-	for (size_t i = 0; i < MIN(why->threads.count, THREADS_EXPLAINED);
-	     i++) {
-		struct ranked *thread = &why->threads.at[i];
-		const struct explanation *explanation = why->explanations.at;
-		struct explanation other = {};
-
-		if (i) {
-			explain_cycle(&other, why->scan, thread->task,
-				      thread->loop->worst.at);
-			explanation = &other;
-		}
-		thread->explained = explanation->unusual;
-		thread->cause = explanation->cause;
-		thread->culprit = explanation->culprit;
-		explanation_free(&other);
-	}
+	return prio_is_realtime(model_task(report->model, task)->prio);
 }
 
 static struct interval life_in_selection(const struct report *report, u32 id)
@@ -101,8 +59,8 @@ static struct interval life_in_selection(const struct report *report, u32 id)
 }
 
 /*
- * Among threads with one name, this explains the one that lived longest in the
- * selection.
+ * Among threads with one name, this explains the real-time one, and then the one that
+ * lived longest in the selection.
  */
 static int explain_selection(struct why *why, struct error *err)
 {
@@ -117,7 +75,10 @@ static int explain_selection(struct why *why, struct error *err)
 		if (!report->tasks[task] || life.to_ns <= life.from_ns)
 			continue;
 		count++;
-		if (interval_ns(life) > interval_ns(time)) {
+		if (chosen == NO_TASK ||
+		    (is_realtime(report, task) == is_realtime(report, chosen) ?
+			     interval_ns(life) > interval_ns(time) :
+			     is_realtime(report, task))) {
 			chosen = task;
 			time = life;
 		}
@@ -182,24 +143,28 @@ static int explain_without_cycles(struct why *why, struct error *err)
 	return explain_selection(why, err);
 }
 
+static bool asks_for_interval(const struct request *request)
+{
+	return request->thread && (request->from || request->to) &&
+	       !request->span && !request->between && !request->worst &&
+	       !request->deadline && !request->latency;
+}
+
 static int find_answers(struct why *why, struct error *err)
 {
 	const struct request *request = why->report->request;
-	bool by_user = request->span || request->between;
 
-	if (request->thread && (request->from || request->to) && !by_user &&
-	    !request->worst && !request->deadline)
+	if (asks_for_interval(request))
 		return explain_selection(why, err);
-	rank(why, !request->thread && !by_user);
-	if (!why->threads.count && !request->thread && !by_user) {
+	ranking_make(&why->ranking, why->scan, why->report->tasks);
+	if (!why->ranking.threads.count)
+		return explain_without_cycles(why, err);
+	if (!why->ranking.has_urgent && !request->thread)
 		why->remark =
 			"No real-time thread runs in cycles, so these are the normal ones.";
-		rank(why, false);
-	}
-	if (!why->threads.count)
-		return explain_without_cycles(why, err);
-	explain_worst(why);
-	explain_ranking(why);
+	if (!request->worst && !request->from && !request->to)
+		ranking_begin_at_trigger(&why->ranking, why->scan);
+	explain_first_thread(why);
 	return 0;
 }
 
@@ -211,7 +176,8 @@ static struct cycle_options options_of(const struct report *report, char *pair)
 		.to_ns = report->to_ns,
 		.cpus = report->all_cpus ? NULL : &report->cpus,
 		.worst = request->deadline ? MISSES_LISTED : 1,
-		.span = request->span,
+		.measure = request->latency ? BY_LATENCY : BY_RESPONSE,
+		.marks.span = request->span,
 	};
 
 	if (request->worst)
@@ -219,11 +185,10 @@ static struct cycle_options options_of(const struct report *report, char *pair)
 	if (request->deadline)
 		time_parse(request->deadline, &options.deadline_ns,
 			   &(struct error){});
-	options.begin = strsep(&pair, ",");
-	options.end = pair ?: options.begin;
+	options.marks.begin = strsep(&pair, ",");
+	options.marks.end = pair ?: options.marks.begin;
 	/* An interval is compared with all of the thread's cycles. */
-	if (request->thread && !request->worst && !request->deadline &&
-	    !options.span && !options.begin) {
+	if (asks_for_interval(request)) {
 		options.from_ns = 0;
 		options.to_ns = END_OF_TIME;
 	}
@@ -235,9 +200,17 @@ int report_why(struct report *report, struct error *err)
 	const char *between = report->request->between;
 	char *pair = between ? must(strdup(between)) : NULL;
 	struct cycle_options options = options_of(report, pair);
-	struct why why = { report, cycle_scan_new(report->model, &options) };
+	struct worst_parts worst = {};
+	struct why why = { report };
 	int ret;
 
+	/* For a few cycles, a replay of each costs less than following all events. */
+	if (options.worst > MISSES_LISTED) {
+		worst_parts_init(&worst, report->model,
+				 report->request->thread);
+		options.watcher = &worst.watcher;
+	}
+	why.scan = cycle_scan_new(report->model, &options);
 	cycle_scan_work(why.scan, UINT64_MAX);
 	ret = report_choose_thread(report, err) ?: find_answers(&why, err);
 	if (!ret && report->request->json)
@@ -247,8 +220,9 @@ int report_why(struct report *report, struct error *err)
 	array_for_each(explanation, &why.explanations)
 		explanation_free(explanation);
 	free(why.explanations.at);
-	free(why.threads.at);
+	free(why.ranking.threads.at);
 	cycle_scan_free(why.scan);
+	worst_parts_free(&worst);
 	free(pair);
 	return ret;
 }

@@ -4,22 +4,13 @@
 #define REPORT_WHY_H
 
 #include "viewer/report/report.h"
-#include "viewer/why/explain.h"
-
-struct ranked {
-	u32 task;
-	const struct loop *loop;
-	bool in_doubt; /* a wrong clock may hide a worse cycle */
-	bool explained; /* so the rest is known */
-	enum cause cause;
-	u32 culprit;
-};
+#include "viewer/why/ranking.h"
 
 struct why {
 	struct report *report;
 	struct cycle_scan *scan;
-	ARRAY(struct ranked) threads; /* latest first */
-	/* These explain the first thread, worst cycle first. */
+	struct ranking ranking;
+	/* These explain the first thread, in the order to be shown. */
 	ARRAY(struct explanation)
 	explanations;
 	const char *remark; /* on what was chosen, or NULL */

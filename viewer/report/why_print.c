@@ -70,7 +70,7 @@ static void json_frame(struct text *out, const struct explanation *explanation)
 	const struct cycle *cycle = &explanation->cycle;
 
 	if (!explanation->is_cycle ||
-	    explanation->loop->kind != CYCLE_BY_FRAME) {
+	    explanation->loop->info.kind != CYCLE_BY_FRAME) {
 		json_null(out, "frame");
 		return;
 	}
@@ -79,6 +79,29 @@ static void json_frame(struct text *out, const struct explanation *explanation)
 	json_unsigned(out, "frame", cycle->frame);
 	json_unsigned(out, "minor", cycle->minor);
 	json_string(out, "error", faults[cycle->fault]);
+	json_close(out, '}');
+}
+
+static void json_cycle(struct text *out, const struct explanation *explanation)
+{
+	static const char *const releases[] = { [RELEASE_TIMER] = "timer",
+						[RELEASE_INTERRUPT] =
+							"interrupt",
+						[RELEASE_WAKEUP] = "wakeup",
+						[RELEASE_OTHER] = NULL };
+	const struct cycle *cycle = &explanation->cycle;
+
+	if (!explanation->is_cycle) {
+		json_null(out, "cycle");
+		return;
+	}
+	json_open(out, "cycle", '{');
+	json_string(out, "release", releases[cycle->release]);
+	json_task(out, "root", explanation->model, cycle->root, cycle->to_ns);
+	json_signed(out, "latency_ns", cycle_latency_ns(cycle));
+	json_signed(out, "response_ns", cycle_ns(cycle));
+	json_bool(out, "whole", cycle_is_whole(cycle));
+	json_bool(out, "inferred", cycle->inferences);
 	json_close(out, '}');
 }
 
@@ -94,17 +117,19 @@ static void json_answer(struct report *report,
 	json_signed(out, "from_ns", explanation->time.from_ns);
 	json_signed(out, "to_ns", ns);
 	json_string(out, "verdict", answer.verdict);
-	if (explanation->is_cycle && !explanation_is_open(explanation))
+	if (explanation->is_cycle &&
+	    explanation_lateness(explanation) != CANNOT_TELL)
 		json_bool(out, "unusual", explanation->unusual);
 	else
 		json_null(out, "unusual");
 	json_bool(out, "clock_in_doubt", explanation->doubt);
 	json_frame(out, explanation);
+	json_cycle(out, explanation);
 	json_string(out, "cause", cause_name(explanation->cause));
 	json_task(out, "culprit", explanation->model, explanation->culprit, ns);
 	json_optional(out, "median_ns",
 		      explanation->compared ?
-			      cycle_ns(&explanation->loop->usual) :
+			      explanation_usual_ns(explanation) :
 			      NO_TIME,
 		      NO_TIME);
 	json_parts(out, &answer, 0, 0);
@@ -116,11 +141,10 @@ static void json_answer(struct report *report,
 }
 
 /* A count of 0 misses is not known while some cycles cannot be judged. */
-static bool knows_missed(const struct why *why, const struct loop *loop)
+static bool knows_missed(const struct loop *loop)
 {
-	return why->report->request->deadline &&
-	       (loop->missed ||
-		(!loop->doubted && !cycle_scan_omits(why->scan, loop)));
+	return loop_deadline_ns(loop) &&
+	       (loop->missed || !lateness_is_unknown(loop));
 }
 
 static void json_ranked(struct text *out, const struct why *why,
@@ -135,12 +159,15 @@ static void json_ranked(struct text *out, const struct why *why,
 	json_string(out, "comm", model_task_name(model, thread->task, ns));
 	json_unsigned(out, "cycles", loop->cycles);
 	json_unsigned(out, "doubtful_cycles", loop->doubted);
+	json_unsigned(out, "unknown", lateness_count_unknown(loop));
+	json_unsigned(out, "skipped", loop->skipped);
+	json_optional(out, "deadline_ns", loop_deadline_ns(loop), 0);
 	json_optional(out, "period_ns", loop->period_ns, 0);
-	json_signed(out, "median_ns", cycle_ns(&loop->usual));
-	json_signed(out, "worst_ns", cycle_ns(loop->worst.at));
+	json_signed(out, "median_ns", loop_measure_ns(loop, &loop->usual));
+	json_signed(out, "worst_ns", loop_measure_ns(loop, loop->worst.at));
 	json_signed(out, "worst_at_ns", loop->worst.at->from_ns);
 	json_optional(out, "missed",
-		      knows_missed(why, loop) ? (s64)loop->missed : -1, -1);
+		      knows_missed(loop) ? (s64)loop->missed : -1, -1);
 	json_string(out, "cause",
 		    thread->explained ? cause_name(thread->cause) : NULL);
 	json_task(out, "culprit", model,
@@ -164,7 +191,7 @@ void why_put_json(struct why *why)
 	}
 	json_close(out, ']');
 	json_open(out, "threads", '[');
-	array_for_each(thread, &why->threads)
+	array_for_each(thread, &why->ranking.threads)
 		json_ranked(out, why, thread);
 	json_close(out, ']');
 	json_close(out, '}');
@@ -219,27 +246,26 @@ static void table_ranked(struct report_table *table, const struct why *why,
 	const struct model *model = why->report->model;
 	const struct loop *loop = thread->loop;
 	const struct cycle *worst = loop->worst.at;
-	s64 deadline_ns = cycle_scan_options(why->scan)->deadline_ns;
 
 	text_task(table_row(table), model, thread->task, worst->to_ns);
-	if (!cycle_kind_is_marked(loop->kind) ||
-	    (loop->kind == CYCLE_BY_FRAME && prio_is_realtime(loop->prio)))
-		text_policy(table_cell(table), loop->policy, loop->prio);
+	if (!cycle_kind_is_marked(loop->info.kind) || loop_is_realtime(loop))
+		text_policy(table_cell(table), loop->info.policy,
+			    loop->info.prio);
 	else
 		text_char(table_cell(table), '-');
 	text_grouped(table_cell(table), loop->cycles);
-	if (knows_missed(why, loop))
+	if (knows_missed(loop))
 		text_grouped(table_cell(table), loop->missed);
 	else
 		text_char(table_cell(table), '-');
 	table_duration(table, loop->period_ns ?: NO_TIME);
-	table_duration(table, cycle_ns(&loop->usual));
-	table_duration(table, cycle_ns(worst));
+	table_duration(table, loop_measure_ns(loop, &loop->usual));
+	table_duration(table, loop_measure_ns(loop, worst));
 	text_add(table_cell(table),
-		 thread->explained ? cause_name(thread->cause) :
-		 thread->in_doubt  ? cause_name(CAUSE_UNKNOWN) :
-		 cycle_is_unusual(loop, worst, deadline_ns) ? "-" :
-							      "none");
+		 thread->explained	       ? cause_name(thread->cause) :
+		 loop->lateness == CANNOT_TELL ? cause_name(CAUSE_UNKNOWN) :
+		 loop->lateness == LATE	       ? "-" :
+						 "none");
 	if (thread->explained && thread->culprit != NO_TASK)
 		text_task(table_cell(table), model, thread->culprit,
 			  worst->to_ns);
@@ -260,11 +286,11 @@ void why_put_text(struct why *why)
 		text_char(out, '\n');
 		wrap_line(out, why->remark, width);
 	}
-	if (why->threads.count < 2 && why->report->request->thread)
+	if (why->ranking.threads.count < 2 && why->report->request->thread)
 		return;
 	table_titles(&table, "thread", "priority", "cycles", "missed", "period",
 		     "median", "worst", "cause", "culprit", NULL);
-	array_for_each(thread, &why->threads)
+	array_for_each(thread, &why->ranking.threads)
 		table_ranked(&table, why, thread);
 	table_print_within(&table, out, width, optional);
 }

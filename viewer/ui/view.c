@@ -122,12 +122,8 @@ int view_update(struct view *view, struct error *err)
 }
 
 /* A flight recorder's snapshot opens on the moments around its trigger. */
-static int start_at_trigger(struct view *view, const char *monotonic,
-			    struct error *err)
+static int start_at_trigger(struct view *view, s64 ns, struct error *err)
 {
-	u64 start = log_status(model_log(view->model)).start_monotonic_ns;
-	s64 ns = (s64)MIN(strtoull(monotonic, NULL, 10) - start,
-			  (u64)model_end_ns(view->model));
 	struct record_set triggers = {};
 	struct event_search search = { .kinds = &triggers };
 	int ret = 1;
@@ -150,7 +146,7 @@ static int start_at_trigger(struct view *view, const char *monotonic,
 int view_start(struct view *view, struct error *err)
 {
 	const struct ui_options *options = view->options;
-	const char *trigger = log_fact(model_log(view->model), "trigger");
+	s64 trigger_ns = model_trigger_ns(view->model);
 	s64 end_ns = model_end_ns(view->model);
 	struct interval first = { 0, end_ns };
 	int ret;
@@ -170,8 +166,9 @@ int view_start(struct view *view, struct error *err)
 				 options->from ? "--from" : "the log's start");
 
 	view->wanted_thread = options->thread;
-	if (trigger && !options->from && !options->to && !view->tailing)
-		return start_at_trigger(view, trigger, err);
+	if (trigger_ns != NO_TIME && !options->from && !options->to &&
+	    !view->tailing)
+		return start_at_trigger(view, trigger_ns, err);
 	ret = view_update(view, err);
 	if (options->from || options->to) {
 		view->tailing = false;

@@ -4,6 +4,7 @@
 #include "viewer/ui/cursor.h"
 #include "viewer/ui/selection.h"
 #include "viewer/ui/window.h"
+#include "viewer/why/ranking.h"
 
 #define WORST_KEPT 100
 #define EVENTS_AT_A_TIME 20000
@@ -22,6 +23,7 @@ struct why_state {
 	struct explanation explanation;
 	struct answer answer; /* all zeros while nothing is explained */
 	int rank; /* of the answer's cycle among the thread's worst, or -1 */
+	bool has_stepped; /* so the trigger has had its turn */
 	ARRAY(u32) pinned; /* the nodes that were pinned for the answer */
 	ARRAY(u32) closed; /* those of them that were closed, to make room */
 };
@@ -137,28 +139,6 @@ static u32 task_at_cursor(const struct view *view)
 	return node && row_is_of_task(node->row.kind) ? node->row.id : NO_TASK;
 }
 
-/* Returns the thread that was latest, preferring any real-time thread to the rest. */
-static u32 latest_task(const struct view *view)
-{
-	const struct loop *best = NULL;
-	u32 latest = NO_TASK;
-
-	for (u32 task = 0; task < model_task_count(view->model); task++) {
-		const struct loop *loop =
-			cycle_scan_loop(view->why->scan, task);
-
-		if (!loop || cycle_scan_is_system_thread(view->why->scan, task))
-			continue;
-		if (!best || (loop_is_realtime(loop) == loop_is_realtime(best) ?
-				      loop_compare_lateness(loop, best) > 0 :
-				      loop_is_realtime(loop))) {
-			best = loop;
-			latest = task;
-		}
-	}
-	return latest;
-}
-
 static void show_cycle(struct view *view, u32 task, struct cycle cycle)
 {
 	const struct loop *loop = cycle_scan_loop(view->why->scan, task);
@@ -184,6 +164,28 @@ static void show_cycle(struct view *view, u32 task, struct cycle cycle)
 	cursor_to_time(view, cycle.from_ns);
 }
 
+/* As the report does.  A snapshot's trigger comes before the cursor's thread. */
+static bool show_first(struct view *view, bool has_thread)
+{
+	const struct cycle_scan *scan = view->why->scan;
+	struct ranking ranking;
+	bool shows;
+
+	if (has_thread && (!cycle_scan_trigger(scan) || view->why->has_stepped))
+		return false;
+	view->why->has_stepped = true;
+	ranking_make(&ranking, scan, NULL);
+	ranking_begin_at_trigger(&ranking, scan);
+	shows = ranking.triggered || (!has_thread && ranking.threads.count);
+	if (shows)
+		show_cycle(
+			view, ranking.threads.at->task,
+			*(ranking.triggered ?:
+				  lateness_witness(ranking.threads.at->loop)));
+	free(ranking.threads.at);
+	return shows;
+}
+
 static void step(struct view *view, int direction)
 {
 	const struct explanation *explanation = why_explanation(view);
@@ -196,9 +198,9 @@ static void step(struct view *view, int direction)
 	    (!cycle_scan_loop(view->why->scan, task) ||
 	     map_get(&explanation->parts.last_links, task) != MAP_NONE))
 		task = explanation->task;
-	if (!cycle_scan_loop(view->why->scan, task))
-		task = latest_task(view);
 	loop = cycle_scan_loop(view->why->scan, task);
+	if (show_first(view, loop))
+		return;
 	if (!loop) {
 		view_say(
 			view,

@@ -25,10 +25,14 @@ static bool is_comparable(const struct explanation *explanation)
 {
 	const struct parts *parts = &explanation->parts;
 
-	if (!explanation->loop || explanation->is_cycle)
-		return explanation->loop;
-	return interval_ns(explanation->time) >=
-		       cycle_ns(&explanation->loop->usual) &&
+	if (!explanation->loop || !explanation_usual_ns(explanation) ||
+	    explanation->loop->info.kind == CYCLE_BY_STARVATION)
+		return false;
+	if (explanation->is_cycle)
+		return true;
+	return explanation->loop->info.kind != CYCLE_BY_GAP &&
+	       interval_ns(explanation->time) >=
+		       explanation_usual_ns(explanation) &&
 	       part_own_sleep_ns(parts, parts->all.at) <
 		       interval_ns(explanation->time) / 10;
 }
@@ -52,7 +56,7 @@ static const struct anomaly *find_doubt(const struct explanation *explanation)
 
 static bool has_grown(const struct explanation *explanation)
 {
-	s64 usual_ns = cycle_ns(&explanation->loop->usual);
+	s64 usual_ns = explanation_usual_ns(explanation);
 
 	return interval_ns(explanation->time) - usual_ns >=
 	       usual_ns / (explanation->unusual ? LATE_GROWTH_SHARE :
@@ -71,12 +75,15 @@ static void explain(struct explanation *explanation,
 	explanation->task = task;
 	explanation->time = time;
 	explanation->loop = loop;
-	attribute_interval(scan, task, time, &explanation->parts);
+	explanation->borrows_parts = explanation->cycle.detail;
+	if (explanation->borrows_parts)
+		explanation->parts = *(struct parts *)explanation->cycle.detail;
+	else
+		attribute_interval(scan, task, time, &explanation->parts);
 	explanation->compared = is_comparable(explanation);
-	if (explanation->compared)
+	if (explanation->compared && !explanation->borrows_usual)
 		attribute_interval(scan, task,
-				   (struct interval){ loop->usual.from_ns,
-						      loop->usual.to_ns },
+				   loop_interval(loop, &loop->usual),
 				   &explanation->usual);
 	explanation->by_excess = explanation->compared &&
 				 has_grown(explanation);
@@ -89,22 +96,53 @@ static void explain(struct explanation *explanation,
 	explanation->idle_cpu = chain->links[chain->count - 1]->idle_cpu;
 }
 
+bool explain_passed_limit(const struct cycle_scan *scan, u32 task,
+			  const struct cycle *cycle)
+{
+	const struct scan_trigger *trigger = cycle_scan_trigger(scan);
+	const struct loop *loop = cycle_scan_loop(scan, task);
+
+	return trigger && trigger->task == task &&
+	       !loop->options->deadline_ns && loop_measure_ns(loop, cycle) &&
+	       (trigger->cause == TRIGGER_LATENCY ||
+		trigger->cause == TRIGGER_SPAN) &&
+	       cycle->from_ns <= trigger->ns && trigger->ns <= cycle->to_ns;
+}
+
 void explain_cycle(struct explanation *explanation,
 		   const struct cycle_scan *scan, u32 task,
 		   const struct cycle *cycle)
 {
+	const struct loop *loop = cycle_scan_loop(scan, task);
+
 	explanation->is_cycle = true;
 	explanation->cycle = *cycle;
-	explanation->omits_cycles =
-		cycle_scan_omits(scan, cycle_scan_loop(scan, task));
-	explanation->untrusted = doubt_of_cycle(
-		cycle_scan_options(scan), cycle_scan_loop(scan, task), cycle);
+	explanation->untrusted = doubt_of_cycle(loop->options, loop, cycle);
+	explanation->triggered = explain_passed_limit(scan, task, cycle);
 	explanation->unusual =
 		!explanation->untrusted &&
-		cycle_is_unusual(cycle_scan_loop(scan, task), cycle,
-				 cycle_scan_options(scan)->deadline_ns);
-	explain(explanation, scan, task,
-		(struct interval){ cycle->from_ns, cycle->to_ns });
+		(explanation->triggered || lateness_of_cycle(loop, cycle));
+	explain(explanation, scan, task, loop_interval(loop, cycle));
+}
+
+void explain_next_cycle(struct explanation *explanation,
+			const struct explanation *first,
+			const struct cycle *cycle)
+{
+	explanation->usual = first->usual;
+	explanation->borrows_usual = true;
+	explain_cycle(explanation, first->scan, first->task, cycle);
+}
+
+enum lateness explanation_lateness(const struct explanation *explanation)
+{
+	const struct cycle *cycle = &explanation->cycle;
+
+	if (!explanation->unusual)
+		return explanation->loop->doubt ? CANNOT_TELL : NOT_LATE;
+	return cycle->is_possible || cycle->inferences & INFERS_WAKEUP ?
+		       CANNOT_TELL :
+		       LATE;
 }
 
 void explain_interval(struct explanation *explanation,
@@ -117,6 +155,8 @@ void explain_interval(struct explanation *explanation,
 
 void explanation_free(struct explanation *explanation)
 {
-	parts_free(&explanation->parts);
-	parts_free(&explanation->usual);
+	if (!explanation->borrows_parts)
+		parts_free(&explanation->parts);
+	if (!explanation->borrows_usual)
+		parts_free(&explanation->usual);
 }

@@ -19,7 +19,7 @@ struct explanation {
 	bool compared; /* @usual has the parts of the median cycle */
 	bool unusual;
 	bool untrusted; /* a wrong clock may have made the whole cycle */
-	bool omits_cycles; /* the log lacks wake-ups or whole cycles of the loop */
+	bool triggered; /* the cycle passed the limit that took the snapshot */
 	bool by_excess; /* causes are weighed by their excess over the median */
 
 	/* A doubt of the clock: in the explained time if one is, else elsewhere. */
@@ -27,6 +27,8 @@ struct explanation {
 
 	struct parts parts;
 	struct parts usual;
+	bool borrows_parts;
+	bool borrows_usual;
 	enum cause cause;
 	u32 culprit; /* or NO_TASK */
 	/* From the thread to the main cause, and to a second if one matters. */
@@ -42,17 +44,24 @@ struct explanation {
 void explain_cycle(struct explanation *explanation,
 		   const struct cycle_scan *scan, u32 task,
 		   const struct cycle *cycle);
+/* For another cycle of the same loop.  @first must outlast @explanation. */
+void explain_next_cycle(struct explanation *explanation,
+			const struct explanation *first,
+			const struct cycle *cycle);
 void explain_interval(struct explanation *explanation,
 		      const struct cycle_scan *scan, u32 task,
 		      struct interval time);
 void explanation_free(struct explanation *explanation);
 
-/* Whether a wrong clock or an omission leaves it unknown if a cycle was late. */
-static inline bool explanation_is_open(const struct explanation *explanation)
+/* Whether the snapshot was taken because @cycle reached a limit. */
+bool explain_passed_limit(const struct cycle_scan *scan, u32 task,
+			  const struct cycle *cycle);
+/* A cycle that is not late proves little, if its loop is in doubt. */
+enum lateness explanation_lateness(const struct explanation *explanation);
+
+static inline s64 explanation_usual_ns(const struct explanation *explanation)
 {
-	if (explanation->unusual)
-		return explanation->cycle.unwoken;
-	return explanation->doubt || explanation->omits_cycles;
+	return loop_measure_ns(explanation->loop, &explanation->loop->usual);
 }
 
 #endif

@@ -213,8 +213,9 @@ struct interval attribute_yield(struct attribution *attr, u32 task,
 				const struct task_phase *phase,
 				struct interval piece)
 {
+	struct finding *finding;
+	s64 due_ns, refill_ns;
 	struct sleep sleep;
-	s64 due_ns;
 
 	if (phase->sleep == NO_INDEX ||
 	    state_history_sleep_start(attr->history, task, phase)->call.kind !=
@@ -225,5 +226,13 @@ struct interval attribute_yield(struct attribution *attr, u32 task,
 					piece.to_ns;
 	push_sleep(attr, REASON_SLEEP, task, &sleep);
 	attribution_end(attr, (struct interval){ piece.from_ns, due_ns });
-	return (struct interval){ due_ns, piece.to_ns };
+	if (sleep.by != BY_TIMER)
+		return (struct interval){ due_ns, piece.to_ns };
+	/* The periods that pass before the refill pay for an overrun. */
+	refill_ns = clamp_to(piece, sleep.woken_ns);
+	finding = push_sleep(attr, REASON_DEADLINE_BUDGET, task, &sleep);
+	finding->is.id = sleep.runtime_ns;
+	finding->inferred |= !sleep.runtime_ns;
+	attribution_end(attr, (struct interval){ due_ns, refill_ns });
+	return (struct interval){ refill_ns, piece.to_ns };
 }

@@ -284,7 +284,7 @@ test_sample_ftrace_files_have_their_counts() {
 			jq -e ".by_event.TSTAMP_EV_SWITCH == ${sample#*:}"
 	done
 	rtview stats --json "$samples/public/trappy-raw_trace.dat" | jq -e '.cpus | length == 6'
-	rtview why "$samples/own/6.1-wrapped.txt.gz" | grep -q 'Events were lost outside'
+	rtview why "$samples/own/6.1-wrapped.txt.gz" | grep -q 'cannot tell'
 	for sample in "$samples"/own/*.{gz,dat}; do
 		rtview check "$sample"
 	done

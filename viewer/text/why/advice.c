@@ -23,7 +23,8 @@ bool phrase_affinity(const struct phrase *phrase)
 
 	/* A frame scheduler pins its activities on purpose. */
 	if (CPU_COUNT(model_cpus(phrase->model)) < 2 ||
-	    (explanation->loop && explanation->loop->kind == CYCLE_BY_FRAME))
+	    (explanation->loop &&
+	     explanation->loop->info.kind == CYCLE_BY_FRAME))
 		return false;
 	if (!pinned && explanation->idle_cpu == NO_CPU) {
 		text_add(text, "No other CPU was idle for long meanwhile.");

@@ -6,14 +6,8 @@
 /* Less than this share of the difference is nothing to blame. */
 #define NEGLIGIBLE_SHARE 10
 
-enum second_cause {
-	SECOND_NEVER,
-	SECOND_IF_SHARED, /* it accounts for more of a wait that is told anyway */
-	SECOND_ALWAYS,
-};
-
 struct wording {
-	enum second_cause second;
+	bool second; /* a second cause is told too */
 	enum brevity brevity;
 	bool shortens_words;
 	size_t skipped; /* how many links after the first are left out */
@@ -21,14 +15,14 @@ struct wording {
 
 /* The fullest comes first.  If none fits, the last is tried with links left out. */
 static const struct wording wordings[] = {
-	{ SECOND_ALWAYS, BREVITY_NONE },
-	{ SECOND_IF_SHARED, BREVITY_NO_COUNTS },
-	{ SECOND_IF_SHARED, BREVITY_BARE },
-	{ SECOND_NEVER, BREVITY_NONE },
-	{ SECOND_NEVER, BREVITY_NO_COUNTS },
-	{ SECOND_NEVER, BREVITY_NO_COUNTS, .shortens_words = true },
-	{ SECOND_NEVER, BREVITY_BARE },
-	{ SECOND_NEVER, BREVITY_BARE, .shortens_words = true },
+	{ true, BREVITY_NONE },
+	{ true, BREVITY_NO_COUNTS },
+	{ true, BREVITY_BARE },
+	{ false, BREVITY_NONE },
+	{ false, BREVITY_NO_COUNTS },
+	{ false, BREVITY_NO_COUNTS, .shortens_words = true },
+	{ false, BREVITY_BARE },
+	{ false, BREVITY_BARE, .shortens_words = true },
 };
 
 struct telling {
@@ -285,8 +279,6 @@ static bool try_wording(struct telling *telling, struct wording wording)
 {
 	int fork = wording.second ? find_fork(telling->explanation) : -1;
 
-	if (wording.second == SECOND_IF_SHARED && fork <= 0)
-		return false;
 	telling->wording = wording;
 	begin_verdict(telling);
 	if (fork < 0)

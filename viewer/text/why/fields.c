@@ -103,24 +103,27 @@ static bool add_priorities(const struct phrase *phrase)
 	return true;
 }
 
-static bool add_interrupt(const struct phrase *phrase)
+void text_interrupt(struct text *text, const struct model *model, u32 number)
 {
-	u32 number = phrase->finding->is.id;
-	const struct label *label = model_label(phrase->model, number);
-	struct text *text = phrase->text;
+	const struct label *label = model_label(model, number);
 
 	if (!label->name) {
 		text_add(text, "an interrupt");
 	} else if (label->kind == LABEL_TICK) {
 		text_add(text, "the local timer's interrupt");
 	} else if (label->irq != UNKNOWN_32) {
-		text_row(text, phrase->model, (struct row){ ROW_IRQ, number });
+		text_row(text, model, (struct row){ ROW_IRQ, number });
 	} else {
 		text_add(text, "the ");
-		text_label(text, phrase->model, number);
+		text_label(text, model, number);
 		text_add(text, label->kind == LABEL_SOFTIRQ ? " softirq" :
 							      " interrupt");
 	}
+}
+
+static bool add_interrupt(const struct phrase *phrase)
+{
+	text_interrupt(phrase->text, phrase->model, phrase->finding->is.id);
 	return true;
 }
 

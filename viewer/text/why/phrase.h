@@ -108,6 +108,12 @@ void answer_write_lines(struct answer *answer);
 void answer_write_omissions(struct answer *answer);
 void answer_write_advice(struct answer *answer);
 void answer_write_notes(struct answer *answer);
+typedef void note_fn(struct text *text, const struct explanation *explanation);
+/* cycle_notes.c */
+note_fn note_loop, note_cycle;
+/* fields.c.  Adds "the NET_RX softirq". */
+void text_interrupt(struct text *text, const struct model *model, u32 label);
+
 /* Keeps @text as a note, unless it is empty or is one already, and clears it. */
 void answer_add_note(struct answer *answer, struct text *text);
 

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* Places along a pass from which a part of the log can be replayed. */
+#ifndef CYCLES_CHECKPOINTS_H
+#define CYCLES_CHECKPOINTS_H
+
+#include "lib/model/replay.h"
+
+struct scan_checkpoint {
+	s64 ns;
+	size_t size;
+	void *saved;
+};
+
+struct scan_checkpoints {
+	ARRAY(struct scan_checkpoint) all;
+	size_t bytes;
+	u64 stride;
+	u64 next_seq; /* of the event at which one is due */
+};
+
+void scan_checkpoints_init(struct scan_checkpoints *checkpoints);
+void scan_checkpoints_free(struct scan_checkpoints *checkpoints);
+/* Adds one after @event, if the replay can be saved there. */
+void scan_checkpoints_try(struct scan_checkpoints *checkpoints,
+			  const struct replay *replay,
+			  const struct event *event);
+/* The last one before @ns, or NULL. */
+const void *scan_checkpoints_before(const struct scan_checkpoints *checkpoints,
+				    s64 ns);
+
+#endif

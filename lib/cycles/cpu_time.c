@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: MIT
+#include "lib/cycles/cpu_time.h"
+
+#include "lib/cycles/thresholds.h"
+
+/* The cycles that a thread's loop is learned from each have a few stretches. */
+#define RECENT_STRETCHES (4 * LEARNING_WAITS)
+
+void cpu_time_start(struct cpu_time *time, s64 ns)
+{
+	if (time->recent.count < RECENT_STRETCHES)
+		array_push(&time->recent);
+	time->recent.at[time->stretches++ % RECENT_STRETCHES] =
+		(struct cpu_stretch){ ns, time->ran_ns };
+	time->since_ns = ns;
+	time->is_running = true;
+}
+
+void cpu_time_free(struct cpu_time *time)
+{
+	free(time->recent.at);
+	*time = (struct cpu_time){};
+}
+
+s64 cpu_time_when(const struct cpu_time *time, s64 ran_ns)
+{
+	for (u64 back = 1; back <= time->recent.count; back++) {
+		const struct cpu_stretch *stretch =
+			&time->recent.at[(time->stretches - back) %
+					 RECENT_STRETCHES];
+
+		if (stretch->ran_ns < ran_ns)
+			return stretch->from_ns + ran_ns - stretch->ran_ns;
+	}
+	return NO_TIME;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Learns which wait is between a thread's cycles.  It holds the thread's first waits
+ * back until it knows, and later those that the loop does not take, in case they are
+ * another loop's.
+ */
+#ifndef CYCLES_LEARNING_H
+#define CYCLES_LEARNING_H
+
+#include "lib/cycles/wait_loop.h"
+
+struct loop_learning {
+	/* Until it is learned, this only guesses the releases to pass on. */
+	struct wait_loop loop;
+	/* This makes that guess while the thread seems to have left @loop; or NULL. */
+	struct wait_loop *guess;
+	bool has_left;
+	struct wait_loop *former; /* the one before, which may resume; or NULL */
+	ARRAY(struct wait) held;
+	size_t unbroken; /* the last of them, with none of the loop's own between */
+	s64 own_ns; /* in the loop's own waits, since the first that is held */
+	bool is_learned;
+	bool is_from_start; /* the log has the thread's start-up */
+};
+
+/* Forgets any loop so far, which must have been stopped. */
+void loop_learning_begin(struct cycle_thread *thread, bool is_from_start);
+void loop_learning_take(struct cycle_thread *thread, const struct wait *wait);
+void loop_learning_free(struct loop_learning *learning);
+
+/* The loop whose release the thread passes on. */
+static inline struct wait_loop *
+loop_learning_present(struct loop_learning *learning)
+{
+	return unlikely(learning->has_left) ? learning->guess : &learning->loop;
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* How long a loop's cycles usually are, and from what length on one is unusual. */
+#ifndef CYCLES_SPREAD_H
+#define CYCLES_SPREAD_H
+
+#include "lib/cycles/cycle.h"
+
+#define SPREAD_SEGMENTS 8
+
+enum cycle_measure { BY_RESPONSE, BY_LATENCY, CYCLE_MEASURES };
+
+struct sampled_cycle {
+	s64 from_ns;
+	s64 ns[CYCLE_MEASURES];
+	s64 gap_ns;
+	s64 wakeup_ns;
+};
+
+/* One that is all zeros is empty. */
+struct spread {
+	ARRAY(struct sampled_cycle) sample; /* a uniform one */
+	u64 count;
+	/* The run in segments of 2^@shift cycles, and the longest cycle of each. */
+	s64 longest_ns[SPREAD_SEGMENTS][CYCLE_MEASURES];
+	unsigned int shift;
+};
+
+void spread_add(struct spread *spread, struct sampled_cycle cycle);
+void spread_free(struct spread *spread);
+
+/* These need a cycle, and change the sample's order. */
+struct sampled_cycle spread_median(struct spread *spread,
+				   enum cycle_measure measure);
+s64 spread_period_ns(struct spread *spread);
+/* What a wake-up takes, or for gaps an interrupt; 0 if the cycles do not show it. */
+s64 spread_wakeup_ns(struct spread *spread, enum cycle_kind kind);
+/* A cycle is unusual above this.  An excess under @noise_ns never makes it so. */
+s64 spread_limit_ns(struct spread *spread, enum cycle_measure measure,
+		    s64 noise_ns, s64 period_ns);
+
+#endif

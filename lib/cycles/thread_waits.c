@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: MIT
+/* Makes a wait of each sleep, with the release that its wake-up passes on. */
+#include "lib/cycles/threads.h"
+
+static const struct sleeper *sleeper_of(const struct cycle_thread *thread)
+{
+	return sleeps_of(&thread->finder->sleeps, thread->task);
+}
+
+/* Only a device's interrupts are numbered: each CPU has a tick of its own. */
+static struct release interrupt_release(struct cycle_finder *finder,
+					const struct sleep *sleep)
+{
+	struct release release = no_release;
+
+	release.kind = RELEASE_INTERRUPT;
+	release.label = sleep->raised_by;
+	release.ns = sleep->due_ns == NO_TIME ? sleep->woken_ns : sleep->due_ns;
+	if (sleep->raised_by == NO_LABEL)
+		return release;
+	release.number =
+		releases_source(&finder->releases, sleep->raised_by)->count;
+	if (release.number)
+		release.source = sleep->raised_by;
+	return release;
+}
+
+/* What may have been an interrupt on a task is not followed into that task. */
+static struct release release_of(struct cycle_finder *finder,
+				 const struct sleep *sleep)
+{
+	struct release release = no_release;
+	struct cycle_thread *waker;
+	struct wait_loop *loop;
+
+	if (sleep->by == BY_TIMER) {
+		release.kind = RELEASE_TIMER;
+		release.ns = sleep->due_ns;
+		release.behind = sleep->due_ns < sleep->from_ns;
+		return release;
+	}
+	if (sleep->by == BY_INTERRUPT && sleep->task == NO_TASK)
+		return interrupt_release(finder, sleep);
+	waker = sleep->context_unknown ? NULL :
+					 cycle_thread_of(finder, sleep->task);
+	if (!waker)
+		return release;
+	loop = loop_learning_present(&waker->learning);
+	loop->at.has_passed_on = loop->at.other_waits;
+	return wait_loop_release(loop);
+}
+
+/* The waker moves on, so its release is taken now, and not when the thread runs. */
+void thread_waits_wake(struct cycle_thread *thread)
+{
+	const struct sleep *sleep = &sleeper_of(thread)->sleep;
+
+	if (sleep->by == BY_TIMER)
+		thread->timer_thread = sleep->task;
+	thread->offered = release_of(thread->finder, sleep);
+	thread->found_ns = NO_TIME;
+}
+
+static bool is_same_release(const struct release *a, const struct release *b)
+{
+	return a->source != NO_SOURCE && a->source == b->source &&
+	       a->number == b->number;
+}
+
+/* Sets what the thread's earlier waits tell of @wait. */
+static void relate(struct cycle_thread *thread, struct wait *wait)
+{
+	const struct wait_loop *loop = loop_learning_present(&thread->learning);
+	struct release own;
+
+	wait->release = thread->offered;
+	if (wait->by != BY_TASK || wait->is_blocked)
+		return;
+	own = wait_loop_release(loop);
+	wait->is_reply = is_same_release(&wait->release, &own) &&
+			 !wait_has_same_waker(wait, &loop->at.opener);
+	if (wait->is_reply) {
+		wait->rank = RANK_INNER;
+		return;
+	}
+	wait->is_repeat =
+		wait->waker == thread->last_waker &&
+		is_same_release(&wait->release, &thread->last_offered);
+	thread->last_waker = wait->waker;
+	thread->last_offered = wait->release;
+}
+
+static enum thread_class class_of(u8 prio)
+{
+	if (prio == UNKNOWN_8)
+		return THREAD_UNSEEN;
+	if (prio == DEADLINE_PRIO)
+		return THREAD_DEADLINE;
+	return prio_is_realtime(prio) ? THREAD_REALTIME : THREAD_NORMAL;
+}
+
+/* The module records each call of a real-time thread, but for read and write. */
+static void wait_from_sleep(const struct cycle_thread *thread,
+			    struct wait *wait, const struct sleep *sleep)
+{
+	const struct cycle_finder *finder = thread->finder;
+	u8 prio = replay_prio(finder->replay, thread->task);
+
+	wait_init(wait, sleep, !finder->is_imported && prio_is_realtime(prio));
+	wait->seen_ns = thread->seen_ns == NO_TIME ? sleep->woken_ns :
+						     thread->seen_ns;
+	wait->prio = prio;
+	wait->policy = replay_policy(finder->replay, thread->task);
+}
+
+/* What a thread did before it became a real-time one was its start-up. */
+static void follow_class(struct cycle_thread *thread, const struct wait *wait)
+{
+	enum thread_class class = class_of(wait->prio);
+
+	if (likely(class <= thread->class) || wait->is_blocked)
+		return;
+	if (thread->class != THREAD_UNSEEN) {
+		struct wait left = *wait;
+
+		left.type = WAIT_LEFT;
+		loop_learning_take(thread, &left);
+		loop_learning_begin(thread, true);
+	}
+	thread->class = class;
+}
+
+void thread_waits_resume(struct cycle_thread *thread, s64 ns, s16 cpu)
+{
+	const struct sleep *sleep = &sleeper_of(thread)->sleep;
+	bool is_birth = thread->is_new && sleep->from_ns == NO_TIME;
+	struct wait wait;
+
+	thread->is_new = false;
+	thread->is_in_wait = true;
+	if (is_birth)
+		return;
+	wait_from_sleep(thread, &wait, sleep);
+	wait.started_ns = ns;
+	wait.ran_ns = cpu_time_used(&thread->cpu_time,
+				    ns == NO_TIME ? sleep->woken_ns : ns);
+	wait.cpu = cpu;
+	follow_class(thread, &wait);
+	relate(thread, &wait);
+	loop_learning_take(thread, &wait);
+}
+
+static struct wait wait_of_type(const struct cycle_thread *thread,
+				enum wait_type type, s64 ns)
+{
+	const struct sleeper *sleeper = sleeper_of(thread);
+	struct wait wait;
+
+	wait_from_sleep(thread, &wait,
+			sleeper->asleep && type >= WAIT_LOST ? &sleeper->sleep :
+							       &sleep_unseen);
+	wait.type = type;
+	wait.woken_ns = ns;
+	wait.ran_ns = cpu_time_used(&thread->cpu_time, ns);
+	return wait;
+}
+
+void thread_waits_find(struct cycle_thread *thread, s64 ns, s16 cpu)
+{
+	struct wait wait = wait_of_type(thread, WAIT_FOUND, thread->found_ns);
+
+	thread->found_ns = NO_TIME;
+	if (thread->is_new)
+		return;
+	wait.started_ns = ns;
+	wait.ran_ns = thread->cpu_time.ran_ns;
+	wait.cpu = cpu;
+	follow_class(thread, &wait);
+	loop_learning_take(thread, &wait);
+}
+
+/* This must come before sleeps_take(), which forgets the call at its end. */
+void thread_waits_return(struct cycle_thread *thread, const struct event *event)
+{
+	const struct rec_syscall_end *end = event->record.data;
+	const struct wait_loop *loop = &thread->learning.loop;
+	const struct sleeper *sleeper;
+	bool has_slept = thread->is_in_wait;
+	struct wait wait;
+
+	thread->is_in_wait = false;
+	if (has_slept || likely(event->who != loop->at.opener.call.number) ||
+	    end->ret < 0 || event->duration_ns == NO_TIME)
+		return;
+	sleeper = sleeper_of(thread);
+	wait = wait_of_type(thread, WAIT_PASSED, event->record.ns);
+	wait.call = call_classify(sleeper->call, sleeper->args);
+	wait.hides_call = false;
+	wait.slept_ns = wait.started_ns = event->record.ns - event->duration_ns;
+	wait.cpu = event->record.cpu;
+	loop_learning_take(thread, &wait);
+}
+
+void thread_waits_stop(struct cycle_thread *thread, enum wait_type type, s64 ns)
+{
+	const struct sleeper *sleeper = sleeper_of(thread);
+	const struct release *last = &thread->learning.loop.at.release;
+	struct wait wait;
+
+	if (sleeper->waking && thread->seen_ns != NO_TIME)
+		thread_waits_resume(thread, NO_TIME, sleeper->sleep.cpu);
+	else if (thread->found_ns != NO_TIME)
+		thread_waits_find(thread, NO_TIME, NO_CPU);
+	wait = wait_of_type(thread, type, ns);
+	/* Whatever its source has released so far may be in its backlog. */
+	wait.release = *last;
+	wait.release.ns = NO_TIME;
+	if (last->source != NO_SOURCE)
+		wait.release.number =
+			releases_source(&thread->finder->releases, last->source)
+				->count +
+			1;
+	loop_learning_take(thread, &wait);
+}

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Every number by which cycles are found, judged and explained.  A share of N
+ * means one part in N.  `make test-thresholds` changes each number tenfold, and
+ * checks that a test then fails.
+ */
+#ifndef CYCLES_THRESHOLDS_H
+#define CYCLES_THRESHOLDS_H
+
+#include "lib/base/times.h"
+
+/*
+ * Finding a thread's loop.
+ */
+
+/* One wake-up is no loop. */
+#define FEWEST_CYCLES 2
+/* These are enough to tell a loop's wait from a dozen others in each cycle. */
+#define LEARNING_WAITS 64
+/*
+ * A kind of wait counts this many times more than one of the next lower rank.  To
+ * take a timer for the loop's wait hides no delay, and to take a lock hides many.
+ */
+#define RANK_WEIGHT 4
+/* What has less than this share is an exception, and does not make the rule. */
+#define EXCEPTION_SHARE 4
+/* A value is a loop's habit once it has come this much more often than all others. */
+#define HABIT_VOTES 3
+/* A real-time thread that sleeps for less than this share of its time polls. */
+#define POLLING_SLEEP_SHARE 16
+
+/*
+ * Finding releases.
+ */
+
+/* Slack and jitter move a release by less than this share of its period. */
+#define ON_PERIOD_SHARE 16
+/* What is further from its time than this share of a period is not jitter. */
+#define OFF_PERIOD_SHARE 4
+/* The way out of an interrupt takes less than this, even on a slow machine. */
+#define INTERRUPT_TAIL_NS (100 * NSEC_PER_USEC)
+
+/*
+ * Judging cycles.
+ */
+
+/* What fewer than this share of the cycles do is rare: every tenth is not. */
+#define RARE_SHARE 25
+/* So is what no more cycles than these do, however short the log is. */
+#define RARE_CYCLES 4
+/* A healthy loop's jitter passes its limit in one of this many logs. */
+#define FALSE_ALARM_ODDS 100
+/*
+ * A tick or a cold cache costs a few times what a wake-up does, on any machine.  An
+ * excess under this many wake-ups is noise, unless it is this share of the period.
+ */
+#define NOISE_WAKEUPS 10
+#define NOISE_PERIOD_SHARE 16
+/* Caches make the same work take this share longer, from time to time. */
+#define NOISE_WORK_SHARE 16
+/* The fair scheduler keeps no thread waiting so long, but real-time ones can. */
+#define STARVED_NS (100 * NSEC_PER_MSEC)
+/*
+ * A clock's step back seems smaller than it is by the time between the events
+ * around it, which on a busy CPU is a tick at most.
+ */
+#define UNSEEN_ERROR_NS (10 * NSEC_PER_MSEC)
+
+#endif

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: MIT
+#include "lib/cycles/threads.h"
+
+void wait_loop_rewind(struct wait_loop *loop, bool is_starting)
+{
+	loop->at = (struct loop_position){ .release = no_release,
+					   .opener.call.number = UNKNOWN_32,
+					   .left_ns = NO_TIME,
+					   .last_from_ns = NO_TIME,
+					   .signalled_ns = NO_TIME,
+					   .is_starting = is_starting };
+}
+
+/* No source has numbered an unseen release, so its time stands for its number. */
+struct release wait_loop_release(const struct wait_loop *loop)
+{
+	const struct cycle *cycle = &loop->at.cycle;
+	struct release release = no_release;
+
+	if (!loop->at.is_open)
+		return release;
+	if (cycle->release != RELEASE_UNSEEN)
+		return loop->at.release;
+	release.ns = cycle->from_ns;
+	release.source = SOURCE_OF_TASK(loop->thread->task);
+	release.number = ~(u64)cycle->from_ns;
+	release.is_possible = cycle->is_possible;
+	return release;
+}
+
+static void open_cycle(struct wait_loop *loop, const struct wait *wait,
+		       const struct release *release)
+{
+	struct loop_position *at = &loop->at;
+
+	at->release = *release;
+	at->opener = *wait;
+	at->cycle = cycle_ends_begin(release, wait->started_ns, wait->cpu);
+	at->is_open = true;
+	at->inner_waits = at->other_waits = 0;
+	at->has_passed_on = false;
+	at->left_ns = at->signalled_ns = NO_TIME;
+	at->handlers_ns = 0;
+}
+
+/* The thread may be in a cycle, which was released before the log could show it. */
+static void open_unseen_cycle(struct wait_loop *loop, const struct wait *wait,
+			      s64 from_ns)
+{
+	open_cycle(loop, wait, &no_release);
+	loop->at.cycle.from_ns = from_ns;
+	loop->at.is_odd = false;
+}
+
+/* The way to a wake-up is no longer than the way from it: the rest is slack. */
+static s64 wakeup_cost_ns(const struct wait *wait,
+			  const struct release *release)
+{
+	if (wait->started_ns == NO_TIME)
+		return 0;
+	return MIN(wait->started_ns - release->ns,
+		   2 * (wait->started_ns - wait->woken_ns));
+}
+
+/* A thread that follows no other begins a chain, and numbers its releases. */
+static void begin_chain(struct wait_loop *loop, const struct wait *wait,
+			struct release *release)
+{
+	struct releases *releases = &loop->thread->finder->releases;
+
+	if (release->root == NO_TASK) {
+		release->root = loop->thread->task;
+		release->wakeup_ns = wakeup_cost_ns(wait, release);
+	}
+	if (release->source != NO_SOURCE)
+		return;
+	release->source = SOURCE_OF_TASK(loop->thread->task);
+	release->number =
+		loop->is_replaying ?
+			releases_source(releases, release->source)->count :
+			releases_add(releases, release->source, release->ns);
+}
+
+/* Whether the open cycle was only a pause between two steps of one wait. */
+static bool is_pause(const struct wait_loop *loop, const struct wait *wait)
+{
+	const struct wait *opener = &loop->at.opener;
+
+	return wait->call.kind == CALL_SLEEP_UNTIL && opener->by == BY_TIMER &&
+	       opener->call.kind == CALL_FUTEX &&
+	       2 * (wait->ran_ns - opener->ran_ns) <
+		       loop->habits.after_sleep_ns;
+}
+
+static void begin_cycle(struct wait_loop *loop, const struct wait *wait,
+			struct release *release)
+{
+	struct loop_position *at = &loop->at;
+	bool is_on_period;
+
+	/* A relative sleep is put off by as long as the handlers took. */
+	if (unlikely(at->signalled_ns != NO_TIME) &&
+	    wait->call.kind == CALL_SLEEP_FOR && wait->slept_ns != NO_TIME) {
+		release->ns -=
+			at->handlers_ns + wait->slept_ns - at->signalled_ns;
+		release->inferences |= INFERS_SIGNAL;
+	}
+	if (unlikely(is_pause(loop, wait)))
+		at->is_open = false;
+	else if (unlikely(wait->is_repeat && release->behind &&
+			  at->cycle.behind))
+		chains_catch_up(loop, wait, release);
+	else
+		cycle_ends_finish_run(loop, wait, release);
+	if (release->source != NO_SOURCE && !release->behind &&
+	    release->source == at->release.source)
+		habit_vote(&loop->habits.stride,
+			   (s64)(release->number - at->release.number));
+	is_on_period = at->last_from_ns == NO_TIME ||
+		       habits_periods_in(&loop->habits,
+					 release->ns - at->last_from_ns);
+	at->is_odd |= release->kind == RELEASE_WAKEUP && !is_on_period &&
+		      habits_period_ns(&loop->habits);
+	begin_chain(loop, wait, release);
+	open_cycle(loop, wait, release);
+	at->cycle.is_flagless = wait->is_flagless && !is_on_period;
+}
+
+/* The cycle is over, and the thread runs a handler before it waits again. */
+static void take_signal(struct wait_loop *loop, const struct wait *wait)
+{
+	struct loop_position *at = &loop->at;
+
+	if (at->signalled_ns != NO_TIME && wait->slept_ns != NO_TIME)
+		at->handlers_ns += wait->slept_ns - at->signalled_ns;
+	cycle_ends_finish_run(loop, wait, &no_release);
+	at->signalled_ns = wait->woken_ns;
+	at->signalled_ran_ns = wait->ran_ns;
+}
+
+static void take_inner_wait(struct wait_loop *loop, const struct wait *wait)
+{
+	struct loop_position *at = &loop->at;
+
+	if (!at->is_open && !at->is_starting && wait->slept_ns == NO_TIME &&
+	    at->last_from_ns == NO_TIME)
+		open_unseen_cycle(loop, wait, wait->seen_ns);
+	at->inner_waits++;
+	if (wait->rank == RANK_INNER)
+		return;
+	at->other_waits++;
+	if (at->left_ns == NO_TIME)
+		at->left_ns = wait->slept_ns;
+	/* Such a wait may as well be part of the thread's start-up. */
+	at->cycle.is_possible |= at->cycle.release == RELEASE_UNSEEN;
+}
+
+/*
+ * Without flags, a wake-up on an idle CPU is still surely an interrupt's.  In a
+ * steady loop of those, one that is off the period, and may be a task's, ends some
+ * other wait that began in the cycle.
+ */
+static bool is_off_period(const struct wait_loop *loop, const struct wait *wait)
+{
+	s64 period_ns = habits_period_ns(&loop->habits);
+	s64 from_ns = loop->at.release.ns;
+
+	return wait->is_flagless && !loop->pattern.like.is_flagless &&
+	       period_ns && loop->at.is_open && from_ns != NO_TIME &&
+	       wait->slept_ns < from_ns + period_ns &&
+	       !is_near_period(wait->woken_ns - from_ns, period_ns,
+			       OFF_PERIOD_SHARE);
+}
+
+static bool is_own_wait(const struct wait_loop *loop, const struct wait *wait)
+{
+	if (unlikely(!loop->has_pattern))
+		return wait->rank != RANK_INNER && !wait->is_interrupted;
+	return wait_pattern_matches(&loop->pattern, wait) &&
+	       !is_off_period(loop, wait);
+}
+
+static void follow_unseen(struct wait_loop *loop, const struct wait *wait,
+			  const struct release *release)
+{
+	cycle_ends_finish_run(loop, wait, &no_release);
+	open_unseen_cycle(loop, wait, release->ns);
+	loop->at.cycle.is_possible = release->is_possible;
+}
+
+static bool take_wakeup(struct wait_loop *loop, const struct wait *wait)
+{
+	struct release release;
+
+	if (likely(is_own_wait(loop, wait)) &&
+	    chains_find_release(loop, wait, &release)) {
+		/* A thread may be told to start in the way that it is later fed. */
+		if (unlikely(release.kind == RELEASE_UNSEEN))
+			follow_unseen(loop, wait, &release);
+		else if (likely(!loop->at.is_odd || !loop->at.is_starting) ||
+			 loop->at.is_open)
+			begin_cycle(loop, wait, &release);
+		return true;
+	}
+	if (wait->is_interrupted &&
+	    (!loop->has_pattern ||
+	     wait_pattern_has_call(&loop->pattern, wait))) {
+		take_signal(loop, wait);
+		return true;
+	}
+	take_inner_wait(loop, wait);
+	return false;
+}
+
+/* After an overrun the next release has come, so the loop's call does not sleep. */
+static bool take_return(struct wait_loop *loop, const struct wait *wait)
+{
+	struct release release;
+
+	if (!loop->at.is_open || loop->at.opener.is_blocked ||
+	    call_signature(&wait->call) !=
+		    call_signature(&loop->at.opener.call) ||
+	    !chains_find_pending(loop, wait->slept_ns, &release))
+		return false;
+	if (!chains_is_shared(loop))
+		release.source = NO_SOURCE;
+	loop->at.is_odd = false;
+	begin_cycle(loop, wait, &release);
+	return true;
+}
+
+bool wait_loop_take(struct wait_loop *loop, const struct wait *wait)
+{
+	switch (wait->type) {
+	case WAIT_WOKEN:
+		return take_wakeup(loop, wait);
+	case WAIT_PASSED:
+		return take_return(loop, wait);
+	case WAIT_FOUND:
+		if (!loop->at.is_starting)
+			open_unseen_cycle(loop, wait, wait->woken_ns);
+		return false;
+	default:
+		cycle_ends_stop(loop, wait);
+		return false;
+	}
+}

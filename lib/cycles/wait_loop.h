@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+/* Cuts a thread's life into cycles, at the waits that one pattern takes. */
+#ifndef CYCLES_WAIT_LOOP_H
+#define CYCLES_WAIT_LOOP_H
+
+#include "lib/cycles/habits.h"
+#include "lib/cycles/wait_pattern.h"
+
+#define NO_LOOP UINT32_MAX
+
+struct cycle_thread;
+
+/* How far a loop has come.  Its habits outlast a return to the start. */
+struct loop_position {
+	struct release release; /* of the last cycle to begin, or no_release */
+	struct wait opener; /* the wait before that cycle */
+	struct cycle cycle;
+	bool is_open;
+	bool is_odd; /* it began in an unusual way, as at a request to stop */
+	unsigned int inner_waits; /* in it */
+	unsigned int other_waits; /* those of them that could be a loop's */
+	bool has_passed_on; /* it has woken a thread since the first of those */
+	unsigned int wakeups; /* by the present run of its waker */
+	s64 left_ns; /* when it first waited as cycles do not, or NO_TIME */
+	s64 last_from_ns; /* of the last cycle to end, or NO_TIME */
+
+	/* When a signal last broke into the loop's wait, or NO_TIME. */
+	s64 signalled_ns;
+	s64 signalled_ran_ns;
+	s64 handlers_ns; /* the time of the earlier handlers in that wait */
+
+	bool is_starting; /* no cycle has counted yet */
+	s64 backlog_ns; /* the length of the last that did not, or 0 */
+};
+
+struct wait_loop {
+	struct cycle_thread *thread;
+	struct wait_pattern pattern;
+	bool has_pattern; /* until then it takes any wait that could be a loop's */
+	bool is_replaying; /* its releases have been passed on already */
+	u32 number; /* NO_LOOP while its cycles go to nobody */
+	struct loop_habits habits;
+	struct loop_position at;
+};
+
+void wait_loop_rewind(struct wait_loop *loop, bool is_starting);
+/* Returns whether @wait is the loop's own. */
+bool wait_loop_take(struct wait_loop *loop, const struct wait *wait);
+
+/* The release that the thread passes on, if it wakes another now. */
+struct release wait_loop_release(const struct wait_loop *loop);
+
+/* chains.c.  Returns false if @wait is inside the open cycle after all. */
+bool chains_find_release(struct wait_loop *loop, const struct wait *wait,
+			 struct release *release);
+/* Finds the release after the loop's last, if there has been one by @ns. */
+bool chains_find_pending(const struct wait_loop *loop, s64 ns,
+			 struct release *release);
+/* Ends a run in the midst of a backlog, and finds the release that is next. */
+void chains_catch_up(struct wait_loop *loop, const struct wait *wait,
+		     struct release *release);
+/* Whether the loop's releases are those of another thread or of a device. */
+bool chains_is_shared(const struct wait_loop *loop);
+
+/* cycle_ends.c */
+struct cycle cycle_ends_begin(const struct release *release, s64 started_ns,
+			      s16 cpu);
+/* The thread has served all that it had, and @wait is its wait for @next. */
+void cycle_ends_finish_run(struct wait_loop *loop, const struct wait *wait,
+			   const struct release *next);
+void cycle_ends_stop(struct wait_loop *loop, const struct wait *stop);
+/* Once all threads have stopped at the log's end, adds a cycle that is on its way. */
+void cycle_ends_add_pending(struct wait_loop *loop, s64 ns);
+
+#endif

@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: MIT
+#include "lib/cycles/wait_pattern.h"
+
+#include "lib/base/sorted.h"
+#include "lib/cycles/thresholds.h"
+
+static bool is_uninterruptible(const struct sleep *sleep)
+{
+	return sleep->state != STATE_SLEEPING &&
+	       sleep->state != STATE_RUNNABLE && sleep->state != STATE_IDLE;
+}
+
+/* No event names the signal that ends a process's other threads. */
+static bool was_interrupted(const struct sleep *sleep)
+{
+	if (call_is_sleep(&sleep->call))
+		return sleep->signal ||
+		       (sleep->by == BY_TASK && !sleep->context_unknown);
+	return sleep->signal && sleep->call.kind != CALL_SIGNAL_WAIT &&
+	       (sleep->by != BY_TIMER || sleep->call.kind != CALL_UNSEEN);
+}
+
+static enum wait_rank rank_of(const struct wait *wait)
+{
+	enum call_kind call = wait->call.kind;
+
+	if (wait->is_blocked)
+		return RANK_INNER;
+	if (wait->is_interrupted ||
+	    (wait->by != BY_TIMER && !call_is_sleep(&wait->call)))
+		return RANK_EVENT;
+	return call == CALL_SLEEP_FOR || (call == CALL_UNSEEN &&
+					  !wait->by_interval_timer) ?
+		       RANK_DELAY :
+		       RANK_SCHEDULE;
+}
+
+void wait_init(struct wait *wait, const struct sleep *sleep, bool shows_calls)
+{
+	/* A softirq that a task runs for its own packet is that task's doing. */
+	bool by_task = sleep->by == BY_TASK ||
+		       (sleep->by == BY_INTERRUPT && sleep->task != NO_TASK);
+	bool unseen = sleep->call.kind == CALL_UNSEEN;
+
+	*wait = (struct wait){
+		.slept_ns = sleep->from_ns,
+		.woken_ns = sleep->woken_ns,
+		.started_ns = NO_TIME,
+		.release = no_release,
+		.call = sleep->call,
+		.waker = by_task ? sleep->task : sleep->label,
+		.cpu = sleep->cpu,
+		.by = by_task ? BY_TASK : sleep->by,
+		.by_interval_timer = sleep->by_interval_timer,
+		.is_blocked = is_uninterruptible(sleep) ||
+			      call_is_lock(&sleep->call),
+		.hides_call = unseen && (sleep->state == STATE_RUNNABLE ||
+					 sleep->from_ns == NO_TIME),
+		.may_be_lock = unseen && !shows_calls,
+		.is_flagless = unseen && sleep->context_unknown &&
+			       sleep->by == BY_TASK,
+		.may_be_remote = sleep->may_be_remote,
+		.time_unknown = sleep->time_unknown,
+	};
+	wait->is_interrupted = !wait->is_blocked && was_interrupted(sleep);
+	wait->rank = rank_of(wait);
+}
+
+static bool is_same_call(const struct call *a, const struct call *b)
+{
+	return a->kind == b->kind &&
+	       (a->kind == CALL_UNSEEN || a->number == b->number);
+}
+
+bool wait_pattern_has_call(const struct wait_pattern *pattern,
+			   const struct wait *wait)
+{
+	const struct wait *like = &pattern->like;
+
+	if (like->is_blocked != wait->is_blocked)
+		return false;
+	if (like->hides_call || wait->hides_call ||
+	    (like->rank == RANK_SCHEDULE && like->by == BY_TIMER &&
+	     wait->call.kind == CALL_SLEEP_UNTIL))
+		return true;
+	if (pattern->takes_timeouts && wait->call.kind == CALL_FUTEX)
+		return true;
+	return is_same_call(&like->call, &wait->call) &&
+	       (call_signature(&like->call) == call_signature(&wait->call) ||
+		like->by == BY_TIMER || pattern->is_wide);
+}
+
+/* One interrupt's work is done now in a softirq, and now in a thread. */
+static bool has_same_origin(const struct wait *a, const struct wait *b)
+{
+	return wait_has_same_waker(a, b) ||
+	       (a->release.kind == RELEASE_INTERRUPT &&
+		b->release.kind == RELEASE_INTERRUPT &&
+		a->release.label == b->release.label);
+}
+
+/* Where the log has no call, a wait is known by what ends it. */
+static bool matches_by_waker(const struct wait_pattern *pattern,
+			     const struct wait *wait)
+{
+	const struct wait *like = &pattern->like;
+
+	if (has_same_origin(like, wait))
+		return true;
+	if (like->call.kind != wait->call.kind && wait->by != BY_UNSEEN)
+		return false;
+	if (wait->by == BY_UNSEEN || wait->is_flagless ||
+	    (like->may_be_remote && wait->may_be_remote))
+		return true;
+	/* No program sets an interval timer for a delay inside a cycle. */
+	if (wait->by == BY_TIMER)
+		return wait->rank == RANK_SCHEDULE && like->by != BY_TIMER;
+	return pattern->is_wide;
+}
+
+static bool brings_new_release(const struct wait *wait)
+{
+	return !wait->is_repeat && (wait->release.kind == RELEASE_TIMER ||
+				    wait->release.kind == RELEASE_INTERRUPT);
+}
+
+/* A program may wait on another futex in each cycle. */
+static bool matches_by_call(const struct wait_pattern *pattern,
+			    const struct wait *wait)
+{
+	const struct wait *like = &pattern->like;
+
+	if (like->by == BY_TIMER && wait->by == BY_TIMER)
+		return wait_pattern_has_call(pattern, wait);
+	if (!is_same_call(&like->call, &wait->call))
+		return false;
+	return call_signature(&like->call) == call_signature(&wait->call) ||
+	       (wait_has_same_waker(like, wait) &&
+		(pattern->is_wide || brings_new_release(wait)));
+}
+
+bool wait_pattern_matches(const struct wait_pattern *pattern,
+			  const struct wait *wait)
+{
+	const struct wait *like = &pattern->like;
+
+	if (wait->type != WAIT_WOKEN || like->is_blocked != wait->is_blocked ||
+	    like->is_interrupted != wait->is_interrupted ||
+	    (wait->is_reply && !like->is_reply))
+		return false;
+	if (like->call.kind != CALL_UNSEEN && wait->call.kind != CALL_UNSEEN)
+		return matches_by_call(pattern, wait);
+	return (like->call.kind == wait->call.kind || like->hides_call ||
+		wait->hides_call) &&
+	       matches_by_waker(pattern, wait);
+}
+
+double wait_rank_weigh(enum wait_rank rank, s64 ns)
+{
+	double weight = (double)ns;
+
+	for (unsigned int step = 0; step < rank; step++)
+		weight *= RANK_WEIGHT;
+	return weight;
+}
+
+struct wait_choice {
+	const struct wait *waits;
+	size_t count;
+	bool *has_pattern; /* by wait: a narrow pattern that recurs takes it */
+	struct wait_pattern best;
+	double best_weight;
+	size_t best_matches;
+};
+
+static int by_value(const void *a, const void *b)
+{
+	return COMPARE(*(const s64 *)a, *(const s64 *)b);
+}
+
+static bool counts_for(const struct wait_choice *choice,
+		       const struct wait_pattern *pattern, size_t at)
+{
+	const struct wait *wait = &choice->waits[at];
+
+	if (pattern->is_wide && pattern->like.call.kind != CALL_UNSEEN &&
+	    choice->has_pattern[at])
+		return false;
+	return (wait->rank == pattern->like.rank || wait->hides_call ||
+		pattern->like.call.kind != CALL_UNSEEN) &&
+	       wait_pattern_matches(pattern, wait);
+}
+
+/*
+ * A loop spends most of its sleep waiting for its next cycle.  The median stands for
+ * each wait, so that neither a delay nor a wait to be started has much weight.
+ */
+static void try_pattern(struct wait_choice *choice,
+			const struct wait_pattern *pattern)
+{
+	size_t places[LEARNING_WAITS], count = 0, sleeps = 0;
+	s64 lengths[LEARNING_WAITS] = {};
+	double weight;
+
+	for (size_t i = 0; i < choice->count; i++) {
+		if (!counts_for(choice, pattern, i))
+			continue;
+		places[count++] = i;
+		if (!choice->waits[i].hides_call)
+			lengths[sleeps++] = wait_ns(&choice->waits[i]);
+	}
+	if (count < FEWEST_CYCLES)
+		return;
+	for (size_t i = 0; !pattern->is_wide && i < count; i++)
+		choice->has_pattern[places[i]] = true;
+	qsort(lengths, sleeps, sizeof(*lengths), by_value);
+	weight = wait_rank_weigh(pattern->like.rank,
+				 lengths[(MAX(sleeps, 1) - 1) / 2] + 1) *
+		 (double)count;
+	if (pattern->is_wide && pattern->like.call.kind == CALL_UNSEEN)
+		weight -= weight / EXCEPTION_SHARE;
+	if (weight > choice->best_weight) {
+		choice->best = *pattern;
+		choice->best_weight = weight;
+		choice->best_matches = count;
+	}
+}
+
+/* A wait that tells less of itself makes a pattern only if no other takes it. */
+static bool is_vague(const struct wait *wait)
+{
+	return wait->hides_call || wait->by == BY_UNSEEN || wait->is_flagless;
+}
+
+static void try_narrow_patterns(struct wait_choice *choice, bool vague)
+{
+	for (size_t i = choice->count; i--;) {
+		const struct wait *wait = &choice->waits[i];
+
+		if (wait->type == WAIT_WOKEN && !choice->has_pattern[i] &&
+		    is_vague(wait) == vague)
+			try_pattern(choice, &(struct wait_pattern){ *wait });
+	}
+}
+
+static void try_wide_patterns(struct wait_choice *choice)
+{
+	bool tried[RANK_SCHEDULE + 1] = {};
+
+	for (size_t i = choice->count; i--;) {
+		const struct wait *wait = &choice->waits[i];
+		bool unseen = wait->call.kind == CALL_UNSEEN;
+
+		if (wait->type != WAIT_WOKEN || wait->by == BY_TIMER ||
+		    wait->is_interrupted || wait->hides_call ||
+		    (unseen ? tried[wait->rank] : choice->has_pattern[i]))
+			continue;
+		tried[wait->rank] |= unseen;
+		try_pattern(choice, &(struct wait_pattern){ *wait, true });
+	}
+}
+
+/* GStreamer waits on a futex until shortly before its time, and then sleeps. */
+static bool has_timeouts_too(const struct wait_choice *choice)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < choice->count; i++)
+		count += choice->waits[i].by == BY_TIMER &&
+			 choice->waits[i].call.kind == CALL_FUTEX;
+	return choice->best.like.call.kind == CALL_SLEEP_UNTIL &&
+	       count * EXCEPTION_SHARE > choice->best_matches;
+}
+
+/* A short log may have two of a loop's inner waits, and just one of its own. */
+static bool is_inside_schedule(const struct wait_choice *choice)
+{
+	for (size_t i = 0; i < choice->count; i++)
+		if (choice->waits[i].rank == RANK_SCHEDULE &&
+		    choice->waits[i].type == WAIT_WOKEN)
+			return choice->best.like.rank == RANK_INNER &&
+			       choice->count < LEARNING_WAITS;
+	return false;
+}
+
+double wait_pattern_choose(struct wait_pattern *pattern,
+			   const struct wait *waits, size_t count)
+{
+	bool has_pattern[LEARNING_WAITS] = {};
+	struct wait_choice choice = { waits, count, has_pattern };
+
+	try_narrow_patterns(&choice, false);
+	try_narrow_patterns(&choice, true);
+	try_wide_patterns(&choice);
+	if (!choice.best_weight || is_inside_schedule(&choice))
+		return 0;
+	*pattern = choice.best;
+	pattern->takes_timeouts = has_timeouts_too(&choice);
+	return choice.best_weight;
+}

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/why/ranking.h"
+
+#include "lib/base/sorted.h"
+
+/* Each thread that is explained costs two more passes over part of the log. */
+#define THREADS_EXPLAINED 10
+
+static int latest_first(const void *left, const void *right)
+{
+	const struct ranked *a = left, *b = right;
+
+	return COMPARE(b->is_urgent, a->is_urgent) ?:
+		       COMPARE(lateness_for_ranking(b->loop), lateness_for_ranking(a->loop)) ?:
+		       COMPARE(a->is_blamed, b->is_blamed) ?:
+		       COMPARE(loop_is_realtime(b->loop) || b->loop->info.kind == CYCLE_BY_FRAME, loop_is_realtime(a->loop) || a->loop->info.kind == CYCLE_BY_FRAME) ?:
+		       lateness_compare(b->loop, a->loop) ?:
+		       COMPARE(a->task, b->task);
+}
+
+void ranking_take_cause(struct ranked *thread,
+			const struct explanation *explanation)
+{
+	thread->explained = explanation->unusual;
+	thread->cause = explanation->cause;
+	thread->culprit = explanation->culprit;
+}
+
+static void explain_thread(struct ranked *thread, const struct cycle_scan *scan,
+			   struct explanation *explanation)
+{
+	explain_cycle(explanation, scan, thread->task,
+		      lateness_witness(thread->loop));
+	ranking_take_cause(thread, explanation);
+}
+
+/* Whether the thread was kept from running for a whole period, or for very long. */
+static bool may_be_starved(const struct loop *loop)
+{
+	const struct cycle *worst = loop->worst.at;
+	s64 waited_ns = cycle_ns(worst) - worst->ran_ns;
+
+	return loop->lateness == LATE &&
+	       !cycle_kind_is_marked(loop->info.kind) &&
+	       (waited_ns >= STARVED_NS ||
+		(loop->info.is_steady && waited_ns > loop->period_ns));
+}
+
+static bool was_kept_by_realtime(const struct explanation *explanation)
+{
+	const struct chain *chain = &explanation->chains[0];
+	const struct finding *last = &chain->links[chain->count - 1]->finding;
+
+	return reason_has(last->is.reason, TRAIT_OTHER_RAN_INSTEAD) &&
+	       prio_is_realtime(last->other_prio);
+}
+
+static void find_starved(struct ranking *ranking, const struct cycle_scan *scan)
+{
+	size_t tried = 0;
+
+	array_for_each(thread, &ranking->threads) {
+		struct explanation explanation = {};
+
+		if (thread->is_urgent || !may_be_starved(thread->loop) ||
+		    tried++ >= THREADS_EXPLAINED)
+			continue;
+		explain_thread(thread, scan, &explanation);
+		thread->is_urgent = was_kept_by_realtime(&explanation);
+		ranking->has_urgent |= thread->is_urgent;
+		explanation_free(&explanation);
+	}
+}
+
+static bool is_on_chain(const struct explanation *explanation, u32 task)
+{
+	const struct chain *chain = &explanation->chains[0];
+
+	for (size_t i = 0; i < chain->count; i++)
+		if (chain->links[i]->finding.is.task == task)
+			return true;
+	return explanation->culprit == task;
+}
+
+static bool waited_for(const struct explanation *explanation, u32 task)
+{
+	array_for_each(part, &explanation->parts.all)
+		if (part->finding.is.reason == REASON_WAKER &&
+		    part->finding.is.task == explanation->task &&
+		    part->finding.is.other == task)
+			return true;
+	return false;
+}
+
+/*
+ * With one release, the later thread is the victim, unless the earlier awaits its
+ * reply.  A thread that polls has a gap whenever a higher one is late.  A frame
+ * scheduler gives its own blame.
+ */
+static bool has_part_in(const struct explanation *suspect,
+			const struct explanation *victim)
+{
+	const struct cycle *own = &suspect->cycle, *other = &victim->cycle;
+	bool polls = suspect->loop->info.kind == CYCLE_BY_GAP;
+
+	if (polls && (victim->culprit == suspect->task ||
+		      victim->loop->info.prio < suspect->loop->info.prio))
+		return true;
+	if (own->fault || own->from_ns >= other->to_ns ||
+	    other->from_ns >= own->to_ns)
+		return false;
+	if (own->from_ns == other->from_ns && own->root == other->root)
+		return own->started_ns < other->started_ns ?
+			       !waited_for(suspect, victim->task) :
+			       waited_for(victim, suspect->task);
+	return is_on_chain(victim, suspect->task);
+}
+
+/* The victim comes before the culprit. */
+static void find_blamed(struct ranking *ranking, const struct cycle_scan *scan)
+{
+	struct explanation *all =
+		new_zeroed(struct explanation, THREADS_EXPLAINED);
+	struct ranked *threads = ranking->threads.at;
+	size_t count = MIN(ranking->threads.count, THREADS_EXPLAINED);
+
+	for (size_t i = 0; i < count; i++)
+		if (threads[i].loop->lateness == LATE)
+			explain_thread(&threads[i], scan, &all[i]);
+	for (size_t victim = 0; victim < count; victim++)
+		for (size_t i = 0; i < count; i++)
+			threads[i].is_blamed |=
+				i != victim && all[i].loop &&
+				all[victim].loop &&
+				threads[victim].is_urgent >=
+					threads[i].is_urgent &&
+				has_part_in(&all[i], &all[victim]);
+	for (size_t i = 0; i < count; i++)
+		explanation_free(&all[i]);
+	free(all);
+}
+
+void ranking_make(struct ranking *ranking, const struct cycle_scan *scan,
+		  const bool *tasks)
+{
+	const struct cycle_marks *marks = &cycle_scan_options(scan)->marks;
+
+	*ranking = (struct ranking){};
+	for (u32 task = 0; task < model_task_count(cycle_scan_model(scan));
+	     task++) {
+		const struct loop *loop = cycle_scan_loop(scan, task);
+		bool is_urgent;
+
+		if (!loop || (tasks ? !tasks[task] :
+				      cycle_scan_is_system_thread(scan, task)))
+			continue;
+		is_urgent = marks->span || marks->begin ||
+			    loop_is_realtime(loop) ||
+			    loop->info.kind == CYCLE_BY_FRAME;
+		*array_push(&ranking->threads) =
+			(struct ranked){ task, loop, is_urgent };
+		ranking->has_urgent |= is_urgent;
+	}
+	array_sort(&ranking->threads, latest_first);
+	if (!tasks && ranking->has_urgent) {
+		find_starved(ranking, scan);
+		array_sort(&ranking->threads, latest_first);
+		while (!ranking->threads.at[ranking->threads.count - 1]
+				.is_urgent)
+			ranking->threads.count--;
+	}
+	if (ranking->threads.count > 1 || cycle_scan_trigger(scan))
+		find_blamed(ranking, scan);
+	array_sort(&ranking->threads, latest_first);
+}
+
+/* A program learns of a miss at the end of that cycle, or in the next. */
+static const struct cycle *late_at_trigger(const struct cycle_scan *scan,
+					   const struct loop *loop)
+{
+	const struct cycle *found = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(loop->before_trigger); i++) {
+		const struct cycle *cycle = &loop->before_trigger[i];
+
+		if (explain_passed_limit(scan, loop->info.task, cycle))
+			return cycle;
+		if (!found && loop_measure_ns(loop, cycle) &&
+		    lateness_of_cycle(loop, cycle))
+			found = cycle;
+	}
+	return found;
+}
+
+void ranking_begin_at_trigger(struct ranking *ranking,
+			      const struct cycle_scan *scan)
+{
+	const struct scan_trigger *trigger = cycle_scan_trigger(scan);
+	struct ranked *all = ranking->threads.at, *chosen = NULL, first;
+
+	if (!trigger || trigger->task == NO_TASK)
+		return;
+	array_for_each(thread, &ranking->threads)
+		if ((!chosen || thread->task == trigger->task) &&
+		    late_at_trigger(scan, thread->loop))
+			chosen = thread;
+	if (!chosen)
+		return;
+	first = *chosen;
+	memmove(all + 1, all, (chosen - all) * sizeof(*all));
+	*all = first;
+	ranking->triggered = late_at_trigger(scan, first.loop);
+}
