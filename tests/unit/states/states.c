@@ -7,6 +7,7 @@
  *   STATES_KEEP=FILE  keeps the text of the last trace that was tried
  */
 #include "tests/unit/scratch.h"
+#include "tests/unit/seeds.h"
 #include "tests/unit/states/judge.h"
 #include "tests/unit/states/sim.h"
 
@@ -15,24 +16,6 @@
 #define SEEDS_PER_RUN 8
 /* A filter can leave so little that there is no trace to import. */
 #define FEWEST_LINES 10
-
-struct seeds {
-	u64 first;
-	u64 end;
-	u64 failed;
-};
-
-static struct seeds seeds_to_try(u64 usual_count)
-{
-	const char *seed = getenv("STATES_SEED"),
-		   *count = getenv("STATES_SEEDS");
-	u64 first = seed ? strtoull(seed, NULL, 10) : 0;
-
-	return (struct seeds){ first,
-			       first + (count ? strtoull(count, NULL, 10) :
-					seed  ? 1 :
-						usual_count) };
-}
 
 /* Each run is judged once with nothing lost, and then with losses of each sort. */
 static unsigned int degradations_of(u64 seed)
@@ -119,12 +102,6 @@ static bool try_seed(struct recording *recording, const char *test, u64 seed)
 	return passed;
 }
 
-static void check_none_failed(const struct seeds *seeds)
-{
-	cr_assert(!seeds->failed, "%" PRIu64 " of %" PRIu64 " seeds failed",
-		  seeds->failed, seeds->end - seeds->first);
-}
-
 /*
  * The importer rightly warns of many of these traces.  Only the stream is
  * replaced, so that a sanitizer can still report on descriptor 2.
@@ -138,7 +115,7 @@ TestSuite(states, .init = hide_warnings);
 
 Test(states, simulated)
 {
-	struct seeds seeds = seeds_to_try(64);
+	struct seeds seeds = seeds_to_try("STATES_SEED", "STATES_SEEDS", 64);
 	struct recording recording = {};
 
 	for (u64 seed = seeds.first; seed < seeds.end; seed++) {
@@ -151,7 +128,7 @@ Test(states, simulated)
 		seeds.failed += !try_seed(&recording, "simulated", seed);
 	}
 	recording_free(&recording);
-	check_none_failed(&seeds);
+	seeds_check_none_failed(&seeds);
 }
 
 static struct true_state truth_of_cpu(struct shown_state shown,
@@ -213,7 +190,7 @@ Test(states, recorded)
 {
 	char *path = new_string("%s/tests/unit/states/guest.txt.gz",
 				getenv("RTMON_TOP") ?: ".");
-	struct seeds seeds = seeds_to_try(16);
+	struct seeds seeds = seeds_to_try("STATES_SEED", "STATES_SEEDS", 16);
 	struct recording recording = {};
 
 	recording_read(&recording, path);
@@ -222,5 +199,5 @@ Test(states, recorded)
 		seeds.failed += !try_seed(&recording, "recorded", seed);
 	recording_free(&recording);
 	free(path);
-	check_none_failed(&seeds);
+	seeds_check_none_failed(&seeds);
 }

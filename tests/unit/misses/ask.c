@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: MIT
+#include "tests/unit/misses/ask.h"
+
+#include "tests/unit/scratch.h"
+#include "viewer/cmdline.h"
+#include "viewer/subcommands.h"
+
+/* rtview's JSON has no blanks between its tokens, so these skip none. */
+static const char *string_end(const char *at)
+{
+	for (at++; *at != '"'; at++)
+		at += *at == '\\';
+	return at;
+}
+
+/* Returns the item after the one at @at, or the bracket that closes them. */
+static const char *next_item(const char *at)
+{
+	for (int depth = 0; depth || !strchr(",]}", *at); at++) {
+		if (*at == '"')
+			at = string_end(at);
+		depth +=
+			(*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+	}
+	return at + (*at == ',');
+}
+
+#define for_each_item(item, container)                                 \
+	for (const char *item = (container) + 1; !strchr("]}", *item); \
+	     item = next_item(item))
+
+static const char *member(const char *object, const char *key)
+{
+	size_t size = strlen(key);
+
+	for_each_item(item, object)
+		if (string_end(item) == item + 1 + size &&
+		    !memcmp(item + 1, key, size))
+			return item + size + strlen("\"\":");
+	cr_assert_fail("no %s in %s", key, object);
+	return NULL;
+}
+
+static s64 number(const char *object, const char *key)
+{
+	const char *value = member(object, key);
+
+	switch (*value) {
+	case 'n':
+		return JSON_NULL;
+	case 'f':
+		return JSON_FALSE;
+	case 't':
+		return JSON_TRUE;
+	default:
+		return strtoll(value, NULL, 10);
+	}
+}
+
+static void read_answer(struct reply *reply, const char *object)
+{
+	const char *verdict = member(object, "verdict");
+
+	*array_push(&reply->answers) = (struct explained_cycle){
+		.tid = number(member(object, "thread"), "tid"),
+		.from_ns = number(object, "from_ns"),
+		.to_ns = number(object, "to_ns"),
+		.unusual = number(object, "unusual"),
+		.verdict = must(strndup(verdict + 1,
+					string_end(verdict) - verdict - 1)),
+	};
+}
+
+static void read_reply(struct reply *reply, const char *json)
+{
+	read_answer(reply, json);
+	for_each_item(object, member(json, "next_worst"))
+		read_answer(reply, object);
+	for_each_item(object, member(json, "threads"))
+		*array_push(&reply->threads) = (struct ranked_thread){
+			.tid = number(object, "tid"),
+			.cycles = number(object, "cycles"),
+			.worst_ns = number(object, "worst_ns"),
+			.missed = number(object, "missed"),
+		};
+}
+
+static int run_report(struct reply *reply, const struct cmdline *cmdline,
+		      struct error *err)
+{
+	struct input_log input = { cmdline->logs[0], cmdline->logs[0] };
+	FILE *real_stdout = stdout;
+	char *json = NULL;
+	size_t size;
+	int ret;
+
+	stdout = must(open_memstream(&json, &size));
+	ret = report_run(&input, &cmdline->request, cmdline->command->report,
+			 err);
+	fclose(stdout);
+	stdout = real_stdout;
+	if (ret >= 0)
+		read_reply(reply, json);
+	free(json);
+	return ret;
+}
+
+void ask_why(struct reply *reply, const char *path, const char *options)
+{
+	char *line = new_string("rtview why --json %s", options), *rest;
+	ARRAY(char *) words = {};
+	struct cmdline cmdline;
+	struct error err;
+
+	for (char *word = strtok_r(line, " ", &rest); word;
+	     word = strtok_r(NULL, " ", &rest))
+		*array_push(&words) = word;
+	*array_push(&words) = (char *)path;
+	*array_push(&words) = NULL;
+	*reply = (struct reply){};
+	reply->is_misuse =
+		cmdline_parse(words.count - 1, words.at, &cmdline, &err) < 0;
+	if (reply->is_misuse || run_report(reply, &cmdline, &err) < 0)
+		reply->refusal = must(strdup(err.text));
+	free(words.at);
+	free(line);
+}
+
+void ask_free(struct reply *reply)
+{
+	array_for_each(answer, &reply->answers)
+		free(answer->verdict);
+	free(reply->refusal);
+	free(reply->answers.at);
+	free(reply->threads.at);
+	*reply = (struct reply){};
+}
