@@ -165,6 +165,18 @@ static void end_sleep(struct cycle_thread *thread, s64 ns)
 	}
 }
 
+/* The thread that runs its timer may be starved in its place. */
+static s64 due_since(const struct cycle_thread *thread, s64 ready_ns)
+{
+	const struct sleep *sleep =
+		&sleeps_of(&thread->finder->sleeps, thread->task)->sleep;
+
+	return sleep->by == BY_TIMER && sleep->woken_ns == ready_ns ?
+		       MIN(MAX(sleep->due_ns + sleep->slack_ns, sleep->from_ns),
+			   ready_ns) :
+		       ready_ns;
+}
+
 static void end_ready(struct cycle_thread *thread, s64 ns, s16 cpu,
 		      enum cycle_end end)
 {
@@ -179,6 +191,7 @@ static void end_ready(struct cycle_thread *thread, s64 ns, s16 cpu,
 		forget_gaps(thread);
 		gaps->last = no_gap;
 	}
+	wait.from_ns = due_since(thread, wait.from_ns);
 	if (ns - wait.from_ns < STARVED_NS)
 		return;
 	if (gaps->starved_loop == NO_LOOP)

@@ -105,10 +105,16 @@ static s64 excess_ns(const struct loop *loop)
 
 enum lateness lateness_for_ranking(const struct loop *loop)
 {
-	return loop->lateness == CANNOT_TELL &&
-			       loop->all_cycles <= HABIT_VOTES ?
-		       NOT_LATE :
-		       loop->lateness;
+	const struct cycle *worst = loop->worst.at;
+
+	if (loop->lateness != CANNOT_TELL)
+		return loop->lateness;
+	if (loop->all_cycles <= HABIT_VOTES)
+		return NOT_LATE;
+	return worst->inferences & INFERS_WAKEUP &&
+			       lateness_of_cycle(loop, worst) ?
+		       LATE :
+		       CANNOT_TELL;
 }
 
 int lateness_compare(const struct loop *a, const struct loop *b)

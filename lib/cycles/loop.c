@@ -154,27 +154,54 @@ static void count_cycle(struct loop *loop, const struct cycle *cycle)
 		rank_cycle(loop, cycle);
 }
 
-/* If no cycle is on time, each counts from the end of the last. */
+static struct sampled_cycle sampled_from(const struct cycle *cycle, s64 from_ns)
+{
+	return (struct sampled_cycle){
+		from_ns,
+		{ [BY_RESPONSE] = cycle->to_ns - from_ns,
+		  [BY_LATENCY] = MAX(cycle->started_ns - from_ns, 0) },
+		cycle->gap_ns,
+		cycle->wakeup_ns,
+	};
+}
+
+/*
+ * An overrun is one incident, so only its worst cycle goes into the spread.  The first
+ * is left as it began, since an overloaded loop may have no other.
+ */
+static void sample_follower(struct loop *loop, const struct cycle *cycle)
+{
+	struct sampled_cycle follower = sampled_from(cycle, cycle->from_ns);
+	enum cycle_measure measure = loop->options->measure;
+	struct sampled_cycle *kept = &loop->unsampled;
+
+	if (!cycle_is_whole(cycle) || !loop->spread.count)
+		return;
+	if (follower.ns[measure] > kept->ns[measure])
+		kept->from_ns = follower.from_ns;
+	for (size_t m = 0; m < CYCLE_MEASURES; m++)
+		kept->ns[m] = MAX(kept->ns[m], follower.ns[m]);
+}
+
+/* Until a cycle is on time, each counts from the end of the last. */
 static void sample(struct loop *loop, const struct cycle *cycle)
 {
-	bool is_punctual = !cycle->behind && cycle_is_whole(cycle);
 	s64 from_ns = cycle->from_ns;
 
-	if (loop->has_punctual && !is_punctual)
-		return;
-	if (is_punctual && !loop->has_punctual)
-		spread_free(&loop->spread);
-	loop->has_punctual = is_punctual;
-	if (cycle->behind && loop->last_to_ns < cycle->to_ns)
-		from_ns = MAX(from_ns, loop->last_to_ns);
-	spread_add(
-		&loop->spread,
-		(struct sampled_cycle){
-			from_ns,
-			{ [BY_RESPONSE] = cycle->to_ns - from_ns,
-			  [BY_LATENCY] = MAX(cycle->started_ns - from_ns, 0) },
-			cycle->gap_ns,
-			cycle->wakeup_ns });
+	if (!cycle->behind && cycle_is_whole(cycle)) {
+		if (loop->has_punctual)
+			spread_add(&loop->spread, loop->unsampled);
+		else
+			spread_free(&loop->spread);
+		loop->unsampled = sampled_from(cycle, from_ns);
+		loop->has_punctual = true;
+	} else if (loop->has_punctual) {
+		sample_follower(loop, cycle);
+	} else {
+		if (cycle->behind && loop->last_to_ns < cycle->to_ns)
+			from_ns = MAX(from_ns, loop->last_to_ns);
+		spread_add(&loop->spread, sampled_from(cycle, from_ns));
+	}
 }
 
 static bool is_chosen(const struct cycle_options *options,
@@ -246,6 +273,8 @@ bool loop_finish(struct loop *loop)
 	bool may_be_alone = marks->span || marks->begin ||
 			    (kind != CYCLE_BY_WAIT && kind != CYCLE_BY_SPAN);
 
+	if (loop->has_punctual)
+		spread_add(&loop->spread, loop->unsampled);
 	if (loop->info.is_superseded || !loop->spread.count ||
 	    (!may_be_alone && loop->all_cycles < FEWEST_CYCLES))
 		return false;

@@ -84,7 +84,8 @@ struct loop {
 		before_trigger[2]; /* the last overruns or cycles, latest first */
 	struct cycle overrun; /* the worst cycle of the present overrun */
 	s64 overrun_began_ns;
-	struct spread spread; /* of the cycles that began on time, if any did */
+	struct spread spread;
+	struct sampled_cycle unsampled; /* the last, which others may follow */
 	bool has_punctual;
 	u64 all_cycles;
 	s64 last_to_ns;
@@ -147,7 +148,10 @@ static inline bool loop_is_all_doubted(const struct loop *loop)
 bool lateness_of_cycle(const struct loop *loop, const struct cycle *cycle);
 /* Sets the loop's doubt and lateness. */
 void lateness_judge(struct loop *loop, const struct model *model);
-/* A doubt about a thread that hardly loops must not come before all others. */
+/*
+ * A cycle that may have been late ranks as if it was, and a doubt about a thread that
+ * hardly loops does not come before all others.
+ */
 enum lateness lateness_for_ranking(const struct loop *loop);
 /* Returns more than 0 if the worst cycle of @a is later than that of @b. */
 int lateness_compare(const struct loop *a, const struct loop *b);

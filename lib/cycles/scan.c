@@ -263,7 +263,7 @@ bool cycle_scan_is_system_thread(const struct cycle_scan *scan, u32 task)
 	const char *name = model_task_name(scan->model, task, END_OF_TIME);
 	const struct task *known = model_task(scan->model, task);
 
-	return known->kernel ||
+	return known->kernel || !strcmp(name ?: "", "rtmond") ||
 	       (known->pid != NO_TID && known->pid == scan->recorder_pid) ||
 	       (cycle_scan_saw(scan, EV_DISPATCH) &&
 		!fnmatch("frs/[0-9]*", name ?: "", 0));

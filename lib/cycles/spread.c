@@ -155,5 +155,5 @@ s64 spread_limit_ns(struct spread *spread, enum cycle_measure measure,
 			(double)count * FALSE_ALARM_ODDS);
 	tail_ns = MIN(halvings * tail_step_ns(sorted, count, longer, measure),
 		      (double)(period_ns ?: ns));
-	return ns + MAX((s64)tail_ns, MAX(noise_ns, ns / NOISE_WORK_SHARE));
+	return ns + (s64)tail_ns + MAX(noise_ns, ns / NOISE_WORK_SHARE);
 }

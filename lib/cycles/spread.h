@@ -34,7 +34,7 @@ struct sampled_cycle spread_median(struct spread *spread,
 s64 spread_period_ns(struct spread *spread);
 /* What a wake-up takes, or for gaps an interrupt; 0 if the cycles do not show it. */
 s64 spread_wakeup_ns(struct spread *spread, enum cycle_kind kind);
-/* A cycle is unusual above this.  An excess under @noise_ns never makes it so. */
+/* A cycle is unusual above this.  It lies @noise_ns or more above its jitter. */
 s64 spread_limit_ns(struct spread *spread, enum cycle_measure measure,
 		    s64 noise_ns, s64 period_ns);
 

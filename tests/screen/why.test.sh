@@ -5,7 +5,7 @@
 test_why_goes_to_the_worst_cycle_and_the_next() {
 	view story.rtm
 	press W
-	see 'victim 101 took 32.0 ms at 0.040005 s' 'preempted +was ready behind hog 200' \
+	see 'victim 101 took 32.0 ms at 0.040000 s' 'preempted +was ready behind hog 200' \
 		'^>.victim 101' '^•.hog 200'
 	press W
 	see 'victim 101: nothing unusual'
@@ -29,7 +29,7 @@ test_why_explains_the_cycle_at_the_cursor() {
 	view story.rtm --thread victim
 	go_to 0.021
 	press w
-	see 'nothing unusual\. .* at 0\.020005 s'
+	see 'nothing unusual here\. .* at 0\.020000 s'
 	go_to 0.06
 	press w
 	see 'took 32.0 ms'

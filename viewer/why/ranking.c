@@ -6,16 +6,31 @@
 /* Each thread that is explained costs two more passes over part of the log. */
 #define THREADS_EXPLAINED 10
 
+static bool is_realtime(const struct loop *loop)
+{
+	return loop_is_realtime(loop) || loop->info.kind == CYCLE_BY_FRAME;
+}
+
+/* A busy thread's ordinary gaps are of less interest than any loop. */
+static bool has_only_gaps(const struct loop *loop)
+{
+	return loop->info.kind == CYCLE_BY_GAP && loop->lateness != LATE;
+}
+
 static int latest_first(const void *left, const void *right)
 {
 	const struct ranked *a = left, *b = right;
+	int order = COMPARE(b->is_urgent, a->is_urgent);
 
-	return COMPARE(b->is_urgent, a->is_urgent) ?:
-		       COMPARE(lateness_for_ranking(b->loop), lateness_for_ranking(a->loop)) ?:
-		       COMPARE(a->is_blamed, b->is_blamed) ?:
-		       COMPARE(loop_is_realtime(b->loop) || b->loop->info.kind == CYCLE_BY_FRAME, loop_is_realtime(a->loop) || a->loop->info.kind == CYCLE_BY_FRAME) ?:
-		       lateness_compare(b->loop, a->loop) ?:
-		       COMPARE(a->task, b->task);
+	order = order ?:
+			COMPARE(lateness_for_ranking(b->loop),
+				lateness_for_ranking(a->loop));
+	order = order ?: COMPARE(a->is_blamed, b->is_blamed);
+	order = order ?: COMPARE(is_realtime(b->loop), is_realtime(a->loop));
+	order = order ?:
+			COMPARE(has_only_gaps(a->loop), has_only_gaps(b->loop));
+	order = order ?: lateness_compare(b->loop, a->loop);
+	return order ?: COMPARE(a->task, b->task);
 }
 
 void ranking_take_cause(struct ranked *thread,
@@ -125,7 +140,7 @@ static void find_blamed(struct ranking *ranking, const struct cycle_scan *scan)
 	size_t count = MIN(ranking->threads.count, THREADS_EXPLAINED);
 
 	for (size_t i = 0; i < count; i++)
-		if (threads[i].loop->lateness == LATE)
+		if (lateness_for_ranking(threads[i].loop) == LATE)
 			explain_thread(&threads[i], scan, &all[i]);
 	for (size_t victim = 0; victim < count; victim++)
 		for (size_t i = 0; i < count; i++)
@@ -154,9 +169,7 @@ void ranking_make(struct ranking *ranking, const struct cycle_scan *scan,
 		if (!loop || (tasks ? !tasks[task] :
 				      cycle_scan_is_system_thread(scan, task)))
 			continue;
-		is_urgent = marks->span || marks->begin ||
-			    loop_is_realtime(loop) ||
-			    loop->info.kind == CYCLE_BY_FRAME;
+		is_urgent = marks->span || marks->begin || is_realtime(loop);
 		*array_push(&ranking->threads) =
 			(struct ranked){ task, loop, is_urgent };
 		ranking->has_urgent |= is_urgent;
