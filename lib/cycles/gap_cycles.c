@@ -110,7 +110,7 @@ static bool goes_on(const struct thread_gaps *gaps, const struct change *change)
 	    activity_is_asleep(change->activity))
 		return false;
 	ns = change->ns - gaps->last.to_ns;
-	return ns < INTERRUPT_TAIL_NS &&
+	return ns < KERNEL_PATH_NS &&
 	       (change->activity == ACT_READY || ns < gaps->piece_ns);
 }
 

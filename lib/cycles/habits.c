@@ -2,7 +2,7 @@
 #include "lib/cycles/habits.h"
 
 /* A firm habit outlasts a few exceptions, and then gives way to a new one. */
-#define MOST_VOTES (3 * HABIT_VOTES)
+#define MOST_VOTES (HABIT_VOTES * HABIT_VOTES)
 
 void habit_vote(struct habit *habit, s64 value)
 {

@@ -8,7 +8,8 @@
 #include "lib/base/base.h"
 #include "lib/cycles/thresholds.h"
 
-#define RECENT_RUNS 4
+/* These hold a habit and one exception. */
+#define RECENT_RUNS (HABIT_VOTES + 1)
 
 /* The value that most of the recent ones have, by the Boyer-Moore vote. */
 struct habit {

@@ -245,7 +245,7 @@ static void find_limits(struct loop *loop)
 				      median.from_ns + median.ns[BY_LATENCY],
 				      median.from_ns + median.ns[BY_RESPONSE] };
 	loop->period_ns = spread_period_ns(spread);
-	noise_ns = loop->period_ns / NOISE_PERIOD_SHARE;
+	noise_ns = loop->period_ns / ON_PERIOD_SHARE;
 	if (wakeup_ns > 0 && wakeup_ns < noise_ns / NOISE_WAKEUPS)
 		noise_ns = wakeup_ns * NOISE_WAKEUPS;
 	for (enum cycle_measure m = 0; m < CYCLE_MEASURES; m++)

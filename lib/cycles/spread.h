@@ -4,8 +4,10 @@
 #define CYCLES_SPREAD_H
 
 #include "lib/cycles/cycle.h"
+#include "lib/cycles/thresholds.h"
 
-#define SPREAD_SEGMENTS 8
+/* What happens in more than half of these is not rare. */
+#define SPREAD_SEGMENTS (2 * RARE_CYCLES)
 
 enum cycle_measure { BY_RESPONSE, BY_LATENCY, CYCLE_MEASURES };
 

@@ -2,7 +2,8 @@
 /*
  * Every number by which cycles are found, judged and explained.  A share of N
  * means one part in N.  `make test-thresholds` changes each number tenfold, and
- * checks that a test then fails.
+ * checks that a test then fails.  Halves, which mean "most" or "nearest", and limits
+ * on memory, work and the screen stand where they are used.
  */
 #ifndef CYCLES_THRESHOLDS_H
 #define CYCLES_THRESHOLDS_H
@@ -37,8 +38,11 @@
 #define ON_PERIOD_SHARE 16
 /* What is further from its time than this share of a period is not jitter. */
 #define OFF_PERIOD_SHARE 4
-/* The way out of an interrupt takes less than this, even on a slow machine. */
-#define INTERRUPT_TAIL_NS (100 * NSEC_PER_USEC)
+/*
+ * The kernel's way into or out of an interrupt, a fault or a switch takes less than
+ * this, even on a slow machine.
+ */
+#define KERNEL_PATH_NS (100 * NSEC_PER_USEC)
 
 /*
  * Judging cycles.
@@ -52,10 +56,9 @@
 #define FALSE_ALARM_ODDS 100
 /*
  * A tick or a cold cache costs a few times what a wake-up does, on any machine.  An
- * excess under this many wake-ups is noise, unless it is this share of the period.
+ * excess under this many wake-ups is noise, unless it is more than jitter is of the period.
  */
 #define NOISE_WAKEUPS 10
-#define NOISE_PERIOD_SHARE 16
 /* Caches make the same work take this share longer, from time to time. */
 #define NOISE_WORK_SHARE 16
 /* The fair scheduler keeps no thread waiting so long, but real-time ones can. */
@@ -65,5 +68,27 @@
  * around it, which on a busy CPU is a tick at most.
  */
 #define UNSEEN_ERROR_NS (10 * NSEC_PER_MSEC)
+
+/*
+ * Explaining a cycle.
+ */
+
+/* A verdict has room for two causes.  The second must make more than this share. */
+#define SECOND_CAUSE_SHARE 5
+/* To mend less than this share of a time would hardly change it. */
+#define NEGLIGIBLE_SHARE 10
+/* Inner parts under this share of the whole are joined, so that a table fits a screen. */
+#define DETAIL_SHARE 25
+/* A minor fault costs about this at most.  It stands in where no event ends one. */
+#define ASSUMED_FAULT_NS (50 * NSEC_PER_USEC)
+/*
+ * No idle state takes so long to leave.  A CPU that idles for so long with a task
+ * ready, and again after an interrupt, is being kept idle.
+ */
+#define KEPT_IDLE_NS NSEC_PER_MSEC
+/* One throttling is shorter than this, with the kernel's default settings. */
+#define LOOK_BACK_NS (100 * NSEC_PER_MSEC)
+/* NTP changes a clock's rate by half of this share at most. */
+#define CLOCK_DRIFT_SHARE 1000
 
 #endif

@@ -78,7 +78,7 @@ static struct timer_expiry *timer_behind(struct waking_cpu *cpu,
 		return NULL;
 	if (!is_traced &&
 	    (waking->by == NESTING_TASK ||
-	     event->record.ns > expiry->fired_ns + INTERRUPT_TAIL_NS))
+	     event->record.ns > expiry->fired_ns + KERNEL_PATH_NS))
 		return NULL;
 	return expiry;
 }
@@ -182,7 +182,7 @@ void wakers_identify(struct sleeps *sleeps, struct waking_cpu *cpu,
 	 * interrupted task.  A user's thread is woken by an unrecorded interrupt.
 	 */
 	if (cpu->left != NO_LABEL && event->label == NO_LABEL &&
-	    event->record.ns <= cpu->left_ns + INTERRUPT_TAIL_NS &&
+	    event->record.ns <= cpu->left_ns + KERNEL_PATH_NS &&
 	    ((event->nesting &&
 	      model_task(sleeps->model, event->other)->kernel) ||
 	     task_serves_interrupts(sleeps->model, event->other))) {
@@ -229,8 +229,7 @@ void wakers_interrupt(struct waking_cpu *cpu, const struct event *event)
 		if (!softirq || !cpu->task_raised)
 			cpu->interrupt_end_ns = ns;
 	} else if (softirq) {
-		cpu->task_raised = ns >
-				   cpu->interrupt_end_ns + INTERRUPT_TAIL_NS;
+		cpu->task_raised = ns > cpu->interrupt_end_ns + KERNEL_PATH_NS;
 	} else {
 		cpu->last_hard = (struct hard_interrupt){ ns, event->label };
 		if (!cpu->in_softirq)

@@ -2,13 +2,6 @@
 /* Picks the parts that made the difference, and follows them to a culprit. */
 #include "viewer/why/causes.h"
 
-/* A second cause, or the rest of a sum, is told if it made more than this share. */
-#define SECOND_CAUSE_SHARE 5
-/* In an interval that is no cycle, the thread's own sleep counts for less. */
-#define SLEEP_DISCOUNT 8
-/* Running that is cut into pieces this short is the overhead of what cuts it. */
-#define STORM_GAP_NS (100 * NSEC_PER_USEC)
-
 struct culprit_share {
 	const struct part *cause;
 	s64 ns;
@@ -34,8 +27,8 @@ static s64 weigh(const struct explanation *explanation, const struct part *part,
 	if (explanation->by_excess)
 		ns -= parts_like(&explanation->usual, part);
 	else if (!explanation->is_cycle)
-		ns -= part_own_sleep_ns(parts, part) / SLEEP_DISCOUNT *
-		      (SLEEP_DISCOUNT - 1);
+		ns -= part_own_sleep_ns(parts, part) / NEGLIGIBLE_SHARE *
+		      (NEGLIGIBLE_SHARE - 1);
 	return MAX(ns, 0);
 }
 
@@ -171,11 +164,12 @@ static bool inflates_running(const struct explanation *explanation,
 {
 	const struct part *chief = part_child(&explanation->parts, cause, 0);
 	s64 running_ns = weigh(explanation, running, NULL);
+	s64 cause_ns = weigh(explanation, cause, NULL);
 
 	return running->finding.is.cause == CAUSE_RUNNING &&
 	       reason_has(chief->finding.is.reason, TRAIT_INFLATES_RUNNING) &&
-	       weigh(explanation, cause, NULL) > running_ns / 3 &&
-	       running_ns / (s64)chief->count < STORM_GAP_NS;
+	       cause_ns > (cause_ns + running_ns) / EXCEPTION_SHARE &&
+	       running_ns / (s64)chief->count < KERNEL_PATH_NS;
 }
 
 void causes_choose(struct explanation *explanation)

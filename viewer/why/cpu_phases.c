@@ -216,7 +216,7 @@ void cpu_phases_take_bare_timer(struct state_history *history,
 	s64 ns = event->record.ns, from_ns = cpu->timer_ns;
 
 	cpu->timer_ns = ns;
-	if (outside.from_ns > from_ns || ns - from_ns > INTERRUPT_TAIL_NS) {
+	if (outside.from_ns > from_ns || ns - from_ns > KERNEL_PATH_NS) {
 		cpu->timers_began_ns = ns;
 		return;
 	}

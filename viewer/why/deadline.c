@@ -5,8 +5,6 @@
 
 /* The module's limit for due_ns, which also keeps sums of these from overflowing. */
 #define LONGEST_NS (1LL << 47)
-/* NTP lets a refill come early by under one part in so many of a period. */
-#define CLOCK_DRIFT 1000
 
 static bool is_valid(const struct rec_deadline *record)
 {
@@ -32,7 +30,8 @@ static struct interval throttled_time(const struct rec_deadline *record, s64 ns)
 		return (struct interval){ ns, ns };
 	if (!record->yielded)
 		return (struct interval){ ns, ns + wait };
-	repaid = MAX(wait - period / CLOCK_DRIFT - 1, 0) / period * period;
+	repaid =
+		MAX(wait - period / CLOCK_DRIFT_SHARE - 1, 0) / period * period;
 	return (struct interval){ ns + wait - repaid, ns + wait };
 }
 

@@ -5,11 +5,6 @@
 #include "lib/cycles/doubts.h"
 #include "viewer/why/causes.h"
 
-/* A late cycle that is within this share of the median is late as they all are. */
-#define LATE_GROWTH_SHARE 4
-/* A timely cycle is explained by what grew, unless that is within this share: jitter. */
-#define TIMELY_GROWTH_SHARE 20
-
 static void attribute_interval(const struct cycle_scan *scan, u32 task,
 			       struct interval time, struct parts *parts)
 {
@@ -34,7 +29,7 @@ static bool is_comparable(const struct explanation *explanation)
 	       interval_ns(explanation->time) >=
 		       explanation_usual_ns(explanation) &&
 	       part_own_sleep_ns(parts, parts->all.at) <
-		       interval_ns(explanation->time) / 10;
+		       interval_ns(explanation->time) / NEGLIGIBLE_SHARE;
 }
 
 /* A clock that stepped back in one place may have jumped ahead in any other. */
@@ -54,13 +49,14 @@ static const struct anomaly *find_doubt(const struct explanation *explanation)
 	return doubt_between(options, loop, options->from_ns, options->to_ns);
 }
 
+/* A late cycle that is near the median is late as they all are. */
 static bool has_grown(const struct explanation *explanation)
 {
 	s64 usual_ns = explanation_usual_ns(explanation);
 
 	return interval_ns(explanation->time) - usual_ns >=
-	       usual_ns / (explanation->unusual ? LATE_GROWTH_SHARE :
-						  TIMELY_GROWTH_SHARE);
+	       usual_ns / (explanation->unusual ? EXCEPTION_SHARE :
+						  NOISE_WORK_SHARE);
 }
 
 static void explain(struct explanation *explanation,

@@ -18,8 +18,6 @@
 
 #define NO_INDEX UINT32_MAX
 #define NO_CODE UINT64_MAX
-/* Long enough to see throttling begin, with the kernel's default settings. */
-#define LOOK_BACK_NS (100 * NSEC_PER_MSEC)
 
 enum stall {
 	STALL_FAULT = 1,

@@ -8,8 +8,6 @@
 
 /* The most findings that one task adds to a path. */
 #define FINDINGS_PER_TASK 4
-/* What a fault is taken to cost, in a log that does not say when they end. */
-#define ASSUMED_FAULT_NS (50 * NSEC_PER_USEC)
 
 void attribute_to_waker(struct attribution *attr, u32 task,
 			struct interval piece)

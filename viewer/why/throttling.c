@@ -3,10 +3,9 @@
 #include "lib/log/scheduler_facts.h"
 #include "viewer/why/attribution.h"
 
-/* A CPU that is still idle after so long, and an interrupt, is being kept idle. */
-#define KEPT_IDLE_NS (5 * NSEC_PER_MSEC)
-#define KEPT_IDLE_PHASES 64
-/* The budget's users are sought in so long a time, if its period is unknown. */
+/* This bounds the work, since each phase of a wait starts a search. */
+#define MAX_PHASES_SEARCHED 64
+/* The kernel's default, for a log that does not give the budget's period. */
 #define DEFAULT_PERIOD_NS NSEC_PER_SEC
 
 static const struct log_fact *facts_of(const struct attribution *attr)
@@ -49,14 +48,14 @@ static bool stays_idle(const struct attribution *attr,
 
 	for (int i = 0;
 	     state_history_has(attr->history, &cpu->phases, cpu_phase + 1) &&
-	     i < KEPT_IDLE_PHASES;
+	     i < MAX_PHASES_SEARCHED;
 	     cpu_phase++, i++) {
 		if (cpu_phase->activity != ACT_IDLE &&
 		    cpu_phase->activity != ACT_INTERRUPT)
 			return false;
 		if (cpu_phase->activity == ACT_IDLE &&
 		    cpu_phase->from_ns > phase->from_ns + KEPT_IDLE_NS &&
-		    cpu_phase[1].from_ns > cpu_phase->from_ns + NSEC_PER_MSEC)
+		    cpu_phase[1].from_ns > cpu_phase->from_ns + KEPT_IDLE_NS)
 			return true;
 	}
 	return false;

@@ -3,9 +3,6 @@
 #include "viewer/text/why/phrase.h"
 #include "viewer/why/causes.h"
 
-/* Less than this share of the difference is nothing to blame. */
-#define NEGLIGIBLE_SHARE 10
-
 struct wording {
 	bool second; /* a second cause is told too */
 	enum brevity brevity;

@@ -3,9 +3,6 @@
 #include "viewer/text/omissions.h"
 #include "viewer/text/why/phrase.h"
 
-/* A delay in the kernel's own paths that is worth a remark. */
-#define SLOW_KERNEL_NS (200 * NSEC_PER_USEC)
-
 static bool add_cause(const struct phrase *phrase)
 {
 	text_add(phrase->text, cause_phrase(phrase->finding->is.cause));
@@ -198,7 +195,7 @@ static bool if_no_fault_ends(const struct phrase *phrase)
 
 static bool if_slow(const struct phrase *phrase)
 {
-	return interval_ns(phrase->part->longest) > SLOW_KERNEL_NS;
+	return interval_ns(phrase->part->longest) > KERNEL_PATH_NS;
 }
 
 static bool if_spun(const struct phrase *phrase)

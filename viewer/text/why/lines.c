@@ -3,8 +3,6 @@
 #include "viewer/text/why/phrase.h"
 #include "viewer/why/causes.h"
 
-/* Inner parts that are under one in this many of the whole share a line. */
-#define DETAIL_SHARE 25
 /* With its titles, its sums and the verdict, such a table fits a screen of 24. */
 #define MOST_LINES 18
 #define DIGITS 1000
@@ -61,7 +59,7 @@ static bool says_it_all(const struct parts *parts, const struct part *part)
 	child = part_child(parts, part, 0);
 	if (child->finding.is.reason == REASON_CALL)
 		return child->finding.is.id == UNKNOWN_32 &&
-		       child->ns >= part->ns - part->ns / 10;
+		       child->ns >= part->ns - part->ns / NEGLIGIBLE_SHARE;
 	return part->children.count == 1 &&
 	       child->finding.is.reason == REASON_RUNNING &&
 	       child->finding.is.task == part->finding.is.task &&

@@ -5,7 +5,6 @@
 #include "lib/base/sorted.h"
 
 #define PLACES_NAMED 3
-#define LEAST_PERCENT 10
 
 struct function_count {
 	struct location location;
@@ -123,9 +122,7 @@ bool phrase_places(const struct phrase *phrase)
 	array_for_each(place, &part->places)
 		total += place->count;
 	for (size_t i = 0; total && i < MIN(count, PLACES_NAMED); i++) {
-		u64 percent = 100 * functions[i].count / total;
-
-		if (i && percent < LEAST_PERCENT)
+		if (i && functions[i].count * NEGLIGIBLE_SHARE < total)
 			break;
 		text_add(text, i ? " and " : "");
 		text_function(text, &functions[i].location);
