@@ -28,6 +28,9 @@ $(GUEST_BIN)/frames: $(call objects,$(wildcard tests/guest/programs/frames/*.c))
 		$(BUILD)/lib/libfrs.so $(BUILD)/lib/librtmon.so
 	$(link) -L$(BUILD)/lib -lfrs -lrtmon
 
+$(GUEST_BIN)/scoreboard: $(call objects,$(wildcard tests/guest/programs/scoreboard/*.c))
+	$(link) -pthread
+
 $(addprefix $(GUEST_BIN)/frames-,misuse signals storm): $(GUEST_BIN)/%: \
 		$(BUILD)/obj/tests/guest/programs/%.o $(BUILD)/lib/libfrs.a
 	$(link) -static
@@ -38,7 +41,7 @@ $(GUEST_BIN)/frames-cxx: tests/guest/programs/frames-cxx.cc include/sys/frs.h $(
 $(GUEST_BIN)/simulator: $(BUILD)/examples/simulator
 	$(call quiet,CP) cp $< $@
 
-GUEST_PROGRAMS += $(addprefix $(GUEST_BIN)/,frames frames-cxx simulator)
+GUEST_PROGRAMS += $(addprefix $(GUEST_BIN)/,frames frames-cxx scoreboard simulator)
 GUEST_PROGRAMS += $(addprefix $(GUEST_BIN)/,split-no-frames spin-i386 plugin-pump.so plugin-valve.so)
 
 ifeq ($(findstring x86_64,$(shell $(CC) -dumpmachine)),)

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Usage: scoreboard KIND PERIOD WORK [TRAIT|FAULT]...
+ * Runs a thread named "loop", and then prints the release, start and end of each of
+ * its cycles by its own clock.  Times are given in microseconds.  KIND is "poller", or
+ * is in timers.c or channels.c.  faults.c has the faults.  The traits are:
+ *
+ *   normal    the thread has no real-time priority
+ *   main      it is the main thread, so it also sets the program up and prints
+ *   startup   it first spends a long time in other sleeps and work, as a normal thread
+ *   tenth     every tenth cycle has four times the work
+ *   jitter    each cycle has from one to three times the work
+ *   request   in each cycle it sends a request to a server, and waits for the reply
+ */
+#include <poll.h>
+#include <sys/mman.h>
+
+#include "scoreboard.h"
+
+/* A multiple of the tick's period, whatever the kernel's HZ. */
+#define TICKS (20 * MILLISECOND)
+
+long long period, work, first_release;
+_Atomic long long next_release;
+
+static bool normal, in_main, startup, tenth, jitter, request;
+static const struct loop_kind *kind;
+static struct {
+	long long release, start, end;
+} cycles[10 * CYCLES];
+static size_t cycle_count;
+
+void record_cycle(long long release, long long start, long long end)
+{
+	if (cycle_count == COUNT_OF(cycles))
+		errx(1, "too many cycles");
+	cycles[cycle_count++] = (typeof(cycles[0])){ release, start, end };
+}
+
+static void print_cycles(void)
+{
+	printf("{\"cycles\": [");
+	for (size_t i = 0; i < cycle_count; i++)
+		printf("%s\n[%lld, %lld, %lld]", i ? "," : "", cycles[i].release, cycles[i].start,
+		       cycles[i].end);
+	printf("]}\n");
+}
+
+static long long work_of(int cycle)
+{
+	if (tenth && cycle % 10 == 9)
+		return 4 * work;
+	return jitter ? work + random() % (2 * work) : work;
+}
+
+static void run_cycle(int cycle)
+{
+	long long release = kind->wait(cycle);
+	long long start = now();
+	long long half = work_of(cycle) / 2;
+
+	compute(half);
+	faults_inject(STAGE_LOOP, cycle);
+	if (request)
+		channels_call_server();
+	compute(half);
+	record_cycle(release, start, now());
+}
+
+/* It has more sleeps than the loop will, and far longer work. */
+static void start_slowly(void)
+{
+	for (int i = 0; i < CYCLES + 100; i++) {
+		compute(i % 100 == 50 ? 5 * MILLISECOND : 10 * MICROSECOND);
+		if (i % 10)
+			sleep_for(2 * MILLISECOND);
+		else
+			poll(NULL, 0, 7);
+	}
+}
+
+static void *run_loop(void *unused)
+{
+	become("loop", 0);
+	if (startup)
+		start_slowly();
+	/* The tick falls into the work of some cycles, and into the same ones in each run. */
+	first_release = (now() / TICKS + 2) * TICKS - 25 * MICROSECOND;
+	faults_start();
+	if (request)
+		channels_start_server();
+	if (!kind) {
+		poller_run();
+		return NULL;
+	}
+	if (!normal)
+		fifo(LOOP_PRIORITY);
+	if (kind->prepare)
+		kind->prepare();
+	for (int cycle = 0; cycle < CYCLES; cycle++)
+		run_cycle(cycle);
+	return NULL;
+}
+
+static const struct loop_kind *find_kind(const char *name)
+{
+	const struct loop_kind *const tables[] = { timer_loops, channel_loops };
+
+	for (size_t i = 0; i < COUNT_OF(tables); i++)
+		for (const struct loop_kind *entry = tables[i]; entry->name; entry++)
+			if (!strcmp(entry->name, name))
+				return entry;
+	errx(2, "there is no kind of loop '%s'", name);
+}
+
+static bool set_trait(const char *name)
+{
+	static const struct {
+		const char *name;
+		bool *flag;
+	} traits[] = {
+		{ "normal", &normal }, { "main", &in_main },  { "startup", &startup },
+		{ "tenth", &tenth },   { "jitter", &jitter }, { "request", &request },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(traits); i++)
+		if (!strcmp(traits[i].name, name))
+			return *traits[i].flag = true;
+	return false;
+}
+
+/* Stacks of the default size would take long to lock. */
+static void lock_memory(void)
+{
+	pthread_attr_t attributes;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, 1 << 17);
+	pthread_setattr_default_np(&attributes);
+	MUST(mlockall(MCL_CURRENT | MCL_FUTURE));
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 4)
+		errx(2, "usage: scoreboard KIND PERIOD WORK [TRAIT|FAULT]...");
+	if (strcmp(argv[1], "poller") != 0)
+		kind = find_kind(argv[1]);
+	period = atoi(argv[2]) * MICROSECOND;
+	work = atoi(argv[3]) * MICROSECOND;
+	for (int i = 4; i < argc; i++)
+		if (!set_trait(argv[i]))
+			faults_add(argv[i]);
+
+	lock_memory();
+	if (in_main)
+		run_loop(NULL);
+	else
+		pthread_join(spawn(run_loop, NULL), NULL);
+	print_cycles();
+	return 0;
+}

@@ -1,0 +1,105 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash disable=SC2154 # run sets suite and kernel
+# The scoreboard: the first answer of rtview why must equal a workload's own clock.
+#
+# A scenario is one line of a table, and becomes one check.  Its columns are:
+#
+#   name      of the check, and of its files
+#   deadline  in microseconds
+#   cause     the verdict's, or A/B for A on other kernels and B on PREEMPT_RT.  It is "-"
+#             if several would be true, and "healthy" for a control.
+#   culprit   the thread to blame, or "-"
+#   asked     "both" if why must also find the thread when it is not named, or "named"
+#   workload  the arguments of the program scoreboard, which its main.c explains
+
+declare -gA rows=()
+scenario_names=()
+
+# Only QEMU's newer PC gives its HPET an interrupt line that a program can use.
+machine='-i -c 1'
+[[ ${kernel:-} == *-arm64 ]] || machine+=' -q "-machine q35"'
+
+# Reads a table from standard input.
+scenarios() {
+	local name row
+
+	while read -r name row; do
+		[[ $name != '#' ]] || continue
+		rows[$name]=$row
+		scenario_names+=("$name")
+		eval "check_${name//-/_}() { score_scenario $name; }"
+	done
+}
+
+# Without this feature, only the tick enforces a SCHED_DEADLINE runtime.
+# with_hrtick COMMAND...
+with_hrtick() {
+	local features=/sys/kernel/debug/sched/features feature=HRTICK_DL
+
+	# Linux 5.10 has it elsewhere, and under another name.
+	[[ -e $features ]] || features=/sys/kernel/debug/sched_features feature=HRTICK
+	if grep -qw $feature $features; then
+		"$@"
+	else
+		echo $feature > $features
+		"$@"
+		echo NO_$feature > $features
+	fi
+}
+
+record_scenarios() {
+	local name words
+
+	for name in "${scenario_names[@]}"; do
+		read -ra words <<< "${rows[$name]}"
+		[[ ${words[4]} != hpet ]] || is_x86 || continue
+		record "$name" -q -- scoreboard "${words[@]:4}"
+	done
+}
+
+# ask NAME OPTIONS...: keeps in NAME.answers what why says with each string of options.
+ask() {
+	local form
+
+	for form in "${@:2}"; do
+		# shellcheck disable=SC2086 # a form is several words
+		rtview why --json "$1.rtm" $form || echo '{"verdict": "rtview failed"}'
+		echo "{\"form\": \"$form\"}"
+	done > "$1.answers"
+}
+
+# judge NAME PROGRAM [JQ-OPTION...]: fails with the lines that PROGRAM makes of the answers.
+# It may use scoreboard.jq, $fact from NAME.facts, and $log_start.
+judge() {
+	local lines start
+
+	start=$(rtview stats --json "$1.rtm" | jq -r .start_monotonic_ns)
+	lines=$(jq -rs --slurpfile facts "$1.facts" --argjson log_start "$start" "${@:3}" \
+		"$(< "$suite/scoreboard.jq") (\$facts | add) as \$fact | answers | $2" "$1.answers")
+	[[ ! $lines ]] || fail "$lines"
+}
+
+# score NAME THREAD DEADLINE CAUSE CULPRIT ASKED [JQ-OPTION...]: for a workload that has
+# left each of its cycles in NAME.facts.
+score() {
+	local named="--thread $2" deadline="--deadline $3us" cause=${4%/*} forms
+
+	[[ $kernel != *-rt* ]] || cause=${4#*/}
+	forms=("$named" "$named $deadline" "$named --latency" "$named --latency $deadline")
+	[[ $6 == named ]] || forms=('' "$deadline" "${forms[@]}")
+	ask "$1" "${forms[@]}"
+	# shellcheck disable=SC2016 # jq's variables
+	judge "$1" '{$thread, $deadline, $cause, $culprit} as $row
+		| ($fact.cycles | own_cycles($log_start)) as $cycles
+		| ($cycles | wrong_scenario($row) | "the scenario is at fault: \(.)"),
+		  report($row + ($cycles | own_figures($deadline)); wrong_answer($cycles; $row))' \
+		--arg thread "$2" --argjson deadline "${3}000" --arg cause "$cause" --arg culprit "$5" "${@:7}"
+}
+
+score_scenario() {
+	local words
+
+	read -ra words <<< "${rows[$1]}"
+	[[ ${words[4]} != hpet ]] || x86_only "an HPET"
+	score "$1" loop "${words[@]::4}"
+}
