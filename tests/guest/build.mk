@@ -38,6 +38,9 @@ $(addprefix $(GUEST_BIN)/frames-,misuse signals storm): $(GUEST_BIN)/%: \
 $(GUEST_BIN)/frames-cxx: tests/guest/programs/frames-cxx.cc include/sys/frs.h $(BUILD)/lib/libfrs.so
 	$(call quiet,CXX) $(CXX) -Iinclude -Wall -Wextra -Wpedantic -Werror -o $@ $< -L$(BUILD)/lib -lfrs
 
+$(GUEST_BIN)/jack-client: $(BUILD)/obj/tests/guest/programs/jack/client.o
+	$(link) -ljack
+
 $(GUEST_BIN)/simulator: $(BUILD)/examples/simulator
 	$(call quiet,CP) cp $< $@
 
@@ -46,6 +49,8 @@ GUEST_PROGRAMS += $(addprefix $(GUEST_BIN)/,split-no-frames spin-i386 plugin-pum
 
 ifeq ($(findstring x86_64,$(shell $(CC) -dumpmachine)),)
 GUEST_PROGRAMS := $(filter-out %/i386-calls %/spin-i386,$(GUEST_PROGRAMS))
+else ifeq ($(shell pkg-config --exists jack && echo yes),yes)
+GUEST_PROGRAMS += $(GUEST_BIN)/jack-client
 endif
 
 .PHONY: guest-programs arm64-programs setup test-guest test-full
@@ -69,7 +74,7 @@ arm64-programs:
 # alone, since a recorder that is starved takes more memory.
 FULL_KERNELS ?= 5.10 6.1 6.1-rt 6.12 6.12-rt 7.3 6.12-rt-arm64
 test-full: test-syscall-tables
-	@scripts/install-packages build guest test kernels
+	@scripts/install-packages build guest test kernels media
 	@$(MAKE) --no-print-directory -j$$(nproc) all $(if $(filter %-arm64,$(FULL_KERNELS)),arm64-programs)
 	@$(if $(ONLY),,$(MAKE) --no-print-directory test-soak)
 	@$(MAKE) --no-print-directory run-suites SUITES=guest KERNELS='$(FULL_KERNELS)' GUEST_OPTIONS=-f

@@ -19,7 +19,7 @@ def own_figures($deadline):
 def answers: [range(0; length; 2) as $at | .[$at] + .[$at + 1]];
 
 def answer_figures:
-	{thread: .thread.comm, unusual, cause, culprit: .culprit.comm}
+	{thread: .thread.comm, unusual, cause, culprit: .culprit.comm, from_ns, to_ns}
 	+ (.threads[0] // {} | {cycles, worst_ns, worst_at_ns, missed});
 
 # Each of these takes an answer, and names what is wrong with it.
@@ -47,10 +47,17 @@ def wrong_worst($cycles; measure):
 def wrong_answer($cycles; $row):
 	($cycles | own_figures($row.deadline)) as $own
 	| wrong_thread($row.thread), wrong_length,
-	  need("cycles"; .threads[0].cycles == $own.cycles),
+	  need("cycles"; .threads[0].cycles == $own.cycles + $row.untimed),
 	  (select(.form | test("--deadline")) | need("missed"; .threads[0].missed == $own.missed)),
 	  if .form | test("--latency") then wrong_worst($cycles; .latency)
 	  else wrong_worst($cycles; .response), wrong_verdict($row.cause; $row.culprit) end;
+
+# For a program with no record of its cycles: the cycle must end soon after a burst, and
+# have been released in the burst's first $period, or shortly before it.
+def wrong_place($bursts; $log_start; $period):
+	. as $answer | need("from_ns or to_ns"; .from_ns and any($bursts[] | map(. - $log_start);
+		($answer.from_ns - .[0] | . > -100000 and . < $period)
+		and ($answer.to_ns - .[1] | . > -tolerance and . < 100000)));
 
 # A scenario proves nothing if its fault did not happen, or if rounding decides its misses.
 def wrong_scenario($row):

@@ -59,11 +59,11 @@ record_scenarios() {
 
 # ask NAME OPTIONS...: keeps in NAME.answers what why says with each string of options.
 ask() {
-	local form
+	local form words
 
 	for form in "${@:2}"; do
-		# shellcheck disable=SC2086 # a form is several words
-		rtview why --json "$1.rtm" $form || echo '{"verdict": "rtview failed"}'
+		read -ra words <<< "$form"
+		rtview why --json "$1.rtm" "${words[@]}" || echo '{"verdict": "rtview failed"}'
 		echo "{\"form\": \"$form\"}"
 	done > "$1.answers"
 }
@@ -80,7 +80,7 @@ judge() {
 }
 
 # score NAME THREAD DEADLINE CAUSE CULPRIT ASKED [JQ-OPTION...]: for a workload that has
-# left each of its cycles in NAME.facts.
+# left its cycles in NAME.facts, with the number of any `untimed` ones.
 score() {
 	local named="--thread $2" deadline="--deadline $3us" cause=${4%/*} forms
 
@@ -89,7 +89,7 @@ score() {
 	[[ $6 == named ]] || forms=('' "$deadline" "${forms[@]}")
 	ask "$1" "${forms[@]}"
 	# shellcheck disable=SC2016 # jq's variables
-	judge "$1" '{$thread, $deadline, $cause, $culprit} as $row
+	judge "$1" '{$thread, $deadline, $cause, $culprit, untimed: ($fact.untimed // 0)} as $row
 		| ($fact.cycles | own_cycles($log_start)) as $cycles
 		| ($cycles | wrong_scenario($row) | "the scenario is at fault: \(.)"),
 		  report($row + ($cycles | own_figures($deadline)); wrong_answer($cycles; $row))' \
@@ -102,4 +102,17 @@ score_scenario() {
 	read -ra words <<< "${rows[$1]}"
 	[[ ${words[4]} != hpet ]] || x86_only "an HPET"
 	score "$1" loop "${words[@]::4}"
+}
+
+# beside_bursts NAME 'ARGUMENTS OF bursts' COMMAND...: records COMMAND, and keeps what it
+# prints in NAME.said.  The bursts' program starts before the recording and ends after it.
+beside_bursts() {
+	local bursts
+
+	# shellcheck disable=SC2086 # several arguments
+	bursts $2 >> "$1.facts" &
+	bursts=$!
+	rtmond -q -o "$1.rtm" -- "${@:3}" > "$1.said"
+	kill $bursts
+	wait $bursts
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Ways to take and to reserve CPU time, in a guest whose instructions take 1 ns each. */
+/* Ways to sleep, and to take and reserve CPU time, in a guest whose instructions take 1 ns each. */
 #ifndef GUEST_CPU_TIME_H
 #define GUEST_CPU_TIME_H
 
@@ -8,6 +8,27 @@
 #include "workload.h"
 
 #define MICROSECOND 1000LL
+
+static inline struct timespec timespec_of(long long ns)
+{
+	return (struct timespec){ ns / SECOND, ns % SECOND };
+}
+
+static inline void sleep_until(long long ns)
+{
+	struct timespec due = timespec_of(ns);
+
+	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL))
+		;
+}
+
+static inline void sleep_for(long long ns)
+{
+	struct timespec left = timespec_of(ns);
+
+	while (nanosleep(&left, &left))
+		;
+}
 
 /* Takes that much CPU time, however long the thread is preempted meanwhile. */
 static inline void compute(long long ns)

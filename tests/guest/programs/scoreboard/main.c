@@ -153,6 +153,8 @@ int main(int argc, char **argv)
 			faults_add(argv[i]);
 
 	lock_memory();
+	/* RCU's callbacks from the exec would otherwise delay one of the first cycles. */
+	poll(NULL, 0, 100);
 	if (in_main)
 		run_loop(NULL);
 	else

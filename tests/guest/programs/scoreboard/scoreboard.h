@@ -43,27 +43,6 @@ void faults_inject(enum stage stage, int cycle);
 void record_cycle(long long release, long long start, long long end);
 void poller_run(void);
 
-static inline struct timespec timespec_of(long long ns)
-{
-	return (struct timespec){ ns / SECOND, ns % SECOND };
-}
-
-static inline void sleep_until(long long ns)
-{
-	struct timespec due = timespec_of(ns);
-
-	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL))
-		;
-}
-
-static inline void sleep_for(long long ns)
-{
-	struct timespec left = timespec_of(ns);
-
-	while (nanosleep(&left, &left))
-		;
-}
-
 static inline void become(const char *name, int priority)
 {
 	pthread_setname_np(pthread_self(), name);

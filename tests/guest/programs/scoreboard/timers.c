@@ -107,7 +107,7 @@ static void arm_timerfd(void)
 }
 
 /* A read that returns several expiries is one cycle, which the oldest released. */
-static long long wait_count(int cycle)
+static long long wait_timerfd(int cycle)
 {
 	long long release = expect_period(periods);
 	uint64_t expiries;
@@ -123,7 +123,7 @@ static long long wait_epoll_timerfd(int cycle)
 
 	expect_period(periods);
 	MUST(epoll_wait(epoll_fd, &event, 1, -1));
-	return wait_count(cycle);
+	return wait_timerfd(cycle);
 }
 
 static void arm_posix_timer(void)
@@ -150,6 +150,15 @@ static long long wait_posix_timer(int cycle)
 	return release;
 }
 
+/* It suits a loop that starts each cycle within the period of its release. */
+static long long current_period(void)
+{
+	long long number = (now() - first_release) / period;
+
+	expect_period(number + 1);
+	return first_release + number * period;
+}
+
 /* The HPET's registers, as indexes of 32-bit words. */
 #define HPET_FEMTOSECONDS 1
 #define HPET_COUNTER 60
@@ -172,6 +181,15 @@ static void arm_hpet(void)
 	first_release = now() + (long long)counts * registers[HPET_FEMTOSECONDS] / 1000000;
 }
 
+/* The count is of no use, since QEMU may deliver a level-triggered interrupt twice. */
+static long long wait_hpet(int cycle)
+{
+	unsigned long count;
+
+	MUST(read(timer_fd, &count, sizeof(count)));
+	return current_period();
+}
+
 /* The kernel counts the periods from this call.  The runtime is three times the work. */
 static void start_reservation(void)
 {
@@ -181,12 +199,8 @@ static void start_reservation(void)
 
 static long long wait_reservation(int cycle)
 {
-	long long number;
-
 	sched_yield();
-	number = (now() - first_release) / period;
-	expect_period(number + 1);
-	return first_release + number * period;
+	return current_period();
 }
 
 const struct loop_kind timer_loops[] = {
@@ -196,10 +210,10 @@ const struct loop_kind timer_loops[] = {
 	{ "poll", open_timerfd, wait_poll },
 	{ "epoll", open_timerfd, wait_epoll },
 	{ "timedwait", NULL, wait_condition },
-	{ "timerfd", arm_timerfd, wait_count },
+	{ "timerfd", arm_timerfd, wait_timerfd },
 	{ "epoll-timerfd", arm_timerfd, wait_epoll_timerfd },
 	{ "posix-timer", arm_posix_timer, wait_posix_timer },
-	{ "hpet", arm_hpet, wait_count },
+	{ "hpet", arm_hpet, wait_hpet },
 	{ "deadline", start_reservation, wait_reservation },
 	{ NULL },
 };
