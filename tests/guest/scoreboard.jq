@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: MIT
 # Compares answers of `rtview why --json` with a workload's own clock.
 
-# A workload reads its clock a little after it gets the CPU, and a little before it waits.
-def tolerance: $ARGS.named.tolerance // 6000;
+# A workload reads its clock up to 4 us after it gets the CPU, and as long before it leaves
+# it.  A tick may add as much again.
+def tolerance: $ARGS.named.tolerance // 8000;
 def near($other): . != null and (. - $other | fabs) <= tolerance;
 
 # Takes [release, start, end] on CLOCK_MONOTONIC, and gives times from the log's start.
@@ -44,7 +45,7 @@ def wrong_worst($cycles; measure):
 		. as $at | $thread.worst_at_ns | near($at))),
 	  need("from_ns"; .from_ns == $thread.worst_at_ns);
 
-def wrong_answer($cycles; $row):
+def wrong_figures($cycles; $row):
 	($cycles | own_figures($row.deadline)) as $own
 	| wrong_thread($row.thread), wrong_length,
 	  need("cycles"; .threads[0].cycles == $own.cycles + $row.untimed),
@@ -52,12 +53,18 @@ def wrong_answer($cycles; $row):
 	  if .form | test("--latency") then wrong_worst($cycles; .latency)
 	  else wrong_worst($cycles; .response), wrong_verdict($row.cause; $row.culprit) end;
 
-# For a program with no record of its cycles: the cycle must end soon after a burst, and
-# have been released in the burst's first $period, or shortly before it.
-def wrong_place($bursts; $log_start; $period):
+def wrong_answer($cycles; $row):
+	if $row.unnamed == "any" and (.form | test("--thread") | not) and .thread.comm != $row.thread
+	then need("thread"; .thread.comm != $row.culprit), wrong_length,
+		wrong_verdict($row.cause; $row.culprit)
+	else wrong_figures($cycles; $row) end;
+
+# For a program with no record of its cycles: the cycle must last until a burst is over, and
+# neither of its ends may be further than $slack from the burst's.
+def wrong_place($bursts; $log_start; $slack):
 	. as $answer | need("from_ns or to_ns"; .from_ns and any($bursts[] | map(. - $log_start);
-		($answer.from_ns - .[0] | . > -100000 and . < $period)
-		and ($answer.to_ns - .[1] | . > -tolerance and . < 100000)));
+		($answer.from_ns - .[0] | fabs < $slack)
+		and ($answer.to_ns - .[1] | . > -tolerance and . < $slack)));
 
 # A scenario proves nothing if its fault did not happen, or if rounding decides its misses.
 def wrong_scenario($row):

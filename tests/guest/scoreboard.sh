@@ -9,7 +9,8 @@
 #   cause     the verdict's, or A/B for A on other kernels and B on PREEMPT_RT.  It is "-"
 #             if several would be true, and "healthy" for a control.
 #   culprit   the thread to blame, or "-"
-#   asked     "both" if why must also find the thread when it is not named, or "named"
+#   unnamed   "same" if why must explain the same thread when none is named, or "any" if
+#             another has as good a claim.  The verdict on that one is then checked.
 #   workload  the arguments of the program scoreboard, which its main.c explains
 
 declare -gA rows=()
@@ -79,21 +80,20 @@ judge() {
 	[[ ! $lines ]] || fail "$lines"
 }
 
-# score NAME THREAD DEADLINE CAUSE CULPRIT ASKED [JQ-OPTION...]: for a workload that has
+# score NAME THREAD DEADLINE CAUSE CULPRIT UNNAMED [JQ-OPTION...]: for a workload that has
 # left its cycles in NAME.facts, with the number of any `untimed` ones.
 score() {
-	local named="--thread $2" deadline="--deadline $3us" cause=${4%/*} forms
+	local named="--thread $2" deadline="--deadline $3us" cause=${4%/*}
 
 	[[ $kernel != *-rt* ]] || cause=${4#*/}
-	forms=("$named" "$named $deadline" "$named --latency" "$named --latency $deadline")
-	[[ $6 == named ]] || forms=('' "$deadline" "${forms[@]}")
-	ask "$1" "${forms[@]}"
+	ask "$1" '' "$deadline" "$named" "$named $deadline" "$named --latency" "$named --latency $deadline"
 	# shellcheck disable=SC2016 # jq's variables
-	judge "$1" '{$thread, $deadline, $cause, $culprit, untimed: ($fact.untimed // 0)} as $row
+	judge "$1" '{$thread, $deadline, $cause, $culprit, $unnamed, untimed: ($fact.untimed // 0)} as $row
 		| ($fact.cycles | own_cycles($log_start)) as $cycles
 		| ($cycles | wrong_scenario($row) | "the scenario is at fault: \(.)"),
-		  report($row + ($cycles | own_figures($deadline)); wrong_answer($cycles; $row))' \
-		--arg thread "$2" --argjson deadline "${3}000" --arg cause "$cause" --arg culprit "$5" "${@:7}"
+		  report({$cause, $culprit} + ($cycles | own_figures($deadline)); wrong_answer($cycles; $row))' \
+		--arg thread "$2" --argjson deadline "${3}000" --arg cause "$cause" --arg culprit "$5" \
+		--arg unnamed "$6" "${@:7}"
 }
 
 score_scenario() {
@@ -105,7 +105,7 @@ score_scenario() {
 }
 
 # beside_bursts NAME 'ARGUMENTS OF bursts' COMMAND...: records COMMAND, and keeps what it
-# prints in NAME.said.  The bursts' program starts before the recording and ends after it.
+# prints in NAME.said.  The times of the bursts go to NAME.facts.
 beside_bursts() {
 	local bursts
 

@@ -44,17 +44,18 @@ in_guest() {
 # The client's clock leaves out the least latency, which includes the server's own work.
 check_jack() {
 	x86_only "JACK in its guests"
-	score jack jack-client 250 preempted hog both --argjson tolerance 25000
+	score jack jack-client 250 preempted hog same --argjson tolerance 25000
 }
 
-# The sink waits once for each buffer but the first, and once for the end of the stream.  It
-# does not wait for a buffer that is late, and the burst makes one or two so.
+# The sink waits for each buffer on a condition variable, and for the last 500 us in
+# clock_nanosleep.  It does not wait for the first buffer, nor for those that the burst makes
+# late, so a log cannot show those passes.
 check_gstreamer() {
 	x86_only "GStreamer in its guests"
 	ask gstreamer '' '--thread audiotestsrc*'
 	judge gstreamer 'report({buffers: 600} + $fact;
 		wrong_thread("audiotestsrc0:s"), wrong_length, wrong_verdict("preempted"; "bursts"),
-		need("cycles"; .threads[0].cycles | . >= 598 and . <= 600),
+		need("cycles"; .threads[0].cycles | . >= 597 and . <= 600),
 		need("period_ns"; .threads[0].period_ns | near(1000000)),
 		wrong_place($fact.bursts; $log_start; 1000000))'
 }

@@ -8,7 +8,7 @@
 programs='cyclictest cyclicdeadline pi_stress'
 [[ ${kernel:-} == *-arm64 ]] || programs+=' rt-app'
 
-# rt-app keeps its log in memory, and starts both threads' timers from one moment.  The
+# rt-app keeps its log in memory, and starts same threads' timers from one moment.  The
 # first period is long, since rt-app is still locking its memory then.
 rt_app_tasks() {
 	cat <<- 'END'
@@ -27,8 +27,9 @@ rt_app_tasks() {
 }
 
 in_guest() {
-	beside_bursts cyclictest 'fifo 1500 200000' \
-		cyclictest -q -m -N -p 80 -i 500 -l 600 --spike=300000
+	# cyclictest begins on a whole second, so the burst begins while it sleeps.
+	beside_bursts cyclictest 'fifo 1500 1200250' \
+		cyclictest -q -m -N -p 80 -i 500 -l 2400 --secaligned --spike=300000
 	# One of these bursts covers a release, whatever the phase.
 	with_hrtick beside_bursts cyclicdeadline 'deadline 500 300000 450250 600500 750750' \
 		cyclicdeadline -q -i 1000 -D 1
@@ -88,7 +89,7 @@ check_rt_app() {
 	jq -Rn '{cycles: [inputs | select(startswith("#") | not) | [scan("-?[0-9]+") | tonumber * 1000]
 		| . as [$_, $_, $run, $_, $start, $stop, $_, $slack] | [$start + $slack, $stop - $run, $stop]]}' \
 		rt-app-control-0.log > rt-app.facts
-	score rt-app control 300 preempted hog both
+	score rt-app control 300 preempted hog same
 }
 
 # An earlier cycle is longer, but it began on time and so was no trigger.

@@ -8,10 +8,10 @@ full_only=yes
 machine+=' -b threadirqs'
 
 scenarios << 'END'
-# name               deadline cause           culprit  asked  workload
-interrupt-hog             200 -               hog      both   hpet 1000 50 hog:500
-interrupt-compute         150 running         loop     both   hpet 500 50 compute:200
-healthy-interrupt         150 healthy         -        both   hpet 1000 50
+# name               deadline cause           culprit  unnamed workload
+interrupt-hog             200 -               hog      same    hpet 1000 50 hog:500
+interrupt-compute         150 running         loop     same    hpet 500 50 compute:200
+healthy-interrupt         150 healthy         -        same    hpet 1000 50
 END
 
 in_guest() {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Usage: bursts fifo|deadline WIDTH AT...
- * Takes the CPU from another program for WIDTH microseconds at each of these times after
- * its own start.  It prints when each burst began and ended, once it gets SIGTERM.
+ * Takes the CPU from another program for WIDTH microseconds at each of these times, which
+ * count from a whole millisecond.  On SIGTERM it prints when each burst began and ended.
  */
 #include <string.h>
 #include <sys/mman.h>
@@ -24,13 +24,14 @@ int main(int argc, char **argv)
 	sigaddset(&stop, SIGTERM);
 	sigprocmask(SIG_BLOCK, &stop, NULL);
 	MUST(mlockall(MCL_CURRENT));
-	/* So short a deadline is earlier than that of a task which has just been released. */
+	/* With this deadline a burst delays the start of a 1 kHz task, and never preempts it. */
 	if (!strcmp(argv[1], "deadline"))
-		reserve(width + 50 * MICROSECOND, width + 50 * MICROSECOND, 10 * MILLISECOND);
+		reserve(width + 50 * MICROSECOND, MILLISECOND,
+			10 * MILLISECOND);
 	else
 		fifo(99);
 
-	origin = now();
+	origin = now() / MILLISECOND * MILLISECOND;
 	for (int i = 0; i < count; i++) {
 		sleep_until(origin + atoi(argv[3 + i]) * MICROSECOND);
 		from[i] = now();

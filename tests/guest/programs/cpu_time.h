@@ -48,7 +48,9 @@ static inline void reserve(uint64_t runtime, uint64_t deadline, uint64_t period)
 	struct {
 		uint32_t size, policy;
 		uint64_t flags, priorities, runtime, deadline, period;
-	} attr = { sizeof(attr), SCHED_DEADLINE, 0, 0, runtime, deadline, period };
+	} attr = {
+		sizeof(attr), SCHED_DEADLINE, 0, 0, runtime, deadline, period
+	};
 
 	MUST(syscall(SYS_sched_setattr, 0, &attr, 0));
 }

@@ -58,7 +58,8 @@ static void print_cycles(void)
 			first = starts[i] - i * period;
 	printf("{\"untimed\": 1, \"cycles\": [");
 	for (int i = 0; i < count; i++)
-		printf("%s\n[%lld, %lld, %lld]", i ? "," : "", first + i * period, starts[i], ends[i]);
+		printf("%s\n[%lld, %lld, %lld]", i ? "," : "",
+		       first + i * period, starts[i], ends[i]);
 	printf("]}\n");
 }
 
@@ -74,7 +75,8 @@ int main(int argc, char **argv)
 	client = jack_client_open("client", JackNoStartServer, NULL);
 	if (!client)
 		errx(1, "cannot reach jackd");
-	period = jack_get_buffer_size(client) * SECOND / jack_get_sample_rate(client);
+	period = jack_get_buffer_size(client) * SECOND /
+		 jack_get_sample_rate(client);
 	sem_init(&done, 0, 0);
 	jack_set_process_callback(client, process, &done);
 	spawn(run_hog, NULL);

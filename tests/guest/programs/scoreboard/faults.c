@@ -92,7 +92,8 @@ static void *run_faster_loop(void *argument)
 {
 	const struct fault *fault = begin(argument);
 
-	for (long long release = first_release - period;; release += period * 27 / 100) {
+	for (long long release = first_release - period;;
+	     release += period * 27 / 100) {
 		sleep_until(release);
 		compute(fault->delay);
 	}
@@ -205,7 +206,8 @@ void faults_add(const char *text)
 		errx(2, "too many faults");
 	if (!strcmp(name, "pi-lock"))
 		inherit_priorities();
-	faults[fault_count++] = (struct fault){ find_kind(name), delay * MICROSECOND, cycle };
+	faults[fault_count++] =
+		(struct fault){ find_kind(name), delay * MICROSECOND, cycle };
 }
 
 /* The loop's thread calls this. */
@@ -223,7 +225,9 @@ void faults_inject(enum stage stage, int cycle)
 		pthread_mutex_lock(&state_lock);
 		pthread_mutex_unlock(&state_lock);
 	}
-	for (const struct fault *fault = faults; fault < faults + fault_count; fault++)
-		if (fault->kind->inject && fault->kind->stage == stage && fault->cycle == cycle)
+	for (const struct fault *fault = faults; fault < faults + fault_count;
+	     fault++)
+		if (fault->kind->inject && fault->kind->stage == stage &&
+		    fault->cycle == cycle)
 			fault->kind->inject(fault->delay);
 }

@@ -41,8 +41,8 @@ static void print_cycles(void)
 {
 	printf("{\"cycles\": [");
 	for (size_t i = 0; i < cycle_count; i++)
-		printf("%s\n[%lld, %lld, %lld]", i ? "," : "", cycles[i].release, cycles[i].start,
-		       cycles[i].end);
+		printf("%s\n[%lld, %lld, %lld]", i ? "," : "",
+		       cycles[i].release, cycles[i].start, cycles[i].end);
 	printf("]}\n");
 }
 
@@ -107,7 +107,8 @@ static const struct loop_kind *find_kind(const char *name)
 	const struct loop_kind *const tables[] = { timer_loops, channel_loops };
 
 	for (size_t i = 0; i < COUNT_OF(tables); i++)
-		for (const struct loop_kind *entry = tables[i]; entry->name; entry++)
+		for (const struct loop_kind *entry = tables[i]; entry->name;
+		     entry++)
 			if (!strcmp(entry->name, name))
 				return entry;
 	errx(2, "there is no kind of loop '%s'", name);
@@ -119,8 +120,9 @@ static bool set_trait(const char *name)
 		const char *name;
 		bool *flag;
 	} traits[] = {
-		{ "normal", &normal }, { "main", &in_main },  { "startup", &startup },
-		{ "tenth", &tenth },   { "jitter", &jitter }, { "request", &request },
+		{ "normal", &normal },	 { "main", &in_main },
+		{ "startup", &startup }, { "tenth", &tenth },
+		{ "jitter", &jitter },	 { "request", &request },
 	};
 
 	for (size_t i = 0; i < COUNT_OF(traits); i++)

@@ -8,7 +8,8 @@
 void poller_run(void)
 {
 	/* It begins and ends between two ticks, so that no gap is at an edge. */
-	long long from = first_release - MILLISECOND / 2, to = from + CYCLES * period, last;
+	long long from = first_release - MILLISECOND / 2,
+		  to = from + CYCLES * period, last;
 
 	spin_until(from);
 	fifo(LOOP_PRIORITY);

@@ -78,7 +78,8 @@ static long long wait_condition(int cycle)
 
 	pthread_cond_init(&conditions[cycle], NULL);
 	pthread_mutex_lock(&mutex);
-	while (!pthread_cond_clockwait(&conditions[cycle], &mutex, CLOCK_MONOTONIC, &due))
+	while (!pthread_cond_clockwait(&conditions[cycle], &mutex,
+				       CLOCK_MONOTONIC, &due))
 		;
 	pthread_mutex_unlock(&mutex);
 	return release;
@@ -86,7 +87,8 @@ static long long wait_condition(int cycle)
 
 static struct itimerspec every_period(void)
 {
-	return (struct itimerspec){ timespec_of(period), timespec_of(first_release) };
+	return (struct itimerspec){ timespec_of(period),
+				    timespec_of(first_release) };
 }
 
 static void open_timerfd(void)
@@ -172,13 +174,16 @@ static void arm_hpet(void)
 	uint32_t counts;
 
 	timer_fd = MUST(open("/dev/hpet", O_RDONLY));
-	registers = (void *)MUST(mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, timer_fd, 0));
+	registers = (void *)MUST(
+		mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, timer_fd, 0));
 	MUST(ioctl(timer_fd, HPET_IRQFREQ, SECOND / period));
 	MUST(ioctl(timer_fd, HPET_INFO, &info));
 	MUST(ioctl(timer_fd, HPET_EPI, 0));
 	MUST(ioctl(timer_fd, HPET_IE_ON, 0));
-	counts = registers[HPET_COMPARATOR(info.hi_timer)] - registers[HPET_COUNTER];
-	first_release = now() + (long long)counts * registers[HPET_FEMTOSECONDS] / 1000000;
+	counts = registers[HPET_COMPARATOR(info.hi_timer)] -
+		 registers[HPET_COUNTER];
+	first_release = now() + (long long)counts *
+					registers[HPET_FEMTOSECONDS] / 1000000;
 }
 
 /* The count is of no use, since QEMU may deliver a level-triggered interrupt twice. */
