@@ -17,7 +17,8 @@ static long long periods;
 
 static long long expect_period(long long number)
 {
-	return next_release = first_release + number * period;
+	next_release = first_release + number * period;
+	return next_release;
 }
 
 /* After an overrun its sleeps are already past, until it has caught up. */
@@ -38,7 +39,8 @@ static long long wait_skipping(int cycle)
 
 static long long expect_timeout(long long timeout)
 {
-	return next_release = now() + timeout;
+	next_release = now() + timeout;
+	return next_release;
 }
 
 static long long wait_relative(int cycle)
