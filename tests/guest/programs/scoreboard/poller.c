@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A real-time thread that never sleeps.  Its cycles are the gaps that its clock shows. */
+/* A real-time thread that polls.  Its cycles are the gaps that its clock shows. */
 #include "scoreboard.h"
 
 /* A pass takes a third of this, and the shortest interrupt takes more. */
@@ -11,7 +11,8 @@ void poller_run(void)
 	long long from = first_release - MILLISECOND / 2,
 		  to = from + CYCLES * period, last;
 
-	spin_until(from);
+	/* A log cannot show when a running thread's priority changed, so it waits asleep. */
+	sleep_until(from);
 	fifo(LOOP_PRIORITY);
 	for (last = now(); last < to;) {
 		long long time;
