@@ -118,6 +118,12 @@ void release_backlog_find(struct release_backlog *backlog, s64 extra_ns)
 	}
 	if (backlog->count)
 		backlog->served = count_served(backlog, extra_ns);
+	/* A release that passes in a handler must make some cycle late. */
+	if (backlog->is_in_handler && periods && !backlog->served) {
+		backlog->evidence = BY_PERIODS;
+		backlog->count = count_periods(backlog);
+		backlog->served = 1;
+	}
 	backlog->skipped = MAX(periods, backlog->count) - backlog->served;
 }
 

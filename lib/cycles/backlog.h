@@ -24,6 +24,7 @@ struct release_backlog {
 	struct interval busy;
 	u16 timer; /* the function of its interval timer, or NO_LABEL */
 	bool sees_past_sleeps; /* so a period with no wake-up was skipped */
+	bool is_in_handler; /* of a signal, and so in no cycle */
 
 	enum backlog_evidence evidence;
 	u64 first; /* its place after @last, or its number among the timer's firings */

@@ -131,7 +131,7 @@ static void find_backlog(struct wait_loop *loop, const struct wait *wait,
 	s64 extra_ns =
 		at->is_open ?
 			at->cycle.ran_ns - habits_least_run_ns(&loop->habits) :
-			wait->ran_ns - at->signalled_ran_ns;
+			wait->ran_ns - at->opener.ran_ns;
 	struct release_backlog backlog = {
 		&finder->releases,
 		&loop->habits,
@@ -142,6 +142,7 @@ static void find_backlog(struct wait_loop *loop, const struct wait *wait,
 		.sees_past_sleeps = like->call.kind == CALL_YIELD ||
 				    (like->call.kind == CALL_SLEEP_UNTIL &&
 				     finder->sees_past_sleeps),
+		.is_in_handler = !at->is_open,
 	};
 
 	if (!at->is_open)

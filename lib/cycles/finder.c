@@ -228,6 +228,10 @@ static void take_own_event(struct cycle_finder *finder,
 	case EV_SYSCALL_END:
 		thread_waits_return(thread, event);
 		break;
+	case EV_SIGRETURN:
+		thread->handled_ran_ns =
+			cpu_time_used(&thread->cpu_time, event->record.ns);
+		break;
 	case EV_EXEC:
 		take_exec(thread);
 		break;
@@ -266,6 +270,7 @@ static void take_event(struct cycle_finder *finder, const struct event *event)
 	switch (event->record.id) {
 	case EV_SWITCH:
 	case EV_SYSCALL_END:
+	case EV_SIGRETURN:
 	case EV_EXEC:
 	case EV_EXIT:
 	case EV_USER:

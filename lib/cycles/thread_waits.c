@@ -109,6 +109,7 @@ static void wait_from_sleep(const struct cycle_thread *thread,
 	wait_init(wait, sleep, !finder->is_imported && prio_is_realtime(prio));
 	wait->seen_ns = thread->seen_ns == NO_TIME ? sleep->woken_ns :
 						     thread->seen_ns;
+	wait->handled_ran_ns = thread->handled_ran_ns;
 	wait->prio = prio;
 	wait->policy = replay_policy(finder->replay, thread->task);
 }

@@ -36,6 +36,7 @@ struct cycle_thread {
 	u32 timer_thread; /* that ran its last timer, or NO_TASK */
 	s64 seen_ns; /* since when its state is known, or NO_TIME */
 	s64 found_ns; /* since when it has been awake with no wake-up, or NO_TIME */
+	s64 handled_ran_ns; /* as in struct wait */
 	bool is_in_wait; /* its last sleep's call has not yet returned */
 	u8 class; /* enum thread_class */
 	bool is_new; /* the log has its start, and it has not yet waited */
@@ -62,7 +63,7 @@ struct cycle_finder {
 	ARRAY(struct loop_info) loops;
 	ARRAY(struct frame_member) frame_members;
 	ARRAY(u32)
-		track_tasks; /* by track; NO_TASK unless it is a thread's own */
+	track_tasks; /* by track; NO_TASK unless it is a thread's own */
 	s64 first_loss_ns; /* or END_OF_TIME */
 	bool is_imported;
 	bool sees_past_sleeps;

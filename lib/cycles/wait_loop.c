@@ -36,6 +36,7 @@ static void open_cycle(struct wait_loop *loop, const struct wait *wait,
 	at->release = *release;
 	at->opener = *wait;
 	at->cycle = cycle_ends_begin(release, wait->started_ns, wait->cpu);
+	at->started_ran_ns = wait->ran_ns;
 	at->is_open = true;
 	at->inner_waits = at->other_waits = 0;
 	at->has_passed_on = false;
@@ -92,19 +93,52 @@ static bool is_pause(const struct wait_loop *loop, const struct wait *wait)
 		       loop->habits.after_sleep_ns;
 }
 
+/* A timeout that keeps the loop's period was set for an absolute time. */
+static bool is_relative(const struct wait_loop *loop, const struct wait *wait)
+{
+	if (call_is_sleep(&wait->call))
+		return wait->call.kind == CALL_SLEEP_FOR;
+	return wait->by == BY_TIMER && !wait->by_interval_timer &&
+	       wait->call.kind != CALL_YIELD &&
+	       !habits_periods_in(&loop->habits,
+				  wait->release.ns - loop->at.release.ns);
+}
+
+/*
+ * A signal has broken into a relative sleep.  If the loop's work followed the handler,
+ * that was a cycle.  If not, the sleep was put off by as long as the handlers took.
+ */
+static void resume_after_signal(struct wait_loop *loop, const struct wait *wait,
+				struct release *release)
+{
+	struct loop_position *at = &loop->at;
+	struct wait signal = at->opener;
+	struct release own = no_release;
+
+	if (wait->handled_ran_ns <= signal.ran_ns || !loop->habits.runs ||
+	    2 * (wait->ran_ns - wait->handled_ran_ns) <
+		    habits_least_run_ns(&loop->habits)) {
+		release->ns -=
+			at->handlers_ns + wait->slept_ns - at->signalled_ns;
+		release->inferences |= INFERS_SIGNAL;
+		return;
+	}
+	own.ns = at->signalled_ns;
+	own.kind = RELEASE_WAKEUP;
+	begin_chain(loop, &signal, &own);
+	open_cycle(loop, &signal, &own);
+}
+
 static void begin_cycle(struct wait_loop *loop, const struct wait *wait,
 			struct release *release)
 {
 	struct loop_position *at = &loop->at;
 	bool is_on_period;
 
-	/* A relative sleep is put off by as long as the handlers took. */
 	if (unlikely(at->signalled_ns != NO_TIME) &&
-	    wait->call.kind == CALL_SLEEP_FOR && wait->slept_ns != NO_TIME) {
-		release->ns -=
-			at->handlers_ns + wait->slept_ns - at->signalled_ns;
-		release->inferences |= INFERS_SIGNAL;
-	}
+	    wait->slept_ns != NO_TIME && at->release.ns != NO_TIME &&
+	    is_relative(loop, wait))
+		resume_after_signal(loop, wait, release);
 	if (unlikely(is_pause(loop, wait)))
 		at->is_open = false;
 	else if (unlikely(wait->is_repeat && release->behind &&
@@ -135,13 +169,30 @@ static void take_signal(struct wait_loop *loop, const struct wait *wait)
 		at->handlers_ns += wait->slept_ns - at->signalled_ns;
 	cycle_ends_finish_run(loop, wait, &no_release);
 	at->signalled_ns = wait->woken_ns;
-	at->signalled_ran_ns = wait->ran_ns;
+	at->opener = *wait;
+}
+
+/*
+ * On PREEMPT_RT a thread often preempts its waker, and at once needs a lock that the
+ * waker holds.  It has then not yet returned from its wait.
+ */
+static void put_off_start(struct loop_position *at, const struct wait *wait)
+{
+	bool is_at_once = wait->ran_ns - at->started_ran_ns <=
+			  2 * at->cycle.wakeup_ns;
+
+	if (!is_at_once || at->cycle.release == RELEASE_UNSEEN)
+		return;
+	at->cycle.started_ns = wait->started_ns;
+	at->started_ran_ns = wait->ran_ns;
 }
 
 static void take_inner_wait(struct wait_loop *loop, const struct wait *wait)
 {
 	struct loop_position *at = &loop->at;
 
+	if (unlikely(wait->is_kernel_lock) && at->is_open)
+		put_off_start(at, wait);
 	if (!at->is_open && !at->is_starting && wait->slept_ns == NO_TIME &&
 	    at->last_from_ns == NO_TIME)
 		open_unseen_cycle(loop, wait, wait->seen_ns);

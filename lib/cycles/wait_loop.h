@@ -13,8 +13,9 @@ struct cycle_thread;
 /* How far a loop has come.  Its habits outlast a return to the start. */
 struct loop_position {
 	struct release release; /* of the last cycle to begin, or no_release */
-	struct wait opener; /* the wait before that cycle */
+	struct wait opener; /* the wait before that cycle, or a later handler */
 	struct cycle cycle;
+	s64 started_ran_ns; /* the thread's CPU time at that cycle's start */
 	bool is_open;
 	bool is_odd; /* it began in an unusual way, as at a request to stop */
 	unsigned int inner_waits; /* in it */
@@ -26,7 +27,6 @@ struct loop_position {
 
 	/* When a signal last broke into the loop's wait, or NO_TIME. */
 	s64 signalled_ns;
-	s64 signalled_ran_ns;
 	s64 handlers_ns; /* the time of the earlier handlers in that wait */
 
 	bool is_starting; /* no cycle has counted yet */

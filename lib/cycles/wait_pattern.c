@@ -54,6 +54,9 @@ void wait_init(struct wait *wait, const struct sleep *sleep, bool shows_calls)
 		.by_interval_timer = sleep->by_interval_timer,
 		.is_blocked = is_uninterruptible(sleep) ||
 			      call_is_lock(&sleep->call),
+		.is_kernel_lock = sleep->kernel_lock ||
+				  (is_uninterruptible(sleep) &&
+				   sleep->boosted != NO_TASK),
 		.hides_call = unseen && (sleep->state == STATE_RUNNABLE ||
 					 sleep->from_ns == NO_TIME),
 		.may_be_lock = unseen && !shows_calls,

@@ -23,6 +23,7 @@ struct wait {
 	s64 woken_ns;
 	s64 started_ns; /* or NO_TIME */
 	s64 ran_ns; /* the thread's CPU time until @slept_ns */
+	s64 handled_ran_ns; /* the same, until a signal's handler last returned */
 	struct release release; /* that the wake-up passes on, or no_release */
 	struct call call;
 	u32 waker; /* a task if BY_TASK, else a label */
@@ -34,6 +35,7 @@ struct wait {
 	u8 policy;
 	bool by_interval_timer;
 	bool is_blocked; /* on a lock, or where no signal can wake it */
+	bool is_kernel_lock;
 	bool is_interrupted; /* by a signal that it was not waiting for */
 	bool is_reply; /* the wake-up comes of the thread's own cycle */
 	bool is_repeat; /* its last wake-up came from the same run of that waker */
