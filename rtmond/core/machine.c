@@ -58,6 +58,15 @@ char *machine_clocksource(void)
 		"/sys/devices/system/clocksource/clocksource0/current_clocksource");
 }
 
+bool machine_is_locked_down(void)
+{
+	char *levels = machine_read_line("/sys/kernel/security/lockdown");
+	bool locked = *levels && !strstr(levels, "[none]");
+
+	free(levels);
+	return locked;
+}
+
 char *machine_task_name(u32 tid)
 {
 	char path[32];

@@ -8,6 +8,8 @@
 /* Returns the file's first line, to free; it is empty if that cannot be read. */
 char *machine_read_line(const char *path);
 char *machine_clocksource(void);
+/* False too if securityfs is not mounted. */
+bool machine_is_locked_down(void);
 
 /* Returns the task's name, to free; it is empty if there is no such task. */
 char *machine_task_name(u32 tid);

@@ -40,6 +40,13 @@ static bool add_file(struct facts *facts, const char *key, const char *path)
 	return add_known(facts, key, machine_read_line(path));
 }
 
+/* A locked-down kernel prints a message for each file of debugfs that it refuses. */
+static char *read_debugfs(const char *path)
+{
+	return machine_is_locked_down() ? must(strdup("")) :
+					  machine_read_line(path);
+}
+
 /* debugfs lists the models, with the present one in brackets. */
 static char *preemption_without_module(void)
 {
@@ -48,7 +55,7 @@ static char *preemption_without_module(void)
 
 	if (!uname(&system) && strstr(system.version, " PREEMPT_RT "))
 		return must(strdup("rt"));
-	models = machine_read_line(DEBUGFS "sched/preempt");
+	models = read_debugfs(DEBUGFS "sched/preempt");
 	if (sscanf(strchrnul(models, '('), "(%m[a-z]", &model) != 1)
 		model = NULL;
 	free(models);
@@ -60,7 +67,7 @@ static char *read_server_file(int cpu, const char *name)
 	char path[sizeof(FAIR_SERVER) + 32];
 
 	snprintf(path, sizeof(path), FAIR_SERVER "/cpu%d/%s", cpu, name);
-	return machine_read_line(path);
+	return read_debugfs(path);
 }
 
 /* Returns "RUNTIME/PERIOD" to free, or NULL. */
@@ -137,12 +144,23 @@ static void add_fair_server(struct facts *facts)
 		facts_add(facts, FACT_FAIR_SERVER, shown ? "yes" : "no");
 }
 
+/*
+ * Some kernels with the fair server rebuild their scheduling domains whenever one of
+ * these is read, so a budget that is not enforced is left unread.
+ */
+static void add_budget(struct facts *facts)
+{
+	add_file(facts, FACT_RT_THROTTLING, MODULE "rt_throttling");
+	if (facts_rt_budget(facts_list(facts)).state == LIMIT_OFF)
+		return;
+	add_file(facts, FACT_RT_RUNTIME, SYSCTL "sched_rt_runtime_us");
+	add_file(facts, FACT_RT_PERIOD, SYSCTL "sched_rt_period_us");
+}
+
 void scheduler_settings_read(struct facts *facts)
 {
 	if (!add_file(facts, FACT_PREEMPTION, MODULE "preemption"))
 		add_known(facts, FACT_PREEMPTION, preemption_without_module());
-	add_file(facts, FACT_RT_RUNTIME, SYSCTL "sched_rt_runtime_us");
-	add_file(facts, FACT_RT_PERIOD, SYSCTL "sched_rt_period_us");
-	add_file(facts, FACT_RT_THROTTLING, MODULE "rt_throttling");
+	add_budget(facts);
 	add_fair_server(facts);
 }

@@ -26,10 +26,7 @@ static bool file_mentions(const char *path, const char *word)
 
 static bool wants_signed_modules(void)
 {
-	const char *lockdown = "/sys/kernel/security/lockdown";
-
-	return file_mentions(lockdown, "[integrity]") ||
-	       file_mentions(lockdown, "[confidentiality]") ||
+	return machine_is_locked_down() ||
 	       file_mentions("/sys/module/module/parameters/sig_enforce", "Y");
 }
 

@@ -34,10 +34,30 @@ another_preemption_model() {
 	record full -m task -t 0.01
 }
 
+count_reads_of_the_budget() {
+	local tracing=/sys/kernel/tracing
+
+	echo sched_rt_handler > $tracing/set_ftrace_filter
+	echo function > $tracing/current_tracer
+	record watched -m task -t 0.01
+	grep -c 'sched_rt_handler <-' $tracing/trace > reads || true
+	echo nop > $tracing/current_tracer
+}
+
+under_lockdown() {
+	mount -t securityfs none /sys/kernel/security
+	echo integrity > /sys/kernel/security/lockdown
+	record locked -m task -t 0.01
+	rmmod rtmon
+	record locked_moduleless -m task -t 0.01 --source tracefs
+	dmesg > locked.dmesg
+}
+
 in_guest() {
 	set_fair_server 20000000
 	echo 900000 > $budget
 	every_kind_of_log
+	count_reads_of_the_budget
 	umount $debug/tracing 2> /dev/null || true
 	umount $debug
 	record unmounted -m task -t 0.01
@@ -47,6 +67,7 @@ in_guest() {
 	record moduleless -m task -t 0.01 --source tracefs
 	insmod /rtmon.ko
 	another_preemption_model
+	under_lockdown
 }
 
 has_fair_server() {
@@ -80,12 +101,12 @@ shows_the_servers() {
 }
 
 check_every_kind_of_log_has_the_settings() {
-	local log unenforced=
+	local log limit='900 ms of every 1.00 s'
 
-	! has_fair_server || unenforced=', not enforced'
+	! has_fair_server || limit='no limit'
 	rtview convert plain.rtm --redact -o redacted.rtm
 	for log in plain traced rotated-0001 rotated-0002 flight-0001 served redacted; do
-		shows $log.rtm "preemption: $(preemption)" "real-time budget: 900 ms of every 1.00 s$unenforced"
+		shows $log.rtm "preemption: $(preemption)" "real-time budget: $limit"
 		shows_the_servers $log.rtm
 	done
 }
@@ -106,4 +127,19 @@ check_debugfs_answers_without_the_module() {
 check_the_preemption_model_is_that_of_the_moment() {
 	[[ $kernel != @(5.10|*-rt*) ]] || skip "the model is fixed"
 	shows full.rtm 'preemption: full'
+}
+
+# A read makes Linux 6.12 rebuild its scheduling domains.
+check_only_an_enforced_budget_is_read() {
+	if has_fair_server; then
+		contains reads '^0$'
+	else
+		contains reads '^[1-9]'
+	fi
+}
+
+check_a_locked_down_kernel_has_nothing_to_print() {
+	contains locked.dmesg 'Kernel is locked down'
+	(($(grep -c 'Lockdown: rtmond' locked.dmesg) == 0)) || fail "$(grep Lockdown locked.dmesg)"
+	! has_fair_server || shows locked.rtm 'fair server: present, share unknown'
 }
