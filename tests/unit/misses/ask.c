@@ -13,8 +13,7 @@ static const char *string_end(const char *at)
 	return at;
 }
 
-/* Returns the item after the one at @at, or the bracket that closes them. */
-static const char *next_item(const char *at)
+const char *ask_next_item(const char *at)
 {
 	for (int depth = 0; depth || !strchr(",]}", *at); at++) {
 		if (*at == '"')
@@ -27,9 +26,9 @@ static const char *next_item(const char *at)
 
 #define for_each_item(item, container)                                 \
 	for (const char *item = (container) + 1; !strchr("]}", *item); \
-	     item = next_item(item))
+	     item = ask_next_item(item))
 
-static const char *member(const char *object, const char *key)
+const char *ask_member(const char *object, const char *key)
 {
 	size_t size = strlen(key);
 
@@ -41,9 +40,9 @@ static const char *member(const char *object, const char *key)
 	return NULL;
 }
 
-static s64 number(const char *object, const char *key)
+s64 ask_number(const char *object, const char *key)
 {
-	const char *value = member(object, key);
+	const char *value = ask_member(object, key);
 
 	switch (*value) {
 	case 'n':
@@ -59,13 +58,13 @@ static s64 number(const char *object, const char *key)
 
 static void read_answer(struct reply *reply, const char *object)
 {
-	const char *verdict = member(object, "verdict");
+	const char *verdict = ask_member(object, "verdict");
 
 	*array_push(&reply->answers) = (struct explained_cycle){
-		.tid = number(member(object, "thread"), "tid"),
-		.from_ns = number(object, "from_ns"),
-		.to_ns = number(object, "to_ns"),
-		.unusual = number(object, "unusual"),
+		.tid = ask_number(ask_member(object, "thread"), "tid"),
+		.from_ns = ask_number(object, "from_ns"),
+		.to_ns = ask_number(object, "to_ns"),
+		.unusual = ask_number(object, "unusual"),
 		.verdict = must(strndup(verdict + 1,
 					string_end(verdict) - verdict - 1)),
 	};
@@ -74,14 +73,14 @@ static void read_answer(struct reply *reply, const char *object)
 static void read_reply(struct reply *reply, const char *json)
 {
 	read_answer(reply, json);
-	for_each_item(object, member(json, "next_worst"))
+	for_each_item(object, ask_member(json, "next_worst"))
 		read_answer(reply, object);
-	for_each_item(object, member(json, "threads"))
+	for_each_item(object, ask_member(json, "threads"))
 		*array_push(&reply->threads) = (struct ranked_thread){
-			.tid = number(object, "tid"),
-			.cycles = number(object, "cycles"),
-			.worst_ns = number(object, "worst_ns"),
-			.missed = number(object, "missed"),
+			.tid = ask_number(object, "tid"),
+			.cycles = ask_number(object, "cycles"),
+			.worst_ns = ask_number(object, "worst_ns"),
+			.missed = ask_number(object, "missed"),
 		};
 }
 
@@ -101,7 +100,7 @@ static int run_report(struct reply *reply, const struct cmdline *cmdline,
 	stdout = real_stdout;
 	if (ret >= 0)
 		read_reply(reply, json);
-	free(json);
+	reply->json = json;
 	return ret;
 }
 
@@ -131,6 +130,7 @@ void ask_free(struct reply *reply)
 	array_for_each(answer, &reply->answers)
 		free(answer->verdict);
 	free(reply->refusal);
+	free(reply->json);
 	free(reply->answers.at);
 	free(reply->threads.at);
 	*reply = (struct reply){};

@@ -26,6 +26,7 @@ struct ranked_thread {
 };
 
 struct reply {
+	char *json;
 	char *refusal; /* rtview's error, in which case all else is empty */
 	bool is_misuse; /* the command line was refused, and not the log */
 	ARRAY(struct explained_cycle)
@@ -36,5 +37,11 @@ struct reply {
 /* Spaces part the words of @options. */
 void ask_why(struct reply *reply, const char *path, const char *options);
 void ask_free(struct reply *reply);
+
+/* The value of @key in the JSON object at @object.  The test fails if it has none. */
+const char *ask_member(const char *object, const char *key);
+s64 ask_number(const char *object, const char *key);
+/* Returns the item after the one at @at, or the bracket that closes them. */
+const char *ask_next_item(const char *at);
 
 #endif
