@@ -128,21 +128,23 @@ static void leave_until_refill(bool has_events, bool yields, s64 refill_ns)
 	machine_record("intrexit name=%d", LOCAL_TIMER);
 }
 
-/* The cycle at 20 ms uses up its runtime, and ends in the next period. */
+/* The cycle at 20 ms uses up its runtime, so that 40 periods hold 39 cycles. */
 static void ask_about_deadline_overrun(bool has_events)
 {
 	machine_boot("");
 	script_add(scene.script,
 		   "0 note label label=9 kind=function name=dl_task_timer");
 	machine.prios[VICTIM] = DEADLINE_PRIO;
-	machine_wake_by(VICTIM, LOCAL_TIMER, MS);
+	machine_wake_by(VICTIM, LOCAL_TIMER, 10 * US);
+	machine_run(VICTIM, 10 * US);
+	leave_until_refill(has_events, true, MS);
 	for (int i = 1; i < 40; i++) {
 		machine_run(VICTIM, work_of(i));
 		leave_until_refill(has_events, i != 20, (i + 1) * MS);
 	}
 	machine_run(VICTIM, 100 * US);
-	leave_until_refill(has_events, true, 41 * MS);
-	machine_run(VICTIM, 0);
+	machine_record("wait " YIELD);
+	machine_switch("runnable", IDLE, 0);
 	machine_ask("");
 	expect_cycles(39, 20 * MS, 1102 * US);
 	expect_cause("throttled");
