@@ -16,6 +16,65 @@ test_why_goes_to_the_worst_cycle_and_the_next() {
 	see 'That was the worst cycle'
 }
 
+# timed_cycle DUE WOKEN END: victim's timer fires at WOKEN, and it runs until END.
+timed_cycle() {
+	at "$2" "cpu0 timer function=1 late_ns=$((($2 - $1) * 1000))"
+	wakes "$2" 0 10 19 hardirq
+	runs $(($2 + 5)) 0 10 19 runnable
+	runs "$3" 0 0 120 sleeping
+}
+
+# loop_of_100 FUNCTION: a loop of 1 kHz.  FUNCTION may write the cycle that is due at its argument.
+loop_of_100() {
+	local due
+
+	task 10 10 victim
+	at 0 note label label=1 kind=function name=hrtimer_wakeup
+	at 0 cpu0 context
+	for ((due = 1000; due <= 100000; due += 1000)); do
+		"$1" $due || timed_cycle $due $due $((due + 50))
+	done
+}
+
+worse_than_the_trigger() {
+	case $1 in
+	30000) timed_cycle 30000 30000 30700 ;;
+	50000) timed_cycle 50000 50000 50300 ;;
+	80000) timed_cycle 80000 80400 80450 ;;
+	*) false ;;
+	esac
+}
+
+test_why_begins_at_a_snapshots_trigger_and_then_goes_to_the_worst() {
+	{
+		echo fact trigger 1000080405000
+		loop_of_100 worse_than_the_trigger
+		at 80405 user10.10 trigger cause=latency target=10 limit_ns=200000
+	} | mklog triggered.rtm
+	view triggered.rtm
+	press W
+	see 'victim 10 took 450 us at 0\.080000 s'
+	press W
+	see 'victim 10 took 700 us at 0\.030000 s'
+}
+
+overrun_that_grows() {
+	case $1 in
+	30000) timed_cycle 30000 30000 31100 ;;
+	31000) timed_cycle 31000 31110 32900 ;;
+	32000) timed_cycle 32000 32910 32960 ;;
+	*) false ;;
+	esac
+}
+
+test_why_explains_the_worst_of_the_cycles_at_the_cursor() {
+	loop_of_100 overrun_that_grows | mklog overlap.rtm
+	view overlap.rtm --thread victim
+	go_to 0.03105
+	press w
+	see 'victim 10 took 1\.90 ms at 0\.031000 s'
+}
+
 test_why_highlights_the_chain() {
 	view story.rtm
 	press W

@@ -182,6 +182,9 @@ static bool show_first(struct view *view, bool has_thread)
 			view, ranking.threads.at->task,
 			*(ranking.triggered ?:
 				  lateness_witness(ranking.threads.at->loop)));
+	/* The next step must not pass over cycles that are worse than this one. */
+	if (shows && view->why->rank > 0)
+		view->why->rank = -1;
 	free(ranking.threads.at);
 	return shows;
 }
@@ -218,6 +221,23 @@ static void step(struct view *view, int direction)
 		show_cycle(view, task, loop->worst.at[rank]);
 }
 
+/* Late cycles overlap, and of those at @ns the worst is the one to explain. */
+static bool find_cycle(const struct cycle_scan *scan, u32 task, s64 ns,
+		       struct cycle *cycle)
+{
+	const struct loop *loop = cycle_scan_loop(scan, task);
+
+	if (!loop)
+		return false;
+	array_for_each(worst, &loop->worst) {
+		if (worst->from_ns <= ns && ns < worst->to_ns) {
+			*cycle = *worst;
+			return true;
+		}
+	}
+	return cycle_scan_cycle_at(scan, task, ns, cycle);
+}
+
 static void explain_here(struct view *view, int unused)
 {
 	const struct cycle_scan *scan = view->why->scan;
@@ -233,8 +253,8 @@ static void explain_here(struct view *view, int unused)
 	} else if (task == NO_TASK) {
 		new_explanation(view);
 		step(view, 1);
-	} else if (!selected && cycle_scan_loop(scan, task) &&
-		   cycle_scan_cycle_at(scan, task, view->cursor.ns, &cycle)) {
+	} else if (!selected &&
+		   find_cycle(scan, task, view->cursor.ns, &cycle)) {
 		show_cycle(view, task, cycle);
 	} else if (interval.to_ns <= interval.from_ns) {
 		view_say(view, "The selection is empty");
