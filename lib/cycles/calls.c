@@ -50,12 +50,23 @@ static enum call_kind kind_by_number(u32 number)
 	return *kind;
 }
 
-/* The C library waits for a condition or a semaphore with FUTEX_WAIT_BITSET. */
-static enum call_kind futex_kind(u32 operation, u32 value)
+/* A robust mutex's word is its holder's tid, and musl's is EBUSY, with this flag. */
+static bool is_mutex_word(u32 value)
 {
-	switch (operation & FUTEX_CMD_MASK) {
+	return value == CONTENDED_MUTEX ||
+	       (value & FUTEX_WAITERS && value & FUTEX_TID_MASK &&
+		value != UINT32_MAX);
+}
+
+/* Barriers, semaphores and atomics use the same operations, with other values. */
+static enum call_kind futex_kind(const u64 args[CALL_ARGS])
+{
+	u32 value = args[2];
+
+	switch (args[1] & FUTEX_CMD_MASK) {
 	case FUTEX_WAIT:
-		return CALL_MUTEX;
+		return !args[0] || is_mutex_word(value) ? CALL_MUTEX :
+							  CALL_FUTEX;
 	case FUTEX_LOCK_PI:
 	case FUTEX_LOCK_PI2:
 		return CALL_PI_MUTEX;
@@ -81,7 +92,7 @@ struct call call_classify(u32 number, const u64 args[CALL_ARGS])
 		call.kind = CALL_SLEEP_FOR;
 	if (call.kind == CALL_FUTEX) {
 		call.object = args[0];
-		call.kind = futex_kind(args[1], args[2]);
+		call.kind = futex_kind(args);
 	}
 	return call;
 }

@@ -121,6 +121,7 @@ static bool follow_waker(struct wait_loop *loop, const struct wait *wait,
 		*release = wait->release;
 	else
 		*release = wakeup_release(wait);
+	at->is_odd |= release->may_be_stop;
 	return true;
 }
 

@@ -219,6 +219,19 @@ void cycle_ends_finish_run(struct wait_loop *loop, const struct wait *wait,
 	close_cycle(loop, wait->slept_ns, ENDS_ASLEEP);
 }
 
+/* A loop whose futex changes waits on yet another. */
+static bool is_in_loops_call(const struct wait_loop *loop,
+			     const struct wait *stop)
+{
+	const struct call *like = &loop->pattern.like.call;
+	const struct call *last = &loop->at.opener.call;
+
+	return wait_pattern_has_call(&loop->pattern, stop) ||
+	       (like->kind == CALL_FUTEX && last->kind == CALL_FUTEX &&
+		stop->call.kind == CALL_FUTEX &&
+		call_signature(last) != call_signature(like));
+}
+
 /* A wait in the loop's call, or in an unknown one, may still be inside the cycle. */
 static bool has_finished(const struct wait_loop *loop, const struct wait *stop)
 {
@@ -226,7 +239,7 @@ static bool has_finished(const struct wait_loop *loop, const struct wait *stop)
 	const struct habit *inner_waits = &loop->habits.inner_waits;
 
 	return stop->type != WAIT_LEFT && stop->slept_ns != NO_TIME &&
-	       wait_pattern_has_call(&loop->pattern, stop) &&
+	       is_in_loops_call(loop, stop) &&
 	       (!habit_is_firm(inner_waits) ||
 		at->inner_waits >= inner_waits->value) &&
 	       (stop->call.kind != CALL_UNSEEN ||
@@ -234,23 +247,71 @@ static bool has_finished(const struct wait_loop *loop, const struct wait *stop)
 		at->cycle.behind || at->cycle.release == RELEASE_UNSEEN);
 }
 
-/* The last cycle surely lasted until the thread had done half of its usual work. */
+/* The CPU time that a cycle surely takes.  The way into a sleep is no part of it. */
+static s64 sure_run_ns(const struct loop_habits *habits)
+{
+	s64 least_ns = habits_least_run_ns(habits);
+
+	return MAX(least_ns / 2, 2 * least_ns - habits_most_run_ns(habits) -
+					 least_ns / NOISE_WORK_SHARE -
+					 habits->wakeup_ns);
+}
+
+/* The last cycle surely lasted until the thread had done its usual work. */
 static void close_last_cycle(struct wait_loop *loop, const struct wait *stop)
 {
 	struct loop_position *at = &loop->at;
-	s64 half_ns =
-		MIN(habits_least_run_ns(&loop->habits) / 2, at->cycle.ran_ns);
+	s64 ran_ns = MIN(sure_run_ns(&loop->habits), at->cycle.ran_ns);
 	s64 ns = cpu_time_when(&loop->thread->cpu_time,
-			       at->opener.ran_ns + half_ns);
+			       at->opener.ran_ns + ran_ns);
 
 	if (at->left_ns != NO_TIME)
 		ns = MIN(ns, at->left_ns);
-	at->cycle.ran_ns = half_ns;
+	at->cycle.ran_ns = ran_ns;
 	at->cycle.latest_ns = stop->woken_ns;
 	at->is_open = false;
 	if (!at->is_odd && at->cycle.release != RELEASE_UNSEEN)
 		close_cycle(loop, MAX(ns, at->cycle.started_ns),
 			    ENDS_WITH_LOOP);
+}
+
+/*
+ * A loop that has fallen behind does not sleep, and may end like that.  The signs are
+ * a very long run, or the work for all that its source had left to give.
+ */
+static bool may_have_fallen_behind(const struct wait_loop *loop,
+				   const struct wait *stop)
+{
+	const struct loop_position *at = &loop->at;
+	s64 period_ns = habits_period_ns(&loop->habits), left;
+	const struct release_source *source;
+
+	if (!period_ns || at->is_odd || at->other_waits)
+		return false;
+	if (at->cycle.ran_ns / period_ns >= LEARNING_WAITS)
+		return true;
+	if (!chains_is_shared(loop) || loop->habits.stride.value != 1)
+		return false;
+	source = releases_source(&loop->thread->finder->releases,
+				 at->release.source);
+	left = (s64)(source->count - at->release.number);
+	return left > 0 && at->cycle.ran_ns > period_ns &&
+	       releases_time(source, source->count) + period_ns <
+		       stop->woken_ns &&
+	       at->cycle.ran_ns / (left + 1) >= sure_run_ns(&loop->habits);
+}
+
+static void leave_loop(struct wait_loop *loop, const struct wait *stop)
+{
+	bool may_be_behind = may_have_fallen_behind(loop, stop);
+	struct cycle whole = loop->at.cycle;
+
+	close_last_cycle(loop, stop);
+	if (!may_be_behind)
+		return;
+	loop->at.cycle = whole;
+	loop->at.cycle.is_possible = true;
+	close_cycle(loop, stop->woken_ns, ENDS_WITH_LOOP);
 }
 
 /* Whether the thread may have left its loop, for some other wait. */
@@ -347,7 +408,7 @@ void cycle_ends_stop(struct wait_loop *loop, const struct wait *stop)
 							       &no_release);
 	} else if (at->is_open) {
 		if (stop->type == WAIT_LEFT)
-			close_last_cycle(loop, stop);
+			leave_loop(loop, stop);
 		else
 			cut_cycle(loop, stop);
 		is_asleep = false;

@@ -16,7 +16,10 @@ const struct anomaly *doubt_between(const struct cycle_options *options,
 	return worst;
 }
 
-/* A frame scheduler judges its overruns without the log's clock. */
+/*
+ * A frame scheduler judges its overruns without the log's clock.  A step back seems
+ * smaller than it is by the time between the events around it.
+ */
 const struct anomaly *doubt_of_cycle(const struct cycle_options *options,
 				     const struct loop *loop,
 				     const struct cycle *cycle)
@@ -26,6 +29,6 @@ const struct anomaly *doubt_of_cycle(const struct cycle_options *options,
 
 	if (!doubt || cycle->fault)
 		return NULL;
-	return (cycle_ns(cycle) - UNSEEN_ERROR_NS) / 2 > doubt->size_ns ? NULL :
+	return (cycle_ns(cycle) - LONGEST_TICK_NS) / 2 > doubt->size_ns ? NULL :
 									  doubt;
 }

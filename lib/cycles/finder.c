@@ -74,6 +74,7 @@ static void lose_thread(struct cycle_thread *thread, s64 ns)
 		stop_thread(thread, WAIT_LOST, ns);
 	}
 	thread->seen_ns = NO_TIME;
+	thread->unboosted_prio = UNKNOWN_8;
 	sleeper = sleeps_of(&finder->sleeps, thread->task);
 	sleeper->asleep = sleeper->waking = false;
 }
@@ -190,30 +191,44 @@ static void take_exit(struct cycle_thread *thread, s64 ns)
 	cycle_thread_free(thread);
 }
 
+static void lose_marks(struct cycle_thread *thread, s64 ns)
+{
+	if (!thread)
+		return;
+	thread->finder->tasks.at[thread->task].program_losses++;
+	marked_cycles_stop(thread, ns, ENDS_IN_LOSS);
+}
+
 /* A program's loss that names no thread may be of any of them. */
 static void take_loss(struct cycle_finder *finder, const struct event *event)
 {
-	if (!origin_is_program(event->record.origin)) {
-		if (event->record.origin == ORIGIN_CPU && event->record.ns)
-			finder->first_loss_ns =
-				MIN(finder->first_loss_ns, event->record.ns);
-		return;
-	}
-	cycle_thread_of(finder, event->task);
-	array_for_each(task, &finder->tasks) {
-		u32 pid;
+	u32 pid = event->record.pid;
+	s64 ns = event->record.ns;
 
-		if (!task->thread)
-			continue;
-		pid = model_task(finder->model, task->thread->task)->pid;
-		if (event->task != NO_TASK ? task->thread->task != event->task :
-					     event->record.pid != NO_TID &&
-						     pid != event->record.pid)
-			continue;
-		task->program_losses++;
-		marked_cycles_stop(task->thread, event->record.ns,
-				   ENDS_IN_LOSS);
+	if (!origin_is_program(event->record.origin)) {
+		if (event->record.origin == ORIGIN_CPU && ns)
+			finder->first_loss_ns = MIN(finder->first_loss_ns, ns);
+	} else if (event->task != NO_TASK) {
+		lose_marks(cycle_thread_of(finder, event->task), ns);
+	} else {
+		for (u32 task = 0; task < finder->tasks.count; task++)
+			if (pid == NO_TID ||
+			    pid == model_task(finder->model, task)->pid)
+				lose_marks(finder->tasks.at[task].thread, ns);
 	}
+}
+
+static void take_boost(struct cycle_finder *finder, const struct event *event)
+{
+	const struct rec_boost *boost = event->record.data;
+	struct cycle_thread *thread = cycle_thread_of(finder, event->other);
+
+	if (!thread)
+		return;
+	if (thread->unboosted_prio == UNKNOWN_8)
+		thread->unboosted_prio = boost->old_prio;
+	if (boost->new_prio >= thread->unboosted_prio)
+		thread->unboosted_prio = UNKNOWN_8;
 }
 
 static void take_own_event(struct cycle_finder *finder,
@@ -281,6 +296,9 @@ static void take_event(struct cycle_finder *finder, const struct event *event)
 	case EV_INTRENTRY:
 	case EV_TIMER:
 		number_release(finder, event);
+		break;
+	case EV_BOOST:
+		take_boost(finder, event);
 		break;
 	case EV_DROPPED:
 		take_loss(finder, event);

@@ -272,7 +272,9 @@ void gap_cycles_stop(struct cycle_thread *thread, enum wait_type type, s64 ns)
 	if (is_open)
 		gaps->last.to_ns = ns;
 	hold_last(thread);
-	if (polls(thread, ns))
+	/* A thread that is made for one job has no time to poll. */
+	if (polls(thread, ns) &&
+	    (type != WAIT_LEFT || ns - gaps->first_ns > LONGEST_TICK_NS))
 		put_held(thread, is_open ? cut : ENDS_ASLEEP);
 	else
 		forget_gaps(thread);

@@ -26,6 +26,7 @@ struct loop_habits {
 	int repeats; /* over 0 if its waker wakes it several times a run */
 	s64 runs_ns[RECENT_RUNS]; /* the CPU time of its last punctual cycles */
 	s64 after_sleep_ns; /* the same, of the last after an absolute sleep */
+	s64 lead_ns; /* from the first step of a wait in two steps, to its end */
 	s64 wakeup_ns; /* the least that it took to wake its chain's first thread */
 	unsigned int runs;
 };

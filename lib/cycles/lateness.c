@@ -132,10 +132,11 @@ bool lateness_is_unknown(const struct loop *loop)
 
 bool lateness_of_last_is_unknown(const struct loop *loop)
 {
-	s64 deadline_ns = loop_deadline_ns(loop);
+	struct cycle longest = loop->last;
 
-	return deadline_ns && cycle_ns(&loop->last) <= deadline_ns &&
-	       loop->last.latest_ns - loop->last.from_ns > deadline_ns;
+	longest.to_ns = longest.latest_ns;
+	return !response_is_late(loop, &loop->last) &&
+	       response_is_late(loop, &longest);
 }
 
 u64 lateness_count_unknown(const struct loop *loop)

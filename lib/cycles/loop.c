@@ -95,8 +95,9 @@ static void take_as_overrun(struct loop *loop, const struct cycle *cycle)
 /* The cycles that begin late because of one are listed with it, once. */
 static void rank_cycle(struct loop *loop, const struct cycle *cycle)
 {
-	if (cycle->behind && cycle_ns(&loop->overrun)) {
-		loop->overrun.followers++;
+	if (cycle_ns(&loop->overrun) &&
+	    (cycle->behind || cycle->from_ns <= loop->overrun.from_ns)) {
+		loop->overrun.followers += cycle->release != RELEASE_UNSEEN;
 		if (is_worse(loop, cycle, &loop->overrun))
 			take_as_overrun(loop, cycle);
 		return;
@@ -121,6 +122,7 @@ static void count_kinds(struct loop *loop, const struct cycle *cycle)
 	loop->chained += cycle->release != RELEASE_UNSEEN && !is_own;
 	loop->unwoken += !!(cycle->inferences & INFERS_WAKEUP);
 	loop->flagless += cycle->is_flagless;
+	loop->unrooted += cycle->release == RELEASE_WAKEUP;
 	loop->skipped += cycle->skipped;
 }
 
@@ -225,6 +227,8 @@ void loop_add_cycle(struct loop *loop, const struct cycle *cycle)
 				    cycle);
 		loop->possible += chosen && cycle->is_possible;
 	} else {
+		if (!loop->all_cycles)
+			loop->first_from_ns = cycle->from_ns;
 		loop->all_cycles += cycle->release != RELEASE_UNSEEN;
 		if (cycle_ns(cycle))
 			sample(loop, cycle);
@@ -244,7 +248,7 @@ static void find_limits(struct loop *loop)
 	loop->usual = (struct cycle){ median.from_ns,
 				      median.from_ns + median.ns[BY_LATENCY],
 				      median.from_ns + median.ns[BY_RESPONSE] };
-	loop->period_ns = spread_period_ns(spread);
+	loop->period_ns = spread_period_ns(spread, &loop->keeps_period);
 	noise_ns = loop->period_ns / ON_PERIOD_SHARE;
 	if (wakeup_ns > 0 && wakeup_ns < noise_ns / NOISE_WAKEUPS)
 		noise_ns = wakeup_ns * NOISE_WAKEUPS;
@@ -287,7 +291,7 @@ bool loop_finish(struct loop *loop)
 		keep_if_bad(loop, &loop->longest_doubted);
 	if (!loop->worst.count)
 		keep_if_bad(loop, &loop->longest_possible);
-	return loop->worst.count;
+	return true;
 }
 
 void loop_free(struct loop *loop)

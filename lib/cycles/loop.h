@@ -64,6 +64,7 @@ struct loop {
 	u64 skipped;
 	u64 timed; /* released by a timer of the thread's own */
 	u64 chained; /* released through other threads */
+	u64 unrooted; /* released by no timer or interrupt that is known */
 	u64 cut; /* by a loss or by an edge of the log */
 	u64 possible; /* no part of @cycles */
 	u64 doubted; /* a wrong clock may have made them */
@@ -88,11 +89,13 @@ struct loop {
 	struct sampled_cycle unsampled; /* the last, which others may follow */
 	bool has_punctual;
 	u64 all_cycles;
+	s64 first_from_ns;
 	s64 last_to_ns;
 
 	/* loop_finish() sets these. */
 	struct cycle usual; /* the median */
 	s64 period_ns;
+	bool keeps_period;
 	s64 limits_ns[CYCLE_MEASURES];
 	/* The scan sets these. */
 	u32 losses;
@@ -102,7 +105,7 @@ struct loop {
 };
 
 void loop_add_cycle(struct loop *loop, const struct cycle *cycle);
-/* Call it after the last cycle.  Returns false if there is no cycle to show. */
+/* Call it after the last cycle.  Returns false if it is no loop after all. */
 bool loop_finish(struct loop *loop);
 void loop_free(struct loop *loop);
 
@@ -138,6 +141,13 @@ static inline bool loop_is_timed(const struct loop *loop)
 	return 2 * loop->timed > loop->cycles;
 }
 
+/* A loop that is not may be a mere exchange of messages, as at a program's start. */
+static inline bool loop_is_paced(const struct loop *loop)
+{
+	return loop->info.kind != CYCLE_BY_STARVATION &&
+	       (loop->keeps_period || 2 * loop->unrooted <= loop->cycles);
+}
+
 /* Only then is a doubted cycle listed as the loop's worst. */
 static inline bool loop_is_all_doubted(const struct loop *loop)
 {
@@ -157,7 +167,7 @@ enum lateness lateness_for_ranking(const struct loop *loop);
 int lateness_compare(const struct loop *a, const struct loop *b);
 /* Whether the log lacks cycles of the loop, or times of them. */
 bool lateness_is_unknown(const struct loop *loop);
-/* Whether only the thread's exit hides if its last cycle missed the deadline. */
+/* Whether only the thread's exit hides if its last cycle was late. */
 bool lateness_of_last_is_unknown(const struct loop *loop);
 /* How many cycles are not known to have kept or missed a deadline, at least. */
 u64 lateness_count_unknown(const struct loop *loop);

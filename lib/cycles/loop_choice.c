@@ -30,12 +30,24 @@ static double weight_of(const struct loop *loop)
 	return wait_rank_weigh(loop->info.rank, (s64)loop->all_cycles);
 }
 
+static s64 duration_ns(const struct loop *loop)
+{
+	return loop->last_to_ns - loop->first_from_ns;
+}
+
+static bool is_brief(const struct loop *loop)
+{
+	return loop->all_cycles <= LEARNING_WAITS / EXCEPTION_SHARE;
+}
+
 /* A thread that polls may sleep a few times first, but not on a schedule. */
 static bool is_start_or_end(const struct loop *loop, const struct loop *chief)
 {
 	if (chief->info.kind == CYCLE_BY_GAP &&
-	    (loop->info.rank == RANK_SCHEDULE ||
-	     loop->all_cycles > LEARNING_WAITS / EXCEPTION_SHARE))
+	    (loop->info.rank == RANK_SCHEDULE || !is_brief(loop)))
+		return false;
+	if (!is_brief(loop) && loop->info.rank != RANK_INNER &&
+	    (loop->keeps_period || duration_ns(loop) > duration_ns(chief)))
 		return false;
 	return loop->info.is_outermost &&
 	       weight_of(loop) * EXCEPTION_SHARE < weight_of(chief);
@@ -49,46 +61,60 @@ static int compare(const struct loop *a, const struct loop *b)
 		       COMPARE(weight_of(a), weight_of(b));
 }
 
-static struct loop *find_chief(struct loop *const *loops, size_t count,
-			       bool polls)
+static bool stands_higher(const struct loop *a, const struct loop *b)
+{
+	return (COMPARE(standing_of(a, false), standing_of(b, false)) ?:
+			COMPARE(weight_of(a), weight_of(b))) > 0;
+}
+
+static struct loop *find_chief(struct loop *const *loops, size_t count)
 {
 	struct loop *chief = NULL;
 
 	for (size_t i = 0; i < count; i++)
-		if (standing_of(loops[i], polls) &&
-		    (!chief ||
-		     (COMPARE(standing_of(loops[i], polls), standing_of(chief, polls)) ?:
-			      COMPARE(weight_of(loops[i]), weight_of(chief))) >
-			     0))
+		if (standing_of(loops[i], false) &&
+		    (!chief || stands_higher(loops[i], chief)))
 			chief = loops[i];
 	return chief;
 }
 
+static bool counts_beside(const struct loop *loop, const struct loop *chief)
+{
+	bool polls = chief->info.kind == CYCLE_BY_GAP;
+
+	return standing_of(loop, polls) == standing_of(chief, polls) &&
+	       !is_start_or_end(loop, chief);
+}
+
+/* An earlier loop that does not count is start-up, but its lateness is still told. */
+static void take_other_loop(struct loop *best, const struct loop *other,
+			    const struct loop *chief)
+{
+	if (other->info.kind != CYCLE_BY_WAIT)
+		return;
+	best->other_cycles += other->cycles;
+	if (counts_beside(other, chief)) {
+		if (best->info.kind == CYCLE_BY_WAIT)
+			best->missed += other->missed;
+	} else if (other->lateness == LATE && other->keeps_period &&
+		   other->first_from_ns < best->first_from_ns &&
+		   cycle_ns(&other->longest) >
+			   cycle_ns(&best->longest_start_up)) {
+		best->longest_start_up = other->longest;
+	}
+}
+
+/* Which loops count does not depend on the cycles that the options choose. */
 struct loop *loop_choose(struct loop *const *loops, size_t count)
 {
-	struct loop *chief = find_chief(loops, count, false), *best = chief;
-	u64 missed = 0, cycles = 0;
-	bool polls;
+	struct loop *chief = find_chief(loops, count), *best = NULL;
 
-	if (!chief)
-		return NULL;
-	polls = chief->info.kind == CYCLE_BY_GAP;
-	for (size_t i = 0; i < count; i++) {
-		struct loop *loop = loops[i];
-
-		if (standing_of(loop, polls) != standing_of(chief, polls) ||
-		    is_start_or_end(loop, chief))
-			continue;
-		if (compare(loop, best) > 0)
-			best = loop;
-		if (loop->info.kind == CYCLE_BY_WAIT)
-			missed += loop->missed;
-	}
-	for (size_t i = 0; i < count; i++)
-		if (loops[i] != best && loops[i]->info.kind == CYCLE_BY_WAIT)
-			cycles += loops[i]->cycles;
-	if (best->info.kind == CYCLE_BY_WAIT)
-		best->missed = missed;
-	best->other_cycles = cycles;
+	for (size_t i = 0; chief && i < count; i++)
+		if (loops[i]->worst.count && counts_beside(loops[i], chief) &&
+		    (!best || compare(loops[i], best) > 0))
+			best = loops[i];
+	for (size_t i = 0; best && i < count; i++)
+		if (loops[i] != best)
+			take_other_loop(best, loops[i], chief);
 	return best;
 }

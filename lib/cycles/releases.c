@@ -55,6 +55,7 @@ struct release releases_after(struct releases *releases,
 
 	later.number += count;
 	later.behind = true;
+	later.may_be_stop = false;
 	later.inferences = 0;
 	if (later.number >= oldest) {
 		later.ns = releases_time(source, later.number);

@@ -22,6 +22,7 @@ struct release {
 	u8 kind; /* enum release_kind */
 	u8 inferences; /* enum cycle_inference */
 	bool is_possible; /* as in struct cycle */
+	bool may_be_stop; /* a waker had done its part, and then waited as it does not */
 	bool behind; /* it has waited in a queue, at this or an earlier thread */
 };
 

@@ -57,7 +57,9 @@ static s64 first_period_ns(struct sleeper *sleeper, s64 refill_ns)
 		sleeper->refill_gap_ns = gap_ns;
 	if (!period_ns)
 		return refill_ns;
-	periods = (refill_ns - sleeper->sleep.from_ns) / period_ns;
+	periods = (refill_ns - sleeper->sleep.from_ns -
+		   period_ns / CLOCK_DRIFT_SHARE) /
+		  period_ns;
 	if (!sleeper->reservation.period_ns &&
 	    !is_near_period(gap_ns - periods * period_ns, period_ns,
 			    ON_PERIOD_SHARE))

@@ -154,7 +154,8 @@ static bool finish_loop(struct cycle_scan *scan, struct loop *loop)
 		cycle_finder_losses(scan->finder, info->task, info->kind);
 	if (!loop_finish(loop))
 		return false;
-	lateness_judge(loop, scan->model);
+	if (loop->worst.count)
+		lateness_judge(loop, scan->model);
 	return true;
 }
 

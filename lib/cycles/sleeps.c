@@ -115,6 +115,18 @@ static bool in_kernel_lock(const struct sleeps *sleeps, u32 task)
 	return replay_state(sleeps->replay, track).activity == ACT_RUNNING;
 }
 
+/* A futex that counts, as a barrier's does, passes once through a mutex's value. */
+static void tell_counter_from_mutex(struct sleeps *sleeps, struct call *call)
+{
+	u64 *known = &sleeps->counters[call->object % RECENT_COUNTERS];
+
+	if (call->kind == CALL_FUTEX)
+		*known = call->object;
+	else if (call->kind == CALL_MUTEX && call->object &&
+		 *known == call->object)
+		call->kind = CALL_FUTEX;
+}
+
 /* Returns whether the task sleeps.  A deadline task's yield is its periodic sleep. */
 static bool switch_out(struct sleeps *sleeps, const struct event *event)
 {
@@ -134,6 +146,8 @@ static bool switch_out(struct sleeps *sleeps, const struct event *event)
 	if (sleeper->asleep)
 		begin_sleep(sleeper, event->record.ns,
 			    state == STATE_RUNNABLE ? STATE_SLEEPING : state);
+	if (sleeper->asleep)
+		tell_counter_from_mutex(sleeps, &sleeper->sleep.call);
 	if (sleeper->asleep && state == STATE_BLOCKED)
 		sleeper->sleep.kernel_lock =
 			in_kernel_lock(sleeps, event->task);

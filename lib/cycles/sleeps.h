@@ -130,12 +130,16 @@ struct sleep_changes {
 static const struct sleep_changes no_sleep_changes = { NO_TASK, NO_TASK,
 						       NO_TASK };
 
+/* A prime, so that aligned addresses use every place. */
+#define RECENT_COUNTERS 61
+
 struct sleeps {
 	const struct model *model;
 	const struct replay *replay;
 	ARRAY(struct sleeper) tasks;
 	ARRAY(struct waking_cpu) cpus;
 	ARRAY(u8) timer_kinds; /* by label */
+	u64 counters[RECENT_COUNTERS]; /* futexes that are no mutexes */
 	struct sleep_changes changes;
 	bool has_corrections;
 	bool has_late_wakings; /* they are from sched_wakeup, on several CPUs */

@@ -77,11 +77,17 @@ struct sampled_cycle spread_median(struct spread *spread,
 	return sort_by_length(spread, measure)[(spread->sample.count - 1) / 2];
 }
 
-s64 spread_period_ns(struct spread *spread)
+s64 spread_period_ns(struct spread *spread, bool *is_kept)
 {
-	return sort_by(spread, offsetof(struct sampled_cycle,
-					gap_ns))[spread->sample.count / 2]
-		.gap_ns;
+	const struct sampled_cycle *sorted =
+		sort_by(spread, offsetof(struct sampled_cycle, gap_ns));
+	size_t count = spread->sample.count, odd = count / EXCEPTION_SHARE;
+	s64 ns = sorted[count / 2].gap_ns;
+
+	*is_kept = count > HABIT_VOTES && ns &&
+		   sorted[count - 1 - odd].gap_ns - sorted[odd].gap_ns <=
+			   ns / OFF_PERIOD_SHARE;
+	return ns;
 }
 
 /* Most of a poller's gaps may be another thread's cycles. */

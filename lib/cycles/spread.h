@@ -33,7 +33,8 @@ void spread_free(struct spread *spread);
 /* These need a cycle, and change the sample's order. */
 struct sampled_cycle spread_median(struct spread *spread,
 				   enum cycle_measure measure);
-s64 spread_period_ns(struct spread *spread);
+/* The median time between releases.  @is_kept says if most of them are near it. */
+s64 spread_period_ns(struct spread *spread, bool *is_kept);
 /* What a wake-up takes, or for gaps an interrupt; 0 if the cycles do not show it. */
 s64 spread_wakeup_ns(struct spread *spread, enum cycle_kind kind);
 /* A cycle is unusual above this.  It lies @noise_ns or more above its jitter. */

@@ -31,7 +31,6 @@ static struct release release_of(struct cycle_finder *finder,
 {
 	struct release release = no_release;
 	struct cycle_thread *waker;
-	struct wait_loop *loop;
 
 	if (sleep->by == BY_TIMER) {
 		release.kind = RELEASE_TIMER;
@@ -45,9 +44,7 @@ static struct release release_of(struct cycle_finder *finder,
 					 cycle_thread_of(finder, sleep->task);
 	if (!waker)
 		return release;
-	loop = loop_learning_present(&waker->learning);
-	loop->at.has_passed_on = loop->at.other_waits;
-	return wait_loop_release(loop);
+	return wait_loop_pass_on(loop_learning_present(&waker->learning));
 }
 
 /* The waker moves on, so its release is taken now, and not when the thread runs. */
@@ -99,7 +96,10 @@ static enum thread_class class_of(u8 prio)
 	return prio_is_realtime(prio) ? THREAD_REALTIME : THREAD_NORMAL;
 }
 
-/* The module records each call of a real-time thread, but for read and write. */
+/*
+ * The module records each call of a real-time thread, but for read and write.  One
+ * that has dropped to a normal policy may well wait where it did before.
+ */
 static void wait_from_sleep(const struct cycle_thread *thread,
 			    struct wait *wait, const struct sleep *sleep)
 {
@@ -110,7 +110,11 @@ static void wait_from_sleep(const struct cycle_thread *thread,
 	wait->seen_ns = thread->seen_ns == NO_TIME ? sleep->woken_ns :
 						     thread->seen_ns;
 	wait->handled_ran_ns = thread->handled_ran_ns;
-	wait->prio = prio;
+	wait->hides_call |= wait->may_be_lock && !finder->is_imported &&
+			    thread->class >= THREAD_REALTIME;
+	wait->prio = thread->unboosted_prio == UNKNOWN_8 ?
+			     prio :
+			     thread->unboosted_prio;
 	wait->policy = replay_policy(finder->replay, thread->task);
 }
 

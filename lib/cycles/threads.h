@@ -38,6 +38,7 @@ struct cycle_thread {
 	s64 found_ns; /* since when it has been awake with no wake-up, or NO_TIME */
 	s64 handled_ran_ns; /* as in struct wait */
 	bool is_in_wait; /* its last sleep's call has not yet returned */
+	u8 unboosted_prio; /* while it is boosted; else UNKNOWN_8 */
 	u8 class; /* enum thread_class */
 	bool is_new; /* the log has its start, and it has not yet waited */
 };

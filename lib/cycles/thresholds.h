@@ -63,11 +63,8 @@
 #define NOISE_WORK_SHARE 16
 /* The fair scheduler keeps no thread waiting so long, but real-time ones can. */
 #define STARVED_NS (100 * NSEC_PER_MSEC)
-/*
- * A clock's step back seems smaller than it is by the time between the events
- * around it, which on a busy CPU is a tick at most.
- */
-#define UNSEEN_ERROR_NS (10 * NSEC_PER_MSEC)
+/* A busy CPU has an event at least this often. */
+#define LONGEST_TICK_NS (10 * NSEC_PER_MSEC)
 
 /*
  * Explaining a cycle.

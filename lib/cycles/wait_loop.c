@@ -28,6 +28,18 @@ struct release wait_loop_release(const struct wait_loop *loop)
 	return release;
 }
 
+struct release wait_loop_pass_on(struct wait_loop *loop)
+{
+	struct release release = wait_loop_release(loop);
+	struct loop_position *at = &loop->at;
+
+	release.may_be_stop |= at->has_woken &&
+			       at->other_waits > loop->habits.inner_waits.value;
+	at->has_woken |= !at->other_waits;
+	at->has_passed_on = at->other_waits;
+	return release;
+}
+
 static void open_cycle(struct wait_loop *loop, const struct wait *wait,
 		       const struct release *release)
 {
@@ -39,7 +51,7 @@ static void open_cycle(struct wait_loop *loop, const struct wait *wait,
 	at->started_ran_ns = wait->ran_ns;
 	at->is_open = true;
 	at->inner_waits = at->other_waits = 0;
-	at->has_passed_on = false;
+	at->has_woken = at->has_passed_on = false;
 	at->left_ns = at->signalled_ns = NO_TIME;
 	at->handlers_ns = 0;
 }
@@ -88,9 +100,26 @@ static bool is_pause(const struct wait_loop *loop, const struct wait *wait)
 	const struct wait *opener = &loop->at.opener;
 
 	return wait->call.kind == CALL_SLEEP_UNTIL && opener->by == BY_TIMER &&
-	       opener->call.kind == CALL_FUTEX &&
+	       (opener->call.kind == CALL_FUTEX ||
+		(opener->hides_call && loop->pattern.takes_timeouts)) &&
 	       2 * (wait->ran_ns - opener->ran_ns) <
 		       loop->habits.after_sleep_ns;
+}
+
+/* A thread that is late from the first step of its wait does not take the second. */
+static void add_lost_step(const struct wait_loop *loop, const struct wait *wait,
+			  struct release *release)
+{
+	s64 due_ns = release->ns + loop->habits.lead_ns;
+	s64 last_ns = loop->at.release.ns;
+
+	if (wait->call.kind != CALL_FUTEX || wait->by != BY_TIMER ||
+	    wait->started_ns < due_ns || last_ns == NO_TIME ||
+	    habits_periods_in(&loop->habits, release->ns - last_ns) ||
+	    !habits_periods_in(&loop->habits, due_ns - last_ns))
+		return;
+	release->ns = due_ns;
+	release->inferences |= INFERS_PERIOD;
 }
 
 /* A timeout that keeps the loop's period was set for an absolute time. */
@@ -139,13 +168,17 @@ static void begin_cycle(struct wait_loop *loop, const struct wait *wait,
 	    wait->slept_ns != NO_TIME && at->release.ns != NO_TIME &&
 	    is_relative(loop, wait))
 		resume_after_signal(loop, wait, release);
-	if (unlikely(is_pause(loop, wait)))
+	if (unlikely(loop->habits.lead_ns))
+		add_lost_step(loop, wait, release);
+	if (unlikely(is_pause(loop, wait))) {
+		loop->habits.lead_ns = release->ns - at->release.ns;
 		at->is_open = false;
-	else if (unlikely(wait->is_repeat && release->behind &&
-			  at->cycle.behind))
+	} else if (unlikely(wait->is_repeat && release->behind &&
+			    at->cycle.behind)) {
 		chains_catch_up(loop, wait, release);
-	else
+	} else {
 		cycle_ends_finish_run(loop, wait, release);
+	}
 	if (release->source != NO_SOURCE && !release->behind &&
 	    release->source == at->release.source)
 		habit_vote(&loop->habits.stride,

@@ -20,7 +20,8 @@ struct loop_position {
 	bool is_odd; /* it began in an unusual way, as at a request to stop */
 	unsigned int inner_waits; /* in it */
 	unsigned int other_waits; /* those of them that could be a loop's */
-	bool has_passed_on; /* it has woken a thread since the first of those */
+	bool has_woken; /* a thread, before the first of those */
+	bool has_passed_on; /* it has woken one since then */
 	unsigned int wakeups; /* by the present run of its waker */
 	s64 left_ns; /* when it first waited as cycles do not, or NO_TIME */
 	s64 last_from_ns; /* of the last cycle to end, or NO_TIME */
@@ -47,8 +48,10 @@ void wait_loop_rewind(struct wait_loop *loop, bool is_starting);
 /* Returns whether @wait is the loop's own. */
 bool wait_loop_take(struct wait_loop *loop, const struct wait *wait);
 
-/* The release that the thread passes on, if it wakes another now. */
+/* The release of the open cycle, or no_release. */
 struct release wait_loop_release(const struct wait_loop *loop);
+/* The thread wakes another now.  Returns the release that it passes on. */
+struct release wait_loop_pass_on(struct wait_loop *loop);
 
 /* chains.c.  Returns false if @wait is inside the open cycle after all. */
 bool chains_find_release(struct wait_loop *loop, const struct wait *wait,

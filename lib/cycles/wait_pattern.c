@@ -154,7 +154,7 @@ bool wait_pattern_matches(const struct wait_pattern *pattern,
 	if (like->call.kind != CALL_UNSEEN && wait->call.kind != CALL_UNSEEN)
 		return matches_by_call(pattern, wait);
 	return (like->call.kind == wait->call.kind || like->hides_call ||
-		wait->hides_call) &&
+		like->may_be_lock || wait->hides_call) &&
 	       matches_by_waker(pattern, wait);
 }
 

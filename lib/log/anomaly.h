@@ -5,7 +5,7 @@
 
 #include "lib/log/run.h"
 
-/* A smaller error cannot make `why` call a cycle unusual, and raises no doubt. */
+/* A smaller error is half of the least delay that `why` is meant for, and raises no doubt. */
 #define CLOCK_TOLERANCE_NS (50 * NSEC_PER_USEC)
 #define UNKNOWN_ERROR INT64_MAX
 

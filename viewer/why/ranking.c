@@ -29,6 +29,8 @@ static int latest_first(const void *left, const void *right)
 	order = order ?: COMPARE(is_realtime(b->loop), is_realtime(a->loop));
 	order = order ?:
 			COMPARE(has_only_gaps(a->loop), has_only_gaps(b->loop));
+	order = order ?:
+			COMPARE(loop_is_paced(b->loop), loop_is_paced(a->loop));
 	order = order ?: lateness_compare(b->loop, a->loop);
 	return order ?: COMPARE(a->task, b->task);
 }
@@ -107,6 +109,16 @@ static bool waited_for(const struct explanation *explanation, u32 task)
 	return false;
 }
 
+/* Such a thread begins its chain, and ends it too. */
+static bool awaits_replies(const struct explanation *explanation)
+{
+	array_for_each(part, &explanation->usual.all)
+		if (part->finding.is.reason == REASON_WAKER &&
+		    part->finding.is.task == explanation->task)
+			return explanation->cycle.root == explanation->task;
+	return false;
+}
+
 /*
  * With one release, the later thread is the victim, unless the earlier awaits its
  * reply.  A thread that polls has a gap whenever a higher one is late.  A frame
@@ -124,6 +136,9 @@ static bool has_part_in(const struct explanation *suspect,
 	if (own->fault || own->from_ns >= other->to_ns ||
 	    other->from_ns >= own->to_ns)
 		return false;
+	if (own->root == other->root &&
+	    (awaits_replies(suspect) || awaits_replies(victim)))
+		return awaits_replies(victim);
 	if (own->from_ns == other->from_ns && own->root == other->root)
 		return own->started_ns < other->started_ns ?
 			       !waited_for(suspect, victim->task) :

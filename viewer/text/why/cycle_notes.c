@@ -37,13 +37,15 @@ static void text_cycle_kind(struct text *text,
 		text_release(text, explanation);
 		text_add(text, " to its next ");
 		if (loop->info.call.kind == CALL_UNSEEN)
-			text_add(text, "sleep of that kind");
+			text_add(text, "wait for one");
 		else
 			text_syscall(text, explanation->model,
 				     loop->info.call.number);
 		break;
 	case CYCLE_BY_GAP:
-		text_add(text, "it polls, so each is a gap in its running");
+		text_add(
+			text,
+			"it polls, so each is a gap in its running, and only spans would show its own work");
 		break;
 	case CYCLE_BY_STARVATION:
 		text_add(text, "it has no loop, so each is a wait of ");
@@ -113,7 +115,7 @@ void note_loop(struct text *text, const struct explanation *explanation)
 		text_grouped(text, loop->skipped);
 		text_printf(
 			text,
-			" more release%s came while it was late, and got no cycle.",
+			" more release%s came while it was late, and got no cycle that the log shows.",
 			loop->skipped == 1 ? "" : "s");
 	}
 	if (loop->info.kind == CYCLE_BY_WAIT &&
@@ -165,10 +167,10 @@ static void text_ends(struct text *text, const struct explanation *explanation)
 			text,
 			"CPU %d's events end sooner, so its buffer may have filled. ",
 			cycle->cpu);
-	if (cycle->end == ENDS_WITH_LOOP)
+	if (cycle->end == ENDS_WITH_LOOP && !cycle->is_possible)
 		text_add(
 			text,
-			"This is its last cycle, and counts only until it had done half of its usual work: the rest may be its winding up. ");
+			"This is its last cycle, and counts only until it had done its usual work: the rest may be its winding up. ");
 }
 
 void note_cycle(struct text *text, const struct explanation *explanation)

@@ -100,8 +100,10 @@ static void text_omitted(struct text *text,
 
 static bool is_worst(const struct explanation *explanation)
 {
-	return explanation->cycle.from_ns ==
-	       explanation->loop->worst.at->from_ns;
+	const struct cycle *worst = explanation->loop->worst.at;
+
+	return explanation->cycle.from_ns == worst->from_ns &&
+	       explanation->cycle.to_ns == worst->to_ns;
 }
 
 /* An all-clear names the time that it does not cover. */
@@ -117,7 +119,9 @@ static void text_exceptions(struct text *text,
 	if (loop->longest_gap.release == RELEASE_INTERRUPT &&
 	    !model_has_class(explanation->model, CLASS_TIMER))
 		text_add(text, " from its wake-ups on");
-	if (unknown == 1)
+	if (unknown == 1 && lateness_of_last_is_unknown(loop))
+		text_add(text, ", but its last cycle's end is unknown");
+	else if (unknown == 1)
 		text_add(text, ", but one cycle's length is unknown");
 	else if (unknown)
 		text_printf(text,
@@ -135,8 +139,9 @@ static void text_all_is_well(struct text *text,
 		text_exceptions(text, explanation);
 		text_add(text, ". The worst of its ");
 		text_grouped(text, loop->cycles);
-		text_add(text,
-			 loop->info.kind == CYCLE_BY_GAP ? " gaps" : " cycles");
+		text_printf(text, " %s%s",
+			    loop->info.kind == CYCLE_BY_GAP ? "gap" : "cycle",
+			    loop->cycles == 1 ? "" : "s");
 	} else {
 		text_add(text, " here. This cycle");
 	}
