@@ -63,7 +63,7 @@ static u64 count_periods(struct release_backlog *backlog)
 {
 	s64 from_ns = backlog->last->ns, gap_ns, periods, first, end;
 
-	if (backlog->next->ns == NO_TIME)
+	if (backlog->next->ns == NO_TIME || habits_is_relative(backlog->habits))
 		return 0;
 	gap_ns = backlog->next->ns - from_ns;
 	periods = habits_periods_in(backlog->habits, gap_ns);
@@ -75,6 +75,25 @@ static u64 count_periods(struct release_backlog *backlog)
 		  periods);
 	backlog->first = first;
 	return end > first ? MIN(end - first, MAX_BACKLOG) : 0;
+}
+
+/*
+ * A loop on a timer makes up for all of its periods, or for none.  If its own work made
+ * it late, its CPU time does not tell which.  Nor does it if that work is very little.
+ */
+static bool has_made_up(const struct release_backlog *backlog, s64 extra_ns)
+{
+	const struct loop_habits *habits = backlog->habits;
+	s64 count = (s64)backlog->count;
+	s64 due_ns = backlog->last->ns + (s64)backlog->first * backlog->step_ns;
+
+	return extra_ns / (count + 1) <= habits_most_run_ns(habits) &&
+	       backlog->busy.to_ns - extra_ns +
+			       habits_most_run_ns(habits) / 2 >=
+		       due_ns &&
+	       (!backlog->sees_past_sleeps ||
+		habits_least_run_ns(habits) >
+			NOISE_WAKEUPS * habits->wakeup_ns);
 }
 
 /*
@@ -95,31 +114,23 @@ static u64 count_served(const struct release_backlog *backlog, s64 extra_ns)
 	if (backlog->evidence != BY_PERIODS ||
 	    backlog->last->kind == RELEASE_WAKEUP)
 		return served;
-	/*
-	 * A loop on a timer makes up for all of its periods, or for none.  If its own work
-	 * made it late, its CPU time does not tell which.
-	 */
-	return served == count && (u64)extra_ns / (count + 1) <=
-					  (u64)habits_most_run_ns(
-						  backlog->habits) ?
-		       count :
-		       0;
+	return served == count && has_made_up(backlog, extra_ns) ? count : 0;
 }
 
 void release_backlog_find(struct release_backlog *backlog, s64 extra_ns)
 {
 	u64 periods = count_periods(backlog);
+	bool is_numbered = find_by_numbers(backlog);
 
-	if (!find_by_numbers(backlog) &&
-	    (!periods || !find_by_firings(backlog)) &&
-	    !backlog->sees_past_sleeps) {
+	if (!is_numbered && (!periods || !find_by_firings(backlog))) {
 		backlog->evidence = BY_PERIODS;
 		backlog->count = periods;
 	}
 	if (backlog->count)
 		backlog->served = count_served(backlog, extra_ns);
-	/* A release that passes in a handler must make some cycle late. */
-	if (backlog->is_in_handler && periods && !backlog->served) {
+	/* A timer's release that passes in a break must make some cycle late. */
+	if (backlog->is_in_break && periods && !backlog->served &&
+	    backlog->last->kind == RELEASE_TIMER && !is_numbered) {
 		backlog->evidence = BY_PERIODS;
 		backlog->count = count_periods(backlog);
 		backlog->served = 1;

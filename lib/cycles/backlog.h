@@ -23,8 +23,8 @@ struct release_backlog {
 	const struct release *next; /* the one that it is woken for now */
 	struct interval busy;
 	u16 timer; /* the function of its interval timer, or NO_LABEL */
-	bool sees_past_sleeps; /* so a period with no wake-up was skipped */
-	bool is_in_handler; /* of a signal, and so in no cycle */
+	bool sees_past_sleeps; /* so a loop that made up a period did so with no call */
+	bool is_in_break; /* the thread was busy, but in none of the loop's cycles */
 
 	enum backlog_evidence evidence;
 	u64 first; /* its place after @last, or its number among the timer's firings */

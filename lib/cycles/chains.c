@@ -2,6 +2,7 @@
 /*
  * Decides whether a cycle has its waker's release.  It does if each run of the waker
  * leads to one wake-up, and not if the waker runs freely or wakes many times a run.
+ * A normal thread's command to a real-time loop counts only from when it is sent.
  */
 #include "lib/cycles/threads.h"
 
@@ -117,7 +118,7 @@ static bool follow_waker(struct wait_loop *loop, const struct wait *wait,
 		     (wait->is_repeat && wakes_once);
 	if (wakes_once && !at->is_odd && wait->release.ns != NO_TIME &&
 	    wait->release.source != SOURCE_OF_TASK(loop->thread->task) &&
-	    !wait->is_reply)
+	    !wait->is_reply && !(loop->is_side && wait->is_from_normal))
 		*release = wait->release;
 	else
 		*release = wakeup_release(wait);

@@ -22,15 +22,35 @@ void cpu_time_free(struct cpu_time *time)
 	*time = (struct cpu_time){};
 }
 
+static const struct cpu_stretch *recent(const struct cpu_time *time, u64 back)
+{
+	return &time->recent.at[(time->stretches - back) % RECENT_STRETCHES];
+}
+
 s64 cpu_time_when(const struct cpu_time *time, s64 ran_ns)
 {
 	for (u64 back = 1; back <= time->recent.count; back++) {
-		const struct cpu_stretch *stretch =
-			&time->recent.at[(time->stretches - back) %
-					 RECENT_STRETCHES];
+		const struct cpu_stretch *stretch = recent(time, back);
 
 		if (stretch->ran_ns < ran_ns)
 			return stretch->from_ns + ran_ns - stretch->ran_ns;
 	}
 	return NO_TIME;
+}
+
+s64 cpu_time_next_run(const struct cpu_time *time, s64 ns)
+{
+	const struct cpu_stretch *later = NULL;
+
+	for (u64 back = 1; back <= time->recent.count; back++) {
+		const struct cpu_stretch *stretch = recent(time, back);
+
+		if (stretch->from_ns <= ns)
+			return later && later->ran_ns - stretch->ran_ns <
+						       ns - stretch->from_ns ?
+				       later->from_ns :
+				       ns;
+		later = stretch;
+	}
+	return ns;
 }

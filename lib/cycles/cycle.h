@@ -10,6 +10,7 @@
 #ifndef CYCLES_CYCLE_H
 #define CYCLES_CYCLE_H
 
+#include "lib/cycles/rivals.h"
 #include "lib/cycles/sleeps.h"
 
 enum release_kind {
@@ -49,6 +50,7 @@ struct cycle {
 	s64 ran_ns; /* its time on a CPU */
 	s64 gap_ns; /* since the last release; 0 if unknown */
 	s64 wakeup_ns; /* what it took to wake the first thread of its chain */
+	struct rival_time rivals; /* of its whole chain */
 	void *detail; /* what a scan's watcher has made of it, or NULL */
 	u64 frame; /* with @minor, for CYCLE_BY_FRAME */
 	u32 root; /* the first thread of its chain */
@@ -97,9 +99,12 @@ struct loop_info {
 	u32 name; /* of its spans, as a model_string() */
 	struct call call; /* that it waits in */
 	struct reservation reservation;
+	s64 main_period_ns; /* with @is_side, of the loop whose wait it shares */
 	u8 prio;
 	u8 policy;
 	bool is_steady; /* its releases keep a period */
+	bool is_relative; /* it sleeps for a fixed time, and so cannot overrun */
+	bool is_side; /* it has the other kind of wake-ups in an event loop */
 	bool is_outermost; /* the thread's first since its start, or last before exit */
 	bool is_superseded; /* later events showed that it is no loop */
 };

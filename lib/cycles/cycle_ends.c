@@ -35,6 +35,7 @@ static void describe_loop(const struct wait_loop *loop)
 	struct loop_info *info = cycle_thread_loop(thread, loop->number);
 	const struct wait *opener = &loop->at.opener;
 
+	info->is_relative = habits_is_relative(&loop->habits);
 	info->is_steady |= habits_period_ns(&loop->habits) != 0;
 	if (opener->prio != UNKNOWN_8 && !prio_is_realtime(info->prio)) {
 		info->prio = opener->prio;
@@ -56,7 +57,7 @@ static void put(struct wait_loop *loop, struct cycle *cycle)
 		if (at->last_from_ns != NO_TIME) {
 			cycle->gap_ns =
 				MAX(cycle->from_ns - at->last_from_ns, 0);
-			habits_take_gap(&loop->habits, cycle->gap_ns);
+			habit_vote_near(&loop->habits.period, cycle->gap_ns);
 		}
 		at->last_from_ns = cycle->from_ns;
 	}
@@ -83,7 +84,9 @@ static s64 time_before_end(const struct wait_loop *loop,
 
 	if (ns == NO_TIME)
 		ns = wait->slept_ns - left_ns;
-	return MIN(MAX(ns, earliest_ns), wait->slept_ns);
+	if (ns < earliest_ns)
+		ns = cpu_time_next_run(&loop->thread->cpu_time, earliest_ns);
+	return MIN(ns, wait->slept_ns);
 }
 
 static void pass_on(struct wait_loop *loop, struct release *release)
@@ -112,6 +115,8 @@ static void serve_backlog(struct wait_loop *loop, const struct wait *wait,
 		at->cycle.ran_ns -= left * each_ns;
 		if (at->is_open)
 			close_cycle(loop, ns, ENDS_ASLEEP);
+		else
+			loop->taken_over_ns = ns;
 		pass_on(loop, &release);
 		at->cycle = cycle_ends_begin(&release, ns, at->cycle.cpu);
 		at->cycle.ran_ns = left * each_ns;
@@ -142,13 +147,13 @@ static void find_backlog(struct wait_loop *loop, const struct wait *wait,
 		.sees_past_sleeps = like->call.kind == CALL_YIELD ||
 				    (like->call.kind == CALL_SLEEP_UNTIL &&
 				     finder->sees_past_sleeps),
-		.is_in_handler = !at->is_open,
+		.is_in_break = !at->is_open,
 	};
 
 	if (!at->is_open)
-		backlog.busy.from_ns =
-			MAX(at->release.ns,
-			    at->signalled_ns - habits_period_ns(&loop->habits));
+		backlog.busy.from_ns = wait_breaks_busy_since(loop);
+	if (backlog.busy.from_ns >= backlog.busy.to_ns)
+		return;
 	release_backlog_find(&backlog, extra_ns);
 	at->cycle.skipped = MIN(backlog.skipped, UINT32_MAX);
 	if (unlikely(backlog.served))
@@ -206,9 +211,10 @@ void cycle_ends_finish_run(struct wait_loop *loop, const struct wait *wait,
 		return;
 	}
 	at->cycle.ran_ns = wait->ran_ns - at->opener.ran_ns;
+	at->cycle.rivals = at->release.rivals;
+	rival_time_add(&at->cycle.rivals, &at->opener.rivals, &wait->rivals);
 	if (loop->habits.runs && at->release.ns != NO_TIME &&
-	    !at->cycle.is_possible &&
-	    (at->is_open || at->signalled_ns != NO_TIME))
+	    !at->cycle.is_possible && (at->is_open || at->broken_ns != NO_TIME))
 		find_backlog(loop, wait, next);
 	if (!at->is_open)
 		return;

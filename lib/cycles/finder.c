@@ -123,6 +123,8 @@ static void take_state(struct cycle_thread *thread, const struct change *change)
 		cpu_time_start(&thread->cpu_time, change->ns);
 	if (takes_only_marks(thread->finder))
 		return;
+	if (change->activity == ACT_RUNNING && thread->gaps.ready_ns != NO_TIME)
+		rivals_take_turn(thread, change->ns - thread->gaps.ready_ns);
 	gap_cycles_take(thread, change);
 	if (unlikely(thread->found_ns != NO_TIME) &&
 	    change->activity == ACT_RUNNING)

@@ -12,17 +12,14 @@ void habit_vote(struct habit *habit, s64 value)
 		*habit = (struct habit){ value, 1 };
 }
 
-/* The period is a running mean, so that a gap of many periods can be counted. */
-void habits_take_gap(struct loop_habits *habits, s64 gap_ns)
+/* The value is a running mean, so that a gap of many periods can be counted. */
+void habit_vote_near(struct habit *habit, s64 ns)
 {
-	struct habit *period = &habits->period;
-
-	if (period->votes &&
-	    is_near_period(gap_ns, period->value, ON_PERIOD_SHARE)) {
-		period->value += (gap_ns - period->value) / (period->votes + 1);
-		gap_ns = period->value;
+	if (habit->votes && is_near_period(ns, habit->value, ON_PERIOD_SHARE)) {
+		habit->value += (ns - habit->value) / (habit->votes + 1);
+		ns = habit->value;
 	}
-	habit_vote(period, gap_ns);
+	habit_vote(habit, ns);
 }
 
 void habits_take_run(struct loop_habits *habits, s64 ran_ns, s64 wakeup_ns)

@@ -19,6 +19,8 @@ struct habit {
 
 struct loop_habits {
 	struct habit period;
+	struct habit timeout; /* the programmed length of its sleep */
+	struct habit is_relative; /* it keeps that length, and not its period */
 	struct habit waker; /* a task */
 	struct habit stride; /* it gets one in so many of its source's releases */
 	struct habit inner_waits; /* in a cycle */
@@ -43,7 +45,8 @@ static inline bool is_near_period(s64 ns, s64 period_ns, int share)
 }
 
 void habit_vote(struct habit *habit, s64 value);
-void habits_take_gap(struct loop_habits *habits, s64 gap_ns);
+/* Times that differ by no more than jitter count as one value. */
+void habit_vote_near(struct habit *habit, s64 ns);
 void habits_take_run(struct loop_habits *habits, s64 ran_ns, s64 wakeup_ns);
 void habits_take_wakeup(struct loop_habits *habits, bool is_repeat);
 
@@ -51,6 +54,18 @@ void habits_take_wakeup(struct loop_habits *habits, bool is_repeat);
 static inline s64 habits_period_ns(const struct loop_habits *habits)
 {
 	return habit_is_firm(&habits->period) ? habits->period.value : 0;
+}
+
+static inline bool habits_is_relative(const struct loop_habits *habits)
+{
+	return habit_is_firm(&habits->is_relative) && habits->is_relative.value;
+}
+
+static inline bool habits_is_usual_timeout(const struct loop_habits *habits,
+					   s64 ns)
+{
+	return habit_is_firm(&habits->timeout) &&
+	       is_near_period(ns, habits->timeout.value, ON_PERIOD_SHARE);
 }
 
 /* How many periods @gap_ns is; 0 if that is no whole number, or there is no period. */

@@ -3,6 +3,33 @@
 #include "lib/base/sorted.h"
 #include "lib/cycles/doubts.h"
 
+/* A faster loop that is often in the way is in the spread already. */
+static bool is_unusual(const struct loop *loop, const struct cycle *cycle,
+		       enum cycle_measure measure, s64 ns)
+{
+	const struct spread_limit *limit = &loop->limits[measure];
+
+	if (loop->behind_faster <= loop->all_cycles / EXCEPTION_SHARE)
+		ns -= cycle->rivals.faster_ns;
+	if (cycle->rivals.slower_ns > limit->noise_ns)
+		ns += MIN(cycle->rivals.slower_ns, limit->tail_ns);
+	return ns > limit->ns;
+}
+
+/* A chain may be longer than its period by design, but no stage's work may. */
+static bool overruns(const struct loop *loop, const struct cycle *cycle)
+{
+	const struct loop_info *info = &loop->info;
+
+	if (!loop->period_ns || info->is_relative)
+		return false;
+	if (loop_is_timed(loop) && info->is_steady && info->rank != RANK_EVENT)
+		return cycle_ns(cycle) > loop->period_ns;
+	return loop->keeps_period && cycle->ran_ns > loop->period_ns &&
+	       (cycle->release == RELEASE_TIMER ||
+		cycle->release == RELEASE_INTERRUPT);
+}
+
 static bool response_is_late(const struct loop *loop, const struct cycle *cycle)
 {
 	s64 ns = cycle_ns(cycle);
@@ -12,10 +39,8 @@ static bool response_is_late(const struct loop *loop, const struct cycle *cycle)
 	if (loop_deadline_ns(loop) &&
 	    (ns > loop_deadline_ns(loop) || loop_overran_runtime(loop, cycle)))
 		return true;
-	return ns > loop->limits_ns[BY_RESPONSE] ||
-	       (loop_is_timed(loop) && loop->info.is_steady &&
-		loop->period_ns && loop->info.rank != RANK_EVENT &&
-		ns > loop->period_ns);
+	return is_unusual(loop, cycle, BY_RESPONSE, ns) ||
+	       overruns(loop, cycle);
 }
 
 bool lateness_of_cycle(const struct loop *loop, const struct cycle *cycle)
@@ -26,7 +51,8 @@ bool lateness_of_cycle(const struct loop *loop, const struct cycle *cycle)
 	    (loop->info.kind == CYCLE_BY_STARVATION && !options->deadline_ns))
 		return true;
 	if (options->measure == BY_LATENCY && !options->deadline_ns)
-		return cycle_latency_ns(cycle) > loop->limits_ns[BY_LATENCY];
+		return is_unusual(loop, cycle, BY_LATENCY,
+				  cycle_latency_ns(cycle));
 	return response_is_late(loop, cycle);
 }
 
@@ -42,7 +68,7 @@ static bool may_hide_late_timer(const struct loop *loop,
 				const struct model *model)
 {
 	const struct cycle *cycle = &loop->longest_gap;
-	s64 excess_ns = loop->limits_ns[BY_RESPONSE] - cycle_ns(&loop->usual);
+	s64 excess_ns = loop->limits[BY_RESPONSE].ns - cycle_ns(&loop->usual);
 
 	return cycle->release == RELEASE_INTERRUPT && loop->info.is_steady &&
 	       !model_has_class(model, CLASS_TIMER) &&
@@ -72,7 +98,7 @@ static enum loop_doubt find_doubt(const struct loop *loop,
 		return DOUBT_SWITCHES;
 	if (response_is_late(loop, &loop->longest_possible))
 		return DOUBT_POSSIBLE;
-	if (cycle_ns(&loop->longest_cut) > loop->limits_ns[BY_RESPONSE])
+	if (cycle_ns(&loop->longest_cut) > loop->limits[BY_RESPONSE].ns)
 		return DOUBT_CUT;
 	if (may_hide_late_timer(loop, model))
 		return DOUBT_TIMERS;
@@ -85,10 +111,24 @@ static enum loop_doubt find_doubt(const struct loop *loop,
 		       DOUBT_NONE;
 }
 
+/* Returns a cycle that is surely late, the worst if that is; or NULL. */
+static const struct cycle *find_late(const struct loop *loop)
+{
+	const struct cycle *cycles[] = { loop->worst.at, &loop->longest_alone,
+					 &loop->most_delayed };
+	size_t count = loop->options->deadline_ns ? 1 : ARRAY_SIZE(cycles);
+
+	for (size_t i = 0; i < count; i++)
+		if (loop_measure_ns(loop, cycles[i]) &&
+		    is_surely_late(loop, cycles[i]))
+			return cycles[i];
+	return NULL;
+}
+
 void lateness_judge(struct loop *loop, const struct model *model)
 {
 	loop->doubt = find_doubt(loop, model);
-	if (is_surely_late(loop, loop->worst.at))
+	if (find_late(loop))
 		loop->lateness = LATE;
 	else
 		loop->lateness = loop->doubt ? CANNOT_TELL : NOT_LATE;
@@ -148,7 +188,9 @@ u64 lateness_count_unknown(const struct loop *loop)
 
 const struct cycle *lateness_witness(const struct loop *loop)
 {
-	if (loop->lateness == LATE || loop->options->measure == BY_LATENCY)
+	if (loop->lateness == LATE)
+		return find_late(loop);
+	if (loop->options->measure == BY_LATENCY)
 		return loop->worst.at;
 	return response_is_late(loop, &loop->longest_possible) &&
 			       cycle_ns(&loop->longest_possible) >

@@ -7,13 +7,9 @@ void loop_learning_free(struct loop_learning *learning)
 {
 	free(learning->former);
 	free(learning->guess);
+	free(learning->side);
+	free(learning->inner_sleeps.held.at);
 	free(learning->held.at);
-}
-
-static void init_loop(struct wait_loop *loop, struct cycle_thread *thread)
-{
-	*loop = (struct wait_loop){ thread, .number = NO_LOOP,
-				    .habits.other_waker = NO_TASK };
 }
 
 void loop_learning_begin(struct cycle_thread *thread, bool is_from_start)
@@ -22,13 +18,18 @@ void loop_learning_begin(struct cycle_thread *thread, bool is_from_start)
 
 	loop_learning_free(learning);
 	*learning = (struct loop_learning){ .is_from_start = is_from_start };
-	init_loop(&learning->loop, thread);
-	wait_loop_rewind(&learning->loop, is_from_start);
+	wait_loop_init(&learning->loop, thread, is_from_start);
 }
 
 static struct loop_info *info_of(const struct wait_loop *loop)
 {
 	return cycle_thread_loop(loop->thread, loop->number);
+}
+
+static void drop_side(struct loop_learning *learning)
+{
+	free(learning->side);
+	learning->side = NULL;
 }
 
 static void take_learned(struct cycle_thread *thread, const struct wait *wait);
@@ -44,10 +45,10 @@ static void begin_loop(struct cycle_thread *thread,
 
 	learning->held = (typeof(held)){};
 	learning->unbroken = 0;
-	init_loop(loop, thread);
+	drop_side(learning);
+	wait_loop_init(loop, thread, is_starting);
 	loop->pattern = *pattern;
-	loop->has_pattern = loop->is_replaying = true;
-	wait_loop_rewind(loop, is_starting);
+	loop->has_pattern = loop->has_side = loop->is_replaying = true;
 	for (size_t i = first; i < held.count; i++)
 		wait_loop_take(loop, &held.at[i]);
 
@@ -83,19 +84,37 @@ static void stop_former(struct loop_learning *learning, const struct wait *stop)
 	wait_loop_take(learning->former, &left);
 }
 
+/* The waits of a lower loop may be inside the higher one's cycles, so it is not resumed. */
 static void resume_former(struct loop_learning *learning,
 			  const struct wait *wait)
 {
-	struct wait_loop other = learning->loop;
+	struct wait_loop other = learning->loop, *former = learning->former;
 
-	if (outranks(learning->former, &other))
-		learning->former->at.cycle.is_possible = true;
-	else
+	if (!outranks(former, &other))
 		stop_former(learning, wait);
-	learning->loop = *learning->former;
+	else if (wait->release.behind && wait->by == BY_TIMER)
+		info_of(&other)->is_superseded = true;
+	else
+		former->at.cycle.is_possible = true;
+	drop_side(learning);
+	learning->loop = *former;
 	learning->loop.at.last_from_ns = NO_TIME;
-	*learning->former = other;
 	learning->held.count = learning->unbroken = 0;
+	*former = other;
+	if (!outranks(&other, &learning->loop)) {
+		free(former);
+		learning->former = NULL;
+	}
+}
+
+/* A cycle may retry something many times, in less time than a few periods. */
+static bool may_be_in_cycle(const struct wait_loop *loop,
+			    const struct wait_pattern *pattern, s64 ns)
+{
+	return pattern->like.rank <= loop->pattern.like.rank &&
+	       loop->at.is_open &&
+	       (ns - loop->at.cycle.from_ns) / BRIEF_CYCLES <
+		       habits_period_ns(&loop->habits) / 2;
 }
 
 /* Another loop has taken over, if the thread has long waited in it alone. */
@@ -107,7 +126,10 @@ static bool try_later_loop(struct cycle_thread *thread, size_t fewest)
 
 	if (learning->unbroken < fewest ||
 	    !wait_pattern_choose(&pattern, learning->held.at + first,
-				 learning->unbroken))
+				 learning->unbroken) ||
+	    may_be_in_cycle(
+		    &learning->loop, &pattern,
+		    learning->held.at[learning->held.count - 1].woken_ns))
 		return false;
 	stop_former(learning, &learning->held.at[first]);
 	learning->former = learning->former ?: new_zeroed(struct wait_loop, 1);
@@ -131,6 +153,8 @@ static bool try_outer_loop(struct cycle_thread *thread)
 	    learning->held.count - learning->unbroken < FEWEST_CYCLES)
 		return false;
 	info_of(&learning->loop)->is_superseded = true;
+	if (learning->side)
+		info_of(learning->side)->is_superseded = true;
 	begin_loop(thread, &pattern, 0, learning->is_from_start);
 	return true;
 }
@@ -154,14 +178,14 @@ static void take_stop(struct cycle_thread *thread, const struct wait *stop)
 {
 	struct loop_learning *learning = &thread->learning;
 
-	reconsider(thread, LEARNING_WAITS / EXCEPTION_SHARE);
+	reconsider(thread, BRIEF_CYCLES);
 	learning->held.count = learning->unbroken = 0;
 	stop_former(learning, stop);
-	wait_loop_take(&learning->loop, stop);
+	side_loop_take(thread, stop);
 	info_of(&learning->loop)->is_outermost |= stop->type == WAIT_LEFT;
 }
 
-static void take_learned(struct cycle_thread *thread, const struct wait *wait)
+static void take_judged(struct cycle_thread *thread, const struct wait *wait)
 {
 	struct loop_learning *learning = &thread->learning;
 
@@ -173,7 +197,7 @@ static void take_learned(struct cycle_thread *thread, const struct wait *wait)
 	    wait_pattern_matches(&learning->former->pattern, wait) &&
 	    !wait_pattern_matches(&learning->loop.pattern, wait))
 		resume_former(learning, wait);
-	if (likely(wait_loop_take(&learning->loop, wait))) {
+	if (likely(side_loop_take(thread, wait))) {
 		learning->own_ns += wait_ns(wait);
 		learning->unbroken = 0;
 		return;
@@ -186,6 +210,23 @@ static void take_learned(struct cycle_thread *thread, const struct wait *wait)
 	learning->unbroken++;
 	if (learning->held.count == LEARNING_WAITS)
 		reconsider(thread, LEARNING_WAITS / 2);
+}
+
+static void take_learned(struct cycle_thread *thread, const struct wait *wait)
+{
+	struct inner_sleeps *sleeps = &thread->learning.inner_sleeps;
+
+	if (inner_sleeps_hold(sleeps, &thread->learning.loop, wait))
+		return;
+	if (unlikely(sleeps->held.count)) {
+		typeof(sleeps->held) held = sleeps->held;
+
+		*sleeps = (struct inner_sleeps){};
+		array_for_each(earlier, &held)
+			take_judged(thread, earlier);
+		free(held.at);
+	}
+	take_judged(thread, wait);
 }
 
 static void take_unlearned(struct cycle_thread *thread, const struct wait *wait)
@@ -246,8 +287,7 @@ static void follow_departure(struct cycle_thread *thread,
 			return;
 		learning->guess = learning->guess ?:
 					  new_zeroed(struct wait_loop, 1);
-		init_loop(learning->guess, thread);
-		wait_loop_rewind(learning->guess, false);
+		wait_loop_init(learning->guess, thread, false);
 		learning->has_left = true;
 	}
 	wait_loop_take(learning->guess, wait);
@@ -260,4 +300,14 @@ void loop_learning_take(struct cycle_thread *thread, const struct wait *wait)
 	else
 		take_unlearned(thread, wait);
 	follow_departure(thread, wait);
+}
+
+/* After an odd sleep, a second wake-up may well be of the thread's next cycle. */
+struct release loop_learning_pass_on(struct loop_learning *learning)
+{
+	struct wait_loop *loop = loop_learning_present(learning);
+
+	if (unlikely(learning->inner_sleeps.held.count) && loop->at.has_woken)
+		return no_release;
+	return wait_loop_pass_on(loop);
 }

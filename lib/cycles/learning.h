@@ -7,7 +7,7 @@
 #ifndef CYCLES_LEARNING_H
 #define CYCLES_LEARNING_H
 
-#include "lib/cycles/wait_loop.h"
+#include "lib/cycles/inner_sleeps.h"
 
 struct loop_learning {
 	/* Until it is learned, this only guesses the releases to pass on. */
@@ -16,6 +16,8 @@ struct loop_learning {
 	struct wait_loop *guess;
 	bool has_left;
 	struct wait_loop *former; /* the one before, which may resume; or NULL */
+	struct wait_loop *side; /* it shares the wait of @loop; or NULL */
+	struct inner_sleeps inner_sleeps;
 	ARRAY(struct wait) held;
 	size_t unbroken; /* the last of them, with none of the loop's own between */
 	s64 own_ns; /* in the loop's own waits, since the first that is held */
@@ -32,7 +34,12 @@ void loop_learning_free(struct loop_learning *learning);
 static inline struct wait_loop *
 loop_learning_present(struct loop_learning *learning)
 {
+	if (unlikely(learning->side) && learning->side->at.is_open)
+		return learning->side;
 	return unlikely(learning->has_left) ? learning->guess : &learning->loop;
 }
+
+/* The thread wakes another now.  Returns the release that it passes on. */
+struct release loop_learning_pass_on(struct loop_learning *learning);
 
 #endif

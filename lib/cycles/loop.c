@@ -113,6 +113,20 @@ static void keep_longer(struct cycle *kept, const struct cycle *cycle)
 		*kept = *cycle;
 }
 
+static s64 alone_ns(const struct loop *loop, const struct cycle *cycle)
+{
+	return loop_measure_ns(loop, cycle) - cycle->rivals.faster_ns;
+}
+
+/* Either of these may be late, when the worst cycle is not. */
+static void keep_by_rivals(struct loop *loop, const struct cycle *cycle)
+{
+	if (alone_ns(loop, cycle) > alone_ns(loop, &loop->longest_alone))
+		loop->longest_alone = *cycle;
+	if (cycle->rivals.slower_ns > loop->most_delayed.rivals.slower_ns)
+		loop->most_delayed = *cycle;
+}
+
 static void count_kinds(struct loop *loop, const struct cycle *cycle)
 {
 	bool is_own = cycle->root == loop->info.task;
@@ -152,6 +166,8 @@ static void count_cycle(struct loop *loop, const struct cycle *cycle)
 	loop->missed += deadline_ns && cycle_ns(cycle) > deadline_ns;
 	if (!cycle->is_first || deadline_ns)
 		keep_longer(&loop->longest, cycle);
+	if (!cycle->is_first)
+		keep_by_rivals(loop, cycle);
 	if (cycle_ns(cycle))
 		rank_cycle(loop, cycle);
 }
@@ -162,6 +178,7 @@ static struct sampled_cycle sampled_from(const struct cycle *cycle, s64 from_ns)
 		from_ns,
 		{ [BY_RESPONSE] = cycle->to_ns - from_ns,
 		  [BY_LATENCY] = MAX(cycle->started_ns - from_ns, 0) },
+		cycle->rivals.slower_ns,
 		cycle->gap_ns,
 		cycle->wakeup_ns,
 	};
@@ -230,6 +247,8 @@ void loop_add_cycle(struct loop *loop, const struct cycle *cycle)
 		if (!loop->all_cycles)
 			loop->first_from_ns = cycle->from_ns;
 		loop->all_cycles += cycle->release != RELEASE_UNSEEN;
+		loop->behind_faster += cycle->rivals.faster_ns > 0;
+		loop->ran_ns += cycle->ran_ns;
 		if (cycle_ns(cycle))
 			sample(loop, cycle);
 		if (chosen)
@@ -238,23 +257,39 @@ void loop_add_cycle(struct loop *loop, const struct cycle *cycle)
 	loop->last_to_ns = cycle->to_ns;
 }
 
+/* The time between a burst's wake-ups is no period, and a tick may come in any cycle. */
+static s64 noise_of(const struct loop *loop, s64 wakeup_ns)
+{
+	s64 jitter_ns = loop->period_ns / ON_PERIOD_SHARE;
+	bool has_period = loop->info.kind != CYCLE_BY_WAIT ||
+			  loop->keeps_period || loop_is_timed(loop);
+
+	if (wakeup_ns <= 0 || wakeup_ns > NSEC_PER_SEC)
+		return jitter_ns;
+	if (!has_period || wakeup_ns * NOISE_WAKEUPS < jitter_ns)
+		return wakeup_ns * NOISE_WAKEUPS;
+	return MAX(jitter_ns, 2 * wakeup_ns);
+}
+
 static void find_limits(struct loop *loop)
 {
 	struct spread *spread = &loop->spread;
 	struct sampled_cycle median =
 		spread_median(spread, loop->options->measure);
-	s64 wakeup_ns = spread_wakeup_ns(spread, loop->info.kind), noise_ns;
+	s64 noise_ns;
 
 	loop->usual = (struct cycle){ median.from_ns,
 				      median.from_ns + median.ns[BY_LATENCY],
 				      median.from_ns + median.ns[BY_RESPONSE] };
 	loop->period_ns = spread_period_ns(spread, &loop->keeps_period);
-	noise_ns = loop->period_ns / ON_PERIOD_SHARE;
-	if (wakeup_ns > 0 && wakeup_ns < noise_ns / NOISE_WAKEUPS)
-		noise_ns = wakeup_ns * NOISE_WAKEUPS;
-	for (enum cycle_measure m = 0; m < CYCLE_MEASURES; m++)
-		loop->limits_ns[m] =
-			spread_limit_ns(spread, m, noise_ns, loop->period_ns);
+	noise_ns = noise_of(loop, spread_wakeup_ns(spread, loop->info.kind));
+	for (enum cycle_measure m = 0; m < CYCLE_MEASURES; m++) {
+		loop->limits[m] =
+			spread_limit(spread, m, noise_ns, loop->period_ns);
+		if (loop->all_cycles < FEWEST_CYCLES &&
+		    loop->info.main_period_ns)
+			loop->limits[m].ns = loop->info.main_period_ns;
+	}
 }
 
 /* A first cycle stays apart if it is late only by its own work, which ran cold. */
@@ -274,7 +309,7 @@ bool loop_finish(struct loop *loop)
 {
 	const struct cycle_marks *marks = &loop->options->marks;
 	enum cycle_kind kind = loop->info.kind;
-	bool may_be_alone = marks->span || marks->begin ||
+	bool may_be_alone = marks->span || marks->begin || loop->info.is_side ||
 			    (kind != CYCLE_BY_WAIT && kind != CYCLE_BY_SPAN);
 
 	if (loop->has_punctual)

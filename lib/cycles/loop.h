@@ -73,6 +73,8 @@ struct loop {
 
 	ARRAY(struct cycle) worst; /* worst first; one for each overrun */
 	struct cycle longest; /* by response */
+	struct cycle longest_alone; /* without its time behind faster loops */
+	struct cycle most_delayed; /* by slower threads */
 	struct cycle longest_cut;
 	struct cycle longest_doubted;
 	struct cycle longest_possible;
@@ -89,6 +91,8 @@ struct loop {
 	struct sampled_cycle unsampled; /* the last, which others may follow */
 	bool has_punctual;
 	u64 all_cycles;
+	u64 behind_faster; /* those of them that a faster loop preempted */
+	s64 ran_ns; /* in all of them */
 	s64 first_from_ns;
 	s64 last_to_ns;
 
@@ -96,10 +100,11 @@ struct loop {
 	struct cycle usual; /* the median */
 	s64 period_ns;
 	bool keeps_period;
-	s64 limits_ns[CYCLE_MEASURES];
+	struct spread_limit limits[CYCLE_MEASURES];
 	/* The scan sets these. */
 	u32 losses;
 	u64 other_cycles; /* in the thread's other loops */
+	u64 side_cycles; /* those of them that share its wait */
 	enum loop_doubt doubt;
 	enum lateness lateness;
 };
@@ -141,11 +146,17 @@ static inline bool loop_is_timed(const struct loop *loop)
 	return 2 * loop->timed > loop->cycles;
 }
 
+static inline bool loop_is_brief(const struct loop *loop)
+{
+	return loop->all_cycles <= BRIEF_CYCLES;
+}
+
 /* A loop that is not may be a mere exchange of messages, as at a program's start. */
 static inline bool loop_is_paced(const struct loop *loop)
 {
 	return loop->info.kind != CYCLE_BY_STARVATION &&
-	       (loop->keeps_period || 2 * loop->unrooted <= loop->cycles);
+	       ((loop->keeps_period && !loop_is_brief(loop)) ||
+		2 * loop->unrooted <= loop->cycles);
 }
 
 /* Only then is a doubted cycle listed as the loop's worst. */

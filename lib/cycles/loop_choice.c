@@ -35,22 +35,23 @@ static s64 duration_ns(const struct loop *loop)
 	return loop->last_to_ns - loop->first_from_ns;
 }
 
-static bool is_brief(const struct loop *loop)
-{
-	return loop->all_cycles <= LEARNING_WAITS / EXCEPTION_SHARE;
-}
-
 /* A thread that polls may sleep a few times first, but not on a schedule. */
 static bool is_start_or_end(const struct loop *loop, const struct loop *chief)
 {
 	if (chief->info.kind == CYCLE_BY_GAP &&
-	    (loop->info.rank == RANK_SCHEDULE || !is_brief(loop)))
+	    (loop->info.rank == RANK_SCHEDULE || !loop_is_brief(loop)))
 		return false;
-	if (!is_brief(loop) && loop->info.rank != RANK_INNER &&
+	if (!loop_is_brief(loop) && loop->info.rank != RANK_INNER &&
 	    (loop->keeps_period || duration_ns(loop) > duration_ns(chief)))
 		return false;
 	return loop->info.is_outermost &&
 	       weight_of(loop) * EXCEPTION_SHARE < weight_of(chief);
+}
+
+/* An event loop is there for the kind of wake-up that it works most for. */
+static int compare_sides(const struct loop *a, const struct loop *b)
+{
+	return COMPARE(a->ran_ns, b->ran_ns);
 }
 
 /* Gaps say least about what a thread is there to do. */
@@ -58,7 +59,9 @@ static int compare(const struct loop *a, const struct loop *b)
 {
 	return COMPARE(a->lateness, b->lateness) ?:
 		       COMPARE(b->info.kind == CYCLE_BY_GAP, a->info.kind == CYCLE_BY_GAP) ?:
-		       COMPARE(weight_of(a), weight_of(b));
+		       (a->info.is_side != b->info.is_side ?
+				compare_sides(a, b) :
+				COMPARE(weight_of(a), weight_of(b)));
 }
 
 static bool stands_higher(const struct loop *a, const struct loop *b)
@@ -93,6 +96,8 @@ static void take_other_loop(struct loop *best, const struct loop *other,
 	if (other->info.kind != CYCLE_BY_WAIT)
 		return;
 	best->other_cycles += other->cycles;
+	if (other->info.is_side != best->info.is_side)
+		best->side_cycles += other->cycles;
 	if (counts_beside(other, chief)) {
 		if (best->info.kind == CYCLE_BY_WAIT)
 			best->missed += other->missed;

@@ -15,6 +15,7 @@
 struct release {
 	s64 ns;
 	s64 wakeup_ns; /* what it took to wake @root */
+	struct rival_time rivals; /* on the way from @root */
 	u64 number; /* from 1 */
 	u32 source;
 	u32 root; /* the first thread of the chain */

@@ -8,6 +8,12 @@
 /* This has forty of the cycles that are just not rare. */
 #define SAMPLE_SIZE 1023
 
+static s64 undisturbed_ns(const struct sampled_cycle *cycle,
+			  enum cycle_measure measure)
+{
+	return MAX(cycle->ns[measure] - cycle->slower_ns, 0);
+}
+
 static void add_to_segment(struct spread *spread,
 			   const struct sampled_cycle *cycle)
 {
@@ -25,7 +31,8 @@ static void add_to_segment(struct spread *spread,
 	}
 	longest_ns += spread->count >> spread->shift;
 	for (size_t m = 0; m < CYCLE_MEASURES; m++)
-		(*longest_ns)[m] = MAX((*longest_ns)[m], cycle->ns[m]);
+		(*longest_ns)[m] =
+			MAX((*longest_ns)[m], undisturbed_ns(cycle, m));
 }
 
 /* Reservoir sampling, by a hash and not by chance, so that every run agrees. */
@@ -143,16 +150,20 @@ static double tail_step_ns(const struct sampled_cycle *sorted, size_t count,
  * to that, which is taken to thin out beyond there as it does before.  It
  * is never a whole period long.
  */
-s64 spread_limit_ns(struct spread *spread, enum cycle_measure measure,
-		    s64 noise_ns, s64 period_ns)
+struct spread_limit spread_limit(struct spread *spread,
+				 enum cycle_measure measure, s64 noise_ns,
+				 s64 period_ns)
 {
-	const struct sampled_cycle *sorted = sort_by_length(spread, measure);
+	const struct sampled_cycle *sorted;
 	size_t count = spread->sample.count;
 	size_t longer =
 		MAX(count / RARE_SHARE, MIN(RARE_CYCLES, (count - 1) / 2));
 	s64 ns = widespread_ns(spread, measure);
 	double halvings, tail_ns;
 
+	array_for_each(cycle, &spread->sample)
+		cycle->ns[measure] = undisturbed_ns(cycle, measure);
+	sorted = sort_by_length(spread, measure);
 	while (longer + 1 < count &&
 	       sorted[count - 1 - longer].ns[measure] > ns)
 		longer++;
@@ -161,5 +172,7 @@ s64 spread_limit_ns(struct spread *spread, enum cycle_measure measure,
 			(double)count * FALSE_ALARM_ODDS);
 	tail_ns = MIN(halvings * tail_step_ns(sorted, count, longer, measure),
 		      (double)(period_ns ?: ns));
-	return ns + (s64)tail_ns + MAX(noise_ns, ns / NOISE_WORK_SHARE);
+	noise_ns = MAX(noise_ns, ns / NOISE_WORK_SHARE);
+	return (struct spread_limit){ ns + (s64)tail_ns + noise_ns,
+				      (s64)tail_ns, noise_ns };
 }

@@ -14,6 +14,7 @@ enum cycle_measure { BY_RESPONSE, BY_LATENCY, CYCLE_MEASURES };
 struct sampled_cycle {
 	s64 from_ns;
 	s64 ns[CYCLE_MEASURES];
+	s64 slower_ns; /* behind slower threads */
 	s64 gap_ns;
 	s64 wakeup_ns;
 };
@@ -27,6 +28,13 @@ struct spread {
 	unsigned int shift;
 };
 
+/* A cycle is unusual above @ns.  @tail_ns of that is there for the loop's jitter. */
+struct spread_limit {
+	s64 ns;
+	s64 tail_ns;
+	s64 noise_ns;
+};
+
 void spread_add(struct spread *spread, struct sampled_cycle cycle);
 void spread_free(struct spread *spread);
 
@@ -37,8 +45,9 @@ struct sampled_cycle spread_median(struct spread *spread,
 s64 spread_period_ns(struct spread *spread, bool *is_kept);
 /* What a wake-up takes, or for gaps an interrupt; 0 if the cycles do not show it. */
 s64 spread_wakeup_ns(struct spread *spread, enum cycle_kind kind);
-/* A cycle is unusual above this.  It lies @noise_ns or more above its jitter. */
-s64 spread_limit_ns(struct spread *spread, enum cycle_measure measure,
-		    s64 noise_ns, s64 period_ns);
+/* It leaves out the time behind slower threads, and so must be called last. */
+struct spread_limit spread_limit(struct spread *spread,
+				 enum cycle_measure measure, s64 noise_ns,
+				 s64 period_ns);
 
 #endif

@@ -44,24 +44,42 @@ static struct release release_of(struct cycle_finder *finder,
 					 cycle_thread_of(finder, sleep->task);
 	if (!waker)
 		return release;
-	return wait_loop_pass_on(loop_learning_present(&waker->learning));
+	return loop_learning_pass_on(&waker->learning);
 }
 
 /* The waker moves on, so its release is taken now, and not when the thread runs. */
 void thread_waits_wake(struct cycle_thread *thread)
 {
 	const struct sleep *sleep = &sleeper_of(thread)->sleep;
+	const struct cycle_thread *runner;
 
-	if (sleep->by == BY_TIMER)
-		thread->timer_thread = sleep->task;
 	thread->offered = release_of(thread->finder, sleep);
+	thread->rivals.at_wakeup = thread->rivals.total;
 	thread->found_ns = NO_TIME;
+	if (sleep->by != BY_TIMER)
+		return;
+	thread->timer_thread = sleep->task;
+	runner = cycle_thread_of(thread->finder, sleep->task);
+	if (runner)
+		thread->offered.rivals =
+			rivals_judge(thread, &runner->rivals.last,
+				     sleep->woken_ns - sleep->due_ns);
 }
 
 static bool is_same_release(const struct release *a, const struct release *b)
 {
 	return a->source != NO_SOURCE && a->source == b->source &&
 	       a->number == b->number;
+}
+
+static void measure_step(struct cycle_thread *thread, struct wait *wait)
+{
+	s64 from_ns = wait->call.kind == CALL_SLEEP_FOR ? wait->slept_ns :
+							  thread->last_due_ns;
+
+	wait->step_ns = from_ns == NO_TIME ? END_OF_TIME :
+					     MAX(wait->release.ns - from_ns, 0);
+	thread->last_due_ns = wait->release.ns;
 }
 
 /* Sets what the thread's earlier waits tell of @wait. */
@@ -71,8 +89,14 @@ static void relate(struct cycle_thread *thread, struct wait *wait)
 	struct release own;
 
 	wait->release = thread->offered;
+	wait->rivals = thread->rivals.at_wakeup;
+	if (wait->by == BY_TIMER)
+		measure_step(thread, wait);
 	if (wait->by != BY_TASK || wait->is_blocked)
 		return;
+	wait->is_from_normal = prio_is_realtime(wait->prio) &&
+			       !prio_is_realtime(replay_prio(
+				       thread->finder->replay, wait->waker));
 	own = wait_loop_release(loop);
 	wait->is_reply = is_same_release(&wait->release, &own) &&
 			 !wait_has_same_waker(wait, &loop->at.opener);
@@ -165,6 +189,7 @@ static struct wait wait_of_type(const struct cycle_thread *thread,
 			sleeper->asleep && type >= WAIT_LOST ? &sleeper->sleep :
 							       &sleep_unseen);
 	wait.type = type;
+	wait.rivals = thread->rivals.total;
 	wait.woken_ns = ns;
 	wait.ran_ns = cpu_time_used(&thread->cpu_time, ns);
 	return wait;

@@ -9,7 +9,7 @@ static struct cycle_thread *new_thread(struct cycle_finder *finder, u32 task)
 	thread->task = task;
 	thread->offered = thread->last_offered = no_release;
 	thread->last_waker = thread->timer_thread = NO_TASK;
-	thread->seen_ns = thread->found_ns = NO_TIME;
+	thread->last_due_ns = thread->seen_ns = thread->found_ns = NO_TIME;
 	thread->unboosted_prio = UNKNOWN_8;
 	thread->is_new = model_task(finder->model, task)->parent != NO_TASK;
 	loop_learning_begin(thread, thread->is_new);

@@ -29,11 +29,13 @@ struct cycle_thread {
 	struct loop_learning learning;
 	struct thread_gaps gaps;
 	struct thread_marks marks;
+	struct thread_rivals rivals;
 
 	struct release offered; /* by its last wake-up */
 	struct release last_offered; /* by a task, before that */
 	u32 last_waker; /* that task */
 	u32 timer_thread; /* that ran its last timer, or NO_TASK */
+	s64 last_due_ns; /* of that timer, or NO_TIME */
 	s64 seen_ns; /* since when its state is known, or NO_TIME */
 	s64 found_ns; /* since when it has been awake with no wake-up, or NO_TIME */
 	s64 handled_ran_ns; /* as in struct wait */
@@ -93,6 +95,9 @@ cycle_thread_loop(const struct cycle_thread *thread, u32 loop)
 {
 	return &thread->finder->loops.at[loop];
 }
+
+/* side_loop.c.  Gives @wait to the thread's learned loops, and says if it is their own. */
+bool side_loop_take(struct cycle_thread *thread, const struct wait *wait);
 
 /* thread_waits.c, which makes waits of a thread's sleeps. */
 void thread_waits_wake(struct cycle_thread *thread);

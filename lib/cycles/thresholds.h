@@ -25,6 +25,8 @@
 #define RANK_WEIGHT 4
 /* What has less than this share is an exception, and does not make the rule. */
 #define EXCEPTION_SHARE 4
+/* No more cycles than these may be a thread's start-up, or one long delay. */
+#define BRIEF_CYCLES 16
 /* A value is a loop's habit once it has come this much more often than all others. */
 #define HABIT_VOTES 3
 /* A real-time thread that sleeps for less than this share of its time polls. */

@@ -7,8 +7,16 @@ void wait_loop_rewind(struct wait_loop *loop, bool is_starting)
 					   .opener.call.number = UNKNOWN_32,
 					   .left_ns = NO_TIME,
 					   .last_from_ns = NO_TIME,
-					   .signalled_ns = NO_TIME,
+					   .broken_ns = NO_TIME,
 					   .is_starting = is_starting };
+}
+
+void wait_loop_init(struct wait_loop *loop, struct cycle_thread *thread,
+		    bool is_starting)
+{
+	*loop = (struct wait_loop){ thread, .number = NO_LOOP,
+				    .habits.other_waker = NO_TASK };
+	wait_loop_rewind(loop, is_starting);
 }
 
 /* No source has numbered an unseen release, so its time stands for its number. */
@@ -35,6 +43,8 @@ struct release wait_loop_pass_on(struct wait_loop *loop)
 
 	release.may_be_stop |= at->has_woken &&
 			       at->other_waits > loop->habits.inner_waits.value;
+	rival_time_add(&release.rivals, &at->opener.rivals,
+		       &loop->thread->rivals.total);
 	at->has_woken |= !at->other_waits;
 	at->has_passed_on = at->other_waits;
 	return release;
@@ -52,7 +62,7 @@ static void open_cycle(struct wait_loop *loop, const struct wait *wait,
 	at->is_open = true;
 	at->inner_waits = at->other_waits = 0;
 	at->has_woken = at->has_passed_on = false;
-	at->left_ns = at->signalled_ns = NO_TIME;
+	at->left_ns = at->broken_ns = NO_TIME;
 	at->handlers_ns = 0;
 }
 
@@ -94,6 +104,13 @@ static void begin_chain(struct wait_loop *loop, const struct wait *wait,
 			releases_add(releases, release->source, release->ns);
 }
 
+void wait_loop_open_cycle(struct wait_loop *loop, const struct wait *wait,
+			  struct release *release)
+{
+	begin_chain(loop, wait, release);
+	open_cycle(loop, wait, release);
+}
+
 /* Whether the open cycle was only a pause between two steps of one wait. */
 static bool is_pause(const struct wait_loop *loop, const struct wait *wait)
 {
@@ -122,40 +139,22 @@ static void add_lost_step(const struct wait_loop *loop, const struct wait *wait,
 	release->inferences |= INFERS_PERIOD;
 }
 
-/* A timeout that keeps the loop's period was set for an absolute time. */
-static bool is_relative(const struct wait_loop *loop, const struct wait *wait)
+/* When a cycle is longer, either the next sleep is shorter, or the period is longer. */
+static void take_timeout(struct wait_loop *loop, const struct wait *wait)
 {
-	if (call_is_sleep(&wait->call))
-		return wait->call.kind == CALL_SLEEP_FOR;
-	return wait->by == BY_TIMER && !wait->by_interval_timer &&
-	       wait->call.kind != CALL_YIELD &&
-	       !habits_periods_in(&loop->habits,
-				  wait->release.ns - loop->at.release.ns);
-}
+	struct loop_habits *habits = &loop->habits;
+	s64 ns = wait_timeout_ns(wait), period_ns = habits_period_ns(habits);
 
-/*
- * A signal has broken into a relative sleep.  If the loop's work followed the handler,
- * that was a cycle.  If not, the sleep was put off by as long as the handlers took.
- */
-static void resume_after_signal(struct wait_loop *loop, const struct wait *wait,
-				struct release *release)
-{
-	struct loop_position *at = &loop->at;
-	struct wait signal = at->opener;
-	struct release own = no_release;
+	if (period_ns > 0 && loop->at.release.ns != NO_TIME) {
+		s64 gap_ns = wait->release.ns - loop->at.release.ns;
+		s64 off_ns = llabs((gap_ns + period_ns / 2) % period_ns -
+				   period_ns / 2) -
+			     llabs(ns - habits->timeout.value);
 
-	if (wait->handled_ran_ns <= signal.ran_ns || !loop->habits.runs ||
-	    2 * (wait->ran_ns - wait->handled_ran_ns) <
-		    habits_least_run_ns(&loop->habits)) {
-		release->ns -=
-			at->handlers_ns + wait->slept_ns - at->signalled_ns;
-		release->inferences |= INFERS_SIGNAL;
-		return;
+		if (2 * llabs(off_ns) > habits->wakeup_ns)
+			habit_vote(&habits->is_relative, off_ns > 0);
 	}
-	own.ns = at->signalled_ns;
-	own.kind = RELEASE_WAKEUP;
-	begin_chain(loop, &signal, &own);
-	open_cycle(loop, &signal, &own);
+	habit_vote_near(&habits->timeout, ns);
 }
 
 static void begin_cycle(struct wait_loop *loop, const struct wait *wait,
@@ -164,10 +163,10 @@ static void begin_cycle(struct wait_loop *loop, const struct wait *wait,
 	struct loop_position *at = &loop->at;
 	bool is_on_period;
 
-	if (unlikely(at->signalled_ns != NO_TIME) &&
-	    wait->slept_ns != NO_TIME && at->release.ns != NO_TIME &&
-	    is_relative(loop, wait))
-		resume_after_signal(loop, wait, release);
+	if (wait_has_timeout(wait))
+		take_timeout(loop, wait);
+	if (unlikely(at->broken_ns != NO_TIME))
+		wait_breaks_end(loop, wait, release);
 	if (unlikely(loop->habits.lead_ns))
 		add_lost_step(loop, wait, release);
 	if (unlikely(is_pause(loop, wait))) {
@@ -188,21 +187,8 @@ static void begin_cycle(struct wait_loop *loop, const struct wait *wait,
 					 release->ns - at->last_from_ns);
 	at->is_odd |= release->kind == RELEASE_WAKEUP && !is_on_period &&
 		      habits_period_ns(&loop->habits);
-	begin_chain(loop, wait, release);
-	open_cycle(loop, wait, release);
+	wait_loop_open_cycle(loop, wait, release);
 	at->cycle.is_flagless = wait->is_flagless && !is_on_period;
-}
-
-/* The cycle is over, and the thread runs a handler before it waits again. */
-static void take_signal(struct wait_loop *loop, const struct wait *wait)
-{
-	struct loop_position *at = &loop->at;
-
-	if (at->signalled_ns != NO_TIME && wait->slept_ns != NO_TIME)
-		at->handlers_ns += wait->slept_ns - at->signalled_ns;
-	cycle_ends_finish_run(loop, wait, &no_release);
-	at->signalled_ns = wait->woken_ns;
-	at->opener = *wait;
 }
 
 /*
@@ -227,7 +213,7 @@ static void take_inner_wait(struct wait_loop *loop, const struct wait *wait)
 	if (unlikely(wait->is_kernel_lock) && at->is_open)
 		put_off_start(at, wait);
 	if (!at->is_open && !at->is_starting && wait->slept_ns == NO_TIME &&
-	    at->last_from_ns == NO_TIME)
+	    !loop->is_side && at->last_from_ns == NO_TIME)
 		open_unseen_cycle(loop, wait, wait->seen_ns);
 	at->inner_waits++;
 	if (wait->rank == RANK_INNER)
@@ -274,10 +260,16 @@ static void follow_unseen(struct wait_loop *loop, const struct wait *wait,
 
 static bool take_wakeup(struct wait_loop *loop, const struct wait *wait)
 {
+	bool is_own = is_own_wait(loop, wait);
 	struct release release;
 
-	if (likely(is_own_wait(loop, wait)) &&
-	    chains_find_release(loop, wait, &release)) {
+	if (unlikely(is_own && loop->has_side &&
+		     loop->is_side != wait_pattern_is_other_kind(&loop->pattern,
+								 wait))) {
+		wait_breaks_begin(loop, wait);
+		return true;
+	}
+	if (likely(is_own) && chains_find_release(loop, wait, &release)) {
 		/* A thread may be told to start in the way that it is later fed. */
 		if (unlikely(release.kind == RELEASE_UNSEEN))
 			follow_unseen(loop, wait, &release);
@@ -289,7 +281,7 @@ static bool take_wakeup(struct wait_loop *loop, const struct wait *wait)
 	if (wait->is_interrupted &&
 	    (!loop->has_pattern ||
 	     wait_pattern_has_call(&loop->pattern, wait))) {
-		take_signal(loop, wait);
+		wait_breaks_begin(loop, wait);
 		return true;
 	}
 	take_inner_wait(loop, wait);

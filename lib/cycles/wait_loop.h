@@ -13,7 +13,7 @@ struct cycle_thread;
 /* How far a loop has come.  Its habits outlast a return to the start. */
 struct loop_position {
 	struct release release; /* of the last cycle to begin, or no_release */
-	struct wait opener; /* the wait before that cycle, or a later handler */
+	struct wait opener; /* the wait before that cycle, or a later break */
 	struct cycle cycle;
 	s64 started_ran_ns; /* the thread's CPU time at that cycle's start */
 	bool is_open;
@@ -26,8 +26,8 @@ struct loop_position {
 	s64 left_ns; /* when it first waited as cycles do not, or NO_TIME */
 	s64 last_from_ns; /* of the last cycle to end, or NO_TIME */
 
-	/* When a signal last broke into the loop's wait, or NO_TIME. */
-	s64 signalled_ns;
+	/* When something other than a release last ended the loop's wait, or NO_TIME. */
+	s64 broken_ns;
 	s64 handlers_ns; /* the time of the earlier handlers in that wait */
 
 	bool is_starting; /* no cycle has counted yet */
@@ -39,15 +39,23 @@ struct wait_loop {
 	struct wait_pattern pattern;
 	bool has_pattern; /* until then it takes any wait that could be a loop's */
 	bool is_replaying; /* its releases have been passed on already */
+	bool has_side; /* the pattern's two kinds of wake-ups are two loops' */
+	bool is_side; /* it takes the other kind */
 	u32 number; /* NO_LOOP while its cycles go to nobody */
+	s64 taken_over_ns; /* when it began to serve releases that came in a break */
 	struct loop_habits habits;
 	struct loop_position at;
 };
 
+void wait_loop_init(struct wait_loop *loop, struct cycle_thread *thread,
+		    bool is_starting);
 void wait_loop_rewind(struct wait_loop *loop, bool is_starting);
 /* Returns whether @wait is the loop's own. */
 bool wait_loop_take(struct wait_loop *loop, const struct wait *wait);
 
+/* Numbers @release, if the thread is the first of its chain. */
+void wait_loop_open_cycle(struct wait_loop *loop, const struct wait *wait,
+			  struct release *release);
 /* The release of the open cycle, or no_release. */
 struct release wait_loop_release(const struct wait_loop *loop);
 /* The thread wakes another now.  Returns the release that it passes on. */
@@ -64,6 +72,14 @@ void chains_catch_up(struct wait_loop *loop, const struct wait *wait,
 		     struct release *release);
 /* Whether the loop's releases are those of another thread or of a device. */
 bool chains_is_shared(const struct wait_loop *loop);
+
+/* wait_breaks.c.  @wait is the loop's, but no release of the loop ended it. */
+void wait_breaks_begin(struct wait_loop *loop, const struct wait *wait);
+/* Releases after this time may have come in the present break. */
+s64 wait_breaks_busy_since(const struct wait_loop *loop);
+/* @wait is the first after a break to end with a release. */
+void wait_breaks_end(struct wait_loop *loop, const struct wait *wait,
+		     struct release *release);
 
 /* cycle_ends.c */
 struct cycle cycle_ends_begin(const struct release *release, s64 started_ns,

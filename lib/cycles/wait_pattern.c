@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "lib/cycles/wait_pattern.h"
 
-#include "lib/base/sorted.h"
-#include "lib/cycles/thresholds.h"
-
 static bool is_uninterruptible(const struct sleep *sleep)
 {
 	return sleep->state != STATE_SLEEPING &&
@@ -149,155 +146,12 @@ bool wait_pattern_matches(const struct wait_pattern *pattern,
 
 	if (wait->type != WAIT_WOKEN || like->is_blocked != wait->is_blocked ||
 	    like->is_interrupted != wait->is_interrupted ||
-	    (wait->is_reply && !like->is_reply))
+	    (wait->is_reply && !like->is_reply) || wait->is_inner_sleep ||
+	    (wait->by == BY_TIMER && wait->step_ns < pattern->least_step_ns))
 		return false;
 	if (like->call.kind != CALL_UNSEEN && wait->call.kind != CALL_UNSEEN)
 		return matches_by_call(pattern, wait);
 	return (like->call.kind == wait->call.kind || like->hides_call ||
 		like->may_be_lock || wait->hides_call) &&
 	       matches_by_waker(pattern, wait);
-}
-
-double wait_rank_weigh(enum wait_rank rank, s64 ns)
-{
-	double weight = (double)ns;
-
-	for (unsigned int step = 0; step < rank; step++)
-		weight *= RANK_WEIGHT;
-	return weight;
-}
-
-struct wait_choice {
-	const struct wait *waits;
-	size_t count;
-	bool *has_pattern; /* by wait: a narrow pattern that recurs takes it */
-	struct wait_pattern best;
-	double best_weight;
-	size_t best_matches;
-};
-
-static int by_value(const void *a, const void *b)
-{
-	return COMPARE(*(const s64 *)a, *(const s64 *)b);
-}
-
-static bool counts_for(const struct wait_choice *choice,
-		       const struct wait_pattern *pattern, size_t at)
-{
-	const struct wait *wait = &choice->waits[at];
-
-	if (pattern->is_wide && pattern->like.call.kind != CALL_UNSEEN &&
-	    choice->has_pattern[at])
-		return false;
-	return (wait->rank == pattern->like.rank || wait->hides_call ||
-		pattern->like.call.kind != CALL_UNSEEN) &&
-	       wait_pattern_matches(pattern, wait);
-}
-
-/*
- * A loop spends most of its sleep waiting for its next cycle.  The median stands for
- * each wait, so that neither a delay nor a wait to be started has much weight.
- */
-static void try_pattern(struct wait_choice *choice,
-			const struct wait_pattern *pattern)
-{
-	size_t places[LEARNING_WAITS], count = 0, sleeps = 0;
-	s64 lengths[LEARNING_WAITS] = {};
-	double weight;
-
-	for (size_t i = 0; i < choice->count; i++) {
-		if (!counts_for(choice, pattern, i))
-			continue;
-		places[count++] = i;
-		if (!choice->waits[i].hides_call)
-			lengths[sleeps++] = wait_ns(&choice->waits[i]);
-	}
-	if (count < FEWEST_CYCLES)
-		return;
-	for (size_t i = 0; !pattern->is_wide && i < count; i++)
-		choice->has_pattern[places[i]] = true;
-	qsort(lengths, sleeps, sizeof(*lengths), by_value);
-	weight = wait_rank_weigh(pattern->like.rank,
-				 lengths[(MAX(sleeps, 1) - 1) / 2] + 1) *
-		 (double)count;
-	if (pattern->is_wide && pattern->like.call.kind == CALL_UNSEEN)
-		weight -= weight / EXCEPTION_SHARE;
-	if (weight > choice->best_weight) {
-		choice->best = *pattern;
-		choice->best_weight = weight;
-		choice->best_matches = count;
-	}
-}
-
-/* A wait that tells less of itself makes a pattern only if no other takes it. */
-static bool is_vague(const struct wait *wait)
-{
-	return wait->hides_call || wait->by == BY_UNSEEN || wait->is_flagless;
-}
-
-static void try_narrow_patterns(struct wait_choice *choice, bool vague)
-{
-	for (size_t i = choice->count; i--;) {
-		const struct wait *wait = &choice->waits[i];
-
-		if (wait->type == WAIT_WOKEN && !choice->has_pattern[i] &&
-		    is_vague(wait) == vague)
-			try_pattern(choice, &(struct wait_pattern){ *wait });
-	}
-}
-
-static void try_wide_patterns(struct wait_choice *choice)
-{
-	bool tried[RANK_SCHEDULE + 1] = {};
-
-	for (size_t i = choice->count; i--;) {
-		const struct wait *wait = &choice->waits[i];
-		bool unseen = wait->call.kind == CALL_UNSEEN;
-
-		if (wait->type != WAIT_WOKEN || wait->by == BY_TIMER ||
-		    wait->is_interrupted || wait->hides_call ||
-		    (unseen ? tried[wait->rank] : choice->has_pattern[i]))
-			continue;
-		tried[wait->rank] |= unseen;
-		try_pattern(choice, &(struct wait_pattern){ *wait, true });
-	}
-}
-
-/* GStreamer waits on a futex until shortly before its time, and then sleeps. */
-static bool has_timeouts_too(const struct wait_choice *choice)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < choice->count; i++)
-		count += choice->waits[i].by == BY_TIMER &&
-			 choice->waits[i].call.kind == CALL_FUTEX;
-	return choice->best.like.call.kind == CALL_SLEEP_UNTIL &&
-	       count * EXCEPTION_SHARE > choice->best_matches;
-}
-
-/* A short log may have two of a loop's inner waits, and just one of its own. */
-static bool is_inside_schedule(const struct wait_choice *choice)
-{
-	for (size_t i = 0; i < choice->count; i++)
-		if (choice->waits[i].rank == RANK_SCHEDULE &&
-		    choice->waits[i].type == WAIT_WOKEN)
-			return choice->best.like.rank == RANK_INNER &&
-			       choice->count < LEARNING_WAITS;
-	return false;
-}
-
-double wait_pattern_choose(struct wait_pattern *pattern,
-			   const struct wait *waits, size_t count)
-{
-	bool has_pattern[LEARNING_WAITS] = {};
-	struct wait_choice choice = { waits, count, has_pattern };
-
-	try_narrow_patterns(&choice, false);
-	try_narrow_patterns(&choice, true);
-	try_wide_patterns(&choice);
-	if (!choice.best_weight || is_inside_schedule(&choice))
-		return 0;
-	*pattern = choice.best;
-	pattern->takes_timeouts = has_timeouts_too(&choice);
-	return choice.best_weight;
 }

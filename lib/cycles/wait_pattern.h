@@ -24,6 +24,8 @@ struct wait {
 	s64 started_ns; /* or NO_TIME */
 	s64 ran_ns; /* the thread's CPU time until @slept_ns */
 	s64 handled_ran_ns; /* the same, until a signal's handler last returned */
+	s64 step_ns; /* of a timer: its relative length, or since the last was due */
+	struct rival_time rivals; /* the thread's total until @slept_ns */
 	struct release release; /* that the wake-up passes on, or no_release */
 	struct call call;
 	u32 waker; /* a task if BY_TASK, else a label */
@@ -37,6 +39,8 @@ struct wait {
 	bool is_blocked; /* on a lock, or where no signal can wake it */
 	bool is_kernel_lock;
 	bool is_interrupted; /* by a signal that it was not waiting for */
+	bool is_inner_sleep; /* later waits have shown it to be inside a cycle */
+	bool is_from_normal; /* a normal thread woke a real-time one */
 	bool is_reply; /* the wake-up comes of the thread's own cycle */
 	bool is_repeat; /* its last wake-up came from the same run of that waker */
 	bool hides_call; /* the log would not have its call, whichever that was */
@@ -48,6 +52,7 @@ struct wait {
 
 struct wait_pattern {
 	struct wait like;
+	s64 least_step_ns; /* a timer with a shorter step is inside a cycle */
 	/* With no call known it takes any waker, and with one any of its objects. */
 	bool is_wide;
 	bool takes_timeouts; /* the loop waits on timers in several ways */
@@ -66,6 +71,20 @@ static inline s64 wait_ns(const struct wait *wait)
 	return wait->slept_ns == NO_TIME ? 0 : wait->woken_ns - wait->slept_ns;
 }
 
+/* Whether it ended by a timer that may have been set for a length of time. */
+static inline bool wait_has_timeout(const struct wait *wait)
+{
+	return wait->by == BY_TIMER && !wait->by_interval_timer &&
+	       wait->slept_ns != NO_TIME &&
+	       wait->call.kind != CALL_SLEEP_UNTIL &&
+	       wait->call.kind != CALL_YIELD;
+}
+
+static inline s64 wait_timeout_ns(const struct wait *wait)
+{
+	return wait->release.ns - wait->slept_ns;
+}
+
 static inline bool wait_has_same_waker(const struct wait *a,
 				       const struct wait *b)
 {
@@ -78,7 +97,18 @@ bool wait_pattern_has_call(const struct wait_pattern *pattern,
 bool wait_pattern_matches(const struct wait_pattern *pattern,
 			  const struct wait *wait);
 
-/* What a kind of wait counts for, if the thread spent @ns in it. */
+/* Whether an event ends a timer loop's wait, or an interval timer an event loop's. */
+static inline bool
+wait_pattern_is_other_kind(const struct wait_pattern *pattern,
+			   const struct wait *wait)
+{
+	if (pattern->like.by != BY_TIMER)
+		return wait->by_interval_timer;
+	return (wait->by == BY_TASK || wait->by == BY_INTERRUPT) &&
+	       wait->call.kind != CALL_UNSEEN;
+}
+
+/* pattern_choice.c.  What a kind of wait counts for, if the thread spent @ns in it. */
 double wait_rank_weigh(enum wait_rank rank, s64 ns);
 /*
  * Finds the recurring kind of wait that counts most among @waits, and returns what

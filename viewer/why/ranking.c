@@ -60,7 +60,7 @@ static bool may_be_starved(const struct loop *loop)
 	return loop->lateness == LATE &&
 	       !cycle_kind_is_marked(loop->info.kind) &&
 	       (waited_ns >= STARVED_NS ||
-		(loop->info.is_steady && waited_ns > loop->period_ns));
+		(loop->keeps_period && waited_ns > loop->period_ns));
 }
 
 static bool was_kept_by_realtime(const struct explanation *explanation)
@@ -136,6 +136,8 @@ static bool has_part_in(const struct explanation *suspect,
 	if (own->fault || own->from_ns >= other->to_ns ||
 	    other->from_ns >= own->to_ns)
 		return false;
+	if (is_realtime(suspect->loop) && !is_realtime(victim->loop))
+		return victim->culprit == suspect->task;
 	if (own->root == other->root &&
 	    (awaits_replies(suspect) || awaits_replies(victim)))
 		return awaits_replies(victim);

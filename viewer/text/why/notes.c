@@ -55,11 +55,21 @@ static void note_last(struct text *text, const struct explanation *explanation)
 static void note_other_loops(struct text *text,
 			     const struct explanation *explanation)
 {
-	if (!explanation->loop->other_cycles)
-		return;
-	text_add(text, "At other times it ran in another loop, for ");
-	text_grouped(text, explanation->loop->other_cycles);
-	text_add(text, " cycles: --from and --to choose a time.");
+	const struct loop *loop = explanation->loop;
+
+	if (loop->side_cycles) {
+		text_add(text,
+			 loop_is_timed(loop) ? "Other events" : "A timer");
+		text_add(text, " ended the same wait for ");
+		text_grouped(text, loop->side_cycles);
+		text_add(text, " more cycles, which are judged apart. ");
+	}
+	if (loop->other_cycles > loop->side_cycles) {
+		text_add(text, "At other times it ran in another loop, for ");
+		text_grouped(text, loop->other_cycles - loop->side_cycles);
+		text_add(text, " cycles: --from and --to choose a time. ");
+	}
+	text->count -= !!text->count;
 }
 
 /* A release that is no timer's may itself have come late. */
