@@ -150,6 +150,19 @@ static bool asks_for_interval(const struct request *request)
 	       !request->deadline && !request->latency;
 }
 
+static void remark_on_normal_thread(struct why *why)
+{
+	const struct model *model = why->report->model;
+	struct text *text = &why->own_remark;
+	u32 task = why->ranking.overran;
+
+	text_add(text, "Normal threads are not ranked here, but ");
+	text_task(text, model, task, END_OF_TIME);
+	text_printf(text, " overran its period: --thread %u explains that.",
+		    model_task(model, task)->tid);
+	why->remark = text_string(text);
+}
+
 static int find_answers(struct why *why, struct error *err)
 {
 	const struct request *request = why->report->request;
@@ -162,6 +175,8 @@ static int find_answers(struct why *why, struct error *err)
 	if (!why->ranking.has_urgent && !request->thread)
 		why->remark =
 			"No real-time thread runs in cycles, so these are the normal ones.";
+	if (why->ranking.overran != NO_TASK)
+		remark_on_normal_thread(why);
 	if (!request->worst && !request->from && !request->to)
 		ranking_begin_at_trigger(&why->ranking, why->scan);
 	explain_first_thread(why);
@@ -221,6 +236,7 @@ int report_why(struct report *report, struct error *err)
 		explanation_free(explanation);
 	free(why.explanations.at);
 	free(why.ranking.threads.at);
+	text_free(&why.own_remark);
 	cycle_scan_free(why.scan);
 	worst_parts_free(&worst);
 	free(pair);

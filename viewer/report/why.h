@@ -14,6 +14,7 @@ struct why {
 	ARRAY(struct explanation)
 	explanations;
 	const char *remark; /* on what was chosen, or NULL */
+	struct text own_remark; /* holds it, if it names a thread */
 };
 
 void why_put_text(struct why *why);

@@ -7,6 +7,9 @@
 #include "viewer/text/why/answer.h"
 #include "viewer/text/wrap.h"
 
+/* A longer table would push the verdict off a terminal. */
+#define THREADS_LISTED 20
+
 static void json_task(struct text *out, const char *key,
 		      const struct model *model, u32 task, s64 ns)
 {
@@ -240,6 +243,19 @@ static void text_answers(struct why *why)
 	answer_free(&first);
 }
 
+static const char *cause_word(const struct ranked *thread)
+{
+	const struct loop *loop = thread->loop;
+
+	if (thread->explained)
+		return cause_name(thread->cause);
+	if (loop->lateness == NOT_LATE)
+		return "none";
+	return loop->lateness == CANNOT_TELL && lateness_is_unknown(loop) ?
+		       cause_name(CAUSE_UNKNOWN) :
+		       "-";
+}
+
 static void table_ranked(struct report_table *table, const struct why *why,
 			 const struct ranked *thread)
 {
@@ -261,16 +277,27 @@ static void table_ranked(struct report_table *table, const struct why *why,
 	table_duration(table, loop->period_ns ?: NO_TIME);
 	table_duration(table, loop_measure_ns(loop, &loop->usual));
 	table_duration(table, loop_measure_ns(loop, worst));
-	text_add(table_cell(table),
-		 thread->explained	       ? cause_name(thread->cause) :
-		 loop->lateness == CANNOT_TELL ? cause_name(CAUSE_UNKNOWN) :
-		 loop->lateness == LATE	       ? "-" :
-						 "none");
+	text_add(table_cell(table), cause_word(thread));
 	if (thread->explained && thread->culprit != NO_TASK)
 		text_task(table_cell(table), model, thread->culprit,
 			  worst->to_ns);
 	else
 		text_char(table_cell(table), '-');
+}
+
+static void text_unlisted(struct why *why, int width)
+{
+	const struct ranking *ranking = &why->ranking;
+	struct text line = {};
+	size_t late = 0;
+
+	for (size_t i = THREADS_LISTED; i < ranking->threads.count; i++)
+		late += ranking->threads.at[i].loop->lateness == LATE;
+	text_printf(&line, "--json ranks %zu more, of which %zu %s late.",
+		    ranking->threads.count - THREADS_LISTED, late,
+		    late == 1 ? "was" : "were");
+	wrap_line(&why->report->out, text_string(&line), width);
+	text_free(&line);
 }
 
 void why_put_text(struct why *why)
@@ -279,6 +306,7 @@ void why_put_text(struct why *why)
 						"median", NULL };
 	struct text *out = &why->report->out;
 	struct report_table table = {};
+	size_t count = why->ranking.threads.count;
 	int width = wrap_output_width();
 
 	text_answers(why);
@@ -286,11 +314,13 @@ void why_put_text(struct why *why)
 		text_char(out, '\n');
 		wrap_line(out, why->remark, width);
 	}
-	if (why->ranking.threads.count < 2 && why->report->request->thread)
+	if (count < 2 && why->report->request->thread)
 		return;
 	table_titles(&table, "thread", "priority", "cycles", "missed", "period",
 		     "median", "worst", "cause", "culprit", NULL);
-	array_for_each(thread, &why->ranking.threads)
-		table_ranked(&table, why, thread);
+	for (size_t i = 0; i < MIN(count, THREADS_LISTED); i++)
+		table_ranked(&table, why, &why->ranking.threads.at[i]);
 	table_print_within(&table, out, width, optional);
+	if (count > THREADS_LISTED)
+		text_unlisted(why, width);
 }

@@ -38,7 +38,8 @@ static int latest_first(const void *left, const void *right)
 void ranking_take_cause(struct ranked *thread,
 			const struct explanation *explanation)
 {
-	thread->explained = explanation->unusual;
+	thread->explained = explanation->unusual &&
+			    !explanation->cycle.is_possible;
 	thread->cause = explanation->cause;
 	thread->culprit = explanation->culprit;
 }
@@ -172,12 +173,24 @@ static void find_blamed(struct ranking *ranking, const struct cycle_scan *scan)
 	free(all);
 }
 
+static void keep_urgent(struct ranking *ranking)
+{
+	while (!ranking->threads.at[ranking->threads.count - 1].is_urgent) {
+		const struct loop *loop =
+			ranking->threads.at[--ranking->threads.count].loop;
+
+		if (loop->lateness == LATE && loop->keeps_period &&
+		    cycle_ns(&loop->longest) > loop->period_ns)
+			ranking->overran = loop->info.task;
+	}
+}
+
 void ranking_make(struct ranking *ranking, const struct cycle_scan *scan,
 		  const bool *tasks)
 {
 	const struct cycle_marks *marks = &cycle_scan_options(scan)->marks;
 
-	*ranking = (struct ranking){};
+	*ranking = (struct ranking){ .overran = NO_TASK };
 	for (u32 task = 0; task < model_task_count(cycle_scan_model(scan));
 	     task++) {
 		const struct loop *loop = cycle_scan_loop(scan, task);
@@ -195,9 +208,7 @@ void ranking_make(struct ranking *ranking, const struct cycle_scan *scan,
 	if (!tasks && ranking->has_urgent) {
 		find_starved(ranking, scan);
 		array_sort(&ranking->threads, latest_first);
-		while (!ranking->threads.at[ranking->threads.count - 1]
-				.is_urgent)
-			ranking->threads.count--;
+		keep_urgent(ranking);
 	}
 	if (ranking->threads.count > 1 || cycle_scan_trigger(scan))
 		find_blamed(ranking, scan);

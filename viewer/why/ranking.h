@@ -18,6 +18,7 @@ struct ranked {
 struct ranking {
 	ARRAY(struct ranked) threads; /* the first to be explained comes first */
 	bool has_urgent;
+	u32 overran; /* a normal thread that is left out, but overran its period; or NO_TASK */
 	/* The first thread's cycle that a snapshot was taken for, or NULL. */
 	const struct cycle *triggered;
 };

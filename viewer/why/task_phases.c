@@ -208,6 +208,7 @@ static void follow_spin(struct state_history *history,
 		return;
 	waiter = sleeps_of(history->sleeps, event->task);
 	if (waiter->boosted != event->other ||
+	    !replay_has_cpu(history->replay, event->other) ||
 	    ((const struct rec_boost *)event->record.data)->donor !=
 		    event->record.tid)
 		return;

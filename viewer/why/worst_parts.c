@@ -1,8 +1,16 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/why/worst_parts.h"
 
-/* These take about 64 MB.  Further cycles are replayed if they are asked for. */
-#define MAX_KEPT 16384
+/* Further cycles are replayed if they are asked for. */
+#define MAX_KEPT_BYTES (32 << 20)
+
+static size_t bytes_of(const struct parts *parts)
+{
+	return sizeof(*parts) + parts->all.capacity * sizeof(*parts->all.at) +
+	       parts->links.capacity * sizeof(*parts->links.at) +
+	       (parts->numbers.size + parts->last_links.size) *
+		       sizeof(struct map_slot);
+}
 
 static void begin(void *arg, const struct replay *replay, struct sleeps *sleeps)
 {
@@ -23,9 +31,9 @@ static void free_detail(void *arg, void *detail)
 {
 	struct worst_parts *worst = arg;
 
+	worst->kept_bytes -= bytes_of(detail);
 	parts_free(detail);
 	free(detail);
-	worst->kept--;
 }
 
 static void *make_detail(void *arg, const struct loop_info *loop,
@@ -33,15 +41,18 @@ static void *make_detail(void *arg, const struct loop_info *loop,
 {
 	struct worst_parts *worst = arg;
 	struct parts *parts;
+	bool is_whole;
 
-	if (worst->kept == MAX_KEPT ||
+	if (worst->kept_bytes >= MAX_KEPT_BYTES ||
 	    !(worst->thread ? model_task_matches(worst->model, loop->task,
 						 worst->thread) :
 			      prio_is_realtime(loop->prio)))
 		return NULL;
 	parts = new_zeroed(struct parts, 1);
-	worst->kept++;
-	if (parts_attribute_recent(&worst->history, loop->task, time, parts))
+	is_whole = parts_attribute_recent(&worst->history, loop->task, time,
+					  parts);
+	worst->kept_bytes += bytes_of(parts);
+	if (is_whole)
 		return parts;
 	free_detail(worst, parts);
 	return NULL;

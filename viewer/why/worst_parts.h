@@ -14,7 +14,7 @@ struct worst_parts {
 	const char *
 		thread; /* as the user typed it, or NULL for the real-time ones */
 	struct state_history history;
-	size_t kept;
+	size_t kept_bytes;
 };
 
 void worst_parts_init(struct worst_parts *worst, struct model *model,

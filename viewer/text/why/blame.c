@@ -237,7 +237,10 @@ static void tell_two_chains(struct telling *telling, size_t fork)
 	if (!fork) {
 		text_add(text, ". Besides that, it ");
 	} else if (chain_length(first) == fork + 1) {
-		text_add(text, " and ");
+		text_add(text, first->links[fork]->finding.is.reason ==
+					       REASON_LOWER_PRIORITY ?
+				       ", and " :
+				       " and ");
 	} else {
 		text_add(text, ". Besides that, ");
 		text_explained_task(text, telling->explanation,

@@ -42,7 +42,9 @@ static void note_last(struct text *text, const struct explanation *explanation)
 {
 	struct cycle last = explanation->loop->last;
 
-	if (!lateness_of_last_is_unknown(explanation->loop))
+	if (!lateness_of_last_is_unknown(explanation->loop) ||
+	    (explanation->loop->lateness == LATE &&
+	     !loop_deadline_ns(explanation->loop)))
 		return;
 	last.to_ns = last.latest_ns;
 	text_add(
