@@ -4,7 +4,7 @@
 /* At either limit every other checkpoint goes, and they come half as often. */
 #define MAX_CHECKPOINTS 1024
 #define MAX_CHECKPOINT_BYTES (16 << 20)
-#define FIRST_STRIDE 16384
+#define FIRST_STRIDE 65536
 
 void scan_checkpoints_init(struct scan_checkpoints *checkpoints)
 {

@@ -359,8 +359,8 @@ void cycle_finder_finish(struct cycle_finder *finder, s64 ns)
 	}
 	array_for_each(task, &finder->tasks)
 		if (task->thread && task->thread->learning.is_learned)
-			cycle_ends_add_pending(&task->thread->learning.loop,
-					       ns);
+			cycle_stops_add_pending(&task->thread->learning.loop,
+						ns);
 }
 
 struct sleeps *cycle_finder_sleeps(struct cycle_finder *finder)

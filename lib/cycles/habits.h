@@ -31,6 +31,7 @@ struct loop_habits {
 	s64 lead_ns; /* from the first step of a wait in two steps, to its end */
 	s64 wakeup_ns; /* the least that it took to wake its chain's first thread */
 	unsigned int runs;
+	bool changes_futex; /* it has waited on more than one */
 };
 
 static inline bool habit_is_firm(const struct habit *habit)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A thread may have had several loops.  The one that stands for it hides no miss. */
 #include "lib/base/sorted.h"
+#include "lib/cycles/habits.h"
 #include "lib/cycles/loop.h"
 #include "lib/cycles/wait_pattern.h"
 
@@ -48,20 +49,22 @@ static bool is_start_or_end(const struct loop *loop, const struct loop *chief)
 	       weight_of(loop) * EXCEPTION_SHARE < weight_of(chief);
 }
 
-/* An event loop is there for the kind of wake-up that it works most for. */
-static int compare_sides(const struct loop *a, const struct loop *b)
-{
-	return COMPARE(a->ran_ns, b->ran_ns);
-}
-
-/* Gaps say least about what a thread is there to do. */
+/*
+ * Gaps say least about what a thread is there to do.  An event loop is there for the
+ * kind of wake-up that it works most for.
+ */
 static int compare(const struct loop *a, const struct loop *b)
 {
-	return COMPARE(a->lateness, b->lateness) ?:
-		       COMPARE(b->info.kind == CYCLE_BY_GAP, a->info.kind == CYCLE_BY_GAP) ?:
-		       (a->info.is_side != b->info.is_side ?
-				compare_sides(a, b) :
-				COMPARE(weight_of(a), weight_of(b)));
+	int order = COMPARE(a->lateness, b->lateness);
+
+	order = order ?:
+			COMPARE(b->info.kind == CYCLE_BY_GAP,
+				a->info.kind == CYCLE_BY_GAP);
+	if (!order && a->info.kind == b->info.kind)
+		order = COMPARE(loop_is_realtime(a), loop_is_realtime(b));
+	if (!order && a->info.is_side != b->info.is_side)
+		order = COMPARE(a->ran_ns, b->ran_ns);
+	return order ?: COMPARE(weight_of(a), weight_of(b));
 }
 
 static bool stands_higher(const struct loop *a, const struct loop *b)
@@ -81,12 +84,23 @@ static struct loop *find_chief(struct loop *const *loops, size_t count)
 	return chief;
 }
 
+/* A loop that is given a real-time policy as it runs has had no start-up. */
+static bool is_same_loop(const struct loop *loop, const struct loop *chief)
+{
+	return loop->info.kind == CYCLE_BY_WAIT &&
+	       chief->info.kind == CYCLE_BY_WAIT && loop->keeps_period &&
+	       !loop_is_brief(loop) &&
+	       is_near_period(loop->period_ns, chief->period_ns,
+			      ON_PERIOD_SHARE);
+}
+
 static bool counts_beside(const struct loop *loop, const struct loop *chief)
 {
 	bool polls = chief->info.kind == CYCLE_BY_GAP;
 
-	return standing_of(loop, polls) == standing_of(chief, polls) &&
-	       !is_start_or_end(loop, chief);
+	return is_same_loop(loop, chief) ||
+	       (standing_of(loop, polls) == standing_of(chief, polls) &&
+		!is_start_or_end(loop, chief));
 }
 
 /* An earlier loop that does not count is start-up, but its lateness is still told. */

@@ -219,6 +219,7 @@ static void take_inner_wait(struct wait_loop *loop, const struct wait *wait)
 	if (wait->rank == RANK_INNER)
 		return;
 	at->other_waits++;
+	at->other_ran_ns = wait->ran_ns;
 	if (at->left_ns == NO_TIME)
 		at->left_ns = wait->slept_ns;
 	/* Such a wait may as well be part of the thread's start-up. */
@@ -317,7 +318,7 @@ bool wait_loop_take(struct wait_loop *loop, const struct wait *wait)
 			open_unseen_cycle(loop, wait, wait->woken_ns);
 		return false;
 	default:
-		cycle_ends_stop(loop, wait);
+		cycle_stops_take(loop, wait);
 		return false;
 	}
 }

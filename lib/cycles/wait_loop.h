@@ -20,6 +20,7 @@ struct loop_position {
 	bool is_odd; /* it began in an unusual way, as at a request to stop */
 	unsigned int inner_waits; /* in it */
 	unsigned int other_waits; /* those of them that could be a loop's */
+	s64 other_ran_ns; /* the thread's CPU time at the last of those */
 	bool has_woken; /* a thread, before the first of those */
 	bool has_passed_on; /* it has woken one since then */
 	unsigned int wakeups; /* by the present run of its waker */
@@ -87,8 +88,11 @@ struct cycle cycle_ends_begin(const struct release *release, s64 started_ns,
 /* The thread has served all that it had, and @wait is its wait for @next. */
 void cycle_ends_finish_run(struct wait_loop *loop, const struct wait *wait,
 			   const struct release *next);
-void cycle_ends_stop(struct wait_loop *loop, const struct wait *stop);
+void cycle_ends_close(struct wait_loop *loop, s64 ns, enum cycle_end end);
+
+/* cycle_stops.c */
+void cycle_stops_take(struct wait_loop *loop, const struct wait *stop);
 /* Once all threads have stopped at the log's end, adds a cycle that is on its way. */
-void cycle_ends_add_pending(struct wait_loop *loop, s64 ns);
+void cycle_stops_add_pending(struct wait_loop *loop, s64 ns);
 
 #endif

@@ -161,3 +161,28 @@ Test(finding_thresholds,
 	ask_about_late_device(100 * US);
 	expect_that(!machine_says("notes", "between releases"));
 }
+
+/* The victim runs in cycles of 1 ms, first @count as a normal thread, of which one is late. */
+static void ask_about_rise_after(int count)
+{
+	u8 prio;
+
+	machine_boot("");
+	prio = machine.prios[VICTIM];
+	machine.prios[VICTIM] = machine.prios[NORMAL];
+	machine_cycles(1, 4, 100 * US);
+	machine_cycle(5 * MS, 900 * US);
+	machine_cycles(6, count, 100 * US);
+	machine.prios[VICTIM] = prio;
+	machine_cycles(count + 1, count + 30, 100 * US);
+	machine_ask("");
+}
+
+Test(finding_thresholds, ten_cycles_may_be_start_up_and_forty_are_not)
+{
+	ask_about_rise_after(10);
+	expect_healthy();
+	expect_that(machine_says("verdict", "after its start-up"));
+	ask_about_rise_after(40);
+	expect_late_at(5 * MS);
+}
