@@ -65,8 +65,8 @@ static enum call_kind futex_kind(const u64 args[CALL_ARGS])
 
 	switch (args[1] & FUTEX_CMD_MASK) {
 	case FUTEX_WAIT:
-		return !args[0] || is_mutex_word(value) ? CALL_MUTEX :
-							  CALL_FUTEX;
+		return args[2] == NO_ARG || is_mutex_word(value) ? CALL_MUTEX :
+								   CALL_FUTEX;
 	case FUTEX_LOCK_PI:
 	case FUTEX_LOCK_PI2:
 		return CALL_PI_MUTEX;

@@ -20,6 +20,8 @@ enum call_kind {
 };
 
 #define CALL_ARGS 3
+/* The third argument, where a log has only two. */
+#define NO_ARG (UINT64_MAX - 1)
 
 struct call {
 	u64 object; /* the descriptor or the futex's address, else 0 */
@@ -27,7 +29,7 @@ struct call {
 	enum call_kind kind;
 };
 
-/* Arguments that were not recorded are 0. */
+/* The first two arguments are 0 if they were not recorded. */
 struct call call_classify(u32 number, const u64 args[CALL_ARGS]);
 
 /* Equal for the sleeps that one place in a program makes; 0 if unseen. */

@@ -130,7 +130,7 @@ static void cut_cycle(struct wait_loop *loop, const struct wait *stop)
 	cycle_ends_close(loop, stop->woken_ns, end);
 }
 
-/* An interrupt cannot be overdue on a CPU that has idled, switched or taken one since. */
+/* An interrupt cannot be overdue on a CPU that has idled, switched or finished one since. */
 static bool may_be_held_up(const struct wait_loop *loop, s64 due_ns)
 {
 	const struct cycle_thread *thread = loop->thread;
@@ -144,9 +144,10 @@ static bool may_be_held_up(const struct wait_loop *loop, s64 due_ns)
 			 model_task(finder->model, thread->timer_thread)->track)
 			    .activity == ACT_READY)
 		return true;
-	return cpu.activity != ACT_IDLE &&
-	       cpu.since_ns - due_ns <
-		       habits_period_ns(&loop->habits) / ON_PERIOD_SHARE;
+	return cpu.activity == ACT_INTERRUPT ||
+	       (cpu.activity != ACT_IDLE &&
+		cpu.since_ns - due_ns <
+			habits_period_ns(&loop->habits) / ON_PERIOD_SHARE);
 }
 
 static void add_unwoken_cycle(struct wait_loop *loop, struct release *release,

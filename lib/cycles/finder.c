@@ -91,7 +91,11 @@ static void sight_thread(struct cycle_thread *thread,
 	bool is_first =
 		!thread->is_new && !finder->tasks.at[thread->task].losses &&
 		event->other == thread->task && event->record.ns == change->ns;
+	struct sleeper *sleeper = sleeps_of(&finder->sleeps, thread->task);
 
+	/* A wake-up that came while it was out of sight may have been served in a loss. */
+	if (sleeper->sleep.woken_ns < finder->last_loss_ns)
+		sleeper->waking = false;
 	thread->seen_ns = is_first ? 0 : change->ns;
 	if (!is_awake(change->activity) ||
 	    (is_first && event->record.id == EV_WAKING))
@@ -208,8 +212,10 @@ static void take_loss(struct cycle_finder *finder, const struct event *event)
 	s64 ns = event->record.ns;
 
 	if (!origin_is_program(event->record.origin)) {
-		if (event->record.origin == ORIGIN_CPU && ns)
-			finder->first_loss_ns = MIN(finder->first_loss_ns, ns);
+		if (event->record.origin != ORIGIN_CPU || !ns)
+			return;
+		finder->first_loss_ns = MIN(finder->first_loss_ns, ns);
+		finder->last_loss_ns = ns;
 	} else if (event->task != NO_TASK) {
 		lose_marks(cycle_thread_of(finder, event->task), ns);
 	} else {

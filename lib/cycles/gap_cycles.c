@@ -22,13 +22,14 @@ static bool is_realtime(const struct cycle_thread *thread)
 		replay_prio(thread->finder->replay, thread->task));
 }
 
-/* Its longest sleep may be its wait to be started, and so does not count. */
+/* Its longest sleep may be its wait to be started.  Neither that nor a preemption counts. */
 static bool polls(const struct cycle_thread *thread, s64 ns)
 {
 	const struct thread_gaps *gaps = &thread->gaps;
 	s64 ran_ns = cpu_time_used(&thread->cpu_time, ns);
 	s64 run_ns = ran_ns - gaps->woken_ran_ns;
-	s64 life_ns = ns - gaps->first_ns - gaps->longest_sleep_ns;
+	s64 life_ns = ns - gaps->first_ns - gaps->longest_sleep_ns -
+		      gaps->preempted_ns;
 
 	return MAX(run_ns, gaps->longest_run_ns) > life_ns / 2 ||
 	       (gaps->asleep_ns - gaps->longest_sleep_ns <
@@ -186,6 +187,8 @@ static void end_ready(struct cycle_thread *thread, s64 ns, s16 cpu,
 	gaps->ready_ns = NO_TIME;
 	if (wait.from_ns == NO_TIME)
 		return;
+	if (!gaps->last.has_slept && gaps->last.from_ns != NO_TIME)
+		gaps->preempted_ns += ns - wait.from_ns;
 	/* If it becomes a real-time thread, all until here was its start-up. */
 	if (!is_realtime(thread)) {
 		forget_gaps(thread);

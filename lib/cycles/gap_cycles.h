@@ -25,6 +25,7 @@ struct thread_gaps {
 	/* These tell whether it polls. */
 	s64 first_ns; /* or NO_TIME */
 	s64 lost_ns; /* since when the log has lost sight of it, or NO_TIME */
+	s64 preempted_ns;
 	s64 asleep_ns; /* or lost */
 	s64 longest_sleep_ns;
 	s64 woken_ran_ns; /* its CPU time at the end of its last sleep */

@@ -241,7 +241,8 @@ static void take_unlearned(struct cycle_thread *thread, const struct wait *wait)
 		return;
 	*array_push(&learning->held) = *wait;
 	/* The guess is renewed each time that the evidence has doubled. */
-	if (!is_last && count & (count - 1))
+	if (!is_last && count & (count - 1) &&
+	    (loop->has_pattern || count > BRIEF_CYCLES))
 		return;
 	if (!wait_pattern_choose(&pattern, learning->held.at, count)) {
 		learning->held.count = is_last ? 0 : count;

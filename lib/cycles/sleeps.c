@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "lib/cycles/sleeps.h"
 
+#include <linux/futex.h>
 #include <string.h>
 
 const struct sleep sleep_unseen = {
@@ -76,7 +77,8 @@ static void take_call(struct sleeper *sleeper, u32 call, const void *args,
 		      size_t size)
 {
 	sleeper->call = call;
-	memset(sleeper->args, 0, sizeof(sleeper->args));
+	sleeper->args[0] = sleeper->args[1] = 0;
+	sleeper->args[2] = NO_ARG;
 	if (likely(size == 2 * sizeof(u64)))
 		memcpy(sleeper->args, args, 2 * sizeof(u64));
 	else
@@ -116,15 +118,17 @@ static bool in_kernel_lock(const struct sleeps *sleeps, u32 task)
 }
 
 /* A futex that counts, as a barrier's does, passes once through a mutex's value. */
-static void tell_counter_from_mutex(struct sleeps *sleeps, struct call *call)
+static void tell_counter_from_mutex(struct sleeps *sleeps,
+				    struct sleeper *sleeper)
 {
+	struct call *call = &sleeper->sleep.call;
 	u64 *known = &sleeps->counters[call->object % RECENT_COUNTERS];
 
-	if (call->kind == CALL_FUTEX)
-		*known = call->object;
-	else if (call->kind == CALL_MUTEX && call->object &&
-		 *known == call->object)
+	if (call->kind == CALL_MUTEX && call->object && *known == call->object)
 		call->kind = CALL_FUTEX;
+	else if (call->kind == CALL_FUTEX &&
+		 (sleeper->args[1] & FUTEX_CMD_MASK) == FUTEX_WAIT)
+		*known = call->object;
 }
 
 /* Returns whether the task sleeps.  A deadline task's yield is its periodic sleep. */
@@ -147,7 +151,7 @@ static bool switch_out(struct sleeps *sleeps, const struct event *event)
 		begin_sleep(sleeper, event->record.ns,
 			    state == STATE_RUNNABLE ? STATE_SLEEPING : state);
 	if (sleeper->asleep)
-		tell_counter_from_mutex(sleeps, &sleeper->sleep.call);
+		tell_counter_from_mutex(sleeps, sleeper);
 	if (sleeper->asleep && state == STATE_BLOCKED)
 		sleeper->sleep.kernel_lock =
 			in_kernel_lock(sleeps, event->task);

@@ -68,6 +68,7 @@ struct cycle_finder {
 	ARRAY(u32)
 	track_tasks; /* by track; NO_TASK unless it is a thread's own */
 	s64 first_loss_ns; /* or END_OF_TIME */
+	s64 last_loss_ns; /* when the latest began, or 0 */
 	bool is_imported;
 	bool sees_past_sleeps;
 };

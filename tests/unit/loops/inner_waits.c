@@ -117,6 +117,18 @@ Test(inner_waits, a_barrier_is_no_lock)
 	expect_cause("waiting");
 }
 
+/* Of most calls the module records two arguments, and a futex's value is the third. */
+Test(inner_waits, a_plain_wait_with_no_value_is_taken_for_a_mutex)
+{
+	machine_boot("");
+	machine_cycles(1, 19, 100 * US);
+	run_at(20 * MS, 50 * US, "nr=202 args=64,128");
+	post(FEEDER, machine.ns, 300 * US, 50 * US, SLEEP_UNTIL);
+	machine_cycles(21, 40, 100 * US);
+	machine_ask("--thread victim");
+	expect_cause("lock");
+}
+
 Test(inner_waits, a_wait_on_yet_another_futex_ends_the_last_cycle)
 {
 	machine_boot("");

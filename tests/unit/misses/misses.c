@@ -362,16 +362,35 @@ static bool admits_doubt(const char *verdict)
 	       strcasestr(verdict, "unknown");
 }
 
+/* A log with no end mark shows each CPU only until its last event. */
+static s64 shown_until_ns(const struct trial *trial)
+{
+	s64 until_ns = trial->coverage.to_ns;
+
+	for (int cpu = 0; trial->coverage.lacks_end_mark &&
+			  cpu < trial->sim.scenario->cpu_count;
+	     cpu++) {
+		s64 ns = 0;
+
+		array_for_each(event, &trial->sim.events)
+			if (event->cpu == cpu &&
+			    event->ns <= trial->coverage.to_ns)
+				ns = event->ns;
+		until_ns = MIN(until_ns, ns);
+	}
+	return until_ns;
+}
+
 /* A cycle counts from its release, so an overdue thread's does too. */
 static void check_what_remains(struct trial *trial)
 {
 	const struct coverage *coverage = &trial->coverage;
-	s64 longest_ns = 0;
+	s64 longest_ns = 0, to_ns = shown_until_ns(trial);
 	bool is_cut = false;
 	int count = 0;
 
 	array_for_each(cycle, &trial->sim.cycles) {
-		s64 ns = MIN(cycle->end_ns, coverage->to_ns) -
+		s64 ns = MIN(cycle->end_ns, to_ns) -
 			 MAX(cycle->release_ns, coverage->from_ns);
 
 		count += ns > 0 &&

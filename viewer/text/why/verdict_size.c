@@ -18,11 +18,14 @@ static size_t fitting_size(const char *words)
 	const char *at = words;
 
 	for (int line = 0; line < VERDICT_LINES; line++) {
+		size_t room =
+			MIN(VERDICT_COLUMNS,
+			    VERDICT_LINES * VERDICT_COLUMNS - (at - words));
 		const char *space;
 
-		if (strnlen(at, VERDICT_COLUMNS + 1) <= VERDICT_COLUMNS)
+		if (strnlen(at, room + 1) <= room)
 			return strlen(words);
-		space = memrchr(at, ' ', VERDICT_COLUMNS + 1);
+		space = memrchr(at, ' ', room + 1);
 		if (!space)
 			break;
 		at = space + 1;
