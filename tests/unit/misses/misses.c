@@ -397,7 +397,8 @@ static void check_what_remains(struct trial *trial)
 			 !trial_is_delayed(trial, true_response_ns(cycle));
 		longest_ns = MAX(longest_ns, ns - trial_error_ns(trial, cycle));
 		is_cut |= cuts_cycle(coverage->from_ns, cycle) ||
-			  cuts_cycle(coverage->to_ns, cycle);
+			  (cuts_cycle(coverage->to_ns, cycle) &&
+			   cuts_cycle(to_ns, cycle));
 	}
 	if (trial->deadline_ns ? longest_ns > trial->deadline_ns :
 				 count >= CYCLES_TO_COMPARE &&
