@@ -80,6 +80,21 @@ static void lose_thread(struct cycle_thread *thread, s64 ns)
 }
 
 /*
+ * Any wake-up since the log began would be in it.  Only where one may be missing do the
+ * switches bound the time, since a lower task may have had preemption off.
+ */
+static s64 ready_since(struct cycle_finder *finder, const struct event *event)
+{
+	const struct rec_switch *turn = event->record.data;
+
+	if (model_omits(finder->model,
+			OMITS_WAKEUPS | OMITS_CPUS | OMITS_SWITCHES) ||
+	    finder->last_loss_ns || turn->next_prio == DEADLINE_PRIO)
+		return sleeps_ready_since(&finder->sleeps, event);
+	return 0;
+}
+
+/*
  * A snapshot does not say in what state its threads begin.  One that is first seen
  * at a wake-up has slept since then, and one at a switch has been ready.
  */
@@ -103,7 +118,7 @@ static void sight_thread(struct cycle_thread *thread,
 	thread->found_ns = change->ns;
 	if (is_first && event->record.id == EV_SWITCH && !finder->is_imported &&
 	    event->record.cpu != NO_CPU)
-		thread->found_ns = sleeps_ready_since(&finder->sleeps, event);
+		thread->found_ns = ready_since(finder, event);
 }
 
 /* A thread that surely has a CPU is not lost, though an interrupt may hide it. */

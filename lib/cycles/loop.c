@@ -232,17 +232,35 @@ static bool is_chosen(const struct cycle_options *options,
 		CPU_ISSET(cycle->cpu, options->cpus));
 }
 
+static void add_possible(struct loop *loop, const struct cycle *cycle)
+{
+	if (!is_chosen(loop->options, cycle))
+		return;
+	keep_longer(&loop->longest_possible, cycle);
+	loop->possible++;
+}
+
+void loop_doubt_opening(struct loop *loop, s64 ns)
+{
+	struct cycle longer = loop->opening;
+
+	longer.from_ns = ns;
+	longer.release = RELEASE_UNSEEN;
+	longer.is_possible = true;
+	add_possible(loop, &longer);
+}
+
 void loop_add_cycle(struct loop *loop, const struct cycle *cycle)
 {
 	bool chosen = is_chosen(loop->options, cycle);
 
-	if (unlikely(cycle->is_start_up || cycle->is_possible)) {
+	if (unlikely(!cycle_ns(&loop->opening)))
+		loop->opening = *cycle;
+	if (unlikely(cycle->is_possible)) {
+		add_possible(loop, cycle);
+	} else if (unlikely(cycle->is_start_up)) {
 		if (chosen)
-			keep_longer(cycle->is_possible ?
-					    &loop->longest_possible :
-					    &loop->longest_start_up,
-				    cycle);
-		loop->possible += chosen && cycle->is_possible;
+			keep_longer(&loop->longest_start_up, cycle);
 	} else {
 		if (!loop->all_cycles)
 			loop->first_from_ns = cycle->from_ns;

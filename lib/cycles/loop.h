@@ -83,6 +83,7 @@ struct loop {
 		longest_gap; /* the one after the longest time between releases */
 	struct cycle first; /* of a new thread, if it is not among @worst */
 	struct cycle last; /* if it ends with the loop */
+	struct cycle opening; /* the very first, of any kind and any selection */
 	struct cycle
 		before_trigger[2]; /* the last overruns or cycles, latest first */
 	struct cycle overrun; /* the worst cycle of the present overrun */
@@ -110,6 +111,8 @@ struct loop {
 };
 
 void loop_add_cycle(struct loop *loop, const struct cycle *cycle);
+/* The loop's opening cycle may have been released as early as @ns. */
+void loop_doubt_opening(struct loop *loop, s64 ns);
 /* Call it after the last cycle.  Returns false if it is no loop after all. */
 bool loop_finish(struct loop *loop);
 void loop_free(struct loop *loop);

@@ -159,6 +159,34 @@ static bool finish_loop(struct cycle_scan *scan, struct loop *loop)
 	return true;
 }
 
+/*
+ * A log may begin in a sleep that is inside a cycle.  That shows only later, when the
+ * thread has long passed the sleep's end down its chain, as a release.
+ */
+static void pass_on_opening_doubts(struct cycle_scan *scan)
+{
+	const struct cycle **doubted =
+		new_zeroed(const struct cycle *, model_task_count(scan->model));
+
+	array_for_each(loop, &scan->loops)
+		if (*loop && (*loop)->opening.is_possible &&
+		    (*loop)->opening.release == RELEASE_UNSEEN)
+			doubted[(*loop)->info.task] = &(*loop)->opening;
+	array_for_each(loop, &scan->loops) {
+		const struct cycle *own, *root;
+
+		if (!*loop || (*loop)->opening.release != RELEASE_TIMER)
+			continue;
+		own = &(*loop)->opening;
+		root = own->root == (*loop)->info.task ? NULL :
+							 doubted[own->root];
+		if (root && root->from_ns < own->from_ns &&
+		    own->from_ns <= root->to_ns)
+			loop_doubt_opening(*loop, root->from_ns);
+	}
+	free(doubted);
+}
+
 static int by_task(const void *left, const void *right)
 {
 	const struct loop *a = *(struct loop *const *)left;
@@ -199,6 +227,7 @@ static void finish(struct cycle_scan *scan)
 	if (watcher)
 		watcher->take_event(watcher->arg, NULL, NULL);
 	cycle_finder_finish(scan->finder, model_end_ns(scan->model));
+	pass_on_opening_doubts(scan);
 	choose_loops(scan);
 	scan->done = true;
 }

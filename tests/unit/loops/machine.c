@@ -21,8 +21,11 @@ void machine_fini(void)
 	scene_fini();
 }
 
-void machine_boot(const char *facts)
+static void boot(const char *facts, const char *state)
 {
+	static const char *const names[] = { "victim", "feeder", "hog", "rival",
+					     "normal" };
+
 	ask_free(&machine.reply);
 	machine = (struct machine){ .wakeup_ns = 2 * US,
 				    .prios = { [IDLE] = NORMAL_PRIO,
@@ -38,15 +41,23 @@ void machine_boot(const char *facts)
 		   "0 note label label=%d kind=tick level=6 name=local_timer\n"
 		   "0 note label label=%d kind=function name=hrtimer_wakeup\n"
 		   "0 note label label=%d kind=device irq=28 name=card\n"
-		   "0 note label label=%d kind=device irq=29 name=disk\n"
-		   "0 note task tid=%d pid=10 state=sleeping comm=victim\n"
-		   "0 note task tid=%d pid=10 state=sleeping comm=feeder\n"
-		   "0 note task tid=%d pid=12 state=sleeping comm=hog\n"
-		   "0 note task tid=%d pid=13 state=sleeping comm=rival\n"
-		   "0 note task tid=%d pid=14 state=sleeping comm=normal\n"
-		   "0 cpu0 context tid=0",
-		   facts, LOCAL_TIMER, SLEEP_TIMER, CARD, DISK, VICTIM, FEEDER,
-		   HOG, RIVAL, NORMAL);
+		   "0 note label label=%d kind=device irq=29 name=disk",
+		   facts, LOCAL_TIMER, SLEEP_TIMER, CARD, DISK);
+	for (int tid = VICTIM; tid < END_OF_TIDS; tid++)
+		script_add(scene.script, "0 note task tid=%d pid=%d %s comm=%s",
+			   tid, tid == FEEDER ? VICTIM : tid, state,
+			   names[tid - VICTIM]);
+	script_add(scene.script, "0 cpu0 context tid=0");
+}
+
+void machine_boot(const char *facts)
+{
+	boot(facts, "state=sleeping");
+}
+
+void machine_boot_snapshot(void)
+{
+	boot("", "");
 }
 
 void machine_record(const char *format, ...)

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: MIT
+/* A log may begin in the middle of a delay. */
+#include "tests/unit/loops/machine.h"
+
+TestSuite(loop_edges, .init = machine_init, .fini = machine_fini);
+
+static void run_feeder(s64 release_ns, bool wakes, s64 victim_ns)
+{
+	machine_wake_by(FEEDER, LOCAL_TIMER, release_ns);
+	machine_run(FEEDER, 50 * US);
+	if (wakes)
+		machine_wake(VICTIM);
+	machine_record("wait " SLEEP_UNTIL);
+	machine_switch("sleeping", VICTIM, victim_ns);
+}
+
+static void ask_about_pipeline(int first)
+{
+	for (int i = first; i <= 40; i++) {
+		run_feeder(i * MS, true, 100 * US);
+		machine_sleep(POLL);
+	}
+	machine_ask("--thread victim --deadline 500us");
+}
+
+/* The victim serves two releases in one run, so its own wake-ups keep their period. */
+Test(loop_edges, a_last_stage_shares_the_doubt_about_its_first_stages_sleep)
+{
+	machine_boot_snapshot();
+	run_feeder(2950 * US, true, 10 * US);
+	run_feeder(3 * MS, false, 190 * US);
+	machine_sleep(POLL);
+	ask_about_pipeline(4);
+	expect_that(ANSWER("unusual") == JSON_NULL && ANSWER("from_ns") == 0);
+}
+
+Test(loop_edges, a_first_sleep_that_ends_on_the_period_is_no_doubt)
+{
+	machine_boot_snapshot();
+	ask_about_pipeline(1);
+	expect_healthy();
+	expect_that(RANKED("missed") == 0 && RANKED("unknown") == 0);
+}
+
+/* A normal thread has the CPU for the first 3 ms. */
+static void ask_about_first_turn(bool shows_wakeup)
+{
+	machine_boot_snapshot();
+	machine_run(NORMAL, 3 * MS);
+	if (shows_wakeup)
+		machine_wake_by(VICTIM, LOCAL_TIMER, 3 * MS);
+	machine_switch("sleeping", VICTIM, 100 * US);
+	machine_sleep(SLEEP_UNTIL);
+	machine_cycles(4, 40, 100 * US);
+	machine_ask("--thread victim --deadline 500us");
+}
+
+Test(loop_edges, a_thread_with_no_wakeup_has_been_ready_since_the_log_began)
+{
+	ask_about_first_turn(false);
+	expect_late_at(0);
+	expect_that(ANSWER("to_ns") == 3100 * US && RANKED("missed") == 1);
+	ask_about_first_turn(true);
+	expect_healthy();
+}
