@@ -57,7 +57,7 @@ static void put(struct wait_loop *loop, struct cycle *cycle)
 		if (at->last_from_ns != NO_TIME) {
 			cycle->gap_ns =
 				MAX(cycle->from_ns - at->last_from_ns, 0);
-			habit_vote_near(&loop->habits.period, cycle->gap_ns);
+			habits_take_gap(&loop->habits, cycle->gap_ns);
 		}
 		at->last_from_ns = cycle->from_ns;
 	}
@@ -171,6 +171,18 @@ static void find_backlog(struct wait_loop *loop, const struct wait *wait,
 		serve_backlog(loop, wait, &backlog, extra_ns);
 }
 
+/* Where a sleep began before the log, only its end tells whether it was the loop's. */
+static bool is_out_of_phase(const struct wait_loop *loop, s64 gap_ns)
+{
+	const struct loop_position *at = &loop->at;
+
+	return habits_periods_in(&loop->habits, gap_ns) != 1 ||
+	       (at->opener.slept_ns == NO_TIME && !at->is_starting &&
+		at->opener.by == BY_TIMER &&
+		loop->pattern.like.rank == RANK_SCHEDULE &&
+		habits_is_off_schedule(&loop->habits, gap_ns));
+}
+
 /* A sleep before the loop is no part of it: it has another phase, and another length. */
 static bool precedes_loop(const struct wait_loop *loop, const struct wait *wait,
 			  const struct release *next)
@@ -179,8 +191,7 @@ static bool precedes_loop(const struct wait_loop *loop, const struct wait *wait,
 
 	return habits_period_ns(&loop->habits) && next->ns != NO_TIME &&
 	       at->release.ns != NO_TIME &&
-	       habits_periods_in(&loop->habits, next->ns - at->release.ns) !=
-		       1 &&
+	       is_out_of_phase(loop, next->ns - at->release.ns) &&
 	       (at->release.kind == RELEASE_TIMER || chains_is_shared(loop)) &&
 	       (at->opener.hides_call ||
 		!is_near_period(wait_ns(&at->opener), wait_ns(wait),

@@ -22,6 +22,25 @@ void habit_vote_near(struct habit *habit, s64 ns)
 	habit_vote(habit, ns);
 }
 
+static bool is_exact(const struct loop_habits *habits, s64 gap_ns)
+{
+	return llabs(gap_ns - habits->exact_period.value) <= habits->wakeup_ns;
+}
+
+void habits_take_gap(struct loop_habits *habits, s64 gap_ns)
+{
+	struct habit *exact = &habits->exact_period;
+
+	habit_vote_near(&habits->period, gap_ns);
+	habit_vote(exact, is_exact(habits, gap_ns) ? exact->value : gap_ns);
+}
+
+bool habits_is_off_schedule(const struct loop_habits *habits, s64 gap_ns)
+{
+	return habit_is_firm(&habits->exact_period) &&
+	       !habits_is_relative(habits) && !is_exact(habits, gap_ns);
+}
+
 void habits_take_run(struct loop_habits *habits, s64 ran_ns, s64 wakeup_ns)
 {
 	habits->wakeup_ns = habits->runs ? MIN(habits->wakeup_ns, wakeup_ns) :

@@ -19,6 +19,8 @@ struct habit {
 
 struct loop_habits {
 	struct habit period;
+	struct habit
+		exact_period; /* the same, if it is kept to within a wake-up */
 	struct habit timeout; /* the programmed length of its sleep */
 	struct habit is_relative; /* it keeps that length, and not its period */
 	struct habit waker; /* a task */
@@ -48,6 +50,7 @@ static inline bool is_near_period(s64 ns, s64 period_ns, int share)
 void habit_vote(struct habit *habit, s64 value);
 /* Times that differ by no more than jitter count as one value. */
 void habit_vote_near(struct habit *habit, s64 ns);
+void habits_take_gap(struct loop_habits *habits, s64 gap_ns);
 void habits_take_run(struct loop_habits *habits, s64 ran_ns, s64 wakeup_ns);
 void habits_take_wakeup(struct loop_habits *habits, bool is_repeat);
 
@@ -71,6 +74,8 @@ static inline bool habits_is_usual_timeout(const struct loop_habits *habits,
 
 /* How many periods @gap_ns is; 0 if that is no whole number, or there is no period. */
 s64 habits_periods_in(const struct loop_habits *habits, s64 gap_ns);
+/* Whether the loop keeps an exact schedule, and @gap_ns is no period of it. */
+bool habits_is_off_schedule(const struct loop_habits *habits, s64 gap_ns);
 /* Both are 0 until a cycle has been on time. */
 s64 habits_least_run_ns(const struct loop_habits *habits);
 s64 habits_most_run_ns(const struct loop_habits *habits);

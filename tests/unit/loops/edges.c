@@ -42,6 +42,17 @@ Test(loop_edges, a_first_sleep_that_ends_on_the_period_is_no_doubt)
 	expect_that(RANKED("missed") == 0 && RANKED("unknown") == 0);
 }
 
+/* The first sleep is inside a cycle that was due at the log's start. */
+Test(loop_edges, a_first_sleep_a_little_off_an_exact_schedule_is_a_doubt)
+{
+	machine_boot_snapshot();
+	machine_cycle(150 * US, 100 * US);
+	for (int i = 1; i <= 40; i++)
+		machine_cycle(4 * MS * i, 100 * US);
+	machine_ask("--deadline 200us");
+	expect_that(ANSWER("unusual") == JSON_NULL && ANSWER("from_ns") == 0);
+}
+
 /* A normal thread has the CPU for the first 3 ms. */
 static void ask_about_first_turn(bool shows_wakeup)
 {
