@@ -69,6 +69,24 @@ Test(finding_thresholds, a_change_of_loop_is_followed)
 	expect_that(machine_says("notes", "another loop"));
 }
 
+static void ask_about_last_run(s64 ns)
+{
+	machine_boot("");
+	machine_cycles(1, 40, 100 * US);
+	machine_wake_by(VICTIM, LOCAL_TIMER, 41 * MS);
+	machine_run(VICTIM, ns);
+	machine_switch("dead", IDLE, 0);
+	machine_ask("");
+}
+
+Test(finding_thresholds, a_very_long_last_run_may_be_a_loop_that_fell_behind)
+{
+	ask_about_last_run(20 * MS);
+	expect_healthy();
+	ask_about_last_run(100 * MS);
+	expect_that(ANSWER("unusual") == JSON_NULL);
+}
+
 Test(finding_thresholds, a_timer_outranks_a_longer_wait_but_a_nap_does_not)
 {
 	machine_boot("");
