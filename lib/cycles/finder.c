@@ -273,8 +273,9 @@ static void take_own_event(struct cycle_finder *finder,
 	case EV_EXEC:
 		take_exec(thread);
 		break;
-	/* A trace may have no event for an exit but the last switch. */
 	case EV_SWITCH:
+		thread_waits_see_prio(thread, turn->prev_prio);
+		/* A trace may have no event for an exit but the last switch. */
 		if (turn->prev_state == STATE_DEAD ||
 		    turn->prev_state == STATE_ZOMBIE)
 			take_exit(thread, event->record.ns);

@@ -159,6 +159,14 @@ static void follow_class(struct cycle_thread *thread, const struct wait *wait)
 	thread->class = class;
 }
 
+/* A start-up may have no wait at all.  A real-time priority may only be a boost. */
+void thread_waits_see_prio(struct cycle_thread *thread, u8 prio)
+{
+	if (unlikely(thread->class == THREAD_UNSEEN) &&
+	    class_of(prio) == THREAD_NORMAL)
+		thread->class = THREAD_NORMAL;
+}
+
 void thread_waits_resume(struct cycle_thread *thread, s64 ns, s16 cpu)
 {
 	const struct sleep *sleep = &sleeper_of(thread)->sleep;

@@ -103,6 +103,7 @@ bool side_loop_take(struct cycle_thread *thread, const struct wait *wait);
 /* thread_waits.c, which makes waits of a thread's sleeps. */
 void thread_waits_wake(struct cycle_thread *thread);
 /* The thread has a CPU at @ns, or never had one if that is NO_TIME. */
+void thread_waits_see_prio(struct cycle_thread *thread, u8 prio);
 void thread_waits_resume(struct cycle_thread *thread, s64 ns, s16 cpu);
 void thread_waits_find(struct cycle_thread *thread, s64 ns, s16 cpu);
 void thread_waits_return(struct cycle_thread *thread,

@@ -26,7 +26,7 @@ static void ask_about_pipeline(int first)
 /* The victim serves two releases in one run, so its own wake-ups keep their period. */
 Test(loop_edges, a_last_stage_shares_the_doubt_about_its_first_stages_sleep)
 {
-	machine_boot_snapshot();
+	machine_boot_snapshot(IDLE);
 	run_feeder(2950 * US, true, 10 * US);
 	run_feeder(3 * MS, false, 190 * US);
 	machine_sleep(POLL);
@@ -36,7 +36,7 @@ Test(loop_edges, a_last_stage_shares_the_doubt_about_its_first_stages_sleep)
 
 Test(loop_edges, a_first_sleep_that_ends_on_the_period_is_no_doubt)
 {
-	machine_boot_snapshot();
+	machine_boot_snapshot(IDLE);
 	ask_about_pipeline(1);
 	expect_healthy();
 	expect_that(RANKED("missed") == 0 && RANKED("unknown") == 0);
@@ -45,7 +45,7 @@ Test(loop_edges, a_first_sleep_that_ends_on_the_period_is_no_doubt)
 /* The first sleep is inside a cycle that was due at the log's start. */
 Test(loop_edges, a_first_sleep_a_little_off_an_exact_schedule_is_a_doubt)
 {
-	machine_boot_snapshot();
+	machine_boot_snapshot(IDLE);
 	machine_cycle(150 * US, 100 * US);
 	for (int i = 1; i <= 40; i++)
 		machine_cycle(4 * MS * i, 100 * US);
@@ -56,7 +56,7 @@ Test(loop_edges, a_first_sleep_a_little_off_an_exact_schedule_is_a_doubt)
 /* A normal thread has the CPU for the first 3 ms. */
 static void ask_about_first_turn(bool shows_wakeup)
 {
-	machine_boot_snapshot();
+	machine_boot_snapshot(IDLE);
 	machine_run(NORMAL, 3 * MS);
 	if (shows_wakeup)
 		machine_wake_by(VICTIM, LOCAL_TIMER, 3 * MS);
@@ -73,4 +73,29 @@ Test(loop_edges, a_thread_with_no_wakeup_has_been_ready_since_the_log_began)
 	expect_that(ANSWER("to_ns") == 3100 * US && RANKED("missed") == 1);
 	ask_about_first_turn(true);
 	expect_healthy();
+}
+
+/* The victim is running where the log begins, and only a switch shows its priority. */
+static void ask_about_first_run(u8 first_prio)
+{
+	u8 prio;
+
+	machine_boot_snapshot(VICTIM);
+	prio = machine.prios[VICTIM];
+	machine.prios[VICTIM] = first_prio;
+	machine.ns = 100 * US;
+	machine_preempt(HOG, 10 * US);
+	machine.prios[VICTIM] = prio;
+	machine.ns = 1800 * US;
+	machine_sleep(SLEEP_UNTIL);
+	machine_cycles(2, 40, 100 * US);
+	machine_ask("--thread victim");
+}
+
+Test(loop_edges, a_first_run_that_began_at_a_normal_priority_is_start_up)
+{
+	ask_about_first_run(121);
+	expect_healthy();
+	ask_about_first_run(50);
+	expect_late_at(0);
 }

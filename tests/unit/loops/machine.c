@@ -21,7 +21,12 @@ void machine_fini(void)
 	scene_fini();
 }
 
-static void boot(const char *facts, const char *state)
+static int pid_of(enum thread_id thread)
+{
+	return thread == FEEDER ? VICTIM : thread;
+}
+
+static void boot(const char *facts, const char *state, enum thread_id current)
 {
 	static const char *const names[] = { "victim", "feeder", "hog", "rival",
 					     "normal" };
@@ -45,19 +50,24 @@ static void boot(const char *facts, const char *state)
 		   facts, LOCAL_TIMER, SLEEP_TIMER, CARD, DISK);
 	for (int tid = VICTIM; tid < END_OF_TIDS; tid++)
 		script_add(scene.script, "0 note task tid=%d pid=%d %s comm=%s",
-			   tid, tid == FEEDER ? VICTIM : tid, state,
-			   names[tid - VICTIM]);
-	script_add(scene.script, "0 cpu0 context tid=0");
+			   tid, pid_of(tid), state, names[tid - VICTIM]);
+	machine.current = current;
+	if (current == IDLE)
+		machine_record("context tid=0");
+	else
+		machine_record("context tid=%d pid=%d nesting=task comm=%s",
+			       current, pid_of(current),
+			       names[current - VICTIM]);
 }
 
 void machine_boot(const char *facts)
 {
-	boot(facts, "state=sleeping");
+	boot(facts, "state=sleeping", IDLE);
 }
 
-void machine_boot_snapshot(void)
+void machine_boot_snapshot(enum thread_id current)
 {
-	boot("", "");
+	boot("", "", current);
 }
 
 void machine_record(const char *format, ...)

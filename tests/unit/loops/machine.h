@@ -39,7 +39,7 @@ void machine_fini(void);
 /* Begins a log, in place of any earlier one.  @facts are lines of a script. */
 void machine_boot(const char *facts);
 /* Likewise, but the log does not say in what state its threads begin. */
-void machine_boot_snapshot(void);
+void machine_boot_snapshot(enum thread_id current);
 /* Adds an event, as in script.h after the origin. */
 void machine_record(const char *format, ...) __printf(1, 2);
 void machine_interrupt(int label, s64 ns);
