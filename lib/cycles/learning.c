@@ -44,7 +44,7 @@ static void begin_loop(struct cycle_thread *thread,
 	struct wait_loop *loop = &learning->loop;
 
 	learning->held = (typeof(held)){};
-	learning->unbroken = 0;
+	learning->unbroken = learning->own_waits = 0;
 	drop_side(learning);
 	wait_loop_init(loop, thread, is_starting);
 	loop->pattern = *pattern;
@@ -138,6 +138,21 @@ static bool try_later_loop(struct cycle_thread *thread, size_t fewest)
 	return true;
 }
 
+/* Waits that came in only a small part of a loop's run are delays, however long. */
+static bool are_delays(const struct loop_learning *learning,
+		       const struct wait_pattern *pattern)
+{
+	const struct wait_loop *loop = &learning->loop;
+	size_t between = learning->before_last - learning->before_first;
+
+	if (loop->pattern.like.rank == RANK_INNER ||
+	    between * EXCEPTION_SHARE >= learning->own_waits)
+		return false;
+	return habits_period_ns(&loop->habits) ||
+	       (pattern->like.rank == RANK_DELAY &&
+		learning->held.count < LEARNING_WAITS);
+}
+
 /* A slow loop with many waits in each cycle shows itself only after those. */
 static bool try_outer_loop(struct cycle_thread *thread)
 {
@@ -145,11 +160,12 @@ static bool try_outer_loop(struct cycle_thread *thread)
 	enum wait_rank rank = learning->loop.pattern.like.rank;
 	struct wait_pattern pattern;
 
-	if (rank == RANK_SCHEDULE ||
+	/* The waits of a replay have been weighed already, and all together. */
+	if (rank == RANK_SCHEDULE || learning->loop.is_replaying ||
 	    wait_pattern_choose(&pattern, learning->held.at,
 				learning->held.count) <=
 		    wait_rank_weigh(rank, learning->own_ns) ||
-	    pattern.like.rank <= rank ||
+	    pattern.like.rank <= rank || are_delays(learning, &pattern) ||
 	    learning->held.count - learning->unbroken < FEWEST_CYCLES)
 		return false;
 	info_of(&learning->loop)->is_superseded = true;
@@ -172,6 +188,7 @@ static void reconsider(struct cycle_thread *thread, size_t fewest)
 		kept * sizeof(struct wait));
 	learning->held.count = learning->unbroken = kept;
 	learning->own_ns = 0;
+	learning->before_first = learning->own_waits;
 }
 
 static void take_stop(struct cycle_thread *thread, const struct wait *stop)
@@ -199,13 +216,17 @@ static void take_judged(struct cycle_thread *thread, const struct wait *wait)
 		resume_former(learning, wait);
 	if (likely(side_loop_take(thread, wait))) {
 		learning->own_ns += wait_ns(wait);
+		learning->own_waits++;
 		learning->unbroken = 0;
 		return;
 	}
 	if (wait->type != WAIT_WOKEN || wait->rank == RANK_INNER)
 		return;
-	if (!learning->held.count)
+	if (!learning->held.count) {
 		learning->own_ns = 0;
+		learning->before_first = learning->own_waits;
+	}
+	learning->before_last = learning->own_waits;
 	*array_push(&learning->held) = *wait;
 	learning->unbroken++;
 	if (learning->held.count == LEARNING_WAITS)

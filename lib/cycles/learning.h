@@ -21,6 +21,8 @@ struct loop_learning {
 	ARRAY(struct wait) held;
 	size_t unbroken; /* the last of them, with none of the loop's own between */
 	s64 own_ns; /* in the loop's own waits, since the first that is held */
+	/* The loop's own waits: in all, and before the first and last that are held. */
+	size_t own_waits, before_first, before_last;
 	bool is_learned;
 	bool is_from_start; /* the log has the thread's start-up */
 };

@@ -40,6 +40,33 @@ static bool counts_for(const struct wait_choice *choice,
 	       wait_pattern_matches(pattern, wait);
 }
 
+static size_t count_events(const struct wait_choice *choice, size_t from,
+			   size_t to)
+{
+	size_t count = 0;
+
+	for (size_t i = from; i < to; i++)
+		count += choice->waits[i].type == WAIT_WOKEN &&
+			 choice->waits[i].rank == RANK_EVENT;
+	return count;
+}
+
+/*
+ * If the sleeps were the loop's, they would be spread evenly among the events.  Events
+ * before more than a few sleeps may be the thread's start-up.
+ */
+static bool are_naps(const struct wait_choice *choice, const size_t *places,
+		     size_t count)
+{
+	size_t between = count_events(choice, places[0], places[count - 1]);
+	size_t outside = count_events(choice, places[count - 1], choice->count);
+
+	if (count <= RARE_CYCLES)
+		outside += count_events(choice, 0, places[0]);
+	return between && outside > BRIEF_CYCLES &&
+	       outside * (count - 1) > between * EXCEPTION_SHARE;
+}
+
 /*
  * A loop spends most of its sleep waiting for its next cycle.  The median stands for
  * each wait, so that neither a delay nor a wait to be started has much weight.
@@ -62,6 +89,8 @@ static void try_pattern(struct wait_choice *choice,
 		return;
 	for (size_t i = 0; !pattern->is_wide && i < count; i++)
 		choice->has_pattern[places[i]] = true;
+	if (pattern->like.rank == RANK_DELAY && are_naps(choice, places, count))
+		return;
 	qsort(lengths, sleeps, sizeof(*lengths), by_value);
 	weight = wait_rank_weigh(pattern->like.rank,
 				 lengths[(MAX(sleeps, 1) - 1) / 2] + 1) *

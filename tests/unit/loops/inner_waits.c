@@ -161,3 +161,82 @@ Test(inner_waits, a_request_to_stop_is_no_late_cycle)
 	machine_ask("--thread victim");
 	expect_healthy();
 }
+
+struct naps {
+	int cycles, first, every, count;
+	s64 ns;
+};
+
+/* A card releases the victim, which naps in some of its cycles. */
+static void ask_about_naps(struct naps naps, bool is_steady)
+{
+	int next = naps.first, left = naps.count;
+	s64 ns = 0;
+
+	machine_boot("");
+	for (int i = 1; i <= naps.cycles; i++) {
+		while (ns <= machine.ns)
+			ns += 250 * US + !is_steady * (i * 37 % 101) * US;
+		machine_wake_by(VICTIM, CARD, ns);
+		machine_run(VICTIM, 20 * US);
+		if (i == next && left--) {
+			machine_sleep(SLEEP_FOR);
+			machine_wake_by(VICTIM, LOCAL_TIMER,
+					machine.ns + naps.ns);
+			machine_run(VICTIM, 20 * US);
+			next += naps.every;
+		}
+		machine_sleep(POLL);
+	}
+	machine_ask("--deadline 1ms");
+	expect_that(RANKED("cycles") == naps.cycles);
+	expect_that(RANKED("missed") == naps.count);
+	expect_cause("timer");
+}
+
+Test(inner_waits, a_few_long_naps_are_no_loop_wherever_they_come)
+{
+	static const struct naps cases[] = {
+		{ 40, 10, 5, 2, 4 * MS },  { 56, 25, 20, 2, 1400 * US },
+		{ 400, 10, 5, 4, 4 * MS }, { 400, 390, 5, 2, 4 * MS },
+		{ 400, 5, 4, 8, 4 * MS },  { 2000, 1940, 5, 10, 4 * MS },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		ask_about_naps(cases[i], true);
+		ask_about_naps(cases[i], false);
+	}
+}
+
+Test(inner_waits, a_spell_of_naps_does_not_replace_a_steady_loop)
+{
+	ask_about_naps((struct naps){ 8000, 7000, 5, 70, 4 * MS }, true);
+}
+
+/* Each cycle makes @transfers on a bus, and the tenth cycle's last one is slow. */
+static void ask_about_transfers(int transfers, int cycles)
+{
+	machine_boot("");
+	for (int i = 1; i <= cycles; i++) {
+		machine_wake_by(VICTIM, LOCAL_TIMER, machine.ns + 4 * MS);
+		for (int left = transfers; left; left--) {
+			machine_run(VICTIM, 5 * US);
+			machine_sleep(IOCTL);
+			machine_wake_by(VICTIM, CARD,
+					machine.ns + 50 * US +
+						(i == 10 && left == 1) * MS);
+		}
+		machine_run(VICTIM, 5 * US);
+		machine_sleep(SLEEP_FOR);
+	}
+	machine_ask("");
+	expect_that(ANSWER("unusual") == JSON_TRUE);
+	expect_that(RANKED("cycles") == cycles);
+}
+
+Test(inner_waits, a_loop_that_sleeps_after_many_transfers_is_still_found)
+{
+	ask_about_transfers(20, 12);
+	ask_about_transfers(100, 12);
+	ask_about_transfers(100, 100);
+}
