@@ -263,7 +263,8 @@ const struct anomalies *log_anomalies(const struct log *log)
 	audit->is_stale = false;
 	audit->all.list.count = 0;
 	array_for_each(anomaly, &audit->in_records.list)
-		anomalies_add(&audit->all, *anomaly);
+		if (!audit_tick_was_slewed(audit, anomaly))
+			anomalies_add(&audit->all, *anomaly);
 	audit_syncs(log, &audit->all);
 	extend_offsets(log, &audit->all);
 	array_for_each(anomaly, &audit->all.list) {

@@ -86,6 +86,9 @@ void audit_loss(const struct log *log, const struct log_record *record);
 /* audit_ticks.c */
 /* @record is the timer of the scheduler's tick. */
 void audit_tick(const struct log *log, const struct log_record *record);
+/* Whether @anomaly is a step in the tick's phase that a recorded slew explains. */
+bool audit_tick_was_slewed(const struct audit *audit,
+			   const struct anomaly *anomaly);
 
 /* audit_syncs.c */
 void audit_syncs(const struct log *log, struct anomalies *anomalies);

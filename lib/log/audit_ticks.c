@@ -112,3 +112,18 @@ void audit_tick(const struct log *log, const struct log_record *record)
 		follow(log, record, tick, due_ns);
 	tick->due_ns = due_ns;
 }
+
+/* A slew is noted only after its ticks, so they cannot be passed over as they come. */
+bool audit_tick_was_slewed(const struct audit *audit,
+			   const struct anomaly *anomaly)
+{
+	if (anomaly->cause != ANOMALY_JUMP || !anomaly->is_hidden)
+		return false;
+	array_for_each(slew, &audit->in_records.list)
+		if (slew->cause == ANOMALY_SLEW &&
+		    slew->size_ns >= anomaly->size_ns &&
+		    anomaly_meets(slew, anomaly->from_ns,
+				  anomaly->from_ns + LONGEST_PAUSE_NS))
+			return true;
+	return false;
+}

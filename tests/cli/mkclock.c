@@ -10,6 +10,7 @@
 #include <err.h>
 #include <fcntl.h>
 
+#include "lib/log/anomaly.h"
 #include "lib/log/writer.h"
 
 #define START_NS (1000 * NSEC_PER_SEC)
@@ -26,6 +27,8 @@ enum { USER_RUN = 2, RUNS };
 static long from, to = 2 * LENGTH_US, by, cpus = 3;
 /* Meanwhile, CLOCK_MONOTONIC gains @slew ppm; and CLOCK_BOOTTIME gains @asleep. */
 static long slew, asleep;
+/* rtmond notes a slew of this size, in the flush that has the time @noted_at. */
+static long noted, noted_at;
 /* The cycle at @late really takes @length. */
 static long late = -1, length;
 static long peer = 1, rover;
@@ -40,11 +43,14 @@ static const struct {
 	const char *name;
 	long *value;
 } settings[] = {
-	{ "from=", &from },   { "to=", &to },	      { "by=", &by },
-	{ "cpus=", &cpus },   { "slew=", &slew },     { "asleep=", &asleep },
-	{ "late=", &late },   { "length=", &length }, { "peer=", &peer },
-	{ "rover=", &rover }, { "tick=", &tick },     { "skew=", &skew },
+	{ "from=", &from },   { "to=", &to },
+	{ "by=", &by },	      { "cpus=", &cpus },
+	{ "slew=", &slew },   { "asleep=", &asleep },
+	{ "late=", &late },   { "length=", &length },
+	{ "peer=", &peer },   { "rover=", &rover },
+	{ "tick=", &tick },   { "skew=", &skew },
 	{ "stall=", &stall }, { "nmi=", &nmi },
+	{ "noted=", &noted }, { "noted_at=", &noted_at },
 };
 
 static struct log_writer *writer;
@@ -142,9 +148,32 @@ static void run_ticks(long us)
 	}
 }
 
+static void note_slew(long us)
+{
+	struct origin origin = { ORIGIN_DAEMON, RTMON_CLOCK_MONOTONIC, NO_CPU,
+				 NO_TID, NO_TID };
+	struct anomaly anomaly = { (s64)monotonic_at(us - FLUSH_US + 20),
+				   (s64)monotonic_at(us),
+				   noted * NSEC_PER_USEC,
+				   1,
+				   NO_TID,
+				   NO_CPU,
+				   ANOMALY_SLEW };
+	struct run_builder notes = {};
+	struct run run;
+
+	anomaly_to_note(&anomaly, run_add(&notes, EV_CLOCK_ANOMALY,
+					  monotonic_at(us) - 1));
+	run = run_built(&notes);
+	log_write_run(writer, &origin, &run);
+	run_free(&notes);
+}
+
 static void flush(long us)
 {
 	sync_at(us, MAX(us - FLUSH_US - 10, 0));
+	if (noted && noted_at / FLUSH_US + 1 == us / FLUSH_US)
+		note_slew(us);
 	for (int i = 0; i < RUNS; i++) {
 		struct origin origin = { ORIGIN_CPU, RTMON_CLOCK_COUNTER, i,
 					 NO_TID, 0 };

@@ -23,3 +23,15 @@ test_ticks_that_are_late_or_skewed_raise_no_alarm() {
 		exits 0 rtview check healthy.rtm
 	done
 }
+
+# A slew moves the tick's phase on the counter, as a jump of the counter does.
+test_a_step_of_the_ticks_phase_that_a_slew_explains_is_no_jump() {
+	local step=(tick=4000 from=1050900 to=1060900 cpus=2 by=300)
+
+	mkclock slewed.rtm "${step[@]}" noted=3000 noted_at=1050900
+	exits 0 rtview check slewed.rtm
+	mkclock small.rtm "${step[@]}" noted=100 noted_at=1050900
+	doubted small.rtm jump
+	mkclock later.rtm "${step[@]}" noted=3000 noted_at=1250900
+	doubted later.rtm jump
+}
