@@ -69,6 +69,17 @@ struct anomaly anomalies_as_one(const struct anomalies *anomalies)
 	return all;
 }
 
+bool anomalies_have_slew(const struct anomalies *anomalies, s64 from_ns,
+			 s64 to_ns, s64 least_ns)
+{
+	array_for_each(anomaly, &anomalies->list)
+		if (anomaly->cause == ANOMALY_SLEW &&
+		    anomaly->size_ns >= least_ns &&
+		    anomaly_meets(anomaly, from_ns, to_ns))
+			return true;
+	return false;
+}
+
 void anomalies_free(struct anomalies *anomalies)
 {
 	free(anomalies->list.at);

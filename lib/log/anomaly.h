@@ -45,6 +45,9 @@ void anomalies_add(struct anomalies *anomalies, struct anomaly anomaly);
 const struct anomaly *anomalies_worst(const struct anomalies *anomalies);
 /* The worst doubt, stretched over all the others.  There must be one. */
 struct anomaly anomalies_as_one(const struct anomalies *anomalies);
+/* Whether a slew of @least_ns or more meets the time from @from_ns to @to_ns. */
+bool anomalies_have_slew(const struct anomalies *anomalies, s64 from_ns,
+			 s64 to_ns, s64 least_ns);
 void anomalies_free(struct anomalies *anomalies);
 
 /* Sets the fields of @note, whose times are then those of @anomaly. */

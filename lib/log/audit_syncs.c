@@ -161,16 +161,6 @@ static void find_spans(const struct log *log, struct anomalies *anomalies,
 	end_span(spans);
 }
 
-static bool was_slewed(const struct anomalies *anomalies, s64 from_ns,
-		       s64 to_ns)
-{
-	array_for_each(anomaly, &anomalies->list)
-		if (anomaly->cause == ANOMALY_SLEW &&
-		    anomaly_meets(anomaly, from_ns, to_ns))
-			return true;
-	return false;
-}
-
 /* What errors in reading the syncs could add to excess_ns(). */
 static double noise_ns(const struct span *span, const struct span *other)
 {
@@ -192,8 +182,8 @@ static void check_span(struct anomalies *anomalies, const struct span *span,
 
 	if (over_a * over_b > 0 && fabs(over_a) > noise_ns(span, a) + slew_ns &&
 	    fabs(over_b) > noise_ns(span, b) + slew_ns &&
-	    !was_slewed(anomalies, MIN(a->from_ns, span->from_ns),
-			MAX(b->to_ns, span->to_ns)))
+	    !anomalies_have_slew(anomalies, MIN(a->from_ns, span->from_ns),
+				 MAX(b->to_ns, span->to_ns), 0))
 		add(anomalies, ANOMALY_JUMP, span->from_ns, span->to_ns,
 		    MIN(fabs(over_a), fabs(over_b)));
 }

@@ -117,13 +117,8 @@ void audit_tick(const struct log *log, const struct log_record *record)
 bool audit_tick_was_slewed(const struct audit *audit,
 			   const struct anomaly *anomaly)
 {
-	if (anomaly->cause != ANOMALY_JUMP || !anomaly->is_hidden)
-		return false;
-	array_for_each(slew, &audit->in_records.list)
-		if (slew->cause == ANOMALY_SLEW &&
-		    slew->size_ns >= anomaly->size_ns &&
-		    anomaly_meets(slew, anomaly->from_ns,
-				  anomaly->from_ns + LONGEST_PAUSE_NS))
-			return true;
-	return false;
+	return anomaly->cause == ANOMALY_JUMP && anomaly->is_hidden &&
+	       anomalies_have_slew(&audit->in_records, anomaly->from_ns,
+				   anomaly->from_ns + LONGEST_PAUSE_NS,
+				   anomaly->size_ns);
 }
