@@ -52,17 +52,15 @@ static size_t count_events(const struct wait_choice *choice, size_t from,
 }
 
 /*
- * If the sleeps were the loop's, they would be spread evenly among the events.  Events
- * before more than a few sleeps may be the thread's start-up.
+ * If the sleeps were the loop's, they would be spread evenly among the events.  Should
+ * the events before them be start-up, the sleeps' loop takes over as it goes on.
  */
 static bool are_naps(const struct wait_choice *choice, const size_t *places,
 		     size_t count)
 {
 	size_t between = count_events(choice, places[0], places[count - 1]);
-	size_t outside = count_events(choice, places[count - 1], choice->count);
+	size_t outside = count_events(choice, 0, choice->count) - between;
 
-	if (count <= RARE_CYCLES)
-		outside += count_events(choice, 0, places[0]);
 	return between && outside > BRIEF_CYCLES &&
 	       outside * (count - 1) > between * EXCEPTION_SHARE;
 }

@@ -200,6 +200,7 @@ Test(inner_waits, a_few_long_naps_are_no_loop_wherever_they_come)
 		{ 40, 10, 5, 2, 4 * MS },  { 56, 25, 20, 2, 1400 * US },
 		{ 400, 10, 5, 4, 4 * MS }, { 400, 390, 5, 2, 4 * MS },
 		{ 400, 5, 4, 8, 4 * MS },  { 2000, 1940, 5, 10, 4 * MS },
+		{ 400, 37, 3, 9, 4 * MS },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -214,9 +215,14 @@ Test(inner_waits, a_spell_of_naps_does_not_replace_a_steady_loop)
 }
 
 /* Each cycle makes @transfers on a bus, and the tenth cycle's last one is slow. */
-static void ask_about_transfers(int transfers, int cycles)
+static void ask_about_transfers(int at_start, int transfers, int cycles)
 {
 	machine_boot("");
+	for (int left = at_start; left; left--) {
+		machine_wake_by(VICTIM, CARD, machine.ns + 50 * US);
+		machine_run(VICTIM, 5 * US);
+		machine_sleep(left > 1 ? IOCTL : SLEEP_FOR);
+	}
 	for (int i = 1; i <= cycles; i++) {
 		machine_wake_by(VICTIM, LOCAL_TIMER, machine.ns + 4 * MS);
 		for (int left = transfers; left; left--) {
@@ -236,7 +242,13 @@ static void ask_about_transfers(int transfers, int cycles)
 
 Test(inner_waits, a_loop_that_sleeps_after_many_transfers_is_still_found)
 {
-	ask_about_transfers(20, 12);
-	ask_about_transfers(100, 12);
-	ask_about_transfers(100, 100);
+	ask_about_transfers(0, 20, 12);
+	ask_about_transfers(0, 100, 12);
+	ask_about_transfers(0, 100, 100);
+}
+
+Test(inner_waits, so_is_one_that_made_many_transfers_at_its_start)
+{
+	ask_about_transfers(40, 2, 30);
+	ask_about_transfers(40, 2, 200);
 }
