@@ -130,6 +130,15 @@ static inline s64 cycle_latency_ns(const struct cycle *cycle)
 	return cycle->started_ns - cycle->from_ns;
 }
 
+enum cycle_measure { BY_RESPONSE, BY_LATENCY, CYCLE_MEASURES };
+
+static inline s64 cycle_measure_ns(const struct cycle *cycle,
+				   enum cycle_measure measure)
+{
+	return measure == BY_LATENCY ? cycle_latency_ns(cycle) :
+				       cycle_ns(cycle);
+}
+
 /* Whether the log has both of its ends. */
 static inline bool cycle_is_whole(const struct cycle *cycle)
 {

@@ -25,10 +25,14 @@ struct cycle_options {
 	s64 to_ns;
 	const cpu_set_t *cpus; /* or NULL for all */
 	s64 deadline_ns; /* for the response; or 0 */
+	s64 max_latency_ns; /* or 0 */
 	enum cycle_measure measure; /* by which cycles are ranked */
 	unsigned int worst; /* how many to keep */
 	struct cycle_marks marks;
 	const struct cycle_watcher *watcher; /* or NULL */
+	/* Says whose cycles to keep for cycle_scan_read(), as they come; or NULL. */
+	bool (*keeps)(void *arg, const struct loop_info *loop);
+	void *keeps_arg;
 	/* The scan sets these, from the log. */
 	struct anomalies doubts;
 	s64 trigger_ns; /* of a snapshot, or NO_TIME */
@@ -171,6 +175,8 @@ static inline bool loop_is_all_doubted(const struct loop *loop)
 
 /* lateness.c, for a finished loop.  doc/reference/cycles.md gives these rules. */
 bool lateness_of_cycle(const struct loop *loop, const struct cycle *cycle);
+/* Whether @cycle, which counts, is surely late. */
+bool lateness_is_in_tail(const struct loop *loop, const struct cycle *cycle);
 /* Sets the loop's doubt and lateness. */
 void lateness_judge(struct loop *loop, const struct model *model);
 /*

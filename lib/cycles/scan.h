@@ -41,6 +41,23 @@ const struct loop *cycle_scan_loop(const struct cycle_scan *scan, u32 task);
 bool cycle_scan_cycle_at(const struct cycle_scan *scan, u32 task, s64 ns,
 			 struct cycle *cycle);
 
+/* Any loop that a cycle of cycle_scan_read() was of, by its number. */
+const struct loop *cycle_scan_numbered_loop(const struct cycle_scan *scan,
+					    u32 number);
+
+/* The pointer to @cycle lasts for the call. */
+typedef void counted_cycle_fn(void *arg, const struct loop *loop,
+			      const struct cycle *cycle);
+
+/* Whether the options' filter let the scan keep all of @task's cycles that count. */
+bool cycle_scan_has_kept(const struct cycle_scan *scan, u32 task);
+/*
+ * Calls @take for each kept cycle that meets @time and counts for its thread.  One
+ * loop's cycles come in their order.  lateness_is_in_tail() tells the late ones.
+ */
+int cycle_scan_read(const struct cycle_scan *scan, struct interval time,
+		    counted_cycle_fn *take, void *arg, struct error *err);
+
 /* A new replay that has not yet passed @ns. */
 struct replay *cycle_scan_replay(const struct cycle_scan *scan, s64 ns);
 /* Sets @frequencies as they are where that replay begins. */

@@ -9,8 +9,6 @@
 /* What happens in more than half of these is not rare. */
 #define SPREAD_SEGMENTS (2 * RARE_CYCLES)
 
-enum cycle_measure { BY_RESPONSE, BY_LATENCY, CYCLE_MEASURES };
-
 struct sampled_cycle {
 	s64 from_ns;
 	s64 ns[CYCLE_MEASURES];

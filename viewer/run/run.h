@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A run is one or more logs, judged as a whole: every cycle of each chosen thread.
+ * The logs are read one at a time, and the run's sums outlast them.  Its memory grows
+ * with the threads and the logs, and not with the cycles.
+ */
+#ifndef RUN_RUN_H
+#define RUN_RUN_H
+
+#include "lib/base/histogram.h"
+#include "viewer/input/parts.h"
+#include "viewer/run/tail.h"
+
+/* A string is as the user typed it, or NULL. */
+struct run_options {
+	const char *thread;
+	const char *from;
+	const char *to;
+	const char *sysroot;
+	const cpu_set_t *cpus; /* or NULL for all */
+	s64 deadline_ns; /* for the response; or 0 */
+	s64 max_latency_ns; /* or 0 */
+	enum cycle_measure measure; /* by which a tail is ranked */
+	struct cycle_marks marks;
+};
+
+/* A thread's latencies, or its responses. */
+struct run_times {
+	struct histogram all; /* empty for the latency of marked cycles */
+	s64 min_ns;
+	double sum_ns;
+	u64 over; /* the options' limit for it, or a deadline of the thread's own */
+	struct cycle_place longest;
+};
+
+struct run_thread {
+	size_t number; /* from 0, as they are found; it is good for an index */
+	char *comm; /* not safe to print; or NULL */
+	u32 tid; /* in the first log that has it */
+	u8 prio;
+	u8 policy;
+	enum cycle_kind kind;
+	s64 period_ns; /* or 0 */
+	bool keeps_period;
+	s64 deadline_ns; /* the options', or its own; or 0 */
+
+	u64 cycles;
+	u64 late; /* over a limit, or else unusual; the tail has these */
+	u64 unknown; /* as in `why`; never 0 if there is a doubt */
+	u64 skipped;
+	enum loop_doubt
+		doubt; /* the first reason why it may have had other late cycles */
+	/* These are not counted, but would have been late.  A cycle may be all zeros. */
+	struct cycle_place start_up;
+	struct cycle_place last; /* it lasts until latest_ns */
+	struct run_times times[CYCLE_MEASURES];
+	struct tail tail;
+
+	/* In the last log that has it. */
+	size_t part;
+	u32 task;
+	u32 last_tid;
+	bool outlives_part;
+};
+
+/* What stands between a log and an all-clear, for any thread. */
+struct run_flaws {
+	u64 dropped; /* events */
+	bool has_loss; /* so perhaps of an unknown number */
+	bool hides_losses; /* an import that would not show one */
+	bool is_cut;
+	bool is_damaged;
+	bool is_partial; /* an import that left something unread */
+};
+
+struct run_part {
+	const struct input_part *input; /* its path, and its place in the run */
+	struct facts facts;
+	struct run_flaws flaws;
+
+	/* These are NULL except while the log is read. */
+	struct model *model;
+	struct symbols *symbols;
+	struct cycle_scan *scan;
+	struct explainer *explainer;
+};
+
+/* Which threads a run has. */
+enum run_choice {
+	RUN_NAMED, /* by --thread */
+	RUN_REALTIME, /* the user's, and those with marked cycles */
+	RUN_NORMAL, /* it has no real-time thread, so the user's paced loops */
+};
+
+struct run {
+	struct run_options options;
+	struct input_parts input;
+	ARRAY(struct run_part) parts;
+	s64 end_ns; /* on the run's own time, which is 0 where its first log begins */
+	/* In the end, late ones come first, then those in doubt, each by priority. */
+	ARRAY(struct run_thread *) threads;
+	enum run_choice choice;
+	bool has_named_thread; /* --thread matches a task, with cycles or without */
+};
+
+/* For a command that needs more than the sums.  Any member may be NULL. */
+struct run_observer {
+	/* judged->thread is a struct run_thread.  A thread's cycles come in their order. */
+	void (*take_cycle)(void *arg, const struct run_part *part,
+			   const struct judged_cycle *judged);
+	/* The sums include the log, which is still open.  Its cycles can be explained. */
+	void (*end_part)(void *arg, const struct run *run,
+			 const struct run_part *part);
+	void *arg;
+};
+
+/*
+ * Finds and orders the logs that @names and a NULL give, so that run->parts and
+ * run->end_ns are known.  Call run_free() even if it fails.
+ */
+int run_open(struct run *run, char *const *names,
+	     const struct input_options *input,
+	     const struct run_options *options, struct error *err);
+/* Reads each log, and warns of what is amiss with it.  It is no error to find no thread. */
+int run_read(struct run *run, const struct run_observer *observer,
+	     struct error *err);
+void run_free(struct run *run);
+
+/* For a @place in @part, which is open.  The result is good until the next call. */
+const struct explanation *run_explain(const struct run_part *part,
+				      const struct cycle_place *place);
+
+static inline size_t run_part_number(const struct run *run,
+				     const struct run_part *part)
+{
+	return part - run->parts.at;
+}
+
+/* The cycle's release, on the run's time. */
+static inline s64 run_place_ns(const struct run *run,
+			       const struct cycle_place *place)
+{
+	return run->parts.at[place->part].input->start_ns +
+	       place->cycle.from_ns;
+}
+
+/* The latency or the response of the cycle, whichever it is judged by. */
+static inline s64 cycle_place_length_ns(const struct cycle_place *place)
+{
+	return cycle_measure_ns(&place->cycle, place->measure);
+}
+
+static inline enum lateness run_thread_lateness(const struct run_thread *thread)
+{
+	if (thread->late)
+		return LATE;
+	return thread->doubt ? CANNOT_TELL : NOT_LATE;
+}
+
+#endif
