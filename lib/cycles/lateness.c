@@ -43,17 +43,59 @@ static bool response_is_late(const struct loop *loop, const struct cycle *cycle)
 	       overruns(loop, cycle);
 }
 
+static bool starts_unusually(const struct loop *loop, const struct cycle *cycle)
+{
+	return is_unusual(loop, cycle, BY_LATENCY, cycle_latency_ns(cycle));
+}
+
+bool lateness_is_over(const struct loop *loop, const struct cycle *cycle,
+		      enum cycle_measure measure)
+{
+	s64 limit_ns = measure == BY_LATENCY ? loop->options->max_latency_ns :
+					       loop_deadline_ns(loop);
+
+	return limit_ns && cycle_measure_ns(cycle, measure) > limit_ns;
+}
+
+/* The user's limits replace every other rule, but for a frame scheduler's. */
 bool lateness_of_cycle(const struct loop *loop, const struct cycle *cycle)
 {
 	const struct cycle_options *options = loop->options;
 
-	if (cycle->fault ||
-	    (loop->info.kind == CYCLE_BY_STARVATION && !options->deadline_ns))
+	if (cycle->fault)
 		return true;
-	if (options->measure == BY_LATENCY && !options->deadline_ns)
-		return is_unusual(loop, cycle, BY_LATENCY,
-				  cycle_latency_ns(cycle));
-	return response_is_late(loop, cycle);
+	if (options->deadline_ns || options->max_latency_ns)
+		return lateness_is_over(loop, cycle, BY_RESPONSE) ||
+		       lateness_is_over(loop, cycle, BY_LATENCY);
+	if (loop->info.kind == CYCLE_BY_STARVATION)
+		return true;
+	return options->measure == BY_LATENCY ? starts_unusually(loop, cycle) :
+						response_is_late(loop, cycle);
+}
+
+enum cycle_measure lateness_measure(const struct loop *loop,
+				    const struct cycle *cycle)
+{
+	bool by_latency = loop->options->measure == BY_LATENCY;
+
+	if (lateness_is_over(loop, cycle, BY_LATENCY))
+		return by_latency || !lateness_is_over(loop, cycle,
+						       BY_RESPONSE) ?
+			       BY_LATENCY :
+			       BY_RESPONSE;
+	return by_latency && starts_unusually(loop, cycle) ? BY_LATENCY :
+							     BY_RESPONSE;
+}
+
+/* A first cycle that merely ran cold was set apart. */
+bool lateness_is_in_tail(const struct loop *loop, const struct cycle *cycle)
+{
+	if (unlikely(cycle->inferences & INFERS_WAKEUP))
+		return false;
+	if (unlikely(cycle->is_first) && cycle_ns(&loop->first))
+		return lateness_is_over(loop, cycle, BY_LATENCY);
+	return lateness_of_cycle(loop, cycle) ||
+	       lateness_is_over(loop, cycle, BY_RESPONSE);
 }
 
 static bool is_surely_late(const struct loop *loop, const struct cycle *cycle)
@@ -63,21 +105,32 @@ static bool is_surely_late(const struct loop *loop, const struct cycle *cycle)
 	       !doubt_of_cycle(loop->options, loop, cycle);
 }
 
+/* How much sooner @cycle can have been released, and still not be late. */
+static s64 margin_ns(const struct loop *loop, const struct cycle *cycle)
+{
+	const struct cycle_options *options = loop->options;
+	s64 ns = END_OF_TIME;
+
+	if (options->deadline_ns)
+		ns = options->deadline_ns - cycle_ns(cycle);
+	if (options->max_latency_ns)
+		ns = MIN(ns, options->max_latency_ns - cycle_latency_ns(cycle));
+	if (ns != END_OF_TIME)
+		return ns;
+	return MAX(loop->limits[BY_RESPONSE].ns - cycle_ns(&loop->usual),
+		   loop->period_ns / ON_PERIOD_SHARE);
+}
+
 /* Without its timer's programmed time, a cycle that is woken late looks punctual. */
 static bool may_hide_late_timer(const struct loop *loop,
 				const struct model *model)
 {
 	const struct cycle *cycle = &loop->longest_gap;
-	s64 excess_ns = loop->limits[BY_RESPONSE].ns - cycle_ns(&loop->usual);
 
 	return cycle->release == RELEASE_INTERRUPT && loop->info.is_steady &&
 	       !model_has_class(model, CLASS_TIMER) &&
 	       model_label(model, cycle->label)->irq == UNKNOWN_32 &&
-	       cycle->gap_ns - loop->period_ns >
-		       (loop->options->deadline_ns ?
-				loop->options->deadline_ns - cycle_ns(cycle) :
-				MAX(excess_ns,
-				    loop->period_ns / ON_PERIOD_SHARE));
+	       cycle->gap_ns - loop->period_ns > margin_ns(loop, cycle);
 }
 
 static enum loop_doubt find_doubt(const struct loop *loop,
@@ -96,12 +149,15 @@ static enum loop_doubt find_doubt(const struct loop *loop,
 	if (!cycle_kind_is_marked(loop->info.kind) &&
 	    model_omits(model, OMITS_ANY_STATE))
 		return DOUBT_SWITCHES;
-	if (response_is_late(loop, &loop->longest_possible))
+	if (response_is_late(loop, &loop->longest_possible) ||
+	    lateness_is_over(loop, &loop->longest_possible, BY_LATENCY))
 		return DOUBT_POSSIBLE;
 	if (cycle_ns(&loop->longest_cut) > loop->limits[BY_RESPONSE].ns)
 		return DOUBT_CUT;
 	if (may_hide_late_timer(loop, model))
 		return DOUBT_TIMERS;
+	if (options->max_latency_ns)
+		return DOUBT_NONE;
 	if (loop->all_cycles < FEWEST_CYCLES && !options->deadline_ns &&
 	    loop->info.kind == CYCLE_BY_GAP)
 		return DOUBT_ALONE;
@@ -122,7 +178,10 @@ static const struct cycle *find_late(const struct loop *loop)
 		if (loop_measure_ns(loop, cycles[i]) &&
 		    is_surely_late(loop, cycles[i]))
 			return cycles[i];
-	return NULL;
+	return loop->options->max_latency_ns &&
+			       is_surely_late(loop, &loop->slowest_start) ?
+		       &loop->slowest_start :
+		       NULL;
 }
 
 void lateness_judge(struct loop *loop, const struct model *model)

@@ -140,7 +140,7 @@ static void count_kinds(struct loop *loop, const struct cycle *cycle)
 	loop->skipped += cycle->skipped;
 }
 
-static void count_cycle(struct loop *loop, const struct cycle *cycle)
+static bool count_cycle(struct loop *loop, const struct cycle *cycle)
 {
 	s64 deadline_ns = loop_deadline_ns(loop);
 
@@ -149,7 +149,7 @@ static void count_cycle(struct loop *loop, const struct cycle *cycle)
 	    doubt_of_cycle(loop->options, loop, cycle)) {
 		loop->doubted += cycle->release != RELEASE_UNSEEN;
 		keep_longer(&loop->longest_doubted, cycle);
-		return;
+		return false;
 	}
 	if (cycle->end == ENDS_WITH_LOOP) {
 		loop->last = *cycle;
@@ -170,8 +170,11 @@ static void count_cycle(struct loop *loop, const struct cycle *cycle)
 		keep_longer(&loop->longest, cycle);
 	if (!cycle->is_first)
 		keep_by_rivals(loop, cycle);
+	if (cycle_latency_ns(cycle) > cycle_latency_ns(&loop->slowest_start))
+		loop->slowest_start = *cycle;
 	if (cycle_ns(cycle))
 		rank_cycle(loop, cycle);
+	return true;
 }
 
 static struct sampled_cycle sampled_from(const struct cycle *cycle, s64 from_ns)
@@ -230,6 +233,8 @@ static bool is_chosen(const struct cycle_options *options,
 {
 	return cycle->latest_ns > options->from_ns &&
 	       cycle->from_ns <= options->to_ns &&
+	       (!options->owned || (cycle->from_ns >= options->owned->from_ns &&
+				    cycle->from_ns < options->owned->to_ns)) &&
 	       (!options->cpus || cycle->cpu == NO_CPU ||
 		CPU_ISSET(cycle->cpu, options->cpus));
 }
@@ -252,9 +257,9 @@ void loop_doubt_opening(struct loop *loop, s64 ns)
 	add_possible(loop, &longer);
 }
 
-void loop_add_cycle(struct loop *loop, const struct cycle *cycle)
+bool loop_add_cycle(struct loop *loop, const struct cycle *cycle)
 {
-	bool chosen = is_chosen(loop->options, cycle);
+	bool chosen = is_chosen(loop->options, cycle), counts = false;
 
 	if (unlikely(!cycle_ns(&loop->opening)))
 		loop->opening = *cycle;
@@ -271,10 +276,10 @@ void loop_add_cycle(struct loop *loop, const struct cycle *cycle)
 		loop->ran_ns += cycle->ran_ns;
 		if (cycle_ns(cycle))
 			sample(loop, cycle);
-		if (chosen)
-			count_cycle(loop, cycle);
+		counts = chosen && count_cycle(loop, cycle);
 	}
 	loop->last_to_ns = cycle->to_ns;
+	return counts;
 }
 
 /* The time between a burst's wake-ups is no period, and a tick may come in any cycle. */

@@ -23,6 +23,8 @@ struct cycle_watcher {
 struct cycle_options {
 	s64 from_ns; /* cycles outside these count only for the spread */
 	s64 to_ns;
+	/* Nor do those released outside this, which another log has; or NULL. */
+	const struct interval *owned;
 	const cpu_set_t *cpus; /* or NULL for all */
 	s64 deadline_ns; /* for the response; or 0 */
 	s64 max_latency_ns; /* or 0 */
@@ -77,6 +79,7 @@ struct loop {
 
 	ARRAY(struct cycle) worst; /* worst first; one for each overrun */
 	struct cycle longest; /* by response */
+	struct cycle slowest_start; /* by latency */
 	struct cycle longest_alone; /* without its time behind faster loops */
 	struct cycle most_delayed; /* by slower threads */
 	struct cycle longest_cut;
@@ -108,6 +111,8 @@ struct loop {
 	bool keeps_period;
 	struct spread_limit limits[CYCLE_MEASURES];
 	/* The scan sets these. */
+	bool counts; /* for its thread, which may have several such */
+	bool has_unkept; /* a cycle that the options' filter left out */
 	u32 losses;
 	u64 other_cycles; /* in the thread's other loops */
 	u64 side_cycles; /* those of them that share its wait */
@@ -115,7 +120,8 @@ struct loop {
 	enum lateness lateness;
 };
 
-void loop_add_cycle(struct loop *loop, const struct cycle *cycle);
+/* Returns whether the cycle counts: it is chosen, and no start-up or mere guess. */
+bool loop_add_cycle(struct loop *loop, const struct cycle *cycle);
 /* The loop's opening cycle may have been released as early as @ns. */
 void loop_doubt_opening(struct loop *loop, s64 ns);
 /* Call it after the last cycle.  Returns false if it is no loop after all. */
@@ -175,6 +181,12 @@ static inline bool loop_is_all_doubted(const struct loop *loop)
 
 /* lateness.c, for a finished loop.  doc/reference/cycles.md gives these rules. */
 bool lateness_of_cycle(const struct loop *loop, const struct cycle *cycle);
+/* Whether @cycle is over the options' limit for @measure, or the thread's own. */
+bool lateness_is_over(const struct loop *loop, const struct cycle *cycle,
+		      enum cycle_measure measure);
+/* The part of a late @cycle that made it so. */
+enum cycle_measure lateness_measure(const struct loop *loop,
+				    const struct cycle *cycle);
 /* Whether @cycle, which counts, is surely late. */
 bool lateness_is_in_tail(const struct loop *loop, const struct cycle *cycle);
 /* Sets the loop's doubt and lateness. */

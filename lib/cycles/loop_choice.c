@@ -104,7 +104,7 @@ static bool counts_beside(const struct loop *loop, const struct loop *chief)
 }
 
 /* An earlier loop that does not count is start-up, but its lateness is still told. */
-static void take_other_loop(struct loop *best, const struct loop *other,
+static void take_other_loop(struct loop *best, struct loop *other,
 			    const struct loop *chief)
 {
 	if (other->info.kind != CYCLE_BY_WAIT)
@@ -113,7 +113,9 @@ static void take_other_loop(struct loop *best, const struct loop *other,
 	if (other->info.is_side != best->info.is_side)
 		best->side_cycles += other->cycles;
 	if (counts_beside(other, chief)) {
-		if (best->info.kind == CYCLE_BY_WAIT)
+		other->counts = best->info.kind == CYCLE_BY_WAIT &&
+				other->worst.count;
+		if (other->counts)
 			best->missed += other->missed;
 	} else if (other->lateness == LATE && other->keeps_period &&
 		   other->first_from_ns < best->first_from_ns &&
@@ -135,5 +137,7 @@ struct loop *loop_choose(struct loop *const *loops, size_t count)
 	for (size_t i = 0; best && i < count; i++)
 		if (loops[i] != best)
 			take_other_loop(best, loops[i], chief);
+	if (best)
+		best->counts = true;
 	return best;
 }

@@ -5,6 +5,7 @@
 
 #include "lib/base/sorted.h"
 #include "lib/cycles/checkpoints.h"
+#include "lib/cycles/cycle_store.h"
 
 struct cycle_scan {
 	struct model *model;
@@ -12,7 +13,10 @@ struct cycle_scan {
 	struct replay *replay;
 	struct cycle_finder *finder;
 	ARRAY(struct loop *) loops; /* by number; NULL for one without cycles */
-	ARRAY(const struct loop *) chosen; /* by task, once done */
+	ARRAY(struct loop *) chosen; /* by task, once done */
+	ARRAY(const struct loop *) counted; /* by number, once done; or NULL */
+	struct cycle_store *store; /* NULL unless the options keep cycles */
+	struct scan_losses losses;
 	struct scan_checkpoints checkpoints;
 	struct frequencies frequencies;
 	struct record_set seen;
@@ -45,7 +49,12 @@ static void take_cycle(void *arg, const struct loop_info *info,
 		(*loop)->options = &scan->options;
 	}
 	(*loop)->info = *info;
-	loop_add_cycle(*loop, cycle);
+	if (!loop_add_cycle(*loop, cycle) || !scan->store)
+		return;
+	if (scan->options.keeps(scan->options.keeps_arg, info))
+		cycle_store_add(scan->store, info, cycle);
+	else
+		(*loop)->has_unkept = true;
 }
 
 static void begin(struct cycle_scan *scan, struct model *model,
@@ -59,6 +68,8 @@ static void begin(struct cycle_scan *scan, struct model *model,
 				     .recorder_pid = NO_TID };
 	scan->finder = cycle_finder_new(model, scan->replay, &options.marks,
 					take_cycle, scan);
+	if (options.keeps)
+		scan->store = cycle_store_new();
 	scan_checkpoints_init(&scan->checkpoints);
 	frequencies_init(&scan->frequencies, model);
 	if (watcher)
@@ -81,6 +92,8 @@ static void free_results(struct cycle_scan *scan)
 		drop_loop(loop);
 	free(scan->loops.at);
 	free(scan->chosen.at);
+	free(scan->counted.at);
+	cycle_store_free(scan->store);
 	scan_checkpoints_free(&scan->checkpoints);
 	frequencies_free(&scan->frequencies);
 	cycle_finder_free(scan->finder);
@@ -135,6 +148,23 @@ static void take_trigger(struct cycle_scan *scan, const struct event *event)
 	};
 }
 
+static void take_loss(struct cycle_scan *scan, const struct event *event)
+{
+	const struct rec_dropped *dropped = event->record.data;
+	const struct cycle_options *options = &scan->options;
+	s64 from_ns = event->record.ns;
+	s64 to_ns = MAX(log_clock_to_ns(model_log(scan->model), &event->record,
+					dropped->to_ns),
+			from_ns);
+
+	if (from_ns > options->to_ns || to_ns < options->from_ns ||
+	    (options->owned && (from_ns >= options->owned->to_ns ||
+				to_ns < options->owned->from_ns)))
+		return;
+	scan->losses.count++;
+	scan->losses.events += record_dropped_count(dropped);
+}
+
 static void take_event(struct cycle_scan *scan, const struct event *event)
 {
 	const struct cycle_watcher *watcher = scan->options.watcher;
@@ -143,6 +173,8 @@ static void take_event(struct cycle_scan *scan, const struct event *event)
 	record_set_add(&scan->seen, event->record.id);
 	if (unlikely(event->record.id == EV_TRIGGER))
 		take_trigger(scan, event);
+	if (unlikely(event->record.id == EV_DROPPED))
+		take_loss(scan, event);
 	if (unlikely(event->record.id == EV_FLUSH))
 		scan->recorder_pid = event->record.pid;
 	if (unlikely(frequencies_need(event)))
@@ -239,6 +271,20 @@ static void choose_loops(struct cycle_scan *scan)
 	}
 }
 
+static void number_counted_loops(struct cycle_scan *scan)
+{
+	array_for_each(loop, &scan->loops) {
+		struct loop *chosen = scan->chosen.at[(*loop)->info.task];
+
+		if (!(*loop)->counts)
+			continue;
+		while (scan->counted.count <= (*loop)->info.number)
+			*array_push(&scan->counted) = NULL;
+		scan->counted.at[(*loop)->info.number] = *loop;
+		chosen->has_unkept |= (*loop)->has_unkept;
+	}
+}
+
 static void finish(struct cycle_scan *scan)
 {
 	const struct cycle_watcher *watcher = scan->options.watcher;
@@ -248,6 +294,7 @@ static void finish(struct cycle_scan *scan)
 	cycle_finder_finish(scan->finder, model_end_ns(scan->model));
 	pass_on_opening_doubts(scan);
 	choose_loops(scan);
+	number_counted_loops(scan);
 	scan->done = true;
 }
 
@@ -321,4 +368,55 @@ bool cycle_scan_is_system_thread(const struct cycle_scan *scan, u32 task)
 const struct loop *cycle_scan_loop(const struct cycle_scan *scan, u32 task)
 {
 	return task < scan->chosen.count ? scan->chosen.at[task] : NULL;
+}
+
+struct scan_losses cycle_scan_losses(const struct cycle_scan *scan)
+{
+	return scan->losses;
+}
+
+u32 cycle_scan_loop_count(const struct cycle_scan *scan)
+{
+	return scan->counted.count;
+}
+
+const struct loop *cycle_scan_numbered_loop(const struct cycle_scan *scan,
+					    u32 number)
+{
+	return number < scan->counted.count ? scan->counted.at[number] : NULL;
+}
+
+bool cycle_scan_has_kept(const struct cycle_scan *scan, u32 task)
+{
+	const struct loop *loop = cycle_scan_loop(scan, task);
+
+	return !loop || !loop->has_unkept;
+}
+
+struct cycle_reading {
+	const struct cycle_scan *scan;
+	counted_cycle_fn *take;
+	void *arg;
+};
+
+static void take_stored(void *arg, u32 number, u32 restarts,
+			const struct cycle *cycle)
+{
+	const struct cycle_reading *reading = arg;
+	const struct loop *loop =
+		cycle_scan_numbered_loop(reading->scan, number);
+
+	/* A cycle whose release is unseen counts only if it is late already. */
+	if (loop && loop->info.restarts == restarts &&
+	    (cycle->release != RELEASE_UNSEEN ||
+	     lateness_is_in_tail(loop, cycle)))
+		reading->take(reading->arg, loop, cycle);
+}
+
+int cycle_scan_read(const struct cycle_scan *scan, struct interval time,
+		    counted_cycle_fn *take, void *arg, struct error *err)
+{
+	struct cycle_reading reading = { scan, take, arg };
+
+	return cycle_store_read(scan->store, time, take_stored, &reading, err);
 }

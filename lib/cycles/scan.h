@@ -19,6 +19,12 @@ struct scan_trigger {
 	u8 cause; /* TRIGGER_* */
 };
 
+/* The losses that meet the options' time. */
+struct scan_losses {
+	u64 count;
+	u64 events; /* as far as they were counted */
+};
+
 struct cycle_scan *cycle_scan_new(struct model *model,
 				  const struct cycle_options *options);
 void cycle_scan_free(struct cycle_scan *scan);
@@ -30,6 +36,7 @@ unsigned int cycle_scan_percent(const struct cycle_scan *scan);
 struct model *cycle_scan_model(const struct cycle_scan *scan);
 const struct cycle_options *cycle_scan_options(const struct cycle_scan *scan);
 bool cycle_scan_saw(const struct cycle_scan *scan, u8 event_id);
+struct scan_losses cycle_scan_losses(const struct cycle_scan *scan);
 /* NULL unless the log is a snapshot. */
 const struct scan_trigger *cycle_scan_trigger(const struct cycle_scan *scan);
 
@@ -41,7 +48,9 @@ const struct loop *cycle_scan_loop(const struct cycle_scan *scan, u32 task);
 bool cycle_scan_cycle_at(const struct cycle_scan *scan, u32 task, s64 ns,
 			 struct cycle *cycle);
 
-/* Any loop that a cycle of cycle_scan_read() was of, by its number. */
+/* Every loop that counts for its thread has a number below this. */
+u32 cycle_scan_loop_count(const struct cycle_scan *scan);
+/* Such a loop, or NULL. */
 const struct loop *cycle_scan_numbered_loop(const struct cycle_scan *scan,
 					    u32 number);
 

@@ -88,6 +88,9 @@ bool model_task_ends_as(const struct model *model, u32 task, const char *name);
 /* Whether the task ever had @thread, as a user typed it, for its name or tid. */
 bool model_task_matches(const struct model *model, u32 task,
 			const char *thread);
+/* Sets in @tasks, by id, those that the user means by @thread.  Returns whether any. */
+bool model_choose_tasks(const struct model *model, const char *thread,
+			bool *tasks);
 
 /* A label that the log does not define has no name, but is never NULL. */
 const struct label *model_label(const struct model *model, u32 label);

@@ -187,3 +187,26 @@ bool model_task_matches(const struct model *model, u32 task, const char *thread)
 			return true;
 	return had_tid(model, task, thread);
 }
+
+static bool choose_by(const struct model *model, const char *thread,
+		      typeof(model_task_matches) *matches, bool *tasks)
+{
+	bool any = false;
+
+	for (u32 task = 0; task < model_task_count(model); task++) {
+		tasks[task] = matches(model, task, thread);
+		any |= tasks[task];
+	}
+	return any;
+}
+
+/* A child starts with its parent's name, so a task's last name is the best match. */
+bool model_choose_tasks(const struct model *model, const char *thread,
+			bool *tasks)
+{
+	bool is_number = !thread[strspn(thread, "0123456789")];
+
+	return (!is_number &&
+		choose_by(model, thread, model_task_ends_as, tasks)) ||
+	       choose_by(model, thread, model_task_matches, tasks);
+}

@@ -65,37 +65,14 @@ u64 report_dropped(const struct report *report, const struct event *event)
 	return record_dropped_count(dropped);
 }
 
-/*
- * A child starts with its parent's name, so a task's last name is the best
- * match.
- */
-static bool choose_tasks(struct report *report, bool by_last_name)
-{
-	const char *thread = report->request->thread;
-	bool any = false;
-
-	for (u32 task = 0; task < model_task_count(report->model); task++) {
-		report->tasks[task] =
-			by_last_name ?
-				model_task_ends_as(report->model, task,
-						   thread) :
-				model_task_matches(report->model, task, thread);
-		any |= report->tasks[task];
-	}
-	return any;
-}
-
 int report_choose_thread(struct report *report, struct error *err)
 {
 	const char *thread = report->request->thread;
-	bool is_number;
 
 	if (!thread)
 		return 0;
-	is_number = !thread[strspn(thread, "0123456789")];
 	report->tasks = new_zeroed(bool, model_task_count(report->model) + 1);
-	if ((!is_number && choose_tasks(report, true)) ||
-	    choose_tasks(report, false))
+	if (model_choose_tasks(report->model, thread, report->tasks))
 		return 0;
 	return error_set(err, -ESRCH,
 			 "%s has no thread '%s': `rtview stats` lists them",

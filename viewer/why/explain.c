@@ -105,14 +105,13 @@ static void explain(struct explanation *explanation,
 		    const struct cycle_scan *scan, u32 task,
 		    struct interval time)
 {
-	const struct loop *loop = cycle_scan_loop(scan, task);
+	const struct loop *loop = explanation->loop;
 	const struct chain *chain = &explanation->chains[0];
 
 	explanation->scan = scan;
 	explanation->model = cycle_scan_model(scan);
 	explanation->task = task;
 	explanation->time = time;
-	explanation->loop = loop;
 	explanation->borrows_parts = explanation->cycle.detail;
 	if (explanation->borrows_parts)
 		explanation->parts = *(struct parts *)explanation->cycle.detail;
@@ -149,12 +148,13 @@ bool explain_passed_limit(const struct cycle_scan *scan, u32 task,
 	       cycle->from_ns <= trigger->ns && trigger->ns <= cycle->to_ns;
 }
 
-void explain_cycle(struct explanation *explanation,
-		   const struct cycle_scan *scan, u32 task,
-		   const struct cycle *cycle)
+void explain_cycle_of(struct explanation *explanation,
+		      const struct cycle_scan *scan, const struct loop *loop,
+		      const struct cycle *cycle)
 {
-	const struct loop *loop = cycle_scan_loop(scan, task);
+	u32 task = loop->info.task;
 
+	explanation->loop = loop;
 	explanation->is_cycle = true;
 	explanation->cycle = *cycle;
 	explanation->untrusted = doubt_of_cycle(loop->options, loop, cycle);
@@ -163,6 +163,13 @@ void explain_cycle(struct explanation *explanation,
 		!explanation->untrusted &&
 		(explanation->triggered || lateness_of_cycle(loop, cycle));
 	explain(explanation, scan, task, loop_interval(loop, cycle));
+}
+
+void explain_cycle(struct explanation *explanation,
+		   const struct cycle_scan *scan, u32 task,
+		   const struct cycle *cycle)
+{
+	explain_cycle_of(explanation, scan, cycle_scan_loop(scan, task), cycle);
 }
 
 void explain_next_cycle(struct explanation *explanation,
@@ -193,6 +200,7 @@ void explain_interval(struct explanation *explanation,
 		      const struct cycle_scan *scan, u32 task,
 		      struct interval time)
 {
+	explanation->loop = cycle_scan_loop(scan, task);
 	explanation->unusual = true;
 	explain(explanation, scan, task, time);
 }

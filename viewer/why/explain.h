@@ -44,6 +44,10 @@ struct explanation {
 void explain_cycle(struct explanation *explanation,
 		   const struct cycle_scan *scan, u32 task,
 		   const struct cycle *cycle);
+/* The same, where @loop need not be the one that stands for its thread. */
+void explain_cycle_of(struct explanation *explanation,
+		      const struct cycle_scan *scan, const struct loop *loop,
+		      const struct cycle *cycle);
 /* For another cycle of the same loop.  @first must outlast @explanation. */
 void explain_next_cycle(struct explanation *explanation,
 			const struct explanation *first,
