@@ -26,6 +26,7 @@ enum cycle_end {
 	ENDS_IN_LOSS,
 	ENDS_WITH_LOG,
 	ENDS_WITH_LOOP, /* its last work cannot be told from what follows the loop */
+	ENDS_DROPPED, /* no user event ends it, though later items have ended */
 };
 
 /* A frame scheduler's judgement of a cycle.  The values are severities. */
@@ -41,6 +42,7 @@ enum cycle_inference {
 	INFERS_WAKEUP =
 		1 << 3, /* it begins as early as its wake-up can have been */
 	INFERS_FREEZE = 1 << 4, /* it is one if the thread was frozen unseen */
+	INFERS_PAIR = 1 << 5, /* no qualifier tells its item from another */
 };
 
 struct cycle {
@@ -82,6 +84,9 @@ enum cycle_kind {
 	CYCLE_BY_FRAME, /* a frame scheduler's minor frames */
 };
 
+/* Which of a CYCLE_BY_EVENTS loop's events belong together. */
+enum event_pairing { PAIRED_BY_ORDER, PAIRED_BY_QUALIFIER };
+
 /* How likely a kind of wait is to be the one between a loop's cycles. */
 enum wait_rank {
 	RANK_INNER = 0, /* for a lock, a disk, or the reply to a request */
@@ -98,7 +103,7 @@ struct loop_info {
 	u32 task;
 	enum cycle_kind kind;
 	enum wait_rank rank;
-	u32 name; /* of its spans, as a model_string() */
+	u32 name; /* of its spans, as a model_string(); or enum event_pairing */
 	struct call call; /* that it waits in */
 	struct reservation reservation;
 	s64 main_period_ns; /* with @is_side, of the loop whose wait it shares */

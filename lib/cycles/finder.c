@@ -40,6 +40,7 @@ void cycle_finder_free(struct cycle_finder *finder)
 		cycle_thread_free(task->thread);
 	sleeps_free(&finder->sleeps);
 	releases_free(&finder->releases);
+	event_pairs_free(&finder->pairs);
 	free(finder->tasks.at);
 	free(finder->loops.at);
 	free(finder->frame_members.at);
@@ -234,6 +235,9 @@ static void take_loss(struct cycle_finder *finder, const struct event *event)
 	u32 pid = event->record.pid;
 	s64 ns = event->record.ns;
 
+	if (finder->marks.begin &&
+	    (origin_is_program(event->record.origin) || finder->is_imported))
+		event_pairs_lose(finder, event);
 	if (!origin_is_program(event->record.origin)) {
 		if (event->record.origin != ORIGIN_CPU || !ns)
 			return;
@@ -388,6 +392,7 @@ void cycle_finder_finish(struct cycle_finder *finder, s64 ns)
 		marked_cycles_stop(task->thread, ns, ENDS_WITH_LOG);
 		stop_thread(task->thread, WAIT_CUT, ns);
 	}
+	event_pairs_finish(finder, ns);
 	array_for_each(task, &finder->tasks)
 		if (task->thread && task->thread->learning.is_learned)
 			cycle_stops_add_pending(&task->thread->learning.loop,

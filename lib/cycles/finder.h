@@ -21,7 +21,7 @@ struct cycle_marks {
 	const char *end;
 };
 
-/* The cycles of one loop come in their order.  The pointers last for the call. */
+/* The cycles of one loop come as they end.  The pointers last for the call. */
 typedef void cycle_fn(void *arg, const struct loop_info *loop,
 		      const struct cycle *cycle);
 

@@ -149,6 +149,8 @@ static enum loop_doubt find_doubt(const struct loop *loop,
 	if (!cycle_kind_is_marked(loop->info.kind) &&
 	    model_omits(model, OMITS_ANY_STATE))
 		return DOUBT_SWITCHES;
+	if (loop->dropped || loop->guessed)
+		return DOUBT_PAIRS;
 	if (response_is_late(loop, &loop->longest_possible) ||
 	    lateness_is_over(loop, &loop->longest_possible, BY_LATENCY))
 		return DOUBT_POSSIBLE;
@@ -271,8 +273,8 @@ const struct cycle *lateness_late_response(const struct loop *loop,
 
 u64 lateness_count_unknown(const struct loop *loop)
 {
-	return MAX(loop->cut, loop->losses) + loop->possible + loop->doubted +
-	       loop->unwoken + loop->flagless +
+	return MAX(MAX(loop->cut, loop->losses), loop->guessed) +
+	       loop->possible + loop->doubted + loop->unwoken + loop->flagless +
 	       lateness_of_last_is_unknown(loop);
 }
 

@@ -78,6 +78,7 @@ static void end_overrun(struct loop *loop)
 	*overrun = (struct cycle){};
 }
 
+/* An item may have begun before its thread did, or been dropped, so it gets no detail. */
 static void take_as_overrun(struct loop *loop, const struct cycle *cycle)
 {
 	const struct cycle_watcher *watcher = loop->options->watcher;
@@ -86,16 +87,20 @@ static void take_as_overrun(struct loop *loop, const struct cycle *cycle)
 	free_detail(loop, &loop->overrun);
 	loop->overrun = *cycle;
 	loop->overrun.followers = followers;
-	if (watcher && is_among_worst(loop, cycle) &&
+	if (watcher && loop->info.kind != CYCLE_BY_EVENTS &&
+	    is_among_worst(loop, cycle) &&
 	    cycle_ns(cycle) > loop->options->deadline_ns)
 		loop->overrun.detail = watcher->make_detail(
 			watcher->arg, &loop->info, loop_interval(loop, cycle));
 }
 
-/* The cycles that begin late because of one are listed with it, once. */
+/*
+ * The cycles that begin late because of one are listed with it, once.  Items that
+ * user events bound may end in any order, so each stands for itself.
+ */
 static void rank_cycle(struct loop *loop, const struct cycle *cycle)
 {
-	if (cycle_ns(&loop->overrun) &&
+	if (cycle_ns(&loop->overrun) && loop->info.kind != CYCLE_BY_EVENTS &&
 	    (cycle->behind || cycle->from_ns <= loop->overrun.from_ns)) {
 		loop->overrun.followers += cycle->release != RELEASE_UNSEEN;
 		if (is_worse(loop, cycle, &loop->overrun))
@@ -136,6 +141,8 @@ static void count_kinds(struct loop *loop, const struct cycle *cycle)
 	loop->chained += cycle->release != RELEASE_UNSEEN && !is_own;
 	loop->unwoken += !!(cycle->inferences & INFERS_WAKEUP);
 	loop->flagless += cycle->is_flagless;
+	loop->dropped += cycle->end == ENDS_DROPPED;
+	loop->guessed += !!(cycle->inferences & INFERS_PAIR);
 	loop->unrooted += cycle->release == RELEASE_WAKEUP;
 	loop->skipped += cycle->skipped;
 }

@@ -51,6 +51,7 @@ enum loop_doubt {
 	DOUBT_FLAGS,
 	DOUBT_LOSS,
 	DOUBT_SWITCHES, /* the log was filtered */
+	DOUBT_PAIRS, /* an item was dropped, or cannot be told from another */
 	DOUBT_POSSIBLE, /* what may be a cycle is long enough to be late */
 	DOUBT_CUT, /* a cycle was unusually long already, where the log cuts it */
 	DOUBT_TIMERS, /* a wake-up is off its period, and the log has no timers */
@@ -76,6 +77,8 @@ struct loop {
 	u64 doubted; /* a wrong clock may have made them */
 	u64 unwoken;
 	u64 flagless;
+	u64 dropped; /* items that no user event ends; they are among @cut */
+	u64 guessed; /* items that no qualifier tells from another */
 
 	ARRAY(struct cycle) worst; /* worst first; one for each overrun */
 	struct cycle longest; /* by response */

@@ -75,16 +75,22 @@ static void take_pair(struct cycle_thread *thread, const struct event *event)
 	bool ends = event_is(event, marks->end);
 	bool begins = event_is(event, marks->begin);
 	struct marked_loop *loop;
+	bool was_open;
 
 	if (!ends && !begins)
 		return;
-	loop = marked_cycles_loop(thread, CYCLE_BY_EVENTS, 0);
+	loop = marked_cycles_loop(thread, CYCLE_BY_EVENTS, PAIRED_BY_ORDER);
+	was_open = loop->is_open;
 	if (ends)
 		marked_cycles_close(thread, loop, event->record.ns,
 				    ENDS_ASLEEP);
 	if (begins)
 		marked_cycles_open(thread, loop, event->record.ns,
 				   event->record.cpu);
+	if (!ends)
+		event_pairs_begin(thread, event);
+	else if (!begins)
+		event_pairs_end(thread, event, was_open);
 }
 
 static bool is_cycle_span(const struct cycle_finder *finder, u32 name,

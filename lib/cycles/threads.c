@@ -85,11 +85,9 @@ void cycle_thread_take_priority(const struct cycle_thread *thread, u32 loop)
 	info->policy = replay_policy(thread->finder->replay, thread->task);
 }
 
-void cycle_thread_put(const struct cycle_thread *thread, u32 loop,
+void cycle_finder_put(const struct cycle_finder *finder, u32 loop,
 		      struct cycle *cycle)
 {
-	const struct cycle_finder *finder = thread->finder;
-
 	if (unlikely(cycle->from_ns < 0)) {
 		cycle->from_ns = 0;
 		cycle->release = RELEASE_UNSEEN;

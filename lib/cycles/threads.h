@@ -4,6 +4,7 @@
 #define CYCLES_THREADS_H
 
 #include "lib/cycles/cpu_time.h"
+#include "lib/cycles/event_pairs.h"
 #include "lib/cycles/finder.h"
 #include "lib/cycles/gap_cycles.h"
 #include "lib/cycles/learning.h"
@@ -63,6 +64,7 @@ struct cycle_finder {
 
 	struct sleeps sleeps;
 	struct releases releases;
+	struct event_pairs pairs;
 	ARRAY(struct finder_task) tasks;
 	ARRAY(struct loop_info) loops;
 	ARRAY(struct frame_member) frame_members;
@@ -82,8 +84,14 @@ void cycle_thread_free(struct cycle_thread *thread);
 u32 cycle_thread_add_loop(struct cycle_thread *thread, enum cycle_kind kind);
 /* Notes the thread's present priority in its loop. */
 void cycle_thread_take_priority(const struct cycle_thread *thread, u32 loop);
-void cycle_thread_put(const struct cycle_thread *thread, u32 loop,
+void cycle_finder_put(const struct cycle_finder *finder, u32 loop,
 		      struct cycle *cycle);
+
+static inline void cycle_thread_put(const struct cycle_thread *thread, u32 loop,
+				    struct cycle *cycle)
+{
+	cycle_finder_put(thread->finder, loop, cycle);
+}
 
 static inline struct cycle_thread *cycle_thread_of(struct cycle_finder *finder,
 						   u32 task)

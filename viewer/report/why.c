@@ -4,6 +4,7 @@
 
 #include <errno.h>
 
+#include "lib/log/facts.h"
 #include "viewer/text/omissions.h"
 #include "viewer/why/worst_parts.h"
 
@@ -134,8 +135,11 @@ static int explain_without_cycles(struct why *why, struct error *err)
 	if (request->between)
 		return error_set(
 			err, -ESRCH,
-			"%s has no thread that logs the user events %s there",
-			why->report->input->path, request->between);
+			"%s has no thread that logs the user events %s there. %s",
+			why->report->input->path, request->between,
+			log_fact(model_log(why->report->model), FACT_REDACTED) ?
+				"A redacted log has no names of marks, and no qualifiers." :
+				"In two threads, they must have the same first qualifier.");
 	if (!request->thread)
 		return refuse_without_thread(why->report, err);
 	why->remark =

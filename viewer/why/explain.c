@@ -57,12 +57,24 @@ static void make_parts(struct explanation *explanation, struct interval time,
 	*borrows = false;
 }
 
+/* What the thread did after it dropped an item is no cause of that. */
+static void attribute_dropped(struct explanation *explanation)
+{
+	struct state_history history;
+
+	state_history_init(&history, explanation->scan);
+	parts_attribute_whole(&history, explanation->task, REASON_DROPPED_ITEM,
+			      explanation->time, &explanation->parts);
+	state_history_free(&history);
+}
+
 /* An interval that holds the loop's sleep is more than a cycle. */
 static bool is_comparable(const struct explanation *explanation)
 {
 	const struct parts *parts = &explanation->parts;
 
 	if (!explanation->loop || !explanation_usual_ns(explanation) ||
+	    explanation->cycle.end == ENDS_DROPPED ||
 	    explanation->loop->info.kind == CYCLE_BY_STARVATION)
 		return false;
 	if (explanation->is_cycle)
@@ -115,8 +127,11 @@ static void explain(struct explanation *explanation,
 	explanation->borrows_parts = explanation->cycle.detail;
 	if (explanation->borrows_parts)
 		explanation->parts = *(struct parts *)explanation->cycle.detail;
-	make_parts(explanation, time, &explanation->parts,
-		   &explanation->borrows_parts);
+	if (explanation->cycle.end == ENDS_DROPPED)
+		attribute_dropped(explanation);
+	else
+		make_parts(explanation, time, &explanation->parts,
+			   &explanation->borrows_parts);
 	explanation->compared = is_comparable(explanation);
 	if (explanation->compared && !explanation->borrows_usual)
 		make_parts(explanation, loop_interval(loop, &loop->usual),

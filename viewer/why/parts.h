@@ -148,6 +148,10 @@ void parts_attribute(struct state_history *history, u32 task,
  */
 bool parts_attribute_recent(struct state_history *history, u32 task,
 			    struct interval whole, struct parts *parts);
+/* Gives all of @whole to one @reason, whatever the task did. */
+void parts_attribute_whole(struct state_history *history, u32 task,
+			   enum reason reason, struct interval whole,
+			   struct parts *parts);
 
 /* Whether firmware took @part from code that seemed to run, and not from a sleep. */
 static inline bool part_is_absence(const struct part *part)

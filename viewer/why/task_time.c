@@ -127,6 +127,14 @@ static void attribute_in_context(struct attribution *attr, u32 task,
 	attr->depth = depth;
 }
 
+/* An item may begin before the thread that ends it does. */
+static bool awaits_items(const struct attribution *attr)
+{
+	const struct cycle_scan *scan = attr->history->loader.scan;
+
+	return scan && cycle_scan_options(scan)->marks.begin;
+}
+
 /* Before its fork, a new task is waiting for its parent. */
 static void attribute_absence(struct attribution *attr, u32 task,
 			      const struct task_phase *phase,
@@ -135,7 +143,7 @@ static void attribute_absence(struct attribution *attr, u32 task,
 	const struct task *own = task_of(attr, task);
 
 	if (own->parent != NO_TASK && piece.from_ns <= own->first_ns &&
-	    attr->depth > PATH_START) {
+	    (attr->depth > PATH_START || awaits_items(attr))) {
 		attribution_push(attr, REASON_PARENT, task)->is.other =
 			own->parent;
 		attribute_to_waker(attr, own->parent, piece);
@@ -267,6 +275,18 @@ void parts_attribute(struct state_history *history, u32 task,
 		     struct interval whole, struct parts *parts)
 {
 	attribute_slices(history, task, whole, parts);
+}
+
+void parts_attribute_whole(struct state_history *history, u32 task,
+			   enum reason reason, struct interval whole,
+			   struct parts *parts)
+{
+	struct attribution attr = { history, parts };
+
+	attribution_push(&attr, REASON_ALL, task);
+	attribution_push(&attr, REASON_CAUSE, task);
+	attribution_add(&attr, reason, task, whole);
+	parts_sort(parts);
 }
 
 bool parts_attribute_recent(struct state_history *history, u32 task,

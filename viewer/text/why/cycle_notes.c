@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The notes that say what a cycle is here, and how this one was measured. */
+#include "lib/log/facts.h"
 #include "viewer/text/omissions.h"
 #include "viewer/text/why/phrase.h"
 
@@ -63,6 +64,17 @@ static void text_cycle_kind(struct text *text,
 		text_untrusted(text, loop->options->marks.begin, SIZE_MAX);
 		text_add(text, " to ");
 		text_untrusted(text, loop->options->marks.end, SIZE_MAX);
+		if (loop->info.name != PAIRED_BY_QUALIFIER)
+			break;
+		text_add(text, " with the same first qualifier");
+		if (explanation->is_cycle &&
+		    explanation->cycle.root != NO_TASK &&
+		    explanation->cycle.root != explanation->task) {
+			text_add(text, ", and ");
+			text_explained_task(text, explanation,
+					    explanation->cycle.root);
+			text_add(text, " began this one");
+		}
 		break;
 	case CYCLE_BY_FRAME:
 		text_add(
@@ -90,6 +102,29 @@ static void text_missed(struct text *text, const struct loop *loop)
 	text_char(text, '.');
 }
 
+static void text_unpaired(struct text *text,
+			  const struct explanation *explanation)
+{
+	const struct loop *loop = explanation->loop;
+	const struct log *log = model_log(explanation->model);
+
+	if (loop->dropped) {
+		text_char(text, ' ');
+		text_grouped(text, loop->dropped);
+		text_add(text, " never ended, though later ones did.");
+	}
+	if (!loop->guessed)
+		return;
+	text_add(text, " Which events belong together is inferred for ");
+	text_grouped(text, loop->guessed);
+	text_add(text,
+		 log_fact(log, FACT_REDACTED) ?
+			 ", since a redacted log has no qualifiers." :
+		 log_fact(log, "imported") ?
+			 ", since another tracer's marks have no qualifiers." :
+			 ": give each item a first qualifier of its own.");
+}
+
 void note_loop(struct text *text, const struct explanation *explanation)
 {
 	const struct loop *loop = explanation->loop;
@@ -110,6 +145,7 @@ void note_loop(struct text *text, const struct explanation *explanation)
 		text_add(text, " Even the median cycle overruns that period.");
 	if (loop_deadline_ns(loop) && !loop_is_all_doubted(loop))
 		text_missed(text, loop);
+	text_unpaired(text, explanation);
 	if (loop->skipped) {
 		text_char(text, ' ');
 		text_grouped(text, loop->skipped);
@@ -154,7 +190,11 @@ static void text_ends(struct text *text, const struct explanation *explanation)
 {
 	const struct cycle *cycle = &explanation->cycle;
 
-	if (cycle->is_possible)
+	if (cycle->is_possible &&
+	    explanation->loop->info.kind == CYCLE_BY_EVENTS)
+		text_add(text,
+			 "No earlier event has the qualifier of its end. ");
+	else if (cycle->is_possible)
 		text_add(
 			text,
 			"The log does not show whether the thread was in its loop then. ");

@@ -49,7 +49,8 @@ static void text_length(struct text *text,
 {
 	text_verb(text, explanation);
 	text_duration(text, interval_ns(explanation->time));
-	if (explanation->cycle.inferences & (INFERS_QUEUE | INFERS_PERIOD))
+	if (explanation->cycle.inferences &
+	    (INFERS_QUEUE | INFERS_PERIOD | INFERS_PAIR))
 		text_add(text, " (inferred)");
 	text_add(text, " at ");
 	text_seconds(text, explanation->time.from_ns, 6);
@@ -197,6 +198,7 @@ static void text_cannot_tell(struct text *text,
 			"the log has no flags to tell its cycles from its other waits",
 		[DOUBT_LOSS] = "the log does not show all of its cycles",
 		[DOUBT_SWITCHES] = "the log misses switches",
+		[DOUBT_PAIRS] = "not every item can be paired with its end",
 		[DOUBT_POSSIBLE] = "it may have been in a long cycle",
 		[DOUBT_CUT] = "the log cuts a cycle that was unusually long",
 		[DOUBT_TIMERS] =
