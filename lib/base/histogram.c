@@ -47,16 +47,18 @@ static void widen(struct histogram *histogram, u32 bucket)
 	histogram->size = end - first;
 }
 
+static void add_to_bucket(struct histogram *histogram, u32 bucket, u64 count)
+{
+	if (unlikely(bucket - histogram->first >= histogram->size))
+		widen(histogram, bucket);
+	histogram->buckets[bucket - histogram->first] += count;
+}
+
 /* In a batch, the misses of the processor's cache overlap. */
 static void empty_exact(struct histogram *histogram)
 {
-	array_for_each(value, &histogram->exact) {
-		u32 bucket = bucket_of(*value);
-
-		if (unlikely(bucket - histogram->first >= histogram->size))
-			widen(histogram, bucket);
-		histogram->buckets[bucket - histogram->first]++;
-	}
+	array_for_each(value, &histogram->exact)
+		add_to_bucket(histogram, bucket_of(*value), 1);
 	histogram->exact.count = 0;
 }
 
@@ -100,6 +102,37 @@ void histogram_octaves(const struct histogram *histogram,
 	for (u32 at = 0; at < histogram->size; at++)
 		counts[octave_of(middle_of(histogram->first + at))] +=
 			histogram->buckets[at];
+}
+
+bool histogram_next(const struct histogram *histogram, size_t *at,
+		    struct histogram_bin *bin)
+{
+	if (*at < histogram->exact.count) {
+		*bin = (struct histogram_bin){ histogram->exact.at[(*at)++],
+					       1 };
+		return true;
+	}
+	while (*at - histogram->exact.count < histogram->size) {
+		u32 bucket = (*at)++ - histogram->exact.count;
+
+		bin->count = histogram->buckets[bucket];
+		if (!bin->count)
+			continue;
+		bin->ns = MIN(middle_of(histogram->first + bucket),
+			      histogram->max_ns);
+		return true;
+	}
+	return false;
+}
+
+void histogram_merge(struct histogram *histogram, const struct histogram *other)
+{
+	array_for_each(value, &other->exact)
+		histogram_add(histogram, *value);
+	for (u32 at = 0; at < other->size; at++)
+		add_to_bucket(histogram, other->first + at, other->buckets[at]);
+	histogram->count += other->count - other->exact.count;
+	histogram->max_ns = MAX(histogram->max_ns, other->max_ns);
 }
 
 void histogram_free(struct histogram *histogram)

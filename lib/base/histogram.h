@@ -20,6 +20,12 @@ struct histogram {
 	u32 size;
 };
 
+/* Values that a histogram does not tell apart. */
+struct histogram_bin {
+	s64 ns;
+	u64 count;
+};
+
 /* @ns is not negative. */
 void histogram_add(struct histogram *histogram, s64 ns);
 /*
@@ -30,6 +36,12 @@ s64 histogram_percentile(struct histogram *histogram, unsigned int per_mille);
 /* Octave n has the values below 2^n that are in no earlier one. */
 void histogram_octaves(const struct histogram *histogram,
 		       u64 counts[HISTOGRAM_OCTAVES]);
+/* Steps through the bins in no order, from an @at of 0; false at their end. */
+bool histogram_next(const struct histogram *histogram, size_t *at,
+		    struct histogram_bin *bin);
+/* Adds the values of @other. */
+void histogram_merge(struct histogram *histogram,
+		     const struct histogram *other);
 void histogram_free(struct histogram *histogram);
 
 #endif

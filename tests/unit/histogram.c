@@ -39,3 +39,33 @@ Test(histogram, percentiles_are_close_to_those_of_a_sort)
 		histogram_free(&histogram);
 	}
 }
+
+Test(histogram, two_merged_halves_have_the_bins_of_the_whole)
+{
+	struct chaos chaos = { 1 };
+
+	for (u64 count = 10; count <= 10000; count *= 10) {
+		struct histogram halves[2] = {}, whole = {};
+		struct histogram_bin bin;
+		u64 binned = 0;
+
+		for (u64 i = 0; i < count; i++) {
+			s64 ns = (s64)chaos_below(&chaos, 1000 << i % 2 * 10);
+
+			histogram_add(&halves[i % 2], ns);
+			histogram_add(&whole, ns);
+		}
+		histogram_merge(&halves[0], &halves[1]);
+		for (size_t at = 0; histogram_next(halves, &at, &bin);) {
+			cr_assert_leq(bin.ns, whole.max_ns);
+			binned += bin.count;
+		}
+		cr_expect_eq(binned, count);
+		for (unsigned int per_mille = 1; per_mille <= 1000; per_mille++)
+			cr_assert_eq(histogram_percentile(halves, per_mille),
+				     histogram_percentile(&whole, per_mille));
+		histogram_free(&halves[0]);
+		histogram_free(&halves[1]);
+		histogram_free(&whole);
+	}
+}
