@@ -34,6 +34,8 @@ static const struct flag flags[] = {
 	{ "json", 0, SWITCH(request.json), "reports", "print JSON" },
 	{ "deadline", 0, VALUE(request.deadline, "TIME"), "why lint",
 	  "for why and lint: a cycle's limit, such as 250us" },
+	{ "all", 0, SWITCH(request.all), "stats",
+	  "fold nothing: every thread, timing, event and setting" },
 	{ "histograms", 0, SWITCH(request.histograms), "stats",
 	  "draw a histogram for every row of timings" },
 	{ "worst", 0, VALUE(request.worst, "N"), "why",

@@ -26,7 +26,7 @@ every_kind_of_log() {
 shows_under() {
 	local line
 
-	rtview stats "$2" | sed -En "s/^($1) +//p" > "$2.settings"
+	rtview stats --all "$2" | sed -En "s/^($1) +//p" > "$2.settings"
 	for line in "${@:3}"; do
 		contains "$2.settings" "^$line\$"
 	done

@@ -18,6 +18,7 @@ struct request {
 	bool json;
 
 	/* stats */
+	bool all;
 	bool histograms;
 
 	/* why and lint */

@@ -5,6 +5,41 @@
 #include "lib/base/sorted.h"
 #include "viewer/report/latencies.h"
 
+const struct state_column stats_cpu_columns[] = {
+	{ "idle_ns", "idle", ACT_IDLE },
+	{ "task_ns", "user tasks", ACT_RUNNING },
+	{ "kernel_thread_ns", "kernel threads", ACT_KERNEL },
+	{ "interrupt_ns", "interrupts", ACT_INTERRUPT },
+	{ "lost_ns", "lost", ACT_LOST },
+	{ "unknown_ns", "unknown", ACT_UNKNOWN },
+	{},
+};
+
+const struct state_column stats_thread_columns[] = {
+	{ "run_ns", "running", ACT_RUNNING },
+	{ "interrupted_ns", "interrupted", ACT_INTERRUPT },
+	{ "ready_ns", "ready", ACT_READY },
+	{ "blocked_ns", "blocked", ACT_BLOCKED },
+	{ "io_ns", "I/O", ACT_IO },
+	{ "stopped_ns", "stopped", ACT_STOPPED },
+	{ "unknown_ns", "unknown", ACT_UNKNOWN },
+	{},
+};
+
+s64 stats_time_in(const struct stats *stats, const struct track_times *times,
+		  const struct state_column *column, bool of_cpu)
+{
+	const struct model *model = stats->report->model;
+	enum activity activity = column->activity;
+	bool needs_tasks = activity != ACT_UNKNOWN && activity != ACT_LOST &&
+			   !(of_cpu && activity == ACT_INTERRUPT);
+
+	if ((needs_tasks && !model_has_class(model, CLASS_TASK)) ||
+	    (activity == ACT_INTERRUPT && !model_has_class(model, CLASS_INTR)))
+		return NO_TIME;
+	return times->ns[activity];
+}
+
 static void grow_to_model(struct stats *stats)
 {
 	const struct model *model = stats->report->model;
@@ -47,6 +82,17 @@ static inline void add_changes(struct stats *stats, const struct step *step)
 		add_stretch(stats, change->track, &change->before, change->ns);
 }
 
+static inline void add_switch(struct thread_stats *thread,
+			      const struct rec_switch *turn)
+{
+	thread->switches++;
+	if (!prio_is_realtime(turn->next_prio))
+		return;
+	thread->realtime_switches++;
+	thread->prio = turn->next_prio;
+	thread->policy = turn->next_policy;
+}
+
 static inline void add_event(struct stats *stats, const struct event *event)
 {
 	const struct report *report = stats->report;
@@ -70,7 +116,8 @@ static inline void add_event(struct stats *stats, const struct event *event)
 		if (id == EV_DISK_DONE)
 			timings_add(&stats->timings, event);
 		else if (event->other != NO_TASK)
-			stats->threads.at[event->other].switches++;
+			add_switch(&stats->threads.at[event->other],
+				   event->record.data);
 	}
 	if (!report_has_event(report, event))
 		return;
@@ -137,6 +184,26 @@ static bool was_there(const struct thread_stats *thread)
 	return thread->events;
 }
 
+/* A thread may give up its real-time priority before it exits, as cyclictest's do. */
+static void choose_priority(struct thread_stats *thread,
+			    const struct task *task)
+{
+	if (!prio_is_realtime(task->prio) &&
+	    2 * thread->realtime_switches > thread->switches)
+		return;
+	thread->prio = task->prio;
+	thread->policy = task->policy;
+}
+
+/* A normal thread's real-time priority is only a boost. */
+bool stats_thread_leads(const struct stats *stats,
+			const struct thread_stats *thread)
+{
+	return prio_is_realtime(thread->prio) &&
+	       thread->policy != POLICY_OTHER &&
+	       !model_task(stats->report->model, thread->task)->kernel;
+}
+
 static void rank_threads(struct stats *stats)
 {
 	size_t kept = 0;
@@ -146,6 +213,7 @@ static void rank_threads(struct stats *stats)
 			model_task(stats->report->model, thread->task);
 
 		thread->times = stats->tracks.at[task->track];
+		choose_priority(thread, task);
 		if (task->idle_cpu == NO_CPU &&
 		    report_has_task(stats->report, thread->task) &&
 		    was_there(thread))
@@ -202,6 +270,10 @@ int report_stats(struct report *report, struct error *err)
 	for (int id = 0; id < RECORD_IDS; id++)
 		stats.events += stats.by_event[id];
 	rank_threads(&stats);
+	array_for_each(thread, &stats.threads)
+		if (!report->request->json &&
+		    stats_thread_leads(&stats, thread))
+			timings_lead_with(&stats.timings, thread->task);
 	timings_rank(&stats.timings);
 	if (report->request->json)
 		stats_put_json(&stats);

@@ -4,10 +4,15 @@
 #include "lib/base/sorted.h"
 #include "viewer/text/names.h"
 
+static u64 key_of(enum timing_group group, u32 subject)
+{
+	return (u64)group << 32 | subject;
+}
+
 struct timing *timings_count(struct timings *timings, enum timing_group group,
 			     u32 subject, s64 ns, s64 duration_ns)
 {
-	u64 key = (u64)group << 32 | subject;
+	u64 key = key_of(group, subject);
 	u32 number = map_get(&timings->numbers, key);
 	struct timing *timing;
 
@@ -86,6 +91,16 @@ void timings_add(struct timings *timings, const struct event *event)
 	}
 }
 
+void timings_lead_with(struct timings *timings, u32 task)
+{
+	for (int group = TIMING_WAKE_UP; group <= TIMING_TIMER; group++) {
+		u32 number = map_get(&timings->numbers, key_of(group, task));
+
+		if (number != MAP_NONE)
+			timings->all.at[number].leads = true;
+	}
+}
+
 static bool is_by_task(enum timing_group group)
 {
 	return group == TIMING_ACTIVITY || group == TIMING_WAKE_UP ||
@@ -98,6 +113,8 @@ static int compare_timings(const void *left, const void *right)
 
 	if (a->group != b->group)
 		return COMPARE(a->group, b->group);
+	if (a->leads != b->leads)
+		return COMPARE(b->leads, a->leads);
 	if (is_by_task(a->group) && a->max_ns != b->max_ns)
 		return COMPARE(b->max_ns, a->max_ns);
 	return COMPARE(b->total_ns, a->total_ns) ?:

@@ -7,7 +7,7 @@
 #include "lib/base/map.h"
 #include "viewer/report/report.h"
 
-/* Groups are printed in this order. */
+/* The JSON has the groups in this order. */
 enum timing_group {
 	/* Group		   subject */
 	TIMING_ACTIVITY, /*	   a task */
@@ -34,6 +34,7 @@ struct timing {
 	s64 total_ns;
 	s64 max_ns;
 	s64 max_at_ns; /* when the longest began */
+	bool leads; /* it comes first in its table, and is never folded */
 };
 
 struct timings {
@@ -47,10 +48,18 @@ void timings_add(struct timings *timings, const struct event *event);
 /* Counts an occurrence that ended at @ns, and took @duration_ns or NO_TIME. */
 struct timing *timings_count(struct timings *timings, enum timing_group group,
 			     u32 subject, s64 ns, s64 duration_ns);
+/* Puts the latencies of @task first.  Call it before timings_rank(). */
+void timings_lead_with(struct timings *timings, u32 task);
 /* Sorts the timings.  Nothing may be added afterwards. */
 void timings_rank(struct timings *timings);
 void timings_put_json(struct timings *timings);
-void timings_put_text(struct timings *timings);
+/*
+ * Prints the group's leading rows, and its first @rows.  Unless that is 0, it adds the
+ * row with the longest time.  Returns how many rows it has left out.
+ */
+size_t timings_put_table(struct timings *timings, enum timing_group group,
+			 size_t rows);
+void timings_put_histograms(struct timings *timings, enum timing_group group);
 void timings_free(struct timings *timings);
 
 #endif

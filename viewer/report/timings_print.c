@@ -247,7 +247,7 @@ static void text_histogram(struct report *report, const struct timing *timing)
 	}
 }
 
-static void text_histograms(struct timings *timings, enum timing_group group)
+void timings_put_histograms(struct timings *timings, enum timing_group group)
 {
 	bool all = timings->report->request->histograms;
 
@@ -261,19 +261,36 @@ static void text_histograms(struct timings *timings, enum timing_group group)
 	}
 }
 
-void timings_put_text(struct timings *timings)
+static const struct timing *find_longest(const struct timings *timings,
+					 enum timing_group group)
 {
-	for (int group = 0; group < TIMING_GROUPS; group++) {
-		struct report_table table = {};
+	const struct timing *longest = NULL;
 
-		table_titles(&table, groups[group].title, "count", "errors",
-			     "total", "median", "99%", "99.9%", "longest", "at",
-			     NULL);
-		array_for_each(timing, &timings->all)
-			if (timing->group == group)
-				text_timing(&table, timings->report->model,
-					    timing);
-		table_print(&table, &timings->report->out);
-		text_histograms(timings, group);
+	array_for_each(timing, &timings->all)
+		if (timing->group == group &&
+		    (!longest || timing->max_ns > longest->max_ns))
+			longest = timing;
+	return longest;
+}
+
+size_t timings_put_table(struct timings *timings, enum timing_group group,
+			 size_t rows)
+{
+	const struct timing *longest = rows ? find_longest(timings, group) :
+					      NULL;
+	struct report_table table = {};
+	size_t place = 0, folded = 0;
+
+	table_titles(&table, groups[group].title, "count", "errors", "total",
+		     "median", "99%", "99.9%", "longest", "at", NULL);
+	array_for_each(timing, &timings->all) {
+		if (timing->group != group)
+			continue;
+		if (place++ < rows || timing->leads || timing == longest)
+			text_timing(&table, timings->report->model, timing);
+		else
+			folded++;
 	}
+	table_print(&table, &timings->report->out);
+	return folded;
 }

@@ -9,7 +9,7 @@ heading() {
 		echo 0 cpu0 context tid=0
 		echo 1ms end
 	} | mklog log.rtm
-	rtview stats log.rtm | sed -n 's/^machine  //p' > shown
+	rtview stats --all log.rtm | sed -n 's/^machine  //p' > shown
 }
 
 test_stats_shows_the_machine() {

@@ -143,7 +143,7 @@ test_stats_gives_latencies_and_histograms() {
 	gives '.timer_latencies[0] | [.median_ns, .histogram]' \
 		'[3e5, [{from_ns: 262144, count: 28}, {from_ns: 8388608, count: 2}]]' stats --histograms
 	gives '.signal_deliveries | map([.sig, .max_ns])' '[[10, 3e6]]' stats
-	rtview stats loop.rtm > said
+	rtview stats --all loop.rtm > said
 	contains said '^  wake-up latency: victim 10$' '^  from +131 us +28 #{40}$'
 }
 

@@ -66,7 +66,7 @@ check_the_task_is_right_without_its_class() {
 check_hostile_names_stay_text() {
 	expect names 'ev("SIGSEND") | having({sig: 28}) | map(.comm)[:4]' \
 		'["a b pid=1 ==> x", "\u001b[2J\u001b]0;x\u0007\"", "bad\ufffd\ufffd", "far-too-long-fo"]'
-	{ rtview dump names.rtm && rtview stats names.rtm; } > names.txt
+	{ rtview dump names.rtm && rtview stats --all names.rtm; } > names.txt
 	contains names.txt 'a b pid=1 ==> x'
 	iconv -f UTF-8 names.txt > /dev/null
 	! grep -a '[[:cntrl:]]' names.txt
