@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
-$(BUILD)/tests/bench-log: $(call objects,tests/bench/viewer_log.c) $(BUILD)/obj/lib.a
+$(BUILD)/tests/bench-log: $(call objects,tests/bench/viewer_log.c tests/bench/viewer_log_loops.c) \
+		$(BUILD)/obj/lib.a
 	$(link) $(LIB_LIBS)
 
 $(BUILD)/tests/bench-keys: $(call objects,tests/bench/keys.c \

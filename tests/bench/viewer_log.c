@@ -1,41 +1,28 @@
 // SPDX-License-Identifier: MIT
 /*
- * bench-log LOG EVENTS CPUS TASKS: writes the log of a made-up busy machine
- * with the real writer, laid out as the module and rtmond would.
+ * bench-log LOG EVENTS CPUS TASKS [loops]: writes the log of a made-up machine with
+ * the real writer, laid out as the module and rtmond would.  The machine is merely
+ * busy, or else runs real-time loops.
  */
+#include "tests/bench/viewer_log.h"
+
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
-
-#include "lib/log/writer.h"
 
 #define START_NS (1000 * NSEC_PER_SEC)
 #define TICKS_PER_NS 3
 #define FLUSH_NS (100 * NSEC_PER_MSEC)
 #define RING_CHUNK_SIZE 4096
-#define FIRST_TID 1000
 #define THREADS_PER_PROCESS 8
-#define DEVICES 6
-
-enum { TICK_LABEL, IPI_LABEL, SOFTIRQ_LABEL, TIMER_LABEL, DEVICE_LABEL };
-
-struct cpu {
-	struct origin origin;
-	struct run_builder run;
-	size_t chunk_end;
-	s64 ns;
-	s64 next_tick_ns;
-	u32 tid;
-	u32 first_task; /* of those that it runs */
-	u64 events;
-};
 
 static struct log_writer *writer;
 static struct run_builder user_run;
 static u32 tasks_per_cpu;
 static u64 all_events;
+static bool has_loops;
 
-static u32 below(u32 limit)
+u32 below(u32 limit)
 {
 	static u64 state = 1;
 
@@ -50,12 +37,25 @@ static u64 clock_at(s64 ns)
 
 static u32 pid_of(u32 tid)
 {
-	return tid - tid % THREADS_PER_PROCESS;
+	return tid < FIRST_TID ? tid : tid - tid % THREADS_PER_PROCESS;
+}
+
+static bool is_realtime(u32 tid)
+{
+	return tid && tid < FIRST_TID;
+}
+
+static u8 prio_of(u32 tid)
+{
+	if (!is_realtime(tid))
+		return RECORD_PRIO(120);
+	return RECORD_PRIO(tid == RIVAL_TID ? 9 : 19);
 }
 
 static void name(char comm[RECORD_COMM_SIZE], u32 tid)
 {
-	snprintf(comm, RECORD_COMM_SIZE, "worker-%u", tid % 100000);
+	snprintf(comm, RECORD_COMM_SIZE, "%s-%u",
+		 is_realtime(tid) ? "rt" : "worker", tid % 100000);
 }
 
 static void write_run(struct origin origin, struct run_builder *builder)
@@ -90,25 +90,45 @@ static void open_chunk(struct cpu *cpu)
 	name(context->comm, cpu->tid);
 }
 
-static void *add(struct cpu *cpu, u8 id, u32 mean_delay_ns)
+void *add_tail(struct cpu *cpu, u8 id, u32 mean_delay_ns, const void *tail,
+	       size_t size)
 {
-	static const u64 args[2] = { 3, 0x7ffd12345678 };
-
 	cpu->ns += mean_delay_ns / 2 + below(mean_delay_ns);
 	if (!cpu->run.bytes.count || cpu->run.bytes.count >= cpu->chunk_end)
 		open_chunk(cpu);
 	cpu->events++;
 	all_events++;
-	return run_add_tail(&cpu->run, id, clock_at(cpu->ns), args,
-			    id == EV_SYSCALL_BEGIN ? sizeof(args) : 0);
+	return run_add_tail(&cpu->run, id, clock_at(cpu->ns), tail, size);
 }
 
-static void interrupt(struct cpu *cpu, u8 id, u16 label, u32 delay_ns)
+void *add(struct cpu *cpu, u8 id, u32 mean_delay_ns)
+{
+	static const u64 args[2] = { 3, 0x7ffd12345678 };
+
+	return add_tail(cpu, id, mean_delay_ns, args,
+			id == EV_SYSCALL_BEGIN ? sizeof(args) : 0);
+}
+
+void interrupt(struct cpu *cpu, u8 id, u16 label, u32 delay_ns)
 {
 	((struct rec_intrentry *)add(cpu, id, delay_ns))->name = label;
 }
 
-static u32 wake(struct cpu *cpu, u8 by)
+static void fill_waking(struct rec_waking *waking, const struct cpu *cpu,
+			u32 tid, u8 by)
+{
+	waking->target = tid;
+	waking->prio = prio_of(tid);
+	waking->target_cpu = cpu->origin.cpu;
+	waking->by = by;
+}
+
+void wake_task(struct cpu *cpu, u32 tid, u8 by)
+{
+	fill_waking(add(cpu, EV_WAKING, 1000), cpu, tid, by);
+}
+
+u32 wake(struct cpu *cpu, u8 by)
 {
 	struct rec_waking *waking = add(cpu, EV_WAKING, 2000);
 	u32 tid;
@@ -116,24 +136,26 @@ static u32 wake(struct cpu *cpu, u8 by)
 	do
 		tid = FIRST_TID + cpu->first_task + below(tasks_per_cpu);
 	while (tid == cpu->tid);
-	waking->target = tid;
-	waking->prio = RECORD_PRIO(120);
-	waking->target_cpu = cpu->origin.cpu;
-	waking->by = by;
+	fill_waking(waking, cpu, tid, by);
 	return tid;
 }
 
-static void switch_to(struct cpu *cpu, u32 tid)
+void switch_to(struct cpu *cpu, u32 tid)
 {
 	struct rec_switch *record = add(cpu, EV_SWITCH, 3000);
 
 	record->next = tid;
-	record->prev_state = cpu->tid ? STATE_SLEEPING : STATE_RUNNABLE;
-	record->prev_prio = record->next_prio = RECORD_PRIO(120);
+	record->prev_prio = prio_of(cpu->tid);
+	record->next_prio = prio_of(tid);
+	record->next_policy = is_realtime(tid) ? POLICY_FIFO : POLICY_OTHER;
+	record->prev_state = cpu->tid && record->prev_prio <=
+						     record->next_prio ?
+				     STATE_SLEEPING :
+				     STATE_RUNNABLE;
 	cpu->tid = tid;
 }
 
-static void tick(struct cpu *cpu)
+void tick(struct cpu *cpu)
 {
 	interrupt(cpu, EV_TICK, TICK_LABEL, 5000);
 	((struct rec_timer *)add(cpu, EV_TIMER, 1000))->function = TIMER_LABEL;
@@ -141,12 +163,12 @@ static void tick(struct cpu *cpu)
 	cpu->next_tick_ns = cpu->ns + NSEC_PER_MSEC;
 }
 
-static void device_interrupt(struct cpu *cpu)
+void device_interrupt(struct cpu *cpu, u32 delay_ns)
 {
 	u16 label = below(3) ? DEVICE_LABEL + below(DEVICES) : IPI_LABEL;
 	u32 woken;
 
-	interrupt(cpu, EV_INTRENTRY, label, cpu->tid ? 10000 : 100000);
+	interrupt(cpu, EV_INTRENTRY, label, delay_ns);
 	interrupt(cpu, EV_INTREXIT, label, 2000);
 	interrupt(cpu, EV_INTRENTRY, SOFTIRQ_LABEL, 500);
 	woken = wake(cpu, NESTING_SOFTIRQ);
@@ -179,7 +201,7 @@ static void act(struct cpu *cpu)
 	if (cpu->ns >= cpu->next_tick_ns)
 		tick(cpu);
 	else if (!cpu->tid || dice < 1)
-		device_interrupt(cpu);
+		device_interrupt(cpu, cpu->tid ? 10000 : 100000);
 	else if (dice < 2)
 		switch_to(cpu, 0);
 	else if (dice < 5)
@@ -206,7 +228,21 @@ static void add_label(struct run_builder *notes, u16 number, u8 kind, u8 level,
 static const struct origin notes_origin = { ORIGIN_NOTES, RTMON_CLOCK_MONOTONIC,
 					    NO_CPU, NO_TID, NO_TID };
 
-static void write_names(u32 tasks)
+static void add_task(struct run_builder *notes, u32 tid)
+{
+	struct rec_task *task = run_add(notes, EV_TASK, START_NS);
+
+	task->tid = task->ns_tid = tid;
+	task->pid = pid_of(tid);
+	task->state = STATE_SLEEPING;
+	task->policy = is_realtime(tid) ? POLICY_FIFO : POLICY_OTHER;
+	task->prio = prio_of(tid);
+	name(task->comm, tid);
+	if (notes->bytes.count >= RUN_SIZE_TARGET)
+		write_run(notes_origin, notes);
+}
+
+static void write_names(u32 cpus)
 {
 	struct run_builder notes = {};
 
@@ -218,16 +254,14 @@ static void write_names(u32 tasks)
 	for (int i = 0; i < DEVICES; i++)
 		add_label(&notes, DEVICE_LABEL + i, LABEL_DEVICE, LEVEL_NETWORK,
 			  "eth0");
-	for (u32 tid = FIRST_TID; tid < FIRST_TID + tasks; tid++) {
-		struct rec_task *task = run_add(&notes, EV_TASK, START_NS);
-
-		task->tid = task->ns_tid = tid;
-		task->pid = pid_of(tid);
-		task->state = STATE_SLEEPING;
-		task->prio = RECORD_PRIO(120);
-		name(task->comm, tid);
-		if (notes.bytes.count >= RUN_SIZE_TARGET)
-			write_run(notes_origin, &notes);
+	for (u32 i = 0; i < cpus * tasks_per_cpu; i++)
+		add_task(&notes, FIRST_TID + i);
+	if (has_loops) {
+		add_label(&notes, SLEEP_LABEL, LABEL_FUNCTION, 0,
+			  "hrtimer_wakeup");
+		add_task(&notes, RIVAL_TID);
+		for (u32 i = 0; i < cpus; i++)
+			add_task(&notes, FIRST_LOOP_TID + i);
 	}
 	write_run(notes_origin, &notes);
 	run_free(&notes);
@@ -240,7 +274,7 @@ static void run_until(struct cpu *cpus, u32 count, s64 end_ns)
 	for (struct cpu *cpu = cpus; cpu < cpus + count; cpu++) {
 		cpu->ns = end_ns - FLUSH_NS;
 		while (cpu->ns < end_ns - NSEC_PER_MSEC / 2)
-			act(cpu);
+			(has_loops ? loops_act : act)(cpu);
 		if (cpu->tid)
 			switch_to(cpu, 0);
 		cpu->first_task = (cpu->first_task + tasks_per_cpu) %
@@ -269,15 +303,18 @@ static void write_totals(struct cpu *cpus, u32 count)
 
 int main(int argc, char **argv)
 {
-	u32 count = argc == 5 ? strtoul(argv[3], NULL, 10) : 0;
+	u32 count = 0;
 	char list[32];
 	struct cpu *cpus;
 	int fd;
 
+	has_loops = argc == 6 && !strcmp(argv[5], "loops");
+	if (argc == 5 || has_loops)
+		count = strtoul(argv[3], NULL, 10);
 	tasks_per_cpu = count ? strtoul(argv[4], NULL, 10) / count : 0;
 	if (tasks_per_cpu < 2)
 		errx(EXIT_USAGE,
-		     "usage: bench-log LOG EVENTS CPUS TASKS, with two tasks or more to a CPU");
+		     "usage: bench-log LOG EVENTS CPUS TASKS [loops], with two tasks or more to a CPU");
 	fd = open(argv[1], O_WRONLY | O_CREAT | O_TRUNC, 0600);
 	if (fd < 0)
 		err(1, "%s", argv[1]);
@@ -287,11 +324,13 @@ int main(int argc, char **argv)
 		(struct log_fact[]){
 			{ "host", "synthetic" },
 			{ "cpus", list },
-			{ "classes", "intr,task,timer,user,syscall" },
+			{ "classes", has_loops ?
+					     "intr,task,timer,user" :
+					     "intr,task,timer,user,syscall" },
 			{} },
 		false);
 	write_sync(0, 0);
-	write_names(count * tasks_per_cpu);
+	write_names(count);
 	cpus = new_zeroed(struct cpu, count);
 	for (u32 i = 0; i < count; i++) {
 		cpus[i].origin = (struct origin){ ORIGIN_CPU,
