@@ -63,10 +63,16 @@ void scan_checkpoints_try(struct scan_checkpoints *checkpoints,
 const struct scan_checkpoint *
 scan_checkpoints_before(const struct scan_checkpoints *checkpoints, s64 ns)
 {
-	const struct scan_checkpoint *last = NULL;
+	const struct scan_checkpoint *all = checkpoints->all.at;
+	size_t low = 0, high = checkpoints->all.count;
 
-	array_for_each(checkpoint, &checkpoints->all)
-		if (checkpoint->ns < ns)
-			last = checkpoint;
-	return last;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (all[middle].ns < ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? &all[low - 1] : NULL;
 }

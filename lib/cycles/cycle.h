@@ -55,7 +55,6 @@ struct cycle {
 	s64 gap_ns; /* since the last release; 0 if unknown */
 	s64 wakeup_ns; /* what it took to wake the first thread of its chain */
 	struct rival_time rivals; /* of its whole chain */
-	void *detail; /* what a scan's watcher has made of it, or NULL */
 	u64 frame; /* with @minor, for CYCLE_BY_FRAME */
 	u32 root; /* the first thread of its chain */
 	u32 skipped; /* releases that passed in it, and got no cycle */

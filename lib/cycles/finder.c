@@ -347,8 +347,7 @@ static void take_event(struct cycle_finder *finder, const struct event *event)
 	}
 }
 
-const struct sleep_changes *cycle_finder_take(struct cycle_finder *finder,
-					      const struct event *event)
+void cycle_finder_take(struct cycle_finder *finder, const struct event *event)
 {
 	const struct sleep_changes *changes;
 	struct cycle_thread *thread;
@@ -358,7 +357,7 @@ const struct sleep_changes *cycle_finder_take(struct cycle_finder *finder,
 	changes = sleeps_take(&finder->sleeps, event);
 	if (likely(changes->woken == NO_TASK && changes->resumed == NO_TASK) ||
 	    takes_only_marks(finder))
-		return changes;
+		return;
 	thread = cycle_thread_of(finder, changes->woken);
 	if (thread)
 		thread_waits_wake(thread);
@@ -366,7 +365,6 @@ const struct sleep_changes *cycle_finder_take(struct cycle_finder *finder,
 	if (thread)
 		thread_waits_resume(thread, event->record.ns,
 				    event->record.cpu);
-	return changes;
 }
 
 static void cut_spans(struct cycle_finder *finder, s64 ns)
@@ -397,11 +395,6 @@ void cycle_finder_finish(struct cycle_finder *finder, s64 ns)
 		if (task->thread && task->thread->learning.is_learned)
 			cycle_stops_add_pending(&task->thread->learning.loop,
 						ns);
-}
-
-struct sleeps *cycle_finder_sleeps(struct cycle_finder *finder)
-{
-	return &finder->sleeps;
 }
 
 const struct loop_info *cycle_finder_loop(const struct cycle_finder *finder,

@@ -31,13 +31,11 @@ struct cycle_finder *cycle_finder_new(const struct model *model,
 				      cycle_fn *take_cycle, void *arg);
 void cycle_finder_free(struct cycle_finder *finder);
 
-/* Takes each event of the replay, and returns what it changed of the sleeps. */
-const struct sleep_changes *cycle_finder_take(struct cycle_finder *finder,
-					      const struct event *event);
+/* Takes each event of the replay. */
+void cycle_finder_take(struct cycle_finder *finder, const struct event *event);
 /* The events end at @ns.  This hands over all cycles that are left. */
 void cycle_finder_finish(struct cycle_finder *finder, s64 ns);
 
-struct sleeps *cycle_finder_sleeps(struct cycle_finder *finder);
 /* The loop as it is known now, which may be more than at its last cycle. */
 const struct loop_info *cycle_finder_loop(const struct cycle_finder *finder,
 					  u32 number);

@@ -28,33 +28,18 @@ static bool is_among_worst(const struct loop *loop, const struct cycle *cycle)
 	       is_worse(loop, cycle, &loop->worst.at[loop->worst.count - 1]);
 }
 
-static void free_detail(const struct loop *loop, struct cycle *cycle)
-{
-	const struct cycle_watcher *watcher = loop->options->watcher;
-
-	if (cycle->detail)
-		watcher->free_detail(watcher->arg, cycle->detail);
-	cycle->detail = NULL;
-}
-
-/* The list takes over the cycle's detail. */
-static void keep_if_bad(struct loop *loop, struct cycle *cycle)
+static void keep_if_bad(struct loop *loop, const struct cycle *cycle)
 {
 	size_t at;
 
-	if (!loop_measure_ns(loop, cycle) || !is_among_worst(loop, cycle)) {
-		free_detail(loop, cycle);
+	if (!loop_measure_ns(loop, cycle) || !is_among_worst(loop, cycle))
 		return;
-	}
 	if (loop->worst.count < loop->options->worst)
 		array_push(&loop->worst);
-	else
-		free_detail(loop, &loop->worst.at[loop->worst.count - 1]);
 	for (at = loop->worst.count - 1;
 	     at && is_worse(loop, cycle, &loop->worst.at[at - 1]); at--)
 		loop->worst.at[at] = loop->worst.at[at - 1];
 	loop->worst.at[at] = *cycle;
-	cycle->detail = NULL;
 }
 
 static void end_overrun(struct loop *loop)
@@ -65,12 +50,10 @@ static void end_overrun(struct loop *loop)
 		return;
 	/* Only its spread tells whether a first cycle merely ran cold. */
 	if (overrun->is_first && !overrun->followers && !overrun->skipped &&
-	    !loop_deadline_ns(loop)) {
-		free_detail(loop, overrun);
+	    !loop_deadline_ns(loop))
 		loop->first = *overrun;
-	} else {
+	else
 		keep_if_bad(loop, overrun);
-	}
 	if (unlikely(loop->overrun_began_ns <= loop->options->trigger_ns)) {
 		loop->before_trigger[1] = loop->before_trigger[0];
 		loop->before_trigger[0] = *overrun;
@@ -78,20 +61,12 @@ static void end_overrun(struct loop *loop)
 	*overrun = (struct cycle){};
 }
 
-/* An item may have begun before its thread did, or been dropped, so it gets no detail. */
 static void take_as_overrun(struct loop *loop, const struct cycle *cycle)
 {
-	const struct cycle_watcher *watcher = loop->options->watcher;
 	u32 followers = loop->overrun.followers;
 
-	free_detail(loop, &loop->overrun);
 	loop->overrun = *cycle;
 	loop->overrun.followers = followers;
-	if (watcher && loop->info.kind != CYCLE_BY_EVENTS &&
-	    is_among_worst(loop, cycle) &&
-	    cycle_ns(cycle) > loop->options->deadline_ns)
-		loop->overrun.detail = watcher->make_detail(
-			watcher->arg, &loop->info, loop_interval(loop, cycle));
 }
 
 /*
@@ -363,9 +338,6 @@ bool loop_finish(struct loop *loop)
 
 void loop_free(struct loop *loop)
 {
-	array_for_each(cycle, &loop->worst)
-		free_detail(loop, cycle);
-	free_detail(loop, &loop->overrun);
 	free(loop->worst.at);
 	spread_free(&loop->spread);
 }

@@ -6,20 +6,6 @@
 #include "lib/cycles/finder.h"
 #include "lib/cycles/spread.h"
 
-/* For a caller that works something out about the worst cycles, as they come. */
-struct cycle_watcher {
-	void (*begin)(void *arg, const struct replay *replay,
-		      struct sleeps *sleeps);
-	/* Both are NULL at the end. */
-	void (*take_event)(void *arg, const struct event *event,
-			   const struct sleep_changes *changes);
-	/* The result, which may be NULL, becomes the cycle's detail. */
-	void *(*make_detail)(void *arg, const struct loop_info *loop,
-			     struct interval time);
-	void (*free_detail)(void *arg, void *detail);
-	void *arg;
-};
-
 struct cycle_options {
 	s64 from_ns; /* cycles outside these count only for the spread */
 	s64 to_ns;
@@ -31,7 +17,6 @@ struct cycle_options {
 	enum cycle_measure measure; /* by which cycles are ranked */
 	unsigned int worst; /* how many to keep */
 	struct cycle_marks marks;
-	const struct cycle_watcher *watcher; /* or NULL */
 	/* Says whose cycles to keep for cycle_scan_read(), as they come; or NULL. */
 	bool (*keeps)(void *arg, const struct loop_info *loop);
 	void *keeps_arg;

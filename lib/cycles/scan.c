@@ -60,8 +60,6 @@ static void take_cycle(void *arg, const struct loop_info *info,
 static void begin(struct cycle_scan *scan, struct model *model,
 		  struct cycle_options options)
 {
-	const struct cycle_watcher *watcher = options.watcher;
-
 	options.trigger_ns = model_trigger_ns(model);
 	*scan = (struct cycle_scan){ model, options, replay_new(model),
 				     .trigger = { NO_TIME, NO_TASK },
@@ -72,9 +70,6 @@ static void begin(struct cycle_scan *scan, struct model *model,
 		scan->store = cycle_store_new();
 	scan_checkpoints_init(&scan->checkpoints);
 	frequencies_init(&scan->frequencies, model);
-	if (watcher)
-		watcher->begin(watcher->arg, scan->replay,
-			       cycle_finder_sleeps(scan->finder));
 }
 
 struct cycle_scan *cycle_scan_new(struct model *model,
@@ -118,6 +113,14 @@ struct replay *cycle_scan_replay(const struct cycle_scan *scan, s64 ns)
 	if (checkpoint)
 		replay_restore(replay, checkpoint->saved);
 	return replay;
+}
+
+s64 cycle_scan_checkpoint_ns(const struct cycle_scan *scan, s64 ns)
+{
+	const struct scan_checkpoint *checkpoint =
+		scan_checkpoints_before(&scan->checkpoints, ns);
+
+	return checkpoint ? checkpoint->ns : -1;
 }
 
 void cycle_scan_frequencies(const struct cycle_scan *scan, s64 ns,
@@ -167,9 +170,6 @@ static void take_loss(struct cycle_scan *scan, const struct event *event)
 
 static void take_event(struct cycle_scan *scan, const struct event *event)
 {
-	const struct cycle_watcher *watcher = scan->options.watcher;
-	const struct sleep_changes *changes;
-
 	record_set_add(&scan->seen, event->record.id);
 	if (unlikely(event->record.id == EV_TRIGGER))
 		take_trigger(scan, event);
@@ -179,9 +179,7 @@ static void take_event(struct cycle_scan *scan, const struct event *event)
 		scan->recorder_pid = event->record.pid;
 	if (unlikely(frequencies_need(event)))
 		frequencies_take(&scan->frequencies, event);
-	changes = cycle_finder_take(scan->finder, event);
-	if (watcher)
-		watcher->take_event(watcher->arg, event, changes);
+	cycle_finder_take(scan->finder, event);
 	if (unlikely(event->seq >= scan->checkpoints.next_seq))
 		scan_checkpoints_try(&scan->checkpoints, scan->replay,
 				     &scan->frequencies, event);
@@ -287,10 +285,6 @@ static void number_counted_loops(struct cycle_scan *scan)
 
 static void finish(struct cycle_scan *scan)
 {
-	const struct cycle_watcher *watcher = scan->options.watcher;
-
-	if (watcher)
-		watcher->take_event(watcher->arg, NULL, NULL);
 	cycle_finder_finish(scan->finder, model_end_ns(scan->model));
 	pass_on_opening_doubts(scan);
 	choose_loops(scan);

@@ -69,6 +69,8 @@ int cycle_scan_read(const struct cycle_scan *scan, struct interval time,
 
 /* A new replay that has not yet passed @ns. */
 struct replay *cycle_scan_replay(const struct cycle_scan *scan, s64 ns);
+/* Where that replay begins, or -1 for the log's start. */
+s64 cycle_scan_checkpoint_ns(const struct cycle_scan *scan, s64 ns);
 /* Sets @frequencies as they are where that replay begins. */
 void cycle_scan_frequencies(const struct cycle_scan *scan, s64 ns,
 			    struct frequencies *frequencies);

@@ -6,7 +6,6 @@
 
 #include "lib/log/facts.h"
 #include "viewer/text/omissions.h"
-#include "viewer/why/worst_parts.h"
 
 #define MISSES_LISTED 10
 
@@ -23,15 +22,15 @@ static void explain_first_thread(struct why *why)
 	const struct cycle *first = why->ranking.triggered ?:
 					    lateness_witness(loop);
 
-	array_reserve(&why->explanations, loop->worst.count + 1);
-	explain_cycle(new_explanation(why), why->scan, thread->task, first);
+	new_explanation(why)->cycle = *first;
 	array_for_each(cycle, &loop->worst)
 		if (why->explanations.count < loop->options->worst &&
 		    (cycle->from_ns != first->from_ns ||
 		     cycle->to_ns != first->to_ns) &&
 		    cycle_ns(cycle) > loop->options->deadline_ns)
-			explain_next_cycle(new_explanation(why),
-					   why->explanations.at, cycle);
+			new_explanation(why)->cycle = *cycle;
+	explain_cycles(why->explanations.at, why->explanations.count, why->scan,
+		       thread->task);
 	if (!thread->explained && !why->ranking.triggered)
 		ranking_take_cause(thread, why->explanations.at);
 	if (why->ranking.triggered)
@@ -221,16 +220,9 @@ int report_why(struct report *report, struct error *err)
 	const char *between = report->request->between;
 	char *pair = between ? must(strdup(between)) : NULL;
 	struct cycle_options options = options_of(report, pair);
-	struct worst_parts worst = {};
 	struct why why = { report };
 	int ret;
 
-	/* For a few cycles, a replay of each costs less than following all events. */
-	if (options.worst > MISSES_LISTED) {
-		worst_parts_init(&worst, report->model,
-				 report->request->thread);
-		options.watcher = &worst.watcher;
-	}
 	why.scan = cycle_scan_new(report->model, &options);
 	cycle_scan_work(why.scan, UINT64_MAX);
 	ret = report_choose_thread(report, err) ?: find_answers(&why, err);
@@ -244,7 +236,6 @@ int report_why(struct report *report, struct error *err)
 	free(why.ranking.threads.at);
 	text_free(&why.own_remark);
 	cycle_scan_free(why.scan);
-	worst_parts_free(&worst);
 	free(pair);
 	return ret;
 }

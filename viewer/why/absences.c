@@ -3,52 +3,18 @@
  * A CPU that is present takes a timer's interrupt when that is due, unless the kernel
  * has masked it.  So any late timer is a witness, whichever thread it was set for.
  */
-#include "viewer/why/absences.h"
-
-struct watched_cpu {
-	s64 seen_ns; /* of its last event */
-	struct interval silence; /* that its last interrupt ended */
-	/* The one before, if only an interrupt lies between them.  It may be empty. */
-	struct interval earlier_silence;
-	bool after_interrupt; /* its last event was the exit of one */
-	/* What the timers of the present interrupt suggest.  Its time may be empty. */
-	struct cpu_absence suspect;
-	bool is_masked; /* the kernel had just unmasked that interrupt */
-};
-
-struct absence_search {
-	const struct model *model;
-	struct replay *replay;
-	struct interval time;
-	s64 began_ns; /* where the replay did */
-	ARRAY(struct watched_cpu) cpus;
-	struct cpu_absences *found;
-};
-
-void absence_take_counts(struct cpu_absence *absence, const struct event *event)
-{
-	const struct rec_stolen *record = event->record.data;
-	s64 ns = event->record.ns;
-
-	if (event->record.cpu != absence->cpu || ns < absence->time.to_ns ||
-	    record->window_ns < (u64)(ns - absence->time.from_ns))
-		return;
-	if (record->smis != UNKNOWN_32)
-		absence->smis = absence->smis ?: record->smis;
-	if ((s64)record->steal_ns > interval_ns(absence->time) / 2)
-		absence->steal_ns = absence->steal_ns ?: (s64)record->steal_ns;
-}
+#include "viewer/why/phases.h"
 
 /* A program's own events show that its CPU is present too.  Returns NULL if none is known. */
-static struct watched_cpu *cpu_of_event(struct absence_search *search,
-					const struct event *event)
+static struct cpu_presence *cpu_of_event(struct state_history *history,
+					 const struct event *event)
 {
 	s64 number = event->record.cpu;
 
 	if (origin_is_program(event->record.origin) && event->task != NO_TASK) {
 		struct state state = replay_state(
-			search->replay,
-			model_task(search->model, event->task)->track);
+			history->replay,
+			model_task(history->model, event->task)->track);
 
 		number = state.activity == ACT_RUNNING ? state.who : NO_CPU;
 	} else if (event->record.origin != ORIGIN_CPU) {
@@ -56,32 +22,27 @@ static struct watched_cpu *cpu_of_event(struct absence_search *search,
 	}
 	if (number < 0 || number >= CPU_SETSIZE)
 		return NULL;
-	while (search->cpus.count <= number)
-		*array_push(&search->cpus) =
-			(struct watched_cpu){ search->began_ns };
-	return &search->cpus.at[number];
+	return &cpu_history(history, number)->presence;
 }
 
 /* Only a stack makes more of a delay that the kernel's own paths may take. */
-static void keep_suspect(struct absence_search *search, struct watched_cpu *cpu)
+static bool has_suspect(const struct cpu_presence *cpu)
 {
-	struct interval time = cpu->suspect.time;
+	s64 ns = interval_ns(cpu->suspect.time);
 
-	if (!cpu->is_masked && interval_ns(time) > 0 &&
-	    (cpu->suspect.is_proven || interval_ns(time) > KERNEL_PATH_NS) &&
-	    time.from_ns < search->time.to_ns &&
-	    time.to_ns > search->time.from_ns)
-		*array_push(&search->found->all) = cpu->suspect;
-	cpu->suspect = (struct cpu_absence){};
-	cpu->is_masked = false;
+	return !cpu->is_masked && ns > 0 &&
+	       (cpu->suspect.is_proven || ns > KERNEL_PATH_NS);
 }
 
-static void end_silence(struct absence_search *search, struct watched_cpu *cpu,
+static void end_silence(struct state_history *history, struct cpu_presence *cpu,
 			s64 ns)
 {
 	bool was_claimed = interval_ns(cpu->suspect.time) > 0;
 
-	keep_suspect(search, cpu);
+	if (unlikely(has_suspect(cpu)))
+		*history_push(history, &cpu->suspects) = cpu->suspect;
+	cpu->suspect = (struct cpu_absence){};
+	cpu->is_masked = false;
 	cpu->earlier_silence = cpu->after_interrupt && !was_claimed ?
 				       cpu->silence :
 				       (struct interval){};
@@ -94,7 +55,7 @@ static s64 time_after(struct interval silence, s64 ns)
 }
 
 /* Another interrupt that was pending as the CPU came back may have been taken first. */
-static void take_late_timer(struct watched_cpu *cpu, const struct event *event,
+static void take_late_timer(struct cpu_presence *cpu, const struct event *event,
 			    s64 late_ns)
 {
 	s64 due_ns = event->record.ns - late_ns;
@@ -112,7 +73,7 @@ static void take_late_timer(struct watched_cpu *cpu, const struct event *event,
 	cpu->suspect.cpu = event->record.cpu;
 }
 
-static void take_timer(struct absence_search *search, struct watched_cpu *cpu,
+static void take_timer(struct state_history *history, struct cpu_presence *cpu,
 		       const struct event *event)
 {
 	const struct rec_timer *record = event->record.data;
@@ -122,13 +83,13 @@ static void take_timer(struct absence_search *search, struct watched_cpu *cpu,
 		return;
 	/* Where its interrupt is not recorded, the first timer stands for the entry. */
 	if (event->label == NO_LABEL && ns - cpu->seen_ns > KERNEL_PATH_NS)
-		end_silence(search, cpu, ns);
+		end_silence(history, cpu, ns);
 	if (record->late_ns > 0 && record->slack_ns != UNKNOWN_32)
 		take_late_timer(cpu, event, record->late_ns - record->slack_ns);
 }
 
 /* A task that has a moment of the delay after a slow interrupt was not stalled. */
-static void take_stack(struct watched_cpu *cpu, const struct event *event)
+static void take_stack(struct cpu_presence *cpu, const struct event *event)
 {
 	const struct rec_call_stack *record = event->record.data;
 	s64 delay_ns = (s64)record->delay_ns;
@@ -143,24 +104,36 @@ static void take_stack(struct watched_cpu *cpu, const struct event *event)
 					 MIN(delay_ns / 2, KERNEL_PATH_NS);
 }
 
-static void take_event(struct absence_search *search, struct watched_cpu *cpu,
-		       const struct event *event)
+static void take_counts(struct state_history *history, struct cpu_presence *cpu,
+			const struct event *event)
 {
+	const struct rec_stolen *record = event->record.data;
+
+	*history_push(history, &cpu->counts) = (struct stolen_count){
+		event->record.ns, record->window_ns, (s64)record->steal_ns,
+		record->smis == UNKNOWN_32 ? 0 : record->smis
+	};
+}
+
+void absences_take(struct state_history *history, const struct event *event)
+{
+	struct cpu_presence *cpu = cpu_of_event(history, event);
+
+	if (!cpu)
+		return;
 	switch (event->record.id) {
 	case EV_TICK:
 	case EV_INTRENTRY:
-		end_silence(search, cpu, event->record.ns);
+		end_silence(history, cpu, event->record.ns);
 		break;
 	case EV_TIMER:
-		take_timer(search, cpu, event);
+		take_timer(history, cpu, event);
 		break;
 	case EV_CALL_STACK:
 		take_stack(cpu, event);
 		break;
 	case EV_STOLEN:
-		absence_take_counts(&cpu->suspect, event);
-		array_for_each(absence, &search->found->all)
-			absence_take_counts(absence, event);
+		take_counts(history, cpu, event);
 		break;
 	default:
 		break;
@@ -169,34 +142,81 @@ static void take_event(struct absence_search *search, struct watched_cpu *cpu,
 	cpu->after_interrupt = event->record.id == EV_INTREXIT;
 }
 
-static void drop_unconfirmed(struct cpu_absences *found)
+static void add_counts(struct cpu_absence *absence,
+		       const struct cpu_presence *cpu, s64 until_ns)
 {
-	size_t kept = 0;
+	struct interval time = absence->time;
 
-	array_for_each(absence, &found->all)
-		if (absence->is_proven || absence_is_counted(absence))
-			found->all.at[kept++] = *absence;
-	found->all.count = kept;
+	for (size_t i = state_history_find(cpu->counts.at, cpu->counts.count,
+					   sizeof(*cpu->counts.at),
+					   time.to_ns - 1);
+	     i < cpu->counts.count && cpu->counts.at[i].from_ns <= until_ns;
+	     i++) {
+		const struct stolen_count *count = &cpu->counts.at[i];
+
+		if (count->from_ns < time.to_ns ||
+		    count->window_ns < (u64)(count->from_ns - time.from_ns))
+			continue;
+		absence->smis = absence->smis ?: count->smis;
+		if (count->steal_ns > interval_ns(time) / 2)
+			absence->steal_ns = absence->steal_ns ?:
+								count->steal_ns;
+	}
 }
 
-void absences_find(struct cpu_absences *found, const struct cycle_scan *scan,
+void absence_add_counts(struct cpu_absence *absence,
+			struct state_history *history)
+{
+	const struct cpu_history *cpu =
+		state_history_cpu(history, absence->cpu);
+
+	if (cpu)
+		add_counts(absence, &cpu->presence,
+			   absence->time.to_ns + LOOK_AHEAD_NS);
+}
+
+/* An absence is taken from the slice in which it ends, or else from the last. */
+static void add_if_confirmed(struct cpu_absences *found,
+			     const struct cpu_presence *cpu,
+			     struct cpu_absence absence, struct interval slice,
+			     struct interval whole)
+{
+	s64 until_ns = slice.to_ns + LOOK_AHEAD_NS;
+
+	if (absence.time.to_ns <= slice.from_ns ||
+	    absence.time.from_ns >= whole.to_ns ||
+	    absence.time.to_ns >
+		    (slice.to_ns < whole.to_ns ? slice.to_ns : until_ns))
+		return;
+	add_counts(&absence, cpu, until_ns);
+	if (absence.is_proven || absence_is_counted(&absence))
+		*array_push(&found->all) = absence;
+}
+
+static void find_in_slice(struct cpu_absences *found,
+			  const struct cpu_presence *cpu, struct interval slice,
+			  struct interval whole)
+{
+	const struct cpu_absence *all = cpu->suspects.at;
+	size_t count = cpu->suspects.count;
+
+	for (size_t i = state_history_find(all, count, sizeof(*all),
+					   slice.from_ns);
+	     i < count && all[i].time.from_ns < whole.to_ns; i++)
+		add_if_confirmed(found, cpu, all[i], slice, whole);
+	if (has_suspect(cpu))
+		add_if_confirmed(found, cpu, cpu->suspect, slice, whole);
+}
+
+void absences_find(struct cpu_absences *found, struct state_history *history,
 		   struct interval time)
 {
-	struct replay *replay = cycle_scan_replay(scan, time.from_ns);
-	struct absence_search search = { cycle_scan_model(scan), replay, time,
-					 replay_ns(replay), .found = found };
-	const struct event *event;
-
-	while ((event = replay_next(replay)) &&
-	       event->record.ns <= absence_counted_by_ns(time)) {
-		struct watched_cpu *cpu = cpu_of_event(&search, event);
-
-		if (cpu)
-			take_event(&search, cpu, event);
+	time.to_ns = MIN(time.to_ns, model_end_ns(history->model));
+	for (struct interval rest = time; interval_ns(rest) > 0;
+	     rest.from_ns = history->slice.to_ns) {
+		state_history_slice(history, rest);
+		array_for_each(cpu, &history->cpus)
+			find_in_slice(found, &cpu->presence, history->slice,
+				      time);
 	}
-	array_for_each(cpu, &search.cpus)
-		keep_suspect(&search, cpu);
-	drop_unconfirmed(found);
-	free(search.cpus.at);
-	replay_free(replay);
 }

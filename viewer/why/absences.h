@@ -20,22 +20,40 @@ struct cpu_absences {
 	ARRAY(struct cpu_absence) all;
 };
 
-/* Replays the log for those that overlap @time.  The caller frees @found->all.at. */
-void absences_find(struct cpu_absences *found, const struct cycle_scan *scan,
+/* A STOLEN event. */
+struct stolen_count {
+	s64 from_ns;
+	u64 window_ns;
+	s64 steal_ns;
+	u32 smis;
+};
+
+/* What a state history keeps of a CPU, to find its absences. */
+struct cpu_presence {
+	ARRAY(struct cpu_absence) suspects; /* some await their counts */
+	ARRAY(struct stolen_count) counts;
+	s64 seen_ns; /* of its last event */
+	struct interval silence; /* that its last interrupt ended */
+	/* The one before, if only an interrupt lies between them.  It may be empty. */
+	struct interval earlier_silence;
+	/* What the timers of the present interrupt suggest.  Its time may be empty. */
+	struct cpu_absence suspect;
+	bool after_interrupt; /* its last event was the exit of one */
+	bool is_masked; /* the kernel had just unmasked that interrupt */
+};
+
+struct state_history;
+
+/* Adds those that overlap @time, which is the history's present interval. */
+void absences_find(struct cpu_absences *found, struct state_history *history,
 		   struct interval time);
-/* Adds the counts of a STOLEN @event, if they are of @absence's CPU and time. */
-void absence_take_counts(struct cpu_absence *absence,
-			 const struct event *event);
+/* Gives @absence, which ends in the slice, the counts of its CPU and time. */
+void absence_add_counts(struct cpu_absence *absence,
+			struct state_history *history);
 
 static inline bool absence_is_counted(const struct cpu_absence *absence)
 {
 	return absence->smis || absence->steal_ns;
-}
-
-/* The kernel adds up steal time at a later tick, so a count may come this late. */
-static inline s64 absence_counted_by_ns(struct interval time)
-{
-	return time.to_ns + 2 * LONGEST_TICK_NS;
 }
 
 #endif

@@ -30,7 +30,7 @@ static void add_slice(struct cpu_usage *usage, struct state_history *history,
 	const struct cpu_history *cpu = state_history_cpu(history, number);
 	struct interval piece;
 
-	if (!cpu || history->lacks)
+	if (!cpu)
 		return;
 	for_each_piece(phase, piece, &cpu->phases, time) {
 		struct task_usage *task;
@@ -44,9 +44,8 @@ static void add_slice(struct cpu_usage *usage, struct state_history *history,
 }
 
 static void add_users(struct cpu_usage *usage, struct state_history *history,
-		      const struct budget_user *user)
+		      const struct budget_user *user, struct interval time)
 {
-	struct interval time = history->slice;
 	const struct quota_refill *refill =
 		user->since_refill ? quota_last_refill(history, time) : NULL;
 
@@ -71,44 +70,52 @@ static bool shares_limit(struct state_history *history,
 						  task->task, user->asked_ns);
 }
 
-static void find_largest_user(struct state_history *history,
-			      struct budget_user *user)
+static void choose_largest(const struct cpu_usage *usage,
+			   struct state_history *history,
+			   struct budget_user *user)
 {
-	struct interval rest = { MAX(user->asked_ns - user->period_ns, 0),
-				 user->asked_ns };
-	struct cpu_usage usage = {};
-
 	user->task = NO_TASK;
 	user->ran_ns = 0;
-	for (; interval_ns(rest) > 0; rest.from_ns = history->slice.to_ns) {
-		state_history_slice(history, rest);
-		add_users(&usage, history, user);
-	}
-	array_for_each(task, &usage.tasks) {
+	array_for_each(task, &usage->tasks) {
 		if (task->ns > user->ran_ns &&
 		    shares_limit(history, user, task)) {
 			user->task = task->task;
 			user->ran_ns = task->ns;
 		}
 	}
-	free(usage.tasks.at);
-	map_free(&usage.numbers);
 }
 
-/* The slice that is being attributed must stay as it is. */
-static void ask_aside(struct state_history *history, struct budget_user *user)
+/* The slice that is being attributed must stay, so another history loads the period. */
+static void add_users_aside(struct cpu_usage *usage,
+			    const struct cycle_scan *scan,
+			    const struct budget_user *user,
+			    struct interval rest)
 {
-	struct interval slice = history->slice;
 	struct state_history other;
 
-	if (is_following(history)) {
-		find_largest_user(history, user);
-		history->slice = slice;
-		return;
+	state_history_init(&other, scan);
+	state_history_begin_interval(&other, NO_TASK, rest);
+	for (; interval_ns(rest) > 0; rest.from_ns = other.slice.to_ns) {
+		state_history_slice(&other, rest);
+		add_users(usage, &other, user, other.slice);
 	}
-	state_history_init(&other, history->loader.scan);
-	find_largest_user(&other, user);
 	state_history_free(&other);
+}
+
+static void find_largest_user(struct state_history *history,
+			      struct budget_user *user)
+{
+	struct interval period = { MAX(user->asked_ns - user->period_ns, 0),
+				   user->asked_ns };
+	struct cpu_usage usage = {};
+
+	if (period.from_ns >= history->window.from_ns)
+		add_users(&usage, history, user, period);
+	else
+		add_users_aside(&usage, history->loader.scan, user, period);
+	choose_largest(&usage, history, user);
+	free(usage.tasks.at);
+	map_free(&usage.numbers);
 }
 
 static struct budget_user *last_answer(struct state_history *history,
@@ -132,7 +139,7 @@ void state_history_budget(struct state_history *history,
 	    last->asked_ns > user->asked_ns + LOOK_BACK_NS ||
 	    last->period_ns != user->period_ns) {
 		*last = *user;
-		ask_aside(history, last);
+		find_largest_user(history, last);
 	}
 	*user = *last;
 }

@@ -2,6 +2,8 @@
 /* Picks the parts that made the difference, and follows them to a culprit. */
 #include "viewer/why/causes.h"
 
+#include "lib/base/sorted.h"
+
 struct culprit_share {
 	const struct part *cause;
 	s64 ns;
@@ -58,15 +60,29 @@ static const struct part *heaviest(const struct explanation *explanation,
 	return best;
 }
 
-static void sum_blame(const struct explanation *explanation,
-		      const struct part *part, s64 *blame)
+struct blamed_leaves {
+	ARRAY(struct culprit_share) all;
+};
+
+static void list_blame(const struct explanation *explanation,
+		       const struct part *part, struct blamed_leaves *blame)
 {
-	/* NO_TASK wraps round to the first place. */
 	if (!part->children.count)
-		blame[part->culprit + 1] += weigh(explanation, part, NULL) + 1;
+		*array_push(&blame->all) = (struct culprit_share){
+			.ns = weigh(explanation, part, NULL) + 1,
+			.task = part->culprit
+		};
 	for (size_t i = 0; i < part->children.count; i++)
-		sum_blame(explanation, part_child(&explanation->parts, part, i),
-			  blame);
+		list_blame(explanation,
+			   part_child(&explanation->parts, part, i), blame);
+}
+
+/* NO_TASK wraps round to the first place. */
+static int by_task(const void *left, const void *right)
+{
+	const struct culprit_share *a = left, *b = right;
+
+	return COMPARE(a->task + 1, b->task + 1);
 }
 
 /* The task with most of the blame for @cause, but for @except if that is set. */
@@ -74,16 +90,18 @@ static struct culprit_share most_blamed(const struct explanation *explanation,
 					const struct part *cause,
 					const u32 *except)
 {
-	u32 count = model_task_count(explanation->model) + 1;
-	s64 *blame = new_zeroed(s64, count);
-	struct culprit_share worst = { cause };
+	struct culprit_share worst = { cause }, sum = { cause };
+	struct blamed_leaves blame = {};
 
-	sum_blame(explanation, cause, blame);
-	for (u32 i = 0; i < count; i++)
-		if (blame[i] > worst.ns && (!except || i - 1 != *except))
-			worst = (struct culprit_share){ cause, blame[i],
-							i - 1 };
-	free(blame);
+	list_blame(explanation, cause, &blame);
+	array_sort(&blame.all, by_task);
+	array_for_each(leaf, &blame.all) {
+		sum.ns = leaf->ns + (leaf->task == sum.task ? sum.ns : 0);
+		sum.task = leaf->task;
+		if (sum.ns > worst.ns && (!except || sum.task != *except))
+			worst = sum;
+	}
+	free(blame.all.at);
 	return worst;
 }
 

@@ -68,12 +68,10 @@ static const struct kept_stack *last_like(const struct attribution *attr,
 					  u32 task, u8 moment, s64 ns,
 					  s64 own_ns)
 {
-	struct state_history *history = attr->history;
 	const struct kept_stack *like = NULL;
 
-	if (own_ns <= KERNEL_PATH_NS || !history->saw_stack)
+	if (own_ns <= KERNEL_PATH_NS || !attr->history->saw_stack)
 		return NULL;
-	state_history_look_back(history, ns - LOOK_BACK_NS);
 	for_each_stack_from(kept, attr, task, ns - LOOK_BACK_NS) {
 		if (kept->from_ns >= ns)
 			break;

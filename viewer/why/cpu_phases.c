@@ -15,26 +15,14 @@ void cpu_phases_grow(struct state_history *history, u32 cpu)
 	while (history->cpus.count <= cpu) {
 		struct cpu_history *added = array_push(&history->cpus);
 
-		*added = (struct cpu_history){};
+		*added = (struct cpu_history){ .presence.seen_ns =
+						       history->began_ns };
 		*array_push(&added->phases) =
 			(struct cpu_phase){ .task = NO_TASK,
 					    .passed_over = NO_TASK,
 					    .label = NO_LABEL,
 					    .activity = ACT_UNKNOWN };
 	}
-}
-
-void cpu_phases_revise(struct state_history *history, struct cpu_history *cpu,
-		       s64 from_ns, s64 ns)
-{
-	/* Those that this one overlaps join it, so that they stay in order. */
-	while (cpu->revisions.count &&
-	       last_of(&cpu->revisions)->to_ns > from_ns) {
-		from_ns = MIN(from_ns, last_of(&cpu->revisions)->from_ns);
-		cpu->revisions.count--;
-	}
-	*history_push(history, &cpu->revisions) =
-		(struct interval){ from_ns, ns };
 }
 
 void cpu_phases_take_label(struct state_history *history,
@@ -95,8 +83,7 @@ static void raise_last_phases(struct state_history *history,
 		first->policy = UNKNOWN_8;
 	}
 	if (first < end)
-		cpu_phases_revise(history, cpu, first->from_ns,
-				  event->record.ns);
+		note_revision(history, first->from_ns, event->record.ns);
 }
 
 /* Returns whether any real-time task that lost the CPU still waits for it. */
@@ -198,7 +185,7 @@ void cpu_phases_take_half_interrupt(struct state_history *history,
 	    (id == EV_INTREXIT && event->duration_ns == NO_TIME)) {
 		*history_push(history, &cpu->half_interrupts) =
 			(struct interval){ cpu->last_event_ns, ns };
-		cpu_phases_revise(history, cpu, cpu->last_event_ns, ns);
+		note_revision(history, cpu->last_event_ns, ns);
 	}
 	cpu->last_event_ns = ns;
 	/* An event that the flags put in an interrupt shows that it goes on. */
@@ -229,5 +216,5 @@ void cpu_phases_take_bare_timer(struct state_history *history,
 	inside->began_ns = cpu->timers_began_ns;
 	outside.from_ns = ns;
 	*history_push(history, &cpu->phases) = outside;
-	cpu_phases_revise(history, cpu, from_ns - 1, ns);
+	note_revision(history, from_ns - 1, ns);
 }

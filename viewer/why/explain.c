@@ -2,70 +2,29 @@
 /* Sets an interval beside the median cycle, and finds what casts doubt on it. */
 #include "viewer/why/explain.h"
 
+#include "lib/base/sorted.h"
 #include "lib/cycles/doubts.h"
 #include "viewer/why/causes.h"
 #include "viewer/why/long_runs.h"
 #include "viewer/why/stolen.h"
 
-static void attribute_interval(const struct cycle_scan *scan, u32 task,
-			       struct interval time,
-			       const struct cpu_absences *absences,
-			       struct parts *parts)
+/* Few cycles have an absence, and the parts tell which may, so they are first made without. */
+static void make_parts(struct state_history *history, u32 task,
+		       struct interval time, struct parts *parts)
 {
-	struct state_history history;
-
-	state_history_init(&history, scan);
-	history.absences = absences;
-	parts_attribute(&history, task, time, parts);
-	state_history_free(&history);
-}
-
-/*
- * Few cycles have an absence, and it takes a replay to find one, so @parts are first
- * made without.  Returns whether it has made them again, into @again.
- */
-static bool attribute_absences(const struct explanation *explanation,
-			       struct interval time, const struct parts *parts,
-			       struct parts *again)
-{
-	const struct cycle_scan *scan = explanation->scan;
 	struct cpu_absences absences = {};
 
+	parts_attribute(history, task, time, parts);
 	if (parts->has_late_timer ||
-	    (explanation->unusual && cycle_scan_saw(scan, EV_STOLEN)))
-		absences_find(&absences, scan, time);
-	if (absences.all.count)
-		attribute_interval(scan, explanation->task, time, &absences,
-				   again);
-	free(absences.all.at);
-	return absences.all.count;
-}
-
-static void make_parts(struct explanation *explanation, struct interval time,
-		       struct parts *parts, bool *borrows)
-{
-	struct parts again = {};
-
-	if (!*borrows)
-		attribute_interval(explanation->scan, explanation->task, time,
-				   NULL, parts);
-	if (!attribute_absences(explanation, time, parts, &again))
+	    cycle_scan_saw(history->loader.scan, EV_STOLEN))
+		absences_find(&absences, history, time);
+	if (!absences.all.count)
 		return;
-	if (!*borrows)
-		parts_free(parts);
-	*parts = again;
-	*borrows = false;
-}
-
-/* What the thread did after it dropped an item is no cause of that. */
-static void attribute_dropped(struct explanation *explanation)
-{
-	struct state_history history;
-
-	state_history_init(&history, explanation->scan);
-	parts_attribute_whole(&history, explanation->task, REASON_DROPPED_ITEM,
-			      explanation->time, &explanation->parts);
-	state_history_free(&history);
+	parts_clear(parts);
+	history->absences = &absences;
+	parts_attribute(history, task, time, parts);
+	history->absences = NULL;
+	free(absences.all.at);
 }
 
 /* An interval that holds the loop's sleep is more than a cycle. */
@@ -113,34 +72,43 @@ static bool has_grown(const struct explanation *explanation)
 						  NOISE_WORK_SHARE);
 }
 
-static void explain(struct explanation *explanation,
-		    const struct cycle_scan *scan, u32 task,
-		    struct interval time)
+static void find_usual(struct explanation *explanation,
+		       const struct explain_sources *sources)
 {
 	const struct loop *loop = explanation->loop;
-	const struct chain *chain = &explanation->chains[0];
 
-	explanation->scan = scan;
-	explanation->model = cycle_scan_model(scan);
+	if (!sources->usual->all.count)
+		make_parts(sources->usual_history, explanation->task,
+			   loop_interval(loop, &loop->usual), sources->usual);
+	explanation->usual = *sources->usual;
+	explanation->borrows_usual = sources->usual != &explanation->usual;
+}
+
+static void explain(struct explanation *explanation,
+		    const struct explain_sources *sources, u32 task,
+		    struct interval time)
+{
+	const struct chain *chain = &explanation->chains[0];
+	struct state_history *history = sources->history;
+
+	explanation->scan = history->loader.scan;
+	explanation->model = history->model;
 	explanation->task = task;
 	explanation->time = time;
-	explanation->borrows_parts = explanation->cycle.detail;
-	if (explanation->borrows_parts)
-		explanation->parts = *(struct parts *)explanation->cycle.detail;
+	/* What the thread did after it dropped an item is no cause of that. */
 	if (explanation->cycle.end == ENDS_DROPPED)
-		attribute_dropped(explanation);
+		parts_attribute_whole(history, task, REASON_DROPPED_ITEM, time,
+				      &explanation->parts);
 	else
-		make_parts(explanation, time, &explanation->parts,
-			   &explanation->borrows_parts);
+		make_parts(history, task, time, &explanation->parts);
 	explanation->compared = is_comparable(explanation);
-	if (explanation->compared && !explanation->borrows_usual)
-		make_parts(explanation, loop_interval(loop, &loop->usual),
-			   &explanation->usual, &explanation->borrows_usual);
+	if (explanation->compared)
+		find_usual(explanation, sources);
 	explanation->by_excess = explanation->compared &&
 				 has_grown(explanation);
-	long_runs_add_late_counts(explanation);
+	long_runs_add_late_counts(explanation, history);
 	long_runs_name(explanation);
-	stolen_name(explanation);
+	stolen_name(explanation, history);
 	causes_choose(explanation);
 	explanation->doubt = find_doubt(explanation);
 	if (explanation->untrusted) {
@@ -163,10 +131,11 @@ bool explain_passed_limit(const struct cycle_scan *scan, u32 task,
 	       cycle->from_ns <= trigger->ns && trigger->ns <= cycle->to_ns;
 }
 
-void explain_cycle_of(struct explanation *explanation,
-		      const struct cycle_scan *scan, const struct loop *loop,
-		      const struct cycle *cycle)
+void explain_cycle_from(struct explanation *explanation,
+			const struct explain_sources *sources,
+			const struct loop *loop, const struct cycle *cycle)
 {
+	const struct cycle_scan *scan = sources->history->loader.scan;
 	u32 task = loop->info.task;
 
 	explanation->loop = loop;
@@ -177,7 +146,40 @@ void explain_cycle_of(struct explanation *explanation,
 	explanation->unusual =
 		!explanation->untrusted &&
 		(explanation->triggered || lateness_of_cycle(loop, cycle));
-	explain(explanation, scan, task, loop_interval(loop, cycle));
+	explain(explanation, sources, task, loop_interval(loop, cycle));
+}
+
+/* The sources of explanations that share nothing with others. */
+struct own_sources {
+	struct explain_sources sources;
+	struct state_history history;
+	struct state_history usual_history;
+};
+
+static void open_sources(struct own_sources *own, const struct cycle_scan *scan,
+			 struct parts *usual)
+{
+	own->sources = (struct explain_sources){ &own->history,
+						 &own->usual_history, usual };
+	state_history_init(&own->history, scan);
+	state_history_init(&own->usual_history, scan);
+}
+
+static void close_sources(struct own_sources *own)
+{
+	state_history_free(&own->history);
+	state_history_free(&own->usual_history);
+}
+
+void explain_cycle_of(struct explanation *explanation,
+		      const struct cycle_scan *scan, const struct loop *loop,
+		      const struct cycle *cycle)
+{
+	struct own_sources own;
+
+	open_sources(&own, scan, &explanation->usual);
+	explain_cycle_from(explanation, &own.sources, loop, cycle);
+	close_sources(&own);
 }
 
 void explain_cycle(struct explanation *explanation,
@@ -187,13 +189,30 @@ void explain_cycle(struct explanation *explanation,
 	explain_cycle_of(explanation, scan, cycle_scan_loop(scan, task), cycle);
 }
 
-void explain_next_cycle(struct explanation *explanation,
-			const struct explanation *first,
-			const struct cycle *cycle)
+static int by_end(const void *left, const void *right)
 {
-	explanation->usual = first->usual;
-	explanation->borrows_usual = true;
-	explain_cycle(explanation, first->scan, first->task, cycle);
+	const struct explanation *a = *(struct explanation *const *)left;
+	const struct explanation *b = *(struct explanation *const *)right;
+
+	return COMPARE(a->cycle.to_ns, b->cycle.to_ns);
+}
+
+void explain_cycles(struct explanation *all, size_t count,
+		    const struct cycle_scan *scan, u32 task)
+{
+	ARRAY(struct explanation *) order = {};
+	struct own_sources own;
+
+	for (size_t i = 0; i < count; i++)
+		*array_push(&order) = &all[i];
+	array_sort(&order, by_end);
+	open_sources(&own, scan, &all->usual);
+	array_for_each(next, &order)
+		explain_cycle_from(*next, &own.sources,
+				   cycle_scan_loop(scan, task),
+				   &(*next)->cycle);
+	close_sources(&own);
+	free(order.at);
 }
 
 enum lateness explanation_lateness(const struct explanation *explanation)
@@ -215,15 +234,18 @@ void explain_interval(struct explanation *explanation,
 		      const struct cycle_scan *scan, u32 task,
 		      struct interval time)
 {
+	struct own_sources own;
+
 	explanation->loop = cycle_scan_loop(scan, task);
 	explanation->unusual = true;
-	explain(explanation, scan, task, time);
+	open_sources(&own, scan, &explanation->usual);
+	explain(explanation, &own.sources, task, time);
+	close_sources(&own);
 }
 
 void explanation_free(struct explanation *explanation)
 {
-	if (!explanation->borrows_parts)
-		parts_free(&explanation->parts);
+	parts_free(&explanation->parts);
 	if (!explanation->borrows_usual)
 		parts_free(&explanation->usual);
 }

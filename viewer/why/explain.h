@@ -27,7 +27,6 @@ struct explanation {
 
 	struct parts parts;
 	struct parts usual;
-	bool borrows_parts;
 	bool borrows_usual;
 	enum cause cause;
 	u32 culprit; /* or NO_TASK */
@@ -48,14 +47,26 @@ void explain_cycle(struct explanation *explanation,
 void explain_cycle_of(struct explanation *explanation,
 		      const struct cycle_scan *scan, const struct loop *loop,
 		      const struct cycle *cycle);
-/* For another cycle of the same loop.  @first must outlast @explanation. */
-void explain_next_cycle(struct explanation *explanation,
-			const struct explanation *first,
-			const struct cycle *cycle);
+/* For several cycles of a thread.  Each of @all is zeros but for its cycle, and needs the first. */
+void explain_cycles(struct explanation *all, size_t count,
+		    const struct cycle_scan *scan, u32 task);
 void explain_interval(struct explanation *explanation,
 		      const struct cycle_scan *scan, u32 task,
 		      struct interval time);
 void explanation_free(struct explanation *explanation);
+
+/* What one explanation can leave for the next. */
+struct explain_sources {
+	struct state_history *history;
+	/* The median cycle may be far away, so it has a history of its own. */
+	struct state_history *usual_history;
+	struct parts *usual; /* of the loop; empty until they are first needed */
+};
+
+/* As explain_cycle_of().  The explanation's parts need only be empty. */
+void explain_cycle_from(struct explanation *explanation,
+			const struct explain_sources *sources,
+			const struct loop *loop, const struct cycle *cycle);
 
 /* Whether the snapshot was taken because @cycle reached a limit. */
 bool explain_passed_limit(const struct cycle_scan *scan, u32 task,

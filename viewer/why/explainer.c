@@ -1,9 +1,23 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/why/explainer.h"
 
+/* Loops whose numbers collide here have their median cycles attributed again. */
+#define KEPT_MEDIANS 1024
+
+struct kept_median {
+	const struct loop *loop;
+	enum cycle_measure measure;
+	struct parts parts;
+};
+
 struct explainer {
 	const struct cycle_scan *scan;
 	struct explanation explanation;
+	/* Cycles that end in order may begin on either side of a checkpoint. */
+	struct state_history histories[2];
+	size_t last_used;
+	struct state_history usual_history;
+	struct kept_median medians[KEPT_MEDIANS];
 	/* These are copies, since an explanation takes its measure from its loop. */
 	struct loop loop;
 	struct cycle_options options;
@@ -14,6 +28,9 @@ struct explainer *explainer_new(const struct cycle_scan *scan)
 	struct explainer *explainer = new_zeroed(struct explainer, 1);
 
 	explainer->scan = scan;
+	for (size_t i = 0; i < ARRAY_SIZE(explainer->histories); i++)
+		state_history_init(&explainer->histories[i], scan);
+	state_history_init(&explainer->usual_history, scan);
 	return explainer;
 }
 
@@ -22,7 +39,50 @@ void explainer_free(struct explainer *explainer)
 	if (!explainer)
 		return;
 	explanation_free(&explainer->explanation);
+	for (size_t i = 0; i < ARRAY_SIZE(explainer->histories); i++)
+		state_history_free(&explainer->histories[i]);
+	state_history_free(&explainer->usual_history);
+	for (size_t i = 0; i < KEPT_MEDIANS; i++)
+		parts_free(&explainer->medians[i].parts);
 	free(explainer);
+}
+
+static struct state_history *history_for(struct explainer *explainer,
+					 const struct cycle *cycle)
+{
+	if (explainer->histories[explainer->last_used].loader.checkpoint_ns !=
+	    state_history_checkpoint_ns(explainer->scan, cycle->from_ns))
+		explainer->last_used = !explainer->last_used;
+	return &explainer->histories[explainer->last_used];
+}
+
+static struct parts *median_of(struct explainer *explainer,
+			       const struct loop *loop,
+			       enum cycle_measure measure)
+{
+	struct kept_median *kept =
+		&explainer->medians[(loop->info.number * CYCLE_MEASURES +
+				     measure) %
+				    KEPT_MEDIANS];
+
+	if (kept->loop != loop || kept->measure != measure)
+		parts_clear(&kept->parts);
+	kept->loop = loop;
+	kept->measure = measure;
+	return &kept->parts;
+}
+
+static const struct loop *measured_by(struct explainer *explainer,
+				      const struct loop *loop,
+				      enum cycle_measure measure)
+{
+	if (loop->options->measure == measure)
+		return loop;
+	explainer->options = *loop->options;
+	explainer->options.measure = measure;
+	explainer->loop = *loop;
+	explainer->loop.options = &explainer->options;
+	return &explainer->loop;
 }
 
 const struct explanation *explainer_explain(struct explainer *explainer,
@@ -30,13 +90,15 @@ const struct explanation *explainer_explain(struct explainer *explainer,
 					    const struct cycle *cycle,
 					    enum cycle_measure measure)
 {
-	explanation_free(&explainer->explanation);
-	explainer->explanation = (struct explanation){};
-	explainer->options = *loop->options;
-	explainer->options.measure = measure;
-	explainer->loop = *loop;
-	explainer->loop.options = &explainer->options;
-	explain_cycle_of(&explainer->explanation, explainer->scan,
-			 &explainer->loop, cycle);
+	struct explain_sources sources = {
+		history_for(explainer, cycle), &explainer->usual_history,
+		median_of(explainer, loop, measure)
+	};
+	struct parts parts = explainer->explanation.parts;
+
+	parts_clear(&parts);
+	explainer->explanation = (struct explanation){ .parts = parts };
+	explain_cycle_from(&explainer->explanation, &sources,
+			   measured_by(explainer, loop, measure), cycle);
 	return &explainer->explanation;
 }

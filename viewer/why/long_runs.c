@@ -225,34 +225,44 @@ void long_runs_name(struct explanation *explanation)
 	name_children(explanation, explanation->parts.all.at);
 }
 
-/* The first count after @part, unless most of the run that it covers is later. */
-static void add_late_count(const struct cycle_scan *scan, struct part *part)
+static bool keeps_cpu(const struct task_history *own, struct interval whole)
 {
-	s64 from_ns = part->latest.to_ns;
-	struct replay *replay = cycle_scan_replay(scan, from_ns);
-	const struct event *event;
+	struct interval piece;
 
-	while ((event = replay_next(replay)) &&
-	       event->record.ns < from_ns + MIN(part->ns, LONGEST_TICK_NS)) {
-		const struct rec_fault_count *record = event->record.data;
-
-		if (event->record.ns < from_ns ||
-		    event->task != part->finding.is.task)
-			continue;
-		if (event->record.id == EV_SWITCH)
-			break;
-		if (event->record.id != EV_FAULT_COUNT ||
-		    event->record.ns == from_ns)
-			continue;
-		part->run.faults += record->count;
-		part->run.locked = record->locked;
-		break;
-	}
-	replay_free(replay);
-	part->run.has_late_count = true;
+	for_each_piece(phase, piece, &own->phases, whole)
+		if (phase->activity != ACT_RUNNING &&
+		    phase->activity != ACT_INTERRUPT)
+			return false;
+	return true;
 }
 
-void long_runs_add_late_counts(struct explanation *explanation)
+/* The first count after @part, unless most of the run that it covers is later. */
+static void add_late_count(struct state_history *history, struct part *part)
+{
+	s64 from_ns = part->latest.to_ns;
+	const struct task_history *own;
+	const struct fault_count *count;
+	size_t at;
+
+	state_history_slice(history, (struct interval){ from_ns - 1, from_ns });
+	own = state_history_task(history, part->finding.is.task);
+	at = state_history_find(own->fault_counts.at, own->fault_counts.count,
+				sizeof(*count), from_ns - 1);
+	if (at < own->fault_counts.count &&
+	    own->fault_counts.at[at].from_ns < from_ns)
+		at++;
+	if (at == own->fault_counts.count)
+		return;
+	count = &own->fault_counts.at[at];
+	if (count->counted_ns < from_ns + MIN(part->ns, LONGEST_TICK_NS) &&
+	    keeps_cpu(own, (struct interval){ from_ns, count->counted_ns })) {
+		part->run.faults += count->count;
+		part->run.locked = count->locked;
+	}
+}
+
+void long_runs_add_late_counts(struct explanation *explanation,
+			       struct state_history *history)
 {
 	struct comparison comparison;
 
@@ -260,7 +270,6 @@ void long_runs_add_late_counts(struct explanation *explanation)
 		return;
 	array_for_each(part, &explanation->parts.all)
 		if (part->finding.is.reason == REASON_RUNNING &&
-		    !part->run.has_late_count &&
 		    compare(&comparison, explanation, part))
-			add_late_count(explanation->scan, part);
+			add_late_count(history, part);
 }

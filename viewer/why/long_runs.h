@@ -14,8 +14,9 @@ void long_runs_name(struct explanation *explanation);
 
 /*
  * Faults are counted when a thread leaves its CPU, which after an overrun is later
- * than its cycle's end.  This replays the log for such counts, and adds them.
+ * than its cycle's end.  This adds such counts, from the history of the cycle.
  */
-void long_runs_add_late_counts(struct explanation *explanation);
+void long_runs_add_late_counts(struct explanation *explanation,
+			       struct state_history *history);
 
 #endif

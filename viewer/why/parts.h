@@ -67,7 +67,6 @@ struct run_evidence {
 	double khz_ns; /* frequency times time */
 	s64 clocked_ns; /* for which the frequency is known */
 	bool locked;
-	bool has_late_count;
 };
 
 struct place_count {
@@ -141,13 +140,6 @@ void parts_free(struct parts *parts);
 /* task_time.c: divides all of @task's time in @whole among @parts. */
 void parts_attribute(struct state_history *history, u32 task,
 		     struct interval whole, struct parts *parts);
-/*
- * The same, from a history that follows a pass and has taken all events up to the
- * end of @whole.  It replaces what @parts held.  If the window lacks anything
- * that the answer needs, it leaves them empty and returns false.
- */
-bool parts_attribute_recent(struct state_history *history, u32 task,
-			    struct interval whole, struct parts *parts);
 /* Gives all of @whole to one @reason, whatever the task did. */
 void parts_attribute_whole(struct state_history *history, u32 task,
 			   enum reason reason, struct interval whole,

@@ -78,19 +78,22 @@ static inline void take_priority(struct state_history *history, u32 task,
 	*policy = replay_policy(history->replay, task);
 }
 
-static inline bool is_following(const struct state_history *history)
-{
-	return !history->loader.scan;
-}
-
 /*
  * Each interrupt and switch changes an idle task too, but no cycle and no chain
- * of wakers has one.  So a history that follows leaves them out.
+ * of wakers has one.  So they are left out, unless the question is about one.
  */
 static inline bool is_left_out(const struct state_history *history, u32 task)
 {
-	return is_following(history) &&
+	return !history->has_idle_tasks &&
 	       model_task(history->model, task)->idle_cpu != NO_CPU;
+}
+
+/* Notes that the event at @ns has changed what is known from @from_ns on. */
+static inline void note_revision(struct state_history *history, s64 from_ns,
+				 s64 ns)
+{
+	if (unlikely(from_ns <= ns - LOOK_AHEAD_NS))
+		history->revised_ns = ns;
 }
 
 /* state_history_steps.c */
@@ -115,7 +118,6 @@ static inline bool history_is_full(const struct state_history *history)
 
 /* state_history_loader.c */
 void state_history_loader_free(struct history_loader *loader);
-void state_history_load(struct state_history *history, struct interval time);
 /* Reads on past the slice, for the wake-up of @task's last sleep. */
 void state_history_read_to_wake(struct state_history *history, u32 task);
 enum handler_end
@@ -170,6 +172,9 @@ void callback_marks_take_exit(struct state_history *history,
 void callback_marks_take_request(struct state_history *history,
 				 const struct event *event);
 
+/* absences.c: takes every event. */
+void absences_take(struct state_history *history, const struct event *event);
+
 /* power.c */
 void power_take_idle(struct state_history *history, const struct event *event);
 /* Gives each CPU the history's present frequency for it, from @ns on. */
@@ -189,9 +194,6 @@ void deadline_take_event(struct state_history *history,
 			 const struct event *event);
 
 /* cpu_phases.c */
-/* Notes that the event at @ns has changed the CPU's time from @from_ns on. */
-void cpu_phases_revise(struct state_history *history, struct cpu_history *cpu,
-		       s64 from_ns, s64 ns);
 void cpu_phases_take_state(struct state_history *history, u32 cpu,
 			   const struct change *change);
 void cpu_phases_take_label(struct state_history *history,

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What every task and CPU did in a window of time, held for random access.  A
- * history either follows a pass that its caller makes, or loads what is asked
- * for with a replay of its own.  Both take events in the same way, and drop the
- * oldest states to stay within a fixed size.
+ * history loads what is asked for with a replay of its own, which goes on from one
+ * interval to the next, and drops the oldest states to stay within a fixed size.
  *
- * Questions are about a slice of the window.  An answer rests on the events up to
- * the slice's end, and beyond it only on how a sleep or a handler ends.  So it is
- * the same however far the history has gone on since.  A replay from a checkpoint
- * does not know how earlier sleeps and turns on a CPU began, so it may say less.
+ * Questions are about a slice of the window.  An answer rests on the events from a
+ * checkpoint up to LOOK_AHEAD_NS after the slice, and beyond that only on how a sleep
+ * or a handler ends.  The interval alone decides on the checkpoint, so no answer
+ * depends on earlier questions.  A replay does not know how the sleeps and turns on
+ * a CPU before its checkpoint began, so it may say less of those.
  */
 #ifndef WHY_STATE_HISTORY_H
 #define WHY_STATE_HISTORY_H
@@ -20,6 +20,8 @@
 
 #define NO_INDEX UINT32_MAX
 #define NO_CODE UINT64_MAX
+/* The kernel counts steal time and faults at a later tick, so they may come this late. */
+#define LOOK_AHEAD_NS (2 * LONGEST_TICK_NS)
 
 enum stall {
 	STALL_FAULT = 1,
@@ -101,6 +103,7 @@ struct deadline_state {
 /* A FAULT_COUNT event, at the last moment of the running that it covers. */
 struct fault_count {
 	s64 from_ns;
+	s64 counted_ns; /* the event's own time */
 	u32 count;
 	bool locked;
 };
@@ -187,14 +190,13 @@ struct cpu_history {
 	ARRAY(u32) preempted; /* real-time tasks that have lost this CPU */
 	/* From an entry that has no exit to the next event, or the like before an exit. */
 	ARRAY(struct interval) half_interrupts;
-	/* In each, the last event changed what is known of the time before it. */
-	ARRAY(struct interval) revisions;
 	ARRAY(struct idle_spell)
 	idle_spells; /* only if the log names the states */
 	ARRAY(struct cpu_speed) speeds;
 	struct callback_phases hard_callbacks;
 	struct callback_phases soft_callbacks;
 	struct callback_phases requests; /* cross calls that it has yet to run */
+	struct cpu_presence presence;
 	u32 stacked_task; /* of its last CALL_STACK */
 	s64 last_event_ns;
 	bool after_lone_entry;
@@ -236,26 +238,28 @@ struct history_loader {
 	const struct cycle_scan *scan;
 	struct replay *replay;
 	struct sleeps sleeps;
-	/* It has been read, and is past the slice.  NULL at the log's end. */
+	s64 checkpoint_ns; /* as state_history_checkpoint_ns() gave it */
+	/* It has been read, and is past the window.  NULL at the log's end. */
 	const struct event *next;
 	bool has_read_ahead; /* so the phases cannot be continued */
 	ARRAY(struct long_wait) long_waits;
 };
 
-/* All zeros is one that is ready for state_history_follow(). */
 struct state_history {
 	const struct model *model;
 	const struct replay *replay;
 	const struct step *step;
 	size_t changes_taken; /* of that step */
 	struct sleeps *sleeps;
-	struct history_loader loader; /* unused while it follows */
+	struct history_loader loader;
 
+	s64 began_ns; /* where the replay did */
 	struct interval window;
 	struct interval slice;
-	bool lacks; /* a question about the slice needed more than the window has */
+	/* Of the last event that changed a time more than LOOK_AHEAD_NS before it. */
+	s64 revised_ns;
 	ARRAY(struct budget_user) budget_users; /* the answers so far */
-	/* The caller's, since they rest on events past the slice; or NULL. */
+	/* Those that the attribution is to allow for; or NULL. */
 	const struct cpu_absences *absences;
 
 	ARRAY(struct task_history *) tasks; /* NULL before a life and after it */
@@ -270,42 +274,26 @@ struct state_history {
 	s64 trimmed_ns; /* the time of the last trim */
 	size_t window_bytes; /* about the most that it keeps; 0 for the default */
 
-	bool is_reviewed; /* what the log omits was known when the pass began */
+	bool has_idle_tasks;
 	bool has_half_interrupts;
 	bool faults_are_endless; /* so the model gives them no lane */
-	bool saw_fault_end;
 	bool saw_fork;
 	bool saw_stack;
 	bool names_idle_states;
 };
 
-/* Makes a history that loads.  The scan need only have passed what is asked for. */
+/* The scan must be done. */
 void state_history_init(struct state_history *history,
 			const struct cycle_scan *scan);
 void state_history_free(struct state_history *history);
 
-/*
- * Begins to follow a pass, and forgets any earlier one.  What an imported trace
- * omits is known only at its end, so of such a log a history answers nothing
- * unless model_review() or a whole pass came first.
- */
-void state_history_follow(struct state_history *history,
-			  const struct replay *replay, struct sleeps *sleeps);
-/* Comes after each replay_next() and sleeps_take().  At the end, both are NULL. */
-void state_history_take(struct state_history *history,
-			const struct event *event,
-			const struct sleep_changes *changes);
-
-/* Forgets what was worked out for the last interval that was asked about. */
-void state_history_begin_interval(struct state_history *history);
-/*
- * Makes the slice as much of @time, from its start, as memory allows.  A history
- * that follows takes all of it, and sets "lacks" if that is not in its window.
- */
+/* Intervals for whose starts this is equal can share a replay. */
+s64 state_history_checkpoint_ns(const struct cycle_scan *scan, s64 from_ns);
+/* Comes before the slices of @time, in which the history will be asked about @task. */
+void state_history_begin_interval(struct state_history *history, u32 task,
+				  struct interval time);
+/* Makes the slice as much of @time, from its start, as memory allows. */
 void state_history_slice(struct state_history *history, struct interval time);
-
-/* Says that an answer rests on the time from @ns on, at most LOOK_BACK_NS early. */
-void state_history_look_back(struct state_history *history, s64 ns);
 
 const struct task_history *state_history_task(struct state_history *history,
 					      u32 task);

@@ -4,11 +4,18 @@
 
 /* A slice is cut short once it has this many times the bytes of a window. */
 #define SLICE_WINDOWS 3
+/*
+ * A new replay reads again what the last one had for looking back and ahead.  So
+ * replays begin no closer together than this, however dense the checkpoints are.
+ */
+#define CHECKPOINT_STEP_NS (2 * LOOK_BACK_NS)
 
 static void stop(struct history_loader *loader)
 {
 	sleeps_free(&loader->sleeps);
 	replay_free(loader->replay);
+	loader->sleeps = (struct sleeps){};
+	loader->replay = NULL;
 }
 
 void state_history_loader_free(struct history_loader *loader)
@@ -18,16 +25,42 @@ void state_history_loader_free(struct history_loader *loader)
 	*loader = (struct history_loader){};
 }
 
+s64 state_history_checkpoint_ns(const struct cycle_scan *scan, s64 from_ns)
+{
+	s64 ns = MAX(from_ns, LOOK_BACK_NS) - LOOK_BACK_NS;
+
+	return cycle_scan_checkpoint_ns(scan, ns - ns % CHECKPOINT_STEP_NS);
+}
+
+static s64 horizon_ns(struct interval time)
+{
+	return MIN(time.to_ns, END_OF_TIME - LOOK_AHEAD_NS) + LOOK_AHEAD_NS;
+}
+
+void state_history_begin_interval(struct state_history *history, u32 task,
+				  struct interval time)
+{
+	struct history_loader *loader = &history->loader;
+	bool is_idle = task != NO_TASK &&
+		       model_task(history->model, task)->idle_cpu != NO_CPU;
+
+	if (loader->checkpoint_ns !=
+		    state_history_checkpoint_ns(loader->scan, time.from_ns) ||
+	    history->revised_ns > horizon_ns(time) ||
+	    history->has_idle_tasks != is_idle)
+		stop(loader);
+	history->has_idle_tasks = is_idle;
+	history->budget_users.count = 0;
+	loader->long_waits.count = 0;
+}
+
 static bool can_go_on(const struct state_history *history, struct interval time)
 {
 	const struct history_loader *loader = &history->loader;
 
-	return loader->replay && loader->next && !loader->has_read_ahead &&
-	       !replay_is_outdated(loader->replay) &&
-	       history->has_half_interrupts ==
-		       model_omits(history->model, OMITS_INTERRUPT_HALVES) &&
-	       time.from_ns >= history->window.from_ns &&
-	       time.to_ns >= history->window.to_ns;
+	return loader->replay && time.from_ns >= history->window.from_ns &&
+	       (!loader->has_read_ahead ||
+		horizon_ns(time) <= history->window.to_ns);
 }
 
 /* The new replay does not see the start of a sleep that an earlier slice had. */
@@ -41,57 +74,64 @@ static void restore_long_sleeps(struct state_history *history, s64 ns)
 					      &wait->sleep);
 }
 
-/* Begins again from a checkpoint, unless the present replay is nearer to @time. */
-static void seek(struct state_history *history, struct interval time)
+static void start(struct state_history *history, struct interval time)
 {
 	struct history_loader *loader = &history->loader;
-	s64 ns = time.from_ns - LOOK_BACK_NS;
-	bool may_go_on = can_go_on(history, time);
-	struct replay *replay;
+	s64 ns = state_history_checkpoint_ns(loader->scan, time.from_ns);
 
-	if (may_go_on && ns <= history->window.to_ns)
-		return;
-	replay = cycle_scan_replay(loader->scan, ns);
-	if (may_go_on && replay_ns(replay) <= history->window.to_ns) {
-		replay_free(replay);
-		return;
-	}
 	stop(loader);
-	loader->replay = replay;
+	loader->checkpoint_ns = ns;
+	loader->replay = cycle_scan_replay(loader->scan, ns + 1);
 	loader->has_read_ahead = false;
-	sleeps_init(&loader->sleeps, history->model, replay);
-	cycle_scan_frequencies(loader->scan, ns, &history->frequencies);
-	state_history_start(history, replay, &loader->sleeps);
+	sleeps_init(&loader->sleeps, history->model, loader->replay);
+	cycle_scan_frequencies(loader->scan, ns + 1, &history->frequencies);
+	state_history_start(history, loader->replay, &loader->sleeps);
 	restore_long_sleeps(history, time.from_ns);
-	loader->next = replay_next(replay);
+	loader->next = replay_next(loader->replay);
 }
 
-void state_history_load(struct state_history *history, struct interval time)
+/* Returns the end of the slice, which is earlier than that of @time if memory is short. */
+static s64 load(struct state_history *history, struct interval time,
+		s64 needed_ns)
 {
 	struct history_loader *loader = &history->loader;
 
-	seek(history, time);
-	/* The last slice may have left more than a window. */
-	if (history_is_full(history)) {
-		history->trimmed_ns = history->window.to_ns;
-		state_history_trim(history, time.from_ns);
-	}
-	while (loader->next && loader->next->record.ns <= time.to_ns) {
+	while (loader->next && loader->next->record.ns <= horizon_ns(time)) {
 		s64 ns = loader->next->record.ns;
 
-		if (ns <= time.from_ns && history_is_full(history))
-			state_history_trim(history, time.from_ns);
-		else if (history->added_bytes >
-			 SLICE_WINDOWS * history->window_bytes)
-			time.to_ns = MAX(ns, time.from_ns + 1);
+		if (unlikely(history_is_full(history))) {
+			if (ns <= time.from_ns)
+				state_history_trim(history, needed_ns);
+			else if (history->added_bytes >
+				 SLICE_WINDOWS * history->window_bytes)
+				time.to_ns = MIN(time.to_ns, ns);
+		}
 		state_history_take_step(history, loader->next,
 					sleeps_take(&loader->sleeps,
 						    loader->next));
 		loader->next = replay_next(loader->replay);
 	}
-	state_history_take_changes(history, time.to_ns);
-	history->window.to_ns = time.to_ns;
+	state_history_take_changes(history, horizon_ns(time));
+	history->window.to_ns = horizon_ns(time);
+	return time.to_ns;
+}
+
+void state_history_slice(struct state_history *history, struct interval time)
+{
+	/* Intervals come in the order of their ends, so the next may begin earlier. */
+	s64 needed_ns = time.from_ns - LOOK_AHEAD_NS;
+
+	if (!can_go_on(history, time))
+		start(history, time);
 	history->slice = time;
+	if (horizon_ns(time) <= history->window.to_ns)
+		return;
+	/* The last slice may have left more than a window. */
+	if (history->added_bytes > history->window_bytes)
+		history->trimmed_ns = history->window.to_ns;
+	if (history_is_full(history))
+		state_history_trim(history, needed_ns);
+	history->slice.to_ns = load(history, time, needed_ns);
 }
 
 static struct long_wait *long_wait_of(struct history_loader *loader, u32 task)

@@ -35,7 +35,8 @@ void state_history_start(struct state_history *history,
 	history->step = replay_step(replay);
 	history->changes_taken = 0;
 	history->sleeps = sleeps;
-	history->trimmed_ns = replay_ns(replay);
+	history->began_ns = history->trimmed_ns = replay_ns(replay);
+	history->revised_ns = NO_TIME;
 	/* A replay that starts from a checkpoint has the states, but not their past. */
 	history->window.from_ns = replay_ns(replay) ?: NO_TIME;
 	history->window.to_ns = NO_TIME;
@@ -44,8 +45,6 @@ void state_history_start(struct state_history *history,
 	history->names_idle_states = log_fact(log, FACT_IDLE_STATE);
 	history->has_half_interrupts =
 		model_omits(model, OMITS_INTERRUPT_HALVES);
-	history->is_reviewed = model_get_review(model)->done ||
-			       !log_fact(log, "imported");
 	power_note_frequencies(history, 0);
 	for (u32 track = 0; track < model_track_count(model); track++) {
 		struct state state = replay_state(replay, track);
@@ -160,9 +159,6 @@ static inline void take_event(struct state_history *history,
 		if (event->task != NO_TASK)
 			deadline_take_event(history, event);
 		break;
-	case EV_FAULT_END:
-		history->saw_fault_end = true;
-		break;
 	case EV_SAMPLE_USER:
 	case EV_SAMPLE_KERNEL:
 		if (event->task != NO_TASK &&
@@ -199,29 +195,7 @@ void state_history_take_step(struct state_history *history,
 	if (unlikely(history->has_half_interrupts) && is_of_cpu(event))
 		cpu_phases_take_half_interrupt(history, event);
 	take_event(history, event);
+	absences_take(history, event);
 	history->changes_taken = 0;
 	history->window.to_ns = ns;
-}
-
-void state_history_follow(struct state_history *history,
-			  const struct replay *replay, struct sleeps *sleeps)
-{
-	state_history_loader_free(&history->loader);
-	frequencies_init(&history->frequencies, sleeps->model);
-	state_history_start(history, replay, sleeps);
-}
-
-void state_history_take(struct state_history *history,
-			const struct event *event,
-			const struct sleep_changes *changes)
-{
-	if (unlikely(!event)) {
-		state_history_take_changes(history, END_OF_TIME);
-		history->changes_taken = 0;
-		history->window.to_ns = model_end_ns(history->model);
-		return;
-	}
-	if (unlikely(history_is_full(history)))
-		state_history_trim(history, END_OF_TIME);
-	state_history_take_step(history, event, changes);
 }

@@ -111,7 +111,8 @@ static bool trim_task(struct state_history *history, u32 task, s64 ns)
 	drop_before(&own->fault_counts, ns);
 	drop_before(&own->forks, ns);
 	drop_before(&own->spans, ns);
-	drop_stacks(own, ns);
+	/* A delay that has no stack may be like an earlier one. */
+	drop_stacks(own, ns - LOOK_BACK_NS);
 	drop_before(&own->work, ns);
 	drop_before(&own->deadlines, ns);
 	drop_unused(own, sleeps, sleep);
@@ -168,7 +169,8 @@ void state_history_trim(struct state_history *history, s64 needed_ns)
 	array_for_each(cpu, &history->cpus) {
 		drop_before(&cpu->phases, ns);
 		drop_before(&cpu->half_interrupts, ns);
-		drop_before(&cpu->revisions, ns);
+		drop_before(&cpu->presence.suspects, ns);
+		drop_before(&cpu->presence.counts, ns);
 		drop_before(&cpu->idle_spells, ns);
 		drop_before(&cpu->speeds, ns);
 		drop_before(&cpu->hard_callbacks, ns);
@@ -189,7 +191,8 @@ void state_history_clear(struct state_history *history)
 		free(cpu->phases.at);
 		free(cpu->preempted.at);
 		free(cpu->half_interrupts.at);
-		free(cpu->revisions.at);
+		free(cpu->presence.suspects.at);
+		free(cpu->presence.counts.at);
 		free(cpu->idle_spells.at);
 		free(cpu->speeds.at);
 		free(cpu->hard_callbacks.at);

@@ -2,18 +2,14 @@
 /* The kernel adds up steal time at a later tick, so these counts lie past the cycle. */
 #include "viewer/why/stolen.h"
 
-static void read_counts(const struct cycle_scan *scan, struct part *part)
+static void read_counts(struct state_history *history, struct part *part)
 {
 	struct finding *finding = &part->finding;
 	struct cpu_absence absence = { part->longest, .cpu = finding->cpu };
-	struct replay *replay = cycle_scan_replay(scan, absence.time.to_ns);
-	const struct event *event;
 
-	while ((event = replay_next(replay)) &&
-	       event->record.ns <= absence_counted_by_ns(absence.time))
-		if (event->record.id == EV_STOLEN)
-			absence_take_counts(&absence, event);
-	replay_free(replay);
+	state_history_slice(history, (struct interval){ absence.time.to_ns - 1,
+							absence.time.to_ns });
+	absence_add_counts(&absence, history);
 	finding->smis = absence.smis;
 	finding->steal_ns = absence.steal_ns;
 }
@@ -31,7 +27,7 @@ static bool may_be_stolen(const struct explanation *explanation,
 	       part->ns > interval_ns(explanation->time) / NEGLIGIBLE_SHARE;
 }
 
-void stolen_name(struct explanation *explanation)
+void stolen_name(struct explanation *explanation, struct state_history *history)
 {
 	if (!explanation->unusual ||
 	    !cycle_scan_saw(explanation->scan, EV_STOLEN))
@@ -41,7 +37,7 @@ void stolen_name(struct explanation *explanation)
 
 		if (!may_be_stolen(explanation, part))
 			continue;
-		read_counts(explanation->scan, part);
+		read_counts(history, part);
 		if (finding->is.reason == REASON_FIRMWARE ||
 		    (!finding->smis && !finding->steal_ns))
 			continue;

@@ -5,6 +5,7 @@
 #include "viewer/why/explain.h"
 
 /* Gives a late timer to firmware or a hypervisor, where their counters show it. */
-void stolen_name(struct explanation *explanation);
+void stolen_name(struct explanation *explanation,
+		 struct state_history *history);
 
 #endif

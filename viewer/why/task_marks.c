@@ -48,11 +48,10 @@ void task_marks_take_fault_count(struct state_history *history,
 	}
 	if (phase->activity != ACT_RUNNING)
 		return;
-	if (ns < event->record.ns && phase->cpu != NO_CPU)
-		cpu_phases_revise(history, cpu_history(history, phase->cpu),
-				  ns - 1, event->record.ns);
+	note_revision(history, ns - 1, event->record.ns);
 	*history_push(history, &own->fault_counts) =
-		(struct fault_count){ ns - 1, record->count, record->locked };
+		(struct fault_count){ ns - 1, event->record.ns, record->count,
+				      record->locked };
 }
 
 /* The name of the innermost span that is open outside @track, or UNKNOWN_32. */

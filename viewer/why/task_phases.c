@@ -293,8 +293,7 @@ void task_phases_take_sample(struct state_history *history,
 		if (last_of(&cpu->phases)->from_ns > phase->from_ns)
 			return;
 		sample.from_ns = phase->from_ns - 1;
-		cpu_phases_revise(history, cpu, sample.from_ns,
-				  event->record.ns);
+		note_revision(history, sample.from_ns, event->record.ns);
 	}
 	*history_push(history, &own->samples) = sample;
 }

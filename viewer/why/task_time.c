@@ -130,9 +130,7 @@ static void attribute_in_context(struct attribution *attr, u32 task,
 /* An item may begin before the thread that ends it does. */
 static bool awaits_items(const struct attribution *attr)
 {
-	const struct cycle_scan *scan = attr->history->loader.scan;
-
-	return scan && cycle_scan_options(scan)->marks.begin;
+	return cycle_scan_options(attr->history->loader.scan)->marks.begin;
 }
 
 /* Before its fork, a new task is waiting for its parent. */
@@ -240,9 +238,8 @@ static void find_idle_cpus(struct state_history *history, struct parts *parts)
 	}
 }
 
-/* Returns false if the history lacks anything, which only one that follows can. */
-static bool attribute_slices(struct state_history *history, u32 task,
-			     struct interval whole, struct parts *parts)
+void parts_attribute(struct state_history *history, u32 task,
+		     struct interval whole, struct parts *parts)
 {
 	s64 end_ns = MAX(MIN(whole.to_ns, model_end_ns(history->model)),
 			 whole.from_ns);
@@ -256,11 +253,9 @@ static bool attribute_slices(struct state_history *history, u32 task,
 	attr.infers = false;
 	attribution_push(&attr, REASON_ALL, task);
 	attribution_push(&attr, REASON_CAUSE, task);
-	state_history_begin_interval(history);
+	state_history_begin_interval(history, task, rest);
 	for (; interval_ns(rest) > 0; rest.from_ns = history->slice.to_ns) {
 		state_history_slice(history, rest);
-		if (history->lacks)
-			return false;
 		attribute_task(&attr, task, history->slice);
 		find_idle_cpus(history, parts);
 	}
@@ -268,13 +263,6 @@ static bool attribute_slices(struct state_history *history, u32 task,
 		attribution_add(&attr, REASON_UNKNOWN, task,
 				(struct interval){ end_ns, whole.to_ns });
 	parts_sort(parts);
-	return !history->lacks;
-}
-
-void parts_attribute(struct state_history *history, u32 task,
-		     struct interval whole, struct parts *parts)
-{
-	attribute_slices(history, task, whole, parts);
 }
 
 void parts_attribute_whole(struct state_history *history, u32 task,
@@ -287,14 +275,4 @@ void parts_attribute_whole(struct state_history *history, u32 task,
 	attribution_push(&attr, REASON_CAUSE, task);
 	attribution_add(&attr, reason, task, whole);
 	parts_sort(parts);
-}
-
-bool parts_attribute_recent(struct state_history *history, u32 task,
-			    struct interval whole, struct parts *parts)
-{
-	parts_clear(parts);
-	if (attribute_slices(history, task, whole, parts))
-		return true;
-	parts_clear(parts);
-	return false;
 }

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /*
- * A history that follows a pass must give the same parts as one that loads.
+ * A history that has answered other questions must give the same parts as a new one.
  *
  *   HISTORY_SEEDS=N   tries so many seeds
  *   HISTORY_LOG=FILE  tries that log in place of the committed one
  */
-#include "tests/unit/state_history/pass.h"
+#include "tests/unit/state_history/compare.h"
 #include "tests/unit/states/playback.h"
 #include "tests/unit/states/sim.h"
 
@@ -13,15 +13,13 @@
 
 struct quiz {
 	struct chaos chaos;
-	u64 seed;
-	u64 one_in; /* of the events that are followed by a question */
 	struct event recent[RECENT_EVENTS];
-	ARRAY(struct question) answered;
+	ARRAY(struct question) questions;
 };
 
-static size_t asked, answered;
+static size_t answered;
 
-TestSuite(state_history, .init = scene_init, .fini = history_fini);
+TestSuite(state_history, .init = scene_init, .fini = scene_fini);
 
 static const struct event *any_recent(struct quiz *quiz)
 {
@@ -38,7 +36,7 @@ static s64 any_time(struct quiz *quiz)
 		       ns + (s64)chaos_below(&quiz->chaos, 2000);
 }
 
-static void ask(struct quiz *quiz, s64 now_ns)
+static void add_question(struct quiz *quiz)
 {
 	const struct event *event = any_recent(quiz);
 	s64 a = any_time(quiz), b = any_time(quiz);
@@ -46,62 +44,34 @@ static void ask(struct quiz *quiz, s64 now_ns)
 							       event->other,
 				     { MIN(a, b), MAX(a, b) } };
 
-	if (question.task == NO_TASK || question.time.to_ns >= now_ns ||
-	    model_task(pass.history.model, question.task)->idle_cpu != NO_CPU)
-		return;
-	asked++;
-	if (parts_attribute_recent(&pass.history, question.task, question.time,
-				   &question.parts)) {
-		*array_push(&quiz->answered) = question;
-		return;
-	}
-	cr_assert(!question.parts.all.count && !question.parts.links.count);
-	parts_free(&question.parts);
+	if (question.task != NO_TASK && interval_ns(question.time) > 0)
+		*array_push(&quiz->questions) = question;
 }
 
-static void follow(struct quiz *quiz, struct model *model)
+/* The questions come roughly in the order of time.  One in @one_in events brings one. */
+static void compare_ways(struct model *model, u64 seed, u64 one_in)
 {
+	struct cycle_scan *scan = scan_whole(model);
+	struct replay *replay = replay_new(model);
+	struct quiz quiz = { { seed } };
+	struct state_history history;
 	const struct event *event;
 
-	array_for_each(question, &quiz->answered)
-		parts_free(&question->parts);
-	quiz->answered.count = asked = 0;
-	begin_pass(model);
-	while ((event = step_pass())) {
-		quiz->recent[event->seq % RECENT_EVENTS] = *event;
+	while ((event = replay_next(replay))) {
+		quiz.recent[event->seq % RECENT_EVENTS] = *event;
 		if (event->seq >= RECENT_EVENTS &&
-		    !chaos_below(&quiz->chaos, quiz->one_in))
-			ask(quiz, event->record.ns);
+		    !chaos_below(&quiz.chaos, one_in))
+			add_question(&quiz);
 	}
-}
-
-/*
- * One history loads all the intervals, and so goes on where it can.  Returns the
- * percentage of the questions that the window could answer.
- */
-static size_t compare_ways(struct model *model, u64 seed, u64 one_in)
-{
-	struct quiz quiz = { { seed }, seed, one_in };
-	struct state_history loaded;
-	struct cycle_scan *scan;
-
-	pass.history.window_bytes = seed % 2 ? SMALL_WINDOW : 0;
-	follow(&quiz, model);
-	if (replay_is_outdated(pass.replay))
-		follow(&quiz, model);
-	end_pass();
-	scan = scan_whole(model);
-	state_history_init(&loaded, scan);
-	loaded.window_bytes = seed % 4 < 2 ? 4 * SMALL_WINDOW : 0;
-	array_for_each(question, &quiz.answered) {
-		check_loaded(&loaded, question, seed);
-		parts_free(&question->parts);
-	}
-	state_history_free(&loaded);
+	state_history_init(&history, scan);
+	history.window_bytes = seed % 2 ? 0 : 4 * SMALL_WINDOW;
+	array_for_each(question, &quiz.questions)
+		check_against_new(&history, *question, seed);
+	answered += quiz.questions.count;
+	state_history_free(&history);
+	replay_free(replay);
 	cycle_scan_free(scan);
-	free(quiz.answered.at);
-	answered += quiz.answered.count;
-	return 100 * quiz.answered.count / MAX(asked, 1);
+	free(quiz.questions.at);
 }
 
 static u64 seeds_to_try(u64 usual_count)
@@ -208,7 +178,6 @@ Test(state_history, ways_agree_on_a_recorded_trace)
 	cr_assert_gt(answered, 10);
 }
 
-/* Each pass is the first of its model, which grows meanwhile. */
 Test(state_history, ways_agree_on_a_recorded_log)
 {
 	char *path = new_string("%s/tests/fixtures/v1/plain.rtm",
@@ -220,8 +189,9 @@ Test(state_history, ways_agree_on_a_recorded_log)
 		cr_assert_eq(model_open(getenv("HISTORY_LOG") ?: path, false,
 					&model, &err),
 			     0, "%s", err.text);
-		cr_assert_gt(compare_ways(model, seed, 200), 25);
+		compare_ways(model, seed, 200);
 		model_close(model);
 	}
 	free(path);
+	cr_assert_gt(answered, 10);
 }

@@ -1,39 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "tests/unit/state_history/pass.h"
-
-struct pass pass;
-
-void end_pass(void)
-{
-	sleeps_free(&pass.sleeps);
-	replay_free(pass.replay);
-	pass.sleeps = (struct sleeps){};
-	pass.replay = NULL;
-}
-
-void begin_pass(struct model *model)
-{
-	end_pass();
-	pass.replay = replay_new(model);
-	sleeps_init(&pass.sleeps, model, pass.replay);
-	state_history_follow(&pass.history, pass.replay, &pass.sleeps);
-}
-
-const struct event *step_pass(void)
-{
-	const struct event *event = replay_next(pass.replay);
-
-	state_history_take(&pass.history, event,
-			   event ? sleeps_take(&pass.sleeps, event) : NULL);
-	return event;
-}
-
-void history_fini(void)
-{
-	end_pass();
-	state_history_free(&pass.history);
-	scene_fini();
-}
+#include "tests/unit/state_history/compare.h"
 
 struct cycle_scan *scan_whole(struct model *model)
 {
@@ -68,7 +34,7 @@ static const char *compare_findings(const struct finding *a,
 	       DIFFERS(address) ?: DIFFERS(code) ?: DIFFERS(repeats) ?:
 	       DIFFERS(cpu) ?: DIFFERS(prio) ?: DIFFERS(policy) ?:
 	       DIFFERS(other_prio) ?: DIFFERS(other_policy) ?:
-	       DIFFERS(idle_state) ?:
+	       DIFFERS(idle_state) ?: DIFFERS(smis) ?: DIFFERS(steal_ns) ?:
 	       DIFFERS(inferred) ?: compare_sleeps(&a->sleep, &b->sleep);
 	/* clang-format on */
 }
@@ -94,7 +60,7 @@ static const char *compare_parts(const struct part *a, const struct part *b)
 	/* clang-format on */
 }
 
-static const char *compare_trees(const struct parts *a, const struct parts *b)
+const char *compare_trees(const struct parts *a, const struct parts *b)
 {
 	const char *difference = DIFFERS(all.count) ?: DIFFERS(links.count);
 
@@ -107,18 +73,23 @@ static const char *compare_trees(const struct parts *a, const struct parts *b)
 	return difference;
 }
 
-void check_loaded(struct state_history *history,
-		  const struct question *question, u64 seed)
+void check_against_new(struct state_history *history, struct question question,
+		       u64 seed)
 {
-	struct parts parts = {};
+	struct parts parts = {}, expected = {};
+	struct state_history fresh;
 	const char *difference;
 
-	parts_attribute(history, question->task, question->time, &parts);
-	difference = compare_trees(&question->parts, &parts);
+	state_history_init(&fresh, history->loader.scan);
+	parts_attribute(&fresh, question.task, question.time, &expected);
+	parts_attribute(history, question.task, question.time, &parts);
+	difference = compare_trees(&expected, &parts);
 	if (difference)
 		cr_assert_fail("seed %" PRIu64 ", task %u from " AT " to " AT
 			       ": %s differs",
-			       seed, question->task, question->time.from_ns,
-			       question->time.to_ns, difference);
+			       seed, question.task, question.time.from_ns,
+			       question.time.to_ns, difference);
 	parts_free(&parts);
+	parts_free(&expected);
+	state_history_free(&fresh);
 }
