@@ -22,16 +22,6 @@ static void print_error(const char *message)
 	text_free(&text);
 }
 
-/* The log's reader names the copy that it was given, and not the user's file. */
-static void name_the_input(struct error *err)
-{
-	size_t size = input.file ? strlen(input.file) : 0;
-	struct error cause = *err;
-
-	if (size && !strncmp(cause.text, input.file, size))
-		error_set(err, 0, "%s%s", input.path, cause.text + size);
-}
-
 /* A report stops as soon as its log changes, so all that it has printed is true. */
 static void end_at_change(void)
 {
@@ -47,6 +37,10 @@ static int run(struct cmdline *cmdline, struct error *err)
 	const struct subcommand *command = cmdline->command;
 	int ret;
 
+	if (command->judge) {
+		input.path = cmdline->logs[1] ? "a log" : cmdline->logs[0];
+		return subcommand_judge(cmdline, err);
+	}
 	cmdline->input.live = !strcmp(command->name, BROWSING) &&
 			      isatty(STDOUT_FILENO);
 	ret = input_prepare(&input, cmdline->logs, &cmdline->input, err);
@@ -77,7 +71,7 @@ int main(int argc, char **argv)
 	ret = run(&cmdline, &err);
 	if (ret >= 0)
 		return ret;
-	name_the_input(&err);
+	input_name_in_error(&input, &err);
 	print_error(err.text);
 	return EXIT_FAILURE;
 }

@@ -4,23 +4,45 @@
 #include <errno.h>
 
 #include "viewer/cmdline.h"
+#include "viewer/report/gate.h"
 #include "viewer/ui/ui.h"
 
 #define MOST_WORST 1000
 
-static int check_deadline(const char *text, struct error *err)
+static int check_length(const char *flag, const char *text, struct error *err)
 {
 	struct error cause;
 	s64 ns = 0;
-	int ret = time_parse(text, &ns, &cause);
+	int ret = text ? time_parse(text, &ns, &cause) : 0;
 
 	if (ret < 0 && ret != -EINVAL)
-		return error_set(err, ret, "--deadline: %s", cause.text);
-	if (ret < 0 || !ns)
+		return error_set(err, ret, "--%s: %s", flag, cause.text);
+	if (ret < 0 || (text && !ns))
 		return error_set(
 			err, -EINVAL,
-			"--deadline takes a time above 0, such as 250us, 2ms or 0.5 (seconds), not '%s'",
-			text);
+			"--%s takes a time above 0, such as 250us, 2ms or 0.5 (seconds), not '%s'",
+			flag, text);
+	return 0;
+}
+
+/* For each command that finds cycles. */
+static int check_limits(const struct cmdline *cmdline, struct error *err)
+{
+	const struct request *request = &cmdline->request;
+
+	if (check_length("deadline", request->deadline, err) < 0 ||
+	    check_length("max-latency", request->max_latency, err) < 0)
+		return -EINVAL;
+	if (request->span && request->between)
+		return error_set(
+			err, -EINVAL,
+			"--span and --between each say what a cycle is: give one");
+	if ((request->latency || request->max_latency) &&
+	    (request->span || request->between))
+		return error_set(
+			err, -EINVAL,
+			"--%slatency counts from a release, and --span and --between have none",
+			request->latency ? "" : "max-");
 	return 0;
 }
 
@@ -32,24 +54,42 @@ static int check_why(const struct cmdline *cmdline, struct error *err)
 	if (!worst || worst > MOST_WORST)
 		return error_set(err, -EINVAL, "--worst takes 1 to %d, not %s",
 				 MOST_WORST, request->worst);
-	if (request->deadline && check_deadline(request->deadline, err) < 0)
-		return -EINVAL;
-	if (request->span && request->between)
-		return error_set(
-			err, -EINVAL,
-			"--span and --between each say what a cycle is: give one");
-	if (request->latency && (request->span || request->between))
-		return error_set(
-			err, -EINVAL,
-			"--latency counts from a release, and --span and --between have none");
-	return 0;
+	return check_limits(cmdline, err);
 }
 
-static int check_lint(const struct cmdline *cmdline, struct error *err)
+static int check_cycles(const struct cmdline *cmdline, struct error *err)
 {
-	const char *deadline = cmdline->request.deadline;
+	const struct request *request = &cmdline->request;
 
-	return deadline ? check_deadline(deadline, err) : 0;
+	if (request->json + request->csv + !!request->histogram > 1)
+		return error_set(
+			err, -EINVAL,
+			"give only one of --json, --csv and --histogram");
+	if (request->response && (!request->histogram || request->latency))
+		return error_set(
+			err, -EINVAL,
+			"--response needs --histogram, and takes no --latency");
+	return check_length("histogram", request->histogram, err) ?:
+		       check_limits(cmdline, err);
+}
+
+static int check_gate(const struct cmdline *cmdline, struct error *err)
+{
+	const struct request *request = &cmdline->request;
+	u64 share;
+
+	if (!request->thread && !request->span && !request->between)
+		return error_set(
+			err, -EINVAL,
+			"gate needs --thread: `rtview cycles` lists the threads that have cycles");
+	if (!request->deadline && !request->max_latency)
+		return error_set(
+			err, -EINVAL,
+			"gate needs a limit: give --deadline, --max-latency or both");
+	if (request->percentile &&
+	    gate_parse_percentile(request->percentile, &share, err) < 0)
+		return -EINVAL;
+	return check_limits(cmdline, err);
 }
 
 static int check_profile(const struct cmdline *cmdline, struct error *err)
@@ -110,8 +150,12 @@ const struct subcommand subcommands[] = {
 	  report_stats },
 	{ "why", "explain a thread's worst cycle, or an interval", report_why,
 	  check_why },
+	{ "cycles", "sum up every cycle, and the late ones by cause",
+	  .check = check_cycles, .judge = report_cycles },
+	{ "gate", "pass only if a thread is shown to have kept its limits",
+	  .check = check_gate, .judge = report_gate },
 	{ "lint", "find what can make a real-time loop miss, before it does",
-	  report_lint, check_lint },
+	  report_lint, check_limits },
 	{ "check", "verify that the log is whole and accounts for every event",
 	  report_check },
 	{ "profile", "rank the functions that samples were in", report_profile,
@@ -132,9 +176,23 @@ const struct subcommand *subcommand_find(const char *name)
 	return NULL;
 }
 
+int subcommand_judge(const struct cmdline *cmdline, struct error *err)
+{
+	struct run_command command = {
+		cmdline->logs,
+		&cmdline->input,
+		&cmdline->request,
+		.output = cmdline->convert.output,
+		.redact = cmdline->convert.redact,
+	};
+
+	return run_command_run(&command, cmdline->command->judge, err);
+}
+
 bool subcommand_is_among(const struct subcommand *command, const char *names)
 {
 	return fact_has_word(names, command->name) ||
 	       fact_has_word(names, "all") ||
-	       (command->report && fact_has_word(names, "reports"));
+	       (command->report && fact_has_word(names, "reports")) ||
+	       (command->judge && fact_has_word(names, "runs"));
 }

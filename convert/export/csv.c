@@ -3,9 +3,9 @@
  * Writes CSV, with a row for each event and a column for each field of the
  * dictionary.
  */
-#include "lib/base/prefix.h"
 #include "convert/export/titles.h"
 #include "convert/export/values.h"
+#include "viewer/text/csv.h"
 
 #define COMMON_COLUMNS                                                  \
 	"host,seq,ns,unix_ns,cpu,tid,pid,comm,context,event,other_tid," \
@@ -32,42 +32,7 @@ struct csv {
 	struct text host;
 	struct text cells;
 	struct text scratch;
-	struct text safe;
 };
-
-static bool looks_like_formula(const char *text)
-{
-	static const char *const starts[] = { "=",  "+",  "-",	"@",
-					      "＝", "＋", "－", "＠" };
-
-	text += strspn(text, " ");
-	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
-		if (*text == *starts[i] && has_prefix(text, starts[i]))
-			return true;
-	return false;
-}
-
-/*
- * Quotes @text.  An apostrophe before it keeps a spreadsheet from running a
- * formula.
- */
-static void put_text(struct csv *csv, struct text *out, const char *text)
-{
-	if (!*text)
-		return;
-	text_clear(&csv->safe);
-	text_untrusted(&csv->safe, text, SIZE_MAX);
-	text = text_string(&csv->safe);
-	text_char(out, '"');
-	if (*text == '\'' || looks_like_formula(text))
-		text_char(out, '\'');
-	for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
-		text_bytes(out, text, quote + 1 - text);
-		text_char(out, '"');
-	}
-	text_add(out, text);
-	text_char(out, '"');
-}
 
 static u16 find_column(const struct csv *csv, const char *name, bool is_text)
 {
@@ -162,7 +127,7 @@ static void put_optional(struct text *out, s64 number, s64 unknown)
 static void put_name(struct csv *csv, const char *name)
 {
 	text_char(&csv->walk.out, ',');
-	put_text(csv, &csv->walk.out, name ?: "");
+	text_csv(&csv->walk.out, name);
 }
 
 static void put_common(struct csv *csv, const struct event *event)
@@ -217,7 +182,7 @@ static struct csv_cell make_cell(struct csv *csv, u16 column,
 		put_list(&csv->cells, &def->fields[value->field],
 			 each->event->record.data);
 	else if (csv->columns.at[column].is_text)
-		put_text(csv, &csv->cells, value->text);
+		text_csv(&csv->cells, value->text);
 	else
 		text_signed(&csv->cells, value->number);
 	return (struct csv_cell){ column, start, csv->cells.count - start };
@@ -281,7 +246,7 @@ int export_csv(const struct export_job *job, int fd, struct error *err)
 	struct csv csv = { .start_unix_ns = log_status(log).start_realtime_ns };
 
 	walk_init(&csv.walk, job, fd, &ops);
-	put_text(&csv, &csv.host, log_fact(log, "host") ?: "");
+	text_csv(&csv.host, log_fact(log, "host"));
 	add_columns(&csv);
 	put_header(&csv);
 	walk_run(&csv.walk);
@@ -291,6 +256,5 @@ int export_csv(const struct export_job *job, int fd, struct error *err)
 	text_free(&csv.host);
 	text_free(&csv.cells);
 	text_free(&csv.scratch);
-	text_free(&csv.safe);
 	return walk_finish(&csv.walk, err);
 }

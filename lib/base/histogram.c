@@ -60,11 +60,16 @@ static void empty_exact(struct histogram *histogram)
 	array_for_each(value, &histogram->exact)
 		add_to_bucket(histogram, bucket_of(*value), 1);
 	histogram->exact.count = 0;
+	if (histogram->exact.capacity > EXACT_VALUES) {
+		free(histogram->exact.at);
+		histogram->exact = (typeof(histogram->exact)){};
+	}
 }
 
 void histogram_add(struct histogram *histogram, s64 ns)
 {
-	if (unlikely(histogram->exact.count == EXACT_VALUES))
+	if (unlikely(histogram->exact.count >= EXACT_VALUES) &&
+	    (histogram->size || histogram->count >= histogram->most_exact))
 		empty_exact(histogram);
 	*array_push(&histogram->exact) = ns;
 	histogram->max_ns = MAX(histogram->max_ns, ns);

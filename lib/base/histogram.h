@@ -18,6 +18,7 @@ struct histogram {
 	u64 *buckets;
 	u32 first; /* the number of buckets[0] */
 	u32 size;
+	u32 most_exact; /* to keep more than those few hundred, at 8 bytes each */
 };
 
 /* Values that a histogram does not tell apart. */

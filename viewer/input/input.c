@@ -92,10 +92,9 @@ static bool is_also_the_output(int fd)
 	       in.st_ino == out.st_ino;
 }
 
-/* Sets @file to what to open for @name; it is good while rtview runs. */
 static int prepare_one(struct input_log *input, const char *name,
 		       const struct input_options *options, struct spool *spool,
-		       const char **file, struct error *err)
+		       struct error *err)
 {
 	bool standard = !strcmp(name, "-");
 	struct import import = { .path = path_of(name),
@@ -109,6 +108,7 @@ static int prepare_one(struct input_log *input, const char *name,
 
 	if (fd < 0)
 		return error_set(err, -errno, "cannot open %s: %m", name);
+	input->path = import.path;
 	input->from_stdin |= standard;
 	if (isatty(fd))
 		log = error_set(err, -EINVAL,
@@ -124,24 +124,35 @@ static int prepare_one(struct input_log *input, const char *name,
 		close(fd);
 	if (log < 0)
 		return log;
-	*file = log == fd && !standard ? name :
-					 new_string("/proc/self/fd/%d", log);
+	input->file = log == fd && !standard ?
+			      name :
+			      new_string("/proc/self/fd/%d", log);
 	return 0;
 }
 
-static int join(struct input_log *input, char *const *names, size_t count,
-		const struct input_options *options, struct error *err)
+char *input_path_of(const char *first, size_t count)
+{
+	if (count == 1)
+		return must(strdup(path_of(first)));
+	return new_string("%s and %zu more", path_of(first), count - 1);
+}
+
+int input_join(struct input_log *input, const struct input_log *parts,
+	       size_t count, struct error *err)
 {
 	struct log **logs = new_zeroed(struct log *, count);
 	int scratch = io_scratch_file(err), ret = MIN(scratch, 0);
 
-	input->path =
-		new_string("%s and %zu more", path_of(names[0]), count - 1);
+	*input = (struct input_log){
+		input_path_of(parts->path, count),
+		new_string("/proc/self/fd/%d", scratch),
+	};
 	for (size_t i = 0; !ret && i < count; i++) {
-		const char *file = NULL;
-
-		ret = prepare_one(input, names[i], options, NULL, &file, err);
-		ret = ret ?: log_open(file, &logs[i], err);
+		input->flawed |= parts[i].flawed;
+		input->from_stdin |= parts[i].from_stdin;
+		ret = log_open(parts[i].file, &logs[i], err);
+		if (ret < 0)
+			input_name_in_error(&parts[i], err);
 	}
 	if (!ret) {
 		ret = log_copy(logs, count, scratch, &(struct copy_options){},
@@ -150,13 +161,26 @@ static int join(struct input_log *input, char *const *names, size_t count,
 	}
 	for (size_t i = 0; i < count; i++) {
 		if (!ret && log_status(logs[i]).damaged_chunks) {
-			warn_of_damage(names[i], logs[i]);
+			warn_of_damage(parts[i].path, logs[i]);
 			input->damaged = true;
 		}
 		log_close(logs[i]);
 	}
 	free(logs);
-	input->file = new_string("/proc/self/fd/%d", scratch);
+	return ret;
+}
+
+static int prepare_several(struct input_log *input, char *const *names,
+			   size_t count, const struct input_options *options,
+			   struct error *err)
+{
+	struct input_log *parts = new_zeroed(struct input_log, count);
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < count; i++)
+		ret = prepare_one(&parts[i], names[i], options, NULL, err);
+	ret = ret ?: input_join(input, parts, count, err);
+	free(parts);
 	return ret;
 }
 
@@ -171,9 +195,16 @@ int input_prepare(struct input_log *input, char *const *names,
 	if (count > 1 && input->follow)
 		return error_set(err, -EINVAL, "--follow takes one log");
 	if (count > 1)
-		return join(input, names, count, options, err);
-	input->path = path_of(names[0]);
+		return prepare_several(input, names, count, options, err);
 	return prepare_one(input, names[0], options,
-			   options->live ? &input->spool : NULL, &input->file,
-			   err);
+			   options->live ? &input->spool : NULL, err);
+}
+
+void input_name_in_error(const struct input_log *input, struct error *err)
+{
+	size_t size = input->file ? strlen(input->file) : 0;
+	struct error cause = *err;
+
+	if (size && !strncmp(cause.text, input->file, size))
+		error_set(err, 0, "%s%s", input->path, cause.text + size);
 }

@@ -7,6 +7,8 @@
 #ifndef INPUT_PARTS_H
 #define INPUT_PARTS_H
 
+#include "lib/base/times.h"
+#include "viewer/input/folder.h"
 #include "viewer/input/input.h"
 
 struct input_part {
@@ -22,9 +24,8 @@ struct input_part {
 
 struct input_parts {
 	ARRAY(struct input_part) all; /* in the order of their times */
-	const char *
-		path; /* for messages: "a.rtm", "snapshots" or "a.rtm and 2 more" */
-	size_t files;
+	char *path; /* for messages: "snapshots", or "a.rtm and 2 more" */
+	struct file_names names; /* with each folder's logs in its place */
 };
 
 /* Fills @parts from one or more @names and a NULL. */

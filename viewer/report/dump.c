@@ -226,7 +226,7 @@ int report_dump(struct report *report, struct error *err)
 			put_event(&dump, event);
 		else
 			put_line(&dump, event);
-		ret = report_drain(report, err);
+		ret = report_drain(&report->out, err);
 	}
 	replay_free(replay);
 	dump_free(&dump);

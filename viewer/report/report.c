@@ -8,20 +8,19 @@
 
 #define DRAIN_SIZE (64 * 1024UL)
 
-static int print_out(struct report *report, struct error *err)
+int report_print(struct text *out, struct error *err)
 {
-	size_t size = report->out.count;
+	size_t size = out->count;
 
-	text_clear(&report->out);
-	if (size &&
-	    (fwrite(report->out.at, size, 1, stdout) != 1 || fflush(stdout)))
+	text_clear(out);
+	if (size && (fwrite(out->at, size, 1, stdout) != 1 || fflush(stdout)))
 		return error_set(err, -errno, "cannot write the report: %m");
 	return 0;
 }
 
-int report_drain(struct report *report, struct error *err)
+int report_drain(struct text *out, struct error *err)
 {
-	return report->out.count < DRAIN_SIZE ? 0 : print_out(report, err);
+	return out->count < DRAIN_SIZE ? 0 : report_print(out, err);
 }
 
 bool report_has_loss(const struct report *report, const struct event *event)
@@ -123,7 +122,7 @@ int report_run(const struct input_log *input, const struct request *request,
 	if (!ret)
 		ret = command(&report, err);
 	if (ret >= 0)
-		ret = print_out(&report, err) ?: ret;
+		ret = report_print(&report.out, err) ?: ret;
 	/* The verdict of `rtview check` has said all this already. */
 	if (command != report_check)
 		warn_of_log(input->path, model_log(report.model),

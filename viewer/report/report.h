@@ -21,14 +21,23 @@ struct request {
 	bool all;
 	bool histograms;
 
-	/* why and lint */
+	/* those that find cycles */
 	const char *deadline;
-
-	/* why */
-	const char *worst;
+	const char *max_latency;
 	bool latency;
 	const char *span;
 	const char *between;
+
+	/* why */
+	const char *worst;
+
+	/* cycles */
+	bool csv;
+	const char *histogram;
+	bool response;
+
+	/* gate */
+	const char *percentile;
 
 	/* profile */
 	bool folded;
@@ -83,8 +92,10 @@ int report_run(const struct input_log *input, const struct request *request,
 /* Fills report->tasks, for a command that has itself been through the log. */
 int report_choose_thread(struct report *report, struct error *err);
 
-/* Prints report->out, once it is large enough to be worth a system call. */
-int report_drain(struct report *report, struct error *err);
+/* Writes @out to standard output, and empties it. */
+int report_print(struct text *out, struct error *err);
+/* The same, once it is large enough to be worth a system call. */
+int report_drain(struct text *out, struct error *err);
 
 static inline bool report_has_task(const struct report *report, u32 task)
 {

@@ -42,12 +42,15 @@ struct run_thread {
 	enum cycle_kind kind;
 	s64 period_ns; /* or 0 */
 	bool keeps_period;
+	u64 chief_cycles; /* of the loop that has that period */
 	s64 deadline_ns; /* the options', or its own; or 0 */
 
 	u64 cycles;
+	u64 missed; /* over a limit */
 	u64 late; /* over a limit, or else unusual; the tail has these */
 	u64 unknown; /* as in `why`; never 0 if there is a doubt */
 	u64 skipped;
+	u64 gaps; /* between two logs, in which it ran on */
 	enum loop_doubt
 		doubt; /* the first reason why it may have had other late cycles */
 	/* These are not counted, but would have been late.  A cycle may be all zeros. */
@@ -61,6 +64,7 @@ struct run_thread {
 	u32 task;
 	u32 last_tid;
 	bool outlives_part;
+	bool is_cut_by_end;
 };
 
 /* What stands between a log and an all-clear, for any thread. */
@@ -77,6 +81,8 @@ struct run_part {
 	const struct input_part *input; /* its path, and its place in the run */
 	struct facts facts;
 	struct run_flaws flaws;
+	bool is_selected; /* --from and --to leave some of it */
+	u64 cycles; /* of the run's threads */
 
 	/* These are NULL except while the log is read. */
 	struct model *model;
@@ -92,7 +98,17 @@ enum run_choice {
 	RUN_NORMAL, /* it has no real-time thread, so the user's paced loops */
 };
 
-struct run {
+/* The threads that the user may have meant, but that the run does not have. */
+struct run_omissions {
+	u64 without_cycles; /* real-time ones */
+	u64 normal; /* that have cycles */
+	/* The normal one that was held up longest, if that may have starved it. */
+	s64 late_ns; /* or 0 */
+	u32 late_tid;
+	char late_comm[RECORD_COMM_SIZE + 1];
+};
+
+struct whole_run {
 	struct run_options options;
 	struct input_parts input;
 	ARRAY(struct run_part) parts;
@@ -101,6 +117,9 @@ struct run {
 	ARRAY(struct run_thread *) threads;
 	enum run_choice choice;
 	bool has_named_thread; /* --thread matches a task, with cycles or without */
+	bool has_realtime; /* so it takes no more normal threads */
+	bool has_warned_of_symbols;
+	struct run_omissions omitted;
 };
 
 /* For a command that needs more than the sums.  Any member may be NULL. */
@@ -109,45 +128,63 @@ struct run_observer {
 	void (*take_cycle)(void *arg, const struct run_part *part,
 			   const struct judged_cycle *judged);
 	/* The sums include the log, which is still open.  Its cycles can be explained. */
-	void (*end_part)(void *arg, const struct run *run,
+	void (*end_part)(void *arg, const struct whole_run *run,
 			 const struct run_part *part);
 	void *arg;
 };
 
 /*
  * Finds and orders the logs that @names and a NULL give, so that run->parts and
- * run->end_ns are known.  Call run_free() even if it fails.
+ * run->end_ns are known.  Call whole_run_free() even if it fails.
  */
-int run_open(struct run *run, char *const *names,
-	     const struct input_options *input,
-	     const struct run_options *options, struct error *err);
+int whole_run_open(struct whole_run *run, char *const *names,
+		   const struct input_options *input,
+		   const struct run_options *options, struct error *err);
 /* Reads each log, and warns of what is amiss with it.  It is no error to find no thread. */
-int run_read(struct run *run, const struct run_observer *observer,
-	     struct error *err);
-void run_free(struct run *run);
+int whole_run_read(struct whole_run *run, const struct run_observer *observer,
+		   struct error *err);
+void whole_run_free(struct whole_run *run);
 
 /* For a @place in @part, which is open.  The result is good until the next call. */
 const struct explanation *run_explain(const struct run_part *part,
 				      const struct cycle_place *place);
 
-static inline size_t run_part_number(const struct run *run,
+static inline size_t run_part_number(const struct whole_run *run,
 				     const struct run_part *part)
 {
 	return part - run->parts.at;
 }
 
 /* The cycle's release, on the run's time. */
-static inline s64 run_place_ns(const struct run *run,
+static inline s64 run_place_ns(const struct whole_run *run,
 			       const struct cycle_place *place)
 {
 	return run->parts.at[place->part].input->start_ns +
 	       place->cycle.from_ns;
 }
 
-/* The latency or the response of the cycle, whichever it is judged by. */
-static inline s64 cycle_place_length_ns(const struct cycle_place *place)
+static inline bool run_part_is_flawed(const struct run_part *part)
 {
-	return cycle_measure_ns(&place->cycle, place->measure);
+	const struct run_flaws *flaws = &part->flaws;
+
+	return flaws->has_loss || flaws->hides_losses || flaws->is_cut ||
+	       flaws->is_damaged || flaws->is_partial;
+}
+
+static inline bool run_thread_has_limit(const struct whole_run *run,
+					const struct run_thread *thread)
+{
+	return thread->deadline_ns || run->options.max_latency_ns;
+}
+
+/* A marked cycle has no latency, and a wake-up that the log lacks leaves only a bound. */
+static inline bool cycle_has_measure(const struct loop *loop,
+				     const struct cycle *cycle,
+				     enum cycle_measure measure)
+{
+	return !(cycle->inferences & INFERS_WAKEUP) &&
+	       (measure == BY_RESPONSE || (loop->info.kind != CYCLE_BY_SPAN &&
+					   loop->info.kind != CYCLE_BY_EVENTS));
 }
 
 static inline enum lateness run_thread_lateness(const struct run_thread *thread)

@@ -19,6 +19,12 @@ struct cycle_place {
 	struct cycle cycle;
 };
 
+/* The latency or the response of the cycle, whichever it is judged by. */
+static inline s64 cycle_place_length_ns(const struct cycle_place *place)
+{
+	return cycle_measure_ns(&place->cycle, place->measure);
+}
+
 struct tail_group {
 	/* It is equal for like cycles, in any run: it has no tid and no address. */
 	char *key;
@@ -27,6 +33,7 @@ struct tail_group {
 	u64 cycles;
 	u64 incidents; /* an overrun is one, however many cycles it made late */
 	struct recurrence recurrence;
+	bool is_mixed; /* the tail was full, so it has any culprit and any code */
 
 	/* The rest is of its worst cycle. */
 	s64 worst_ns;
@@ -65,7 +72,6 @@ struct tail_sorter_options {
 	struct symbols *symbols;
 	bool ascii;
 	size_t part;
-	s64 start_ns; /* of the log, in its run */
 	judged_cycle_fn *take; /* gets each cycle, in the order given; or NULL */
 	void *arg;
 };

@@ -13,6 +13,9 @@
 int log_copy(struct log *const *logs, size_t count, int fd,
 	     const struct copy_options *options, struct error *err);
 
+/* Whether the logs show that they are, as log_copy() needs of several. */
+bool logs_are_of_one_boot(const struct log *a, const struct log *b);
+
 /* Has each later copy or export of @log say that its import left something out. */
 void log_mark_partial(struct log *log);
 

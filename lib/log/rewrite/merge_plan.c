@@ -5,6 +5,7 @@
 #include "lib/base/sorted.h"
 #include "lib/log/clocks.h"
 #include "lib/log/machine_facts.h"
+#include "lib/log/rewrite/copy.h"
 #include "lib/log/rewrite/first_context.h"
 #include "lib/log/rewrite/merge.h"
 #include "lib/log/scheduler_facts.h"
@@ -268,6 +269,20 @@ static int compare_parts(const void *left, const void *right)
 
 	return COMPARE(start_of(a), start_of(b)) ?:
 						   COMPARE(a->number, b->number);
+}
+
+bool logs_are_of_one_boot(const struct log *a, const struct log *b)
+{
+	struct merge_part parts[] = { { a }, { b } };
+	struct error ignored;
+
+	qsort(parts, ARRAY_SIZE(parts), sizeof(*parts), compare_parts);
+	parts[0].to_ns = log_status(parts[0].log).end_ns;
+	parts[1].from_ns = (s64)MIN(start_of(&parts[1]) - start_of(&parts[0]),
+				    TIME_LIMIT_NS + 1);
+	return parts[1].from_ns <= TIME_LIMIT_NS &&
+	       !check_machine(&parts[0], &parts[1], &ignored) &&
+	       !check_boot(&parts[0], &parts[1], &ignored);
 }
 
 int merge_plan(struct merge *merge, struct log *const *logs, size_t count,

@@ -64,5 +64,7 @@ const struct finding *blamed_finding(const struct explanation *explanation);
 /* The reason's tag in lower case. */
 void text_reason_name(struct text *text, enum reason reason);
 const char *cause_name(enum cause cause);
+/* What follows "cannot tell, since ".  DOUBT_RESPONSE has no such words. */
+const char *loop_doubt_words(enum loop_doubt doubt);
 
 #endif

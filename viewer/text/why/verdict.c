@@ -189,11 +189,11 @@ static void text_late_response(struct text *text,
 	text_length(text, explanation);
 }
 
-static void text_cannot_tell(struct text *text,
-			     const struct explanation *explanation)
+const char *loop_doubt_words(enum loop_doubt doubt)
 {
 	static const char *const reasons[] = {
 		[DOUBT_CLOCK] = "the log's clock is in doubt",
+		[DOUBT_WAKEUPS] = "the log lacks some of its wake-ups",
 		[DOUBT_FLAGS] =
 			"the log has no flags to tell its cycles from its other waits",
 		[DOUBT_LOSS] = "the log does not show all of its cycles",
@@ -205,6 +205,13 @@ static void text_cannot_tell(struct text *text,
 			"it was once woken late, and the log has no timers",
 		[DOUBT_ALONE] = "it has no other gap to compare with",
 	};
+
+	return reasons[doubt];
+}
+
+static void text_cannot_tell(struct text *text,
+			     const struct explanation *explanation)
+{
 	const struct loop *loop = explanation->loop;
 
 	text_add(text, ": cannot tell, since ");
@@ -213,7 +220,7 @@ static void text_cannot_tell(struct text *text,
 		text_grouped(text, loop->unwoken);
 		text_add(text, " of its wake-ups");
 	} else {
-		text_add(text, reasons[loop->doubt]);
+		text_add(text, loop_doubt_words(loop->doubt));
 	}
 	text_add(text, is_worst(explanation) ?
 			       ". The worst cycle that it shows" :

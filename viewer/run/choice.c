@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A thread's name and priority are known for good only at the log's end.  So the scan
+ * keeps the cycles that seem to be wanted, and is made again if that was a wrong guess.
+ */
+#include "viewer/run/choice.h"
+
+#include <stdio.h>
+
+#include "viewer/why/ranking.h"
+
+enum name_verdict { NAME_UNTRIED, NAME_MATCHES, NAME_DIFFERS };
+
+static bool is_urgent(const struct whole_run *run, const struct loop_info *loop)
+{
+	return prio_is_realtime(loop->prio) || loop->kind == CYCLE_BY_FRAME ||
+	       run->options.marks.span || run->options.marks.begin;
+}
+
+static bool seems_named(struct thread_choice *choice,
+			const struct loop_info *loop)
+{
+	u8 *verdict;
+
+	while (unlikely(choice->verdicts.count <= loop->number))
+		*array_push(&choice->verdicts) = NAME_UNTRIED;
+	verdict = &choice->verdicts.at[loop->number];
+	if (unlikely(*verdict == NAME_UNTRIED))
+		*verdict = model_task_matches(choice->part->model, loop->task,
+					      choice->run->options.thread) ?
+				   NAME_MATCHES :
+				   NAME_DIFFERS;
+	return *verdict == NAME_MATCHES;
+}
+
+static bool keeps(void *arg, const struct loop_info *loop)
+{
+	struct thread_choice *choice = arg;
+	const struct task *task = model_task(choice->part->model, loop->task);
+
+	if (choice->tasks)
+		return choice->tasks[loop->task];
+	/* Only a real-time thread's gaps count, and it may show its priority late. */
+	if (loop->kind == CYCLE_BY_GAP && !prio_is_realtime(loop->prio) &&
+	    !prio_is_realtime(task->prio) && task->prio != UNKNOWN_8)
+		return false;
+	if (choice->run->options.thread)
+		return seems_named(choice, loop);
+	if (task->kernel)
+		return false;
+	if (!is_urgent(choice->run, loop))
+		return !choice->saw_realtime || loop->kind == CYCLE_BY_GAP;
+	choice->saw_realtime =
+		choice->saw_realtime ||
+		!cycle_scan_is_system_thread(choice->part->scan, loop->task);
+	return true;
+}
+
+static void scan(struct thread_choice *choice, struct cycle_options *options)
+{
+	struct run_part *part = choice->part;
+
+	cycle_scan_free(part->scan);
+	options->keeps = keeps;
+	options->keeps_arg = choice;
+	part->scan = cycle_scan_new(part->model, options);
+	cycle_scan_work(part->scan, UINT64_MAX);
+}
+
+static void note_late_normal(struct whole_run *run, const struct model *model,
+			     const struct loop *loop)
+{
+	struct run_omissions *omitted = &run->omitted;
+	s64 ns = cycle_ns(loop->worst.at);
+
+	if (ns <= omitted->late_ns || !ranking_may_be_starved(loop))
+		return;
+	omitted->late_ns = ns;
+	omitted->late_tid = model_task(model, loop->info.task)->tid;
+	snprintf(omitted->late_comm, sizeof(omitted->late_comm), "%s",
+		 model_task_name(model, loop->info.task, END_OF_TIME) ?: "");
+}
+
+/* Returns the threads that the user may mean, whether they have cycles or not. */
+static bool *find_candidates(struct whole_run *run, const struct run_part *part)
+{
+	u32 count = model_task_count(part->model);
+	bool *tasks = new_zeroed(bool, count + 1);
+
+	if (run->options.thread)
+		run->has_named_thread |= model_choose_tasks(
+			part->model, run->options.thread, tasks);
+	else
+		for (u32 task = 0; task < count; task++)
+			tasks[task] =
+				!cycle_scan_is_system_thread(part->scan, task);
+	return tasks;
+}
+
+static bool is_chosen(struct whole_run *run, const struct run_part *part,
+		      u32 task)
+{
+	const struct loop *loop = cycle_scan_loop(part->scan, task);
+
+	if (!loop) {
+		run->omitted.without_cycles +=
+			prio_is_realtime(model_task(part->model, task)->prio);
+		return false;
+	}
+	if (is_urgent(run, &loop->info) ||
+	    (!run->has_realtime &&
+	     (run->options.thread || loop_is_paced(loop))))
+		return true;
+	run->omitted.normal++;
+	note_late_normal(run, part->model, loop);
+	return false;
+}
+
+/* A program's main thread has the name of its real-time ones, as in cyclictest. */
+static bool *choose(struct whole_run *run, const struct run_part *part)
+{
+	bool *tasks = find_candidates(run, part);
+	u32 count = model_task_count(part->model);
+
+	for (u32 task = 0; task < count; task++) {
+		const struct loop *loop = cycle_scan_loop(part->scan, task);
+
+		run->has_realtime |= tasks[task] && loop &&
+				     is_urgent(run, &loop->info);
+	}
+	for (u32 task = 0; task < count; task++)
+		tasks[task] = tasks[task] && is_chosen(run, part, task);
+	return tasks;
+}
+
+void thread_choice_make(struct thread_choice *choice, struct whole_run *run,
+			struct run_part *part, struct cycle_options options)
+{
+	bool has_all = true;
+
+	*choice = (struct thread_choice){ run, part,
+					  .saw_realtime = run->has_realtime };
+	scan(choice, &options);
+	choice->tasks = choose(run, part);
+	for (u32 task = 0; task < model_task_count(part->model); task++)
+		has_all &= !choice->tasks[task] ||
+			   cycle_scan_has_kept(part->scan, task);
+	if (!has_all)
+		scan(choice, &options);
+}
+
+void thread_choice_free(struct thread_choice *choice)
+{
+	free(choice->tasks);
+	free(choice->verdicts.at);
+}

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: MIT
+#include "viewer/run/sums.h"
+
+/* The threads share room for this many times, whose percentiles are then exact. */
+#define EXACT_TIMES (256 << 10)
+
+struct summing {
+	struct whole_run *run;
+	struct run_part *part;
+	size_t number; /* of that part */
+	const struct run_observer *observer;
+	struct run_thread *
+		*threads; /* by task; NULL for one that is not chosen */
+	struct tail_sorter *sorter;
+};
+
+static bool has_name(const struct run_thread *thread, const char *comm)
+{
+	return !strcmp(thread->comm ?: "", comm ?: "");
+}
+
+/* Whether @task is the very thread that an earlier log of this boot ended with. */
+static bool goes_on(const struct summing *summing,
+		    const struct run_thread *thread, u32 task)
+{
+	const struct model *model = summing->part->model;
+
+	for (size_t at = summing->number; at > thread->part; at--)
+		if (!summing->run->parts.at[at].input->continues_boot)
+			return false;
+	return thread->part < summing->number && thread->outlives_part &&
+	       thread->last_tid == model_task(model, task)->tid;
+}
+
+/* The next run of a program has other tids, but the same names and priorities. */
+static bool succeeds(const struct summing *summing,
+		     const struct run_thread *thread, const struct loop *loop)
+{
+	return thread->part < summing->number &&
+	       thread->prio == loop->info.prio &&
+	       has_name(thread, model_task_name(summing->part->model,
+						loop->info.task, END_OF_TIME));
+}
+
+static void enter_part(struct summing *summing, struct run_thread *thread,
+		       u32 id)
+{
+	const struct task *task = model_task(summing->part->model, id);
+
+	summing->threads[id] = thread;
+	thread->part = summing->number;
+	thread->task = id;
+	thread->last_tid = task->tid;
+	thread->outlives_part = task->gone_ns == END_OF_TIME;
+}
+
+static struct run_thread *add_thread(struct whole_run *run,
+				     const struct model *model,
+				     const struct loop *loop)
+{
+	const char *comm = model_task_name(model, loop->info.task, END_OF_TIME);
+	struct run_thread *thread = new_zeroed(struct run_thread, 1);
+
+	*thread = (struct run_thread){
+		run->threads.count,
+		comm ? must(strdup(comm)) : NULL,
+		model_task(model, loop->info.task)->tid,
+		loop->info.prio,
+		loop->info.policy,
+		loop->info.kind,
+	};
+	*array_push(&run->threads) = thread;
+	return thread;
+}
+
+static void resume_thread(struct summing *summing, u32 task)
+{
+	array_for_each(entry, &summing->run->threads) {
+		struct run_thread *thread = *entry;
+
+		if (!goes_on(summing, thread, task))
+			continue;
+		/* It ran cycles that no log has, or that one log's end cut short. */
+		if (summing->part->input->follows_gap ||
+		    thread->part + 1 < summing->number || thread->is_cut_by_end)
+			thread->gaps++;
+		enter_part(summing, thread, task);
+		return;
+	}
+}
+
+static void begin_thread(struct summing *summing, u32 task, size_t known)
+{
+	const struct loop *loop = cycle_scan_loop(summing->part->scan, task);
+	struct whole_run *run = summing->run;
+
+	for (size_t i = 0; i < known; i++) {
+		if (succeeds(summing, run->threads.at[i], loop)) {
+			enter_part(summing, run->threads.at[i], task);
+			return;
+		}
+	}
+	enter_part(summing, add_thread(run, summing->part->model, loop), task);
+}
+
+static void find_threads(struct summing *summing, const bool *tasks)
+{
+	u32 count = model_task_count(summing->part->model);
+	struct whole_run *run = summing->run;
+	size_t known = run->threads.count;
+
+	summing->threads = new_zeroed(struct run_thread *, count + 1);
+	for (u32 task = 0; task < count; task++)
+		if (tasks[task])
+			resume_thread(summing, task);
+	for (u32 task = 0; task < count; task++)
+		if (tasks[task] && !summing->threads[task])
+			begin_thread(summing, task, known);
+	array_for_each(thread, &run->threads)
+		for (size_t m = 0; m < CYCLE_MEASURES; m++)
+			(*thread)->times[m].all.most_exact = EXACT_TIMES /
+							     CYCLE_MEASURES /
+							     run->threads.count;
+}
+
+static struct cycle_place place_of(const struct summing *summing,
+				   const struct loop *loop,
+				   const struct cycle *cycle,
+				   enum cycle_measure measure)
+{
+	return (struct cycle_place){ summing->number, loop->info.task,
+				     loop->info.number, measure, *cycle };
+}
+
+/* The loop with the most cycles says what the thread is like. */
+static void take_habits(struct run_thread *thread, const struct loop *loop)
+{
+	if (loop->cycles < thread->chief_cycles)
+		return;
+	thread->chief_cycles = loop->cycles;
+	thread->period_ns = loop->period_ns;
+	thread->keeps_period = loop->keeps_period;
+	thread->deadline_ns = loop_deadline_ns(loop);
+}
+
+static void take_uncounted(const struct summing *summing,
+			   struct run_thread *thread, const struct loop *loop)
+{
+	const struct cycle *start_up = &loop->longest_start_up;
+	const struct cycle *last = &loop->last, *kept = &thread->last.cycle;
+
+	if (cycle_ns(&loop->first) > cycle_ns(start_up))
+		start_up = &loop->first;
+	if (cycle_ns(start_up) > cycle_ns(&thread->start_up.cycle) &&
+	    lateness_of_cycle(loop, start_up) &&
+	    (start_up->is_start_up || !loop->options->max_latency_ns))
+		thread->start_up =
+			place_of(summing, loop, start_up, BY_RESPONSE);
+	if (lateness_of_last_is_unknown(loop) &&
+	    last->latest_ns - last->from_ns > kept->latest_ns - kept->from_ns)
+		thread->last = place_of(summing, loop, last, BY_RESPONSE);
+}
+
+static void take_loop(const struct summing *summing, struct run_thread *thread,
+		      const struct loop *loop)
+{
+	bool is_chief = loop ==
+			cycle_scan_loop(summing->part->scan, loop->info.task);
+
+	take_habits(thread, loop);
+	take_uncounted(summing, thread, loop);
+	/* Each of a thread's loops has all of its losses. */
+	thread->unknown +=
+		lateness_count_unknown(loop) -
+		(is_chief ? 0 : MAX(loop->losses, loop->cut) - loop->cut);
+	thread->skipped += loop->skipped;
+	thread->is_cut_by_end |= loop->is_cut_by_end;
+	if (!thread->doubt || thread->doubt == DOUBT_RESPONSE)
+		thread->doubt = loop->doubt ?: thread->doubt;
+}
+
+static void take_loops(const struct summing *summing)
+{
+	const struct cycle_scan *scan = summing->part->scan;
+
+	array_for_each(thread, &summing->run->threads)
+		if ((*thread)->part == summing->number)
+			(*thread)->is_cut_by_end = false;
+	for (u32 number = 0; number < cycle_scan_loop_count(scan); number++) {
+		const struct loop *loop =
+			cycle_scan_numbered_loop(scan, number);
+
+		if (loop && summing->threads[loop->info.task])
+			take_loop(summing, summing->threads[loop->info.task],
+				  loop);
+	}
+}
+
+/* Returns whether the cycle is over the limit for that measure. */
+static bool add_time(const struct summing *summing, struct run_times *times,
+		     const struct loop *loop, const struct cycle *cycle,
+		     enum cycle_measure measure)
+{
+	bool is_over = lateness_is_over(loop, cycle, measure);
+	s64 ns = cycle_measure_ns(cycle, measure);
+
+	if (!times->all.count || ns > times->all.max_ns)
+		times->longest = place_of(summing, loop, cycle, measure);
+	if (!times->all.count || ns < times->min_ns)
+		times->min_ns = ns;
+	histogram_add(&times->all, ns);
+	times->sum_ns += (double)ns;
+	times->over += is_over;
+	return is_over;
+}
+
+static void take_cycle(void *arg, const struct loop *loop,
+		       const struct cycle *cycle)
+{
+	const struct summing *summing = arg;
+	struct run_thread *thread = summing->threads[loop->info.task];
+	bool is_over = false;
+
+	if (!thread)
+		return;
+	thread->cycles++;
+	summing->part->cycles++;
+	for (enum cycle_measure m = 0; m < CYCLE_MEASURES; m++)
+		if (cycle_has_measure(loop, cycle, m))
+			is_over |= add_time(summing, &thread->times[m], loop,
+					    cycle, m);
+	thread->missed += is_over;
+	tail_sorter_add(summing->sorter, &thread->tail, thread, loop, cycle);
+}
+
+static void pass_on(void *arg, const struct judged_cycle *judged)
+{
+	const struct summing *summing = arg;
+
+	summing->observer->take_cycle(summing->observer->arg, summing->part,
+				      judged);
+}
+
+static void count_late(struct run_thread *thread)
+{
+	thread->late = 0;
+	array_for_each(group, &thread->tail.groups)
+		thread->late += (*group)->cycles;
+	tail_sort(&thread->tail);
+}
+
+int run_add_cycles(struct whole_run *run, struct run_part *part,
+		   const bool *tasks, const struct run_observer *observer,
+		   struct error *err)
+{
+	struct summing summing = { run, part, run_part_number(run, part),
+				   observer };
+	struct tail_sorter_options options = {
+		part->scan,
+		part->symbols,
+		.part = summing.number,
+		.take = observer->take_cycle ? pass_on : NULL,
+		.arg = &summing,
+	};
+	int ret;
+
+	find_threads(&summing, tasks);
+	take_loops(&summing);
+	summing.sorter = tail_sorter_new(&options);
+	ret = cycle_scan_read(part->scan, (struct interval){ 0, END_OF_TIME },
+			      take_cycle, &summing, err);
+	tail_sorter_finish(summing.sorter);
+	array_for_each(thread, &run->threads)
+		count_late(*thread);
+	free(summing.threads);
+	return ret;
+}
