@@ -141,7 +141,6 @@ static void follow(struct input_part *part, struct input_part *before)
 		MAX(part->start_ns, before->start_ns + before->owned.from_ns);
 	s64 middle_ns = from_ns + (before->end_ns - from_ns) / 2;
 
-	part->continues_boot = true;
 	part->follows_gap = part->start_ns >= before->end_ns;
 	if (part->follows_gap)
 		return;
@@ -180,6 +179,7 @@ static int add_part(struct planner *planner, const struct run_file *files,
 		return ret;
 	if (goes_on)
 		follow(&part, before);
+	part.boot = before ? before->boot + !goes_on : 0;
 	*array_push(&parts->all) = part;
 	planner->last = files;
 	return 0;

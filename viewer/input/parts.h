@@ -18,8 +18,8 @@ struct input_part {
 	s64 end_ns;
 	/* Where logs overlap, a cycle counts in the one that owns its release. */
 	struct interval owned; /* on the log's own time; the end is left out */
-	bool continues_boot; /* of the part before */
-	bool follows_gap; /* no log has the time between the two */
+	size_t boot; /* from 0 */
+	bool follows_gap; /* of its boot, which no log has */
 };
 
 struct input_parts {

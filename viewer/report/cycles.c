@@ -27,7 +27,8 @@ static void warn_of_doubts(const struct whole_run *run)
 	struct text words = {};
 
 	text_run_flaws(&words, run);
-	text_run_choice(&words, run);
+	if (!run->threads.count || run->choice == RUN_NORMAL)
+		text_run_choice(&words, run);
 	if (words.count)
 		warn_about("", text_string(&words));
 	array_for_each(thread, &run->threads) {

@@ -193,8 +193,10 @@ void cycles_text_thread(struct text *out, const struct whole_run *run,
 		text_printf(out, INDENT "%8s%*s%*s%*s%*s\n", "", TIME_COLUMNS,
 			    "median", TIME_COLUMNS, "99%", TIME_COLUMNS,
 			    "99.9%", TIME_COLUMNS, "max");
-	put_times(out, run, "latency", &thread->times[BY_LATENCY]);
-	put_times(out, run, "response", &thread->times[BY_RESPONSE]);
+	if (thread->kind != CYCLE_BY_GAP)
+		put_times(out, run, "latency", &thread->times[BY_LATENCY]);
+	put_times(out, run, thread->kind == CYCLE_BY_GAP ? "gap" : "response",
+		  &thread->times[BY_RESPONSE]);
 	put_tail(out, run, thread);
 	text_run_doubt(&notes, run, thread);
 	text_run_remarks(&notes, run, thread);

@@ -7,8 +7,6 @@
 
 #include <stdio.h>
 
-#include "viewer/why/ranking.h"
-
 enum name_verdict { NAME_UNTRIED, NAME_MATCHES, NAME_DIFFERS };
 
 static bool is_urgent(const struct whole_run *run, const struct loop_info *loop)
@@ -73,7 +71,10 @@ static void note_late_normal(struct whole_run *run, const struct model *model,
 	struct run_omissions *omitted = &run->omitted;
 	s64 ns = cycle_ns(loop->worst.at);
 
-	if (ns <= omitted->late_ns || !ranking_may_be_starved(loop))
+	/* Any load makes a normal thread miss a short period, and that is no news. */
+	if (ns <= omitted->late_ns || loop->lateness != LATE ||
+	    ns - loop->worst.at->ran_ns < STARVED_NS ||
+	    cycle_kind_is_marked(loop->info.kind))
 		return;
 	omitted->late_ns = ns;
 	omitted->late_tid = model_task(model, loop->info.task)->tid;
@@ -101,10 +102,10 @@ static bool is_chosen(struct whole_run *run, const struct run_part *part,
 		      u32 task)
 {
 	const struct loop *loop = cycle_scan_loop(part->scan, task);
+	const struct task *known = model_task(part->model, task);
 
 	if (!loop) {
-		run->omitted.without_cycles +=
-			prio_is_realtime(model_task(part->model, task)->prio);
+		run->omitted.without_cycles += prio_is_realtime(known->prio);
 		return false;
 	}
 	if (is_urgent(run, &loop->info) ||
@@ -112,6 +113,8 @@ static bool is_chosen(struct whole_run *run, const struct run_part *part,
 	     (run->options.thread || loop_is_paced(loop))))
 		return true;
 	run->omitted.normal++;
+	run->omitted.namesakes += run->options.thread &&
+				  known->tid != known->pid;
 	note_late_normal(run, part->model, loop);
 	return false;
 }

@@ -15,27 +15,28 @@
 
 struct period_fit {
 	double ns;
-	size_t count; /* of the gaps that it fits */
+	double error_ns; /* of the gap that it fits worst */
 	double log_chance;
 };
 
-void recurrence_add(struct recurrence *recurrence, size_t part, s64 ns)
+void recurrence_add(struct recurrence *recurrence, size_t boot, s64 ns)
 {
 	s64 gap_ns = ns - recurrence->last_ns;
 
-	if (recurrence->has_occurred && recurrence->last_part == part &&
+	if (recurrence->has_occurred && recurrence->last_boot == boot &&
 	    gap_ns > 0) {
 		/* Reservoir sampling, by a hash, so that every run agrees. */
 		u64 hash = ++recurrence->gap_count * 0x9e3779b97f4a7c15;
 		u64 place = (hash ^ hash >> 32) % recurrence->gap_count;
 
+		recurrence->gaps_ns += gap_ns;
 		if (recurrence->gaps.count < MOST_GAPS)
 			*array_push(&recurrence->gaps) = gap_ns;
 		else if (place < MOST_GAPS)
 			recurrence->gaps.at[place] = gap_ns;
 	}
 	recurrence->last_ns = ns;
-	recurrence->last_part = part;
+	recurrence->last_boot = boot;
 	recurrence->has_occurred = true;
 }
 
@@ -93,10 +94,35 @@ static struct period_fit fit(const struct recurrence *recurrence,
 
 		if (errors[fitted - 1] <= period_ns / OFF_PERIOD_SHARE &&
 		    log_chance < best.log_chance)
-			best = (struct period_fit){ period_ns, fitted,
+			best = (struct period_fit){ period_ns,
+						    errors[fitted - 1],
 						    log_chance };
 	}
 	return best;
+}
+
+/* "Every 10 ms" is untrue of what lets most of those times pass. */
+static bool is_usual_gap(const struct recurrence *recurrence, double period_ns)
+{
+	size_t single = 0;
+
+	array_for_each(gap, &recurrence->gaps)
+		single += lround((double)*gap / period_ns) == 1;
+	return 2 * single >= recurrence->gaps.count;
+}
+
+/* If it has let none pass, the mean of all gaps is finer than that of the sample. */
+static double sharpen(const struct recurrence *recurrence,
+		      const struct period_fit *fit)
+{
+	double mean_ns =
+		(double)recurrence->gaps_ns / (double)recurrence->gap_count;
+
+	return fabs(mean_ns - fit->ns) <=
+			       2 * fit->error_ns /
+				       sqrt((double)recurrence->gaps.count) ?
+		       mean_ns :
+		       fit->ns;
 }
 
 s64 recurrence_period_ns(const struct recurrence *recurrence, s64 grid_ns)
@@ -112,14 +138,15 @@ s64 recurrence_period_ns(const struct recurrence *recurrence, s64 grid_ns)
 		struct period_fit next;
 
 		/* What happens in every cycle has no period but the loop's. */
-		if (2 * period_ns < 3 * (double)grid_ns)
+		if (2 * period_ns < 3 * (double)grid_ns ||
+		    !is_usual_gap(recurrence, period_ns))
 			continue;
 		next = fit(recurrence, refine(recurrence, period_ns), grid_ns);
 		if (next.log_chance < best.log_chance)
 			best = next;
 	}
 	return best.log_chance < -log((double)(FALSE_ALARM_ODDS * count)) ?
-		       llround(best.ns) :
+		       llround(sharpen(recurrence, &best)) :
 		       0;
 }
 

@@ -9,13 +9,14 @@
 struct recurrence {
 	ARRAY(s64) gaps; /* an even sample of the times between occurrences */
 	u64 gap_count;
+	s64 gaps_ns; /* their sum */
 	s64 last_ns;
-	size_t last_part;
+	size_t last_boot;
 	bool has_occurred;
 };
 
-/* Times in different @parts of a run are not compared. */
-void recurrence_add(struct recurrence *recurrence, size_t part, s64 ns);
+/* Times of different boots are not compared. */
+void recurrence_add(struct recurrence *recurrence, size_t boot, s64 ns);
 /*
  * The period, or 0 if chance could give as much order.  An occurrence is seen only at
  * a release, so its time is no finer than @grid_ns, the loop's own period.

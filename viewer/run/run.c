@@ -131,14 +131,23 @@ static void settle_doubt(struct run_thread *thread)
 		thread->unknown = MAX(thread->unknown, 1);
 }
 
+static s64 worst_late_ns(const struct run_thread *thread)
+{
+	return thread->tail.groups.count ? thread->tail.groups.at[0]->worst_ns :
+					   0;
+}
+
 static int by_urgency(const void *left, const void *right)
 {
 	const struct run_thread *a = *(struct run_thread *const *)left;
 	const struct run_thread *b = *(struct run_thread *const *)right;
+	int order = COMPARE(run_thread_lateness(b), run_thread_lateness(a));
 
-	return COMPARE(run_thread_lateness(b), run_thread_lateness(a)) ?:
-		       COMPARE(a->prio, b->prio)		       ?:
-		       COMPARE(a->number, b->number);
+	/* A program that is started with chrt has real-time threads that are no loops. */
+	order = order ?: COMPARE(b->keeps_period, a->keeps_period);
+	order = order ?: COMPARE(worst_late_ns(b), worst_late_ns(a));
+	order = order ?: COMPARE(a->prio, b->prio);
+	return order ?: COMPARE(a->number, b->number);
 }
 
 int whole_run_read(struct whole_run *run, const struct run_observer *observer,

@@ -102,6 +102,7 @@ enum run_choice {
 struct run_omissions {
 	u64 without_cycles; /* real-time ones */
 	u64 normal; /* that have cycles */
+	u64 namesakes; /* those of them that --thread names, but for main threads */
 	/* The normal one that was held up longest, if that may have starved it. */
 	s64 late_ns; /* or 0 */
 	u32 late_tid;
@@ -113,7 +114,7 @@ struct whole_run {
 	struct input_parts input;
 	ARRAY(struct run_part) parts;
 	s64 end_ns; /* on the run's own time, which is 0 where its first log begins */
-	/* In the end, late ones come first, then those in doubt, each by priority. */
+	/* In the end, the latest comes first, then those in doubt, then the rest. */
 	ARRAY(struct run_thread *) threads;
 	enum run_choice choice;
 	bool has_named_thread; /* --thread matches a task, with cycles or without */

@@ -94,7 +94,10 @@ const char *tail_group_name(const struct tail_group *group)
 		{ "handler", "signal" },
 	};
 
-	if (!group->reason || group->cause == CAUSE_INVERSION)
+	if (group->is_inversion)
+		return cause_name(CAUSE_INVERSION);
+	/* What a lock's holder did is not what held the thread up. */
+	if (!group->reason || group->cause == CAUSE_LOCK)
 		return cause_name(group->cause);
 	for (size_t i = 0; i < ARRAY_SIZE(plain); i++)
 		if (!strcmp(group->reason, plain[i][0]))
@@ -300,7 +303,7 @@ static void text_omitted(struct text *text, const struct whole_run *run)
 		text_duration(text, omitted->late_ns);
 		text_printf(text, ": --thread %u shows that.",
 			    omitted->late_tid);
-	} else if (omitted->normal && run->options.thread) {
+	} else if (omitted->namesakes) {
 		begin_sentence(
 			text,
 			"Normal threads of that name are left out: give a tid for one of them.");

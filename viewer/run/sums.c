@@ -25,10 +25,9 @@ static bool goes_on(const struct summing *summing,
 {
 	const struct model *model = summing->part->model;
 
-	for (size_t at = summing->number; at > thread->part; at--)
-		if (!summing->run->parts.at[at].input->continues_boot)
-			return false;
 	return thread->part < summing->number && thread->outlives_part &&
+	       summing->run->parts.at[thread->part].input->boot ==
+		       summing->part->input->boot &&
 	       thread->last_tid == model_task(model, task)->tid;
 }
 
@@ -259,6 +258,8 @@ int run_add_cycles(struct whole_run *run, struct run_part *part,
 		part->scan,
 		part->symbols,
 		.part = summing.number,
+		.boot = part->input->boot,
+		.start_ns = part->input->start_ns,
 		.take = observer->take_cycle ? pass_on : NULL,
 		.arg = &summing,
 	};

@@ -35,13 +35,19 @@ struct tail_group {
 	struct recurrence recurrence;
 	bool is_mixed; /* the tail was full, so it has any culprit and any code */
 
+	char *words; /* "netmgr, in badcard_poll_fifo"; safe to print */
+	/* They are made with these, as in struct tail_subject, if all its cycles agree. */
+	char *victim;
+	u8 prio;
+	bool is_inversion;
+	bool has_others; /* in any of them */
+
 	/* The rest is of its worst cycle. */
 	s64 worst_ns;
 	struct cycle_place worst;
 	u32 culprit_tid; /* or NO_TID */
 	char *culprit; /* its name, not safe to print; or NULL */
 	char *function; /* the kernel's, or else the program's; safe; or NULL */
-	char *words; /* "netmgr, in badcard_poll_fifo"; safe to print */
 	char *where; /* the member "where" of a JSON object, and its comma */
 };
 
@@ -72,6 +78,8 @@ struct tail_sorter_options {
 	struct symbols *symbols;
 	bool ascii;
 	size_t part;
+	size_t boot; /* of that log */
+	s64 start_ns; /* likewise, on the run's time */
 	judged_cycle_fn *take; /* gets each cycle, in the order given; or NULL */
 	void *arg;
 };

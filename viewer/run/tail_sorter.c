@@ -98,8 +98,8 @@ static void count_incident(struct tail_sorter *sorter,
 	group->cycles += incident->cycles;
 	if (group != incident->earlier_group) {
 		group->incidents++;
-		recurrence_add(&group->recurrence, sorter->options.part,
-			       incident->began_ns);
+		recurrence_add(&group->recurrence, sorter->options.boot,
+			       sorter->options.start_ns + incident->began_ns);
 	}
 	if (overrun->incident == incident - sorter->incidents.at) {
 		overrun->incident = NO_INCIDENT;

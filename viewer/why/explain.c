@@ -62,14 +62,17 @@ static const struct anomaly *find_doubt(const struct explanation *explanation)
 	return doubt_between(options, loop, options->from_ns, options->to_ns);
 }
 
-/* A late cycle that is near the median is late as they all are. */
+/* Where the median cycle is late too, one that is near it is late as they all are. */
 static bool has_grown(const struct explanation *explanation)
 {
+	const struct loop *loop = explanation->loop;
 	s64 usual_ns = explanation_usual_ns(explanation);
+	bool is_late_anyway = explanation->unusual &&
+			      (!explanation->is_cycle ||
+			       lateness_of_cycle(loop, &loop->usual));
 
 	return interval_ns(explanation->time) - usual_ns >=
-	       usual_ns / (explanation->unusual ? EXCEPTION_SHARE :
-						  NOISE_WORK_SHARE);
+	       usual_ns / (is_late_anyway ? EXCEPTION_SHARE : NOISE_WORK_SHARE);
 }
 
 static void find_usual(struct explanation *explanation,

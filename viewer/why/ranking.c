@@ -59,7 +59,7 @@ static bool is_starving(const struct loop *loop, s64 waited_ns)
 	       (loop->keeps_period && waited_ns > loop->period_ns);
 }
 
-bool ranking_may_be_starved(const struct loop *loop)
+static bool may_be_starved(const struct loop *loop)
 {
 	const struct cycle *worst = loop->worst.at;
 
@@ -92,8 +92,7 @@ static void find_starved(struct ranking *ranking, const struct cycle_scan *scan)
 	array_for_each(thread, &ranking->threads) {
 		struct explanation explanation = {};
 
-		if (thread->is_urgent ||
-		    !ranking_may_be_starved(thread->loop) ||
+		if (thread->is_urgent || !may_be_starved(thread->loop) ||
 		    tried++ >= THREADS_EXPLAINED)
 			continue;
 		explain_thread(thread, scan, &explanation);

@@ -29,8 +29,6 @@ struct ranking {
  */
 void ranking_make(struct ranking *ranking, const struct cycle_scan *scan,
 		  const bool *tasks);
-/* Whether the loop was once kept from running for a whole period, or very long. */
-bool ranking_may_be_starved(const struct loop *loop);
 void ranking_take_cause(struct ranked *thread,
 			const struct explanation *explanation);
 /* Puts first the thread that a snapshot was taken for, if the log is one. */

@@ -22,11 +22,15 @@ static void add_span(const struct phrase *phrase, u32 name)
 		       SIZE_MAX);
 }
 
+const struct tallied_time *part_chief_call(const struct part *part)
+{
+	return chief_entry(&part->calls, NULL, part->ns);
+}
+
 bool phrase_other_code(const struct phrase *phrase)
 {
 	const struct part *part = phrase->part;
-	const struct tallied_time *call =
-		chief_entry(&part->calls, NULL, part->ns);
+	const struct tallied_time *call = part_chief_call(part);
 	const struct tallied_time *span =
 		chief_entry(&part->spans, NULL, part->ns);
 
@@ -42,11 +46,10 @@ bool phrase_other_code(const struct phrase *phrase)
 }
 
 /* The span that makes the loop's cycles says nothing about one of them. */
-bool phrase_own_span(const struct phrase *phrase)
+const struct tallied_time *part_own_span(const struct explanation *explanation,
+					 const struct part *part)
 {
-	const struct explanation *explanation = phrase->explanation;
 	const struct loop *loop = explanation->loop;
-	const struct part *part = phrase->part;
 	const struct part *usual =
 		explanation->by_excess ?
 			parts_find_like(&explanation->usual, part) :
@@ -55,8 +58,19 @@ bool phrase_own_span(const struct phrase *phrase)
 		chief_entry(&part->spans, usual ? &usual->spans : NULL,
 			    part->ns - (usual ? usual->ns : 0));
 
-	if (!span || (loop && loop->info.kind == CYCLE_BY_SPAN &&
-		      loop->info.name == span->id))
+	return span && loop && loop->info.kind == CYCLE_BY_SPAN &&
+			       loop->info.name == span->id ?
+		       NULL :
+		       span;
+}
+
+bool phrase_own_span(const struct phrase *phrase)
+{
+	const struct part *part = phrase->part;
+	const struct tallied_time *span =
+		part_own_span(phrase->explanation, part);
+
+	if (!span)
 		return false;
 	if (span->ns > part->ns / 2) {
 		text_add(phrase->text, "mostly");

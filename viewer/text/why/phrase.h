@@ -64,6 +64,11 @@ phrase_field_fn phrase_idle_state, phrase_exit_latency, phrase_frequency,
 	phrase_usual_frequency, phrase_cgroup;
 /* code_fields.c */
 phrase_field_fn phrase_other_code, phrase_own_span;
+/* The system call that has most of @part, or NULL. */
+const struct tallied_time *part_chief_call(const struct part *part);
+/* The span that has most of what @part has over the median cycle, or NULL. */
+const struct tallied_time *part_own_span(const struct explanation *explanation,
+					 const struct part *part);
 /* where_fields.c */
 phrase_field_fn phrase_code, phrase_stack_call, phrase_function,
 	phrase_blocked_in, phrase_holder_code, phrase_call_site,
