@@ -43,6 +43,8 @@ static const struct flag flags[] = {
 	  "take these spans for the cycles" },
 	{ "between", 0, VALUE(request.between, "A,B"), "why runs",
 	  "or the time from user event A to B" },
+	{ "all", 0, SWITCH(request.all), "stats",
+	  "fold nothing: every thread, timing, event and setting" },
 	{ "histograms", 0, SWITCH(request.histograms), "stats",
 	  "draw a histogram for every row of timings" },
 	{ "worst", 0, VALUE(request.worst, "N"), "why",

@@ -45,6 +45,14 @@ enum cycle_inference {
 	INFERS_PAIR = 1 << 5, /* no qualifier tells its item from another */
 };
 
+#define MAX_HANDOFFS 8
+
+/* A thread of a chain is woken.  A float is exact up to 16 ms, and keeps this to a word. */
+struct handoff {
+	float after_ns; /* since the release */
+	u32 task;
+};
+
 struct cycle {
 	s64 from_ns; /* its release */
 	s64 started_ns;
@@ -55,6 +63,7 @@ struct cycle {
 	s64 gap_ns; /* since the last release; 0 if unknown */
 	s64 wakeup_ns; /* what it took to wake the first thread of its chain */
 	struct rival_time rivals; /* of its whole chain */
+	struct handoff handoffs[MAX_HANDOFFS]; /* from @root to its own thread */
 	u64 frame; /* with @minor, for CYCLE_BY_FRAME */
 	u32 root; /* the first thread of its chain */
 	u32 skipped; /* releases that passed in it, and got no cycle */
@@ -66,6 +75,8 @@ struct cycle {
 	u8 end; /* enum cycle_end */
 	u8 fault; /* enum cycle_fault */
 	u8 inferences; /* enum cycle_inference */
+	/* 0 if unknown.  Past MAX_HANDOFFS, those before the last are missing. */
+	u8 handoff_count;
 	bool behind; /* it was released while an earlier one was unfinished */
 	bool is_first; /* of a new thread, which runs cold */
 	bool is_start_up; /* it comes before the loop gets going, and does not count */

@@ -83,6 +83,8 @@ static void put(struct wait_loop *loop, struct cycle *cycle)
 	if (loop->number == NO_LOOP)
 		return;
 	describe_loop(loop);
+	if (cycle->root != loop->thread->task && cycle->root != NO_TASK)
+		handoffs_fill(loop->thread, cycle);
 	cycle_thread_put(loop->thread, loop->number, cycle);
 }
 

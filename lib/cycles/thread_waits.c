@@ -56,6 +56,10 @@ void thread_waits_wake(struct cycle_thread *thread)
 	thread->offered = release_of(thread->finder, sleep);
 	thread->rivals.at_wakeup = thread->rivals.total;
 	thread->found_ns = NO_TIME;
+	if (thread->offered.root != NO_TASK)
+		handoffs_add(thread,
+			     cycle_thread_of(thread->finder, sleep->task),
+			     &thread->offered, sleep->woken_ns);
 	if (sleep->by != BY_TIMER)
 		return;
 	thread->timer_thread = sleep->task;

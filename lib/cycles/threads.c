@@ -45,6 +45,7 @@ void cycle_thread_free(struct cycle_thread *thread)
 	loop_learning_free(&thread->learning);
 	free(thread->gaps.held.at);
 	free(thread->marks.loops.at);
+	free(thread->handoffs.recent.at);
 	free(thread->loops.at);
 	free(thread);
 }

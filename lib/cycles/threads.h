@@ -7,6 +7,7 @@
 #include "lib/cycles/event_pairs.h"
 #include "lib/cycles/finder.h"
 #include "lib/cycles/gap_cycles.h"
+#include "lib/cycles/handoffs.h"
 #include "lib/cycles/learning.h"
 #include "lib/cycles/marked_cycles.h"
 
@@ -31,6 +32,7 @@ struct cycle_thread {
 	struct thread_gaps gaps;
 	struct thread_marks marks;
 	struct thread_rivals rivals;
+	struct thread_handoffs handoffs;
 
 	struct release offered; /* by its last wake-up */
 	struct release last_offered; /* by a task, before that */

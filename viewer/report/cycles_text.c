@@ -201,6 +201,7 @@ void cycles_text_thread(struct text *out, const struct whole_run *run,
 	text_run_doubt(&notes, run, thread);
 	text_run_remarks(&notes, run, thread);
 	put_sentences(out, INDENT, &notes);
+	cycles_put_stages(out, run, thread, INDENT);
 }
 
 static void text_unlisted(struct text *text, const struct whole_run *run,

@@ -176,6 +176,7 @@ void whole_run_free(struct whole_run *run)
 		for (size_t m = 0; m < CYCLE_MEASURES; m++)
 			histogram_free(&thread->times[m].all);
 		tail_free(&thread->tail);
+		stages_free(&thread->stages);
 		free(thread->comm);
 		free(thread);
 	}

@@ -9,6 +9,7 @@
 
 #include "lib/base/histogram.h"
 #include "viewer/input/parts.h"
+#include "viewer/run/stages.h"
 #include "viewer/run/tail.h"
 
 /* A string is as the user typed it, or NULL. */
@@ -58,6 +59,7 @@ struct run_thread {
 	struct cycle_place last; /* it lasts until latest_ns */
 	struct run_times times[CYCLE_MEASURES];
 	struct tail tail;
+	struct stages stages;
 
 	/* In the last log that has it. */
 	size_t part;

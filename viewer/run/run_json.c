@@ -99,6 +99,7 @@ void json_run_thread(struct text *out, const struct whole_run *run,
 	array_for_each(group, &thread->tail.groups)
 		json_group(out, run, thread, *group);
 	json_close(out, ']');
+	json_stages(out, &thread->stages, thread->cycles);
 	text_free(&words);
 }
 

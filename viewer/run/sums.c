@@ -12,6 +12,7 @@ struct summing {
 	struct run_thread *
 		*threads; /* by task; NULL for one that is not chosen */
 	struct tail_sorter *sorter;
+	struct stage_source source;
 };
 
 static bool has_name(const struct run_thread *thread, const char *comm)
@@ -229,6 +230,7 @@ static void take_cycle(void *arg, const struct loop *loop,
 			is_over |= add_time(summing, &thread->times[m], loop,
 					    cycle, m);
 	thread->missed += is_over;
+	stages_add(&thread->stages, &summing->source, loop, cycle);
 	tail_sorter_add(summing->sorter, &thread->tail, thread, loop, cycle);
 }
 
@@ -265,6 +267,8 @@ int run_add_cycles(struct whole_run *run, struct run_part *part,
 	};
 	int ret;
 
+	summing.source = (struct stage_source){ part->model, summing.number,
+						part->input->start_ns };
 	find_threads(&summing, tasks);
 	take_loops(&summing);
 	summing.sorter = tail_sorter_new(&options);
