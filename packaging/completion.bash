@@ -5,8 +5,7 @@
 # Prints what option $2 calls its value in the help $1, if it takes one.
 _rtmon_value_name() {
 	[[ $2 =~ ^--?[a-zA-Z][a-z-]*$ ]] || return 0
-	sed -nE -e "s/^ {2,6}(-.*, )?$2(, --[a-z-]+)? ([[A-Z][^ ,]*).*/\3/p" \
-		-e "s/^  --[a-z-]+ ([A-Z]+) +or $2:.*/\1/p" <<< "$1"
+	sed -nE "s/^ {2,6}(-.*, )?$2(, --[a-z-]+)? ([[A-Z][^ ,]*).*/\3/p" <<< "$1"
 }
 
 # Prints the words that may be a value called $2, by the help $1.
@@ -43,13 +42,9 @@ _rtmon_typed_command() {
 	printf '%s\n' "${words[@]:1:cword-1}" | grep -m1 -xFf <(_rtmon_commands "$1")
 }
 
-# Prints the options in the help $1, but for those of other commands.
+# Prints the options in the help $1.
 _rtmon_options() {
-	local command
-
-	command=$(_rtmon_typed_command "$1") || command=browsing
-	sed -E "/^For $command:/d; /^For [a-z]+:/,/^\$/d; /^ /!d" <<< "$1" |
-		grep -oE -- '--[a-z][a-z-]*' | sort -u
+	grep '^ ' <<< "$1" | grep -oE -- '--[a-z][a-z-]*' | sort -u
 }
 
 # rtview takes a command, and then logs.
@@ -65,7 +60,7 @@ _rtmon_operand() {
 
 _rtmon() {
 	# shellcheck disable=SC2034 # _init_completion sets them all
-	local cur prev words cword split help value i
+	local cur prev words cword split overview command help value i
 
 	_init_completion -s || return
 	for ((i = 1; i < COMP_CWORD; i++)); do
@@ -75,14 +70,16 @@ _rtmon() {
 		fi
 	done
 
-	help=$("$1" --help 2> /dev/null)
+	overview=$("$1" --help 2> /dev/null)
+	help=$overview
+	command=$(_rtmon_typed_command "$overview") && help=$("$1" "$command" --help 2> /dev/null)
 	value=$(_rtmon_value_name "$help" "$prev")
 	if [[ $value ]]; then
 		_rtmon_value "$help" "$value"
 	elif [[ $cur == -* ]]; then
 		mapfile -t COMPREPLY < <(compgen -W "$(_rtmon_options "$help")" -- "$cur")
 	else
-		_rtmon_operand "$help"
+		_rtmon_operand "$overview"
 	fi
 }
 

@@ -34,6 +34,13 @@ NR == 1 { sub(/^[Uu]sage:/, "      ") }
 }
 
 part != "OPTIONS" || $0 == "" { next }
+
+# The help of a command makes one subsection.
+sub(/^usage: /, "") { print ".SS " roff($0); in_command = 1; next }
+in_command && /^Options:$/ { next }
+in_command && /^[^ ]/ { print ".PP\n" roff($0); next }
+in_command && /^  -h, / { next }
+
 /^[^ ]/ { sub(/:$/, ""); print ".SS " roff($0); next }
 /^(  [^ ]|      -)/ { sub(/^ +/, ""); entry($0); next }
 

@@ -7,7 +7,7 @@
 
 #include "lib/base/flags.h"
 #include "convert/import/import.h"
-#include "viewer/subcommands.h"
+#include "viewer/help.h"
 
 #define SWITCH(member) flag_parse_switch, offsetof(struct cmdline, member), NULL
 #define VALUE(member, name) \
@@ -15,8 +15,7 @@
 
 /*
  * A flag lists the commands that take it, by name or by group (subcommands.h).
- * The flags of a single command stand together, after the others.  A value that
- * is called N must be a whole number.
+ * A value that is called N must be a whole number.
  */
 /* clang-format off */
 static const struct flag flags[] = {
@@ -42,7 +41,7 @@ static const struct flag flags[] = {
 	{ "span", 0, VALUE(request.span, "NAME"), "why runs",
 	  "take these spans for the cycles" },
 	{ "between", 0, VALUE(request.between, "A,B"), "why runs",
-	  "or the time from user event A to B" },
+	  "or the time from user event A to B, in any threads" },
 	{ "all", 0, SWITCH(request.all), "stats",
 	  "fold nothing: every thread, timing, event and setting" },
 	{ "histograms", 0, SWITCH(request.histograms), "stats",
@@ -66,68 +65,45 @@ static const struct flag flags[] = {
 	{ "sampler", 0, VALUE(request.sampler, "N"), "profile",
 	  "profile by rtmond's Nth --sample, from 0" },
 	{ "output", 'o', VALUE(convert.output, "OUT"), "convert",
-	  "or -o: what to write; - is standard output" },
+	  "what to write; - is standard output" },
 	{ "format", 0, VALUE(convert.format, "FORMAT"), "convert",
 	  "rtm, text, ctf, perfetto, chrome or csv" },
 	{ "redact", 0, SWITCH(convert.redact), "convert",
 	  "leave out names, addresses and arguments" },
 	{ "compress", 'z', SWITCH(convert.compress), "convert",
-	  "or -z: compress it" },
+	  "compress it" },
 	{ "host", 0, VALUE(input.host, "NAME"), "convert",
 	  "the machine that another tracer's file is from" },
 	{ "follow", 0, SWITCH(input.follow), "browsing",
 	  "browse a log that is still being written" },
 	{ "ascii", 0, SWITCH(ascii), "browsing", "draw in ASCII only" },
-	/* These two set no member, and so end the loops over the flags. */
-	{ "help", 'h', flag_parse_switch },
-	{ "version", 'V', flag_parse_switch },
+	{ "help", 'h', SWITCH(help), "all", "print this" },
+	{ "version", 'V', SWITCH(version), "browsing", "print the version" },
 	{},
 };
 /* clang-format on */
 
 #define refuse(err, ...) error_set(err, -EINVAL, __VA_ARGS__)
 
-static void print_help(void)
+static const struct subcommand *command_named(const char *word)
 {
-	puts("usage: rtview [OPTION]... LOG          browse the log; ? lists the keys\n"
-	     "       rtview COMMAND [OPTION]... LOG\n"
-	     "LOG may be - for standard input, several logs of one machine, or another\n"
-	     "tracer's file: ftrace text, trace.dat, a CTF directory or an OCaml eventlog.\n\nCommands:");
-	for (const struct subcommand *command = subcommands; command->name;
-	     command++)
-		if (command->help)
-			printf("  %-20s%s\n", command->name, command->help);
-	printf("\nOptions:\n  %-20s%s\n  %-20s%s\n", "-h, --help", "print this",
-	       "-V, --version", "print the version");
-	for (const struct flag *flag = flags; flag->commands; flag++) {
-		if (subcommand_find(flag->commands) &&
-		    strcmp(flag->commands, flag[-1].commands) != 0)
-			printf("\nFor %s:\n", flag->commands);
-		printf("  --%s %-*s%s\n", flag->name,
-		       17 - (int)strlen(flag->name), flag->value_name ?: "",
-		       flag->help);
-	}
+	const struct subcommand *command = word ? subcommand_find(word) : NULL;
+
+	return command && command->help ? command : subcommand_find(BROWSING);
 }
 
-static int take_flag(void *cmdline, const struct flag *flag, const char *text,
-		     struct error *err)
+/* After a bad option the operands are unknown, but some help has to be chosen. */
+static const struct subcommand *guess_command(char **words)
 {
-	if (flag->commands)
-		return flag_set(cmdline, flag, text, err);
-	if (flag->letter == 'h')
-		print_help();
-	else
-		puts("rtview " RTMON_VERSION);
-	exit(EXIT_SUCCESS);
+	while (*words && !command_named(*words)->help)
+		words++;
+	return command_named(*words);
 }
 
 static int take_words(struct cmdline *cmdline, char **words, struct error *err)
 {
-	const struct subcommand *command = *words ? subcommand_find(*words) :
-						    NULL;
-	bool is_named = command && command->help;
+	bool is_named = cmdline->command->help;
 
-	cmdline->command = is_named ? command : subcommand_find(BROWSING);
 	cmdline->logs = words += is_named;
 	if (!words[0])
 		return refuse(err, "name a log, such as rtmon.rtm");
@@ -196,7 +172,7 @@ static int check_flags(const struct cmdline *cmdline, struct error *err)
 	if (check_time("from", request->from, &from_ns, err) < 0 ||
 	    check_time("to", request->to, &to_ns, err) < 0)
 		return -EINVAL;
-	for (const struct flag *flag = flags; flag->commands; flag++)
+	for (const struct flag *flag = flags; flag->name; flag++)
 		if (check_flag(cmdline, flag, err) < 0)
 			return -EINVAL;
 	if (request->from && request->to && from_ns > to_ns &&
@@ -219,11 +195,19 @@ static int check_flags(const struct cmdline *cmdline, struct error *err)
 int cmdline_parse(int argc, char **argv, struct cmdline *cmdline,
 		  struct error *err)
 {
-	const struct flag_group group = { flags, take_flag, cmdline };
+	const struct flag_group group = { flags, flag_set, cmdline };
 	int rest;
 
 	*cmdline = (struct cmdline){};
 	rest = flags_parse_anywhere(argc, argv, &group, err);
+	cmdline->command = rest < 0 ? guess_command(argv + 1) :
+				      command_named(argv[rest]);
+	if (cmdline->help)
+		help_print(cmdline->command, flags);
+	else if (cmdline->version)
+		puts("rtview " RTMON_VERSION);
+	if (cmdline->help || cmdline->version)
+		exit(EXIT_SUCCESS);
 	if (rest < 0)
 		return rest;
 	return take_words(cmdline, argv + rest, err) ?:

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* rtview's command line: its flags, its help, and the checks that need no log. */
+/* rtview's command line: its flags, and the checks that need no log. */
 #ifndef VIEWER_CMDLINE_H
 #define VIEWER_CMDLINE_H
 
@@ -16,9 +16,14 @@ struct cmdline {
 	struct request request;
 	struct convert_options convert; /* only those that are for the output */
 	bool ascii;
+	bool help;
+	bool version;
 };
 
-/* Fails if rtview is misused.  For --help and --version, it prints and exits. */
+/*
+ * Fails if rtview is misused, but sets the command even then.  For --help and
+ * --version, it prints and exits.
+ */
 int cmdline_parse(int argc, char **argv, struct cmdline *cmdline,
 		  struct error *err);
 

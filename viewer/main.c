@@ -63,7 +63,11 @@ int main(int argc, char **argv)
 	signal(SIGXFSZ, SIG_IGN);
 	if (cmdline_parse(argc, argv, &cmdline, &err) < 0) {
 		print_error(err.text);
-		fputs("Try 'rtview --help'.\n", stderr);
+		if (cmdline.command->help)
+			fprintf(stderr, "Try 'rtview %s --help'.\n",
+				cmdline.command->name);
+		else
+			fputs("Try 'rtview --help'.\n", stderr);
 		return EXIT_USAGE;
 	}
 	index_sweep_cache();

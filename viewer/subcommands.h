@@ -21,6 +21,11 @@ struct subcommand {
 	int (*run)(const struct cmdline *cmdline, struct input_log *input,
 		   struct error *err);
 	run_command_fn *judge; /* it takes its logs as a run */
+
+	/* These are for its help.  Each may be NULL, for the usual words. */
+	const char *operands;
+	const char *success; /* what status 0 means */
+	const char *failure; /* and status 1 */
 };
 
 extern const struct subcommand subcommands[];

@@ -6,15 +6,59 @@ test_the_events_page_is_fresh() {
 	"$build/tools/events-page" | diff - "$top/doc/reference/events.md" || fail "run: make docs"
 }
 
+# commands_of PROGRAM: only rtview has any.
+commands_of() {
+	"$1" --help | sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p'
+}
+
+# all_help PROGRAM: its help, and that of each of its commands.
+all_help() {
+	"$1" --help
+	commands_of "$1" | xargs -r -I{} "$1" {} --help
+}
+
 test_every_option_is_in_the_manual() {
 	local program option
 
 	for program in "$build"/bin/*; do
-		for option in $("$program" --help | grep -oE -- ' --[a-z][a-z-]+' | sort -u); do
+		for option in $(all_help "$program" | grep -oE -- ' --[a-z][a-z-]+' | sort -u); do
 			grep -qE -- "${option}([^a-z-]|\$)" "$top"/doc/reference/*.md ||
 				fail "doc/reference/ lacks ${program##*/} $option"
 		done
 	done
+}
+
+test_a_commands_help_has_the_options_that_it_takes_and_no_others() {
+	local command option
+
+	for command in $(commands_of rtview); do
+		rtview "$command" --help > help
+		contains help "^usage: rtview $command " '^Exit status:$' '^  2 +wrong usage$'
+		equal "$(awk 'length > 80' help)" ''
+		for option in $(all_help rtview | grep -oP '^  (-., )?\K--(?!help|version)[a-z-]+' | sort -u); do
+			# After a switch, the 1 is one more log that does not exist.
+			rtview "$command" "$option" 1 nowhere.rtm 2> said || true
+			equal "$command $option $(grep -cE -- "^  (-., )?$option " help)" \
+				"$command $option $((1 - $(grep -c 'is only for' said || true)))"
+		done
+	done
+}
+
+test_help_is_the_commands_wherever_it_stands() {
+	rtview gate --help > help
+	contains help '^  0 +the limits are shown to be met$' '^  --percentile P '
+	rtview -h --thread why gate | cmp - help
+	rtview gate --help --nonsense | cmp - help
+	rtview --help > overview
+	contains overview '^  gate ' 'rtview COMMAND --help'
+	equal "$(grep -c -e --percentile overview)" 0
+}
+
+test_a_misuse_points_at_the_commands_help() {
+	refuses 2 "^Try 'rtview why --help'" rtview why --nonsense run.rtm
+	refuses 2 "^Try 'rtview gate --help'" rtview --json gate run.rtm
+	refuses 2 "^Try 'rtview stats --help'" rtview stats
+	refuses 2 "^Try 'rtview --help'" rtview --nonsense
 }
 
 # anchors PAGE: what a link calls each of its headings.
@@ -120,7 +164,7 @@ test_each_command_option_and_call_has_a_man_page() {
 	staged install
 	for program in "$build"/bin/*; do
 		sed 's/\\-/-/g' "opt/share/man/man1/${program##*/}.1" > page
-		for name in $("$program" --help | grep -oE -- '--[a-z][a-z-]+' | sort -u); do
+		for name in $(all_help "$program" | grep -oE -- '--[a-z][a-z-]+' | sort -u); do
 			contains page "$name([^a-z-]|\$)"
 		done
 	done
@@ -157,11 +201,13 @@ test_completion_offers_what_the_programs_take() {
 	equal "$(offered 'rtmond -q -- rtmon-cl')" rtmon-client
 	equal "$(offered 'rtmon-client -f r')" run.rtm
 	equal "$(offered 'rtmon-client --rem')" --remote-program
-	equal "$(offered 'rtview c')" 'check convert'
+	equal "$(offered 'rtview c')" 'check convert cycles'
 	equal "$(offered 'rtview --f')" '--follow --from'
 	equal "$(offered 'rtview profile --f')" '--folded --from'
 	equal "$(offered 'rtview convert run.rtm --f')" '--format --from'
 	equal "$(offered 'rtview why --s')" '--span --sysroot'
+	equal "$(offered 'rtview stats --a')" '--all --arch'
+	equal "$(offered 'rtview convert run.rtm -o r')" run.rtm
 	equal "$(offered 'rtview why ')" 'place run.rtm'
 	equal "$(offered 'rtview why --sysroot ')" place
 	equal "$(offered 'rtview convert run.rtm --format c')" 'chrome csv ctf'
