@@ -279,9 +279,11 @@ static void text_no_thread(struct text *text, const struct whole_run *run)
 		text_add(text, "', but it has no ");
 	}
 	if (options->marks.span)
-		text_add(text, "whole span of that name");
+		text_add(text, options->thread ? "whole span of that name" :
+						 "a whole span of that name");
 	else if (options->marks.begin)
-		text_add(text, "pair of those user events");
+		text_add(text, options->thread ? "pair of those user events" :
+						 "a pair of those user events");
 	else
 		text_add(text, options->thread ? "cycles" : "a steady loop");
 	text_add(text, options->from || options->to || options->cpus ?

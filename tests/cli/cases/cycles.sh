@@ -1,0 +1,144 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash disable=SC2154 # run sets top
+# rtview cycles, on one log.
+
+# shellcheck source=tests/cli/loops.sh
+. "$top/tests/cli/loops.sh"
+
+faulty_log() {
+	loop_log run.rtm 1000 100=hog:600 300=hog:700 500=hog:600 700=hog:600 900=hog:600 \
+		250=rival:450 555=rival:100 777=work:500
+}
+
+test_cycles_keeps_the_json_contract() {
+	faulty_log
+	exits 0 rtview cycles run.rtm --deadline 500us --json
+	answers '.threads | map([.tid, .comm, .cycles, .missed, .unknown])' '[[10, "servo", 1000, 7, 0]]'
+	answers '.threads[0].latency | [.median_ns, .p99_ns, .p999_ns, .max_ns, .max_at_ns]' \
+		'[1e4, 1e4, 61e4, 71e4, 3e8]'
+	answers '.threads[0].response | [.median_ns, .p99_ns, .p999_ns, .max_ns, .max_at_ns]' \
+		'[110005, 110009, 71e4, 81e4, 3e8]'
+	answers '.threads[0].causes | map([.cause, .reason, .culprit.comm, .where, .cycles, .worst_ns, .every_ns])' \
+		'[["preempted", "preemptor", "hog", null, 5, 81e4, 2e8],
+		  ["running", "running", "servo", null, 1, 610007, null],
+		  ["preempted", "preemptor", "rival", null, 1, 56e4, null]]'
+}
+
+test_cycles_prints_times_and_the_tail() {
+	faulty_log
+	exits 0 rtview cycles run.rtm --deadline 500us
+	contains out '^servo 10   FIFO 50   1,000 cycles of 1.00 ms   7 over 500 us$' \
+		'^ +latency +10.0 us +10.0 us +610 us +710 us at 0.300000 s$' \
+		'^ +5  preempted  hog \(FIFO 80\) +worst 810 us at 0.300000 s   every 200 ms$' \
+		'^ +1  running    itself +worst 610 us at 0.777000 s$'
+	COLUMNS=50 rtview cycles run.rtm --deadline 500us | grep -v '^ *\(median\|latency\|response\) ' > narrow
+	equal "$(grep -c '.\{51\}' narrow || true)" 0
+}
+
+test_cycles_without_a_limit_lists_the_unusual_ones() {
+	faulty_log
+	exits 0 rtview cycles run.rtm --json
+	answers '.threads[0] | [.missed, .late]' '[null, 8]'
+	exits 0 rtview cycles run.rtm --latency --json
+	answers '.threads[0].causes | map([.culprit.comm, .cycles, .worst_ns])' '[["hog", 5, 71e4], ["rival", 2, 46e4]]'
+	loop_log calm.rtm 200
+	exits 0 rtview cycles calm.rtm
+	contains out '200 cycles of 1.00 ms   none unusual$'
+}
+
+test_cycles_explains_the_part_that_broke_a_limit() {
+	faulty_log
+	exits 0 rtview cycles run.rtm --max-latency 100us --json
+	answers '.threads[0] | [.missed, (.causes | map(.worst_ns))]' '[7, [71e4, 46e4]]'
+	exits 0 rtview cycles run.rtm --latency --deadline 500us
+	contains out ' running +itself +worst 610 us \(response\)'
+}
+
+# The work is most of such a cycle, but is not why it alone was late.
+test_cycles_blames_what_a_late_cycle_has_over_the_median() {
+	loop_log run.rtm 200 100=hog:20
+	exits 0 rtview cycles run.rtm --deadline 120us --json
+	answers '.threads[0].causes | map([.cause, .culprit.comm])' '[["preempted", "hog"]]'
+	exits 0 rtview cycles run.rtm --deadline 50us --json
+	answers '.threads[0].causes | map([.cause, .cycles])' '[["running", 200]]'
+}
+
+test_cycles_counts_a_selection() {
+	faulty_log
+	exits 0 rtview cycles run.rtm --deadline 500us --from 0.2005 --to 0.6005 --json
+	answers '.threads[0] | [.cycles, .missed]' '[400, 3]'
+}
+
+test_cycles_gives_a_row_for_each_cycle() {
+	name='=cmd(1),"x"' hog='h\x1bog' faulty_log
+	exits 0 rtview cycles run.rtm --deadline 500us --csv
+	equal "$(wc -l < out) $(grep -c ',1,1,[a-z]' out)" '1001 7'
+	contains out '^tid,comm,release_ns,latency_ns,response_ns,running_ns,cpu,whole,inferred,missed,late,cause,reason,culprit,function,log$' \
+		"^10,\"'=cmd\\(1\\),\"\"x\"\"\",1000000,10000,110001,100001,0,1,0,0,0,,,,,\"run.rtm\"$" \
+		',300000000,710000,810000,100000,0,1,0,1,1,preempted,preemptor,"h\\x1bog",,"run.rtm"$'
+}
+
+# More cycles than the sorter holds at once, and more than have exact percentiles.
+test_cycles_groups_a_long_run_alike_in_each_form() {
+	loop_log run.rtm 140000 {1..139}000=hog:600 16384=rival:500 16385=rival:500
+	exits 0 rtview cycles run.rtm --deadline 500us --json
+	answers '.threads[0].causes | map([.culprit.comm, .cycles, .every_ns])' '[["hog", 139, 1e9], ["rival", 2, null]]'
+	answers '.threads[0].response.median_ns / 110005 | . > 0.992 and . < 1.008' true
+	rtview cycles run.rtm --deadline 500us --csv | cut -d, -f14 | sort | uniq -c > counts
+	contains counts '^ +139 "hog"$' '^ +2 "rival"$' '^ +139859 $'
+}
+
+test_cycles_prints_cyclictests_histogram() {
+	faulty_log
+	exits 0 rtview cycles run.rtm --histogram 1us
+	equal "$(grep -v -e '^#' -e '^$' out | wc -l)" 711
+	equal "$(grep -v -e '^#' -e '^$' -e ' 000000$' out | xargs)" \
+		'000010 000993 000110 000001 000460 000001 000610 000004 000710 000001'
+	contains out '^# Histogram$' '^# Total: 000001000$' '^# Min Latencies: 00010$' '^# Avg Latencies: 00013$' \
+		'^# Max Latencies: 00710$' '^# Histogram Overflows: 00000$'
+	exits 0 rtview cycles run.rtm --histogram 100us --response
+	contains out '^000100 000992$' '^000800 000001$'
+	exits 0 rtview cycles run.rtm --histogram 7ns
+	contains out '^009996 000993$' '^# Total: 000000999$' '^# Histogram Overflows: 00001$' '^# Thread 0: 00299$'
+}
+
+test_cycles_says_first_that_events_were_lost() {
+	extra=$'100.5ms cpu0 dropped count=49 to_ns=150ms\n151ms end' loop_log lossy.rtm 100
+	exits 0 rtview cycles lossy.rtm --deadline 500us
+	equal "$(head -1 out)" 'lossy.rtm lost 49 events.'
+	contains out '100 cycles of 1.00 ms   cannot tell   1 unknown$'
+	exits 0 rtview cycles lossy.rtm --deadline 500us --json
+	answers '[.threads[0].unknown, .logs[0].dropped, .logs[0].whole]' '[1, 49, false]'
+	for form in --csv --histogram=1us; do
+		exits 0 rtview cycles lossy.rtm $form
+		contains said 'lost 49 events' 'servo 10: Cycles may have been late'
+	done
+}
+
+test_cycles_takes_normal_threads_only_for_want_of_others() {
+	prio=121 loop_log normal.rtm 100 50=work:600
+	exits 0 rtview cycles normal.rtm
+	contains out '^servo 10 +nice 0 .* 1 late$' '^No real-time thread is seen to run in cycles'
+	mklog empty.rtm <<< '1ms cpu0 context tid=0'
+	exits 0 rtview cycles empty.rtm --json
+	answers '[.threads, .remark]' '[[], "empty.rtm has no thread with a steady loop."]'
+}
+
+# The scan does not yet know that it is to keep that thread's cycles.
+test_cycles_finds_a_thread_that_is_named_late() {
+	extra=$'100.5ms cpu0 rename target=10 comm=control\n101ms end' loop_log run.rtm 100 50=hog:600
+	exits 0 rtview cycles run.rtm --thread control --deadline 500us --json
+	answers '.threads | map([.comm, .cycles, .missed])' '[["control", 100, 1]]'
+}
+
+test_cycles_refuses_what_it_cannot_do() {
+	loop_log run.rtm 50
+	refuses 1 "run.rtm has no thread 'nobody'" rtview cycles run.rtm --thread nobody
+	refuses 1 "has a thread 'hog', but it has no cycles" rtview cycles run.rtm --thread hog --csv
+	equal "$(wc -c < out)" 0
+	refuses 1 'has no thread with a whole span of that name' rtview cycles run.rtm --span nothing
+	refuses 2 'only one of --json, --csv and --histogram' rtview cycles run.rtm --json --csv
+	refuses 2 '--histogram takes a time above 0' rtview cycles run.rtm --histogram 0
+	refuses 2 '--response needs --histogram' rtview cycles run.rtm --response
+	refuses 2 '--max-latency counts from a release' rtview cycles run.rtm --max-latency 1ms --span s
+}
