@@ -6,7 +6,7 @@
 #include <libgen.h>
 #include <unistd.h>
 
-#include "convert/output.h"
+#include "lib/base/output.h"
 #include "convert/rewrite.h"
 #include "viewer/text/text.h"
 #include "viewer/text/warn.h"

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The file or directory that convert writes.  It gets its name only when it is
+ * A file or directory that rtview writes.  It gets its name only when it is
  * whole and on the disk, so neither kill -9 nor a loss of power leaves a part
  * of it there.
  */
-#ifndef CONVERT_OUTPUT_H
-#define CONVERT_OUTPUT_H
+#ifndef BASE_OUTPUT_H
+#define BASE_OUTPUT_H
 
 #include "lib/base/error.h"
 

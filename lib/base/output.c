@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "convert/output.h"
+#include "lib/base/output.h"
 
 #include <dirent.h>
 #include <errno.h>
