@@ -92,6 +92,14 @@ static int check_gate(const struct cmdline *cmdline, struct error *err)
 	return check_limits(cmdline, err);
 }
 
+static int check_report(const struct cmdline *cmdline, struct error *err)
+{
+	if (!cmdline->convert.output)
+		return error_set(err, -EINVAL,
+				 "report needs -o, as in -o run.html");
+	return check_limits(cmdline, err);
+}
+
 static int check_profile(const struct cmdline *cmdline, struct error *err)
 {
 	const struct request *request = &cmdline->request;
@@ -164,6 +172,12 @@ const struct subcommand subcommands[] = {
 	  .success = "the limits are shown to be met",
 	  .failure =
 		  "a miss; a doubt, such as a loss, a cut log or no cycles; or an error" },
+	{ "report", "write one HTML page about a run, to send or to print",
+	  .check = check_report, .judge = report_html,
+	  .operands = "-o OUT.html LOG|FOLDER...",
+	  .success = "the page is written, whatever its verdict",
+	  .failure =
+		  "the thread or the events asked for have no cycles, or an error" },
 	{ "lint", "find what can make a real-time loop miss, before it does",
 	  report_lint, check_limits, .success = "it has found nothing",
 	  .failure = "a finding, or an error" },

@@ -43,23 +43,6 @@ static void warn_of_doubts(const struct whole_run *run)
 	text_free(&words);
 }
 
-/* To find no loop is an answer, unless the user has said which to look for. */
-static int check_found(const struct whole_run *run, struct error *err)
-{
-	const struct run_options *options = &run->options;
-	struct text words = {};
-
-	if (run->threads.count ||
-	    (!options->thread && !options->marks.span && !options->marks.begin))
-		return 0;
-	text_run_choice(&words, run);
-	text_run_flaws(&words, run);
-	words.count--;
-	error_set(err, 0, "%s", text_string(&words));
-	text_free(&words);
-	return -ESRCH;
-}
-
 static int read_and_put(struct run_command *command, struct whole_run *run,
 			struct error *err)
 {
@@ -72,7 +55,7 @@ static int read_and_put(struct run_command *command, struct whole_run *run,
 		ret = cycles_read_as_histogram(command, run, err);
 	else
 		ret = whole_run_read(run, NULL, err);
-	ret = ret ?: check_found(run, err);
+	ret = ret ?: run_check_found(run, err);
 	if (ret < 0)
 		return ret;
 	if (request->csv || request->histogram)

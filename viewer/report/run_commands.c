@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/report/run_commands.h"
 
+#include <errno.h>
+
 #include "lib/base/cpulist.h"
 
 /* The command line has checked these values. */
@@ -11,6 +13,22 @@ static s64 time_of(const char *text)
 	if (text)
 		time_parse(text, &ns, &(struct error){});
 	return ns;
+}
+
+int run_check_found(const struct whole_run *run, struct error *err)
+{
+	const struct run_options *options = &run->options;
+	struct text words = {};
+
+	if (run->threads.count ||
+	    (!options->thread && !options->marks.span && !options->marks.begin))
+		return 0;
+	text_run_choice(&words, run);
+	text_run_flaws(&words, run);
+	words.count--;
+	error_set(err, 0, "%s", text_string(&words));
+	text_free(&words);
+	return -ESRCH;
 }
 
 int run_command_run(struct run_command *command, run_command_fn *fn,

@@ -21,6 +21,9 @@ typedef int run_command_fn(struct run_command *command, struct error *err);
 
 run_command_fn report_cycles, report_gate, report_diff, report_html;
 
+/* To find no loop is an answer, unless the user has said which to look for. */
+int run_check_found(const struct whole_run *run, struct error *err);
+
 /* Fills in the options, runs @fn, and prints what it has left. */
 int run_command_run(struct run_command *command, run_command_fn *fn,
 		    struct error *err);

@@ -137,10 +137,8 @@ static s64 worst_late_ns(const struct run_thread *thread)
 					   0;
 }
 
-static int by_urgency(const void *left, const void *right)
+int run_thread_compare(const struct run_thread *a, const struct run_thread *b)
 {
-	const struct run_thread *a = *(struct run_thread *const *)left;
-	const struct run_thread *b = *(struct run_thread *const *)right;
 	int order = COMPARE(run_thread_lateness(b), run_thread_lateness(a));
 
 	/* A program that is started with chrt has real-time threads that are no loops. */
@@ -148,6 +146,12 @@ static int by_urgency(const void *left, const void *right)
 	order = order ?: COMPARE(worst_late_ns(b), worst_late_ns(a));
 	order = order ?: COMPARE(a->prio, b->prio);
 	return order ?: COMPARE(a->number, b->number);
+}
+
+static int by_urgency(const void *left, const void *right)
+{
+	return run_thread_compare(*(struct run_thread *const *)left,
+				  *(struct run_thread *const *)right);
 }
 
 int whole_run_read(struct whole_run *run, const struct run_observer *observer,

@@ -111,6 +111,7 @@ struct run_omissions {
 	char late_comm[RECORD_COMM_SIZE + 1];
 };
 
+/* Each string in this, at any depth, must be taken out by html_redact_run(). */
 struct whole_run {
 	struct run_options options;
 	struct input_parts input;
@@ -147,6 +148,9 @@ int whole_run_open(struct whole_run *run, char *const *names,
 int whole_run_read(struct whole_run *run, const struct run_observer *observer,
 		   struct error *err);
 void whole_run_free(struct whole_run *run);
+
+/* The order in which run->threads end up. */
+int run_thread_compare(const struct run_thread *a, const struct run_thread *b);
 
 /* For a @place in @part, which is open.  The result is good until the next call. */
 const struct explanation *run_explain(const struct run_part *part,

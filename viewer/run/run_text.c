@@ -8,7 +8,7 @@
 void text_run_thread(struct text *text, const struct run_thread *thread)
 {
 	if (thread->comm)
-		text_comm(text, thread->comm);
+		text_untrusted(text, thread->comm, SIZE_MAX);
 	else
 		text_add(text, "tid");
 	text_printf(text, " %u", thread->tid);

@@ -15,7 +15,7 @@ void text_stage(struct text *text, const struct stage *stage)
 	if (stage->kind == STAGE_INTERRUPT && stage->name)
 		text_add(text, "interrupt ");
 	if (stage->name)
-		text_comm(text, stage->name);
+		text_untrusted(text, stage->name, SIZE_MAX);
 	else
 		text_add(text, kinds[stage->kind]);
 	if (stage->kind == STAGE_FURTHER)

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: MIT
+/* The report's style sheet.  Each colour has a sign, a word or a hatching beside it. */
+#include "viewer/report/html/page.h"
+
+/* clang-format off */
+const char html_style[] =
+	/* Letters of a right-to-left script must not move the figures beside a name. */
+	"*{box-sizing:border-box;unicode-bidi:bidi-override;print-color-adjust:exact;-webkit-print-color-adjust:exact}\n"
+	":root{--ink:#1b2129;--soft:#566170;--rule:#d9dee5;--paper:#f5f7f9;--blue:#2763a8;--red:#bf2318;--amber:#8f5600;--green:#19703a}\n"
+	"body{margin:0 auto;padding:20px 24px 40px;max-width:1120px;font:15px/1.45 system-ui,'Segoe UI',Roboto,'Liberation Sans',sans-serif;color:var(--ink);background:#fff;overflow-wrap:anywhere}\n"
+	"h1{font-size:20px;margin:0}h2{font-size:19px;margin:34px 0 8px;padding-bottom:4px;border-bottom:2px solid var(--ink)}\n"
+	"h3{font-size:17px;margin:0 0 2px}h4{font-size:14px;margin:16px 0 4px}h2,h3,h4{break-after:avoid}\n"
+	"p{margin:6px 0}a{color:var(--blue)}figure{margin:0;break-inside:avoid}\n"
+	"code,.stacks ol{font:13px/1.5 ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace}\n"
+	"code{display:inline-block;max-width:100%;background:#eceff3;padding:1px 5px;border-radius:3px;white-space:pre-wrap}\n"
+	".small,header p,.notes,footer{font-size:13px;color:var(--soft)}header p{margin:2px 0}\n"
+	"h1 span,h3 span.small{font-weight:400;color:var(--soft)}nav{font-size:13px;margin-top:4px}nav a{margin-right:12px;white-space:nowrap}\n"
+
+	/* Verdicts */
+	".is-late{--tone:var(--red);--tint:#fdf0ee}.is-doubt{--tone:var(--amber);--tint:#fff6df}.is-fine{--tone:var(--green);--tint:#edf8f0}\n"
+	".banner{margin:12px 0;padding:10px 16px;background:var(--tint);border:1px solid var(--tone);border-left-width:8px;border-radius:4px;break-inside:avoid}\n"
+	".banner h2{margin:0;padding:0;border:0;font-size:22px;line-height:1.25;color:var(--tone)}.banner p{margin:4px 0 0}\n"
+	".badge{padding:1px 7px;border:1px solid var(--tone);border-radius:3px;font-size:12px;font-weight:700;color:var(--tone);background:var(--tint);white-space:nowrap;vertical-align:1px}\n"
+	".left-out{padding:4px 12px;background:var(--paper);border-left:4px solid var(--soft);font-size:13px}\n"
+	".doubt{padding:6px 12px;background:#fff6df;border-left:4px solid var(--amber)}\n"
+	".card{margin:12px 0;padding:12px 16px;border:1px solid var(--rule);border-radius:4px;break-inside:avoid}\n"
+	".card .plot{margin-top:12px}.card .plot>svg{height:120px}.card .legend{margin-bottom:0}\n"
+	"dl{display:grid;grid-template-columns:9.5em minmax(0,1fr);gap:5px 12px;margin:8px 0 0}dt{color:var(--soft)}dd{margin:0}\n"
+	"dd ul{margin:0;padding:0;list-style:none}dd ol{margin:0;padding-left:22px}dd li:only-child{margin-left:-22px;list-style:none}dd ul li:only-child{margin:0}dd li+li{margin-top:3px}.facts{font-size:13px;gap:2px 12px}\n"
+	"article{margin:18px 0 0}article+article{padding-top:18px;border-top:1px solid var(--rule)}\n"
+
+	/* Tables */
+	".scroll{overflow-x:auto}table{border-collapse:collapse;width:100%;font-size:14px;margin:6px 0}\n"
+	"th,td{padding:4px 8px;text-align:left;vertical-align:top;border-bottom:1px solid var(--rule)}tr{break-inside:avoid}\n"
+	"thead th{font-size:12px;color:var(--soft);vertical-align:bottom;white-space:nowrap}thead th[colspan]{text-align:center}\n"
+	".n{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums;width:1%}.w{white-space:nowrap;width:1%}.wide{min-width:9em}\n"
+	".over{color:var(--red);font-weight:700}.unsure{color:var(--amber);font-weight:700}\n"
+	".figures .n{padding-left:22px}.at{padding-left:22px;min-width:8em}\n"
+	".share{width:90px}.share i{display:block;height:10px;margin-top:5px;background:var(--blue)}\n"
+	".inner{color:var(--soft)}.inner i{background:#a9c3e2}.sum{font-weight:700}.sum td{border:0}\n"
+	".advice,.notes{margin:4px 0;padding-left:22px}.notes{margin-top:14px}\n"
+
+	/* Plots */
+	".patterns{position:absolute;width:0;height:0}pattern path{fill:none;stroke-width:.8}\n"
+	"#unrecorded rect{fill:#eef0f3}#unrecorded path{stroke:#9aa3af}#lost rect,#clock rect{fill:#fff0c8}#lost path,#clock path{stroke:#c58a1b}\n"
+	".plots{display:grid;grid-template-columns:minmax(0,3fr) minmax(0,2fr);gap:0 8px;margin-top:8px;break-inside:avoid}\n"
+	".plot{padding:0 20px 0 50px}.plot figcaption{margin:4px -20px 8px -50px;font-size:13px;color:var(--soft)}\n"
+	".plot figcaption b{color:var(--ink);text-transform:capitalize}\n"
+	".plot>svg{display:block;width:100%;height:150px}svg{overflow:visible}\n"
+	".plot p,.timeline>p:first-of-type{margin:19px 0 4px;text-align:center;font-size:11px;color:var(--soft)}\n"
+	"text{font-size:11px;fill:var(--soft)}.x{text-anchor:middle}.y,.end{text-anchor:end}\n"
+	".tag{fill:var(--ink);stroke:#fff;stroke-width:3px;paint-order:stroke}\n"
+	".grid{stroke:#000;stroke-opacity:.09}.frame{fill:none;stroke:#9aa3af}\n"
+	"line.limit{stroke:var(--red);stroke-width:1.3;stroke-dasharray:6 3}line.period{stroke:var(--soft);stroke-dasharray:2 3}\n"
+	"svg path{vector-effect:non-scaling-stroke;stroke-linejoin:round}\n"
+	"svg .usual{fill:var(--blue)}path.usual{stroke:var(--blue);stroke-width:2.6}\n"
+	"svg .late{fill:var(--red)}path.late{stroke:var(--red);stroke-width:2.6}circle.late{stroke:#fff;stroke-width:.8}\n"
+	"svg .unfinished{fill:#fff;stroke:var(--amber);stroke-width:1.6}\n"
+	"svg .unrecorded{fill:url(#unrecorded);stroke:#9aa3af;stroke-width:.5}svg .lost{fill:url(#lost);stroke:#c58a1b;stroke-width:1.5}\n"
+	"svg .clock{fill:url(#clock);stroke:#c58a1b;stroke-dasharray:2 2}svg .cut{fill:none;stroke:var(--amber);stroke-width:5}\n"
+	"svg .boot{fill:none;stroke:var(--ink);stroke-width:1.5}\n"
+	".legend{display:flex;flex-wrap:wrap;gap:2px 16px;margin:2px 0 8px;padding:0;list-style:none;font-size:12px;color:var(--soft);break-before:avoid}\n"
+	".legend svg,.legend i{display:inline-block;width:16px;height:14px;margin-right:5px;vertical-align:-3px}.legend i{width:22px}\n"
+
+	/* Timelines */
+	".timeline{--names:12em;margin-top:10px;font-size:12px}.lanes{position:relative;margin:18px 12px 0 0}\n"
+	".lanes>svg{position:absolute;top:0;left:var(--names);width:calc(100% - var(--names));height:100%;pointer-events:none}\n"
+	".lane{display:grid;grid-template-columns:var(--names) minmax(0,1fr);padding:2px 0;line-height:22px}\n"
+	".lane b{padding-right:8px;text-align:right;white-space:nowrap;overflow:hidden;text-overflow:ellipsis}\n"
+	".lane div{position:relative;height:22px}\n"
+	".lane i{position:absolute;height:100%;min-width:1px;overflow:hidden;white-space:nowrap;text-overflow:ellipsis;text-indent:4px;font-style:normal;box-shadow:inset -1px 0 #fff6}\n"
+	".span{padding:0;line-height:17px}.span b{font-weight:400;color:var(--soft)}.span span{color:var(--ink)}.span div{height:17px}\n"
+	".span i{top:4px;height:9px;box-shadow:none;--tone:var(--ink);border:solid var(--tone);border-width:0 1px;background:linear-gradient(var(--tone),var(--tone)) center/100% 1px no-repeat}\n"
+	".span i.delay{--tone:var(--red);background-size:100% 3px}\n"
+	"i.running{background:#1f7a45;color:#fff}i.other{background:#b9cfea}i.interrupt{background:#3d2a6b;color:#fff}\n"
+	"i.ready{background:repeating-linear-gradient(135deg,#f7b9a8 0 4px,#fde3db 4px 8px)}\n"
+	"i.fault{background:repeating-linear-gradient(90deg,#d9a6dc 0 3px,#f2ddf3 3px 6px)}\n"
+	"i.io{background:repeating-linear-gradient(0deg,#a5d8dc 0 3px,#def2f3 3px 6px)}\n"
+	"i.asleep{background:#e6e9ed;color:var(--soft)}i.idle{color:var(--soft);outline:1px dotted #9aa3af;outline-offset:-1px}\n"
+	"i.unknown{background:repeating-linear-gradient(45deg,#c58a1b80 0 1px,#0000 1px 6px),repeating-linear-gradient(135deg,#c58a1b80 0 1px,#fff0c8 1px 6px)}\n"
+	"i.mixed{border-bottom:5px dotted var(--ink)}\n"
+	".stacks{display:flex;flex-wrap:wrap;gap:0 16px;break-inside:avoid}.stacks h4{width:100%}.stacks figure{flex:1 1 300px;font-size:14px}\n"
+	".stacks ol{margin:4px 0;padding:6px 10px;list-style:none;background:var(--paper);border-radius:4px;font-size:12px}\n"
+	".stacks :not(.user)+.user{margin-top:3px;padding-top:3px;border-top:1px dashed #9aa3af}\n"
+	"mark{padding:0 3px;margin-left:-3px;font-weight:700;background:#ffe49a}\n"
+
+	"@media screen and (max-width:700px){body{padding:12px}.plots,dl{grid-template-columns:minmax(0,1fr)}dl{gap:0}dd{margin-bottom:6px}\n"
+	".banner,.card{padding:8px 10px}.banner h2{font-size:19px}.share,.minor{display:none}th,td{padding:4px 5px}.figures .n,.at{padding-left:8px}\n"
+	".timeline{--names:0px}.lane{display:block}.lane b{display:block;text-align:left;line-height:17px}}\n"
+	"@page{margin:14mm}\n"
+	"@media print{body{padding:0;max-width:none;zoom:.74}nav{display:none}a{color:inherit;text-decoration:none}.scroll{overflow:visible}\n"
+	"#worst article,table.breakdown,table.figures,.facts{break-inside:avoid}}\n";
+/* clang-format on */
