@@ -226,6 +226,17 @@ int lateness_compare(const struct loop *a, const struct loop *b)
 		       COMPARE(excess_ns(a), excess_ns(b));
 }
 
+bool lateness_has_long_gap(const struct loop *loop)
+{
+	const struct cycle *cycle = &loop->longest_gap;
+
+	return loop->info.kind == CYCLE_BY_WAIT &&
+	       cycle->release != RELEASE_TIMER && loop->info.is_steady &&
+	       loop->period_ns &&
+	       cycle->gap_ns - loop->period_ns >
+		       loop->period_ns / OFF_PERIOD_SHARE;
+}
+
 bool lateness_is_unknown(const struct loop *loop)
 {
 	return loop->doubt && loop->doubt != DOUBT_RESPONSE;

@@ -186,6 +186,8 @@ void lateness_judge(struct loop *loop, const struct model *model);
 enum lateness lateness_for_ranking(const struct loop *loop);
 /* Returns more than 0 if the worst cycle of @a is later than that of @b. */
 int lateness_compare(const struct loop *a, const struct loop *b);
+/* Whether a steady loop's release, which is no timer's, once came late itself. */
+bool lateness_has_long_gap(const struct loop *loop);
 /* Whether the log lacks cycles of the loop, or times of them. */
 bool lateness_is_unknown(const struct loop *loop);
 /* Whether the last cycle would be late with all that followed it, and only so. */

@@ -100,19 +100,10 @@ static int explain_selection(struct why *why, struct error *err)
 
 static int refuse_without_thread(const struct report *report, struct error *err)
 {
-	const struct model *model = report->model;
 	struct text reason = {};
 	int ret;
 
-	if (!model_has_class(model, CLASS_TASK)) {
-		text_add(&reason, " The log has no switches: ");
-		text_recording(&reason, model, CLASS_TASK);
-		text_add(&reason, " records them.");
-	}
-	for_each_omission(omission, model) {
-		text_char(&reason, ' ');
-		reason.count -= !text_omission(&reason, model, omission);
-	}
+	text_all_omissions(&reason, report->model);
 	ret = error_set(
 		err, -ESRCH,
 		"%s has no thread that runs in cycles: name one with --thread%s%s",

@@ -5,6 +5,7 @@
 #include "lib/base/sorted.h"
 #include "viewer/run/choice.h"
 #include "viewer/run/sums.h"
+#include "viewer/text/omissions.h"
 #include "viewer/text/warn.h"
 
 int whole_run_open(struct whole_run *run, char *const *names,
@@ -58,9 +59,12 @@ static void take_log(struct run_part *part)
 	const struct input_log *input = &part->input->log;
 	struct log_status status = log_status(log);
 	struct scan_losses losses = cycle_scan_losses(part->scan);
+	struct text omissions = {};
 
 	for_each_fact(fact, log_facts(log))
 		facts_add(&part->facts, fact->key, fact->value);
+	text_all_omissions(&omissions, part->model);
+	part->omissions = (char *)text_string(&omissions);
 	part->flaws = (struct run_flaws){
 		.dropped = losses.events,
 		.has_loss = losses.count,
@@ -184,8 +188,10 @@ void whole_run_free(struct whole_run *run)
 		free(thread->comm);
 		free(thread);
 	}
-	array_for_each(part, &run->parts)
+	array_for_each(part, &run->parts) {
 		facts_free(&part->facts);
+		free(part->omissions);
+	}
 	free(run->threads.at);
 	free(run->parts.at);
 	input_parts_free(&run->input);

@@ -57,6 +57,8 @@ struct run_thread {
 	/* These are not counted, but would have been late.  A cycle may be all zeros. */
 	struct cycle_place start_up;
 	struct cycle_place last; /* it lasts until latest_ns */
+	struct cycle_place long_gap; /* after a release that came late itself */
+	bool lacks_timers; /* so a timer's lateness is in none of its times */
 	struct run_times times[CYCLE_MEASURES];
 	struct tail tail;
 	struct stages stages;
@@ -83,6 +85,7 @@ struct run_part {
 	const struct input_part *input; /* its path, and its place in the run */
 	struct facts facts;
 	struct run_flaws flaws;
+	char *omissions; /* what it leaves out, in safe sentences */
 	bool is_selected; /* --from and --to leave some of it */
 	u64 cycles; /* of the run's threads */
 

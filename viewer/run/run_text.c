@@ -188,6 +188,17 @@ void text_run_remarks(struct text *text, const struct whole_run *run,
 		text_count(text, cut, "cycle");
 		text_add(text, " at a log's edge or a loop's end is unknown.");
 	}
+	if (thread->long_gap.cycle.gap_ns) {
+		begin_sentence(text, "Its releases are no timer's, and once ");
+		text_duration(text, thread->long_gap.cycle.gap_ns);
+		text_add(text, " passed before the one at ");
+		text_run_place(text, run, &thread->long_gap);
+		text_char(text, '.');
+	}
+	if (thread->lacks_timers)
+		begin_sentence(
+			text,
+			"The log has no timers, so its times leave out a timer's own lateness.");
 	if (thread->skipped) {
 		begin_sentence(text, "It skipped ");
 		text_count(text, thread->skipped, "release");
@@ -318,12 +329,38 @@ static void text_omitted(struct text *text, const struct whole_run *run)
 	}
 }
 
+/* The logs of a run are mostly recorded alike, so the first that omits anything tells. */
+static void text_omissions(struct text *text, const struct whole_run *run)
+{
+	array_for_each(part, &run->parts) {
+		if (part->omissions && *part->omissions) {
+			begin_sentence(text, part->omissions + 1);
+			return;
+		}
+	}
+}
+
+static bool lacks_states(const struct whole_run *run)
+{
+	array_for_each(thread, &run->threads)
+		if ((*thread)->doubt == DOUBT_WAKEUPS ||
+		    (*thread)->doubt == DOUBT_SWITCHES)
+			return true;
+	return false;
+}
+
 void text_run_choice(struct text *text, const struct whole_run *run)
 {
+	const struct cycle_marks *marks = &run->options.marks;
+
 	if (!run->threads.count) {
 		text_no_thread(text, run);
+		if (!marks->span && !marks->begin)
+			text_omissions(text, run);
 		return;
 	}
+	if (lacks_states(run))
+		text_omissions(text, run);
 	if (run->choice == RUN_NORMAL)
 		begin_sentence(
 			text,

@@ -156,6 +156,13 @@ static void take_uncounted(const struct summing *summing,
 	    (start_up->is_start_up || !loop->options->max_latency_ns))
 		thread->start_up =
 			place_of(summing, loop, start_up, BY_RESPONSE);
+	if (lateness_has_long_gap(loop) &&
+	    loop->longest_gap.gap_ns > thread->long_gap.cycle.gap_ns)
+		thread->long_gap = place_of(summing, loop, &loop->longest_gap,
+					    BY_RESPONSE);
+	thread->lacks_timers |=
+		loop->info.kind == CYCLE_BY_WAIT &&
+		!model_has_class(summing->part->model, CLASS_TIMER);
 	if (lateness_of_last_is_unknown(loop) &&
 	    last->latest_ns - last->from_ns > kept->latest_ns - kept->from_ns)
 		thread->last = place_of(summing, loop, last, BY_RESPONSE);

@@ -251,3 +251,16 @@ void text_contradictions(struct text *text, const struct model *model)
 		left -= count;
 	}
 }
+
+void text_all_omissions(struct text *text, const struct model *model)
+{
+	if (!model_has_class(model, CLASS_TASK)) {
+		text_add(text, " The log has no switches: ");
+		text_recording(text, model, CLASS_TASK);
+		text_add(text, " records them.");
+	}
+	for_each_omission(omission, model) {
+		text_char(text, ' ');
+		text->count -= !text_omission(text, model, omission);
+	}
+}

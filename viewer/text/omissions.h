@@ -18,6 +18,9 @@ void json_omissions(struct text *out, const struct model *model);
 bool text_omission(struct text *text, const struct model *model,
 		   enum omission omission);
 
+/* Adds all that may keep cycles from being found, each sentence after a space. */
+void text_all_omissions(struct text *text, const struct model *model);
+
 /* "CPUs 0-1 were not recorded" */
 void text_omitted_cpus(struct text *text, const struct model *model);
 

@@ -142,3 +142,17 @@ test_cycles_refuses_what_it_cannot_do() {
 	refuses 2 '--response needs --histogram' rtview cycles run.rtm --response
 	refuses 2 '--max-latency counts from a release' rtview cycles run.rtm --max-latency 1ms --span s
 }
+
+test_cycles_says_what_the_log_omits() {
+	{
+		echo fact classes task,intr
+		loop_script 100 | grep -v ' timer '
+	} | mklog timerless.rtm
+	exits 0 rtview cycles timerless.rtm
+	contains out "leave out a timer's own lateness"
+	loop_script 100 | grep -v ' waking \| timer \| tick \| intrexit ' | mklog switches.rtm
+	exits 0 rtview cycles switches.rtm --deadline 500us --json
+	answers '.threads[0] | [.missed, .unknown > 90, .response.max_ns]' '[0, true, null]'
+	answers '.remark | test("wake-ups")' true
+	exits 1 rtview gate switches.rtm --thread servo --deadline 500us
+}

@@ -91,15 +91,12 @@ static void note_other_loops(struct text *text,
 	text->count -= !!text->count;
 }
 
-/* A release that is no timer's may itself have come late. */
 static void note_gap(struct text *text, const struct explanation *explanation)
 {
 	const struct loop *loop = explanation->loop;
 	struct cycle gap = loop->longest_gap;
 
-	if (loop->info.kind != CYCLE_BY_WAIT || gap.release == RELEASE_TIMER ||
-	    !loop->info.is_steady || !loop->period_ns ||
-	    gap.gap_ns - loop->period_ns <= loop->period_ns / OFF_PERIOD_SHARE)
+	if (!lateness_has_long_gap(loop))
 		return;
 	gap.to_ns = gap.from_ns;
 	gap.from_ns -= gap.gap_ns - loop->period_ns;
