@@ -51,7 +51,7 @@ loop_log() {
 	} | mklog "$1"
 }
 
-# answers FILTER VALUE: for the JSON in the file "out".
-answers() {
+# json_is FILTER VALUE: for the JSON in the file "out".
+json_is() {
 	jq -e "($1) == $2" out > /dev/null || fail "$1 is $(jq -c "$1" out), not $2"
 }

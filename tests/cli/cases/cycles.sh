@@ -13,12 +13,12 @@ faulty_log() {
 test_cycles_keeps_the_json_contract() {
 	faulty_log
 	exits 0 rtview cycles run.rtm --deadline 500us --json
-	answers '.threads | map([.tid, .comm, .cycles, .missed, .unknown])' '[[10, "servo", 1000, 7, 0]]'
-	answers '.threads[0].latency | [.median_ns, .p99_ns, .p999_ns, .max_ns, .max_at_ns]' \
+	json_is '.threads | map([.tid, .comm, .cycles, .missed, .unknown])' '[[10, "servo", 1000, 7, 0]]'
+	json_is '.threads[0].latency | [.median_ns, .p99_ns, .p999_ns, .max_ns, .max_at_ns]' \
 		'[1e4, 1e4, 61e4, 71e4, 3e8]'
-	answers '.threads[0].response | [.median_ns, .p99_ns, .p999_ns, .max_ns, .max_at_ns]' \
+	json_is '.threads[0].response | [.median_ns, .p99_ns, .p999_ns, .max_ns, .max_at_ns]' \
 		'[110005, 110009, 71e4, 81e4, 3e8]'
-	answers '.threads[0].causes | map([.cause, .reason, .culprit.comm, .where, .cycles, .worst_ns, .every_ns])' \
+	json_is '.threads[0].causes | map([.cause, .reason, .culprit.comm, .where, .cycles, .worst_ns, .every_ns])' \
 		'[["preempted", "preemptor", "hog", null, 5, 81e4, 2e8],
 		  ["running", "running", "servo", null, 1, 610007, null],
 		  ["preempted", "preemptor", "rival", null, 1, 56e4, null]]'
@@ -38,9 +38,9 @@ test_cycles_prints_times_and_the_tail() {
 test_cycles_without_a_limit_lists_the_unusual_ones() {
 	faulty_log
 	exits 0 rtview cycles run.rtm --json
-	answers '.threads[0] | [.missed, .late]' '[null, 8]'
+	json_is '.threads[0] | [.missed, .late]' '[null, 8]'
 	exits 0 rtview cycles run.rtm --latency --json
-	answers '.threads[0].causes | map([.culprit.comm, .cycles, .worst_ns])' '[["hog", 5, 71e4], ["rival", 2, 46e4]]'
+	json_is '.threads[0].causes | map([.culprit.comm, .cycles, .worst_ns])' '[["hog", 5, 71e4], ["rival", 2, 46e4]]'
 	loop_log calm.rtm 200
 	exits 0 rtview cycles calm.rtm
 	contains out '200 cycles of 1.00 ms   none unusual$'
@@ -49,7 +49,7 @@ test_cycles_without_a_limit_lists_the_unusual_ones() {
 test_cycles_explains_the_part_that_broke_a_limit() {
 	faulty_log
 	exits 0 rtview cycles run.rtm --max-latency 100us --json
-	answers '.threads[0] | [.missed, (.causes | map(.worst_ns))]' '[7, [71e4, 46e4]]'
+	json_is '.threads[0] | [.missed, (.causes | map(.worst_ns))]' '[7, [71e4, 46e4]]'
 	exits 0 rtview cycles run.rtm --latency --deadline 500us
 	contains out ' running +itself +worst 610 us \(response\)'
 }
@@ -58,15 +58,15 @@ test_cycles_explains_the_part_that_broke_a_limit() {
 test_cycles_blames_what_a_late_cycle_has_over_the_median() {
 	loop_log run.rtm 200 100=hog:20
 	exits 0 rtview cycles run.rtm --deadline 120us --json
-	answers '.threads[0].causes | map([.cause, .culprit.comm])' '[["preempted", "hog"]]'
+	json_is '.threads[0].causes | map([.cause, .culprit.comm])' '[["preempted", "hog"]]'
 	exits 0 rtview cycles run.rtm --deadline 50us --json
-	answers '.threads[0].causes | map([.cause, .cycles])' '[["running", 200]]'
+	json_is '.threads[0].causes | map([.cause, .cycles])' '[["running", 200]]'
 }
 
 test_cycles_counts_a_selection() {
 	faulty_log
 	exits 0 rtview cycles run.rtm --deadline 500us --from 0.2005 --to 0.6005 --json
-	answers '.threads[0] | [.cycles, .missed]' '[400, 3]'
+	json_is '.threads[0] | [.cycles, .missed]' '[400, 3]'
 }
 
 test_cycles_gives_a_row_for_each_cycle() {
@@ -82,8 +82,8 @@ test_cycles_gives_a_row_for_each_cycle() {
 test_cycles_groups_a_long_run_alike_in_each_form() {
 	loop_log run.rtm 140000 {1..139}000=hog:600 16384=rival:500 16385=rival:500
 	exits 0 rtview cycles run.rtm --deadline 500us --json
-	answers '.threads[0].causes | map([.culprit.comm, .cycles, .every_ns])' '[["hog", 139, 1e9], ["rival", 2, null]]'
-	answers '.threads[0].response.median_ns / 110005 | . > 0.992 and . < 1.008' true
+	json_is '.threads[0].causes | map([.culprit.comm, .cycles, .every_ns])' '[["hog", 139, 1e9], ["rival", 2, null]]'
+	json_is '.threads[0].response.median_ns / 110005 | . > 0.992 and . < 1.008' true
 	rtview cycles run.rtm --deadline 500us --csv | cut -d, -f14 | sort | uniq -c > counts
 	contains counts '^ +139 "hog"$' '^ +2 "rival"$' '^ +139859 $'
 }
@@ -108,7 +108,7 @@ test_cycles_says_first_that_events_were_lost() {
 	equal "$(head -1 out)" 'lossy.rtm lost 49 events.'
 	contains out '100 cycles of 1.00 ms   cannot tell   1 unknown$'
 	exits 0 rtview cycles lossy.rtm --deadline 500us --json
-	answers '[.threads[0].unknown, .logs[0].dropped, .logs[0].whole]' '[1, 49, false]'
+	json_is '[.threads[0].unknown, .logs[0].dropped, .logs[0].whole]' '[1, 49, false]'
 	for form in --csv --histogram=1us; do
 		exits 0 rtview cycles lossy.rtm $form
 		contains said 'lost 49 events' 'servo 10: Cycles may have been late'
@@ -121,14 +121,14 @@ test_cycles_takes_normal_threads_only_for_want_of_others() {
 	contains out '^servo 10 +nice 0 .* 1 late$' '^No real-time thread is seen to run in cycles'
 	mklog empty.rtm <<< '1ms cpu0 context tid=0'
 	exits 0 rtview cycles empty.rtm --json
-	answers '[.threads, .remark]' '[[], "empty.rtm has no thread with a steady loop."]'
+	json_is '[.threads, .remark]' '[[], "empty.rtm has no thread with a steady loop."]'
 }
 
 # The scan does not yet know that it is to keep that thread's cycles.
 test_cycles_finds_a_thread_that_is_named_late() {
 	extra=$'100.5ms cpu0 rename target=10 comm=control\n101ms end' loop_log run.rtm 100 50=hog:600
 	exits 0 rtview cycles run.rtm --thread control --deadline 500us --json
-	answers '.threads | map([.comm, .cycles, .missed])' '[["control", 100, 1]]'
+	json_is '.threads | map([.comm, .cycles, .missed])' '[["control", 100, 1]]'
 }
 
 test_cycles_refuses_what_it_cannot_do() {
@@ -152,7 +152,7 @@ test_cycles_says_what_the_log_omits() {
 	contains out "leave out a timer's own lateness"
 	loop_script 100 | grep -v ' waking \| timer \| tick \| intrexit ' | mklog switches.rtm
 	exits 0 rtview cycles switches.rtm --deadline 500us --json
-	answers '.threads[0] | [.missed, .unknown > 90, .response.max_ns]' '[0, true, null]'
-	answers '.remark | test("wake-ups")' true
+	json_is '.threads[0] | [.missed, .unknown > 90, .response.max_ns]' '[0, true, null]'
+	json_is '.threads[0].doubt | test("wake-ups")' true
 	exits 1 rtview gate switches.rtm --thread servo --deadline 500us
 }

@@ -8,7 +8,7 @@
 # fails REGEX ARGUMENT...: with that reason, as text and as JSON.
 fails() {
 	exits 1 rtview gate --thread servo "${@:2}" --json
-	answers .pass false
+	json_is .pass false
 	jq -r '.reasons[]' out > reasons
 	contains reasons "$1"
 	exits 1 rtview gate --thread servo "${@:2}"
@@ -20,7 +20,7 @@ test_gate_passes_up_to_its_limits() {
 	exits 0 rtview gate run.rtm --thread servo --deadline 110009ns --max-latency 10us
 	contains out '^PASS: servo 10 kept the deadline of 110 us and the latency limit of 10.0 us in all of 1,000 cycles.$'
 	exits 0 rtview gate run.rtm --thread 10 --max-latency 10us --json
-	answers '[.pass, .reasons, .explanations, .threads[0].missed]' '[true, [], [], 0]'
+	json_is '[.pass, .reasons, .explanations, .threads[0].missed]' '[true, [], [], 0]'
 	fails 'missed the deadline of 110 us in 100 of 1,000 cycles' run.rtm --deadline 110008ns
 	fails 'missed the latency limit of 10.0 us in 1,000 of 1,000' run.rtm --max-latency 9999ns
 }
@@ -30,7 +30,7 @@ test_gate_explains_a_failure() {
 	fails 'missed the latency limit of 200 us in 1 of' run.rtm --max-latency 200us
 	contains out '^servo 10 had a latency of 310 us at 0.300000 s.* behind hog 11' '^What to change'
 	exits 1 rtview gate run.rtm --thread servo --max-latency 200us --deadline 500us --json
-	answers '.explanations | map([.from_ns, .cause])' '[[6e8, "running"], [3e8, "preempted"]]'
+	json_is '.explanations | map([.from_ns, .cause])' '[[6e8, "running"], [3e8, "preempted"]]'
 }
 
 test_gate_lets_a_percentile_off_exactly() {

@@ -19,7 +19,7 @@ cut_into() {
 # sums_to VALUE LOG...: the cycles, misses and unknown cycles.
 sums_to() {
 	exits 0 rtview cycles --deadline 500us --json "${@:2}"
-	answers '.threads | map([.cycles, .missed, .unknown])' "[$1]"
+	json_is '.threads | map([.cycles, .missed, .unknown])' "[$1]"
 }
 
 # The second piece begins in the middle of a miss, of which neither has enough.
@@ -33,8 +33,8 @@ test_runs_join_logs_that_follow_each_other() {
 test_runs_count_each_cycle_once_where_logs_overlap() {
 	cut_into 0-0.5004 0.0995-0.75 0.2-0.4 0.7003-1.1
 	sums_to '[1000, 5, 0]' logs
-	answers '.threads[0].causes | map([.cycles, .every_ns])' '[[5, 2e8]]'
-	answers '.logs | map(.from_ns)' '[0, 995e5, 7003e5]'
+	json_is '.threads[0].causes | map([.cycles, .every_ns])' '[[5, 2e8]]'
+	json_is '.logs | map(.from_ns)' '[0, 995e5, 7003e5]'
 	rtview cycles logs --csv | cut -d, -f1-5 > pieces
 	rtview cycles whole.rtm --csv | cut -d, -f1-5 | diff - pieces
 	sums_to '[1000, 5, 0]' whole.rtm whole.rtm
@@ -61,7 +61,7 @@ test_runs_match_threads_of_other_boots_by_name_and_priority() {
 	boot=two tid=20 loop_log b.rtm 200 50=hog:700
 	boot=three prio=40 loop_log c.rtm 300
 	sums_to '[300, 2, 0], [300, 0, 0]' a.rtm b.rtm c.rtm
-	answers '.threads[0].response.max_at_ns - .logs[1].from_ns' 5e7
+	json_is '.threads[0].response.max_at_ns - .logs[1].from_ns' 5e7
 	exits 1 rtview gate a.rtm b.rtm --thread servo --deadline 500us
 	contains out '^In b.rtm:$' '^servo 20 took 810 us at 0.050000 s'
 }
