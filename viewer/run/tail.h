@@ -92,4 +92,13 @@ void tail_sorter_add(struct tail_sorter *sorter, struct tail *tail,
 /* Deals with the cycles that are held back, and frees the sorter. */
 void tail_sorter_finish(struct tail_sorter *sorter);
 
+/* These are for a caller that must not wait long. */
+
+/* Whether the next tail_sorter_add() would first deal with all that is held back. */
+bool tail_sorter_is_full(const struct tail_sorter *sorter);
+/* Explains one incident.  Returns false once none is held back; add no cycle before. */
+bool tail_sorter_work(struct tail_sorter *sorter);
+/* Leaves out the cycles that are held back. */
+void tail_sorter_free(struct tail_sorter *sorter);
+
 #endif

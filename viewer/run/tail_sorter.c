@@ -41,6 +41,8 @@ struct tail_sorter {
 	struct explainer *explainer;
 	ARRAY(struct incident) incidents;
 	ARRAY(struct held_cycle) held;
+	ARRAY(struct incident *) order; /* in which the incidents are explained */
+	size_t explained; /* of @order */
 	size_t taken; /* in this batch, held or not */
 	struct loop_overrun *overruns; /* by the loop's number */
 };
@@ -107,15 +109,8 @@ static void count_incident(struct tail_sorter *sorter,
 	}
 }
 
-static void flush(struct tail_sorter *sorter)
+static void end_batch(struct tail_sorter *sorter)
 {
-	ARRAY(struct incident *) order = {};
-
-	array_for_each(incident, &sorter->incidents)
-		*array_push(&order) = incident;
-	array_sort(&order, by_end);
-	array_for_each(incident, &order)
-		count_incident(sorter, *incident);
 	array_for_each(held, &sorter->held) {
 		if (held->incident != NO_INCIDENT)
 			held->judged.group =
@@ -123,7 +118,34 @@ static void flush(struct tail_sorter *sorter)
 		sorter->options.take(sorter->options.arg, &held->judged);
 	}
 	sorter->incidents.count = sorter->held.count = 0;
-	free(order.at);
+	sorter->order.count = sorter->explained = sorter->taken = 0;
+}
+
+bool tail_sorter_work(struct tail_sorter *sorter)
+{
+	if (!sorter->explained) {
+		array_for_each(incident, &sorter->incidents)
+			*array_push(&sorter->order) = incident;
+		array_sort(&sorter->order, by_end);
+	}
+	if (sorter->explained == sorter->order.count) {
+		end_batch(sorter);
+		return false;
+	}
+	count_incident(sorter, sorter->order.at[sorter->explained++]);
+	return true;
+}
+
+static void flush(struct tail_sorter *sorter)
+{
+	while (tail_sorter_work(sorter))
+		;
+}
+
+/* Batches end at the same cycles with a taker or without, and so give the same groups. */
+bool tail_sorter_is_full(const struct tail_sorter *sorter)
+{
+	return sorter->taken == MOST_HELD;
 }
 
 static struct incident *incident_of(struct tail_sorter *sorter,
@@ -172,25 +194,29 @@ void tail_sorter_add(struct tail_sorter *sorter, struct tail *tail,
 	struct loop_overrun *overrun = &sorter->overruns[loop->info.number];
 	struct held_cycle held = { { thread, loop, *cycle }, NO_INCIDENT };
 
+	if (tail_sorter_is_full(sorter))
+		flush(sorter);
 	if (!cycle->behind && cycle->from_ns > overrun->from_ns)
 		overrun->is_open = false;
 	if (lateness_is_in_tail(loop, cycle))
 		held.incident = add_late(sorter, tail, loop, cycle);
 	if (sorter->options.take)
 		*array_push(&sorter->held) = held;
-	/* Batches end at the same cycles with a taker or without, and so give the same groups. */
-	if (++sorter->taken == MOST_HELD) {
-		flush(sorter);
-		sorter->taken = 0;
-	}
+	sorter->taken++;
 }
 
 void tail_sorter_finish(struct tail_sorter *sorter)
 {
 	flush(sorter);
+	tail_sorter_free(sorter);
+}
+
+void tail_sorter_free(struct tail_sorter *sorter)
+{
 	explainer_free(sorter->explainer);
 	free(sorter->incidents.at);
 	free(sorter->held.at);
+	free(sorter->order.at);
 	free(sorter->overruns);
 	free(sorter);
 }
