@@ -142,6 +142,7 @@ struct location symbols_user(struct symbols *symbols, u32 pid, s64 ns,
 	if (!region)
 		return found;
 	found.object = *region->object->path ? region->object->path : NULL;
+	found.file_offset = address - region->start + region->offset;
 	image = objects_image(&symbols->objects, region->object);
 	if (!image ||
 	    !image_address(image, inside - region->start + region->offset,

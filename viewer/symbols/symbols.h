@@ -28,6 +28,7 @@ struct location {
 	const char *function; /* demangled, or NULL */
 	u64 offset; /* of the address in the function */
 	u64 object_address; /* as addr2line takes it; 0 if the file was not found */
+	u64 file_offset; /* of a program's address in @object, found or not */
 	const char *object; /* the mapped file's path, "[kernel]", or NULL */
 	const char *file; /* the source's path, or NULL */
 	unsigned int line;

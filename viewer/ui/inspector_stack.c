@@ -42,7 +42,10 @@ static void draw_place(struct view *view, const char *place, unsigned int line,
 	pen_newline(pen);
 }
 
-/* A frame of a stripped file is given as addr2line takes it, for a copy with symbols. */
+/*
+ * A frame of a stripped file is given as addr2line takes it, for a copy with symbols.
+ * Without the file only the offset in it is known, which may be another number.
+ */
 static void draw_frame(struct view *view, const char *title,
 		       const struct location *frame, struct pen *pen)
 {
@@ -54,6 +57,10 @@ static void draw_frame(struct view *view, const char *title,
 		draw_name(view, title, basename(place), frame->object_address,
 			  pen);
 		place = "";
+	} else if (frame->file_offset && *place) {
+		draw_name(view, title, basename(place), frame->file_offset,
+			  pen);
+		place = "offset in the file";
 	} else {
 		draw_name(view, title, "", frame->address, pen);
 	}
