@@ -32,7 +32,7 @@ static const struct flag flags[] = {
 	  "name another tracer's system calls as on x86_64, i386, aarch64 or arm" },
 	{ "json", 0, SWITCH(request.json), "reports cycles gate diff",
 	  "print JSON" },
-	{ "deadline", 0, VALUE(request.deadline, "TIME"), "why lint runs",
+	{ "deadline", 0, VALUE(request.deadline, "TIME"), "why lint runs browsing",
 	  "the limit of a cycle's response, such as 250us" },
 	{ "max-latency", 0, VALUE(request.max_latency, "TIME"), "runs",
 	  "the limit of a cycle's latency" },

@@ -149,6 +149,8 @@ static int browse(const struct cmdline *cmdline, struct input_log *input,
 		.sysroot = request->sysroot,
 	};
 
+	if (request->deadline)
+		time_parse(request->deadline, &options.deadline_ns, err);
 	return ui_run(&options, err);
 }
 
@@ -192,7 +194,7 @@ const struct subcommand subcommands[] = {
 	  "write a log in another format, or cut, merge or redact it",
 	  .check = check_convert, .run = run_convert,
 	  .operands = "LOG... -o OUT" },
-	{ BROWSING, .run = browse },
+	{ BROWSING, .check = check_limits, .run = browse },
 	{},
 };
 

@@ -100,6 +100,7 @@ static int open_all(struct view *view, const struct ui_options *options,
 		ret = index_work(view->index, NSEC_PER_SEC, err);
 	if (ret < 0)
 		return ret;
+	cycles_finish(view);
 	ret = terminal_open(err);
 	if (ret < 0)
 		return ret;

@@ -8,7 +8,7 @@
 test_frames_have_boundaries_and_the_overrun_one_is_marked() {
 	view frames.rtm
 	see 'frames on CPU 0 +(┃[^▞┃┆]+┆[^▞┃┆]+){2}┃[^▞┃┆]+┆▞+◣[^▞]+■' 'sim 10.*┆.*┆' '▞ overrun frame'
-	see_order 'CPU 0' 'frames on CPU 0' 'pilot 12'
+	see_order 'frames on CPU 0' 'engine 13' '1 late .*!' 'pilot 12' '  CPU 0'
 }
 
 test_an_overrun_frame_is_marked_though_its_end_is_off_the_screen() {
@@ -19,7 +19,6 @@ test_an_overrun_frame_is_marked_though_its_end_is_off_the_screen() {
 
 test_the_inspector_tells_a_frames_use_from_its_slack() {
 	view frames.rtm
-	press Down
 	go_to 0.021
 	see '^>.*frames on CPU 0' 'minor 1, in use for 5.00 ms'
 	go_to 0.027

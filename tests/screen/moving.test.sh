@@ -15,7 +15,7 @@ test_zoom_reaches_nanoseconds_and_returns() {
 
 test_arrows_and_vi_keys_move_alike() {
 	view story.rtm
-	press Down Down Right Right Right Left
+	press v Down Down Home Right Right Right Right Left
 	see 'row 3 of' '▼ 0.00389\d s'
 	press k l h h
 	see 'row 2 of' '▼ 0.002\d+ s'
@@ -202,12 +202,12 @@ test_long_search_is_cancelled() {
 
 test_mouse_clicks_a_mark_a_tab_and_the_overview() {
 	view haystack.rtm
-	click 38 6
+	click 38 7
 	see 'INTREXIT 2.000050S' 'after 50.0 us'
 	click 19 "$(screen | grep -n Inspector | cut -d: -f1)"
 	see '\[2 Events\]'
 	press + + +
-	click 84 2
+	click 84 3
 	see '[78].\d+–8.\d+ s'
 }
 
@@ -216,16 +216,16 @@ test_mouse_drags_a_selection() {
 
 	for type in tmux-256color xterm-256color; do
 		view TERM=$type story.rtm
-		mouse 0 60 14 M
-		mouse 0 99 14 m
+		mouse 0 60 11 M
+		mouse 0 99 11 m
 		see 'selected 50.6 ms' '> hog 200'
 	done
 }
 
 test_mouse_wheel_zooms_and_scrolls() {
 	view story.rtm
-	mouse 64 62 5 M
+	mouse 64 62 6 M
 	see ' 0.02\d–0.07\d s'
-	mouse 65 5 5 M
+	mouse 65 5 6 M
 	see 'row 4 of'
 }

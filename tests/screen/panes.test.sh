@@ -71,13 +71,23 @@ test_inspector_gives_a_stripped_programs_frames_for_addr2line() {
 	grep -qx secret_step functions || fail "addr2line finds $(xargs <functions)"
 }
 
+test_inspector_gives_the_offset_in_a_missing_file() {
+	# shellcheck source=tests/cli/stacks/scene.sh
+	. "$(dirname "${BASH_SOURCE[0]}")/../cli/stacks/scene.sh"
+	stacks_script -fPIE | "$BUILD/tests/mklog" stacks.rtm
+	rm secret-servo
+	SIZE=80x50 view --sysroot / stacks.rtm
+	search event=user_stack
+	see ' secret-servo\+0x[[:xdigit:]]{4}  offset in the file$'
+}
+
 test_inspector_grows_and_scrolls() {
 	SIZE=80x24 view story.rtm
 	see '\d+ more ↓' 'Tab more'
 	press Tab NPage
-	see 'effect +The running task is ready'
+	see 'effect +The \w+'
 	press Escape 1
-	see 'hog 200' '─ 1 Inspector'
+	see 'hog 200' '^ 1 Inspector'
 }
 
 test_event_list_shares_the_cursor() {
@@ -117,7 +127,7 @@ test_legend_lists_states_and_glyphs() {
 
 test_interrupt_exits_are_hidden_until_switched_on() {
 	SIZE=100x70 view story.rtm
-	press .
+	press Home . .
 	see 'WAKING 0.003000S'
 	press , 5
 	see '\[x\] . intrentry' '\[ \] . intrexit'
@@ -128,7 +138,9 @@ test_interrupt_exits_are_hidden_until_switched_on() {
 
 test_states_can_be_switched_off() {
 	view story.rtm --thread victim
-	press 5 NPage NPage NPage NPage NPage NPage Space
+	press 5
+	press -N 12 NPage
+	press Up Up Up Space
 	see '> *\[ \] ░ ready'
 	press 1
 	see 'victim 101 .*↗ {15}'
@@ -181,5 +193,5 @@ test_chain_keeps_its_colours_and_the_rest_fades() {
 	press W
 	see '_ explained below'
 	see_painted 'victim.*;172m(\e\[\d+m)*ready' 'hog.*;244m[^\e]*█.*\e\[4m.*;35m'
-	eventually 'no red' lacks painted ';196m'
+	eventually 'no red' lacks painted '(victim 101|hog 200).*RT.*;196m'
 }

@@ -117,7 +117,7 @@ scene_crowd() {
 			print 0, "cpu" n, "context tid=0"
 		for (n = 0; n < 10000; n++)
 			print n + 1 "us cpu" n % 256, "switch next=" 1000 + n,
-				"next_prio=121 prev_state=sleeping"
+				"next_prio=121 prev_state=sleeping prev_prio=121"
 	}'
 }
 
@@ -133,7 +133,7 @@ scene_haystack() {
 			print t "us cpu0 tick name=1"
 			print t + (n == 20000 ? 50 : 2) "us cpu0 intrexit name=1"
 			print t + 60 "us cpu0 switch next=" 10 + n % 2,
-				"next_prio=121 prev_state=runnable"
+				"next_prio=121 prev_state=runnable prev_prio=121"
 			if (n == 40000)
 				print t + 70 "us cpu0 sigsend sig=10 target=11"
 			if (n == 60000)

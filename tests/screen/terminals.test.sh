@@ -9,7 +9,7 @@ test_small_terminal() {
 
 test_large_terminal() {
 	SIZE=250x70 view story.rtm
-	see 'victim 101 +RT 50 .{200}' 'effect +The running'
+	see 'victim 101 +RT 50 .{200}' 'effect +The \w+'
 }
 
 test_resize_keeps_the_interval() {
@@ -75,7 +75,7 @@ test_no_terminal_prints_one_frame() {
 	local frame
 
 	frame=$(COLUMNS=120 LINES=40 rtview --thread victim story.rtm </dev/null) || fail "status $?"
-	[[ $(wc -l <<<"$frame") == 40 && $frame == *'>├▾victim 101'* && $frame != *$'\e'* ]] ||
+	[[ $(wc -l <<<"$frame") == 40 && $frame == *'>▾victim 101'* && $frame != *$'\e'* ]] ||
 		fail "$frame"
 }
 
@@ -117,7 +117,7 @@ test_ctrl_z_restores_the_terminal_and_fg_resumes() {
 	see '121 events'
 	press j
 	see 'row 2 of'
-	click 5 7
+	click 5 8
 	see 'row 3 of'
 }
 
@@ -168,7 +168,7 @@ test_other_file_is_refused() {
 # Each read of a chunk is delayed, so that indexing lasts however fast the machine is.
 test_keys_work_while_indexing() {
 	start strace -o /dev/null -e trace=preadv -e inject=preadv:delay_enter=20ms rtview wide.rtm
-	see 'indexing [█░]{10} \d+%' 'CPU 0 +[^ ]'
+	see 'indexing [█░]{10} \d+%' 'row 1 of'
 	press j
 	see 'indexing' 'row 2 of'
 }
@@ -208,7 +208,7 @@ test_window_and_cursor_do_not_depend_on_the_index_being_ready() {
 	local options=(--cpu 1 --from 3.2 --to 3.20008) header
 
 	header=$(XDG_CACHE_HOME=$WORK/other COLUMNS=100 LINES=30 rtview long.rtm "${options[@]}" |
-		sed -n '1p; 4p')
+		sed -n '1p; 5p')
 	[[ $header == *'3.200000–3.200080 s'*▼* ]] || fail "printed: $header"
 	view long.rtm "${options[@]}"
 	see "^\Q${header%%$'\n'*}\E" "^\Q${header#*$'\n'}\E"

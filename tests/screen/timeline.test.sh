@@ -9,14 +9,16 @@ test_cpu_rows_name_what_ran() {
 }
 
 test_task_rows_show_each_state() {
-	view story.rtm
-	see 'victim 101 +─.*ready░+█' 'dd 400 +─.*≈I/O≈+░█.*┅stopped┅' 'true 301 +│ +↳░+.*†'
+	SIZE=100x40 view story.rtm
+	see 'victim 101 +RT 50 ─.*ready░+█' 'dd 400 +─.*≈I/O≈+░█.*┅stopped┅' 'true 301 .*↳░+.*†'
 }
 
 test_lanes_lie_under_their_thread() {
+	local SIZE=100x40
+
 	view story.rtm
-	see_order 'loop 100' '├▾victim 101' 'user events +│( +◆){6}' 'spans' \
-		'backlog +1\.\.81 +│ +▁+▂+▆+▇+' 'bash 300' 'system calls .*wait4' 'signal handlers .*█'
+	see_order '▾victim 101' '1 late' 'user events +│( *◆){6}' 'spans' \
+		'backlog +1\.\.81 +│▁+▂+▆+▇+' 'bash 300' 'system calls .*wait4' 'signal handlers .*█'
 	view story.rtm --from 0.0095 --to 0.0305
 	see 'spans .*█step' 'signal handlers .*█SIGCHLD█'
 }
@@ -111,9 +113,9 @@ test_rows_hide_and_return() {
 	view story.rtm --thread hog
 	press x
 	see '1 hidden' 'X unhide'
-	see_no 'hog 200 +─'
+	see_no 'hog 200 +RT'
 	press X
-	see 'hog 200 +─'
+	see 'hog 200 +RT 80 ─'
 }
 
 test_rows_filter() {
@@ -130,9 +132,11 @@ test_rows_filter() {
 
 test_process_folds() {
 	view story.rtm --thread loop
+	press o
+	see '├▾victim 101' 'of 18'
 	press Enter
-	see '▸loop 100' 'of 12'
-	see_no 'victim 101 +─'
+	see '▸loop 100' 'of 13'
+	see_no 'victim 101 +RT'
 }
 
 test_cpu_option_picks_rows() {
@@ -163,12 +167,65 @@ test_bar_says_its_cpu_once() {
 
 test_key_line_admits_what_it_leaves_out() {
 	SIZE=60x24 view story.rtm
-	see '^ █ running .*…$'
+	see '^ ! late cycle .*…$'
 	resize 250 70
-	see '^ █ running [^…]*$'
+	see '^ ! late cycle .*█ running [^…]*$'
 }
 
 test_title_rounds_the_window() {
 	SIZE=80x24 view haystack.rtm --from 0 --to 2.18
 	see '0\.0–2\.2 s'
+}
+
+test_an_exit_is_not_hidden_by_its_signal() {
+	local to
+
+	{
+		task 10 10 parent
+		task 11 11 child
+		at 0 cpu0 context tid=11 pid=11 comm=child
+		at 5000 cpu0 sigrecv sig=15 action=default
+		at 5001 cpu0 exit code=0
+		at 5002 cpu0 sigsend sig=17 target=10
+		runs 5003 0 0 120 zombie
+		at 100000 end
+	} | mklog exit.rtm
+	for to in 0.1 0.01 0.0051; do
+		view exit.rtm --to $to --thread parent
+		see 'CPU 0 .*█†' 'child 11 .*█†' 'parent 10 .*▷'
+	done
+}
+
+test_a_loss_is_not_hidden_by_a_user_event() {
+	{
+		task 10 10 logger
+		at 0 cpu0 context tid=10 pid=10 comm=logger
+		at 1000 user10.10 user cpu=0 id=1
+		at 50000 user10.10 user cpu=0 id=1
+		at 50001 user10.10 dropped count=5 to_ns=50002us source=process
+		at 50003 user10.10 user cpu=0 id=2
+		at 70000 cpu0 dropped count=5 to_ns=75000us
+		at 72000 user10.10 user cpu=0 id=3
+		at 75000 cpu0 context tid=10 pid=10 comm=logger
+		at 100000 end
+	} | mklog lossy.rtm
+	view lossy.rtm
+	see 'logger 10 .*✗' 'user events +◆ +✗ +◆' 'CPU 0 .*✗╳{4}█'
+	press Down Down
+	search 2
+	see 'TSTAMP_USER_EVENT 0\.050003' '^> +user events .*✗'
+}
+
+test_a_sleeper_that_the_log_has_not_shown_is_quiet() {
+	{
+		at 0 cpu0 context tid=0
+		wakes 50000 0 10 120
+		runs 50010 0 10 120 runnable
+		runs 60000 0 0 120 sleeping
+		at 70000 cpu0 dropped count=5 to_ns=90000us
+		at 90000 cpu0 context tid=0
+		at 100000 end
+	} | sed '1i 0us note task tid=10 pid=10 comm=sleeper' | mklog snapshot.rtm
+	SIZE=160x40 view snapshot.rtm
+	see 'sleeper 10 +.┈{60,}[^╱]+╱unknown╱+$' '┈ not seen yet'
 }

@@ -158,3 +158,13 @@ test_why_answers_once_a_long_log_is_surveyed() {
 	press W
 	see 'worker-\d+ \d+.* usually' 'in all|more ↓'
 }
+
+test_why_fits_a_breakdown_and_its_advice_on_a_small_screen() {
+	SIZE=80x24 view inversion.rtm --thread slow
+	press W
+	see_order 'slow 11 +RT 50' 'slow 11 took' 'median +cause' 'in all' ' 1\. \w' 'help'
+	see 'holder 12 +RT 10 ' 'medium 13 +RT 30'
+	SIZE=80x16 view inversion.rtm --thread slow
+	press W
+	see_order 'slow 11 took' ' 1\. \w'
+}

@@ -39,6 +39,8 @@ static void draw_column(struct view *view, const struct strip *strip,
 		viewport->drawn_activities |= BIT(style.activity);
 	else if (style.glyph == MIXED_GLYPH)
 		viewport->drew_mixed = true;
+	else if (style.glyph == UNSEEN_GLYPH)
+		viewport->drew_unseen = true;
 	else if (style.glyph == OVERRUN_GLYPH)
 		viewport->drew_overrun = true;
 	else if (style.activity != ACT_NONE)

@@ -4,6 +4,7 @@
 #include "viewer/ui/query.h"
 #include "viewer/ui/search.h"
 #include "viewer/ui/selection.h"
+#include "viewer/ui/tail_pane.h"
 #include "viewer/ui/why.h"
 #include "viewer/ui/window.h"
 
@@ -87,6 +88,11 @@ static enum urgency in_pane(struct view *view)
 	return when(view->panes.focused, HINT_NOW);
 }
 
+static enum urgency out_of_pane(struct view *view)
+{
+	return when(!view->panes.focused, HINT_NOW);
+}
+
 static enum urgency if_zoomed(struct view *view)
 {
 	return when(!view->whole, if_room(view));
@@ -133,6 +139,15 @@ static enum urgency if_linked(struct view *view)
 static enum urgency if_explaining(struct view *view)
 {
 	return view->panes.shown == &why_pane ? HINT_NOW : usually(view);
+}
+
+static enum urgency if_late(struct view *view)
+{
+	if (view->cycles.shown && !view->panes.focused)
+		array_for_each(thread, &view->cycles.shown->threads)
+			if (thread->is_judged && thread->late)
+				return HINT_NOW;
+	return HINT_NEVER;
 }
 
 static enum urgency if_jumped(struct view *view)
@@ -203,6 +218,8 @@ const struct binding bindings[] = {
 	  { 'w' }, .run = why_explain, HINT("why", usually) },
 	{ "Explain the next-worst cycle / the one before",
 	  { 'W' }, { 'E' }, why_step, HINT("worst", if_explaining) },
+	{ "Explain the next / previous late cycle, in time",
+	  { 't' }, { 'T' }, why_step_late, HINT("late", if_late) },
 
 	GROUP("Events"),
 	{ "Next / previous event in the row, or match of the search",
@@ -264,6 +281,8 @@ const struct binding bindings[] = {
 	  { '5' }, .pane = &display_pane },
 	{ "The last explanation",
 	  { '6' }, .pane = &why_pane },
+	{ "The tail: the late cycles by cause",
+	  { '7' }, .pane = &tail_pane },
 	{ "Enlarge the pane and move in it, or leave it",
 	  { K_TAB }, .run = pane_focus, HINT("more", if_longer) },
 	{ "Show qualifiers in hex, decimal, octal or ASCII",
@@ -275,7 +294,7 @@ const struct binding bindings[] = {
 	{ "Help",
 	  { '?' }, .pane = &help_pane, HINT("help", always) },
 	{ "Quit",
-	  { 'q' }, .run = quit, HINT("quit", usually) },
+	  { 'q' }, .run = quit, HINT("quit", out_of_pane) },
 };
 /* clang-format on */
 

@@ -238,6 +238,10 @@ struct cell_style *cell_style_for_columns(const struct view *view,
 	for (int x = 0; x < columns; x++)
 		styles[x] = style_of(view, strip->node, &strip->cells[x],
 				     column_length(view, x));
+	for (int x = 0; x < MIN(strip->unseen_columns, columns); x++)
+		if (styles[x].activity == ACT_UNKNOWN)
+			styles[x] = (struct cell_style){ ACT_NONE, UNSEEN_GLYPH,
+							 INK_FAINT, NO_WHO };
 	if (strip->node->row.kind == ROW_COUNTER)
 		plot_counter(strip->cells, styles, columns);
 	if (strip->node->row.kind == ROW_FRAMES)

@@ -9,6 +9,9 @@
 /* This shows that a task ran, and was ready, each for over a quarter of a column. */
 #define MIXED_GLYPH L'▒'
 #define MIXED_NAME "ran and waited"
+/* This stands for a task's unknown state before the log first shows it. */
+#define UNSEEN_GLYPH L'┈'
+#define UNSEEN_NAME "not seen yet"
 
 /* This says how a state is drawn, and what the legend says of it. */
 struct state_legend {

@@ -11,12 +11,15 @@
  * could be drawn in a cell, the one with the lowest value wins.
  */
 enum glyph_priority {
-	URGENT = 0, /* always */
-	NOTABLE = 1, /* unless it would bury the bar */
-	ORDINARY = 2, /* the same, and unless something notable is there */
-	FILLER = 3, /* in a nearly empty cell, unless it is all over the row */
-	ROUTINE = 4, /* only if the cell has no other event */
-	IMPLIED = 5, /* never: a bar's edge or another row shows it */
+	LOSS, /* always, since it puts all else in doubt */
+	DECISIVE, /* always: it happens once, and other events only follow from it */
+	URGENT, /* always, unless the cell has lost time */
+	FINAL, /* it causes signals, and hides them unless it would bury the bar */
+	NOTABLE, /* unless it would bury the bar */
+	ORDINARY, /* the same, and unless something notable is there */
+	FILLER, /* in a nearly empty cell, unless it is all over the row */
+	ROUTINE, /* only if the cell has no other event */
+	IMPLIED, /* never: a bar's edge or another row shows it */
 };
 
 struct kind_counts {
@@ -55,7 +58,7 @@ static enum glyph_priority priority_in_frames(struct row row, u8 id)
 	case EV_UNDERRUN:
 	case EV_FATAL_OVERRUN:
 	case EV_ACTIVITY_DIED:
-		return row.kind == ROW_FRAMES ? URGENT : NOTABLE;
+		return row.kind == ROW_FRAMES ? DECISIVE : FINAL;
 	case EV_MAJOR:
 	case EV_MINOR:
 	case EV_FRAMES_HALT:
@@ -70,10 +73,20 @@ static enum glyph_priority priority_of(const struct view *view,
 {
 	struct row row = strip->node->row;
 
-	if (id == EV_DROPPED || id == EV_UNKNOWN)
+	if (strip->node->is_response_lane)
+		return IMPLIED;
+	if (id == EV_DROPPED)
+		return LOSS;
+	if (id == EV_UNKNOWN)
 		return URGENT;
 	if (row_is_lane(row.kind) || id == EV_SWITCH)
 		return IMPLIED;
+	if (id == EV_TRIGGER || id == EV_OOM_KILL || id == EV_CPU_OFFLINE)
+		return DECISIVE;
+	if (id == EV_EXIT)
+		return row.kind == ROW_TASK ? URGENT : FINAL;
+	if (id == EV_USER_TRIGGER)
+		return FINAL;
 	if (id == EV_WAKING || id == EV_WAIT || id == EV_DEADLINE ||
 	    id == EV_IDLE_ENTER || id == EV_IDLE_EXIT || id == EV_FLUSH ||
 	    id == EV_RENAME || id == EV_FOREIGN || id == EV_SIGRETURN ||
@@ -105,7 +118,7 @@ static enum glyph_priority priority_of(const struct view *view,
 static bool in_crowd(const struct view *view, const struct strip *strip,
 		     const struct kind_counts *counts, int column, u8 id)
 {
-	bool notable = kind_is_notable(model_dictionary(view->model), id);
+	bool notable = priority_of(view, strip, id) <= NOTABLE;
 	int columns = view->window.columns;
 
 	if (counts->columns[id] <= columns / (notable ? 4 : 10))
@@ -119,6 +132,8 @@ static bool in_crowd(const struct view *view, const struct strip *strip,
 static bool has_room(const struct view *view, const struct index_cell *cell,
 		     enum glyph_priority priority)
 {
+	if (cell->ns[ACT_LOST] && priority > DECISIVE)
+		return false;
 	if (priority == FILLER &&
 	    cell->ns[ACT_INTERRUPT] * 8 < view->window.cell_ns)
 		return true;
@@ -148,10 +163,10 @@ static u8 choose(const struct view *view, struct strip *strip,
 		if (priority == FILLER &&
 		    counts->columns[id] > view->window.columns * 2 / 3)
 			continue;
-		if (priority != URGENT && priority != FILLER &&
+		if (priority > URGENT && priority != FILLER &&
 		    in_crowd(view, strip, counts, column, id)) {
 			if (priority == NOTABLE ||
-			    (priority == ORDINARY && !strip->crowded))
+			    (priority <= ORDINARY && !strip->crowded))
 				strip->crowded = id;
 		} else if (score < best_score) {
 			best_score = score;
@@ -192,6 +207,7 @@ static void mark_long_interrupts(const struct view *view, struct strip *strip)
 		s64 longest = strip->interrupts[i].high;
 
 		if (longest > LONG_FACTOR * usual &&
+		    !strip->cells[i].ns[ACT_LOST] &&
 		    longest < 2 * view->window.cell_ns &&
 		    (!strip->glyph_ids[i] ||
 		     priority_of(view, strip, strip->glyph_ids[i]) > NOTABLE))

@@ -3,16 +3,19 @@
 #include "viewer/ui/header.h"
 
 #include "viewer/ui/bar.h"
+#include "viewer/ui/response_lane.h"
 #include "viewer/ui/selection.h"
+#include "viewer/ui/verdict.h"
 #include "viewer/ui/window.h"
 
 #define PROGRESS_WIDTH 10
 #define ALARM STYLE(INK_ALARM, BOLD)
 
-static struct pen line_pen(struct view *view, struct rect columns, int y)
+/* Returns a pen for the label that stands before @line. */
+static struct pen label_pen(struct view *view, struct rect line)
 {
 	return pen_in(&view->canvas,
-		      (struct rect){ columns.x, y, columns.width, 1 });
+		      (struct rect){ 0, line.y, line.x, line.height });
 }
 
 static void draw_progress(struct pen *pen, unsigned int percent)
@@ -98,8 +101,8 @@ static void draw_window_facts(struct view *view, struct pen *pen)
 
 static void draw_title(struct view *view)
 {
-	struct rect all = { .width = view->canvas.width };
-	struct pen pen = line_pen(view, all, TITLE_LINE);
+	struct rect all = { 0, TITLE_LINE, view->canvas.width, 1 };
+	struct pen pen = pen_in(&view->canvas, all);
 	const char *name = basename(view->options->path);
 	int cpus = CPU_COUNT(model_cpus(view->model));
 	u64 events = view->status.events;
@@ -133,7 +136,7 @@ static wchar_t overview_glyph(const struct index_cell *cell)
 		       L' ';
 }
 
-/* A bracket stands beside the window, unless it would hide a loss. */
+/* A bracket that covers a loss or a late cycle takes its colour. */
 static void draw_bracket(struct pen *pen, int x, wchar_t glyph)
 {
 	const struct tile *tile;
@@ -148,7 +151,7 @@ static void draw_bracket(struct pen *pen, int x, wchar_t glyph)
 
 static void draw_overview(struct view *view)
 {
-	struct pen label = line_pen(view, view->layout.labels, OVERVIEW_LINE);
+	struct pen label = label_pen(view, view->layout.overview);
 	struct pen pen = pen_in(&view->canvas, view->layout.overview);
 	struct interval shown = window_interval(&view->window);
 	struct window log = window_of_log(view);
@@ -157,6 +160,7 @@ static void draw_overview(struct view *view)
 	const struct index_cell *cells =
 		viewport_cells(view, &view->viewport.overview, &log,
 			       &(struct row){ .kind = ROW_ALL }, 1);
+	const struct response_cell *late = response_lanes_overview(view, &log);
 
 	pen_styled(&label, FAINT, " whole log %s",
 		   DURATION(model_end_ns(view->model)));
@@ -167,6 +171,10 @@ static void draw_overview(struct view *view)
 				    ALARM :
 			    x >= first && x <= last ? STYLE(INK_ACCENT, 0) :
 						      FAINT;
+		if (late && late[x].flags & RESPONSE_LATE) {
+			glyph = LATE_GLYPH;
+			pen.style = STYLE(INK_ALARM, BOLD | REVERSE);
+		}
 		pen_glyph(&pen, glyph);
 	}
 	if (view->whole)
@@ -193,8 +201,8 @@ static s64 ruler_step(const struct window *window)
 
 static void draw_ruler(struct view *view)
 {
-	struct pen label = line_pen(view, view->layout.labels, RULER_LINE);
-	struct pen pen = line_pen(view, view->layout.bars, RULER_LINE);
+	struct pen label = label_pen(view, view->layout.ruler);
+	struct pen pen = pen_in(&view->canvas, view->layout.ruler);
 	struct interval shown = window_interval(&view->window);
 	s64 step = ruler_step(&view->window);
 
@@ -228,8 +236,8 @@ static void draw_selection(struct view *view, struct interval selection,
 
 static void draw_cursor_line(struct view *view)
 {
-	struct pen label = line_pen(view, view->layout.labels, CURSOR_LINE);
-	struct pen pen = line_pen(view, view->layout.bars, CURSOR_LINE);
+	struct pen label = label_pen(view, view->layout.cursor_time);
+	struct pen pen = pen_in(&view->canvas, view->layout.cursor_time);
 	int column = window_column(&view->window, view->cursor.ns);
 	int decimals = MAX(format_decimals(view->window.cell_ns), 6);
 	struct short_text time = format_seconds(view->cursor.ns, decimals);
@@ -253,7 +261,10 @@ static void draw_cursor_line(struct view *view)
 
 void header_draw(struct view *view)
 {
+	struct pen verdict = pen_in(&view->canvas, view->layout.verdict);
+
 	draw_title(view);
+	verdict_draw(view, &verdict);
 	draw_overview(view);
 	draw_ruler(view);
 	draw_cursor_line(view);

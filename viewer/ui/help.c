@@ -38,6 +38,9 @@ static void draw_help(struct view *view, struct pen *pen)
 			page = &pages[1];
 		draw_heading(page, binding->help);
 	}
+	draw_heading(page, "Lanes");
+	draw_entry(page, "▂▃▅", "Responses of cycles that were on time");
+	draw_entry(page, "!", "A late cycle, in a lane or in the overview");
 	draw_heading(page, "Mouse");
 	draw_entry(page, "click",
 		   "Go to a cell, row, tab, line or overview's time");

@@ -6,6 +6,7 @@
 #include "viewer/ui/bar.h"
 #include "viewer/ui/frame_rows.h"
 #include "viewer/ui/inspector_stack.h"
+#include "viewer/ui/response_lane.h"
 
 #define VALUE_COLUMNS 22
 
@@ -288,6 +289,15 @@ static void draw_column(struct view *view, const struct strip *strip,
 	draw_line(pen, "column", text_string(text));
 }
 
+static void draw_response(struct view *view, const struct strip *strip,
+			  struct pen *pen)
+{
+	struct text *text = view_text(view);
+
+	response_lane_describe(view, strip, text);
+	draw_line(pen, RESPONSE_NAME, text_string(text));
+}
+
 static void draw_inspector(struct view *view, struct pen *pen)
 {
 	const struct strip *strip = viewport_selected(view);
@@ -297,6 +307,8 @@ static void draw_inspector(struct view *view, struct pen *pen)
 		draw_headline(view, event, pen);
 	if (event && record_is_of_stack(event->record.id))
 		inspector_draw_call_stack(view, event->seq, pen);
+	if (strip && strip->responses)
+		draw_response(view, strip, pen);
 	if (strip && view->cursor.ns <= view->status.indexed_ns) {
 		draw_bar(view, strip->node->row, pen);
 		if (!event)

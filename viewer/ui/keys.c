@@ -119,6 +119,8 @@ static void answer_key(struct view *view, int key)
 
 void keys_dispatch(struct view *view, struct input input)
 {
+	struct cursor before = view->cursor;
+
 	if (input.key == K_NONE)
 		return;
 	if (input.key != K_RELEASE)
@@ -133,4 +135,6 @@ void keys_dispatch(struct view *view, struct input input)
 		mouse_dispatch(view, input);
 	else
 		run_key(view, input.key);
+	view->has_moved |= view->cursor.node != before.node ||
+			   view->cursor.ns != before.ns;
 }

@@ -6,6 +6,7 @@
 #include "viewer/ui/bar.h"
 #include "viewer/ui/event_glyphs.h"
 #include "viewer/ui/frame_rows.h"
+#include "viewer/ui/response_lane.h"
 
 #define NAME_COLUMNS 17
 
@@ -54,8 +55,14 @@ static bool is_recorded(const struct view *view, enum record_class class)
 
 static void draw_legend(struct view *view, struct pen *pen)
 {
+	draw_entry(pen, INK_USER, RESPONSE_GLYPH, RESPONSE_NAME,
+		   "under a real-time thread: the column's longest cycle");
+	draw_entry(pen, INK_ALARM, LATE_GLYPH, LATE_NAME,
+		   "over its deadline, or else unusually long; t goes there");
 	for (int activity = ACT_NONE + 1; activity < ACT_COUNT; activity++)
 		draw_state(activity, pen);
+	draw_entry(pen, INK_FAINT, UNSEEN_GLYPH, UNSEEN_NAME,
+		   "unknown, since the log has yet to show the task");
 	draw_entry(pen, INK_READY, MIXED_GLYPH, MIXED_NAME,
 		   "running and ready, each for over a quarter of the column");
 	draw_entry(pen, INK_RUNNING, L'▃', "partly busy",

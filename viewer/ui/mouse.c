@@ -58,8 +58,8 @@ static void press(struct view *view, struct input input)
 		pane_choose(view,
 			    input.y - layout->pane.y + view->panes.scroll);
 	} else if (is_in(layout->tabs, input)) {
-		if (pane_of_tab(input.x))
-			pane_toggle(view, pane_of_tab(input.x));
+		if (pane_of_tab(view, input.x))
+			pane_toggle(view, pane_of_tab(view, input.x));
 	} else if (is_in(layout->bars, input) || is_in(layout->labels, input)) {
 		press_row(view, input);
 	} else if (is_in(layout->overview, input)) {

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/ui/keys.h"
+#include "viewer/ui/tail_pane.h"
 #include "viewer/ui/why.h"
 
-#define TAB_TRIM 5 /* "─ 1 " before a title, and a space after */
+#define TAB_TRIM 4 /* " 1 " before a title, and a space after */
+/* From this width on, there is room for a line between two tabs. */
+#define RULED_WIDTH 90
 
 static const struct pane *const tabs[] = {
-	&inspector_pane, &events_pane,	&summary_pane,
-	&legend_pane,	 &display_pane, &why_pane,
+	&inspector_pane, &events_pane, &summary_pane, &legend_pane,
+	&display_pane,	 &why_pane,    &tail_pane,
 };
 
 void panes_free(struct panes *panes)
@@ -56,10 +59,15 @@ void pane_focus(struct view *view, int unused)
 	view->panes.focused = true;
 }
 
-const struct pane *pane_of_tab(int x)
+static bool has_ruled_tabs(const struct view *view)
+{
+	return view->layout.tabs.width >= RULED_WIDTH;
+}
+
+const struct pane *pane_of_tab(const struct view *view, int x)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(tabs); i++) {
-		x -= strlen(tabs[i]->title) + TAB_TRIM;
+		x -= strlen(tabs[i]->title) + TAB_TRIM + has_ruled_tabs(view);
 		if (x < 0)
 			return tabs[i];
 	}
@@ -110,7 +118,8 @@ static void draw_tab(struct view *view, const struct pane *pane,
 	int emphasis = shown && view->panes.focused ? REVERSE : 0;
 
 	style.emphasis |= emphasis;
-	pen_text(pen, "─");
+	if (has_ruled_tabs(view))
+		pen_text(pen, "─");
 	pen_styled(pen, style, shown ? "[%s %s]" : " %s %s ",
 		   keys_of_pane(pane).text, pane->title);
 }
@@ -127,6 +136,9 @@ static void draw_tabs(struct view *view)
 		draw_tab(view, tabs[i], &pen);
 	if (panes->shown && below > 0)
 		text_printf(more, " %d more ↓ ", below);
+	if (more->count &&
+	    pen.x + canvas_columns(text_string(more)) > pen.clip.width + 1)
+		text_add(view_text(view), " more ↓ ");
 	pen_fill(&pen, L'─',
 		 pen.clip.width - 1 - canvas_columns(text_string(more)));
 	pen_text(&pen, text_string(more));

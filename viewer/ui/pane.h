@@ -19,6 +19,8 @@ struct pane {
 	void (*choose)(struct view *view, int line);
 	/* If this is set, it takes the place of scrolling and picking. */
 	void (*move)(struct view *view, int lines);
+	/* If this is set, it returns the lines that should show without scrolling. */
+	int (*needs)(struct view *view, int width);
 	bool takes_focus;
 	bool reads_whole; /* it grows, and displaces the inspector, to fit */
 };
@@ -44,7 +46,7 @@ void panes_free(struct panes *panes);
 /* Shows @pane, or closes it if it is the one shown. */
 void pane_toggle(struct view *view, const struct pane *pane);
 /* Returns the pane whose tab is in column @x, or NULL. */
-const struct pane *pane_of_tab(int x);
+const struct pane *pane_of_tab(const struct view *view, int x);
 void pane_move(struct view *view, int lines);
 void pane_choose(struct view *view, int line);
 /* Gives the keys back to the timeline. */

@@ -25,6 +25,17 @@ bool rows_select_node(struct view *view, u32 node)
 	return true;
 }
 
+void rows_keep_first(struct view *view)
+{
+	const struct rows *rows = &view->rows;
+	const struct row_node *first =
+		rows->lines.count ? &rows->nodes.at[*rows->lines.at] : NULL;
+
+	if (!view->has_moved && first &&
+	    (first->is_leading || first->row.kind == ROW_FRAMES))
+		view->cursor.node = *rows->lines.at;
+}
+
 void rows_reveal(struct view *view, u32 number)
 {
 	struct rows *rows = &view->rows;
@@ -34,14 +45,14 @@ void rows_reveal(struct view *view, u32 number)
 		return;
 	node->hidden = false;
 	rows->filter[0] = '\0';
-	if (node->leader != number)
+	if (node->leader != number && !node->is_leading)
 		rows->nodes.at[node->leader].toggled = false;
 	rows_list(view);
 	if (rows_select_node(view, number))
 		return;
 	rows->perspective = row_is_of_cpu(node->row) ? SHOW_CPUS :
 						       SHOW_CONTEXTS;
-	rows_list(view);
+	rows_sort(view);
 	rows_select_node(view, number);
 }
 
@@ -155,7 +166,7 @@ static void list_from_top(struct view *view)
 	u32 before = view->cursor.node;
 
 	view->cursor.node = NO_NODE;
-	rows_list(view);
+	rows_sort(view);
 	rows_select_node(view, before);
 }
 

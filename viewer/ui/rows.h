@@ -9,6 +9,9 @@
 
 #define NO_NODE UINT32_MAX
 
+/* An explanation pins no more than this. */
+#define MOST_PINNED_TASKS 4
+
 struct view;
 
 enum perspective { SHOW_BOTH, SHOW_CPUS, SHOW_CONTEXTS, PERSPECTIVE_COUNT };
@@ -32,13 +35,19 @@ struct row_node {
 	s64 run_ns;
 	s64 ready_ns;
 	u64 events;
+	s64 unseen_ns; /* until then, the log has not shown the task's state */
+	unsigned int unseen_revision;
 	bool is_event_lane; /* a task's user events, and not its states */
 	bool has_event_lane;
+	bool is_response_lane; /* a task's cycles, and not its states */
+	bool has_response_lane;
+	bool starts_closed;
+	bool is_leading; /* it stands before the CPUs, apart from its process */
 	bool is_activity; /* of a frame scheduler */
 	bool has_parts;
 	bool pinned;
 	bool hidden;
-	bool toggled; /* a CPU that is open, or a task that is closed */
+	bool toggled; /* it is not open or closed as it was at first */
 	bool listed; /* it is among the lines */
 };
 
@@ -47,6 +56,7 @@ struct rows {
 	ARRAY(u32) task_nodes;
 	u32 cpu_nodes[MAX_CPUS];
 	u32 known_rows; /* how many of the model's rows have nodes */
+	unsigned int cycles_revision; /* that the lanes are for */
 	s64 measured_ns; /* the totals reach this far */
 
 	ARRAY(u32) sorted; /* every node */
@@ -75,7 +85,14 @@ static inline bool row_is_interrupts(struct row row)
 
 static inline bool node_is_open(const struct row_node *node)
 {
-	return node->toggled == (node->row.kind == ROW_CPU);
+	return node->toggled == node->starts_closed;
+}
+
+/* Whether it is a task's own row, which has its states. */
+static inline bool node_is_task(const struct row_node *node)
+{
+	return node->row.kind == ROW_TASK && !node->is_event_lane &&
+	       !node->is_response_lane;
 }
 
 /* rows_update.c */
@@ -89,6 +106,8 @@ struct record_set rows_node_kinds(const struct view *view,
 
 /* rows_sort.c */
 void rows_sort(struct view *view);
+/* Returns the priority of the task's loop, or else the last that it had. */
+u8 rows_task_prio(const struct view *view, u32 task);
 const char *rows_order_name(enum row_order order);
 
 /* rows_list.c */
@@ -107,6 +126,8 @@ int rows_selected_line(const struct view *view);
 bool rows_select_node(struct view *view, u32 node);
 /* Changes the perspective, the filter or the folds, if they hide the row. */
 void rows_reveal(struct view *view, u32 node);
+/* Until the user moves it, the cursor keeps to the first of the real-time threads. */
+void rows_keep_first(struct view *view);
 bool rows_select_thread(struct view *view, const char *thread);
 /* Goes to the row of the task or interrupt that did @event, if that row is shown. */
 void rows_select_actor(struct view *view, const struct event *event);

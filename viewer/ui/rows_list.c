@@ -58,7 +58,8 @@ static bool owner_is_shown(struct view *view, const struct row_node *owner)
 		return true;
 	if (!in_perspective(view, owner))
 		return false;
-	if (leader != owner && leader->listed && !node_is_open(leader))
+	if (leader != owner && !owner->is_leading && leader->listed &&
+	    !node_is_open(leader))
 		return false;
 	return !*view->rows.filter || name_passes(view, owner) ||
 	       (leader != owner && name_passes(view, leader));
@@ -69,7 +70,8 @@ static bool is_shown(struct view *view, const struct row_node *node,
 {
 	const struct row_node *owner = &view->rows.nodes.at[node->owner];
 
-	if (node->hidden)
+	if (node->hidden || (node->is_response_lane &&
+			     !responses_of(view->cycles.shown, node->row.id)))
 		return false;
 	if (node == owner)
 		return owner_is_shown(view, owner);
@@ -106,7 +108,7 @@ void rows_list(struct view *view)
 
 int rows_pinned_room(int height)
 {
-	return height * 2 / 3;
+	return MAX(height * 2 / 3, MIN(height - 1, MOST_PINNED_TASKS));
 }
 
 static int fixed_lines(const struct view *view)

@@ -34,6 +34,7 @@ struct record_set rows_node_kinds(const struct view *view,
 
 	if (!node->is_event_lane)
 		return view->shown;
+	record_set_add(&kinds, EV_DROPPED);
 	for (size_t i = 0; i < ARRAY_SIZE(kinds.words); i++)
 		kinds.words[i] &= view->shown.words[i];
 	return kinds;
@@ -62,7 +63,8 @@ static struct row_node *add_node(struct rows *rows, struct row row)
 
 	*node = (struct row_node){ .row = row,
 				   .owner = owner,
-				   .leader = owner };
+				   .leader = owner,
+				   .starts_closed = row.kind == ROW_CPU };
 	return node;
 }
 
@@ -93,7 +95,7 @@ static void take_totals(struct rows *rows, u32 number,
 		cell->ns[ACT_READY] + (is_task ? cell->ns[ACT_INTERRUPT] : 0);
 	node->events = cell->events;
 	node->is_activity = record_set_has(&cell->kinds, EV_DISPATCH);
-	if (is_task && !node->has_event_lane && !node->is_event_lane &&
+	if (node_is_task(node) && !node->has_event_lane &&
 	    record_sets_intersect(&cell->kinds, &user)) {
 		node->has_event_lane = true;
 		add_node(rows, node->row)->is_event_lane = true;
@@ -136,14 +138,30 @@ static u32 find_leader(const struct view *view, const struct row_node *node)
 
 static void link_processes(struct view *view)
 {
-	struct row_node *nodes = view->rows.nodes.at;
-
-	array_for_each(node, &view->rows.nodes) {
+	array_for_each(node, &view->rows.nodes)
 		if (row_is_of_task(node->row.kind))
 			node->leader = find_leader(view, node);
-		nodes[node->owner].has_parts |= &nodes[node->owner] != node;
-		nodes[node->leader].has_parts |= &nodes[node->leader] != node;
+}
+
+/* The lanes of the kernel's threads would crowd out the user's tasks. */
+static void add_response_lanes(struct view *view)
+{
+	struct rows *rows = &view->rows;
+
+	for (u32 i = 0; i < rows->nodes.count; i++) {
+		struct row_node *node = &rows->nodes.at[i];
+		const struct thread_responses *thread =
+			node_is_task(node) ?
+				responses_of(view->cycles.shown, node->row.id) :
+				NULL;
+
+		if (!thread || node->has_response_lane)
+			continue;
+		node->has_response_lane = true;
+		node->starts_closed = !thread->is_judged;
+		add_node(rows, node->row)->is_response_lane = true;
 	}
+	rows->cycles_revision = view->cycles.revision;
 }
 
 void rows_update(struct view *view)
@@ -161,8 +179,13 @@ void rows_update(struct view *view)
 		measure(view);
 		changed = true;
 	}
+	if (view->rows.cycles_revision != view->cycles.revision) {
+		add_response_lanes(view);
+		changed = true;
+	}
 	if (!changed)
 		return;
 	link_processes(view);
 	rows_sort(view);
+	rows_keep_first(view);
 }

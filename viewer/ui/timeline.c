@@ -4,12 +4,18 @@
 #include "viewer/ui/bar.h"
 #include "viewer/ui/event_glyphs.h"
 #include "viewer/ui/frame_rows.h"
+#include "viewer/ui/response_lane.h"
 #include "viewer/ui/selection.h"
 #include "viewer/ui/why_highlight.h"
 #include "viewer/ui/window.h"
 
-/* Labels at least this wide have room for a priority. */
-#define WIDE_LABELS 26
+/* A priority is left out, rather than cut a name shorter than this. */
+#define SHORTEST_NAME 6
+
+static bool stands_apart(const struct row_node *node)
+{
+	return node->pinned || node->is_leading;
+}
 
 static void draw_branch(const struct view *view, const struct row_node *node,
 			struct pen *pen)
@@ -17,8 +23,8 @@ static void draw_branch(const struct view *view, const struct row_node *node,
 	const struct row_node *nodes = view->rows.nodes.at;
 	const struct row_node *owner = &nodes[node->owner];
 	bool in_process = node->leader != node->owner &&
-			  nodes[node->leader].listed && !owner->pinned &&
-			  !nodes[node->leader].pinned;
+			  nodes[node->leader].listed && !stands_apart(owner) &&
+			  !stands_apart(&nodes[node->leader]);
 
 	if (node != owner)
 		pen_text(pen, in_process ? "│ " : " ");
@@ -30,13 +36,33 @@ static void draw_branch(const struct view *view, const struct row_node *node,
 		pen_glyph(pen, L' ');
 }
 
+/* Returns " RT 80", in a shorter form if that does not fit in @room. */
+static struct short_text prio_label(u8 prio, int room)
+{
+	struct text text = {};
+
+	if (!prio_is_realtime(prio))
+		return (struct short_text){};
+	text_char(&text, ' ');
+	text_prio(&text, prio);
+	if ((int)text.count > room) {
+		text_clear(&text);
+		if (prio == DEADLINE_PRIO)
+			text_add(&text, " DL");
+		else
+			text_printf(&text, " RT%d", LOWEST_RT_PRIO - prio);
+	}
+	return format_from_text(&text);
+}
+
 /* The tid is never cut: it may be all that tells two rows apart. */
 static void draw_task_label(struct view *view, u32 id, struct pen *pen)
 {
 	const struct task *task = model_task(view->model, id);
 	struct text *text = view_text(view);
-	int room = pen->clip.width - pen->x;
+	struct short_text prio;
 	char number[24];
+	int room, width;
 
 	if (task->idle_cpu != NO_CPU)
 		snprintf(number, sizeof(number), " CPU %d", task->idle_cpu);
@@ -46,18 +72,16 @@ static void draw_task_label(struct view *view, u32 id, struct pen *pen)
 		text_task_name(text, view->model, id, END_OF_TIME);
 	else
 		text_add(text, "tid");
+	width = canvas_columns(text_string(text));
+	room = pen->clip.width - pen->x - strlen(number);
+	prio = prio_label(rows_task_prio(view, id), room - width);
+	if (room - (int)strlen(prio.text) < MIN(width, SHORTEST_NAME))
+		*prio.text = '\0';
 	pen_fit(pen, text_string(text),
-		MIN(canvas_columns(text_string(text)),
-		    room - (int)strlen(number)));
+		MIN(width, room - (int)strlen(prio.text)));
 	pen_styled(pen, FAINT, "%s", number);
-
-	if (pen->clip.width < WIDE_LABELS - 1 || !prio_is_realtime(task->prio))
-		return;
-	text_prio(view_text(view), task->prio);
-	if (pen->x + (int)text->count < pen->clip.width) {
-		pen->x = pen->clip.width - text->count;
-		pen_styled(pen, STYLE(INK_READY, 0), "%s", text_string(text));
-	}
+	pen->x = pen->clip.width - strlen(prio.text);
+	pen_styled(pen, STYLE(INK_READY, 0), "%s", prio.text);
 }
 
 static void draw_label(struct view *view, const struct row_node *node,
@@ -78,6 +102,8 @@ static void draw_label(struct view *view, const struct row_node *node,
 		pen->style = HEADING;
 	if (node->is_event_lane) {
 		pen_fit(pen, "user events", pen->clip.width - pen->x);
+	} else if (node->is_response_lane) {
+		response_lane_draw_label(view, node->row.id, pen);
 	} else if (node->row.kind == ROW_TASK) {
 		draw_task_label(view, node->row.id, pen);
 	} else {
@@ -132,7 +158,7 @@ static void draw_guide(struct view *view, s64 ns, wchar_t glyph, enum ink ink)
 		if (tile && (tile->glyph == L' ' ?
 				     !tile->style.emphasis :
 				     tile->style.ink == INK_FAINT &&
-					     wcschr(L"·─.-", tile->glyph)))
+					     wcschr(L"·─┈.-`", tile->glyph)))
 			pen_glyph(&pen, glyph);
 	}
 }
@@ -147,21 +173,33 @@ static void draw_frame_boundaries(struct view *view)
 				   BOUNDARY_GLYPH, INK_FAINT);
 }
 
+/* The cursor shows its event, but hides neither a loss nor a late cycle. */
+static wchar_t cursor_glyph(struct view *view, const struct strip *strip, int x)
+{
+	const struct dictionary *dictionary = model_dictionary(view->model);
+	const struct event *event = view_event(view);
+
+	if (x < 0 || x >= view->window.columns)
+		return L'│';
+	if (strip->responses)
+		return strip->responses[x].flags & RESPONSE_LATE ? LATE_GLYPH :
+								   L'│';
+	if (strip->glyph_ids[x] == EV_DROPPED)
+		return kind_glyph(dictionary, EV_DROPPED, view->canvas.ascii);
+	if (!event || !row_has_event(view->model, strip->node->row, event))
+		return L'│';
+	record_set_add(&view->viewport.drawn_kinds, event->record.id);
+	return kind_glyph(dictionary, event->record.id, view->canvas.ascii);
+}
+
 static void draw_cursor(struct view *view, const struct strip *strip)
 {
 	struct pen pen = pen_in(&view->canvas, view->layout.bars);
-	const struct event *event = view_event(view);
-	wchar_t glyph = L'│';
 
-	if (event && row_has_event(view->model, strip->node->row, event)) {
-		glyph = kind_glyph(model_dictionary(view->model),
-				   event->record.id, view->canvas.ascii);
-		record_set_add(&view->viewport.drawn_kinds, event->record.id);
-	}
 	pen.x = window_column(&view->window, view->cursor.ns);
 	pen.y = strip - view->viewport.strips.at;
 	pen.style = STYLE(INK_PLAIN, BOLD | REVERSE);
-	pen_glyph(&pen, glyph);
+	pen_glyph(&pen, cursor_glyph(view, strip, pen.x));
 }
 
 /* The key ends in an ellipsis once something has been left out. */
@@ -220,6 +258,10 @@ static void draw_key(struct view *view)
 	u32 first = BIT(ACT_LOST) | BIT(ACT_RUNNING) | BIT(ACT_READY) |
 		    BIT(ACT_BLOCKED);
 
+	if (viewport->drew_late)
+		key_item(&pen, INK_ALARM, LATE_GLYPH, LATE_NAME);
+	if (viewport->drew_response)
+		key_item(&pen, INK_USER, RESPONSE_GLYPH, RESPONSE_NAME);
 	key_states(viewport, first, &pen);
 	if (viewport->drew_overrun)
 		key_item(&pen, INK_ALARM, OVERRUN_GLYPH, OVERRUN_NAME);
@@ -234,6 +276,8 @@ static void draw_key(struct view *view)
 	key_kinds(view, true, &pen);
 	key_kinds(view, false, &pen);
 	key_states(viewport, ~first, &pen);
+	if (viewport->drew_unseen)
+		key_item(&pen, INK_FAINT, UNSEEN_GLYPH, UNSEEN_NAME);
 	if (viewport->drawn_crowd)
 		key_crowd(view, viewport->drawn_crowd, &pen);
 }
@@ -252,7 +296,10 @@ static void draw_strip(struct view *view, const struct strip *strip)
 	labels.x = label.clip.width;
 	if (strip->crowded)
 		draw_crowd(view, strip->crowded, &labels);
-	bar_draw(view, strip, &bars);
+	if (strip->responses)
+		response_lane_draw(view, strip, &bars);
+	else
+		bar_draw(view, strip, &bars);
 	view->viewport.drew_highlight |= why_highlight_draw(view, strip, &bars);
 }
 
@@ -279,6 +326,8 @@ void timeline_draw(struct view *view)
 	viewport->drew_long = viewport->drew_part = viewport->drew_mixed =
 		false;
 	viewport->drew_highlight = viewport->drew_overrun = false;
+	viewport->drew_unseen = viewport->drew_response = viewport->drew_late =
+		false;
 	viewport->drawn_kinds = (struct record_set){ 0 };
 	viewport_fill(view);
 	array_for_each(strip, &viewport->strips)

@@ -8,11 +8,14 @@
 #include "viewer/ui/keys.h"
 #include "viewer/ui/reload.h"
 #include "viewer/ui/screen.h"
+#include "viewer/ui/tail_pane.h"
 #include "viewer/ui/terminal.h"
 #include "viewer/ui/why.h"
 
 /* This is enough to index most logs, which then never show a progress bar. */
 #define FIRST_WORK_NS (200 * NSEC_PER_MSEC)
+/* A log with fewer events is scanned too quickly to delay the first screen. */
+#define FEW_EVENTS 200000
 /* A key waits at most this long for the index. */
 #define WORK_NS (4 * NSEC_PER_MSEC)
 /* While there is work to do, the screen is redrawn this often without a key. */
@@ -26,39 +29,49 @@ static s64 now_ms(void)
 	return index_now_ns() / NSEC_PER_MSEC;
 }
 
-static struct input lend_time_to_why(struct view *view, s64 due)
+static bool has_cycle_work(const struct view *view)
 {
-	struct input input = { .key = K_NONE };
-
-	while (input.key == K_NONE && why_is_busy(view) && now_ms() < due) {
-		why_work(view);
-		input = terminal_read(0);
-	}
-	return input;
+	return cycles_are_due(view) || why_is_ready(view) ||
+	       tail_pane_is_busy(view);
 }
 
-/* Builds the index until a key comes or a redraw is due. */
+/* Does one slice of it.  Returns true if that has changed the screen. */
+static bool do_cycle_work(struct view *view)
+{
+	if (why_is_ready(view)) {
+		why_work(view);
+		return true;
+	}
+	if (tail_pane_is_busy(view) && !why_is_busy(view))
+		return tail_pane_work(view);
+	if (!cycles_are_due(view) || !cycles_work(view))
+		return false;
+	view_update(view, &view->message);
+	return true;
+}
+
+/* Builds the index, and then finds the cycles, until a key comes or a redraw is due. */
 static struct input wait_for_input(struct view *view)
 {
 	s64 due = now_ms() + REDRAW_MS;
 	struct input input = { .key = K_NONE };
-	bool grew = false;
+	bool grew = false, changed = false;
 	int ret = 0;
 
-	if (why_is_busy(view) && view->status.done)
-		return lend_time_to_why(view, due);
-	if (view->settled)
+	if (view->settled && !has_cycle_work(view))
 		return terminal_read(LOOK_MS);
-	while (input.key == K_NONE && ret >= 0 && now_ms() < due) {
+	while (input.key == K_NONE && ret >= 0 && !changed && now_ms() < due) {
 		input = terminal_read(0);
 		if (input.key != K_NONE)
 			break;
-		ret = file_watch_work(view, WORK_NS);
+		ret = view->settled ? 0 : file_watch_work(view, WORK_NS);
 		grew |= ret != 0;
-		if (!ret)
+		if (has_cycle_work(view))
+			changed = do_cycle_work(view);
+		else if (!ret)
 			input = terminal_read(MAX(due - now_ms(), 0));
 	}
-	if (grew || input.key == K_NONE)
+	if (!view->settled && (grew || input.key == K_NONE))
 		view_update(view, &view->message);
 	return input;
 }
@@ -86,6 +99,8 @@ static int browse(struct view *view, struct ui_options *options,
 
 	log_on_change(NULL);
 	file_watch_work(view, FIRST_WORK_NS);
+	if (index_status(view->index).events < FEW_EVENTS)
+		cycles_finish(view);
 	ret = terminal_open(err);
 	if (ret < 0)
 		return ret;
@@ -121,6 +136,7 @@ static int draw_once(struct view *view, struct error *err)
 		*err = view->watch.failure;
 		return ret;
 	}
+	cycles_finish(view);
 	canvas_reset(&view->canvas, size_from("COLUMNS", 80),
 		     size_from("LINES", 24));
 	ret = view_start(view, err);

@@ -21,6 +21,7 @@ struct ui_options {
 	const char *from;
 	const char *to;
 	const char *thread; /* NAME or TID to start on, or NULL */
+	s64 deadline_ns; /* for every cycle's response; or 0 */
 	const char *cpus; /* the list of CPUs to show, or NULL for all */
 	const char *sysroot; /* for symbols_open(), or NULL */
 	struct spool *spool; /* the spool that is writing @file, or NULL */

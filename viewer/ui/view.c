@@ -7,6 +7,7 @@
 #include "viewer/ui/cursor.h"
 #include "viewer/ui/query.h"
 #include "viewer/ui/screen.h"
+#include "viewer/ui/tail_pane.h"
 #include "viewer/ui/why.h"
 #include "viewer/ui/window.h"
 
@@ -29,6 +30,7 @@ int view_open(struct view *view, const struct ui_options *options,
 		.whole = true,
 		.tailing = options->follow,
 		.cursor = { .seq = NO_SEQ, .node = NO_NODE },
+		.has_moved = options->thread,
 		.selection = { NO_TIME, NO_TIME },
 		.panes.shown = &inspector_pane,
 		.drag_column = -1,
@@ -53,6 +55,8 @@ int view_open(struct view *view, const struct ui_options *options,
 void view_close(struct view *view)
 {
 	why_close(view);
+	tail_pane_close(view);
+	cycles_close(&view->cycles);
 	query_free(view->query);
 	panes_free(&view->panes);
 	viewport_free(&view->viewport);
@@ -105,12 +109,18 @@ int view_update(struct view *view, struct error *err)
 	bool grew = status.events != view->status.events ||
 		    status.indexed_ns != view->status.indexed_ns ||
 		    status.revised != view->status.revised;
+	u32 node = view->cursor.node;
 	int ret;
 
 	view->status = status;
 	view->settled = status.done && !view_is_live(view);
 	view->revision += grew || !view->revision;
 	rows_update(view);
+	/* Another row has come first, and a snapshot alone has a better place to start. */
+	if (!view->has_moved && !view->tailing && node != NO_NODE &&
+	    node != view->cursor.node &&
+	    model_trigger_ns(view->model) == NO_TIME)
+		view->wants_first_event = true;
 	screen_lay_out(view);
 	window_refit(view);
 	if (view->tailing)
@@ -140,6 +150,7 @@ static int start_at_trigger(struct view *view, s64 ns, struct error *err)
 	record_set_add(&triggers, EV_TRIGGER);
 	if (index_search(view->index, &search, NSEC_PER_SEC) == SEARCH_FOUND)
 		cursor_to_event(view, search.seq);
+	rows_keep_first(view);
 	return ret;
 }
 

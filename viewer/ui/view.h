@@ -3,6 +3,7 @@
 #ifndef UI_VIEW_H
 #define UI_VIEW_H
 
+#include "viewer/ui/cycles.h"
 #include "viewer/ui/file_watch.h"
 #include "viewer/ui/format.h"
 #include "viewer/ui/kind.h"
@@ -24,9 +25,12 @@ struct selection {
 	s64 end_ns; /* or NO_TIME */
 };
 
-/* The layout says where each part of the screen lies. */
+/* The layout says where each part of the screen lies.  One that is left out has no height. */
 struct screen_layout {
+	struct rect verdict;
 	struct rect overview;
+	struct rect ruler;
+	struct rect cursor_time;
 	struct rect labels;
 	struct rect bars;
 	struct rect key;
@@ -62,6 +66,7 @@ struct view {
 	struct window asked_window; /* what it made of that */
 	bool tailing; /* the cursor keeps to the end of a growing log */
 	struct cursor cursor;
+	bool has_moved; /* the user has put the cursor somewhere */
 	struct selection selection;
 	ARRAY(struct interval) intervals;
 	ARRAY(struct cursor) jumps; /* where each jump came from */
@@ -73,7 +78,9 @@ struct view {
 	u32 hidden_activities;
 	enum radix radix;
 	struct query *query;
+	struct cycles cycles;
 	struct why_state *why;
+	struct tail_state *tail;
 
 	struct canvas canvas;
 	struct screen_layout layout;

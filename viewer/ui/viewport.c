@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/ui/event_glyphs.h"
+#include "viewer/ui/response_lane.h"
 #include "viewer/ui/window.h"
 
 /*
@@ -83,10 +84,25 @@ static struct row interrupts_of(struct row cpu)
 	return (struct row){ .kind = ROW_INTERRUPTS, .id = cpu.id };
 }
 
+/* Returns false unless @node is a lane of cycles that a program marks itself. */
+static bool find_loss_row(const struct view *view, const struct row_node *node,
+			  struct row *row)
+{
+	enum cycle_kind kind;
+
+	if (!node->is_response_lane)
+		return false;
+	kind = responses_of(view->cycles.shown, node->row.id)->loop->info.kind;
+	*row = kind == CYCLE_BY_SPAN ? (struct row){ ROW_SPAN, node->row.id } :
+				       (struct row){ .kind = ROW_ALL };
+	return cycle_kind_is_marked(kind);
+}
+
 static void list_strips(struct view *view)
 {
 	struct viewport *viewport = &view->viewport;
 	const struct rows *rows = &view->rows;
+	struct row losses;
 	int line;
 
 	viewport->strips.count = viewport->wanted.count = 0;
@@ -100,7 +116,50 @@ static void list_strips(struct view *view)
 		want(viewport, node->row);
 		if (node->row.kind == ROW_CPU)
 			want(viewport, interrupts_of(node->row));
+		if (find_loss_row(view, node, &losses))
+			want(viewport, losses);
 	}
+}
+
+/* A snapshot begins long after most sleepers were last seen. */
+static s64 find_unseen_end(struct view *view, struct row row)
+{
+	struct row_state state = index_state_at(view->index, row, 0);
+
+	if (state.activity == ACT_NONE && state.to_ns < view->status.indexed_ns)
+		state = index_state_at(view->index, row, state.to_ns);
+	return state.activity == ACT_UNKNOWN && state.who == NO_WHO ?
+		       state.to_ns :
+		       NO_TIME;
+}
+
+static int count_unseen_columns(struct view *view, const struct strip *strip)
+{
+	struct row_node *task = &view->rows.nodes.at[strip->node->owner];
+	int x = 0;
+
+	while (x < view->window.columns && !strip->cells[x].ns[ACT_UNKNOWN])
+		x++;
+	if (x == view->window.columns)
+		return 0;
+	if (task->unseen_revision != view->revision)
+		task->unseen_ns = find_unseen_end(view, task->row);
+	task->unseen_revision = view->revision;
+	if (task->unseen_ns == NO_TIME)
+		return 0;
+	return window_column(&view->window, task->unseen_ns - 1) + 1;
+}
+
+static bool has_event_lane_below(const struct viewport *viewport,
+				 const struct strip *strip)
+{
+	const struct strip *end = viewport->strips.at + viewport->strips.count;
+
+	for (const struct strip *below = strip + 1;
+	     below < end && below->node->owner == strip->node->owner; below++)
+		if (below->node->is_event_lane)
+			return true;
+	return false;
 }
 
 /* A strip draws what the one below it would, when that one is not there. */
@@ -110,12 +169,17 @@ static void assign_cells(struct view *view, struct strip *strip,
 	struct viewport *viewport = &view->viewport;
 	const struct row_node *node = strip->node, *below = NULL;
 	size_t columns = view->window.columns;
+	struct row losses;
 
 	if (strip + 1 < viewport->strips.at + viewport->strips.count &&
 	    strip[1].node->owner == node->owner)
 		below = strip[1].node;
 	strip->cells = cells + want(viewport, node->row) * columns;
-	strip->lane_below = below && below->is_event_lane;
+	strip->lane_below = has_event_lane_below(viewport, strip);
+	if (node->row.kind == ROW_TASK)
+		strip->unseen_columns = count_unseen_columns(view, strip);
+	if (find_loss_row(view, node, &losses))
+		strip->losses = cells + want(viewport, losses) * columns;
 	if (row_is_interrupts(node->row))
 		strip->interrupts = strip->cells;
 	else if (node->row.kind == ROW_CPU &&
@@ -141,6 +205,7 @@ static void make_strips(struct view *view)
 				   (strip - viewport->strips.at) * columns;
 		assign_cells(view, strip, cells);
 	}
+	response_lanes_fill(view);
 }
 
 void viewport_fill(struct view *view)
@@ -167,6 +232,12 @@ static void cache_free(struct cell_cache *cache)
 	free(cache->cells.at);
 }
 
+static void response_cache_free(struct response_cache *cache)
+{
+	free(cache->tasks.at);
+	free(cache->cells);
+}
+
 void viewport_free(struct viewport *viewport)
 {
 	free(viewport->strips.at);
@@ -175,4 +246,6 @@ void viewport_free(struct viewport *viewport)
 	cache_free(&viewport->timeline);
 	cache_free(&viewport->overview);
 	cache_free(&viewport->summary);
+	response_cache_free(&viewport->lanes);
+	response_cache_free(&viewport->late_overview);
 }

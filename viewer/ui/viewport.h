@@ -6,6 +6,7 @@
 #ifndef UI_VIEWPORT_H
 #define UI_VIEWPORT_H
 
+#include "viewer/ui/responses.h"
 #include "viewer/ui/rows.h"
 
 /* A strip is one line of the timeline.  Each array has an item for each column. */
@@ -14,9 +15,13 @@ struct strip {
 	const struct index_cell *cells;
 	/* Long interrupts are sought in these cells, unless this is NULL. */
 	const struct index_cell *interrupts;
+	const struct response_cell *responses; /* for a response lane */
+	/* These have the losses that may hide a lane's marked cycles; or NULL. */
+	const struct index_cell *losses;
+	int unseen_columns; /* these come before the log first shows the task */
 	u16 *glyph_ids; /* whose glyph is drawn: an event's id, LONG_GLYPH_ID or 0 */
 	u8 crowded; /* a kind of event that is too frequent to draw, or 0 */
-	bool lane_below; /* the next strip draws this one's user events */
+	bool lane_below; /* a strip below draws this one's user events */
 };
 
 /* A cache holds some rows' cells, with the window and rows that they are for. */
@@ -25,6 +30,14 @@ struct cell_cache {
 	unsigned int revision;
 	ARRAY(struct row) rows;
 	ARRAY(struct index_cell) cells;
+};
+
+/* This holds a line of cells for each of its tasks. */
+struct response_cache {
+	struct window window;
+	unsigned int revision;
+	ARRAY(u32) tasks;
+	struct response_cell *cells;
 };
 
 struct viewport {
@@ -43,9 +56,14 @@ struct viewport {
 	bool drew_mixed;
 	bool drew_overrun;
 	bool drew_highlight;
+	bool drew_unseen;
+	bool drew_response;
+	bool drew_late;
 	struct cell_cache timeline;
 	struct cell_cache overview;
 	struct cell_cache summary;
+	struct response_cache lanes;
+	struct response_cache late_overview;
 };
 
 /* As index_cells(), unless @cache has the answer. */

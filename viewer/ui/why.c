@@ -2,27 +2,24 @@
 #include "viewer/ui/why.h"
 
 #include "viewer/ui/cursor.h"
+#include "viewer/ui/screen.h"
 #include "viewer/ui/selection.h"
 #include "viewer/ui/window.h"
 #include "viewer/why/ranking.h"
 
-#define WORST_KEPT 100
-#define EVENTS_AT_A_TIME 20000
 /* The window shows this share of a cycle's length on each side of it. */
 #define MARGIN_SHARE 8
-#define MOST_PINNED 4
 
 struct why_state {
-	struct cycle_scan *scan;
-	s64 scanned_ns;
-
 	/* The question is kept here until the log's cycles have been found. */
 	void (*question)(struct view *view, int direction);
 	int direction;
+	s64 needed_ns; /* they must be known this far */
 
+	struct responses *responses; /* that the explanation is of, or NULL */
 	struct explanation explanation;
 	struct answer answer; /* all zeros while nothing is explained */
-	int rank; /* of the answer's cycle among the thread's worst, or -1 */
+	bool is_in_order; /* no worse cycle of the thread has been passed over */
 	bool has_stepped; /* so the trigger has had its turn */
 	ARRAY(u32) pinned; /* the nodes that were pinned for the answer */
 	ARRAY(u32) closed; /* those of them that were closed, to make room */
@@ -44,19 +41,26 @@ static void write_answer(struct view *view)
 		     view->canvas.ascii);
 }
 
-static struct explanation *new_explanation(struct view *view)
+/* The explanation will be of @responses, which may be NULL. */
+static struct explanation *new_explanation(struct view *view,
+					   struct responses *responses)
 {
 	array_for_each(node, &view->why->pinned)
 		view->rows.nodes.at[*node].pinned = false;
 	array_for_each(node, &view->why->closed)
-		view->rows.nodes.at[*node].toggled = false;
+		view->rows.nodes.at[*node].toggled =
+			view->rows.nodes.at[*node].starts_closed;
 	view->why->pinned.count = view->why->closed.count = 0;
 	rows_sort(view);
 	answer_free(&view->why->answer);
 	explanation_free(&view->why->explanation);
 	view->why->answer = (struct answer){};
 	view->why->explanation = (struct explanation){};
-	view->why->rank = -1;
+	view->why->is_in_order = false;
+	if (responses)
+		responses_hold(responses);
+	responses_release(view->why->responses);
+	view->why->responses = responses;
 	return &view->why->explanation;
 }
 
@@ -64,10 +68,9 @@ void why_close(struct view *view)
 {
 	if (!view->why)
 		return;
-	new_explanation(view);
+	new_explanation(view, NULL);
 	free(view->why->pinned.at);
 	free(view->why->closed.at);
-	cycle_scan_free(view->why->scan);
 	free(view->why);
 	view->why = NULL;
 }
@@ -92,7 +95,7 @@ static void pin(struct view *view, u32 task)
 	u32 node = node_of(view, task);
 
 	if (node == NO_NODE || view->rows.nodes.at[node].pinned ||
-	    view->why->pinned.count == MOST_PINNED)
+	    view->why->pinned.count == MOST_PINNED_TASKS)
 		return;
 	rows_reveal(view, node);
 	view->rows.nodes.at[node].pinned = true;
@@ -111,7 +114,7 @@ static void close_lanes(struct view *view)
 
 		if (!node_is_open(node))
 			continue;
-		node->toggled = true;
+		node->toggled = !node->starts_closed;
 		*array_push(&why->closed) = why->pinned.at[i];
 		rows_list(view);
 	}
@@ -127,47 +130,76 @@ static void pin_chain(struct view *view)
 	for (size_t i = 0; i < explanation->chains[0].count; i++)
 		pin(view, explanation->chains[0].links[i]->finding.is.task);
 	rows_sort(view);
+	screen_lay_out(view);
 	close_lanes(view);
 	view->rows.scroll = 0;
 }
 
-/* Returns the task of the cursor's row, or NO_TASK on a CPU's row. */
+/* Returns NO_TASK on a CPU's row, and until the user has put the cursor somewhere. */
 static u32 task_at_cursor(const struct view *view)
 {
 	const struct row_node *node = rows_selected(view);
 
-	return node && row_is_of_task(node->row.kind) ? node->row.id : NO_TASK;
+	return view->has_moved && node && row_is_of_task(node->row.kind) ?
+		       node->row.id :
+		       NO_TASK;
 }
 
-static void show_cycle(struct view *view, u32 task, struct cycle cycle)
+/* Returns the place of @cycle among the loop's worst, or -1. */
+static int rank_of(const struct loop *loop, const struct cycle *cycle)
 {
-	const struct loop *loop = cycle_scan_loop(view->why->scan, task);
-	s64 margin_ns = cycle_ns(&cycle) / MARGIN_SHARE;
-	int rank = -1;
+	array_for_each(worst, &loop->worst)
+		if (worst->from_ns == cycle->from_ns &&
+		    worst->to_ns == cycle->to_ns)
+			return (int)(worst - loop->worst.at);
+	return -1;
+}
 
+static void open_pane(struct view *view)
+{
+	if (!view->why)
+		view->why = new_zeroed(struct why_state, 1);
+	if (view->panes.shown != &why_pane)
+		pane_toggle(view, &why_pane);
+}
+
+void why_show(struct view *view, struct responses *responses,
+	      const struct loop *loop, const struct cycle *given)
+{
+	int rank = rank_of(loop, given);
 	/* Only the list of the worst knows how many cycles followed each. */
-	array_for_each(worst, &loop->worst) {
-		if (worst->from_ns == cycle.from_ns &&
-		    worst->to_ns == cycle.to_ns) {
-			cycle = *worst;
-			rank = (int)(worst - loop->worst.at);
-		}
-	}
-	explain_cycle(new_explanation(view), view->why->scan, task, &cycle);
+	struct cycle cycle = rank < 0 ? *given : loop->worst.at[rank];
+	s64 margin_ns = cycle_ns(&cycle) / MARGIN_SHARE;
+
+	open_pane(view);
+	explain_cycle_of(new_explanation(view, responses), responses->scan,
+			 loop, &cycle);
 	write_answer(view);
-	view->why->rank = rank;
+	view->why->is_in_order = true;
+	view->has_moved = true;
 	pin_chain(view);
 	cursor_remember(view);
 	window_show(view, (struct interval){ MAX(cycle.from_ns - margin_ns, 0),
 					     cycle.to_ns + margin_ns });
-	why_select_task(view, task);
+	why_select_task(view, loop->info.task);
 	cursor_to_time(view, cycle.from_ns);
+}
+
+static const struct cycle_scan *scan_of(const struct view *view)
+{
+	return view->cycles.shown->scan;
+}
+
+static void show_cycle(struct view *view, u32 task, struct cycle cycle)
+{
+	why_show(view, view->cycles.shown, cycle_scan_loop(scan_of(view), task),
+		 &cycle);
 }
 
 /* As the report does.  A snapshot's trigger comes before the cursor's thread. */
 static bool show_first(struct view *view, bool has_thread)
 {
-	const struct cycle_scan *scan = view->why->scan;
+	const struct cycle_scan *scan = scan_of(view);
 	struct ranking ranking;
 	bool shows;
 
@@ -183,8 +215,9 @@ static bool show_first(struct view *view, bool has_thread)
 			*(ranking.triggered ?:
 				  lateness_witness(ranking.threads.at->loop)));
 	/* The next step must not pass over cycles that are worse than this one. */
-	if (shows && view->why->rank > 0)
-		view->why->rank = -1;
+	if (shows && rank_of(ranking.threads.at->loop,
+			     &view->why->explanation.cycle) > 0)
+		view->why->is_in_order = false;
 	free(ranking.threads.at);
 	return shows;
 }
@@ -198,10 +231,10 @@ static void step(struct view *view, int direction)
 
 	/* The cursor may only have followed the last answer to its evidence. */
 	if (explanation && explanation->loop &&
-	    (!cycle_scan_loop(view->why->scan, task) ||
+	    (!cycle_scan_loop(scan_of(view), task) ||
 	     map_get(&explanation->parts.last_links, task) != MAP_NONE))
 		task = explanation->task;
-	loop = cycle_scan_loop(view->why->scan, task);
+	loop = cycle_scan_loop(scan_of(view), task);
 	if (show_first(view, loop))
 		return;
 	if (!loop) {
@@ -210,8 +243,9 @@ static void step(struct view *view, int direction)
 			"No thread runs in cycles: select an interval on a task's row");
 		return;
 	}
-	if (explanation && explanation->task == task && view->why->rank >= 0)
-		rank = view->why->rank + direction;
+	if (explanation && explanation->task == task &&
+	    view->why->is_in_order && rank_of(loop, &explanation->cycle) >= 0)
+		rank = rank_of(loop, &explanation->cycle) + direction;
 	if (rank < 0)
 		view_say(view, "That was the worst cycle");
 	else if (rank >= loop->worst.count)
@@ -219,6 +253,31 @@ static void step(struct view *view, int direction)
 			 rank);
 	else
 		show_cycle(view, task, loop->worst.at[rank]);
+}
+
+static void step_late(struct view *view, int direction)
+{
+	const struct explanation *explanation = why_explanation(view);
+	struct interval shown = window_interval(&view->window);
+	s64 ns = view->cursor.ns, task = direction > 0 ? -1 : NO_TASK;
+	struct loop_cycle late;
+
+	/* The cursor may only have followed the last answer to its evidence. */
+	if (explanation && explanation->is_cycle &&
+	    ns >= explanation->cycle.from_ns &&
+	    ns <= MAX(explanation->cycle.to_ns, 0)) {
+		ns = explanation->cycle.from_ns;
+		task = explanation->task;
+	} else if (!view->has_moved) {
+		ns = direction > 0 ? shown.from_ns : shown.to_ns;
+	}
+	if (!late_cycles_step(view->cycles.shown, ns, task, direction, &late)) {
+		view_say(view, "No late cycle is known %s this",
+			 direction > 0 ? "after" : "before");
+		return;
+	}
+	why_show(view, view->cycles.shown, late.loop, &late.cycle);
+	view->why->is_in_order = !rank_of(late.loop, &late.cycle);
 }
 
 /* Late cycles overlap, and of those at @ns the worst is the one to explain. */
@@ -240,18 +299,18 @@ static bool find_cycle(const struct cycle_scan *scan, u32 task, s64 ns,
 
 static void explain_here(struct view *view, int unused)
 {
-	const struct cycle_scan *scan = view->why->scan;
+	const struct cycle_scan *scan = scan_of(view);
 	struct interval interval = window_interval(&view->window);
 	bool selected = selection_get(view, &interval);
 	u32 task = task_at_cursor(view);
 	struct cycle cycle;
 
 	interval.from_ns = MAX(interval.from_ns, 0);
-	interval.to_ns = MIN(interval.to_ns, view->why->scanned_ns);
+	interval.to_ns = MIN(interval.to_ns, view->cycles.shown->end_ns);
 	if (task == NO_TASK && selected) {
 		view_say(view, "Move to a task's row to explain the selection");
 	} else if (task == NO_TASK) {
-		new_explanation(view);
+		new_explanation(view, NULL);
 		step(view, 1);
 	} else if (!selected &&
 		   find_cycle(scan, task, view->cursor.ns, &cycle)) {
@@ -259,7 +318,8 @@ static void explain_here(struct view *view, int unused)
 	} else if (interval.to_ns <= interval.from_ns) {
 		view_say(view, "The selection is empty");
 	} else {
-		explain_interval(new_explanation(view), scan, task, interval);
+		explain_interval(new_explanation(view, view->cycles.shown),
+				 scan, task, interval);
 		write_answer(view);
 		pin_chain(view);
 		why_select_task(view, task);
@@ -271,9 +331,11 @@ bool why_is_busy(const struct view *view)
 	return view->why && view->why->question;
 }
 
-unsigned int why_percent(const struct view *view)
+/* The rows that an answer goes to are there once the view has taken in the cycles. */
+bool why_is_ready(const struct view *view)
 {
-	return cycle_scan_percent(view->why->scan);
+	return why_is_busy(view) && view->cycles.shown &&
+	       view->cycles.shown->end_ns >= view->why->needed_ns;
 }
 
 void why_work(struct view *view)
@@ -281,43 +343,36 @@ void why_work(struct view *view)
 	struct why_state *why = view->why;
 	void (*question)(struct view *, int) = why->question;
 
-	/* Wait for the index too, since the answer goes to rows that it finds. */
-	if (!cycle_scan_work(why->scan, EVENTS_AT_A_TIME) ||
-	    (view->status.indexed_ns < why->scanned_ns && !view->status.done))
-		return;
 	why->question = NULL;
 	question(view, why->direction);
 	view->panes.scroll = view->panes.line = 0;
 }
 
 static void ask(struct view *view, void (*question)(struct view *, int),
-		int direction)
+		int direction, s64 needed_ns)
 {
-	static const struct cycle_options options = { .to_ns = END_OF_TIME,
-						      .worst = WORST_KEPT };
-
-	/* A live log's newer part needs a new scan; stepping keeps to the old. */
-	if (view->why && question == explain_here &&
-	    view->why->scanned_ns < model_end_ns(view->model))
-		why_close(view);
-	if (!view->why) {
-		view->why = new_zeroed(struct why_state, 1);
-		view->why->scan = cycle_scan_new(view->model, &options);
-		view->why->scanned_ns = model_end_ns(view->model);
-	}
+	open_pane(view);
 	view->why->question = question;
 	view->why->direction = direction;
-	if (view->panes.shown != &why_pane)
-		pane_toggle(view, &why_pane);
-	why_work(view);
+	view->why->needed_ns = needed_ns;
+	if (why_is_ready(view))
+		why_work(view);
+	else
+		cycles_hurry(view);
 }
 
+/* A live log's newest part needs a new scan, but a step takes what is known. */
 void why_explain(struct view *view, int unused)
 {
-	ask(view, explain_here, 0);
+	ask(view, explain_here, 0, model_end_ns(view->model));
 }
 
 void why_step(struct view *view, int direction)
 {
-	ask(view, step, direction);
+	ask(view, step, direction, 0);
+}
+
+void why_step_late(struct view *view, int direction)
+{
+	ask(view, step_late, direction, 0);
 }

@@ -10,21 +10,22 @@ extern const struct pane why_pane;
 
 /* Returns true while a question waits for the log's cycles to be found. */
 bool why_is_busy(const struct view *view);
-/*
- * Looks for cycles for a few milliseconds, and answers the question once all are
- * found.
- */
+/* Returns true once they are, and why_work() can answer it. */
+bool why_is_ready(const struct view *view);
 void why_work(struct view *view);
+/* Goes to a cycle of @responses, and explains it. */
+void why_show(struct view *view, struct responses *responses,
+	      const struct loop *loop, const struct cycle *cycle);
 void why_close(struct view *view);
 
 /* These are for the pane.  The first two return NULL while nothing is explained. */
 const struct explanation *why_explanation(const struct view *view);
 const struct answer *why_answer(const struct view *view);
-unsigned int why_percent(const struct view *view);
 void why_select_task(struct view *view, u32 task);
 
 /* For the key table. */
 void why_explain(struct view *view, int unused);
 void why_step(struct view *view, int direction);
+void why_step_late(struct view *view, int direction);
 
 #endif

@@ -39,7 +39,7 @@ bool why_highlight_draw(const struct view *view, const struct strip *strip,
 	bool linked = false;
 
 	if (!explanation || view->panes.shown != &why_pane ||
-	    node->row.kind != ROW_TASK || node->is_event_lane)
+	    !node_is_task(node))
 		return false;
 	array_for_each(link, &explanation->parts.links)
 		if (link->task == node->row.id) {

@@ -6,8 +6,23 @@
 #include "viewer/ui/window.h"
 
 #define NO_LINE UINT64_MAX
+/* In a narrower pane, a part's words also take the column of the causes. */
+#define ROOMY_WIDTH 100
+#define CAUSE_COLUMNS 11
+/* A part with less than this share of the whole may be cut to one line. */
+#define MINOR_SHARE 4
+
+/* Each of these is tried if the pane is too short for the one before it. */
+enum arrangement { ALL_WRAPPED, MINOR_PARTS_CUT, ALL_PARTS_CUT, ADVICE_FIRST };
 
 /* Each line on the screen remembers the line of the answer that it shows. */
+static void end_text(struct view *view, struct pen *pen, int first_y, u64 line)
+{
+	pen_newline(pen);
+	for (int y = first_y; y < pen->y; y++)
+		*array_push(&view->panes.items) = line;
+}
+
 static void draw_text(struct view *view, struct pen *pen, const char *text,
 		      u64 line)
 {
@@ -18,21 +33,38 @@ static void draw_text(struct view *view, struct pen *pen, const char *text,
 		pen->x = indent;
 	}
 	pen_wrap(pen, text);
-	pen_newline(pen);
-	for (; y < pen->y; y++)
-		*array_push(&view->panes.items) = line;
+	end_text(view, pen, y, line);
 }
 
-static void draw_row(struct view *view, struct pen *pen, size_t row)
+/* The verdict has the main parts' words too. */
+static bool is_cut(const struct answer *answer, const struct answer_line *line,
+		   enum arrangement arrangement)
+{
+	if (arrangement != MINOR_PARTS_CUT)
+		return arrangement != ALL_WRAPPED;
+	return line->ns < interval_ns(answer->explanation->time) / MINOR_SHARE;
+}
+
+static void draw_row(struct view *view, struct pen *pen, size_t row,
+		     enum arrangement arrangement)
 {
 	const struct answer *answer = why_answer(view);
-	bool is_line = row && row <= answer->lines.count;
+	const struct answer_line *line = row && row <= answer->lines.count ?
+						 &answer->lines.at[row - 1] :
+						 NULL;
 	struct text *text = view_text(view);
 	const char *words = text_answer_row(text, answer, row);
 
-	pen->style = is_line ? PLAIN : STYLE(INK_ACCENT, 0);
+	pen->style = line ? PLAIN : STYLE(INK_ACCENT, 0);
 	pen_text(pen, text_string(text));
-	draw_text(view, pen, words, is_line ? row - 1 : NO_LINE);
+	if (line && line->depth && pen->clip.width < ROOMY_WIDTH)
+		pen->x -= CAUSE_COLUMNS;
+	if (line && is_cut(answer, line, arrangement)) {
+		pen_fit(pen, words, MAX(pen->clip.width - pen->x, 1));
+		end_text(view, pen, pen->y, row - 1);
+	} else {
+		draw_text(view, pen, words, line ? row - 1 : NO_LINE);
+	}
 }
 
 static void draw_code(struct view *view, struct pen *pen, const char *code)
@@ -44,17 +76,61 @@ static void draw_code(struct view *view, struct pen *pen, const char *code)
 	draw_text(view, pen, code, NO_LINE);
 }
 
-static void draw_advice(struct view *view, struct pen *pen)
+static void draw_advice(struct view *view, struct pen *pen, size_t i)
+{
+	const struct answer_advice *advice = &why_answer(view)->advice.at[i];
+
+	pen_styled(pen, STYLE(INK_ACCENT, 0), "%zu. ", i + 1);
+	pen->style = PLAIN;
+	draw_text(view, pen, advice->text, NO_LINE);
+	draw_code(view, pen, advice->command);
+	draw_code(view, pen, advice->call);
+}
+
+/* Draws the verdict, the table and the first @advised things to change. */
+static void draw_answer(struct view *view, struct pen *pen,
+			enum arrangement arrangement, size_t advised)
 {
 	const struct answer *answer = why_answer(view);
 
-	for (size_t i = 0; i < answer->advice.count; i++) {
-		pen_styled(pen, STYLE(INK_ACCENT, 0), "%zu. ", i + 1);
-		pen->style = PLAIN;
-		draw_text(view, pen, answer->advice.at[i].text, NO_LINE);
-		draw_code(view, pen, answer->advice.at[i].command);
-		draw_code(view, pen, answer->advice.at[i].call);
-	}
+	advised = MIN(advised, answer->advice.count);
+	pen->style = STRONG;
+	draw_text(view, pen, answer->verdict, 0);
+	for (size_t i = 0; arrangement == ADVICE_FIRST && i < advised; i++)
+		draw_advice(view, pen, i);
+	for (size_t row = 0; row < answer_rows(answer); row++)
+		draw_row(view, pen, row, arrangement);
+	for (size_t i = 0; arrangement != ADVICE_FIRST && i < advised; i++)
+		draw_advice(view, pen, i);
+}
+
+static int measure(struct view *view, int width, enum arrangement arrangement,
+		   size_t advised)
+{
+	struct pen pen = pen_in(&view->canvas, (struct rect){ .width = width });
+	size_t items = view->panes.items.count;
+
+	draw_answer(view, &pen, arrangement, advised);
+	view->panes.items.count = items;
+	return pen.y;
+}
+
+static int needs(struct view *view, int width)
+{
+	return why_answer(view) ? measure(view, width, ALL_WRAPPED, SIZE_MAX) :
+				  0;
+}
+
+/* A pane that can be scrolled, or is only measured, cuts nothing. */
+static enum arrangement arrange(struct view *view, struct rect area)
+{
+	if (view->panes.focused || !area.height ||
+	    needs(view, area.width) <= area.height)
+		return ALL_WRAPPED;
+	for (int tried = MINOR_PARTS_CUT; tried < ADVICE_FIRST; tried++)
+		if (measure(view, area.width, tried, 1) <= area.height)
+			return tried;
+	return ADVICE_FIRST;
 }
 
 static void draw(struct view *view, struct pen *pen)
@@ -64,7 +140,7 @@ static void draw(struct view *view, struct pen *pen)
 	view->panes.items.count = 0;
 	if (why_is_busy(view)) {
 		pen_styled(pen, FAINT, "Finding cycles: %u%%",
-			   why_percent(view));
+			   cycles_percent(view));
 		pen_newline(pen);
 		return;
 	}
@@ -76,11 +152,7 @@ static void draw(struct view *view, struct pen *pen)
 			NO_LINE);
 		return;
 	}
-	pen->style = STRONG;
-	draw_text(view, pen, answer->verdict, 0);
-	for (size_t row = 0; row < answer_rows(answer); row++)
-		draw_row(view, pen, row);
-	draw_advice(view, pen);
+	draw_answer(view, pen, arrange(view, pen->clip), SIZE_MAX);
 	pen->style = FAINT;
 	array_for_each(note, &answer->notes)
 		draw_text(view, pen, *note, NO_LINE);
@@ -124,4 +196,5 @@ static void choose(struct view *view, int at)
 	go_to_evidence(view, part);
 }
 
-const struct pane why_pane = { "Why", draw, choose, .reads_whole = true };
+const struct pane why_pane = { "Why", draw, choose, .needs = needs,
+			       .reads_whole = true };

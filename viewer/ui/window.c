@@ -10,6 +10,14 @@ int window_column(const struct window *window, s64 ns)
 	return MIN((ns - window->from_ns) / window->cell_ns, window->columns);
 }
 
+/* Both grids are of powers of two, so the coarser is on the finer too. */
+static void snap(struct view *view, struct window *window)
+{
+	index_snap(view->index, window);
+	if (view->cycles.shown)
+		responses_snap(view->cycles.shown, window);
+}
+
 /* Returns the shortest window on the index's grid that has all of @interval. */
 static struct window cover(struct view *view, struct interval interval)
 {
@@ -20,7 +28,7 @@ static struct window cover(struct view *view, struct interval interval)
 	do {
 		window.from_ns = interval.from_ns;
 		window.cell_ns++;
-		index_snap(view->index, &window);
+		snap(view, &window);
 	} while (window_interval(&window).to_ns < interval.to_ns);
 	return window;
 }
@@ -65,7 +73,7 @@ void window_refit(struct view *view)
 	else if (is_as_asked(view))
 		fit_to(view, view->asked);
 	else
-		index_snap(view->index, &view->window);
+		snap(view, &view->window);
 }
 
 void window_show(struct view *view, struct interval interval)
@@ -122,7 +130,7 @@ void window_zoom_about(struct view *view, s64 ns, int direction)
 		return;
 	/* Columns start at multiples of their length, so none is before 0. */
 	window->from_ns = (ns / window->cell_ns - column) * window->cell_ns;
-	index_snap(view->index, window);
+	snap(view, window);
 	window_shift(view, 0);
 }
 
