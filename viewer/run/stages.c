@@ -64,7 +64,7 @@ static struct stage *find_by_name(struct stages *stages,
 	}
 	if (stages->all.count >= MAX_STAGES && key.kind < STAGE_FURTHER)
 		return NULL;
-	key.name = name ? must(strdup(name)) : NULL;
+	key.name = name && *name ? must(strdup(name)) : NULL;
 	key.tid = is_of_task(&key) ? model_task(model, key.id)->tid : NO_TID;
 	return insert(stages, &key);
 }

@@ -38,6 +38,17 @@ test_between_tells_of_a_dropped_item() {
 		'missed by 1 ' '1 never ended, though later ones did'
 }
 
+test_between_gates_a_consumer() {
+	numbered_items
+	exits 0 rtview gate items.rtm --between 1,2 --deadline 3ms
+	exits 1 rtview gate items.rtm --between 1,2 --deadline 2ms
+	numbered_items 10
+	exits 1 rtview gate items.rtm --between 1,2 --deadline 1s
+	equal "$(rtview cycles items.rtm --between 1,2 --deadline 3ms --json |
+		jq -c '.threads | map([.tid, .cycles, .missed, .unknown, .causes[0].reason])')" \
+		'[[20,40,1,1,"dropped_item"]]'
+}
+
 test_between_says_that_a_redacted_log_has_no_qualifiers() {
 	numbered_items
 	rtview convert items.rtm -o safe.rtm --redact
