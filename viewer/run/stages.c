@@ -15,6 +15,7 @@ struct division {
 	const struct cycle *cycle;
 	enum stage_sum sum;
 	s64 done_ns; /* of its response */
+	size_t given; /* to how many stages */
 };
 
 static int compare(const struct stage *a, const struct stage *b)
@@ -69,28 +70,46 @@ static struct stage *find_by_name(struct stages *stages,
 	return insert(stages, &key);
 }
 
-static struct stage *find(struct stages *stages,
-			  const struct stage_source *source,
-			  enum stage_kind kind, u8 place, u32 id)
+static bool is_stage(const struct stage *stage, enum stage_kind kind, u32 id,
+		     size_t part)
+{
+	return stage->id == id && stage->kind == kind && stage->part == part;
+}
+
+static struct stage *search(struct stages *stages,
+			    const struct stage_source *source,
+			    enum stage_kind kind, u8 place, u32 id)
 {
 	struct stage key = { kind, place, source->part, id };
 	struct stage further = { STAGE_FURTHER, .part = source->part };
 
 	array_for_each(stage, &stages->all)
-		if (stage->id == id && stage->kind == kind &&
-		    stage->part == source->part)
+		if (is_stage(stage, kind, id, source->part))
 			return stage;
 	return find_by_name(stages, source->model, key) ?:
 		       find_by_name(stages, source->model, further);
 }
 
+/* Nearly every cycle goes through the stages in their order. */
+static inline struct stage *find(struct division *division,
+				 enum stage_kind kind, u8 place, u32 id)
+{
+	struct stages *stages = division->stages;
+	size_t at = division->given++;
+
+	if (likely(at < stages->all.count &&
+		   is_stage(&stages->all.at[at], kind, id,
+			    division->source->part)))
+		return &stages->all.at[at];
+	return search(stages, division->source, kind, place, id);
+}
+
 /* Gives the cycle's time until @until_ns after its release to a stage. */
-static void give(struct division *division, enum stage_kind kind, u8 place,
-		 u32 id, s64 until_ns)
+static inline void give(struct division *division, enum stage_kind kind,
+			u8 place, u32 id, s64 until_ns)
 {
 	const struct cycle *cycle = division->cycle;
-	struct stage *stage =
-		find(division->stages, division->source, kind, place, id);
+	struct stage *stage = find(division, kind, place, id);
 	s64 ns = MAX(MIN(until_ns, cycle_ns(cycle)) - division->done_ns, 0);
 	/* An inference moves the release, or under INFERS_QUEUE the end. */
 	bool is_inferred =
