@@ -5,6 +5,7 @@
 # loop_script CYCLES [CYCLE=RIVAL:MICROSECONDS]...
 # servo's cycle N is released at N ms, starts 10 us later, and works for 100 us and N % 10 ns.
 # A RIVAL, the kernel thread hog or rival, keeps it from its CPU for so long more; "work" adds to its work.
+# With "mask" or the name of a function, hog holds up its timer, and the function is on the stack.
 # $tid, $name and $prio describe servo, and $extra has further lines, in their order.
 loop_script() {
 	echo 0 note label label=1 kind=tick level=6 name=timer
@@ -24,15 +25,19 @@ loop_script() {
 		policy = prio < 100 ? "fifo" : "other"
 		for (n = 1; n <= cycles; n++) {
 			due = n * 1e6
-			rival = who[n] == "hog" ? 11 : who[n] == "rival" ? 12 : 0
+			rival = who[n] == "rival" ? 12 : who[n] == "" || who[n] == "work" ? 0 : 11
+			masked = rival == 11 && who[n] != "hog" ? delay[n] : 0
 			if (rival) {
 				at(due - 6000, "waking target=" rival " prio=" (rival + 9) " by=hardirq")
 				at(due - 5000, "switch next=" rival " next_prio=" (rival + 9) " next_policy=fifo prev_prio=121")
 			}
-			at(due + 1000, "tick name=1")
-			at(due + 2000, "timer function=2 late_ns=2us")
-			at(due + 3000, "waking target=" tid " prio=" prio " by=hardirq")
-			at(due + 4000, "intrexit name=1")
+			at(due + masked + 1000, "tick name=1")
+			at(due + masked + 2000, "timer function=2 late_ns=" (masked / 1000 + 2) "us")
+			if (masked && who[n] != "mask")
+				at(due + masked + 2000, "call_stack moment=late_timer mode=kernel delay_ns=" masked \
+					" frames=\"" who[n] "+0x1c [card] < card_ioctl+0x40 [card]\"")
+			at(due + masked + 3000, "waking target=" tid " prio=" prio " by=hardirq")
+			at(due + masked + 4000, "intrexit name=1")
 			start = due + 10000 + (rival ? delay[n] : 0)
 			at(start, "switch next=" tid " next_prio=" prio " next_policy=" policy \
 				(rival ? " prev_prio=" (rival + 9) " prev_state=sleeping" : " prev_prio=121"))

@@ -132,10 +132,17 @@ static void text_worst(struct text *text, const struct whole_run *run,
 				       " (response)");
 	text_add(text, " at ");
 	text_run_place(text, run, &group->worst);
-	if (!period_ns)
-		return;
-	text_add(text, "   every ");
-	text_period(text, period_ns);
+	if (period_ns) {
+		text_add(text, "   every ");
+		text_period(text, period_ns);
+	}
+	if (group->inferred >= group->incidents) {
+		text_add(text, "   (blame inferred)");
+	} else if (group->inferred) {
+		text_add(text, "   (blame inferred for ");
+		text_grouped(text, group->inferred);
+		text_char(text, ')');
+	}
 }
 
 static void put_group(struct text *out, const struct whole_run *run,

@@ -56,6 +56,7 @@ static void json_group(struct text *out, const struct whole_run *run,
 	json_string(out, "text", group->words);
 	json_unsigned(out, "cycles", group->cycles);
 	json_unsigned(out, "incidents", group->incidents);
+	json_unsigned(out, "inferred", group->inferred);
 	json_signed(out, "worst_ns", group->worst_ns);
 	json_signed(out, "worst_at_ns", run_place_ns(run, &group->worst));
 	json_optional(out, "every_ns", run_group_period_ns(thread, group), 0);

@@ -40,26 +40,30 @@ static void take_worst(struct tail_group *group, struct tail_subject *subject,
 	group->where = (char *)text_string(&where);
 }
 
+/* Leaves both empty unless they agree.  @kept is NULL for a group's first cycle. */
+static void keep_if_same(char **kept, struct text *text)
+{
+	if (!*kept)
+		*kept = must(strdup(text_string(text)));
+	if (!strcmp(*kept, text_string(text)))
+		return;
+	**kept = '\0';
+	text_clear(text);
+}
+
 /* The words claim of the group only what is true of all its cycles. */
 static void take_words(struct tail_group *group, struct tail_subject *subject)
 {
-	bool is_new = !group->words;
-
-	if (is_new) {
-		group->victim = must(strdup(text_string(&subject->victim)));
+	if (!group->words) {
 		group->prio = subject->prio;
 		group->is_inversion = subject->is_inversion;
 	}
-	if (strcmp(group->victim, text_string(&subject->victim)) != 0)
-		*group->victim = '\0';
+	keep_if_same(&group->caller, &subject->caller);
+	keep_if_same(&group->victim, &subject->victim);
 	if (group->prio != subject->prio)
-		group->prio = UNKNOWN_8;
+		group->prio = subject->prio = UNKNOWN_8;
 	group->is_inversion &= subject->is_inversion;
 	group->has_others |= subject->has_others;
-
-	if (!*group->victim)
-		text_clear(&subject->victim);
-	subject->prio = group->prio;
 	subject->has_others = group->has_others;
 	free(group->words);
 	group->words = tail_subject_words(subject);
@@ -124,6 +128,7 @@ struct tail_group *tail_group_of(struct tail *tail, const struct answer *answer,
 	if (!group && tail->groups.count < MOST_GROUPS)
 		group = add_group(tail, text_string(&key), cause, &reason);
 	group = group ?: mixed_group(tail, cause, &reason);
+	group->inferred += subject.is_inferred;
 	if (!group->is_mixed)
 		take_words(group, &subject);
 	if (cycle_place_length_ns(place) > group->worst_ns) {
@@ -156,6 +161,7 @@ void tail_free(struct tail *tail)
 	array_for_each(group, &tail->groups) {
 		forget_worst(*group);
 		free((*group)->words);
+		free((*group)->caller);
 		free((*group)->victim);
 		recurrence_free(&(*group)->recurrence);
 		free((*group)->key);

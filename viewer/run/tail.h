@@ -32,11 +32,13 @@ struct tail_group {
 	char *reason; /* as in the JSON; or NULL */
 	u64 cycles;
 	u64 incidents; /* an overrun is one, however many cycles it made late */
+	u64 inferred; /* the incidents whose blame rests on an inference */
 	struct recurrence recurrence;
 	bool is_mixed; /* the tail was full, so it has any culprit and any code */
 
 	char *words; /* "netmgr, in badcard_poll_fifo"; safe to print */
 	/* They are made with these, as in struct tail_subject, if all its cycles agree. */
+	char *caller;
 	char *victim;
 	u8 prio;
 	bool is_inversion;

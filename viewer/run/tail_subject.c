@@ -57,10 +57,11 @@ static void name_functions(struct tail_subject *subject,
 	if (!where_call_site(answer->symbols, answer->explanation->model,
 			     where.place.stack, &site))
 		return;
-	if (subject->code.count)
-		text_add(&subject->code, " from ");
-	else
-		text_untrusted(&subject->function, site.function, SIZE_MAX);
+	if (subject->code.count) {
+		text_untrusted(&subject->caller, site.function, SIZE_MAX);
+		return;
+	}
+	text_untrusted(&subject->function, site.function, SIZE_MAX);
 	text_untrusted(&subject->code, site.function, SIZE_MAX);
 }
 
@@ -96,7 +97,7 @@ struct tail_subject tail_subject_of(const struct answer *answer)
 	const struct explanation *explanation = answer->explanation;
 	const struct chain *chain = &explanation->chains[0];
 	struct text empty = { .ascii = answer->ascii };
-	struct tail_subject subject = { empty, empty, empty,
+	struct tail_subject subject = { empty, empty, empty,	empty,
 					empty, empty, UNKNOWN_8 };
 	size_t length = chain_length(chain);
 	const struct part *part;
@@ -110,9 +111,12 @@ struct tail_subject tail_subject_of(const struct answer *answer)
 	name_functions(&subject, answer);
 	if (!subject.code.count)
 		name_activity(&subject, answer, part);
-	for (size_t i = 0; i < length; i++)
-		subject.is_inversion |= chain->links[i]->finding.is.cause ==
-					CAUSE_INVERSION;
+	for (size_t i = 0; i < length; i++) {
+		const struct finding *link = &chain->links[i]->finding;
+
+		subject.is_inferred |= link->inferred;
+		subject.is_inversion |= link->is.cause == CAUSE_INVERSION;
+	}
 	sum = causes_sum(explanation, chain, length - 1, NULL);
 	subject.has_others = sum.matters && sum.sources > 1;
 	return subject;
@@ -140,6 +144,8 @@ char *tail_subject_words(struct tail_subject *subject)
 	if (subject->has_others && words.count)
 		text_add(&words, " and others");
 	add_clause(&words, "in ", &subject->code);
+	if (subject->caller.count)
+		text_printf(&words, " from %s", text_string(&subject->caller));
 	add_clause(&words, "holding up ", &subject->victim);
 	return (char *)text_string(&words);
 }
@@ -149,6 +155,7 @@ void tail_subject_free(struct tail_subject *subject)
 	text_free(&subject->who);
 	text_free(&subject->source);
 	text_free(&subject->code);
+	text_free(&subject->caller);
 	text_free(&subject->function);
 	text_free(&subject->victim);
 }

@@ -10,12 +10,14 @@ struct tail_subject {
 	struct text who; /* the culprit */
 	struct text source; /* an interrupt or a signal */
 	struct text
-		code; /* a function with its module and caller, a call or a span */
+		code; /* a function with its module, a system call or a span */
+	struct text caller; /* the program's function, if @code is the kernel's */
 	struct text function;
 	struct text victim; /* a third task, which the thread waited for */
 	u8 prio; /* the culprit's, if that let it run instead; else UNKNOWN_8 */
 	u8 policy;
 	bool is_own; /* the thread itself is the culprit */
+	bool is_inferred;
 	bool is_inversion;
 	bool has_others; /* other tasks or interrupts had much of the same delay */
 };

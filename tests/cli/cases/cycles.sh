@@ -156,3 +156,21 @@ test_cycles_says_what_the_log_omits() {
 	json_is '.threads[0].doubt | test("wake-ups")' true
 	exits 1 rtview gate switches.rtm --thread servo --deadline 500us
 }
+
+test_cycles_tells_groups_apart_by_their_code() {
+	loop_log run.rtm 1000 {1,3}00=card_poll:600 200=card_reset:500
+	exits 0 rtview cycles run.rtm --deadline 500us --json
+	json_is '.threads[0].causes | map([.reason, .culprit.comm, .where.function, .where.module, .cycles])' \
+		'[["masked", "hog", "card_poll", "card", 2], ["masked", "hog", "card_reset", "card", 1]]'
+	exits 0 rtview cycles run.rtm --deadline 500us
+	contains out '^ +2  masked  hog, in card_poll \[card\] +worst 710 us'
+}
+
+test_cycles_says_for_how_many_the_code_is_inferred() {
+	loop_log run.rtm 1000 {10,20,70}=card_poll:600 {3,4,5,6,8}0=mask:600 900=mask:600
+	exits 0 rtview cycles run.rtm --deadline 200us --json
+	json_is '.threads[0].causes | map([.reason, .where.function, .cycles, .inferred]) | sort' \
+		'[["late_timer", null, 1, 0], ["masked", "card_poll", 8, 5]]'
+	exits 0 rtview cycles run.rtm --deadline 200us
+	contains out 'card_poll .* every 10.0 ms   \(blame inferred for 5\)$'
+}
