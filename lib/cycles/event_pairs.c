@@ -154,6 +154,24 @@ static void put_unbegun(struct cycle_thread *thread, u32 loop,
 	cycle_thread_put(thread, loop, &cycle);
 }
 
+/*
+ * Threads that each count their own items share qualifiers.  So another's item is no
+ * sign of a hand-over if its producer ends it too, whether before or after.
+ */
+static void count_pair(struct event_pairs *pairs, u32 task,
+		       struct pair_item *item)
+{
+	struct pair_task *own = &pairs->tasks.at[task];
+
+	own->by_qualifier++;
+	if (item->is_crossed && item->producer == task)
+		pairs->tasks.at[item->consumer].crossed--;
+	item->is_crossed = item->qualifier != own->last_qualifier &&
+			   !item->is_self_ended;
+	item->is_self_ended |= item->producer == task;
+	own->crossed += item->is_crossed;
+}
+
 static void end_item(struct cycle_thread *thread, struct item_match match,
 		     s64 ns)
 {
@@ -165,6 +183,7 @@ static void end_item(struct cycle_thread *thread, struct item_match match,
 
 	if (match.is_guess || item->is_repeat)
 		cycle.inferences = INFERS_PAIR;
+	count_pair(pairs, thread->task, item);
 	item->is_pending = false;
 	item->consumer = producer->consumer = thread->task;
 	producer->newest_ended = MAX(producer->newest_ended, item->number);
@@ -172,8 +191,6 @@ static void end_item(struct cycle_thread *thread, struct item_match match,
 		pairs->last_consumer = thread->task;
 		pairs->has_consumer = true;
 	}
-	own->by_qualifier++;
-	own->crossed += item->qualifier != own->last_qualifier;
 	own->longest_ns = MAX(own->longest_ns, cycle_ns(&cycle));
 	cycle_thread_take_priority(thread, own->loop);
 	cycle_thread_put(thread, own->loop, &cycle);
@@ -192,9 +209,12 @@ void event_pairs_end(struct cycle_thread *thread, const struct event *event,
 	own->ends++;
 	own->by_order += follows_own;
 	if (match.item) {
+		own->disputed += follows_own &&
+				 (match.is_guess || match.item->is_repeat);
 		end_item(thread, match, event->record.ns);
 		return;
 	}
+	/* The first ends may be of items from before the log. */
 	own->disputed += follows_own && own->by_qualifier;
 	if (!match.is_known)
 		put_unbegun(thread, own->loop, event);

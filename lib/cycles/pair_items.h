@@ -21,6 +21,8 @@ struct pair_item {
 	u32 consumer; /* the last to end it, or NO_TASK */
 	s16 cpu;
 	bool is_pending;
+	bool is_self_ended; /* by its producer */
+	bool is_crossed; /* it counts in its last consumer's @crossed */
 	bool is_repeat; /* its producer's last item had the same qualifier */
 	bool is_in_loss; /* its end may have been lost */
 };
@@ -40,7 +42,7 @@ struct pair_task {
 	u64 by_order; /* ends that follow a beginning of its own */
 	u64 by_qualifier; /* ends that found their item */
 	u64 crossed; /* those of them whose item was not the last that it began */
-	u64 disputed; /* ends that only their order pairs, since the first that found one */
+	u64 disputed; /* ends with a pair by order, and no sure one by qualifier */
 };
 
 struct item_match {

@@ -93,6 +93,20 @@ Test(loop_pairs, threads_that_each_log_both_stay_apart)
 	expect_all_took(ROUNDS, 100 * US);
 }
 
+Test(loop_pairs, threads_that_count_alike_take_none_of_each_others_items)
+{
+	machine_boot("");
+	for (int i = 1; i <= ROUNDS; i++) {
+		log_event(FEEDER, BEGIN, i, i * MS);
+		if (i != 20)
+			log_event(VICTIM, BEGIN, i, i * MS + 10 * US);
+		log_event(VICTIM, END, i, i * MS + 110 * US);
+		log_event(FEEDER, END, i, i * MS + 400 * US);
+	}
+	machine_ask("--between 1,2 --thread victim");
+	expect_all_took(ROUNDS - 1, 100 * US);
+}
+
 Test(loop_pairs, items_may_end_out_of_order)
 {
 	machine_boot("");
