@@ -306,7 +306,7 @@ struct wait_stacks code_of_wait(const struct attribution *attr, u32 task,
 static bool is_stopper(const struct attribution *attr, u32 task, s64 ns)
 {
 	return !is_idle(attr, task) && task_of(attr, task)->kernel &&
-	       !strncmp(model_task_name(attr->history->model, task, ns),
+	       !strncmp(model_task_name(attr->history->model, task, ns) ?: "",
 			"migration/", strlen("migration/"));
 }
 
