@@ -98,6 +98,14 @@ test_a_report_shows_the_time_between_snapshots() {
 	equal "$(grep -c '<article id="worst' run.html)" 1
 }
 
+test_a_later_log_can_have_a_threads_worst_cause() {
+	{ echo fact host one; loops_script every=50; } | mklog one.rtm
+	{ echo fact host two; loops_script every=20 hog=other; } | mklog two.rtm
+	report_of one.rtm two.rtm --deadline 200us
+	equal "$(grep -c '^How often' run.txt)" 1
+	contains run.txt '^The worst .* other 11 had' '^1\. .* of two.rtm' '^2\. .* of one.rtm'
+}
+
 test_no_late_cycle_vanishes_from_the_plot() {
 	loops_script cycles=30000 every=29999 | mklog one.rtm
 	report_of one.rtm --deadline 200us
@@ -210,6 +218,16 @@ test_a_redacted_report_has_no_name_and_the_same_figures() {
 		contains run.txt 'tid 100' 'Linux 6.12.9' 'log 1 lost 30 events' 'are redacted'
 	done
 	contains run.txt '3 × masked: tid 11'
+}
+
+test_a_kernel_thread_without_a_name_can_be_the_culprit() {
+	loops_script every=30 | sed '/tid=11 /s/$/ kernel=1/' |
+		awk '/prev_prio=121 prev_state=sleeping/ { $1 = ($1 + 45000) "ns" } 1' | mklog run.rtm
+	rtview convert run.rtm --redact -o safe.rtm
+	rtview why safe.rtm > said
+	contains said 'tid 11 had interrupts masked'
+	report_of run.rtm --redact
+	contains run.txt 'tid 11 had interrupts masked'
 }
 
 test_a_redacted_report_does_not_name_the_threads_that_it_leaves_out() {

@@ -47,7 +47,7 @@ static void label_in_units(struct html_figure *label, double value,
 
 	while (unit < 3 && scale >= pow(1000, unit + 1))
 		unit++;
-	snprintf(label->at, sizeof(label->at), "%.10g%s",
+	snprintf(label->at, sizeof(label->at), "%.15g%s",
 		 value / pow(1000, unit), value ? units[unit] : "");
 }
 

@@ -25,9 +25,10 @@ static void write_group(struct text *out, const struct html_page *page,
 		100 * (double)group->cycles / (double)thread->late);
 	html_write_cause(out, group);
 	text_printf(out,
-		    "<td class=\"n\">%s%s<td class=\"n\">%s<td class=\"at\">",
+		    "<td class=\"n\">%s%s<td class=\"n\">%s%s<td class=\"at\">",
 		    period_ns ? "every " : "–",
 		    period_ns ? html_duration(period_ns) : "",
+		    html_at_least(&group->worst),
 		    html_duration(group->worst_ns));
 	if (worst)
 		text_printf(out, "<a href=\"#worst-%zu\">",

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/report/html/explained.h"
 
+#include "viewer/report/html/series.h"
 #include "viewer/report/html/timeline.h"
 #include "viewer/text/why/where_text.h"
 #include "viewer/why/causes.h"
@@ -27,7 +28,7 @@ static void write_timeline(struct html_explained *explained,
 	};
 
 	if (explained->group && blamed_finding(original))
-		timeline.delay = chain->links[chain_length(chain) - 1]->longest;
+		timeline.cause = chain->links[chain_length(chain) - 1];
 	html_timeline_draw(&explained->details, &timeline);
 }
 
@@ -36,7 +37,7 @@ static void begin_breakdown(struct text *out, bool has_usual)
 	text_printf(
 		out,
 		"<h4>Where the time went</h4>\n<table class=\"breakdown\"><thead><tr><th class=\"n\">this cycle%s<th class=\"share\"><th>cause</thead>\n",
-		has_usual ? "<th class=\"n\">median cycle" : "");
+		has_usual ? "<th class=\"n\">median" : "");
 }
 
 static void write_line(struct text *out, const struct explanation *explanation,
@@ -58,7 +59,7 @@ static void write_line(struct text *out, const struct explanation *explanation,
 		text_printf(out, "<td style=\"padding-left:%dem\">↳ ",
 			    MIN(line->depth, DEEPEST_INDENT));
 	else
-		text_printf(out, "<td><b>%s</b> ", cause_name(line->cause));
+		text_printf(out, "<td><b>%s:</b> ", cause_name(line->cause));
 	text_printf(out, "%s\n", html_prose(line->text));
 }
 
@@ -147,6 +148,35 @@ static bool write_notes(struct text *out, const struct answer *answer)
 	return fits;
 }
 
+static bool gives_advice(const struct answer *answer, const char *id)
+{
+	array_for_each(advice, &answer->advice)
+		if (!strcmp(advice->id, id))
+			return true;
+	return false;
+}
+
+/* A redacted log can lead to advice that the whole log rules out. */
+static void drop_wrong_advice(struct answer *answer,
+			      const struct html_sources *sources)
+{
+	struct answer original;
+	size_t kept = 0;
+
+	answer_write(&original, sources->original, sources->original_symbols,
+		     false);
+	array_for_each(advice, &answer->advice) {
+		if (gives_advice(&original, advice->id)) {
+			answer->advice.at[kept++] = *advice;
+			continue;
+		}
+		free(advice->text);
+		free(advice->command);
+	}
+	answer->advice.count = kept;
+	answer_free(&original);
+}
+
 static bool write_answer(struct html_explained *explained,
 			 const struct html_sources *sources)
 {
@@ -155,13 +185,18 @@ static bool write_answer(struct html_explained *explained,
 	bool fits;
 
 	answer_write(&answer, sources->shown, sources->symbols, false);
+	if (sources->shown != sources->original)
+		drop_wrong_advice(&answer, sources);
 	text_add(&explained->verdict, html_prose(answer.verdict));
 	if (answer.advice.count)
 		write_one_advice(&explained->best_advice, answer.advice.at);
+	text_add(out, "<div class=\"columns\"><div>");
 	fits = write_breakdown(out, &answer);
 	fits &= write_advice(out, &answer);
-	html_stacks_write(out, &answer, STACKS_BYTES);
 	fits &= write_notes(out, &answer);
+	text_add(out, "</div>");
+	html_stacks_write(out, &answer, STACKS_BYTES);
+	text_add(out, "</div>\n");
 	answer_free(&answer);
 	return fits;
 }
@@ -174,8 +209,13 @@ static void write_causes(struct html_explained *explained,
 	const struct parts *parts = &original->parts;
 	struct text *out = &explained->details;
 
-	text_printf(&explained->verdict, "tid %u took %s, with the cause “%s”",
-		    model_task(original->model, original->task)->tid,
+	text_printf(&explained->verdict, "tid %u %s %s%s, with the cause “%s”",
+		    explained->tid,
+		    original->untrusted ?
+			    "seems, by a clock in doubt, to have taken" :
+			    "took",
+		    html_cycle_is_cut(&explained->place.cycle) ? "at least " :
+								 "",
 		    html_duration(interval_ns(original->time)),
 		    cause_name(original->cause));
 	if (blamed)

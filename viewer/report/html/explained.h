@@ -9,6 +9,7 @@
 /* Unless the report is redacted, the two explanations are one. */
 struct html_sources {
 	const struct explanation *original; /* only its numbers may be shown */
+	struct symbols *original_symbols;
 	const struct explanation *shown;
 	struct symbols *symbols; /* of the shown one's log */
 	bool agree; /* on the verdict, the cause and the culprit */

@@ -22,17 +22,26 @@ static bool is_short(const struct html_lane *lane, const struct html_bar *bar)
 	return interval_ns(bar->time) < lane->grain_ns;
 }
 
-static void coarsen(struct html_lane *lane)
+static void join_short_bars(struct html_lane *lane)
 {
 	struct html_bar *last = lane->bars;
 
-	lane->grain_ns += lane->grain_ns / 2 + 1;
 	for (size_t i = 1; i < lane->count; i++)
 		if (is_short(lane, last) && is_short(lane, &lane->bars[i]))
 			join(last, &lane->bars[i]);
 		else
 			*++last = lane->bars[i];
 	lane->count = last - lane->bars + 1;
+}
+
+/* It frees a quarter of the bars, so that it is seldom needed. */
+static void coarsen(struct html_lane *lane)
+{
+	join_short_bars(lane);
+	while (lane->count > HTML_MOST_BARS * 3 / 4) {
+		lane->grain_ns += lane->grain_ns / 4 + 1;
+		join_short_bars(lane);
+	}
 }
 
 void html_lane_add(struct html_lane *lane, struct interval piece,
@@ -50,7 +59,7 @@ void html_lane_add(struct html_lane *lane, struct interval piece,
 		last->ns[state] += interval_ns(piece);
 		return;
 	}
-	while (lane->count == HTML_MOST_BARS)
+	if (lane->count == HTML_MOST_BARS)
 		coarsen(lane);
 	bar.ns[state] = interval_ns(piece);
 	lane->bars[lane->count++] = bar;
@@ -119,7 +128,7 @@ static void add_task(struct html_lanes *lanes, u32 task)
 		if (lanes->all[i].task == task)
 			return;
 	if (lanes->count == HTML_MOST_TASK_LANES)
-		lanes->lacks_tasks = true;
+		lanes->lacks_lanes = true;
 	else
 		lanes->all[lanes->count++].task = task;
 }
@@ -128,6 +137,8 @@ static void add_cpu(struct html_lanes *lanes, int cpu)
 {
 	size_t cpus = 0;
 
+	if (cpu == NO_CPU)
+		return;
 	for (size_t i = 0; i < lanes->count; i++) {
 		if (lanes->all[i].task != NO_TASK)
 			continue;
@@ -135,27 +146,37 @@ static void add_cpu(struct html_lanes *lanes, int cpu)
 			return;
 		cpus++;
 	}
-	if (cpu != NO_CPU && cpus < HTML_MOST_CPU_LANES) {
+	if (cpus == HTML_MOST_CPU_LANES) {
+		lanes->lacks_lanes = true;
+	} else {
 		lanes->all[lanes->count].task = NO_TASK;
 		lanes->all[lanes->count++].cpu = cpu;
 	}
 }
 
-/* Those that matter most come first, since there is room for only a few. */
+/* It leaves @spare lanes free. */
+static void add_chain(struct html_lanes *lanes, const struct chain *chain,
+		      size_t spare)
+{
+	for (size_t link = 0; link < chain->count; link++) {
+		if (spare && lanes->count + spare >= HTML_MOST_TASK_LANES)
+			return;
+		add_task(lanes, chain->links[link]->finding.is.task);
+	}
+}
+
+/* Lanes follow the main chain from the thread to its culprit, and the rest come after. */
 static void choose(struct html_lanes *lanes)
 {
 	const struct explanation *explanation = lanes->explanation;
 	const struct finding *blamed = blamed_finding(explanation);
 
 	add_task(lanes, explanation->task);
-	add_task(lanes, explanation->culprit);
+	add_chain(lanes, &explanation->chains[0], 2);
 	add_task(lanes, blamed ? blamed->is.task : NO_TASK);
-	for (size_t i = 0; i < ARRAY_SIZE(explanation->chains); i++) {
-		const struct chain *chain = &explanation->chains[i];
-
-		for (size_t link = 0; link < chain->count; link++)
-			add_task(lanes, chain->links[link]->finding.is.task);
-	}
+	add_task(lanes, explanation->culprit);
+	for (size_t i = 0; i < ARRAY_SIZE(explanation->chains); i++)
+		add_chain(lanes, &explanation->chains[i], 0);
 	array_for_each(link, &explanation->parts.links)
 		add_task(lanes, link->task);
 	add_cpu(lanes, blamed ? blamed->cpu : NO_CPU);

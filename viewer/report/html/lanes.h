@@ -5,7 +5,7 @@
 
 #include "viewer/why/explain.h"
 
-#define HTML_MOST_TASK_LANES 5
+#define HTML_MOST_TASK_LANES 6
 #define HTML_MOST_CPU_LANES 3
 #define HTML_MOST_BARS 64
 
@@ -45,7 +45,7 @@ struct html_lanes {
 	struct interval time; /* the explained time, with a margin */
 	size_t count;
 	struct html_lane all[HTML_MOST_TASK_LANES + HTML_MOST_CPU_LANES];
-	bool lacks_tasks; /* more of them had a part in the cycle */
+	bool lacks_lanes; /* more tasks or CPUs had a part in the cycle */
 };
 
 /* Adds @piece, which follows the lane's last bar. */

@@ -54,12 +54,14 @@ static void write_explained(struct html_page *page,
 			    struct html_explained *cycle)
 {
 	size_t number = html_worst_number(&page->worst, cycle);
+	struct run_thread thread = *cycle->thread;
 	struct text *out = &page->out;
 
-	text_printf(out, "<article id=\"worst-%zu\"><h3>%zu. %s: %s %s at %s",
-		    number, number,
-		    html_name_of(text_run_thread, cycle->thread),
+	thread.tid = cycle->tid;
+	text_printf(out, "<article id=\"worst-%zu\"><h3>%zu. %s: %s %s%s at %s",
+		    number, number, html_name_of(text_run_thread, &thread),
 		    html_measure_name(cycle->place.measure),
+		    html_at_least(&cycle->place),
 		    html_duration(cycle_place_length_ns(&cycle->place)),
 		    html_prose_of(text_run_place, &page->run, &cycle->place));
 	text_printf(out, " %s</h3>\n<p class=\"small\">",

@@ -14,10 +14,10 @@
 #define HTML_TABLE_BYTES 80000
 #define HTML_THREADS_BYTES 620000
 #define HTML_WORST_BYTES 880000
-#define HTML_MACHINE_BYTES 60000
+#define HTML_MACHINE_BYTES 48000
 #define HTML_LOGS_BYTES 30000
 /* The style, the headings, the glossary, and sentences that are each cut to size. */
-#define HTML_FIXED_BYTES 60000
+#define HTML_FIXED_BYTES 80000
 
 _Static_assert(HTML_CARDS_BYTES + HTML_TABLE_BYTES + HTML_THREADS_BYTES +
 			       HTML_WORST_BYTES + HTML_MACHINE_BYTES +
@@ -40,6 +40,12 @@ extern const char html_style[];
 
 /* Writes the whole of page->out, once the run has been read. */
 void html_write_page(struct html_page *page);
+
+/* What goes before the length of a cycle that may have been longer. */
+static inline const char *html_at_least(const struct cycle_place *place)
+{
+	return html_cycle_is_cut(&place->cycle) ? "≥ " : "";
+}
 
 /* summary.c */
 void html_write_title(struct html_page *page);

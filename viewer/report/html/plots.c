@@ -40,6 +40,11 @@ static double y_of(const struct html_axes *axes, double value)
 	return 100 - html_axis_percent(&axes->y, value);
 }
 
+static double y_of_length(const struct html_axes *axes, s64 ns)
+{
+	return y_of(axes, (double)MAX(ns, HTML_SHORTEST_NS));
+}
+
 void html_plot_patterns(struct text *out)
 {
 	static const struct {
@@ -77,16 +82,17 @@ static struct html_axis length_axis(const struct html_plot *plot)
 	return html_axis_of_lengths(least_ns, most_ns);
 }
 
-static void begin_plot(struct text *out, const struct html_plot *plot,
-		       const char *class, const char *title)
+/* Leaves the caption open. */
+static void begin_figure(struct text *out, const struct html_plot *plot,
+			 const char *class, const char *title)
 {
-	const char *name = html_measure_name(plot->measure);
+	text_printf(out, "<figure class=\"plot %s\"><figcaption><b>%s</b> %s",
+		    class, html_measure_name(plot->measure), title);
+}
 
-	text_printf(
-		out,
-		"<figure class=\"plot %s %s\"><figcaption><b>%s</b>%s</figcaption>\n"
-		"<svg role=\"img\" aria-label=\"%s%s\">\n",
-		class, name, name, title, name, title);
+static void begin_plot(struct text *out)
+{
+	text_add(out, "</figcaption>\n<svg>\n");
 }
 
 static void end_plot(struct text *out, const char *x_title, const char *rest)
@@ -150,9 +156,9 @@ static void draw_boxes(struct text *out, const struct html_plot *plot,
 		double x = scale * x_of(axes, cell->time.from_ns);
 
 		text_printf(out, "M%.0f %.0fH%.0fV%.0fH%.0fz", x,
-			    scale * y_of(axes, (double)lengths->most_ns),
+			    scale * y_of_length(axes, lengths->most_ns),
 			    scale * x_of(axes, cell->time.to_ns) + 1,
-			    scale * y_of(axes, (double)lengths->least_ns), x);
+			    scale * y_of_length(axes, lengths->least_ns), x);
 	}
 	text_add(out, "\"/></svg>\n");
 }
@@ -169,7 +175,7 @@ static void draw_marks(struct text *out, const struct html_plot *plot,
 			"<circle class=\"%s\" cx=\"%.2f%%\" cy=\"%.2f%%\" r=\"4\"><title>%s %s%s %s at %s</title></circle>\n",
 			cycle_styles[kind].class,
 			x_of(axes, lengths->most_at_ns),
-			y_of(axes, (double)lengths->most_ns),
+			y_of_length(axes, lengths->most_ns),
 			html_count(cell->count), cycle_styles[kind].words,
 			cell->count > 1 ? ", the longest" : ":",
 			html_duration(lengths->most_ns),
@@ -177,20 +183,32 @@ static void draw_marks(struct text *out, const struct html_plot *plot,
 	}
 }
 
-/* The two lines have their words at opposite ends, since they may be close. */
+static bool has_level(const struct html_axes *axes, s64 ns)
+{
+	return (double)ns > axes->y.least && (double)ns < axes->y.most;
+}
+
 static void draw_level(struct text *out, const struct html_axes *axes,
-		       const char *name, s64 ns, bool at_right)
+		       const char *name, s64 ns)
 {
 	double y = y_of(axes, (double)ns);
 
-	if (y <= 0 || y >= 100)
-		return;
-	text_printf(
-		out,
-		"<line class=\"%s\" x2=\"100%%\" y1=\"%.2f%%\" y2=\"%.2f%%\"/>"
-		"<text class=\"tag %s\" x=\"%d%%\" y=\"%.2f%%\" dy=\"%d\">%s %s</text>\n",
-		name, y, y, at_right ? "end" : "start", at_right ? 99 : 1, y,
-		y < 10 ? 13 : -4, name, html_duration(ns));
+	if (has_level(axes, ns))
+		text_printf(
+			out,
+			"<line class=\"%s\" x2=\"100%%\" y1=\"%.2f%%\" y2=\"%.2f%%\"/>\n",
+			name, y, y);
+}
+
+/* A line is named above the plot, where its words cover no cycle. */
+static void name_level(struct text *out, const struct html_axes *axes,
+		       const char *name, s64 ns)
+{
+	if (has_level(axes, ns))
+		text_printf(
+			out,
+			" <span><svg><line class=\"%s\" x2=\"24\" y1=\"5\" y2=\"5\"/></svg> %s %s</span>",
+			name, name, html_duration(ns));
 }
 
 void html_plot_over_time(struct text *out, const struct html_plot *plot)
@@ -198,14 +216,16 @@ void html_plot_over_time(struct text *out, const struct html_plot *plot)
 	struct html_axes axes = { html_axis_of_time(plot->coverage->time, true),
 				  length_axis(plot) };
 
-	begin_plot(out, plot, "over-time", " of each cycle, on a log scale");
+	begin_figure(out, plot, "over-time", "of each cycle, on a log scale");
+	name_level(out, &axes, "limit", plot->limit_ns);
+	name_level(out, &axes, "period", plot->period_ns);
+	begin_plot(out);
 	for (int kind = 0; kind < HTML_GAP_KINDS; kind++)
 		draw_gaps(out, plot, &axes, kind);
 	draw_axes(out, &axes);
 	draw_boxes(out, plot, &axes, HTML_ON_TIME);
-	draw_level(out, &axes, "limit", plot->limit_ns, false);
-	if (plot->period_ns != plot->limit_ns)
-		draw_level(out, &axes, "period", plot->period_ns, true);
+	draw_level(out, &axes, "limit", plot->limit_ns);
+	draw_level(out, &axes, "period", plot->period_ns);
 	for (int kind = HTML_UNFINISHED; kind < HTML_KINDS; kind++) {
 		draw_boxes(out, plot, &axes, kind);
 		draw_marks(out, plot, &axes, kind);
@@ -265,8 +285,9 @@ void html_plot_histogram(struct text *out, const struct html_plot *plot)
 	array_for_each(bin, &bins->all)
 		most = MAX(most, bin->count);
 	axes.y = html_axis_of_counts(most);
-	begin_plot(out, plot, "histogram",
-		   " histogram: cycles, on a log scale");
+	begin_figure(out, plot, "histogram",
+		     "histogram: cycles, on a log scale");
+	begin_plot(out);
 	draw_axes(out, &axes);
 	for (size_t i = 0; i < bins->all.count; i++)
 		if (bins->all.at[i].count)

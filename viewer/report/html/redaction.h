@@ -21,7 +21,7 @@ struct html_redacted_log {
 
 int html_redacted_log_open(struct html_redacted_log *copy,
 			   const struct run_part *part, struct error *err);
-/* Sets all of @sources but the original.  They are good until the next call. */
+/* Sets what @sources show, which is good until the next call. */
 void html_redacted_log_explain(struct html_redacted_log *copy,
 			       const struct cycle_place *place,
 			       struct html_sources *sources);

@@ -99,22 +99,21 @@ double html_bin_ns(unsigned int number)
 	return pow(10, (double)number / HTML_BINS_PER_DECADE);
 }
 
-static bool is_cut(const struct cycle *cycle)
-{
-	return cycle->end == ENDS_IN_LOSS || cycle->end == ENDS_WITH_LOG ||
-	       cycle->release == RELEASE_UNSEEN;
-}
-
 void html_cycles_add(struct html_cycles *cycles, const struct cycle *cycle,
 		     s64 at_ns, bool is_late)
 {
 	bool is_bound = cycle->inferences & INFERS_WAKEUP;
-	enum html_cycle_kind kind =
-		is_bound || is_cut(cycle) ? HTML_UNFINISHED : HTML_ON_TIME;
+	enum html_cycle_kind kind = is_bound || html_cycle_is_cut(cycle) ?
+					    HTML_UNFINISHED :
+					    HTML_ON_TIME;
 	struct html_cell cell = { { MAX(at_ns, 0), MAX(at_ns, 0) }, 1 };
 
-	if (is_late)
+	/* A long one is drawn to its end, which accounts for the lack of others. */
+	if (is_late) {
 		kind = HTML_LATE;
+		cell.time.to_ns =
+			MAX(at_ns + cycle_ns(cycle), cell.time.from_ns);
+	}
 	for (int measure = 0; measure < CYCLE_MEASURES; measure++) {
 		s64 ns = cycle_measure_ns(cycle, measure);
 

@@ -59,6 +59,13 @@ struct html_cycles {
 	struct html_bins bins[CYCLE_MEASURES];
 };
 
+/* Whether a loss or an edge of the log hides some of it. */
+static inline bool html_cycle_is_cut(const struct cycle *cycle)
+{
+	return cycle->end == ENDS_IN_LOSS || cycle->end == ENDS_WITH_LOG ||
+	       cycle->release == RELEASE_UNSEEN;
+}
+
 /* @at_ns is the release, on the run's time. */
 void html_cycles_add(struct html_cycles *cycles, const struct cycle *cycle,
 		     s64 at_ns, bool is_late);

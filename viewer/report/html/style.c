@@ -42,9 +42,10 @@ const char html_style[] =
 
 	/* Plots */
 	".patterns{position:absolute;width:0;height:0}pattern path{fill:none;stroke-width:.8}\n"
-	"#unrecorded rect{fill:#eef0f3}#unrecorded path{stroke:#9aa3af}#lost rect,#clock rect{fill:#fff0c8}#lost path,#clock path{stroke:#c58a1b}\n"
+	"#unrecorded rect{fill:#f2f4f6}#unrecorded path{stroke:#a9b1bc}#lost rect,#clock rect{fill:#fff0c8}#lost path,#clock path{stroke:#c58a1b}\n"
 	".plots{display:grid;grid-template-columns:minmax(0,3fr) minmax(0,2fr);gap:0 8px;margin-top:8px;break-inside:avoid}\n"
 	".plot{padding:0 20px 0 50px}.plot figcaption{margin:4px -20px 8px -50px;font-size:13px;color:var(--soft)}\n"
+	".plot figcaption span{margin-left:12px;white-space:nowrap;font-size:12px}.plot figcaption svg{width:24px;height:10px}\n"
 	".plot figcaption b{color:var(--ink);text-transform:capitalize}\n"
 	".plot>svg{display:block;width:100%;height:150px}svg{overflow:visible}\n"
 	".plot p,.timeline>p:first-of-type{margin:19px 0 4px;text-align:center;font-size:11px;color:var(--soft)}\n"
@@ -63,7 +64,7 @@ const char html_style[] =
 	".legend svg,.legend i{display:inline-block;width:16px;height:14px;margin-right:5px;vertical-align:-3px}.legend i{width:22px}\n"
 
 	/* Timelines */
-	".timeline{--names:12em;margin-top:10px;font-size:12px}.lanes{position:relative;margin:18px 12px 0 0}\n"
+	".timeline{--names:15em;margin-top:10px;font-size:12px}.lanes{position:relative;margin:18px 12px 0 0}\n"
 	".lanes>svg{position:absolute;top:0;left:var(--names);width:calc(100% - var(--names));height:100%;pointer-events:none}\n"
 	".lane{display:grid;grid-template-columns:var(--names) minmax(0,1fr);padding:2px 0;line-height:22px}\n"
 	".lane b{padding-right:8px;text-align:right;white-space:nowrap;overflow:hidden;text-overflow:ellipsis}\n"
@@ -71,7 +72,7 @@ const char html_style[] =
 	".lane i{position:absolute;height:100%;min-width:1px;overflow:hidden;white-space:nowrap;text-overflow:ellipsis;text-indent:4px;font-style:normal;box-shadow:inset -1px 0 #fff6}\n"
 	".span{padding:0;line-height:17px}.span b{font-weight:400;color:var(--soft)}.span span{color:var(--ink)}.span div{height:17px}\n"
 	".span i{top:4px;height:9px;box-shadow:none;--tone:var(--ink);border:solid var(--tone);border-width:0 1px;background:linear-gradient(var(--tone),var(--tone)) center/100% 1px no-repeat}\n"
-	".span i.delay{--tone:var(--red);background-size:100% 3px}\n"
+	".span i.open{border-right:0}.span i.delay{--tone:var(--red);background-size:100% 3px}\n"
 	"i.running{background:#1f7a45;color:#fff}i.other{background:#b9cfea}i.interrupt{background:#3d2a6b;color:#fff}\n"
 	"i.ready{background:repeating-linear-gradient(135deg,#f7b9a8 0 4px,#fde3db 4px 8px)}\n"
 	"i.fault{background:repeating-linear-gradient(90deg,#d9a6dc 0 3px,#f2ddf3 3px 6px)}\n"
@@ -79,13 +80,13 @@ const char html_style[] =
 	"i.asleep{background:#e6e9ed;color:var(--soft)}i.idle{color:var(--soft);outline:1px dotted #9aa3af;outline-offset:-1px}\n"
 	"i.unknown{background:repeating-linear-gradient(45deg,#c58a1b80 0 1px,#0000 1px 6px),repeating-linear-gradient(135deg,#c58a1b80 0 1px,#fff0c8 1px 6px)}\n"
 	"i.mixed{border-bottom:5px dotted var(--ink)}\n"
-	".stacks{display:flex;flex-wrap:wrap;gap:0 16px;break-inside:avoid}.stacks h4{width:100%}.stacks figure{flex:1 1 300px;font-size:14px}\n"
+	".columns{display:flex;flex-wrap:wrap;gap:0 24px}.columns>div{flex:2 1 560px;min-width:0}.columns>.stacks{flex:1 1 280px}.stacks figure{margin-bottom:8px;font-size:14px}\n"
 	".stacks ol{margin:4px 0;padding:6px 10px;list-style:none;background:var(--paper);border-radius:4px;font-size:12px}\n"
 	".stacks :not(.user)+.user{margin-top:3px;padding-top:3px;border-top:1px dashed #9aa3af}\n"
 	"mark{padding:0 3px;margin-left:-3px;font-weight:700;background:#ffe49a}\n"
 
 	"@media screen and (max-width:700px){body{padding:12px}.plots,dl{grid-template-columns:minmax(0,1fr)}dl{gap:0}dd{margin-bottom:6px}\n"
-	".banner,.card{padding:8px 10px}.banner h2{font-size:19px}.share,.minor{display:none}th,td{padding:4px 5px}.figures .n,.at{padding-left:8px}\n"
+	".banner,.card{padding:8px 10px}.banner h2{font-size:19px}.share,.minor{display:none}th,td{padding:4px 5px}.figures .n,.at{padding-left:8px}table{font-size:13px}.wide{min-width:7em}\n"
 	".timeline{--names:0px}.lane{display:block}.lane b{display:block;text-align:left;line-height:17px}}\n"
 	"@page{margin:14mm}\n"
 	"@media print{body{padding:0;max-width:none;zoom:.74}nav{display:none}a{color:inherit;text-decoration:none}.scroll{overflow:visible}\n"

@@ -9,7 +9,6 @@
 struct html_totals {
 	u64 cycles;
 	u64 late;
-	u64 unknown;
 	size_t threads[LATE + 1]; /* by their lateness */
 	struct html_prose flaws;
 };
@@ -39,7 +38,6 @@ static struct html_totals totals_of(const struct whole_run *run)
 	array_for_each(thread, &run->threads) {
 		totals.cycles += (*thread)->cycles;
 		totals.late += (*thread)->late;
-		totals.unknown += (*thread)->unknown;
 		totals.threads[run_thread_lateness(*thread)]++;
 	}
 	return totals;
@@ -182,6 +180,29 @@ static bool write_doubts(struct text *out, const struct whole_run *run,
 	return count || *totals->flaws.at;
 }
 
+/* An all-clear must say what it does not cover. */
+static void write_exceptions(struct text *out, const struct whole_run *run)
+{
+	size_t count = 0;
+
+	array_for_each(entry, &run->threads) {
+		const struct run_thread *thread = *entry;
+		struct html_prose remarks = html_escaped_output(
+			html_escape_prose, text_run_remarks, run, thread);
+
+		if (*remarks.at && count++ < MOST_DOUBTS)
+			text_printf(out, "<p><b>%s:</b> %s</p>\n",
+				    html_name_of(text_run_thread, thread),
+				    remarks.at);
+	}
+	if (count > MOST_DOUBTS)
+		text_printf(
+			out,
+			"<p>There are such remarks on %s more thread%s.</p>\n",
+			html_count(count - MOST_DOUBTS),
+			html_plural(count - MOST_DOUBTS));
+}
+
 static void write_banners(struct html_page *page,
 			  const struct html_totals *totals)
 {
@@ -193,11 +214,8 @@ static void write_banners(struct html_page *page,
 		text_add(out, text_string(&doubts));
 	write_rule(out, &page->run.options);
 	write_selection(page);
-	if (totals->unknown && !has_doubts)
-		text_printf(out,
-			    "<p>The length of %s cycle%s is unknown.</p>\n",
-			    html_count(totals->unknown),
-			    html_plural(totals->unknown));
+	if (!totals->late)
+		write_exceptions(out, &page->run);
 	text_add(out, "</div>\n");
 	if (totals->late && has_doubts) {
 		begin_banner(out, "doubts", CANNOT_TELL);
@@ -205,6 +223,26 @@ static void write_banners(struct html_page *page,
 			    text_string(&doubts));
 	}
 	text_free(&doubts);
+}
+
+static void write_cause(struct html_page *page, const struct run_thread *thread,
+			const struct tail_group *group)
+{
+	const struct html_explained *worst =
+		html_worst_find(&page->worst, thread, group);
+	s64 period_ns = run_group_period_ns(thread, group);
+	struct text *out = &page->out;
+
+	text_printf(out, "<li>%s × ", html_count(group->cycles));
+	html_write_cause(out, group);
+	text_add(out, " <span class=\"small\">(");
+	if (period_ns)
+		text_printf(out, "every %s, ", html_duration(period_ns));
+	if (worst)
+		text_printf(out, "<a href=\"#worst-%zu\">",
+			    html_worst_number(&page->worst, worst));
+	text_printf(out, "worst %s%s%s)</span>\n", html_at_least(&group->worst),
+		    html_duration(group->worst_ns), worst ? "</a>" : "");
 }
 
 static void write_causes(struct html_page *page,
@@ -216,21 +254,11 @@ static void write_causes(struct html_page *page,
 
 	text_add(out, "<dt>Why<dd><ul>");
 	for (size_t i = 0; i < MIN(count, MOST_CAUSES); i++) {
-		const struct tail_group *group = thread->tail.groups.at[i];
-		s64 period_ns = run_group_period_ns(thread, group);
-
-		text_printf(out, "<li>%s × ", html_count(group->cycles));
-		html_write_cause(out, group);
-		text_printf(out, " <span class=\"small\">(worst %s",
-			    html_duration(group->worst_ns));
-		if (period_ns)
-			text_printf(out, ", every %s",
-				    html_duration(period_ns));
-		text_add(out, ")</span>\n");
-		rest -= group->cycles;
+		write_cause(page, thread, thread->tail.groups.at[i]);
+		rest -= thread->tail.groups.at[i]->cycles;
 	}
 	if (count > MOST_CAUSES)
-		text_printf(out, "<li>%s of %s other cause%s\n",
+		text_printf(out, "<li>%s more, with %s other cause%s\n",
 			    html_count(rest), html_count(count - MOST_CAUSES),
 			    html_plural(count - MOST_CAUSES));
 	text_add(out, "</ul>\n");
@@ -270,6 +298,7 @@ static void write_plot(struct html_page *page,
 static void write_card(struct html_page *page, struct html_explained *worst,
 		       bool with_plot)
 {
+	size_t number = html_worst_number(&page->worst, worst);
 	const struct run_thread *thread = worst->thread;
 	struct text *out = &page->out;
 
@@ -280,10 +309,10 @@ static void write_card(struct html_page *page, struct html_explained *worst,
 		    html_name_of(text_run_cycles, thread),
 		    html_share(thread->late, thread->cycles));
 	write_causes(page, thread);
-	text_printf(out,
-		    "<dt>The worst<dd>%s <a href=\"#worst-%zu\">Timeline</a>\n",
-		    text_string(&worst->verdict),
-		    html_worst_number(&page->worst, worst));
+	text_printf(
+		out,
+		"<dt>The worst<dd>%s <a href=\"#worst-%zu\">See timeline %zu.</a>\n",
+		text_string(&worst->verdict), number, number);
 	write_advice(page, thread);
 	text_add(out, "</dl>");
 	if (with_plot)

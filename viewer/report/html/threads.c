@@ -42,8 +42,10 @@ static void write_length(struct text *out, struct run_times *times,
 	}
 	ns = per_mille == 1000 ? times->all.max_ns :
 				 histogram_percentile(&times->all, per_mille);
-	text_printf(out, "<td class=\"n%s\">%s",
+	text_printf(out, "<td class=\"n%s\">%s%s",
 		    limit_ns && ns > limit_ns ? " over" : "",
+		    ns == times->all.max_ns ? html_at_least(&times->longest) :
+					      "",
 		    html_duration(ns));
 }
 
@@ -56,7 +58,7 @@ static void write_row(struct html_page *page, size_t at)
 		    html_badge(run_thread_lateness(thread)));
 	if (at < page->plotted)
 		text_printf(out, "<a href=\"#thread-%zu\">", at + 1);
-	text_printf(out, "%s%s<td class=\"w\">%s<td class=\"n\">%s",
+	text_printf(out, "%s%s<td class=\"w minor\">%s<td class=\"n minor\">%s",
 		    html_name_of(text_run_thread, thread),
 		    at < page->plotted ? "</a>" : "",
 		    html_name_of(text_policy, thread->policy, thread->prio),
@@ -99,7 +101,7 @@ void html_write_thread_table(struct html_page *page)
 	text_add(
 		out,
 		"<div class=\"scroll\"><table id=\"thread-table\"><thead><tr><th rowspan=\"2\">verdict<th rowspan=\"2\">thread"
-		"<th rowspan=\"2\">priority<th rowspan=\"2\" class=\"n\">period<th colspan=\"3\">cycles"
+		"<th rowspan=\"2\" class=\"minor\">priority<th rowspan=\"2\" class=\"n minor\">period<th colspan=\"3\">cycles"
 		"<th colspan=\"2\">latency: due to start<th colspan=\"2\">response: due to end\n"
 		"<tr><th class=\"n\">all<th class=\"n\">late<th class=\"n\">unknown"
 		"<th class=\"n\">median<th class=\"n\">worst<th class=\"n\">median<th class=\"n\">worst</thead>\n");
@@ -150,14 +152,15 @@ static void write_figures(struct text *out, const struct whole_run *run,
 
 	text_add(
 		out,
-		"<div class=\"scroll\"><table class=\"figures\"><thead><tr><th><th class=\"n\">least<th class=\"n\">median<th class=\"n\">99%"
+		"<div class=\"scroll\"><table class=\"figures\"><thead><tr><th><th class=\"n minor\">least<th class=\"n\">median<th class=\"n\">99%"
 		"<th class=\"n\">99.9%<th class=\"n\">worst<th class=\"at\">at</thead>\n");
 	for (size_t i = 0; i < ARRAY_SIZE(measures); i++) {
 		struct run_times *times = &thread->times[measures[i]];
 
 		if (!times->all.count)
 			continue;
-		text_printf(out, "<tr><th class=\"w\">%s<td class=\"n\">%s",
+		text_printf(out,
+			    "<tr><th class=\"w\">%s<td class=\"n minor\">%s",
 			    html_measure_name(measures[i]),
 			    html_duration(times->min_ns));
 		for (size_t j = 0; j < ARRAY_SIZE(per_mille); j++)

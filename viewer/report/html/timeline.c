@@ -129,10 +129,12 @@ static void draw_lane(struct html_drawing *drawing,
 static void draw_span(struct html_drawing *drawing, const char *class,
 		      const char *name, struct interval time)
 {
+	bool runs_on = percent_of(drawing, time.to_ns) >= 100;
+
 	text_printf(drawing->out,
 		    "<div class=\"lane span\"><b>%s <span>%s</span></b><div>",
 		    name, html_duration(interval_ns(time)));
-	begin_bar(drawing, class, "", time);
+	begin_bar(drawing, class, runs_on ? " open" : "", time);
 	text_add(drawing->out, "></i></div></div>\n");
 }
 
@@ -140,6 +142,7 @@ static void draw_spans(struct html_drawing *drawing)
 {
 	const struct html_timeline *timeline = drawing->timeline;
 	const struct cycle *cycle = timeline->cycle;
+	const struct part *cause = timeline->cause;
 
 	draw_span(drawing, "measure", "response",
 		  (struct interval){ cycle->from_ns, cycle->to_ns });
@@ -147,8 +150,12 @@ static void draw_spans(struct html_drawing *drawing)
 		draw_span(drawing, "measure", "latency",
 			  (struct interval){ cycle->from_ns,
 					     cycle->started_ns });
-	if (interval_ns(timeline->delay))
-		draw_span(drawing, "delay", "main cause", timeline->delay);
+	if (cause)
+		draw_span(drawing, "delay",
+			  interval_ns(cause->longest) < cause->ns ?
+				  "cause at its longest" :
+				  "main cause",
+			  cause->longest);
 }
 
 static void draw_axis(struct html_drawing *drawing)
@@ -191,7 +198,7 @@ void html_timeline_draw(struct text *out, const struct html_timeline *timeline)
 	struct html_drawing drawing = { out, timeline,
 					timeline->explanation->model,
 					html_axis_of_time(time, false) };
-	bool lacks_lanes = lanes->lacks_tasks;
+	bool lacks_lanes = lanes->lacks_lanes;
 	struct html_room room;
 
 	text_add(out, "<figure class=\"timeline\"><div class=\"lanes\">\n");

@@ -11,8 +11,8 @@ struct html_timeline {
 	const struct cycle *cycle;
 	bool has_latency;
 	s64 limit_ns; /* for the explained time; or 0 */
-	struct interval
-		delay; /* the longest stretch of the main cause; or empty */
+	const struct part
+		*cause; /* the main one, or NULL; only its times are used */
 };
 
 void html_timeline_draw(struct text *out, const struct html_timeline *timeline);

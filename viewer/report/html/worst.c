@@ -66,6 +66,7 @@ static bool take_earlier(struct html_worst *worst,
 		    earlier->group != wanted->group ||
 		    earlier->place.part != wanted->place.part)
 			continue;
+		earlier->rank = wanted->rank;
 		*wanted = *earlier;
 		*earlier = (struct html_explained){};
 		return true;
@@ -79,9 +80,10 @@ static int explain(struct html_explained *wanted, const struct whole_run *run,
 {
 	const struct explanation *explanation =
 		run_explain(part, &wanted->place);
-	struct html_sources sources = { explanation, explanation, part->symbols,
-					true };
+	struct html_sources sources = { explanation, part->symbols, explanation,
+					part->symbols, true };
 
+	wanted->tid = model_task(part->model, wanted->place.task)->tid;
 	if (copy && !copy->scan) {
 		int ret = html_redacted_log_open(copy, part, err);
 

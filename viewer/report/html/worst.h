@@ -16,6 +16,7 @@ struct html_explained {
 	const struct tail_group *group; /* NULL if the thread was never late */
 	size_t rank; /* of that group in its tail */
 	struct cycle_place place;
+	u32 tid; /* that the thread had in that log */
 
 	/* These are markup. */
 	struct text verdict;
