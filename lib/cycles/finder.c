@@ -217,6 +217,7 @@ static void take_exit(struct cycle_thread *thread, s64 ns)
 	stop_thread(thread, WAIT_LEFT, ns);
 	task = &thread->finder->tasks.at[thread->task];
 	task->has_exited = true;
+	task->ran_ns = cpu_time_used(&thread->cpu_time, ns);
 	task->thread = NULL;
 	cycle_thread_free(thread);
 }
@@ -401,6 +402,17 @@ const struct loop_info *cycle_finder_loop(const struct cycle_finder *finder,
 					  u32 number)
 {
 	return &finder->loops.at[number];
+}
+
+s64 cycle_finder_ran_ns(const struct cycle_finder *finder, u32 task, s64 ns)
+{
+	const struct finder_task *own;
+
+	if (task >= finder->tasks.count)
+		return 0;
+	own = &finder->tasks.at[task];
+	return own->thread ? cpu_time_used(&own->thread->cpu_time, ns) :
+			     own->ran_ns;
 }
 
 /* An imported trace has its programs' events among the kernel's. */

@@ -39,6 +39,8 @@ void cycle_finder_finish(struct cycle_finder *finder, s64 ns);
 /* The loop as it is known now, which may be more than at its last cycle. */
 const struct loop_info *cycle_finder_loop(const struct cycle_finder *finder,
 					  u32 number);
+/* The time that @task has had on a CPU; @ns is the present. */
+s64 cycle_finder_ran_ns(const struct cycle_finder *finder, u32 task, s64 ns);
 /* In how many places the log loses sight of @task, and of any cycles there. */
 u32 cycle_finder_losses(const struct cycle_finder *finder, u32 task,
 			enum cycle_kind kind);

@@ -414,3 +414,9 @@ int cycle_scan_read(const struct cycle_scan *scan, struct interval time,
 
 	return cycle_store_read(scan->store, time, take_stored, &reading, err);
 }
+
+s64 cycle_scan_ran_ns(const struct cycle_scan *scan, u32 task)
+{
+	return cycle_finder_ran_ns(scan->finder, task,
+				   model_end_ns(scan->model));
+}

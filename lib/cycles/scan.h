@@ -42,6 +42,8 @@ const struct scan_trigger *cycle_scan_trigger(const struct cycle_scan *scan);
 
 /* The kernel's threads, the recorder's and libfrs's are not the user's to fix. */
 bool cycle_scan_is_system_thread(const struct cycle_scan *scan, u32 task);
+/* Its time on a CPU in the whole log. */
+s64 cycle_scan_ran_ns(const struct cycle_scan *scan, u32 task);
 /* The thread's loop, with at least one worst cycle; NULL if it has none. */
 const struct loop *cycle_scan_loop(const struct cycle_scan *scan, u32 task);
 /* nearest.c.  The cycle of that loop that is nearest to @ns; false if none is near. */

@@ -52,6 +52,7 @@ struct cycle_thread {
 struct finder_task {
 	struct cycle_thread
 		*thread; /* NULL before it is seen, and after its exit */
+	s64 ran_ns; /* in all, once it has exited */
 	u32 losses;
 	u32 program_losses;
 	bool has_exited;
