@@ -31,6 +31,14 @@ static bool seems_named(struct thread_choice *choice,
 	return *verdict == NAME_MATCHES;
 }
 
+static bool is_added(const struct whole_run *run, const struct model *model,
+		     u32 task)
+{
+	return run->options.also &&
+	       run->options.also(run->options.also_arg,
+				 model_task_name(model, task, END_OF_TIME));
+}
+
 static bool keeps(void *arg, const struct loop_info *loop)
 {
 	struct thread_choice *choice = arg;
@@ -42,6 +50,8 @@ static bool keeps(void *arg, const struct loop_info *loop)
 	if (loop->kind == CYCLE_BY_GAP && !prio_is_realtime(loop->prio) &&
 	    !prio_is_realtime(task->prio) && task->prio != UNKNOWN_8)
 		return false;
+	if (is_added(choice->run, choice->part->model, loop->task))
+		return true;
 	if (choice->run->options.thread)
 		return seems_named(choice, loop);
 	if (task->kernel)
@@ -132,7 +142,9 @@ static bool *choose(struct whole_run *run, const struct run_part *part)
 				     is_urgent(run, &loop->info);
 	}
 	for (u32 task = 0; task < count; task++)
-		tasks[task] = tasks[task] && is_chosen(run, part, task);
+		tasks[task] = (is_added(run, part->model, task) &&
+			       cycle_scan_loop(part->scan, task)) ||
+			      (tasks[task] && is_chosen(run, part, task));
 	return tasks;
 }
 

@@ -113,7 +113,8 @@ static int read_part(struct whole_run *run, struct run_part *part,
 	part->symbols =
 		symbols_open(model_log(part->model), run->options.sysroot);
 	ret = read_cycles(run, part, observer, err);
-	warn_of_log(input->path, model_log(part->model), input->flawed);
+	if (!run->is_rewound)
+		warn_of_log(input->path, model_log(part->model), input->flawed);
 	/* The logs of one boot have the same programs, and would repeat each other. */
 	if (!run->has_warned_of_symbols)
 		warn_of_symbols(part->symbols);
@@ -176,7 +177,7 @@ int whole_run_read(struct whole_run *run, const struct run_observer *observer,
 	return ret;
 }
 
-void whole_run_free(struct whole_run *run)
+void whole_run_rewind(struct whole_run *run)
 {
 	array_for_each(entry, &run->threads) {
 		struct run_thread *thread = *entry;
@@ -191,8 +192,22 @@ void whole_run_free(struct whole_run *run)
 	array_for_each(part, &run->parts) {
 		facts_free(&part->facts);
 		free(part->omissions);
+		*part = (struct run_part){ part->input };
 	}
 	free(run->threads.at);
+	*run = (struct whole_run){
+		run->options,
+		run->input,
+		run->parts,
+		run->end_ns,
+		.has_warned_of_symbols = run->has_warned_of_symbols,
+		.is_rewound = true,
+	};
+}
+
+void whole_run_free(struct whole_run *run)
+{
+	whole_run_rewind(run);
 	free(run->parts.at);
 	input_parts_free(&run->input);
 }

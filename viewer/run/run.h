@@ -23,6 +23,9 @@ struct run_options {
 	s64 max_latency_ns; /* or 0 */
 	enum cycle_measure measure; /* by which a tail is ranked */
 	struct cycle_marks marks;
+	/* Adds the threads whose names it likes, whatever their priority; or NULL. */
+	bool (*also)(void *arg, const char *comm);
+	void *also_arg;
 };
 
 /* A thread's latencies, or its responses. */
@@ -126,6 +129,7 @@ struct whole_run {
 	bool has_named_thread; /* --thread matches a task, with cycles or without */
 	bool has_realtime; /* so it takes no more normal threads */
 	bool has_warned_of_symbols;
+	bool is_rewound; /* so it has given its warnings */
 	struct run_omissions omitted;
 };
 
@@ -150,6 +154,8 @@ int whole_run_open(struct whole_run *run, char *const *names,
 /* Reads each log, and warns of what is amiss with it.  It is no error to find no thread. */
 int whole_run_read(struct whole_run *run, const struct run_observer *observer,
 		   struct error *err);
+/* Forgets what was read, so that it can be read again with other options. */
+void whole_run_rewind(struct whole_run *run);
 void whole_run_free(struct whole_run *run);
 
 /* The order in which run->threads end up. */
