@@ -100,6 +100,20 @@ static int check_report(const struct cmdline *cmdline, struct error *err)
 	return check_limits(cmdline, err);
 }
 
+static int check_diff(const struct cmdline *cmdline, struct error *err)
+{
+	char *const *logs = cmdline->logs;
+
+	if (!logs[0] || !logs[1] || logs[2])
+		return error_set(
+			err, -EINVAL,
+			"diff takes two runs, OLD and NEW: put a run of several logs in a folder");
+	if (!strcmp(logs[0], "-") && !strcmp(logs[1], "-"))
+		return error_set(err, -EINVAL,
+				 "only one run can come from standard input");
+	return check_limits(cmdline, err);
+}
+
 static int check_profile(const struct cmdline *cmdline, struct error *err)
 {
 	const struct request *request = &cmdline->request;
@@ -174,6 +188,10 @@ const struct subcommand subcommands[] = {
 	  .success = "the limits are shown to be met",
 	  .failure =
 		  "a miss; a doubt, such as a loss, a cut log or no cycles; or an error" },
+	{ "diff", "say what got better or worse from one run to another",
+	  .check = check_diff, .judge = report_diff, .operands = "OLD NEW",
+	  .success = "it has compared them, whatever its verdicts",
+	  .failure = "neither run has a thread with cycles, or an error" },
 	{ "report", "write one HTML page about a run, to send or to print",
 	  .check = check_report, .judge = report_html,
 	  .operands = "-o OUT.html LOG|FOLDER...",

@@ -26,7 +26,10 @@ static inline s64 cycle_place_length_ns(const struct cycle_place *place)
 }
 
 struct tail_group {
-	/* It is equal for like cycles, in any run: it has no tid and no address. */
+	/*
+	 * It is equal for like cycles, in any run: it has no tid and no address.  Tabs part
+	 * its cause, its reason, its culprit, its interrupt or signal, and its code.
+	 */
 	char *key;
 	enum cause cause;
 	char *reason; /* as in the JSON; or NULL */
