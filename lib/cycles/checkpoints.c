@@ -1,20 +1,29 @@
 // SPDX-License-Identifier: MIT
 #include "lib/cycles/checkpoints.h"
 
+#include <zstd.h>
+
+#include "lib/cycles/thresholds.h"
+
 /* At either limit every other checkpoint goes, and they come half as often. */
-#define MAX_CHECKPOINTS 1024
-#define MAX_CHECKPOINT_BYTES (16 << 20)
-#define FIRST_STRIDE 65536
+#define MAX_CHECKPOINTS 16384
+#define MAX_CHECKPOINT_BYTES (24 << 20)
+/* One costs about what a few hundred events do. */
+#define FIRST_STRIDE 16384
+/* A replay from each reads again what the one before had for looking back. */
+#define FIRST_STRIDE_NS (2 * LOOK_BACK_NS)
+#define FAST_LEVEL 1
 
 void scan_checkpoints_init(struct scan_checkpoints *checkpoints)
 {
-	*checkpoints = (struct scan_checkpoints){ .stride = FIRST_STRIDE,
-						  .next_seq = FIRST_STRIDE };
+	*checkpoints = (struct scan_checkpoints){ .stride = 1,
+						  .next_seq = FIRST_STRIDE,
+						  .next_ns = FIRST_STRIDE_NS };
 }
 
 static void free_checkpoint(struct scan_checkpoint *checkpoint)
 {
-	free(checkpoint->saved);
+	free(checkpoint->packed);
 	frequencies_free(&checkpoint->frequencies);
 }
 
@@ -23,6 +32,7 @@ void scan_checkpoints_free(struct scan_checkpoints *checkpoints)
 	array_for_each(checkpoint, &checkpoints->all)
 		free_checkpoint(checkpoint);
 	free(checkpoints->all.at);
+	ZSTD_freeCCtx(checkpoints->zstd);
 }
 
 static void thin(struct scan_checkpoints *checkpoints)
@@ -41,23 +51,58 @@ static void thin(struct scan_checkpoints *checkpoints)
 	checkpoints->stride *= 2;
 }
 
+static void pack(struct scan_checkpoints *checkpoints,
+		 struct scan_checkpoint *checkpoint, const void *saved,
+		 size_t size)
+{
+	size_t room = ZSTD_compressBound(size);
+	void *packed = must(malloc(room));
+
+	checkpoints->zstd = checkpoints->zstd ?: must(ZSTD_createCCtx());
+	checkpoint->size = ZSTD_compressCCtx(checkpoints->zstd, packed, room,
+					     saved, size, FAST_LEVEL);
+	/* With so much room, it can fail only for lack of memory. */
+	must(ZSTD_isError(checkpoint->size) ? NULL : packed);
+	checkpoint->packed = memcpy(must(malloc(checkpoint->size)), packed,
+				    checkpoint->size);
+	free(packed);
+}
+
+void scan_checkpoint_restore(const struct scan_checkpoint *checkpoint,
+			     struct replay *replay)
+{
+	size_t size =
+		ZSTD_getFrameContentSize(checkpoint->packed, checkpoint->size);
+	void *saved = must(malloc(size));
+
+	size = ZSTD_decompress(saved, size, checkpoint->packed,
+			       checkpoint->size);
+	replay_restore(replay, must(ZSTD_isError(size) ? NULL : saved));
+	free(saved);
+}
+
 void scan_checkpoints_try(struct scan_checkpoints *checkpoints,
 			  const struct replay *replay,
 			  const struct frequencies *frequencies,
 			  const struct event *event)
 {
 	struct scan_checkpoint checkpoint = { event->record.ns };
+	size_t size;
+	void *saved = replay_save(replay, &size);
 
-	checkpoint.saved = replay_save(replay, &checkpoint.size);
-	if (!checkpoint.saved)
+	if (!saved)
 		return;
+	pack(checkpoints, &checkpoint, saved, size);
+	free(saved);
 	frequencies_copy(&checkpoint.frequencies, frequencies);
 	*array_push(&checkpoints->all) = checkpoint;
 	checkpoints->bytes += checkpoint.size;
 	if (checkpoints->all.count == MAX_CHECKPOINTS ||
 	    checkpoints->bytes > MAX_CHECKPOINT_BYTES)
 		thin(checkpoints);
-	checkpoints->next_seq = event->seq + checkpoints->stride;
+	checkpoints->next_seq = event->seq + checkpoints->stride * FIRST_STRIDE;
+	checkpoints->next_ns =
+		checkpoint.ns + checkpoints->stride * FIRST_STRIDE_NS;
 }
 
 const struct scan_checkpoint *

@@ -84,6 +84,8 @@ struct cycle {
 	bool is_flagless; /* a wait for a lock may have passed for its release */
 };
 
+extern const struct cycle blank_cycle; /* all zeros */
+
 /* What divides one of a loop's cycles from the next. */
 enum cycle_kind {
 	CYCLE_BY_WAIT,

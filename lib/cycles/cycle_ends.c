@@ -3,18 +3,20 @@
 #include "lib/cycles/backlog.h"
 #include "lib/cycles/threads.h"
 
-struct cycle cycle_ends_begin(const struct release *release, s64 started_ns,
-			      s16 cpu)
+void cycle_ends_begin(struct cycle *cycle, const struct release *release,
+		      s64 started_ns, s16 cpu)
 {
-	return (struct cycle){ .from_ns = release->ns,
-			       .started_ns = started_ns,
-			       .wakeup_ns = release->wakeup_ns,
-			       .root = release->root,
-			       .label = release->label,
-			       .cpu = cpu,
-			       .release = release->kind,
-			       .inferences = release->inferences,
-			       .behind = release->behind };
+	/* It is filled in place, since a copy would wait for each of these stores. */
+	*cycle = blank_cycle;
+	cycle->from_ns = release->ns;
+	cycle->started_ns = started_ns;
+	cycle->wakeup_ns = release->wakeup_ns;
+	cycle->root = release->root;
+	cycle->label = release->label;
+	cycle->cpu = cpu;
+	cycle->release = release->kind;
+	cycle->inferences = release->inferences;
+	cycle->behind = release->behind;
 }
 
 /* A backlog from before the loop began is start-up, unless it grows. */
@@ -139,7 +141,7 @@ static void serve_backlog(struct wait_loop *loop, const struct wait *wait,
 		else
 			loop->taken_over_ns = ns;
 		pass_on(loop, &release);
-		at->cycle = cycle_ends_begin(&release, ns, at->cycle.cpu);
+		cycle_ends_begin(&at->cycle, &release, ns, at->cycle.cpu);
 		at->cycle.ran_ns = left * each_ns;
 		at->cycle.inferences |= INFERS_QUEUE;
 		at->is_open = true;

@@ -172,7 +172,7 @@ static void add_unwoken_cycle(struct wait_loop *loop, struct release *release,
 			      s64 ns, bool is_sure)
 {
 	release->behind = false;
-	loop->at.cycle = cycle_ends_begin(release, NO_TIME, loop->at.cycle.cpu);
+	cycle_ends_begin(&loop->at.cycle, release, NO_TIME, loop->at.cycle.cpu);
 	loop->at.cycle.is_possible = !is_sure;
 	cycle_ends_close(loop, ns, ENDS_WITH_LOG);
 }

@@ -325,11 +325,13 @@ void loop_learning_take(struct cycle_thread *thread, const struct wait *wait)
 }
 
 /* After an odd sleep, a second wake-up may well be of the thread's next cycle. */
-struct release loop_learning_pass_on(struct loop_learning *learning)
+void loop_learning_pass_on(struct loop_learning *learning,
+			   struct release *release)
 {
 	struct wait_loop *loop = loop_learning_present(learning);
 
 	if (unlikely(learning->inner_sleeps.held.count) && loop->at.has_woken)
-		return no_release;
-	return wait_loop_pass_on(loop);
+		*release = no_release;
+	else
+		wait_loop_pass_on(loop, release);
 }

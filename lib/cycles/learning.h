@@ -41,7 +41,8 @@ loop_learning_present(struct loop_learning *learning)
 	return unlikely(learning->has_left) ? learning->guess : &learning->loop;
 }
 
-/* The thread wakes another now.  Returns the release that it passes on. */
-struct release loop_learning_pass_on(struct loop_learning *learning);
+/* The thread wakes another now.  Sets the @release that it passes on. */
+void loop_learning_pass_on(struct loop_learning *learning,
+			   struct release *release);
 
 #endif

@@ -53,5 +53,6 @@ void rivals_take_turn(struct cycle_thread *thread, s64 ns)
 		habits_most_run_ns(habits) + habits->wakeup_ns,
 	};
 	time = rivals_judge(thread, &rivals->last, ns);
-	rival_time_add(&rivals->total, &(struct rival_time){}, &time);
+	if (time.slower_ns || time.faster_ns)
+		rival_time_add(&rivals->total, &(struct rival_time){}, &time);
 }

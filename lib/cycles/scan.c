@@ -111,7 +111,7 @@ struct replay *cycle_scan_replay(const struct cycle_scan *scan, s64 ns)
 	struct replay *replay = replay_new(scan->model);
 
 	if (checkpoint)
-		replay_restore(replay, checkpoint->saved);
+		scan_checkpoint_restore(checkpoint, replay);
 	return replay;
 }
 
@@ -180,7 +180,7 @@ static void take_event(struct cycle_scan *scan, const struct event *event)
 	if (unlikely(frequencies_need(event)))
 		frequencies_take(&scan->frequencies, event);
 	cycle_finder_take(scan->finder, event);
-	if (unlikely(event->seq >= scan->checkpoints.next_seq))
+	if (unlikely(scan_checkpoints_are_due(&scan->checkpoints, event)))
 		scan_checkpoints_try(&scan->checkpoints, scan->replay,
 				     &scan->frequencies, event);
 }

@@ -6,21 +6,6 @@
 
 #include "lib/log/call_stack.h"
 
-const struct sleep sleep_unseen = {
-	.from_ns = NO_TIME,
-	.woken_ns = NO_TIME,
-	.due_ns = NO_TIME,
-	.call.number = UNKNOWN_32,
-	.disk.done_ns = NO_TIME,
-	.task = NO_TASK,
-	.boosted = NO_TASK,
-	.freezer = NO_TASK,
-	.label = NO_LABEL,
-	.raised_by = NO_LABEL,
-	.cpu = NO_CPU,
-	.state = STATE_SLEEPING,
-};
-
 void sleeps_init(struct sleeps *sleeps, const struct model *model,
 		 const struct replay *replay)
 {

@@ -8,43 +8,40 @@ static const struct sleeper *sleeper_of(const struct cycle_thread *thread)
 }
 
 /* Only a device's interrupts are numbered: each CPU has a tick of its own. */
-static struct release interrupt_release(struct cycle_finder *finder,
-					const struct sleep *sleep)
+static void offer_interrupt(struct release *release,
+			    struct cycle_finder *finder,
+			    const struct sleep *sleep)
 {
-	struct release release = no_release;
-
-	release.kind = RELEASE_INTERRUPT;
-	release.label = sleep->raised_by;
-	release.ns = sleep->due_ns == NO_TIME ? sleep->woken_ns : sleep->due_ns;
+	release->kind = RELEASE_INTERRUPT;
+	release->label = sleep->raised_by;
+	release->ns = sleep->due_ns == NO_TIME ? sleep->woken_ns :
+						 sleep->due_ns;
 	if (sleep->raised_by == NO_LABEL)
-		return release;
-	release.number =
+		return;
+	release->number =
 		releases_source(&finder->releases, sleep->raised_by)->count;
-	if (release.number)
-		release.source = sleep->raised_by;
-	return release;
+	if (release->number)
+		release->source = sleep->raised_by;
 }
 
 /* What may have been an interrupt on a task is not followed into that task. */
-static struct release release_of(struct cycle_finder *finder,
-				 const struct sleep *sleep)
+static void offer_release(struct release *release, struct cycle_finder *finder,
+			  const struct sleep *sleep)
 {
-	struct release release = no_release;
 	struct cycle_thread *waker;
 
+	*release = no_release;
 	if (sleep->by == BY_TIMER) {
-		release.kind = RELEASE_TIMER;
-		release.ns = sleep->due_ns;
-		release.behind = sleep->due_ns < sleep->from_ns;
-		return release;
+		release->kind = RELEASE_TIMER;
+		release->ns = sleep->due_ns;
+		release->behind = sleep->due_ns < sleep->from_ns;
+	} else if (sleep->by == BY_INTERRUPT && sleep->task == NO_TASK) {
+		offer_interrupt(release, finder, sleep);
+	} else if (!sleep->context_unknown) {
+		waker = cycle_thread_of(finder, sleep->task);
+		if (waker)
+			loop_learning_pass_on(&waker->learning, release);
 	}
-	if (sleep->by == BY_INTERRUPT && sleep->task == NO_TASK)
-		return interrupt_release(finder, sleep);
-	waker = sleep->context_unknown ? NULL :
-					 cycle_thread_of(finder, sleep->task);
-	if (!waker)
-		return release;
-	return loop_learning_pass_on(&waker->learning);
 }
 
 /* The waker moves on, so its release is taken now, and not when the thread runs. */
@@ -53,7 +50,7 @@ void thread_waits_wake(struct cycle_thread *thread)
 	const struct sleep *sleep = &sleeper_of(thread)->sleep;
 	const struct cycle_thread *runner;
 
-	thread->offered = release_of(thread->finder, sleep);
+	offer_release(&thread->offered, thread->finder, sleep);
 	thread->rivals.at_wakeup = thread->rivals.total;
 	thread->found_ns = NO_TIME;
 	if (thread->offered.root != NO_TASK)

@@ -28,9 +28,10 @@ static bool is_from_outsider(const struct wait_loop *loop,
 
 static void add_possible(const struct wait_loop *loop, struct interval time)
 {
-	struct cycle cycle = cycle_ends_begin(&loop->at.freeze.last, time.to_ns,
-					      loop->at.cycle.cpu);
+	struct cycle cycle;
 
+	cycle_ends_begin(&cycle, &loop->at.freeze.last, time.to_ns,
+			 loop->at.cycle.cpu);
 	cycle.from_ns = time.from_ns;
 	cycle.to_ns = time.to_ns;
 	cycle.behind = false;

@@ -36,18 +36,18 @@ struct release wait_loop_release(const struct wait_loop *loop)
 	return release;
 }
 
-struct release wait_loop_pass_on(struct wait_loop *loop)
+void wait_loop_pass_on(struct wait_loop *loop, struct release *release)
 {
-	struct release release = wait_loop_release(loop);
 	struct loop_position *at = &loop->at;
 
-	release.may_be_stop |= at->has_woken &&
-			       at->other_waits > loop->habits.inner_waits.value;
-	rival_time_add(&release.rivals, &at->opener.rivals,
+	*release = wait_loop_release(loop);
+	release->may_be_stop |= at->has_woken &&
+				at->other_waits >
+					loop->habits.inner_waits.value;
+	rival_time_add(&release->rivals, &at->opener.rivals,
 		       &loop->thread->rivals.total);
 	at->has_woken |= !at->other_waits;
 	at->has_passed_on = at->other_waits;
-	return release;
 }
 
 static void open_cycle(struct wait_loop *loop, const struct wait *wait,
@@ -57,7 +57,7 @@ static void open_cycle(struct wait_loop *loop, const struct wait *wait,
 
 	at->release = *release;
 	at->opener = *wait;
-	at->cycle = cycle_ends_begin(release, wait->started_ns, wait->cpu);
+	cycle_ends_begin(&at->cycle, release, wait->started_ns, wait->cpu);
 	at->started_ran_ns = wait->ran_ns;
 	at->is_open = true;
 	at->inner_waits = at->other_waits = 0;
@@ -105,10 +105,12 @@ static void begin_chain(struct wait_loop *loop, const struct wait *wait,
 }
 
 void wait_loop_open_cycle(struct wait_loop *loop, const struct wait *wait,
-			  struct release *release)
+			  const struct release *release)
 {
-	begin_chain(loop, wait, release);
 	open_cycle(loop, wait, release);
+	begin_chain(loop, wait, &loop->at.release);
+	loop->at.cycle.root = loop->at.release.root;
+	loop->at.cycle.wakeup_ns = loop->at.release.wakeup_ns;
 }
 
 /* Whether the open cycle was only a pause between two steps of one wait. */

@@ -66,13 +66,13 @@ void wait_loop_rewind(struct wait_loop *loop, bool is_starting);
 /* Returns whether @wait is the loop's own. */
 bool wait_loop_take(struct wait_loop *loop, const struct wait *wait);
 
-/* Numbers @release, if the thread is the first of its chain. */
+/* Numbers its release, if the thread is the first of its chain. */
 void wait_loop_open_cycle(struct wait_loop *loop, const struct wait *wait,
-			  struct release *release);
+			  const struct release *release);
 /* The release of the open cycle, or no_release. */
 struct release wait_loop_release(const struct wait_loop *loop);
-/* The thread wakes another now.  Returns the release that it passes on. */
-struct release wait_loop_pass_on(struct wait_loop *loop);
+/* The thread wakes another now.  Sets the @release that it passes on. */
+void wait_loop_pass_on(struct wait_loop *loop, struct release *release);
 
 /* chains.c.  Returns false if @wait is inside the open cycle after all. */
 bool chains_find_release(struct wait_loop *loop, const struct wait *wait,
@@ -104,8 +104,8 @@ bool frozen_waits_take(struct wait_loop *loop, const struct wait *wait);
 void unseen_freezes_take(struct wait_loop *loop, const struct wait *wait);
 
 /* cycle_ends.c */
-struct cycle cycle_ends_begin(const struct release *release, s64 started_ns,
-			      s16 cpu);
+void cycle_ends_begin(struct cycle *cycle, const struct release *release,
+		      s64 started_ns, s16 cpu);
 /* The thread has served all that it had, and @wait is its wait for @next. */
 void cycle_ends_finish_run(struct wait_loop *loop, const struct wait *wait,
 			   const struct release *next);

@@ -41,30 +41,28 @@ void wait_init(struct wait *wait, const struct sleep *sleep, bool shows_calls)
 		       (sleep->by == BY_INTERRUPT && sleep->task != NO_TASK);
 	bool unseen = sleep->call.kind == CALL_UNSEEN;
 
-	*wait = (struct wait){
-		.slept_ns = sleep->from_ns,
-		.woken_ns = sleep->woken_ns,
-		.started_ns = NO_TIME,
-		.release = no_release,
-		.call = sleep->call,
-		.waker = by_task ? sleep->task : sleep->label,
-		.cpu = sleep->cpu,
-		.by = by_task ? BY_TASK : sleep->by,
-		.by_interval_timer = sleep->by_interval_timer,
-		.is_blocked = is_uninterruptible(sleep) ||
-			      call_is_lock(&sleep->call),
-		.is_kernel_lock = sleep->kernel_lock ||
-				  (is_uninterruptible(sleep) &&
-				   sleep->boosted != NO_TASK),
-		.is_frozen = sleep->freeze && !sleep->signal,
-		.hides_call = unseen && (sleep->state == STATE_RUNNABLE ||
-					 sleep->from_ns == NO_TIME),
-		.may_be_lock = unseen && !shows_calls,
-		.is_flagless = unseen && sleep->context_unknown &&
-			       sleep->by == BY_TASK,
-		.may_be_remote = sleep->may_be_remote,
-		.time_unknown = sleep->time_unknown,
-	};
+	*wait = blank_wait;
+	wait->slept_ns = sleep->from_ns;
+	wait->woken_ns = sleep->woken_ns;
+	wait->release = no_release;
+	wait->call = sleep->call;
+	wait->waker = by_task ? sleep->task : sleep->label;
+	wait->cpu = sleep->cpu;
+	wait->by = by_task ? BY_TASK : sleep->by;
+	wait->by_interval_timer = sleep->by_interval_timer;
+	wait->is_blocked = is_uninterruptible(sleep) ||
+			   call_is_lock(&sleep->call);
+	wait->is_kernel_lock =
+		sleep->kernel_lock ||
+		(is_uninterruptible(sleep) && sleep->boosted != NO_TASK);
+	wait->is_frozen = sleep->freeze && !sleep->signal;
+	wait->hides_call = unseen && (sleep->state == STATE_RUNNABLE ||
+				      sleep->from_ns == NO_TIME);
+	wait->may_be_lock = unseen && !shows_calls;
+	wait->is_flagless = unseen && sleep->context_unknown &&
+			    sleep->by == BY_TASK;
+	wait->may_be_remote = sleep->may_be_remote;
+	wait->time_unknown = sleep->time_unknown;
 	wait->is_interrupted = !wait->is_blocked && was_interrupted(sleep);
 	wait->rank = rank_of(wait);
 }

@@ -54,6 +54,8 @@ struct wait {
 	bool time_unknown;
 };
 
+extern const struct wait blank_wait;
+
 struct wait_pattern {
 	struct wait like;
 	s64 least_step_ns; /* a timer with a shorter step is inside a cycle */

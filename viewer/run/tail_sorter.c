@@ -8,7 +8,7 @@
 
 #include "lib/base/sorted.h"
 
-#define MOST_HELD 16384
+#define MOST_HELD 65536
 #define NO_INCIDENT UINT32_MAX
 
 struct incident {
@@ -58,18 +58,13 @@ struct tail_sorter *tail_sorter_new(const struct tail_sorter_options *options)
 	return sorter;
 }
 
-static s64 end_of(const struct incident *incident)
-{
-	return incident->worst.cycle.from_ns +
-	       cycle_place_length_ns(&incident->worst);
-}
-
-static int by_end(const void *left, const void *right)
+static int by_release(const void *left, const void *right)
 {
 	const struct incident *a = *(struct incident *const *)left;
 	const struct incident *b = *(struct incident *const *)right;
 
-	return COMPARE(end_of(a), end_of(b)) ?: COMPARE(a, b);
+	return COMPARE(a->worst.cycle.from_ns, b->worst.cycle.from_ns) ?:
+		       COMPARE(a, b);
 }
 
 static struct tail_group *explain_incident(struct tail_sorter *sorter,
@@ -126,7 +121,7 @@ bool tail_sorter_work(struct tail_sorter *sorter)
 	if (!sorter->explained) {
 		array_for_each(incident, &sorter->incidents)
 			*array_push(&sorter->order) = incident;
-		array_sort(&sorter->order, by_end);
+		array_sort(&sorter->order, by_release);
 	}
 	if (sorter->explained == sorter->order.count) {
 		end_batch(sorter);

@@ -55,7 +55,8 @@ static const char *line_end(const char *words, int room)
 
 void wrap_line(struct text *text, const char *words, int width)
 {
-	const char *all = text_string(text), *newline = strrchr(all, '\n');
+	const char *all = text_string(text),
+		   *newline = memrchr(all, '\n', text->count);
 	const char *line = newline ? newline + 1 : all;
 	int column = wrap_columns(line, strlen(line));
 	int indent = width == NO_WRAP ? column : wrap_indent(column, width);

@@ -13,7 +13,7 @@ struct kept_median {
 struct explainer {
 	const struct cycle_scan *scan;
 	struct explanation explanation;
-	/* Cycles that end in order may begin on either side of a checkpoint. */
+	/* Cycles that are not quite in order lie on either side of a checkpoint. */
 	struct state_history histories[2];
 	size_t last_used;
 	struct state_history usual_history;

@@ -12,7 +12,7 @@ void explainer_free(struct explainer *explainer);
 
 /*
  * As explain_cycle(), for a cycle of any of the scan's loops, over the part that
- * @measure names.  It is quickest if those parts come in the order of their ends.
+ * @measure names.  It is quickest if the cycles come in the order of their releases.
  * The result is good until the next call.
  */
 const struct explanation *explainer_explain(struct explainer *explainer,

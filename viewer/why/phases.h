@@ -7,7 +7,8 @@
 
 #define last_of(array) (&(array)->at[(array)->count - 1])
 
-#define DEFAULT_WINDOW_BYTES (8 << 20)
+/* A larger one would not stay in the cache of a CPU. */
+#define DEFAULT_WINDOW_BYTES (2 << 20)
 
 /* Returns the place of a new item, which counts towards the window's size. */
 #define history_push(history, array) \
@@ -28,6 +29,8 @@
 
 extern const struct task_phase task_phase_absent;
 
+/* For a history that has no phase yet. */
+void task_phases_begin(struct task_history *own);
 /* The history of @task, to change. */
 struct task_history *task_phases_open(struct state_history *history, u32 task);
 
@@ -109,7 +112,9 @@ void state_history_take_step(struct state_history *history,
 /* state_history_trim.c */
 /* Drops the older half of the window, but nothing from @needed_ns on. */
 void state_history_trim(struct state_history *history, s64 needed_ns);
+/* Forgets all states, but keeps the memory that the next replay is likely to need. */
 void state_history_clear(struct state_history *history);
+void state_history_free_states(struct state_history *history);
 
 static inline bool history_is_full(const struct state_history *history)
 {

@@ -13,7 +13,7 @@ void state_history_init(struct state_history *history,
 
 void state_history_free(struct state_history *history)
 {
-	state_history_clear(history);
+	state_history_free_states(history);
 	state_history_loader_free(&history->loader);
 	free(history->tasks.at);
 	free(history->cpus.at);
@@ -22,16 +22,6 @@ void state_history_free(struct state_history *history)
 	frequencies_free(&history->frequencies);
 	free(history->signals.at);
 	free(history->budget_users.at);
-}
-
-size_t state_history_find(const void *items, size_t count, size_t size, s64 ns)
-{
-	size_t at = 0;
-
-	for (; count > 1; count -= count / 2)
-		if (*(const s64 *)(items + (at + count / 2) * size) <= ns)
-			at += count / 2;
-	return at;
 }
 
 const struct task_history *state_history_task(struct state_history *history,

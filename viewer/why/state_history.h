@@ -262,7 +262,7 @@ struct state_history {
 	/* Those that the attribution is to allow for; or NULL. */
 	const struct cpu_absences *absences;
 
-	ARRAY(struct task_history *) tasks; /* NULL before a life and after it */
+	ARRAY(struct task_history *) tasks; /* may be NULL outside a life */
 	ARRAY(struct cpu_history) cpus;
 	ARRAY(u32) changed_tasks; /* only these can have anything to trim */
 	ARRAY(struct quota_refill) refills;
@@ -340,7 +340,16 @@ void state_history_budget(struct state_history *history,
 u32 state_history_leader(const struct state_history *history, u32 task, s64 ns);
 
 /* The last of @count items that begins by @ns, else the first. */
-size_t state_history_find(const void *items, size_t count, size_t size, s64 ns);
+static inline size_t state_history_find(const void *items, size_t count,
+					size_t size, s64 ns)
+{
+	size_t at = 0;
+
+	for (; count > 1; count -= count / 2)
+		if (*(const s64 *)(items + (at + count / 2) * size) <= ns)
+			at += count / 2;
+	return at;
+}
 
 static inline const struct cpu_phase *
 cpu_phase_of(const struct cpu_history *cpu, s64 ns)

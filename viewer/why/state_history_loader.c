@@ -3,12 +3,7 @@
 #include "viewer/why/phases.h"
 
 /* A slice is cut short once it has this many times the bytes of a window. */
-#define SLICE_WINDOWS 3
-/*
- * A new replay reads again what the last one had for looking back and ahead.  So
- * replays begin no closer together than this, however dense the checkpoints are.
- */
-#define CHECKPOINT_STEP_NS (2 * LOOK_BACK_NS)
+#define SLICE_WINDOWS 12
 
 static void stop(struct history_loader *loader)
 {
@@ -27,9 +22,7 @@ void state_history_loader_free(struct history_loader *loader)
 
 s64 state_history_checkpoint_ns(const struct cycle_scan *scan, s64 from_ns)
 {
-	s64 ns = MAX(from_ns, LOOK_BACK_NS) - LOOK_BACK_NS;
-
-	return cycle_scan_checkpoint_ns(scan, ns - ns % CHECKPOINT_STEP_NS);
+	return cycle_scan_checkpoint_ns(scan, MAX(from_ns, 0) - LOOK_BACK_NS);
 }
 
 static s64 horizon_ns(struct interval time)
@@ -118,8 +111,9 @@ static s64 load(struct state_history *history, struct interval time,
 
 void state_history_slice(struct state_history *history, struct interval time)
 {
-	/* Intervals come in the order of their ends, so the next may begin earlier. */
-	s64 needed_ns = time.from_ns - LOOK_AHEAD_NS;
+	/* The next interval may begin earlier, and a quota's users are sought in its period. */
+	s64 needed_ns = time.from_ns -
+			(history->refills.count ? LOOK_BACK_NS : LOOK_AHEAD_NS);
 
 	if (!can_go_on(history, time))
 		start(history, time);

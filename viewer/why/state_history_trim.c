@@ -8,22 +8,19 @@
 
 /* An array that is in steady use is never this many times larger than its items. */
 #define MOST_SLACK 4
+/* To shrink a smaller array would save less than it costs to grow it again. */
+#define SMALL_BYTES 4096
 
 /* Returns where the @left items that come after the first @dropped now are. */
 static void *move_down(void *items, size_t *capacity, size_t dropped,
 		       size_t left, size_t size)
 {
-	if (!left) {
-		free(items);
-		*capacity = 0;
-		return NULL;
-	}
 	if (dropped)
 		memmove(items, items + dropped * size, left * size);
-	if (*capacity < MOST_SLACK * left)
+	if (*capacity < MOST_SLACK * left || *capacity * size <= SMALL_BYTES)
 		return items;
-	*capacity = left;
-	return must(reallocarray(items, left, size));
+	*capacity = left + 1;
+	return must(reallocarray(items, *capacity, size));
 }
 
 #define drop_first(array, n)                                             \
@@ -77,12 +74,9 @@ static void drop_stacks(struct task_history *own, s64 ns)
 	drop_first(&own->stacks, count);
 }
 
-static void free_task(struct task_history *own)
+/* Leaves only the phases and the sleeps, which every task has. */
+static void free_marks(struct task_history *own)
 {
-	if (!own)
-		return;
-	free(own->phases.at);
-	free(own->sleeps.at);
 	free(own->spins.at);
 	free(own->handlers.at);
 	free(own->samples.at);
@@ -90,8 +84,19 @@ static void free_task(struct task_history *own)
 	free(own->forks.at);
 	free(own->spans.at);
 	drop_stacks(own, END_OF_TIME);
+	free(own->stacks.at);
 	free(own->work.at);
 	free(own->deadlines.at);
+	*own = (struct task_history){ own->phases, own->sleeps };
+}
+
+static void free_task(struct task_history *own)
+{
+	if (!own)
+		return;
+	free_marks(own);
+	free(own->phases.at);
+	free(own->sleeps.at);
 	free(own);
 }
 
@@ -183,10 +188,8 @@ void state_history_trim(struct state_history *history, s64 needed_ns)
 	history->added_bytes = 0;
 }
 
-void state_history_clear(struct state_history *history)
+static void free_cpus(struct state_history *history)
 {
-	array_for_each(own, &history->tasks)
-		free_task(*own);
 	array_for_each(cpu, &history->cpus) {
 		free(cpu->phases.at);
 		free(cpu->preempted.at);
@@ -199,9 +202,41 @@ void state_history_clear(struct state_history *history)
 		free(cpu->soft_callbacks.at);
 		free(cpu->requests.at);
 	}
+	history->cpus.count = 0;
+}
+
+/* The next replay may never meet a task that exits, so only the others are kept. */
+static void clear_task(struct state_history *history, u32 task)
+{
+	struct task_history *own = history->tasks.at[task];
+
+	if (model_task(history->model, task)->gone_ns != END_OF_TIME) {
+		free_task(own);
+		history->tasks.at[task] = NULL;
+		return;
+	}
+	free_marks(own);
+	drop_first(&own->sleeps, own->sleeps.count);
+	drop_first(&own->phases, own->phases.count);
+	task_phases_begin(own);
+}
+
+void state_history_clear(struct state_history *history)
+{
+	for (u32 task = 0; task < history->tasks.count; task++)
+		if (history->tasks.at[task])
+			clear_task(history, task);
+	free_cpus(history);
 	map_free(&history->signal_numbers);
-	history->tasks.count = history->cpus.count = 0;
 	history->changed_tasks.count = history->refills.count = 0;
 	history->signals.count = history->signals_kept = 0;
 	history->added_bytes = 0;
+}
+
+void state_history_free_states(struct state_history *history)
+{
+	array_for_each(own, &history->tasks)
+		free_task(*own);
+	free_cpus(history);
+	map_free(&history->signal_numbers);
 }

@@ -10,6 +10,12 @@ const struct task_phase task_phase_absent = { .handler = NO_INDEX,
 					      .call = UNKNOWN_32,
 					      .cpu = NO_CPU };
 
+void task_phases_begin(struct task_history *own)
+{
+	*array_push(&own->phases) = task_phase_absent;
+	own->wakeable_ns = END_OF_TIME;
+}
+
 struct task_history *task_phases_open(struct state_history *history, u32 task)
 {
 	struct task_history *own;
@@ -20,8 +26,7 @@ struct task_history *task_phases_open(struct state_history *history, u32 task)
 	if (!own) {
 		own = history->tasks.at[task] =
 			new_zeroed(struct task_history, 1);
-		*array_push(&own->phases) = task_phase_absent;
-		own->wakeable_ns = END_OF_TIME;
+		task_phases_begin(own);
 		history->added_bytes +=
 			sizeof(*own) +
 			own->phases.capacity * sizeof(task_phase_absent);

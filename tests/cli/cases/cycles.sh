@@ -80,7 +80,7 @@ test_cycles_gives_a_row_for_each_cycle() {
 
 # More cycles than the sorter holds at once, and more than have exact percentiles.
 test_cycles_groups_a_long_run_alike_in_each_form() {
-	loop_log run.rtm 140000 {1..139}000=hog:600 16384=rival:500 16385=rival:500
+	loop_log run.rtm 140000 {1..139}000=hog:600 65536=rival:500 65537=rival:500
 	exits 0 rtview cycles run.rtm --deadline 500us --json
 	json_is '.threads[0].causes | map([.culprit.comm, .cycles, .every_ns])' '[["hog", 139, 1e9], ["rival", 2, null]]'
 	json_is '.threads[0].response.median_ns / 110005 | . > 0.992 and . < 1.008' true
