@@ -72,7 +72,7 @@ test_lane_rises_with_the_response_up_to_a_deadline() {
 	view ramp.rtm --deadline 610us
 	see '10 of 100 cycles over 610 us' '10 late +0–610 us .▁+▂+▃+▄+▅+▆+▇+!{7,8}'
 	view ramp.rtm --deadline 800us
-	see 'None of 100 cycles was over 800 us' 'none late'
+	see 'None of 100 real-time cycles was over 800 us' 'none late'
 	see_no '!|t/T late'
 	start rtview --deadline soon ramp.rtm
 	see 'deadline takes a time' 'status 2'
@@ -123,7 +123,7 @@ test_lane_does_not_draw_lost_time_as_healthy() {
 test_verdict_gives_no_all_clear_for_a_cut_log_or_without_cycles() {
 	loop_of_100 false | mklog calm.rtm
 	view calm.rtm
-	see 'None of 100 cycles was unusually long'
+	see 'None of 100 real-time cycles was unusually long'
 	many_cycles 30000 none | mklog whole.rtm
 	head -c $(($(stat -c %s whole.rtm) / 2)) whole.rtm >cut.rtm
 	view cut.rtm
@@ -141,7 +141,7 @@ test_lanes_follow_a_growing_log_and_a_new_one() {
 	half=$(($(stat -c %s whole.rtm) / 2))
 	head -c $half whole.rtm >live.rtm
 	view live.rtm --follow
-	see '· live' 'None of [\d,]+ cycles was unusually long'
+	see '· live' 'None of [\d,]+ real-time cycles was unusually long'
 	press W
 	see 'nothing unusual'
 	tail -c +$((half + 1)) whole.rtm >>live.rtm
@@ -193,6 +193,26 @@ test_tail_leaves_the_keys_working_while_it_sorts() {
 	see '300,000 of 300,000 late · [\d,]+ sorted'
 	press q
 	see 'status 0'
+}
+
+test_verdict_counts_as_the_report_does() {
+	local log counts
+
+	loop_of_100 hog_and_timer | mklog tail.rtm
+	for log in tail story inversion frames; do
+		counts=$(rtview cycles --json $log.rtm |
+			jq -r '.threads | "\(map(.late) | add) of \(map(.cycles) | add)"')
+		view $log.rtm
+		see " $counts cycles late"
+	done
+}
+
+test_verdict_says_when_the_cycles_cannot_be_kept() {
+	many_cycles 600000 '^123456$' | mklog many.rtm
+	view TMPDIR=/nowhere many.rtm
+	see 'Cannot tell: .*/nowhere' 'cannot tell +.{12}╱{60}'
+	press t
+	see 'No late cycle is known'
 }
 
 # A loop in a large process gives up its priority before it exits, as cyclictest's does.

@@ -98,7 +98,7 @@ void response_lane_draw_label(struct view *view, u32 task, struct pen *pen)
 		pen_styled(pen, STYLE(INK_ALARM, BOLD), "%s%s late",
 			   GROUPED(thread->late),
 			   thread->is_in_doubt ? "+" : "");
-	else if (thread->is_in_doubt || *view->cycles.shown->failure.text)
+	else if (thread->is_in_doubt)
 		pen_styled(pen, STYLE(INK_READY, 0), "cannot tell");
 	else
 		pen_text(pen, "none late");

@@ -235,7 +235,14 @@ bool responses_work(struct responses *responses)
 		responses_read_buckets(responses, responses->filled, count,
 				       count_cycle, responses);
 	responses->filled += count;
-	return responses->filled == responses->grid.columns;
+	if (responses->filled < responses->grid.columns)
+		return false;
+	/* No thread gets an all-clear that `why` would deny it. */
+	array_for_each(thread, &responses->threads)
+		thread->is_in_doubt |=
+			*responses->failure.text ||
+			(thread->loop->lateness == LATE && !thread->late);
+	return true;
 }
 
 unsigned int responses_percent(const struct responses *responses)

@@ -101,8 +101,9 @@ static void draw_none_late(struct view *view, const struct totals *totals,
 		pen_styled(pen, NOTICE, "Cannot tell whether a cycle was late");
 		pen_printf(pen, ": %s", flaw);
 	} else {
-		pen_printf(pen, "None of %s cycles was ",
-			   GROUPED(totals->cycles));
+		pen_printf(pen, "None of %s %scycles was ",
+			   GROUPED(totals->cycles),
+			   view->options->thread ? "" : "real-time ");
 		draw_limit(view, "unusually long", pen);
 	}
 }
@@ -130,7 +131,7 @@ void verdict_draw(struct view *view, struct pen *pen)
 	} else {
 		pen_styled(
 			pen, FAINT,
-			"No real-time thread runs in cycles, so none is judged");
+			"No real-time thread runs in cycles; --thread NAME judges another");
 	}
 	if (!totals.worst && responses->end_ns < model_end_ns(view->model))
 		pen_styled(pen, FAINT, ", up to %s s",
