@@ -2,8 +2,8 @@
 #include "viewer/ui/why.h"
 
 #include "viewer/ui/cursor.h"
-#include "viewer/ui/screen.h"
 #include "viewer/ui/selection.h"
+#include "viewer/ui/why_rows.h"
 #include "viewer/ui/window.h"
 #include "viewer/why/ranking.h"
 
@@ -21,8 +21,7 @@ struct why_state {
 	struct answer answer; /* all zeros while nothing is explained */
 	bool is_in_order; /* no worse cycle of the thread has been passed over */
 	bool has_stepped; /* so the trigger has had its turn */
-	ARRAY(u32) pinned; /* the nodes that were pinned for the answer */
-	ARRAY(u32) closed; /* those of them that were closed, to make room */
+	struct why_rows rows;
 };
 
 const struct explanation *why_explanation(const struct view *view)
@@ -45,13 +44,7 @@ static void write_answer(struct view *view)
 static struct explanation *new_explanation(struct view *view,
 					   struct responses *responses)
 {
-	array_for_each(node, &view->why->pinned)
-		view->rows.nodes.at[*node].pinned = false;
-	array_for_each(node, &view->why->closed)
-		view->rows.nodes.at[*node].toggled =
-			view->rows.nodes.at[*node].starts_closed;
-	view->why->pinned.count = view->why->closed.count = 0;
-	rows_sort(view);
+	why_rows_restore(view, &view->why->rows);
 	answer_free(&view->why->answer);
 	explanation_free(&view->why->explanation);
 	view->why->answer = (struct answer){};
@@ -69,70 +62,10 @@ void why_close(struct view *view)
 	if (!view->why)
 		return;
 	new_explanation(view, NULL);
-	free(view->why->pinned.at);
-	free(view->why->closed.at);
+	free(view->why->rows.pinned.at);
+	free(view->why->rows.closed.at);
 	free(view->why);
 	view->why = NULL;
-}
-
-static u32 node_of(const struct view *view, u32 task)
-{
-	return task < view->rows.task_nodes.count ?
-		       view->rows.task_nodes.at[task] :
-		       NO_NODE;
-}
-
-void why_select_task(struct view *view, u32 task)
-{
-	if (node_of(view, task) == NO_NODE)
-		return;
-	rows_reveal(view, node_of(view, task));
-	rows_select_node(view, node_of(view, task));
-}
-
-static void pin(struct view *view, u32 task)
-{
-	u32 node = node_of(view, task);
-
-	if (node == NO_NODE || view->rows.nodes.at[node].pinned ||
-	    view->why->pinned.count == MOST_PINNED_TASKS)
-		return;
-	rows_reveal(view, node);
-	view->rows.nodes.at[node].pinned = true;
-	*array_push(&view->why->pinned) = node;
-}
-
-/* Lanes must not push a task out of view.  The late thread's own are closed last. */
-static void close_lanes(struct view *view)
-{
-	struct why_state *why = view->why;
-	int room = rows_pinned_room(view->layout.least_rows);
-
-	for (size_t i = why->pinned.count;
-	     i-- && view->rows.pinned_lines > room;) {
-		struct row_node *node = &view->rows.nodes.at[why->pinned.at[i]];
-
-		if (!node_is_open(node))
-			continue;
-		node->toggled = !node->starts_closed;
-		*array_push(&why->closed) = why->pinned.at[i];
-		rows_list(view);
-	}
-}
-
-/* Brings the rows of the verdict's tasks together, at the top. */
-static void pin_chain(struct view *view)
-{
-	const struct explanation *explanation = &view->why->explanation;
-
-	pin(view, explanation->task);
-	pin(view, explanation->culprit);
-	for (size_t i = 0; i < explanation->chains[0].count; i++)
-		pin(view, explanation->chains[0].links[i]->finding.is.task);
-	rows_sort(view);
-	screen_lay_out(view);
-	close_lanes(view);
-	view->rows.scroll = 0;
 }
 
 /* Returns NO_TASK on a CPU's row, and until the user has put the cursor somewhere. */
@@ -177,7 +110,7 @@ void why_show(struct view *view, struct responses *responses,
 	write_answer(view);
 	view->why->is_in_order = true;
 	view->has_moved = true;
-	pin_chain(view);
+	why_rows_pin(view, &view->why->rows, &view->why->explanation);
 	cursor_remember(view);
 	window_show(view, (struct interval){ MAX(cycle.from_ns - margin_ns, 0),
 					     cycle.to_ns + margin_ns });
@@ -321,7 +254,7 @@ static void explain_here(struct view *view, int unused)
 		explain_interval(new_explanation(view, view->cycles.shown),
 				 scan, task, interval);
 		write_answer(view);
-		pin_chain(view);
+		why_rows_pin(view, &view->why->rows, &view->why->explanation);
 		why_select_task(view, task);
 	}
 }

@@ -18,10 +18,9 @@ void why_show(struct view *view, struct responses *responses,
 	      const struct loop *loop, const struct cycle *cycle);
 void why_close(struct view *view);
 
-/* These are for the pane.  The first two return NULL while nothing is explained. */
+/* These are for the pane.  They return NULL while nothing is explained. */
 const struct explanation *why_explanation(const struct view *view);
 const struct answer *why_answer(const struct view *view);
-void why_select_task(struct view *view, u32 task);
 
 /* For the key table. */
 void why_explain(struct view *view, int unused);

@@ -3,6 +3,7 @@
 #include "viewer/text/wrap.h"
 #include "viewer/ui/cursor.h"
 #include "viewer/ui/why.h"
+#include "viewer/ui/why_rows.h"
 #include "viewer/ui/window.h"
 
 #define NO_LINE UINT64_MAX
