@@ -76,7 +76,9 @@ test_a_report_is_an_all_clear_only_without_a_doubt() {
 	report_of cut.rtm --deadline 200us
 	contains run.txt '^\? Cannot tell' 'cut.rtm is cut short' 'log cut short: 0.10'
 
-	echo '1ms cpu0 context tid=0' | mklog empty.rtm
+	printf '%s\n' 'fact host other' '1ms cpu0 context tid=0' | mklog empty.rtm
+	report_of whole.rtm empty.rtm --deadline 200us
+	contains run.txt '^\? Cannot tell' 'No cycle was found in 1 of the logs'
 	report_of empty.rtm
 	contains run.txt '^\? Cannot tell: there is no cycle'
 }
@@ -197,8 +199,10 @@ secret_log() {
 		loops_script threads=2 every=30 lost=50 victim=secret-servo hog=secret-hog code=secret_poll |
 			sed 's/name=timer/name=secret-timer/; s/\[card\]/[secret_card]/; /tid=101 /s/secret-servo/secret-other/' |
 			awk '1
-			/next=100 / { print $1, "user100.100 span_begin name=secret-span cpu=0"; open = 1; next }
-			open { print $1, "user100.100 span_end cpu=0"; open = 0 }'
+			/next=100 / { print $1, "user100.100 span_begin name=secret-span cpu=0"; open = 1 }
+			/next=100 / { print $1, "user100.100 user id=1 cpu=0 qual=" ++pairs ",0,0,0"; next }
+			open { print $1, "user100.100 span_end cpu=0"; print $1, "user100.100 user id=2 cpu=0 qual=" pairs ",0,0,0" }
+			{ open = 0 }'
 	} | mklog secret-folder/secret.rtm
 }
 
@@ -206,7 +210,7 @@ test_a_redacted_report_has_no_name_and_the_same_figures() {
 	local options
 
 	secret_log
-	for options in '' '--thread secret-servo' '--span secret-span' '--sysroot secret-folder --deadline 200us'; do
+	for options in '' '--thread secret-servo' '--span secret-span' '--between 1,2' '--sysroot secret-folder --deadline 200us'; do
 		# shellcheck disable=SC2086 # several words
 		report_of secret-folder $options
 		contains run.html secret-host secret-servo secret.rtm

@@ -8,6 +8,21 @@ void html_write_cause(struct text *out, const struct tail_group *group)
 {
 	text_printf(out, "<b>%s</b>%s%s", html_name(tail_group_name(group)),
 		    *group->words ? ": " : "", html_prose(group->words));
+	if (group->inferred >= group->incidents)
+		text_add(out, " (inferred)");
+	else if (group->inferred)
+		text_printf(out, " (inferred for %s)",
+			    html_count(group->inferred));
+}
+
+void html_write_group_worst(struct text *out, const struct whole_run *run,
+			    const struct tail_group *group)
+{
+	text_printf(out, "%s%s", html_at_least(&group->worst),
+		    html_duration(group->worst_ns));
+	if (group->worst.measure != run->options.measure)
+		text_printf(out, " of %s",
+			    html_measure_name(group->worst.measure));
 }
 
 static void write_group(struct text *out, const struct html_page *page,
@@ -24,12 +39,11 @@ static void write_group(struct text *out, const struct html_page *page,
 		html_count(group->cycles),
 		100 * (double)group->cycles / (double)thread->late);
 	html_write_cause(out, group);
-	text_printf(out,
-		    "<td class=\"n\">%s%s<td class=\"n\">%s%s<td class=\"at\">",
+	text_printf(out, "<td class=\"n\">%s%s<td class=\"n\">",
 		    period_ns ? "every " : "–",
-		    period_ns ? html_duration(period_ns) : "",
-		    html_at_least(&group->worst),
-		    html_duration(group->worst_ns));
+		    period_ns ? html_name_of(text_period, period_ns) : "");
+	html_write_group_worst(out, &page->run, group);
+	text_add(out, "<td class=\"at\">");
 	if (worst)
 		text_printf(out, "<a href=\"#worst-%zu\">",
 			    html_worst_number(&page->worst, worst));

@@ -102,6 +102,9 @@ static char *describe_machine(const struct run_part *part)
 			text_printf(&out, "<dt>%s<dd>%s\n",
 				    plain_facts[i].title, html_prose(value));
 	}
+	if (*part->omissions)
+		text_printf(&out, "<dt>Omissions<dd>%s\n",
+			    html_prose(part->omissions));
 	text_scheduler(&lines, facts, "");
 	write_lines(&out, "Scheduler", &lines);
 	machine_stats_put_text(&lines, facts, "");
@@ -119,7 +122,7 @@ static void write_machine(struct text *out, const char *facts)
 	text_add(out, "<dl class=\"facts\">");
 	room = html_room_of(out, HTML_MACHINE_BYTES / MOST_MACHINES);
 	for (size_t size; *facts; facts += size) {
-		size = strcspn(facts, "\n") + 1;
+		size = strcspn(facts + 1, "\n") + 1;
 		text_bytes(out, facts, size);
 		fits = html_room_keep(&room);
 		if (!fits)
@@ -176,8 +179,11 @@ void html_write_machines(struct html_page *page)
 		free(all[at].facts);
 }
 
-static void text_flaws(struct text *text, const struct run_flaws *flaws)
+static void text_flaws(struct text *text, const struct whole_run *run,
+		       const struct run_part *part)
 {
+	const struct run_flaws *flaws = &part->flaws;
+
 	if (flaws->dropped) {
 		text_grouped(text, flaws->dropped);
 		text_printf(text, " event%s lost, ",
@@ -189,6 +195,7 @@ static void text_flaws(struct text *text, const struct run_flaws *flaws)
 	text_add(text, flaws->is_cut ? "cut short, " : "");
 	text_add(text, flaws->is_damaged ? "damaged, " : "");
 	text_add(text, flaws->is_partial ? "read only in part, " : "");
+	text_add(text, html_part_lacks_cycles(run, part) ? "no cycles, " : "");
 	text->count -= text->count ? strlen(", ") : 0;
 }
 
@@ -222,7 +229,7 @@ void html_write_logs(struct html_page *page)
 	room = html_room_of(out, HTML_LOGS_BYTES);
 	array_for_each(part, &page->run.parts) {
 		struct html_name flaws = html_escaped_output(
-			html_escape_name, text_flaws, &part->flaws);
+			html_escape_name, text_flaws, &page->run, part);
 
 		if (listed < MOST_LOGS)
 			write_log(page, part, flaws.at);

@@ -47,11 +47,21 @@ static inline const char *html_at_least(const struct cycle_place *place)
 	return html_cycle_is_cut(&place->cycle) ? "≥ " : "";
 }
 
+/* Among several logs, one without cycles may be of a program that had died. */
+static inline bool html_part_lacks_cycles(const struct whole_run *run,
+					  const struct run_part *part)
+{
+	return run->parts.count > 1 && part->is_selected && !part->cycles;
+}
+
 /* summary.c */
 void html_write_title(struct html_page *page);
 void html_write_summary(struct html_page *page);
 /* A word and a sign, since colour alone would not do. */
 const char *html_badge(enum lateness lateness);
+
+/* cards.c.  Returns how many threads have one. */
+size_t html_write_cards(struct html_page *page);
 
 /* threads.c.  The table links to the sections, so those are made first. */
 void html_write_threads(struct html_page *page, struct text *out);
@@ -65,6 +75,9 @@ void html_write_thread_heading(struct text *out,
 
 /* causes.c.  "masked: netmgr, in badcard_poll_fifo" */
 void html_write_cause(struct text *out, const struct tail_group *group);
+/* "3.10 ms", and of what, if that is not the measure that the user chose. */
+void html_write_group_worst(struct text *out, const struct whole_run *run,
+			    const struct tail_group *group);
 void html_write_tail(struct text *out, const struct html_page *page,
 		     const struct run_thread *thread);
 void html_write_stages(struct text *out, const struct run_thread *thread);

@@ -133,6 +133,7 @@ static void redact_group(struct tail_group *group)
 {
 	replace(&group->key, new_string(REDACTED));
 	replace(&group->victim, NULL);
+	replace(&group->caller, NULL);
 	replace(&group->culprit, NULL);
 	replace(&group->function, NULL);
 	replace(&group->where, NULL);

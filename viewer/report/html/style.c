@@ -54,7 +54,7 @@ const char html_style[] =
 	".grid{stroke:#000;stroke-opacity:.09}.frame{fill:none;stroke:#9aa3af}\n"
 	"line.limit{stroke:var(--red);stroke-width:1.3;stroke-dasharray:6 3}line.period{stroke:var(--soft);stroke-dasharray:2 3}\n"
 	"svg path{vector-effect:non-scaling-stroke;stroke-linejoin:round}\n"
-	"svg .usual{fill:var(--blue)}path.usual{stroke:var(--blue);stroke-width:2.6}\n"
+	"svg .usual{fill:#5b93d1}path.usual{stroke:#5b93d1;stroke-width:2.6}\n"
 	"svg .late{fill:var(--red)}path.late{stroke:var(--red);stroke-width:2.6}circle.late{stroke:#fff;stroke-width:.8}\n"
 	"svg .unfinished{fill:#fff;stroke:var(--amber);stroke-width:1.6}\n"
 	"svg .unrecorded{fill:url(#unrecorded);stroke:#9aa3af;stroke-width:.5}svg .lost{fill:url(#lost);stroke:#c58a1b;stroke-width:1.5}\n"
