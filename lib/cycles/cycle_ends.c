@@ -206,6 +206,21 @@ static bool is_out_of_phase(const struct wait_loop *loop, s64 gap_ns)
 		habits_is_off_schedule(&loop->habits, gap_ns));
 }
 
+/* A cycle that starts late puts off the next, if its loop skips ahead or sleeps for a fixed time. */
+static bool was_put_off(const struct wait_loop *loop, s64 gap_ns)
+{
+	const struct cycle *cycle = &loop->at.cycle;
+	s64 period_ns = habits_period_ns(&loop->habits);
+	s64 late_ns = gap_ns - period_ns,
+	    jitter_ns = period_ns / ON_PERIOD_SHARE;
+
+	return cycle->started_ns != NO_TIME && late_ns > jitter_ns &&
+	       late_ns <= cycle_latency_ns(cycle) +
+				  habits_most_run_ns(&loop->habits) +
+				  jitter_ns &&
+	       cycle_latency_ns(cycle) > jitter_ns;
+}
+
 /* A sleep before the loop is no part of it: it has another phase, and another length. */
 static bool precedes_loop(const struct wait_loop *loop, const struct wait *wait,
 			  const struct release *next)
@@ -215,6 +230,7 @@ static bool precedes_loop(const struct wait_loop *loop, const struct wait *wait,
 	return habits_period_ns(&loop->habits) && next->ns != NO_TIME &&
 	       at->release.ns != NO_TIME &&
 	       is_out_of_phase(loop, next->ns - at->release.ns) &&
+	       !was_put_off(loop, next->ns - at->release.ns) &&
 	       (at->release.kind == RELEASE_TIMER || chains_is_shared(loop)) &&
 	       (at->opener.hides_call ||
 		!is_near_period(wait_ns(&at->opener), wait_ns(wait),

@@ -99,3 +99,30 @@ Test(loop_edges, a_first_run_that_began_at_a_normal_priority_is_start_up)
 	ask_about_first_run(50);
 	expect_late_at(0);
 }
+
+/* The victim begins in the log.  Its first sleep is short, and the loop goes on at @next_ms. */
+static void ask_about_first_sleep(s64 delay_ns, s64 work_ns, int next_ms)
+{
+	machine_boot("");
+	machine_run(NORMAL, 10 * US);
+	machine_record("fork child=%d child_pid=%d", VICTIM, VICTIM);
+	machine_switch("sleeping", VICTIM, 500 * US);
+	machine_sleep(SLEEP_UNTIL);
+	machine_wake_by(VICTIM, LOCAL_TIMER, MS);
+	if (delay_ns) {
+		machine_wake(HOG);
+		machine_run(HOG, delay_ns);
+	}
+	machine_switch(delay_ns ? "sleeping" : "runnable", VICTIM, work_ns);
+	machine_sleep(SLEEP_UNTIL);
+	machine_cycles(next_ms, 60, 100 * US);
+	machine_ask("--thread victim --deadline 500us");
+}
+
+Test(loop_edges, a_first_cycle_that_starts_late_and_skips_ahead_counts)
+{
+	ask_about_first_sleep(1200 * US, 100 * US, 3);
+	expect_late_at(MS);
+	ask_about_first_sleep(0, 1300 * US, 3);
+	expect_healthy();
+}
