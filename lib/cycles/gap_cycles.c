@@ -158,7 +158,8 @@ static void end_sleep(struct cycle_thread *thread, s64 ns)
 	s64 sleep_ns = ns - gaps->last.from_ns;
 
 	count_sleep(thread, sleep_ns);
-	if (sleep->by == BY_TIMER || sleep_ns > run_ns)
+	if (sleep->by == BY_TIMER || sleep->call.kind == CALL_YIELD ||
+	    sleep_ns > run_ns)
 		gaps->last = no_gap;
 	if (!polls(thread, ns)) {
 		gaps->held.count = 0;
@@ -203,10 +204,23 @@ static void end_ready(struct cycle_thread *thread, s64 ns, s16 cpu,
 	put(thread, gaps->starved_loop, &wait, end);
 }
 
+/* A deadline thread that has yielded is ready to the model, but sleeps by choice. */
+static void take_yield(struct cycle_thread *thread)
+{
+	const struct sleeper *sleeper =
+		sleeps_of(&thread->finder->sleeps, thread->task);
+
+	if (likely(!sleeper->asleep || sleeper->sleep.call.kind != CALL_YIELD))
+		return;
+	thread->gaps.last.has_slept = true;
+	thread->gaps.ready_ns = NO_TIME;
+}
+
 static void end_gap(struct cycle_thread *thread, const struct change *change)
 {
 	struct thread_gaps *gaps = &thread->gaps;
 
+	take_yield(thread);
 	gaps->piece_ns = change->before.activity == ACT_INTERRUPT ?
 				 change->ns - change->before.since_ns :
 				 0;
@@ -266,6 +280,7 @@ void gap_cycles_stop(struct cycle_thread *thread, enum wait_type type, s64 ns)
 	if (gaps->first_ns == NO_TIME)
 		return;
 	end_loss(thread, ns);
+	take_yield(thread);
 	if (is_open && gaps->last.has_slept)
 		end_sleep(thread, ns);
 	end_ready(thread, ns, gaps->last.cpu, cut);

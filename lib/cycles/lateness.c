@@ -133,6 +133,18 @@ static bool may_hide_late_timer(const struct loop *loop,
 	       cycle->gap_ns - loop->period_ns > margin_ns(loop, cycle);
 }
 
+/* If only the latency is limited, a cycle that has started is settled. */
+static bool may_be_late_past_cut(const struct loop *loop)
+{
+	const struct cycle *cycle = &loop->longest_cut;
+
+	if (loop->options->max_latency_ns && !loop_deadline_ns(loop) &&
+	    cycle->release != RELEASE_UNSEEN &&
+	    cycle->started_ns < cycle->to_ns)
+		return false;
+	return cycle_ns(cycle) > loop->limits[BY_RESPONSE].ns;
+}
+
 static enum loop_doubt find_doubt(const struct loop *loop,
 				  const struct model *model)
 {
@@ -154,7 +166,7 @@ static enum loop_doubt find_doubt(const struct loop *loop,
 	if (response_is_late(loop, &loop->longest_possible) ||
 	    lateness_is_over(loop, &loop->longest_possible, BY_LATENCY))
 		return DOUBT_POSSIBLE;
-	if (cycle_ns(&loop->longest_cut) > loop->limits[BY_RESPONSE].ns)
+	if (may_be_late_past_cut(loop))
 		return DOUBT_CUT;
 	if (may_hide_late_timer(loop, model))
 		return DOUBT_TIMERS;

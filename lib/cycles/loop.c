@@ -210,13 +210,33 @@ static void sample(struct loop *loop, const struct cycle *cycle)
 	}
 }
 
+/* A release that this log does not show may lie anywhere before its cycle's end. */
+static bool is_owned(const struct cycle_options *options,
+		     const struct cycle *cycle)
+{
+	const struct interval *owned = options->owned;
+
+	if (likely(!owned))
+		return true;
+	return cycle->from_ns < owned->to_ns &&
+	       (cycle->is_possible ? cycle->to_ns : cycle->from_ns) >=
+		       owned->from_ns;
+}
+
+/* The log before may have all of such a cycle, or none. */
+static bool crosses_in_unseen(const struct cycle_options *options,
+			      const struct cycle *cycle)
+{
+	return cycle->release == RELEASE_UNSEEN && options->owned &&
+	       cycle->from_ns < options->owned->from_ns &&
+	       cycle->to_ns >= options->owned->from_ns;
+}
+
 static bool is_chosen(const struct cycle_options *options,
 		      const struct cycle *cycle)
 {
 	return cycle->latest_ns > options->from_ns &&
-	       cycle->from_ns <= options->to_ns &&
-	       (!options->owned || (cycle->from_ns >= options->owned->from_ns &&
-				    cycle->from_ns < options->owned->to_ns)) &&
+	       cycle->from_ns <= options->to_ns && is_owned(options, cycle) &&
 	       (!options->cpus || cycle->cpu == NO_CPU ||
 		CPU_ISSET(cycle->cpu, options->cpus));
 }
@@ -247,6 +267,11 @@ bool loop_add_cycle(struct loop *loop, const struct cycle *cycle)
 		loop->opening = *cycle;
 	if (unlikely(cycle->is_possible)) {
 		add_possible(loop, cycle);
+	} else if (unlikely(crosses_in_unseen(loop->options, cycle))) {
+		struct cycle possible = *cycle;
+
+		possible.is_possible = true;
+		add_possible(loop, &possible);
 	} else if (unlikely(cycle->is_start_up)) {
 		if (chosen)
 			keep_longer(&loop->longest_start_up, cycle);

@@ -41,6 +41,7 @@ enum loop_doubt {
 	DOUBT_CUT, /* a cycle was unusually long already, where the log cuts it */
 	DOUBT_TIMERS, /* a wake-up is off its period, and the log has no timers */
 	DOUBT_ALONE, /* it has one gap, and nothing to compare that with */
+	DOUBT_SILENCE, /* for a run: it lives on, but its timer has stopped */
 	DOUBT_RESPONSE, /* its latency is ranked, but a response is late */
 };
 

@@ -133,10 +133,14 @@ void marked_cycles_cut_span(struct cycle_finder *finder,
 	if (!thread || state.activity != ACT_RUNNING ||
 	    !is_cycle_span(finder, state.who, track->sub))
 		return;
-	loop = find_loop(thread, CYCLE_BY_SPAN, state.who);
+	/* A span that the user has named is a cycle even if it never ends. */
+	loop = finder->marks.span ?
+		       marked_cycles_loop(thread, CYCLE_BY_SPAN, state.who) :
+		       find_loop(thread, CYCLE_BY_SPAN, state.who);
 	if (!loop)
 		return;
-	marked_cycles_open(thread, loop, state.since_ns, loop->cycle.cpu);
+	marked_cycles_open(thread, loop, state.since_ns,
+			   loop->has_cycle ? loop->cycle.cpu : NO_CPU);
 	marked_cycles_close(thread, loop, ns, end);
 }
 

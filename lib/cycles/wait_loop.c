@@ -324,8 +324,14 @@ bool wait_loop_take(struct wait_loop *loop, const struct wait *wait)
 	case WAIT_PASSED:
 		return take_return(loop, wait);
 	case WAIT_FOUND:
+		/* A deadline thread that seems ready may be waiting for its next period. */
 		if (!loop->at.is_starting)
-			open_unseen_cycle(loop, wait, wait->woken_ns);
+			open_unseen_cycle(loop, wait,
+					  wait->prio == DEADLINE_PRIO &&
+							  wait->started_ns !=
+								  NO_TIME ?
+						  wait->started_ns :
+						  wait->woken_ns);
 		return false;
 	default:
 		cycle_stops_take(loop, wait);

@@ -216,6 +216,7 @@ int input_parts_prepare(struct input_parts *parts, char *const *names,
 	array_for_each(log, &planner.boots)
 		log_close(*log);
 	ret = ret ?: add_parts(&planner, err);
+	parts->is_one_folder = count == 1 && parts->names.count > 1;
 	parts->path = input_path_of(names[0], count);
 	array_for_each(file, &planner.files)
 		free(file->command);

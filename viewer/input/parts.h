@@ -25,6 +25,7 @@ struct input_part {
 struct input_parts {
 	ARRAY(struct input_part) all; /* in the order of their times */
 	char *path; /* for messages: "snapshots", or "a.rtm and 2 more" */
+	bool is_one_folder;
 	struct file_names names; /* with each folder's logs in its place */
 };
 

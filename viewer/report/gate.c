@@ -24,7 +24,8 @@ int gate_parse_percentile(const char *text, u64 *share, struct error *err)
 
 static u64 allowed_of(const struct gate *gate, const struct run_times *times)
 {
-	u64 count = times->all.count, rest = WHOLE_SHARE - gate->share;
+	u64 count = times->all.count + times->skipped_over,
+	    rest = WHOLE_SHARE - gate->share;
 
 	return count / WHOLE_SHARE * rest +
 	       count % WHOLE_SHARE * rest / WHOLE_SHARE;
@@ -36,7 +37,7 @@ bool gate_is_broken(const struct gate *gate, const struct run_thread *thread,
 	const struct run_times *times = &thread->times[measure];
 
 	return gate_limit_ns(gate, measure) &&
-	       times->over > allowed_of(gate, times);
+	       times->over + times->skipped_over > allowed_of(gate, times);
 }
 
 static struct breach *breach_of(struct gate *gate,
@@ -121,6 +122,11 @@ static void text_breach(struct text *text, const struct gate *gate,
 	text_add(text, " of ");
 	text_grouped(text, thread->cycles);
 	text_add(text, thread->cycles == 1 ? " cycle" : " cycles");
+	if (gate->request->percentile && times->skipped_over) {
+		text_add(text, " and in ");
+		text_grouped(text, times->skipped_over);
+		text_add(text, " releases that it skipped");
+	}
 	if (gate->request->percentile) {
 		text_add(text, ", where the percentile allows ");
 		text_grouped(text, allowed_of(gate, times));
@@ -128,6 +134,20 @@ static void text_breach(struct text *text, const struct gate *gate,
 	text_add(text, ". The worst took ");
 	text_duration(text, times->all.max_ns);
 	text_char(text, '.');
+}
+
+/* Such a cycle is cut off at its frame's end, so its length is not its response. */
+static void judge_frames(struct gate *gate, const struct run_thread *thread,
+			 struct text *words)
+{
+	if (thread->failed_frames <=
+	    allowed_of(gate, &thread->times[BY_RESPONSE]))
+		return;
+	text_run_thread(words, thread);
+	text_add(words, " overran or underran ");
+	text_grouped(words, thread->failed_frames);
+	text_add(words, " of its frames.");
+	add_reason(gate, words);
 }
 
 static void judge_doubt(struct gate *gate, const struct run_thread *thread,
@@ -176,6 +196,7 @@ static void judge(struct gate *gate)
 				text_breach(&words, gate, *thread, m);
 			add_reason(gate, &words);
 		}
+		judge_frames(gate, *thread, &words);
 	}
 	if (!run->threads.count)
 		text_run_choice(&words, run);

@@ -6,6 +6,7 @@
 #include "viewer/text/wrap.h"
 
 #define REASONS_LISTED 10
+#define THREADS_LISTED 10
 
 /* The longest cycle that breaks the limit, among the threads that fail by it; or NULL. */
 static struct breach *worst_breach(struct gate *gate,
@@ -49,6 +50,21 @@ static void put_explanations(struct text *out, struct gate *gate)
 	}
 }
 
+/* A pass names the time that it does not cover. */
+static void text_exceptions(struct text *text, const struct whole_run *run)
+{
+	bool has_start_up = false, has_last = false, lacks_timers = false;
+
+	array_for_each(thread, &run->threads) {
+		has_start_up |= cycle_ns(&(*thread)->start_up.cycle) > 0;
+		has_last |= (*thread)->last.cycle.latest_ns > 0;
+		lacks_timers |= (*thread)->lacks_timers;
+	}
+	text_add(text, has_start_up ? " after the start-up" : "");
+	text_add(text, lacks_timers ? ", from the wake-ups on" : "");
+	text_add(text, has_last ? ", but the last one's end is unknown" : "");
+}
+
 static void text_pass(struct text *text, const struct gate *gate)
 {
 	const struct whole_run *run = &gate->run;
@@ -73,7 +89,9 @@ static void text_pass(struct text *text, const struct gate *gate)
 	else
 		text_add(text, " in all of ");
 	text_grouped(text, cycles);
-	text_add(text, cycles == 1 ? " cycle." : " cycles.");
+	text_add(text, cycles == 1 ? " cycle" : " cycles");
+	text_exceptions(text, run);
+	text_char(text, '.');
 }
 
 static void put_verdict(struct text *out, const struct gate *gate)
@@ -99,14 +117,18 @@ static void put_verdict(struct text *out, const struct gate *gate)
 
 void gate_put_text(struct text *out, struct gate *gate)
 {
+	size_t count = gate->run.threads.count;
 	struct text words = {};
 
 	put_verdict(out, gate);
-	array_for_each(thread, &gate->run.threads) {
+	for (size_t i = 0; i < MIN(count, THREADS_LISTED); i++) {
 		text_char(out, '\n');
-		cycles_text_thread(out, &gate->run, *thread);
+		cycles_text_thread(out, &gate->run, gate->run.threads.at[i]);
 	}
-	if (gate->run.threads.count)
+	if (count > THREADS_LISTED)
+		text_printf(&words, "`rtview cycles` lists %zu more threads.",
+			    count - THREADS_LISTED);
+	if (count)
 		text_run_choice(&words, &gate->run);
 	if (words.count) {
 		text_char(out, '\n');

@@ -108,8 +108,9 @@ static bool *find_candidates(struct whole_run *run, const struct run_part *part)
 	return tasks;
 }
 
+/* @most_cycles is of the real-time threads. */
 static bool is_chosen(struct whole_run *run, const struct run_part *part,
-		      u32 task)
+		      u32 task, u64 most_cycles)
 {
 	const struct loop *loop = cycle_scan_loop(part->scan, task);
 	const struct task *known = model_task(part->model, task);
@@ -123,8 +124,9 @@ static bool is_chosen(struct whole_run *run, const struct run_part *part,
 	     (run->options.thread || loop_is_paced(loop))))
 		return true;
 	run->omitted.normal++;
-	run->omitted.namesakes += run->options.thread &&
-				  known->tid != known->pid;
+	run->omitted.namesakes +=
+		run->options.thread &&
+		(known->tid != known->pid || loop->cycles > most_cycles);
 	note_late_normal(run, part->model, loop);
 	return false;
 }
@@ -134,17 +136,23 @@ static bool *choose(struct whole_run *run, const struct run_part *part)
 {
 	bool *tasks = find_candidates(run, part);
 	u32 count = model_task_count(part->model);
+	u64 most_cycles = 0;
 
 	for (u32 task = 0; task < count; task++) {
 		const struct loop *loop = cycle_scan_loop(part->scan, task);
 
-		run->has_realtime |= tasks[task] && loop &&
-				     is_urgent(run, &loop->info);
+		if (!tasks[task] || !loop || !is_urgent(run, &loop->info))
+			continue;
+		/* A few cycles of a helper must not stand for the loop that was named. */
+		run->has_realtime |= !run->options.thread ||
+				     !loop_is_brief(loop);
+		most_cycles = MAX(most_cycles, loop->cycles);
 	}
 	for (u32 task = 0; task < count; task++)
 		tasks[task] = (is_added(run, part->model, task) &&
 			       cycle_scan_loop(part->scan, task)) ||
-			      (tasks[task] && is_chosen(run, part, task));
+			      (tasks[task] &&
+			       is_chosen(run, part, task, most_cycles));
 	return tasks;
 }
 

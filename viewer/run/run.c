@@ -132,6 +132,8 @@ static void settle_doubt(struct run_thread *thread)
 	thread->unknown += thread->gaps;
 	if (thread->gaps && (!thread->doubt || thread->doubt == DOUBT_RESPONSE))
 		thread->doubt = DOUBT_LOSS;
+	if (thread->silent_ns && thread->is_timed && !thread->doubt)
+		thread->doubt = DOUBT_SILENCE;
 	if (thread->doubt && thread->doubt != DOUBT_RESPONSE)
 		thread->unknown = MAX(thread->unknown, 1);
 }

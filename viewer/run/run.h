@@ -34,6 +34,7 @@ struct run_times {
 	s64 min_ns;
 	double sum_ns;
 	u64 over; /* the options' limit for it, or a deadline of the thread's own */
+	u64 skipped_over; /* skipped releases that had already waited longer */
 	struct cycle_place longest;
 };
 
@@ -54,6 +55,7 @@ struct run_thread {
 	u64 late; /* over a limit, or else unusual; the tail has these */
 	u64 unknown; /* as in `why`; never 0 if there is a doubt */
 	u64 skipped;
+	u64 failed_frames; /* overruns and underruns */
 	u64 gaps; /* between two logs, in which it ran on */
 	enum loop_doubt
 		doubt; /* the first reason why it may have had other late cycles */
@@ -61,6 +63,8 @@ struct run_thread {
 	struct cycle_place start_up;
 	struct cycle_place last; /* it lasts until latest_ns */
 	struct cycle_place long_gap; /* after a release that came late itself */
+	s64 silent_ns; /* for which its steady loop had no release, until a log ended */
+	bool is_timed; /* by a timer of its own */
 	bool lacks_timers; /* so a timer's lateness is in none of its times */
 	struct run_times times[CYCLE_MEASURES];
 	struct tail tail;
@@ -70,6 +74,7 @@ struct run_thread {
 	size_t part;
 	u32 task;
 	u32 last_tid;
+	s64 last_to_ns; /* where its last cycle ends */
 	bool outlives_part;
 	bool is_cut_by_end;
 };
@@ -110,7 +115,7 @@ enum run_choice {
 struct run_omissions {
 	u64 without_cycles; /* real-time ones */
 	u64 normal; /* that have cycles */
-	u64 namesakes; /* those of them that --thread names, but for main threads */
+	u64 namesakes; /* those of them that --thread names, but for idle main threads */
 	/* The normal one that was held up longest, if that may have starved it. */
 	s64 late_ns; /* or 0 */
 	u32 late_tid;

@@ -76,12 +76,14 @@ void text_run_verdict(struct text *text, const struct whole_run *run,
 void text_run_place(struct text *text, const struct whole_run *run,
 		    const struct cycle_place *place)
 {
+	const char *path = run->parts.at[place->part].input->log.path;
+
 	text_seconds(text, place->cycle.from_ns, 6);
 	text_add(text, " s");
 	if (run->parts.count == 1)
 		return;
 	text_add(text, " of ");
-	text_untrusted(text, run->parts.at[place->part].input->log.path,
+	text_untrusted(text, run->input.is_one_folder ? basename(path) : path,
 		       SIZE_MAX);
 }
 
@@ -194,6 +196,11 @@ void text_run_remarks(struct text *text, const struct whole_run *run,
 		text_add(text, " passed before the one at ");
 		text_run_place(text, run, &thread->long_gap);
 		text_char(text, '.');
+	}
+	if (thread->silent_ns) {
+		begin_sentence(text, "It had no release in a log's last ");
+		text_duration(text, thread->silent_ns);
+		text_add(text, ": if its loop was meant to stop, give --to.");
 	}
 	if (thread->lacks_timers)
 		begin_sentence(

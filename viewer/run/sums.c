@@ -51,6 +51,8 @@ static void enter_part(struct summing *summing, struct run_thread *thread,
 	thread->part = summing->number;
 	thread->task = id;
 	thread->last_tid = task->tid;
+	thread->is_cut_by_end = false;
+	thread->last_to_ns = 0;
 	thread->outlives_part = task->gone_ns == END_OF_TIME;
 }
 
@@ -92,15 +94,19 @@ static void resume_thread(struct summing *summing, u32 task)
 static void begin_thread(struct summing *summing, u32 task, size_t known)
 {
 	const struct loop *loop = cycle_scan_loop(summing->part->scan, task);
+	u32 tid = model_task(summing->part->model, task)->tid;
 	struct whole_run *run = summing->run;
+	struct run_thread *found = NULL;
 
 	for (size_t i = 0; i < known; i++) {
-		if (succeeds(summing, run->threads.at[i], loop)) {
-			enter_part(summing, run->threads.at[i], task);
-			return;
-		}
+		struct run_thread *thread = run->threads.at[i];
+
+		if (succeeds(summing, thread, loop) &&
+		    (!found || thread->last_tid == tid))
+			found = thread;
 	}
-	enter_part(summing, add_thread(run, summing->part->model, loop), task);
+	enter_part(summing,
+		   found ?: add_thread(run, summing->part->model, loop), task);
 }
 
 static void find_threads(struct summing *summing, const bool *tasks)
@@ -140,6 +146,7 @@ static void take_habits(struct run_thread *thread, const struct loop *loop)
 	thread->chief_cycles = loop->cycles;
 	thread->period_ns = loop->period_ns;
 	thread->keeps_period = loop->keeps_period;
+	thread->is_timed = loop_is_timed(loop);
 	thread->deadline_ns = loop_deadline_ns(loop);
 }
 
@@ -181,18 +188,32 @@ static void take_loop(const struct summing *summing, struct run_thread *thread,
 		lateness_count_unknown(loop) -
 		(is_chief ? 0 : MAX(loop->losses, loop->cut) - loop->cut);
 	thread->skipped += loop->skipped;
+	thread->last_to_ns = MAX(thread->last_to_ns, loop->last_to_ns);
 	thread->is_cut_by_end |= loop->is_cut_by_end;
 	if (!thread->doubt || thread->doubt == DOUBT_RESPONSE)
 		thread->doubt = loop->doubt ?: thread->doubt;
+}
+
+/* A thread that lives on with no release may have hung in its wait, or have stopped its loop. */
+static void take_silence(const struct summing *summing,
+			 struct run_thread *thread)
+{
+	const struct loop *loop =
+		cycle_scan_loop(summing->part->scan, thread->task);
+	const struct cycle_options *options = loop->options;
+	s64 end_ns = MIN(model_end_ns(summing->part->model), options->to_ns);
+	s64 ns = end_ns - thread->last_to_ns;
+
+	if (thread->outlives_part && options->owned->to_ns > end_ns &&
+	    !options->cpus && !loop->losses && !cycle_ns(&loop->last) &&
+	    loop->keeps_period && ns / BRIEF_CYCLES > loop->period_ns)
+		thread->silent_ns = MAX(thread->silent_ns, ns);
 }
 
 static void take_loops(const struct summing *summing)
 {
 	const struct cycle_scan *scan = summing->part->scan;
 
-	array_for_each(thread, &summing->run->threads)
-		if ((*thread)->part == summing->number)
-			(*thread)->is_cut_by_end = false;
 	for (u32 number = 0; number < cycle_scan_loop_count(scan); number++) {
 		const struct loop *loop =
 			cycle_scan_numbered_loop(scan, number);
@@ -201,6 +222,24 @@ static void take_loops(const struct summing *summing)
 			take_loop(summing, summing->threads[loop->info.task],
 				  loop);
 	}
+	array_for_each(thread, &summing->run->threads)
+		if ((*thread)->part == summing->number)
+			take_silence(summing, *thread);
+}
+
+/* A loop that skips ahead makes one miss of a long stall, where each release in it was one. */
+static u64 count_skipped_over(const struct loop *loop,
+			      const struct cycle *cycle,
+			      enum cycle_measure measure)
+{
+	s64 limit_ns = measure == BY_LATENCY ? loop->options->max_latency_ns :
+					       loop_deadline_ns(loop);
+
+	if (!loop->period_ns)
+		return cycle->skipped;
+	return MIN(cycle->skipped,
+		   (cycle_measure_ns(cycle, measure) - limit_ns - 1) /
+			   loop->period_ns);
 }
 
 /* Returns whether the cycle is over the limit for that measure. */
@@ -218,6 +257,8 @@ static bool add_time(const struct summing *summing, struct run_times *times,
 	histogram_add(&times->all, ns);
 	times->sum_ns += (double)ns;
 	times->over += is_over;
+	if (unlikely(is_over && cycle->skipped))
+		times->skipped_over += count_skipped_over(loop, cycle, measure);
 	return is_over;
 }
 
@@ -237,6 +278,7 @@ static void take_cycle(void *arg, const struct loop *loop,
 			is_over |= add_time(summing, &thread->times[m], loop,
 					    cycle, m);
 	thread->missed += is_over;
+	thread->failed_frames += !!cycle->fault;
 	stages_add(&thread->stages, &summing->source, loop, cycle);
 	tail_sorter_add(summing->sorter, &thread->tail, thread, loop, cycle);
 }

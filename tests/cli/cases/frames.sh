@@ -75,3 +75,10 @@ test_why_does_not_rank_the_dispatcher() {
 	answers '.threads | map(.comm)' '["engine", "pilot"]' why
 	answers '.threads | map(.comm)' '["frs/0"]' why --thread frs/0
 }
+
+test_gate_fails_an_overrun_frame_whatever_its_length() {
+	frames_with ''
+	exits 1 rtview gate frames.rtm --thread engine --deadline 1s
+	contains out '^FAIL: engine 13 overran or underran 1 of its frames'
+	exits 0 rtview gate frames.rtm --thread pilot --deadline 1s
+}

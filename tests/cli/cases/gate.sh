@@ -101,3 +101,33 @@ test_gate_needs_a_thread_and_a_limit() {
 	done
 	refuses 1 'cannot open run.rtm' rtview gate run.rtm --thread servo --deadline 1ms
 }
+
+test_gate_counts_the_releases_of_a_stall_against_a_percentile() {
+	loop_script 1500 500=hog:99500 | awk '$1 !~ /us$/ || $1 + 0 >= 600000 || $1 + 0 < 500900 || (/ switch / && $1 + 0 > 599500)' |
+		mklog stall.rtm
+	fails 'in 1 of 1,401 cycles and in 99 releases that it skipped, where the percentile allows 15' \
+		stall.rtm --deadline 500us --percentile 99
+	exits 0 rtview gate stall.rtm --thread servo --deadline 90ms --percentile 99
+}
+
+test_gate_fails_a_loop_whose_timer_stops() {
+	extra='2000ms end' loop_log run.rtm 100
+	fails 'its timer stopped while it lived on' run.rtm --deadline 500us
+	exits 0 rtview gate run.rtm --thread servo --deadline 500us --to 0.1005
+}
+
+test_gate_needs_no_end_of_a_cycle_for_its_latency() {
+	{
+		loop_script 101 | head -n -2
+		echo 101.9ms end
+	} | mklog run.rtm
+	exits 0 rtview gate run.rtm --thread servo --max-latency 50us
+	fails 'the log cuts a cycle that was unusually long' run.rtm --deadline 1ms
+}
+
+test_gate_fails_a_span_that_never_ends() {
+	printf '%s\n' '1ms user7.7 span_begin name=step' '1.1ms user7.7 span_end' \
+		'2ms user7.8 span_begin name=step' '900ms end' | mklog run.rtm
+	exits 1 rtview gate run.rtm --span step --deadline 300us
+	contains out '^FAIL: .* 8 missed the deadline of 300 us in 1 of 1 cycle. The worst took 898 ms'
+}

@@ -52,7 +52,7 @@ test_runs_do_not_vouch_for_the_time_between_logs() {
 test_runs_find_a_period_across_snapshots() {
 	cut_into 0.0505-0.1505 0.2505-0.3505 0.4505-0.5505 0.6505-0.7505
 	exits 0 rtview cycles logs/ --deadline 500us
-	contains out '4  preempted .* at 0.049500 s of logs/0.0505-0.1505.rtm   every 200 ms$'
+	contains out '4  preempted .* at 0.049500 s of 0.0505-0.1505.rtm   every 200 ms$'
 	sums_to '[200, 2, 1]' logs --from 0.15 --to 0.55
 }
 
@@ -91,4 +91,13 @@ test_runs_take_what_a_folder_has() {
 test_runs_take_standard_input() {
 	loop_log run.rtm 100 50=hog:600
 	gzip < run.rtm | sums_to '[100, 1, 0]' -
+}
+
+# The second log begins after the miss's release, and the first ends before it is late.
+test_runs_lose_no_miss_in_a_short_overlap() {
+	cut_into 0.35-0.50006 0.50001-0.65
+	exits 1 rtview gate logs --thread servo --deadline 500us
+	rm -r logs whole.rtm
+	cut_into 0.35-0.500003 0.499996-0.65
+	exits 1 rtview gate logs --thread servo --deadline 500us
 }

@@ -177,3 +177,38 @@ Test(loop_kinds, each_sleep_that_is_overdue_begins_a_cycle)
 	expect_that(RANKED("missed") == 3 && RANKED("skipped") == 0);
 	expect_that(machine_says("cycle", "\"inferred\":false"));
 }
+
+static void script_deadline_loop(void)
+{
+	script_add(scene.script,
+		   "0 note label label=9 kind=function name=dl_task_timer");
+	for (int i = 1; i < 100; i++) {
+		machine_run(VICTIM, 100 * US);
+		leave_until_refill(true, true, (i + 1) * MS);
+	}
+}
+
+Test(loop_kinds, a_deadline_threads_yields_are_no_gaps_of_a_poller)
+{
+	machine_boot("");
+	machine.prios[VICTIM] = DEADLINE_PRIO;
+	machine_wake_by(VICTIM, LOCAL_TIMER, MS);
+	script_deadline_loop();
+	machine_ask("--deadline 300us");
+	expect_healthy();
+	expect_that(RANKED("missed") == 0 && RANKED("median_ns") < 200 * US);
+}
+
+Test(loop_kinds, a_deadline_thread_may_begin_a_log_in_its_yield)
+{
+	machine_boot_snapshot(IDLE);
+	machine.prios[VICTIM] = DEADLINE_PRIO;
+	script_add(
+		scene.script,
+		"0 note task tid=%d pid=%d state=runnable cpu=0 policy=deadline prio=%d comm=victim",
+		VICTIM, VICTIM, DEADLINE_PRIO);
+	machine.ns = MS;
+	script_deadline_loop();
+	machine_ask("--deadline 300us");
+	expect_healthy();
+}

@@ -203,6 +203,7 @@ const char *loop_doubt_words(enum loop_doubt doubt)
 		[DOUBT_CUT] = "the log cuts a cycle that was unusually long",
 		[DOUBT_TIMERS] =
 			"it was once woken late, and the log has no timers",
+		[DOUBT_SILENCE] = "its timer stopped while it lived on",
 		[DOUBT_ALONE] = "it has no other gap to compare with",
 	};
 
