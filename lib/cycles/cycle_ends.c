@@ -214,7 +214,9 @@ static bool was_put_off(const struct wait_loop *loop, s64 gap_ns)
 	s64 late_ns = gap_ns - period_ns,
 	    jitter_ns = period_ns / ON_PERIOD_SHARE;
 
-	return cycle->started_ns != NO_TIME && late_ns > jitter_ns &&
+	/* Down a chain, a first cycle also waits for the others' start-up. */
+	return cycle->root == loop->thread->task &&
+	       cycle->started_ns != NO_TIME && late_ns > jitter_ns &&
 	       late_ns <= cycle_latency_ns(cycle) +
 				  habits_most_run_ns(&loop->habits) +
 				  jitter_ns &&

@@ -104,9 +104,10 @@ Test(loop_edges, a_first_run_that_began_at_a_normal_priority_is_start_up)
 static void ask_about_first_sleep(s64 delay_ns, s64 work_ns, int next_ms)
 {
 	machine_boot("");
-	machine_run(NORMAL, 10 * US);
-	machine_record("fork child=%d child_pid=%d", VICTIM, VICTIM);
-	machine_switch("sleeping", VICTIM, 500 * US);
+	machine_wake_by(VICTIM, CARD, 10 * US);
+	machine_run(VICTIM, 100 * US);
+	machine_record("exec old_tid=%d", VICTIM);
+	machine.ns += 400 * US;
 	machine_sleep(SLEEP_UNTIL);
 	machine_wake_by(VICTIM, LOCAL_TIMER, MS);
 	if (delay_ns) {

@@ -192,7 +192,9 @@ Test(loop_kinds, a_deadline_threads_yields_are_no_gaps_of_a_poller)
 {
 	machine_boot("");
 	machine.prios[VICTIM] = DEADLINE_PRIO;
-	machine_wake_by(VICTIM, LOCAL_TIMER, MS);
+	machine_wake_by(VICTIM, LOCAL_TIMER, 10 * US);
+	machine_run(VICTIM, 10 * US);
+	leave_until_refill(true, true, MS);
 	script_deadline_loop();
 	machine_ask("--deadline 300us");
 	expect_healthy();
