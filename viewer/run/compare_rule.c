@@ -4,15 +4,19 @@
 #include "viewer/run/compare_tests.h"
 
 /*
- * By how much a figure of @ns must grow to matter.  A tick or a cold cache is noise
- * in a few cycles, but not in most of them.
+ * By how much a figure of @ns must grow to matter.  The loop's noise is what the worst
+ * tick or cold cache may cost.  A usual one costs half as many wake-ups, and may be in
+ * many cycles of one run by its phase, but not in most.
  */
 static s64 margin_ns(const struct figure_test *test, enum figure figure, s64 ns)
 {
+	s64 wakeup_ns = test->low->figures_ns[BY_LATENCY][FIGURE_MEDIAN];
+	s64 tick_ns = figure == FIGURE_MEDIAN ? 0 :
+						wakeup_ns * NOISE_WAKEUPS / 2;
 	s64 noise_ns = test->noise_ns;
 
-	if (figure == FIGURE_MEDIAN)
-		noise_ns = MIN(noise_ns, ns / EXCEPTION_SHARE);
+	if (figure != FIGURE_MAX)
+		noise_ns = MIN(noise_ns, MAX(tick_ns, ns / EXCEPTION_SHARE));
 	return MAX(noise_ns, ns / NEGLIGIBLE_SHARE);
 }
 

@@ -167,6 +167,14 @@ static char *read_source(const struct log_fact *facts, const char *key, int cpu)
 							   fact_find(facts, key));
 }
 
+/* An import's recorder is the rtview that read it. */
+static char *read_recorder(const struct log_fact *facts, const char *key,
+			   int cpu)
+{
+	return fact_find(facts, "imported") ? NULL :
+					      read_plain(facts, key, cpu);
+}
+
 static char *read_stacks(const struct log_fact *facts, const char *key, int cpu)
 {
 	const char *ns = fact_find(facts, key);
@@ -199,7 +207,7 @@ const struct setting_reader machine_readers[] = {
 };
 
 const struct setting_reader recording_readers[] = {
-	{ "source", read_source },	    { "recorder", read_plain },
+	{ "source", read_source },	    { "recorder", read_recorder },
 	{ "classes", read_list, OF_WORDS }, { "cpus", read_plain },
 	{ FACT_STACKS, read_stacks },	    { "missing", read_optional },
 	{ "filtered", read_presence },	    { "trigger", read_presence },

@@ -210,6 +210,19 @@ test_diff_takes_folders_imports_and_a_pipe() {
 	json_is '.threads | map([.old.cycles, .new.cycles])' '[[100, 1000]]'
 }
 
+test_diff_compares_marked_cycles() {
+	local work n
+
+	for work in 100 200; do
+		for n in {1..100}; do
+			echo "${n}ms user7.7 user id=1 qual=$n,0,0,0"
+			echo "$n.${work}ms user7.7 user id=2 qual=$n,0,0,0"
+		done | mklog $work.rtm
+	done
+	changes worse 100.rtm 200.rtm --between 1,2
+	json_is '.threads[0] | [.old.response.median_ns, .new.response.median_ns, .seen.latency.median]' '[1e5, 2e5, "same"]'
+}
+
 test_diff_prints_settings_safely_and_within_80_columns() {
 	{
 		printf 'fact %s\n' 'kernel 6.1.0' 'preemption voluntary' 'cmdline quiet' 'hypervisor kvm'

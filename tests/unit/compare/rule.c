@@ -252,8 +252,21 @@ Test(compare_rule, what_is_within_the_noise_is_no_change_however_sure)
 	cr_expect_eq(compare(old, new).whole, STAYED_SAME);
 	new = old = (struct workload){ steady, 20000 };
 	new.delays = 2000;
-	new.delay_ns = 20 * US;
+	new.delay_ns = 15 * US;
 	cr_expect_eq(compare(old, new).whole, STAYED_SAME);
+}
+
+/* A few page faults in every tenth cycle are such a change. */
+Test(compare_rule, what_is_noise_in_one_cycle_is_a_change_in_many)
+{
+	struct workload quiet = { steady, 200 };
+
+	expect_worse("every tenth", quiet,
+		     (struct workload){ steady, 200, 0, 20, 30 * US });
+	cr_expect_eq(compare(quiet,
+			     (struct workload){ steady, 200, 0, 1, 30 * US })
+			     .whole,
+		     STAYED_SAME);
 }
 
 Test(compare_rule, the_worst_case_decides_a_mixed_result)
