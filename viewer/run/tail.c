@@ -64,7 +64,9 @@ static void take_words(struct tail_group *group, struct tail_subject *subject)
 		group->prio = subject->prio = UNKNOWN_8;
 	group->is_inversion &= subject->is_inversion;
 	group->has_others |= subject->has_others;
+	group->is_sampled |= subject->is_sampled;
 	subject->has_others = group->has_others;
+	subject->is_sampled = group->is_sampled;
 	free(group->words);
 	group->words = tail_subject_words(subject);
 }

@@ -46,6 +46,7 @@ struct tail_group {
 	u8 prio;
 	bool is_inversion;
 	bool has_others; /* in any of them */
+	bool is_sampled; /* likewise */
 
 	/* The rest is of its worst cycle. */
 	s64 worst_ns;

@@ -38,7 +38,10 @@ static void name_source(struct tail_subject *subject, const struct model *model,
 		text_signal(&subject->source, finding->is.id);
 }
 
-/* A sample shows one moment of a delay, so it does not tell two delays apart. */
+/*
+ * A sample shows one moment of a delay.  That tells two delays apart only where one
+ * piece of the kernel's code made all of it.
+ */
 static void name_functions(struct tail_subject *subject,
 			   const struct answer *answer)
 {
@@ -46,8 +49,10 @@ static void name_functions(struct tail_subject *subject,
 	struct call_frame frame;
 	struct location site;
 
-	if (where.place.samples)
+	if (where.place.samples &&
+	    where.part->finding.is.reason != REASON_NONPREEMPTIBLE)
 		return;
+	subject->is_sampled = where.place.samples;
 	if (code_place_function(&where.place, &frame) ||
 	    (!where.holder.samples &&
 	     code_place_function(&where.holder, &frame))) {
@@ -143,7 +148,8 @@ char *tail_subject_words(struct tail_subject *subject)
 	}
 	if (subject->has_others && words.count)
 		text_add(&words, " and others");
-	add_clause(&words, "in ", &subject->code);
+	add_clause(&words, subject->is_sampled ? "sampled in " : "in ",
+		   &subject->code);
 	if (subject->caller.count)
 		text_printf(&words, " from %s", text_string(&subject->caller));
 	add_clause(&words, "holding up ", &subject->victim);

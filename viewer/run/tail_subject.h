@@ -17,6 +17,7 @@ struct tail_subject {
 	u8 prio; /* the culprit's, if that let it run instead; else UNKNOWN_8 */
 	u8 policy;
 	bool is_own; /* the thread itself is the culprit */
+	bool is_sampled; /* @code is of one moment of the delay */
 	bool is_inferred;
 	bool is_inversion;
 	bool has_others; /* other tasks or interrupts had much of the same delay */

@@ -174,3 +174,19 @@ test_cycles_says_for_how_many_the_code_is_inferred() {
 	exits 0 rtview cycles run.rtm --deadline 200us
 	contains out 'card_poll .* every 10.0 ms   \(blame inferred for 5\)$'
 }
+
+# A voluntary kernel has only the stack of the wake-up's moment.
+test_cycles_tells_groups_apart_by_a_sample_of_nonpreemptible_code() {
+	loop_script 1000 {1,2,3}00=hog:600 | sed 's/prio=20/prio=121/; s/prio=121 next_policy=fifo/prio=121 next_policy=other/' | awk '
+		/prev_prio=121 prev_state=sleeping/ {
+			sub(/sleeping/, "preempted")
+			print $1, "cpu0 call_stack moment=wakeup mode=kernel target=10 delay_ns=600us frames=\"" \
+				(++count == 3 ? "card_reset" : "card_poll") "+0x1c [card] < card_ioctl+0x40 [card]\""
+			print $1, "cpu0 call_stack moment=late_switch mode=kernel target=10 delay_ns=600us",
+				"frames=\"__schedule+0x4f8 < schedule+0x5a < exit_to_user_mode_prepare+0x17c\""
+		}
+		{ print }' | mklog run.rtm
+	exits 0 rtview cycles run.rtm --deadline 500us
+	contains out '^ +2  nonpreemptible  hog \(nice 0\), sampled in card_poll \[card\]' \
+		'^ +1  nonpreemptible  hog \(nice 0\), sampled in card_reset \[card\]'
+}
