@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash disable=SC2154 # run sets top, build, kernel, suite and SKIPPED
+# shellcheck shell=bash disable=SC2154 # run sets top, build, kernel, kernels, suite and SKIPPED
 # What a case's checks call, on the host, in the directory that the guest left.
 
 PATH=$build/bin:$PATH
@@ -22,6 +22,15 @@ is_x86() {
 # x86_only WHAT
 x86_only() {
 	is_x86 || skip "only x86 has $1"
+}
+
+# needs_kernels KERNEL...: an earlier run's files may be stale, so they do not count.
+needs_kernels() {
+	local needed
+
+	for needed; do
+		[[ " ${kernels[*]} " == *" $needed "* ]] || skip "it needs a run on $*"
+	done
 }
 
 # query NAME FILTER [JQ-OPTION...]: runs jq, with log.jq, on the events of NAME.rtm.
