@@ -75,14 +75,19 @@ static bool has_grown(const struct explanation *explanation)
 	       usual_ns / (is_late_anyway ? EXCEPTION_SHARE : NOISE_WORK_SHARE);
 }
 
+void explain_median(struct state_history *history, const struct loop *loop,
+		    struct parts *parts)
+{
+	if (!parts->all.count && loop_measure_ns(loop, &loop->usual))
+		make_parts(history, loop->info.task,
+			   loop_interval(loop, &loop->usual), parts);
+}
+
 static void find_usual(struct explanation *explanation,
 		       const struct explain_sources *sources)
 {
-	const struct loop *loop = explanation->loop;
-
-	if (!sources->usual->all.count)
-		make_parts(sources->usual_history, explanation->task,
-			   loop_interval(loop, &loop->usual), sources->usual);
+	explain_median(sources->usual_history, explanation->loop,
+		       sources->usual);
 	explanation->usual = *sources->usual;
 	explanation->borrows_usual = sources->usual != &explanation->usual;
 }

@@ -63,6 +63,9 @@ struct explain_sources {
 	struct parts *usual; /* of the loop; empty until they are first needed */
 };
 
+/* Gives @parts those of the loop's median cycle, unless it has some. */
+void explain_median(struct state_history *history, const struct loop *loop,
+		    struct parts *parts);
 /* As explain_cycle_of().  The explanation's parts need only be empty. */
 void explain_cycle_from(struct explanation *explanation,
 			const struct explain_sources *sources,
