@@ -103,7 +103,7 @@ static void json_thread(struct text *out, const char *key,
 	json_close(out, '}');
 }
 
-static void json_pair(struct text *out, const struct comparison *comparison,
+static void json_pair(struct text *out, const struct run_comparison *comparison,
 		      const struct thread_pair *pair)
 {
 	struct text verdict = {};
@@ -129,7 +129,7 @@ static void json_pair(struct text *out, const struct comparison *comparison,
 	text_free(&verdict);
 }
 
-static void json_side(struct text *out, const struct comparison *comparison,
+static void json_side(struct text *out, const struct run_comparison *comparison,
 		      enum run_side side)
 {
 	const struct compared_run *run = &comparison->runs[side];
@@ -149,7 +149,7 @@ static void json_side(struct text *out, const struct comparison *comparison,
 }
 
 static void json_comparison(struct text *out,
-			    const struct comparison *comparison)
+			    const struct run_comparison *comparison)
 {
 	json_open(out, NULL, '{');
 	json_open(out, "threads", '[');
@@ -165,7 +165,8 @@ static void json_comparison(struct text *out,
 }
 
 /* An empty list of threads would pass a script that looks for a worse one. */
-static int check_threads(const struct comparison *comparison, struct error *err)
+static int check_threads(const struct run_comparison *comparison,
+			 struct error *err)
 {
 	const struct whole_run *old = &comparison->runs[OLD_RUN].run;
 	const struct whole_run *new = &comparison->runs[NEW_RUN].run;
@@ -183,7 +184,7 @@ static int check_threads(const struct comparison *comparison, struct error *err)
 
 int report_diff(struct run_command *command, struct error *err)
 {
-	struct comparison comparison = {};
+	struct run_comparison comparison = {};
 	int ret = comparison_make(&comparison, command->logs, command->input,
 				  &command->options, err);
 

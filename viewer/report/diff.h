@@ -23,7 +23,7 @@ void diff_text_verdict(struct text *text, const struct thread_pair *pair);
 /* "17 of 1,000 (1.7%)" */
 void diff_text_misses(struct text *text, const struct run_sample *sample);
 
-void diff_print(struct text *out, const struct comparison *comparison);
+void diff_print(struct text *out, const struct run_comparison *comparison);
 
 /* diff_settings.c.  Adds a line for each change. */
 void diff_print_settings(struct text *out,

@@ -10,7 +10,7 @@
 
 struct diff_printer {
 	struct text *out;
-	const struct comparison *comparison;
+	const struct run_comparison *comparison;
 	struct text words;
 	int width;
 };
@@ -46,7 +46,7 @@ static void text_pair(struct text *text, const struct thread_pair *pair)
 
 static void print_verdicts(struct diff_printer *printer)
 {
-	const struct comparison *comparison = printer->comparison;
+	const struct run_comparison *comparison = printer->comparison;
 	struct text *words = &printer->words;
 
 	array_for_each(pair, &comparison->pairs) {
@@ -210,7 +210,7 @@ static bool has_news(const struct thread_pair *pair)
 
 static void print_pairs(struct diff_printer *printer)
 {
-	const struct comparison *comparison = printer->comparison;
+	const struct run_comparison *comparison = printer->comparison;
 	size_t count = 0;
 
 	array_for_each(pair, &comparison->pairs)
@@ -252,7 +252,7 @@ static void print_side(struct diff_printer *printer, enum run_side side)
 	put_line(printer, is_old ? "Old: " : "New: ");
 }
 
-void diff_print(struct text *out, const struct comparison *comparison)
+void diff_print(struct text *out, const struct run_comparison *comparison)
 {
 	struct diff_printer printer = {
 		out, comparison, .width = MIN(wrap_output_width(), WIDEST)

@@ -5,7 +5,7 @@
 #include "lib/base/sorted.h"
 #include "viewer/text/describe.h"
 
-bool pair_side_is_doubted(const struct comparison *comparison,
+bool pair_side_is_doubted(const struct run_comparison *comparison,
 			  const struct thread_pair *pair, enum run_side side)
 {
 	enum loop_doubt doubt = pair_thread(pair, side)->doubt;
@@ -32,7 +32,7 @@ static bool kinds_differ(const struct thread_pair *pair)
 }
 
 /* What a log hides can only make it worse, so a doubt about the worse run does not count. */
-static enum pair_doubt doubt_of_side(const struct comparison *comparison,
+static enum pair_doubt doubt_of_side(const struct run_comparison *comparison,
 				     const struct thread_pair *pair,
 				     enum run_side side)
 {
@@ -48,7 +48,8 @@ static enum pair_doubt doubt_of_side(const struct comparison *comparison,
 	return PAIR_CERTAIN;
 }
 
-static void judge(const struct comparison *comparison, struct thread_pair *pair)
+static void judge(const struct run_comparison *comparison,
+		  struct thread_pair *pair)
 {
 	struct sample_pair samples = {
 		.first = comparison->runs->run.options.measure,
@@ -72,7 +73,7 @@ static void judge(const struct comparison *comparison, struct thread_pair *pair)
 	pair->change = pair->doubt ? STAYED_SAME : pair->seen.whole;
 }
 
-static bool has_limit(const struct comparison *comparison,
+static bool has_limit(const struct run_comparison *comparison,
 		      const struct thread_pair *pair)
 {
 	const struct run_thread *old = pair_thread(pair, OLD_RUN);
@@ -154,7 +155,8 @@ static int by_urgency(const void *a, const void *b)
 	       COMPARE(pair_thread(a, NEW_RUN)->number, pair_thread(b, NEW_RUN)->number);
 }
 
-int comparison_make(struct comparison *comparison, char *const names[RUN_SIDES],
+int comparison_make(struct run_comparison *comparison,
+		    char *const names[RUN_SIDES],
 		    const struct input_options *input,
 		    const struct run_options *options, struct error *err)
 {
@@ -178,7 +180,7 @@ int comparison_make(struct comparison *comparison, char *const names[RUN_SIDES],
 	return 0;
 }
 
-void comparison_free(struct comparison *comparison)
+void comparison_free(struct run_comparison *comparison)
 {
 	array_for_each(pair, &comparison->pairs) {
 		free(pair->causes.at);

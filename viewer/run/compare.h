@@ -77,7 +77,7 @@ struct thread_pair {
 };
 
 /* All zeros is an empty one. */
-struct comparison {
+struct run_comparison {
 	struct compared_run runs[RUN_SIDES];
 	/* Real-time threads first; then the worse, the doubtful, the better and the rest. */
 	ARRAY(struct thread_pair) pairs;
@@ -87,13 +87,14 @@ struct comparison {
 };
 
 /* Call comparison_free() even if it fails. */
-int comparison_make(struct comparison *comparison, char *const names[RUN_SIDES],
+int comparison_make(struct run_comparison *comparison,
+		    char *const names[RUN_SIDES],
 		    const struct input_options *input,
 		    const struct run_options *options, struct error *err);
-void comparison_free(struct comparison *comparison);
+void comparison_free(struct run_comparison *comparison);
 
 /* Whether losses or doubts may hide the worst cycles of that side. */
-bool pair_side_is_doubted(const struct comparison *comparison,
+bool pair_side_is_doubted(const struct run_comparison *comparison,
 			  const struct thread_pair *pair, enum run_side side);
 
 static inline struct run_thread *pair_thread(const struct thread_pair *pair,
@@ -115,7 +116,8 @@ compared_cause_worst(const struct compared_cause *cause)
 /* compare_read.c */
 
 /* Reads both runs, and pairs their threads. */
-int compare_read(struct comparison *comparison, char *const names[RUN_SIDES],
+int compare_read(struct run_comparison *comparison,
+		 char *const names[RUN_SIDES],
 		 const struct input_options *input,
 		 const struct run_options *options, struct error *err);
 void compared_run_free(struct compared_run *run);
@@ -128,17 +130,17 @@ bool compare_names_match(const char *a, const char *b);
 bool compare_periods_match(const struct run_thread *a,
 			   const struct run_thread *b);
 /* Fills in the pairs' sides and the unmatched threads, in place of any earlier ones. */
-void compare_match_threads(struct comparison *comparison);
+void compare_match_threads(struct run_comparison *comparison);
 
 /* compare_background.c */
 
 void compare_add_loads(struct compared_run *run, const struct run_part *part);
 /* As in struct sample_pair.  @pair has its settings. */
-bool compare_has_background(const struct comparison *comparison,
+bool compare_has_background(const struct run_comparison *comparison,
 			    const struct thread_pair *pair, enum run_side side);
 
 /* compare_causes.c.  @pair has its verdict. */
-void compare_causes(const struct comparison *comparison,
+void compare_causes(const struct run_comparison *comparison,
 		    struct thread_pair *pair);
 
 #endif

@@ -63,7 +63,7 @@ static bool is_common(const struct tail *tail, const struct tail_group *like)
 	return incidents > RARE_CYCLES && groups > 1;
 }
 
-static bool is_background(const struct comparison *comparison,
+static bool is_background(const struct run_comparison *comparison,
 			  const struct thread_pair *pair, enum run_side side,
 			  const struct tail_group *group)
 {
@@ -77,7 +77,7 @@ static bool is_background(const struct comparison *comparison,
 }
 
 /* Under other settings, the other run was not exposed in the same way. */
-bool compare_has_background(const struct comparison *comparison,
+bool compare_has_background(const struct run_comparison *comparison,
 			    const struct thread_pair *pair, enum run_side side)
 {
 	const struct run_sample *other = &pair->sides[other_side(side)]->sample;

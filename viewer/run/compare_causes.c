@@ -175,7 +175,7 @@ static void join_lone(struct keyed_causes *causes, struct keyed_cause *lone,
 }
 
 /* Whether the other run would have had the cause in its tail, if it were still there. */
-static bool absence_is_certain(const struct comparison *comparison,
+static bool absence_is_certain(const struct run_comparison *comparison,
 			       const struct thread_pair *pair,
 			       enum run_side side,
 			       const struct cause_side *cause)
@@ -198,7 +198,7 @@ static bool absence_is_certain(const struct comparison *comparison,
 		worst_ns > other->sample.figures_ns[measure][FIGURE_MAX]);
 }
 
-static enum cause_fate fate_of(const struct comparison *comparison,
+static enum cause_fate fate_of(const struct run_comparison *comparison,
 			       const struct thread_pair *pair,
 			       const struct compared_cause *cause)
 {
@@ -222,7 +222,7 @@ static int by_fate(const void *left, const void *right)
 		       strcmp(a_worst->key, b_worst->key);
 }
 
-static bool has_same_kernel(const struct comparison *comparison)
+static bool has_same_kernel(const struct run_comparison *comparison)
 {
 	const char *old =
 		fact_find(comparison->runs[OLD_RUN].machine.facts, "kernel");
@@ -232,7 +232,7 @@ static bool has_same_kernel(const struct comparison *comparison)
 	return old && new && !strcmp(old, new);
 }
 
-void compare_causes(const struct comparison *comparison,
+void compare_causes(const struct run_comparison *comparison,
 		    struct thread_pair *pair)
 {
 	struct keyed_causes causes = {};

@@ -171,7 +171,7 @@ static void want(struct wanted_names *names, const struct run_thread *thread)
 }
 
 /* Two threads whose periods differ may each have a better match among the normal ones. */
-static int find_unmatched(struct comparison *comparison, struct error *err)
+static int find_unmatched(struct run_comparison *comparison, struct error *err)
 {
 	struct wanted_names names = {};
 	int ret = 0;
@@ -193,7 +193,8 @@ static int find_unmatched(struct comparison *comparison, struct error *err)
 	return ret;
 }
 
-int compare_read(struct comparison *comparison, char *const names[RUN_SIDES],
+int compare_read(struct run_comparison *comparison,
+		 char *const names[RUN_SIDES],
 		 const struct input_options *input,
 		 const struct run_options *options, struct error *err)
 {

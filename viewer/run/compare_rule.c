@@ -8,7 +8,8 @@
  * tick or cold cache may cost.  A usual one costs half as many wake-ups, and may be in
  * many cycles of one run by its phase, but not in most.
  */
-static s64 margin_ns(const struct figure_test *test, enum figure figure, s64 ns)
+static s64 margin_ns(const struct figure_test *test, enum run_figure figure,
+		     s64 ns)
 {
 	s64 wakeup_ns = test->low->figures_ns[BY_LATENCY][FIGURE_MEDIAN];
 	s64 tick_ns = figure == FIGURE_MEDIAN ? 0 :
@@ -22,7 +23,7 @@ static s64 margin_ns(const struct figure_test *test, enum figure figure, s64 ns)
 
 /* The level lies between the two figures, and the higher run gives the margin away. */
 static bool percentile_is_higher(const struct figure_test *test,
-				 enum figure figure, s64 margin)
+				 enum run_figure figure, s64 margin)
 {
 	s64 low_ns = test->low->figures_ns[test->measure][figure];
 	s64 high_ns = test->high->figures_ns[test->measure][figure] - margin;
@@ -125,7 +126,7 @@ struct sample_changes compare_samples(const struct sample_pair *pair)
 		changes.misses = misses_more_often(new, old) -
 				 misses_more_often(old, new);
 	changes.whole = changes.misses;
-	for (enum figure figure = 0; figure < FIGURES; figure++)
+	for (enum run_figure figure = 0; figure < FIGURES; figure++)
 		for (size_t i = 0; i < CYCLE_MEASURES; i++) {
 			struct figure_id id = {
 				(pair->first + i) % CYCLE_MEASURES, figure

@@ -19,11 +19,11 @@ enum run_side { OLD_RUN, NEW_RUN, RUN_SIDES };
 enum run_change { GOT_BETTER = -1, STAYED_SAME = 0, GOT_WORSE = 1 };
 
 /* In the order in which they decide. */
-enum figure { FIGURE_MAX, FIGURE_P999, FIGURE_P99, FIGURE_MEDIAN, FIGURES };
+enum run_figure { FIGURE_MAX, FIGURE_P999, FIGURE_P99, FIGURE_MEDIAN, FIGURES };
 
 struct figure_id {
 	enum cycle_measure measure;
-	enum figure figure;
+	enum run_figure figure;
 };
 
 /* Consecutive cycles.  How much the segments of one run differ shows what chance does. */

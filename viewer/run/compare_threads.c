@@ -128,7 +128,7 @@ static int by_cost(const void *left, const void *right)
 }
 
 /* Two threads that neither run chose, such as main threads, only rule each other out. */
-static void take_match(struct comparison *comparison,
+static void take_match(struct run_comparison *comparison,
 		       const struct thread_match *match)
 {
 	struct compared_thread *old = match->sides[OLD_RUN];
@@ -142,7 +142,7 @@ static void take_match(struct comparison *comparison,
 			(struct thread_pair){ { old, new } };
 }
 
-static void match_namesakes(struct comparison *comparison,
+static void match_namesakes(struct run_comparison *comparison,
 			    const struct namesakes all[RUN_SIDES])
 {
 	ARRAY(struct thread_match) matches = {};
@@ -159,7 +159,7 @@ static void match_namesakes(struct comparison *comparison,
 	free(matches.at);
 }
 
-void compare_match_threads(struct comparison *comparison)
+void compare_match_threads(struct run_comparison *comparison)
 {
 	struct namesakes all[RUN_SIDES] = {};
 

@@ -22,7 +22,7 @@ static void expect_pairs(const struct thread_sketch *old,
 	const struct thread_sketch *sketches[] = { old, new };
 	struct run_thread threads[RUN_SIDES][MOST_THREADS];
 	struct compared_thread compared[RUN_SIDES][MOST_THREADS];
-	struct comparison comparison = {};
+	struct run_comparison comparison = {};
 	struct text text = {};
 
 	for (size_t side = 0; side < RUN_SIDES; side++)
@@ -108,7 +108,7 @@ static bool is_one_cause(struct tail_group *old, struct tail_group *new,
 					{ .tail.groups = { &new, 1 } } };
 	struct compared_thread sides[] = { { &threads[0] }, { &threads[1] } };
 	struct thread_pair pair = { { &sides[0], &sides[1] } };
-	struct comparison comparison = {
+	struct run_comparison comparison = {
 		.runs[OLD_RUN].machine.facts =
 			(const struct log_fact[]){ { "kernel", "6.1" }, {} },
 		.runs[NEW_RUN].machine.facts =
