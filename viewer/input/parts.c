@@ -52,7 +52,7 @@ static int add_file(struct planner *planner, char *name, struct error *err)
 				planner->options, err);
 
 	ret = ret ?: log_open(file.log.file, &log, err);
-	if (ret < 0) {
+	if (ret) {
 		input_name_in_error(&file.log, err);
 		return ret;
 	}

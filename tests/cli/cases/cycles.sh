@@ -91,7 +91,7 @@ test_cycles_groups_a_long_run_alike_in_each_form() {
 test_cycles_prints_cyclictests_histogram() {
 	faulty_log
 	exits 0 rtview cycles run.rtm --histogram 1us
-	equal "$(grep -v -e '^#' -e '^$' out | wc -l)" 711
+	equal "$(grep -cv -e '^#' -e '^$' out)" 711
 	equal "$(grep -v -e '^#' -e '^$' -e ' 000000$' out | xargs)" \
 		'000010 000993 000110 000001 000460 000001 000610 000004 000710 000001'
 	contains out '^# Histogram$' '^# Total: 000001000$' '^# Min Latencies: 00010$' '^# Avg Latencies: 00013$' \
