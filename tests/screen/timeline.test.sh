@@ -14,12 +14,10 @@ test_task_rows_show_each_state() {
 }
 
 test_lanes_lie_under_their_thread() {
-	local SIZE=100x40
-
-	view story.rtm
+	SIZE=100x40 view story.rtm
 	see_order '▾victim 101' '1 late' 'user events +│( *◆){6}' 'spans' \
 		'backlog +1\.\.81 +│▁+▂+▆+▇+' 'bash 300' 'system calls .*wait4' 'signal handlers .*█'
-	view story.rtm --from 0.0095 --to 0.0305
+	SIZE=100x40 view story.rtm --from 0.0095 --to 0.0305
 	see 'spans .*█step' 'signal handlers .*█SIGCHLD█'
 }
 
