@@ -27,9 +27,9 @@ is_small_and_whole() {
 	(($(stat -c %s run.html) < 2000000)) || fail "the page has $(stat -c %s run.html) bytes"
 	iconv -f UTF-8 -t UTF-8 run.html > /dev/null
 	equal "$(tail -c 8 run.html)" '</html>'
-	for anchor in $(grep -oP 'href="#\K[^"]+' run.html | sort -u); do
+	while read -r anchor; do
 		contains run.html "id=\"$anchor\""
-	done
+	done < <(grep -oP 'href="#\K[^"]+' run.html | sort -u)
 }
 
 # in_chromium PAGE OPTION...: its messages go to console.txt.

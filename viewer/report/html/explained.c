@@ -160,20 +160,18 @@ static bool gives_advice(const struct answer *answer, const char *id)
 static void drop_wrong_advice(struct answer *answer,
 			      const struct html_sources *sources)
 {
-	struct answer original;
+	struct answer original, dropped = {};
 	size_t kept = 0;
 
 	answer_write(&original, sources->original, sources->original_symbols,
 		     false);
-	array_for_each(advice, &answer->advice) {
-		if (gives_advice(&original, advice->id)) {
+	array_for_each(advice, &answer->advice)
+		if (gives_advice(&original, advice->id))
 			answer->advice.at[kept++] = *advice;
-			continue;
-		}
-		free(advice->text);
-		free(advice->command);
-	}
+		else
+			*array_push(&dropped.advice) = *advice;
 	answer->advice.count = kept;
+	answer_free(&dropped);
 	answer_free(&original);
 }
 
