@@ -96,7 +96,7 @@ test_a_report_shows_the_time_between_snapshots() {
 	rtview convert whole.rtm --from 0.7005 --to 0.8005 -o snapshots/b.rtm
 	report_of snapshots --deadline 200us
 	contains run.txt 'Late: 2 of 200 cycles' '200 ms recorded of 700 ms, in 2 logs' \
-		'not recorded: 0.100000 s to 0.600000 s' '^1\. servo 100: response 360 us at 0.049500 s of snapshots/b.rtm'
+		'not recorded: 0.100000 s to 0.600000 s' '^1\. servo 100: response 360 us at 0.049500 s of b.rtm'
 	equal "$(grep -c '<article id="worst' run.html)" 1
 }
 
