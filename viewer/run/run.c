@@ -2,6 +2,7 @@
 /* Opens each of a run's logs in turn, and puts its threads in order. */
 #include "viewer/run/run.h"
 
+#include "lib/base/map.h"
 #include "lib/base/sorted.h"
 #include "viewer/run/choice.h"
 #include "viewer/run/sums.h"
@@ -138,6 +139,26 @@ static void settle_doubt(struct run_thread *thread)
 		thread->unknown = MAX(thread->unknown, 1);
 }
 
+/* A thread that ran long by itself, and so made another late, is not the victim. */
+static void find_culprits(const struct whole_run *run)
+{
+	struct map blamed = {};
+
+	array_for_each(thread, &run->threads)
+		array_for_each(group, &(*thread)->tail.groups)
+			if ((*group)->culprit_tid != (*thread)->tid)
+				map_put(&blamed, (*group)->culprit_tid, true);
+	array_for_each(entry, &run->threads) {
+		struct run_thread *thread = *entry;
+
+		thread->is_culprit =
+			thread->late &&
+			map_get(&blamed, thread->tid) != MAP_NONE &&
+			thread->tail.groups.at[0]->culprit_tid == thread->tid;
+	}
+	map_free(&blamed);
+}
+
 static s64 worst_late_ns(const struct run_thread *thread)
 {
 	return thread->tail.groups.count ? thread->tail.groups.at[0]->worst_ns :
@@ -148,6 +169,7 @@ int run_thread_compare(const struct run_thread *a, const struct run_thread *b)
 {
 	int order = COMPARE(run_thread_lateness(b), run_thread_lateness(a));
 
+	order = order ?: COMPARE(a->is_culprit, b->is_culprit);
 	/* A program that is started with chrt has real-time threads that are no loops. */
 	order = order ?: COMPARE(b->keeps_period, a->keeps_period);
 	order = order ?: COMPARE(worst_late_ns(b), worst_late_ns(a));
@@ -171,6 +193,7 @@ int whole_run_read(struct whole_run *run, const struct run_observer *observer,
 		ret = ret ?: read_part(run, part, observer ?: &nobody, err);
 	array_for_each(thread, &run->threads)
 		settle_doubt(*thread);
+	find_culprits(run);
 	array_sort(&run->threads, by_urgency);
 	if (run->options.thread)
 		run->choice = RUN_NAMED;

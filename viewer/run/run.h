@@ -68,6 +68,7 @@ struct run_thread {
 	bool lacks_timers; /* so a timer's lateness is in none of its times */
 	struct run_times times[CYCLE_MEASURES];
 	struct tail tail;
+	bool is_culprit; /* of its own worst cycle, and of another thread's late ones */
 	struct stages stages;
 
 	/* In the last log that has it. */

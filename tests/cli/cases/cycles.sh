@@ -190,3 +190,10 @@ test_cycles_tells_groups_apart_by_a_sample_of_nonpreemptible_code() {
 	contains out '^ +2  nonpreemptible  hog \(nice 0\), sampled in card_poll \[card\]' \
 		'^ +1  nonpreemptible  hog \(nice 0\), sampled in card_reset \[card\]'
 }
+
+test_cycles_lists_the_victim_before_its_culprit() {
+	loop_script 1000 {1,2,3,4,5,6}00=hog:600 | sed 's/ kernel=1//' |
+		awk '/ waking target=11 / { $1 = sprintf("%.3fus", $1 - 200) } { print }' | mklog run.rtm
+	exits 0 rtview cycles run.rtm --deadline 500us --json
+	json_is '.threads | map([.comm, .response.max_ns])' '[["servo", 71e4], ["hog", 816e3]]'
+}
