@@ -26,7 +26,7 @@ struct explainer {
 	struct state_history usual_history;
 	struct kept_median medians[KEPT_MEDIANS];
 	ARRAY(struct median_place)
-		places; /* of the late loops, in the order of time */
+	places; /* of the late loops, in the order of time */
 	/* These are copies, since an explanation takes its measure from its loop. */
 	struct loop loop;
 	struct cycle_options options;
