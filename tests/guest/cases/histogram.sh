@@ -6,6 +6,8 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../runs.sh"
 
 programs="cyclictest stress-ng $guide/qualify.md"
+# The offset varies from cycle to cycle, by 0.17 us on Linux 6.1 and by 0.38 us on 7.3.
+spread_ns=450
 
 in_guest() {
 	follow qualify
@@ -55,7 +57,7 @@ footer() {
 
 # histograms_agree NAME THEIRS OURS THREADS: each of our buckets has the cycles that --csv
 # puts in it.  Once the offset is added, as many cycles are below each bucket's edge as in
-# cyclictest's, but for those within 0.2 us of the edge and those that were interrupted.
+# cyclictest's, but for those within $spread_ns of the edge and those that were interrupted.
 histograms_agree() {
 	local thread offset interrupted
 
@@ -67,12 +69,13 @@ histograms_agree() {
 			is("cycles"; length; ($theirs | add) + $overflows[$thread]),
 			is("our buckets"; $ours; [range(400) as $us | below($us * 1000 + 1000) - below($us * 1000)]),
 			(range(1; 401) as $us | ($theirs[:$us] | add) as $count
-			| [below($us * 1000 - $offset - 200) - $interrupted, below($us * 1000 - $offset + 200)]
+			| [below($us * 1000 - $offset - $spread) - $interrupted, below($us * 1000 - $offset + $spread)]
 			| select($count < .[0] or $count > .[1])
 			| "cyclictest has \($count) cycles under \($us) us, and we allow \(.)"))' \
 			--argjson theirs "$(buckets "$2" $thread)" --argjson ours "$(buckets "$3" $thread)" \
 			--argjson overflows "$(footer "$2" 'Histogram Overflows')" --argjson thread $thread \
-			--argjson threads "$4" --argjson offset "$offset" --argjson interrupted "$interrupted"
+			--argjson threads "$4" --argjson offset "$offset" --argjson interrupted "$interrupted" \
+			--argjson spread $spread_ns
 	done
 }
 
@@ -85,9 +88,9 @@ check_the_recipe_runs_as_printed() {
 check_cyclictest_sees_a_microsecond_more_in_each_cycle() {
 	offsets > offsets.json
 	agree offsets.json '.[length / 2] as $median | is("cycles"; length; 1000),
-		near("the offset"; $median; 1000; 500), near("the least offset"; .[0]; $median; 200),
-		near("the largest offset"; .[-1 - $interrupted]; $median; 200)' \
-		--argjson interrupted "$(interrupted each)"
+		near("the offset"; $median; 1000; 500), near("the least offset"; .[0]; $median; $spread),
+		near("the largest offset"; .[-1 - $interrupted]; $median; $spread)' \
+		--argjson interrupted "$(interrupted each)" --argjson spread $spread_ns
 }
 
 check_the_histograms_agree() {
@@ -99,6 +102,7 @@ check_the_histograms_of_two_threads_agree() {
 }
 
 # Plot scripts take these for their labels.  Each of ours is rounded down, as theirs is.
+# In one phase a thread's timer interrupts the other in each cycle, so the averages differ.
 check_the_footers_agree() {
 	local label
 
@@ -107,7 +111,9 @@ check_the_footers_agree() {
 		footer two.txt "$label Latencies"
 	done | jq -s . > footers.json
 	agree footers.json '(0, 1) as $thread | map(.[$thread])
-		| near("the minimum"; .[0]; .[1] - 1; 1), near("the average"; .[2]; .[3] - 1; 1),
+		| near("the minimum"; .[0]; .[1] - 1; 1),
+		near("the average"; .[2]; $latencies[$thread] | add / length / 1000 - 0.5; 0.51),
+		is("whether the average is at most theirs"; .[2] <= .[3]; true),
 		is("the maximum"; .[4]; $latencies[$thread] | max / 1000 | floor)' \
 		--argjson latencies "$(latencies two)"
 	[[ $(grep 'Max Latencies' two.histogram | tr ' ' '\n' | sort -n | tail -1 | sed 's/^0*//') == \
