@@ -19,6 +19,11 @@ in_guest() {
 	rtview cycles two.rtm --thread cyclictest --histogram 1us > two.histogram
 }
 
+# On arm64 the offset is 1.5 us, and 3 us more in about one cycle of 100 that has no interrupt.
+needs_a_steady_offset() {
+	x86_only 'a steady offset to cyclictest'
+}
+
 # latencies NAME: prints a list for each measuring thread, in the order of their ids.
 latencies() {
 	[[ -e $1-rows.json ]] || csv_rows "$1.rtm" --thread cyclictest > "$1-rows.json"
@@ -61,6 +66,7 @@ footer() {
 histograms_agree() {
 	local thread offset interrupted
 
+	needs_a_steady_offset
 	latencies "$1" > "$1-latencies.json"
 	offset=$(offsets | jq '.[length / 2]') interrupted=$(interrupted "$1")
 	for ((thread = 0; thread < $4; thread++)); do
@@ -86,6 +92,7 @@ check_the_recipe_runs_as_printed() {
 }
 
 check_cyclictest_sees_a_microsecond_more_in_each_cycle() {
+	needs_a_steady_offset
 	offsets > offsets.json
 	agree offsets.json '.[length / 2] as $median | is("cycles"; length; 1000),
 		near("the offset"; $median; 1000; 500), near("the least offset"; .[0]; $median; $spread),
