@@ -194,6 +194,8 @@ static void take_changes(struct cycle_finder *finder)
 
 		if (thread && change->activity != ACT_NONE)
 			take_state(thread, change);
+		else if (cycle_task_is_dropped(finder, task))
+			narrowing_take_state(finder, task, change);
 		else if (unlikely(change->activity == ACT_LOST))
 			take_lost_lane(finder, change);
 	}
@@ -343,8 +345,10 @@ static void take_event(struct cycle_finder *finder, const struct event *event)
 		break;
 	default:
 		if (unlikely(record_is_frame_event(event->record.id)) &&
-		    !takes_only_marks(finder))
+		    !takes_only_marks(finder)) {
+			narrowing_end(finder);
 			frame_cycles_take(finder, event);
+		}
 	}
 }
 
@@ -362,6 +366,8 @@ void cycle_finder_take(struct cycle_finder *finder, const struct event *event)
 	thread = cycle_thread_of(finder, changes->woken);
 	if (thread)
 		thread_waits_wake(thread);
+	else if (cycle_task_is_dropped(finder, changes->woken))
+		narrowing_take_wakeup(finder, changes->woken);
 	thread = cycle_thread_of(finder, changes->resumed);
 	if (thread)
 		thread_waits_resume(thread, event->record.ns,

@@ -25,6 +25,9 @@ struct cycle_marks {
 typedef void cycle_fn(void *arg, const struct loop_info *loop,
 		      const struct cycle *cycle);
 
+/* Whether the caller wants the cycles of @task, which is now a real-time thread or not. */
+typedef bool wants_task_fn(void *arg, u32 task, bool is_realtime);
+
 struct cycle_finder *cycle_finder_new(const struct model *model,
 				      const struct replay *replay,
 				      const struct cycle_marks *marks,
@@ -44,5 +47,13 @@ s64 cycle_finder_ran_ns(const struct cycle_finder *finder, u32 task, s64 ns);
 /* In how many places the log loses sight of @task, and of any cycles there. */
 u32 cycle_finder_losses(const struct cycle_finder *finder, u32 task,
 			enum cycle_kind kind);
+
+/* narrowing.c.  Lets a new finder stop following threads that no wanted one needs. */
+void cycle_finder_narrow(struct cycle_finder *finder, wants_task_fn *wants,
+			 void *arg);
+/* Whether it needed one of them after all.  Its cycles are then not to be trusted. */
+bool cycle_finder_has_missed(const struct cycle_finder *finder, bool is_last);
+/* The longest that @task was kept from running since it was dropped; NO_TIME if it was not. */
+s64 cycle_finder_dropped_wait_ns(const struct cycle_finder *finder, u32 task);
 
 #endif

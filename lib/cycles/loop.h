@@ -19,7 +19,9 @@ struct cycle_options {
 	struct cycle_marks marks;
 	/* Says whose cycles to keep for cycle_scan_read(), as they come; or NULL. */
 	bool (*keeps)(void *arg, const struct loop_info *loop);
-	void *keeps_arg;
+	/* Lets the scan leave out the loops of other threads, for speed; or NULL. */
+	wants_task_fn *wants;
+	void *keeps_arg; /* for both */
 	/* The scan sets these, from the log. */
 	struct anomalies doubts;
 	s64 trigger_ns; /* of a snapshot, or NO_TIME */

@@ -7,6 +7,8 @@
 #include "lib/cycles/checkpoints.h"
 #include "lib/cycles/cycle_store.h"
 
+#define EVENTS_BETWEEN_CHECKS 4096
+
 struct cycle_scan {
 	struct model *model;
 	struct cycle_options options;
@@ -66,6 +68,9 @@ static void begin(struct cycle_scan *scan, struct model *model,
 				     .recorder_pid = NO_TID };
 	scan->finder = cycle_finder_new(model, scan->replay, &options.marks,
 					take_cycle, scan);
+	if (options.wants)
+		cycle_finder_narrow(scan->finder, options.wants,
+				    options.keeps_arg);
 	if (options.keeps)
 		scan->store = cycle_store_new();
 	scan_checkpoints_init(&scan->checkpoints);
@@ -310,15 +315,33 @@ static bool begin_again(struct cycle_scan *scan)
 	return true;
 }
 
+/* A scan that has dropped a thread which it needs begins again, and follows them all. */
+static bool widen(struct cycle_scan *scan, bool is_at_end)
+{
+	struct cycle_options options = scan->options;
+	bool knows_doubts = scan->knows_doubts;
+
+	if (likely(!cycle_finder_has_missed(scan->finder, is_at_end)))
+		return false;
+	options.wants = NULL;
+	free_results(scan);
+	begin(scan, scan->model, options);
+	scan->knows_doubts = knows_doubts;
+	return true;
+}
+
 bool cycle_scan_work(struct cycle_scan *scan, u64 events)
 {
 	while (!scan->done && events--) {
 		const struct event *event = replay_next(scan->replay);
 
-		if (likely(event))
+		if (likely(event)) {
 			take_event(scan, event);
-		else if (!begin_again(scan))
+			if (unlikely(event->seq % EVENTS_BETWEEN_CHECKS == 0))
+				widen(scan, false);
+		} else if (!widen(scan, true) && !begin_again(scan)) {
 			finish(scan);
+		}
 	}
 	return scan->done;
 }
@@ -419,4 +442,9 @@ s64 cycle_scan_ran_ns(const struct cycle_scan *scan, u32 task)
 {
 	return cycle_finder_ran_ns(scan->finder, task,
 				   model_end_ns(scan->model));
+}
+
+s64 cycle_scan_dropped_wait_ns(const struct cycle_scan *scan, u32 task)
+{
+	return cycle_finder_dropped_wait_ns(scan->finder, task);
 }

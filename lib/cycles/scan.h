@@ -50,6 +50,9 @@ const struct loop *cycle_scan_loop(const struct cycle_scan *scan, u32 task);
 bool cycle_scan_cycle_at(const struct cycle_scan *scan, u32 task, s64 ns,
 			 struct cycle *cycle);
 
+/* As cycle_finder_dropped_wait_ns().  A thread that was dropped has no loop. */
+s64 cycle_scan_dropped_wait_ns(const struct cycle_scan *scan, u32 task);
+
 /* Every loop that counts for its thread has a number below this. */
 u32 cycle_scan_loop_count(const struct cycle_scan *scan);
 /* Such a loop, or NULL. */

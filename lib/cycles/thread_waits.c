@@ -209,6 +209,8 @@ void thread_waits_resume(struct cycle_thread *thread, s64 ns, s16 cpu)
 	follow_class(thread, &wait);
 	relate(thread, &wait);
 	loop_learning_take(thread, &wait);
+	if (thread->finder->narrowing.wants)
+		narrowing_take_wait(thread, &wait, sleep->task);
 }
 
 static struct wait wait_of_type(const struct cycle_thread *thread,

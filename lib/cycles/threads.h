@@ -10,6 +10,7 @@
 #include "lib/cycles/handoffs.h"
 #include "lib/cycles/learning.h"
 #include "lib/cycles/marked_cycles.h"
+#include "lib/cycles/narrowing.h"
 
 /* A thread's further loops of a kind are taken for its last of that kind. */
 #define MAX_LOOPS 8
@@ -33,6 +34,7 @@ struct cycle_thread {
 	struct thread_marks marks;
 	struct thread_rivals rivals;
 	struct thread_handoffs handoffs;
+	struct thread_narrowing narrowing;
 
 	struct release offered; /* by its last wake-up */
 	struct release last_offered; /* by a task, before that */
@@ -52,10 +54,12 @@ struct cycle_thread {
 struct finder_task {
 	struct cycle_thread
 		*thread; /* NULL before it is seen, and after its exit */
-	s64 ran_ns; /* in all, once it has exited */
+	s64 ran_ns; /* in all, once it has exited or is dropped */
+	struct dropped_thread dropped;
 	u32 losses;
 	u32 program_losses;
 	bool has_exited;
+	bool is_dropped;
 };
 
 struct cycle_finder {
@@ -68,6 +72,7 @@ struct cycle_finder {
 	struct sleeps sleeps;
 	struct releases releases;
 	struct event_pairs pairs;
+	struct narrowing narrowing;
 	ARRAY(struct finder_task) tasks;
 	ARRAY(struct loop_info) loops;
 	ARRAY(struct frame_member) frame_members;
@@ -96,12 +101,20 @@ static inline void cycle_thread_put(const struct cycle_thread *thread, u32 loop,
 	cycle_finder_put(thread->finder, loop, cycle);
 }
 
+static inline bool cycle_task_is_dropped(const struct cycle_finder *finder,
+					 u32 task)
+{
+	return task < finder->tasks.count && finder->tasks.at[task].is_dropped;
+}
+
 static inline struct cycle_thread *cycle_thread_of(struct cycle_finder *finder,
 						   u32 task)
 {
 	if (likely(task < finder->tasks.count && finder->tasks.at[task].thread))
 		return finder->tasks.at[task].thread;
-	return cycle_thread_find(finder, task);
+	return cycle_task_is_dropped(finder, task) ?
+		       NULL :
+		       cycle_thread_find(finder, task);
 }
 
 static inline struct loop_info *

@@ -64,32 +64,43 @@ static bool keeps(void *arg, const struct loop_info *loop)
 	return true;
 }
 
+static bool wants(void *arg, u32 task, bool is_realtime)
+{
+	const struct thread_choice *choice = arg;
+	const struct run_part *part = choice->part;
+	const char *name = choice->run->options.thread;
+
+	if (is_added(choice->run, part->model, task))
+		return true;
+	if (name)
+		return model_task_matches(part->model, task, name);
+	return is_realtime && !cycle_scan_is_system_thread(part->scan, task);
+}
+
 static void scan(struct thread_choice *choice, struct cycle_options *options)
 {
 	struct run_part *part = choice->part;
 
 	cycle_scan_free(part->scan);
 	options->keeps = keeps;
+	options->wants = wants;
 	options->keeps_arg = choice;
 	part->scan = cycle_scan_new(part->model, options);
 	cycle_scan_work(part->scan, UINT64_MAX);
 }
 
-static void note_late_normal(struct whole_run *run, const struct model *model,
-			     const struct loop *loop)
+/* Any load makes a normal thread miss a short period, and that is no news. */
+static void note_wait(struct whole_run *run, const struct model *model,
+		      u32 task, s64 ns)
 {
 	struct run_omissions *omitted = &run->omitted;
-	s64 ns = cycle_ns(loop->worst.at);
 
-	/* Any load makes a normal thread miss a short period, and that is no news. */
-	if (ns <= omitted->late_ns || loop->lateness != LATE ||
-	    ns - loop->worst.at->ran_ns < STARVED_NS ||
-	    cycle_kind_is_marked(loop->info.kind))
+	if (ns < STARVED_NS || ns <= omitted->late_ns)
 		return;
 	omitted->late_ns = ns;
-	omitted->late_tid = model_task(model, loop->info.task)->tid;
+	omitted->late_tid = model_task(model, task)->tid;
 	snprintf(omitted->late_comm, sizeof(omitted->late_comm), "%s",
-		 model_task_name(model, loop->info.task, END_OF_TIME) ?: "");
+		 model_task_name(model, task, END_OF_TIME) ?: "");
 }
 
 /* Returns the threads that the user may mean, whether they have cycles or not. */
@@ -108,26 +119,40 @@ static bool *find_candidates(struct whole_run *run, const struct run_part *part)
 	return tasks;
 }
 
+static bool is_steady(const struct loop *loop)
+{
+	return loop_is_paced(loop) &&
+	       (loop->keeps_period ||
+		(loop_is_timed(loop) && loop->info.is_steady));
+}
+
 /* @most_cycles is of the real-time threads. */
 static bool is_chosen(struct whole_run *run, const struct run_part *part,
 		      u32 task, u64 most_cycles)
 {
 	const struct loop *loop = cycle_scan_loop(part->scan, task);
 	const struct task *known = model_task(part->model, task);
+	s64 wait_ns = cycle_scan_dropped_wait_ns(part->scan, task);
 
+	if (wait_ns != NO_TIME) {
+		run->omitted.normal++;
+		note_wait(run, part->model, task, wait_ns);
+		return false;
+	}
 	if (!loop) {
 		run->omitted.without_cycles += prio_is_realtime(known->prio);
 		return false;
 	}
 	if (is_urgent(run, &loop->info) ||
-	    (!run->has_realtime &&
-	     (run->options.thread || loop_is_paced(loop))))
+	    (!run->has_realtime && (run->options.thread || is_steady(loop))))
 		return true;
 	run->omitted.normal++;
 	run->omitted.namesakes +=
 		run->options.thread &&
 		(known->tid != known->pid || loop->cycles > most_cycles);
-	note_late_normal(run, part->model, loop);
+	if (loop->lateness == LATE && !cycle_kind_is_marked(loop->info.kind))
+		note_wait(run, part->model, task,
+			  cycle_ns(loop->worst.at) - loop->worst.at->ran_ns);
 	return false;
 }
 

@@ -318,7 +318,7 @@ static void text_omitted(struct text *text, const struct whole_run *run)
 	if (omitted->late_ns) {
 		begin_sentence(text, "Normal threads are left out, but ");
 		text_comm(text, omitted->late_comm);
-		text_printf(text, " %u was held up in a cycle of ",
+		text_printf(text, " %u was once held up for ",
 			    omitted->late_tid);
 		text_duration(text, omitted->late_ns);
 		text_printf(text, ": --thread %u shows that.",

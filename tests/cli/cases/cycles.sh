@@ -197,3 +197,60 @@ test_cycles_lists_the_victim_before_its_culprit() {
 	exits 0 rtview cycles run.rtm --deadline 500us --json
 	json_is '.threads | map([.comm, .response.max_ns])' '[["servo", 71e4], ["hog", 816e3]]'
 }
+
+# chatter_script FEEDS: a normal thread waits 3,000 times at odd moments.  From 2.5 s on it
+# wakes servo 50 us into each run, if FEEDS is 1, or else is itself a real-time thread.
+chatter_script() {
+	loop_script 0 | head -n -1
+	echo 0 note task tid=13 pid=13 comm=chatter state=sleeping
+	awk -v feeds="$1" 'function at(us, words) { print us "us cpu0", words }
+	BEGIN {
+		for (n = 1; n <= 3000; n++) {
+			due = n * 1000 + (n < 2500 ? n * n * 37 % 600 : 0)
+			prio = n >= 2500 && !feeds ? 40 : 121
+			at(due + 1, "tick name=1")
+			at(due + 2, "timer function=2 late_ns=2us")
+			at(due + 3, "waking target=13 prio=" prio " by=hardirq")
+			at(due + 4, "intrexit name=1")
+			at(due + 10, "switch next=13 prev_prio=121 next_prio=" prio " next_policy=" (prio == 40 ? "fifo" : "other"))
+			if (n >= 2500 && feeds) {
+				at(due + 60, "waking target=10 prio=50 by=task")
+				at(due + 61, "switch next=10 next_prio=50 next_policy=fifo prev_prio=121 prev_state=sleeping")
+				prio = 50
+			}
+			at(due + 100, "switch next=0 next_prio=121 prev_state=sleeping prev_prio=" prio)
+		}
+	}'
+}
+
+# agrees_with_why THREAD [OPTION]...: on the cycles and the median of run.rtm.
+agrees_with_why() {
+	exits 0 rtview cycles run.rtm --json "${@:2}"
+	json_is '.threads | map([.tid, .cycles, .response.median_ns])' \
+		"$(rtview why run.rtm --thread "$1" --json | jq -c '.threads | map([.tid, .cycles, .median_ns])')"
+	json_is '.threads[0].response.median_ns' 1e5
+}
+
+test_cycles_goes_back_for_a_thread_that_it_stopped_following() {
+	chatter_script 1 | mklog run.rtm
+	agrees_with_why servo
+	chatter_script 0 | mklog run.rtm
+	agrees_with_why chatter
+	{
+		chatter_script 1 | grep -v 'target=10\|switch next=10 ' | sed 's/prev_prio=50/prev_prio=121/'
+		echo 3001ms cpu0 rename target=13 comm=renamed
+	} | mklog run.rtm
+	agrees_with_why renamed --thread renamed
+}
+
+test_cycles_tells_of_a_starved_thread_that_it_stopped_following() {
+	{
+		chatter_script 1 | grep -v 'target=10\|switch next=10 ' | sed 's/prev_prio=50/prev_prio=121/' | awk '$1 + 0 < 2000000'
+		loop_script 2400 | awk '$1 ~ /us$/ && $1 + 0 > 2000000' |
+			sed '4a 2000005us cpu0 waking target=13 prio=121 by=task'
+		printf '%s\n' '2400.5ms cpu0 switch next=13 next_prio=121 prev_prio=121' \
+			'2400.6ms cpu0 switch next=0 next_prio=121 prev_prio=121 prev_state=sleeping'
+	} | mklog run.rtm
+	exits 0 rtview cycles run.rtm
+	contains out '^Normal threads are left out, but chatter 13 was once held up for 400 ms'
+}
