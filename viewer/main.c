@@ -8,9 +8,11 @@
 #include "lib/log/change.h"
 #include "viewer/cmdline.h"
 #include "viewer/index/index.h"
+#include "viewer/input/folder.h"
 #include "viewer/subcommands.h"
 
 static struct input_log input;
+static struct file_names files;
 
 /* Messages quote paths and names, which are untrusted text. */
 static void print_error(const char *message)
@@ -35,7 +37,7 @@ static void end_at_change(void)
 static int run(struct cmdline *cmdline, struct error *err)
 {
 	const struct subcommand *command = cmdline->command;
-	int ret;
+	int ret = 0;
 
 	if (command->judge) {
 		input.path = cmdline->logs[1] ? "a log" : cmdline->logs[0];
@@ -43,7 +45,10 @@ static int run(struct cmdline *cmdline, struct error *err)
 	}
 	cmdline->input.live = !strcmp(command->name, BROWSING) &&
 			      isatty(STDOUT_FILENO);
-	ret = input_prepare(&input, cmdline->logs, &cmdline->input, err);
+	for (char **name = cmdline->logs; !ret && *name; name++)
+		ret = folder_list_logs(*name, &files, err);
+	*array_push(&files) = NULL;
+	ret = ret ?: input_prepare(&input, files.at, &cmdline->input, err);
 	if (ret < 0)
 		return ret;
 	if (command->report)

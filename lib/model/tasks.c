@@ -188,8 +188,11 @@ bool model_task_matches(const struct model *model, u32 task, const char *thread)
 	return had_tid(model, task, thread);
 }
 
+typedef bool task_match_fn(const struct model *model, u32 task,
+			   const char *thread);
+
 static bool choose_by(const struct model *model, const char *thread,
-		      typeof(model_task_matches) *matches, bool *tasks)
+		      task_match_fn *matches, bool *tasks)
 {
 	bool any = false;
 

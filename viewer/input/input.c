@@ -137,22 +137,27 @@ char *input_path_of(const char *first, size_t count)
 	return new_string("%s and %zu more", path_of(first), count - 1);
 }
 
-int input_join(struct input_log *input, const struct input_log *parts,
-	       size_t count, struct error *err)
+/* With @names, each of @parts is prepared just before it is opened. */
+static int join(struct input_log *input, struct input_log *parts, size_t count,
+		char *const *names, const struct input_options *options,
+		struct error *err)
 {
 	struct log **logs = new_zeroed(struct log *, count);
 	int scratch = io_scratch_file(err), ret = MIN(scratch, 0);
 
 	*input = (struct input_log){
-		input_path_of(parts->path, count),
+		input_path_of(names ? names[0] : parts->path, count),
 		new_string("/proc/self/fd/%d", scratch),
 	};
 	for (size_t i = 0; !ret && i < count; i++) {
-		input->flawed |= parts[i].flawed;
-		input->from_stdin |= parts[i].from_stdin;
-		ret = log_open(parts[i].file, &logs[i], err);
+		if (names)
+			ret = prepare_one(&parts[i], names[i], options, NULL,
+					  err);
+		ret = ret ?: log_open(parts[i].file, &logs[i], err);
 		if (ret < 0)
 			input_name_in_error(&parts[i], err);
+		input->flawed |= parts[i].flawed;
+		input->from_stdin |= parts[i].from_stdin;
 	}
 	if (!ret) {
 		ret = log_copy(logs, count, scratch, &(struct copy_options){},
@@ -170,16 +175,19 @@ int input_join(struct input_log *input, const struct input_log *parts,
 	return ret;
 }
 
+int input_join(struct input_log *input, struct input_log *parts, size_t count,
+	       struct error *err)
+{
+	return join(input, parts, count, NULL, NULL, err);
+}
+
 static int prepare_several(struct input_log *input, char *const *names,
 			   size_t count, const struct input_options *options,
 			   struct error *err)
 {
 	struct input_log *parts = new_zeroed(struct input_log, count);
-	int ret = 0;
+	int ret = join(input, parts, count, names, options, err);
 
-	for (size_t i = 0; !ret && i < count; i++)
-		ret = prepare_one(&parts[i], names[i], options, NULL, err);
-	ret = ret ?: input_join(input, parts, count, err);
 	free(parts);
 	return ret;
 }

@@ -29,8 +29,8 @@ struct input_log {
 int input_prepare(struct input_log *input, char *const *names,
 		  const struct input_options *options, struct error *err);
 /* Fills @input with one log that has all of @parts. */
-int input_join(struct input_log *input, const struct input_log *parts,
-	       size_t count, struct error *err);
+int input_join(struct input_log *input, struct input_log *parts, size_t count,
+	       struct error *err);
 
 /* Returns "a.rtm", or "a.rtm and 2 more" for @count names.  The caller frees it. */
 char *input_path_of(const char *first, size_t count);

@@ -64,6 +64,7 @@ struct run_thread {
 	struct cycle_place last; /* it lasts until latest_ns */
 	struct cycle_place long_gap; /* after a release that came late itself */
 	s64 silent_ns; /* for which its steady loop had no release, until a log ended */
+	s64 design_ns; /* the most that it often takes, if that is far above its median; or 0 */
 	bool is_timed; /* by a timer of its own */
 	bool lacks_timers; /* so a timer's lateness is in none of its times */
 	struct run_times times[CYCLE_MEASURES];

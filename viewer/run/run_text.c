@@ -197,6 +197,14 @@ void text_run_remarks(struct text *text, const struct whole_run *run,
 		text_run_place(text, run, &thread->long_gap);
 		text_char(text, '.');
 	}
+	if (thread->design_ns && thread->keeps_period &&
+	    !run_thread_has_limit(run, thread)) {
+		begin_sentence(text, "It takes ");
+		text_duration(text, thread->design_ns);
+		text_add(
+			text,
+			" too often for that to be unusual: a limit below it shows the causes.");
+	}
 	if (thread->silent_ns) {
 		begin_sentence(text, "It had no release in a log's last ");
 		text_duration(text, thread->silent_ns);

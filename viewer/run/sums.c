@@ -150,6 +150,18 @@ static void take_habits(struct run_thread *thread, const struct loop *loop)
 	thread->deadline_ns = loop_deadline_ns(loop);
 }
 
+/* A fault that is frequent enough passes for the loop's design, and is then in no tail. */
+static void take_design(struct run_thread *thread, const struct loop *loop)
+{
+	const struct spread_limit *limit =
+		&loop->limits[loop->options->measure];
+	s64 often_ns = limit->ns - limit->tail_ns - limit->noise_ns;
+
+	if (often_ns >
+	    2 * loop_measure_ns(loop, &loop->usual) + limit->noise_ns)
+		thread->design_ns = MAX(thread->design_ns, often_ns);
+}
+
 static void take_uncounted(const struct summing *summing,
 			   struct run_thread *thread, const struct loop *loop)
 {
@@ -182,6 +194,7 @@ static void take_loop(const struct summing *summing, struct run_thread *thread,
 			cycle_scan_loop(summing->part->scan, loop->info.task);
 
 	take_habits(thread, loop);
+	take_design(thread, loop);
 	take_uncounted(summing, thread, loop);
 	/* Each of a thread's loops has all of its losses. */
 	thread->unknown +=

@@ -254,3 +254,11 @@ test_cycles_tells_of_a_starved_thread_that_it_stopped_following() {
 	exits 0 rtview cycles run.rtm
 	contains out '^Normal threads are left out, but chatter 13 was once held up for 400 ms'
 }
+
+test_cycles_says_that_a_frequent_delay_needs_a_limit() {
+	loop_log run.rtm 1000 {1..100}0=work:500
+	exits 0 rtview cycles run.rtm
+	contains out 'none unusual$' 'It takes 610 us too often for that to be unusual'
+	exits 0 rtview cycles run.rtm --deadline 500us --json
+	json_is '.threads[0] | [.remarks, (.causes | map([.cycles, .every_ns]))]' '[null, [[100, 1e7]]]'
+}

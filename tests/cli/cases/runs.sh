@@ -28,6 +28,8 @@ test_runs_join_logs_that_follow_each_other() {
 	sums_to '[1000, 5, 0]' logs
 	sums_to '[1000, 5, 0]' logs/0.5004-1.1.rtm logs/0-0.5004.rtm
 	exits 0 rtview gate logs --thread servo --deadline 1ms
+	exits 0 rtview why logs --json
+	json_is '.threads[0].cycles' 1000
 }
 
 test_runs_count_each_cycle_once_where_logs_overlap() {
