@@ -283,6 +283,22 @@ bool lateness_of_last_is_unknown(const struct loop *loop)
 	return lateness_of_last_may_differ(loop) && !has_exited_in_time(loop);
 }
 
+/* A thread that lives on with no release may have hung in its wait, or have stopped its loop. */
+s64 lateness_silence_ns(const struct loop *loop, const struct model *model,
+			s64 last_to_ns)
+{
+	const struct cycle_options *options = loop->options;
+	s64 end_ns = MIN(model_end_ns(model), options->to_ns);
+	s64 ns = end_ns - last_to_ns;
+
+	if (model_task(model, loop->info.task)->gone_ns != END_OF_TIME ||
+	    (options->owned && options->owned->to_ns <= end_ns) ||
+	    options->cpus || loop->losses || cycle_ns(&loop->last))
+		return 0;
+	return loop->keeps_period && ns / BRIEF_CYCLES > loop->period_ns ? ns :
+									   0;
+}
+
 const struct cycle *lateness_late_response(const struct loop *loop,
 					   const struct cycle *cycle)
 {

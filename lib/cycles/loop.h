@@ -164,6 +164,14 @@ static inline bool loop_is_paced(const struct loop *loop)
 		2 * loop->unrooted <= loop->cycles);
 }
 
+/* Such loops of normal threads are judged in a log that has no real-time one. */
+static inline bool loop_is_steady(const struct loop *loop)
+{
+	return loop_is_paced(loop) &&
+	       (loop->keeps_period ||
+		(loop_is_timed(loop) && loop->info.is_steady));
+}
+
 /* Only then is a doubted cycle listed as the loop's worst. */
 static inline bool loop_is_all_doubted(const struct loop *loop)
 {
@@ -197,6 +205,12 @@ bool lateness_is_unknown(const struct loop *loop);
 bool lateness_of_last_may_differ(const struct loop *loop);
 /* Whether it would, and that may hide a miss. */
 bool lateness_of_last_is_unknown(const struct loop *loop);
+/*
+ * For how long a steady loop has had no release where the log ends; or 0.
+ * @last_to_ns is of all its thread's loops.
+ */
+s64 lateness_silence_ns(const struct loop *loop, const struct model *model,
+			s64 last_to_ns);
 /* For a @cycle that started in time: the late response that denies it an all-clear, or NULL. */
 const struct cycle *lateness_late_response(const struct loop *loop,
 					   const struct cycle *cycle);

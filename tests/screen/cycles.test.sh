@@ -128,7 +128,13 @@ test_verdict_gives_no_all_clear_for_a_cut_log_or_without_cycles() {
 	head -c $(($(stat -c %s whole.rtm) / 2)) whole.rtm >cut.rtm
 	view cut.rtm
 	see 'Cannot tell whether .* was late: the log is cut short'
-	view peak.rtm
+	{
+		task 10 10 busy
+		at 0 cpu0 context tid=0
+		runs 100 0 10 120 runnable
+		at 1000 end
+	} | mklog loopless.rtm
+	view loopless.rtm
 	see 'No real-time thread runs in cycles'
 	view peak.rtm --thread steady
 	see 'Cannot tell whether steady 10 was late' 'cannot tell +╱{70}'
@@ -261,4 +267,83 @@ test_priority_fits_beside_a_long_name_and_tid() {
 	} | mklog long-name.rtm
 	SIZE=80x24 view long-name.rtm
 	see '^>.a_long… 4194303 RT81 '
+}
+
+# shellcheck source=tests/cli/loops.sh
+. "$HERE/../cli/loops.sh"
+
+test_verdict_gives_no_all_clear_for_a_hung_loop() {
+	extra='3000ms end' loop_log hung.rtm 500
+	view hung.rtm --deadline 500us
+	see 'Cannot tell whether servo 10 was late: its timer stopped while it lived on' \
+		'cannot tell.*[▁-▇]{10}╱{55,}'
+}
+
+test_verdict_says_that_the_named_thread_has_no_cycles() {
+	extra=$'100.5ms cpu0 switch next=12 next_prio=120 prev_prio=121\n100.9ms end' loop_log calm.rtm 100
+	view calm.rtm --thread rival --deadline 1ms
+	see '^ rival has no cycles to judge *$'
+}
+
+# A normal thread with victim's name wakes first, and then every 10 ms.
+with_a_namesake() {
+	(($1 == 1000)) && task 9 9 victim
+	(($1 % 10000 == 1000)) || return
+	wakes $(($1 - 500)) 0 9 120 hardirq
+	runs $(($1 - 490)) 0 9 120 runnable
+	runs $(($1 - 400)) 0 0 120 sleeping
+	false
+}
+
+test_verdict_leaves_out_a_normal_namesake() {
+	loop_of_100 with_a_namesake | mklog twins.rtm
+	view twins.rtm --thread victim --deadline 1ms
+	see 'None of 100 cycles was over' '^>▾victim 10 '
+	view twins.rtm --thread 9 --deadline 1ms
+	see ' of 1(09|10) cycles' '^>▾victim 9 '
+}
+
+test_verdict_judges_normal_loops_if_none_is_realtime() {
+	prio=120 loop_log normal.rtm 200 70=hog:700
+	view normal.rtm
+	see '1 of 200 cycles late · worst 810 us in servo 10' '1 late '
+	prio=120 loop_log calm.rtm 200
+	view calm.rtm
+	see "None of 200 normal threads' cycles"
+}
+
+test_overview_keeps_late_marks_beside_the_window() {
+	loop_log edges.rtm 2000 700=hog:700 1300=hog:700
+	SIZE=80x24 view edges.rtm --from 0.71 --to 1.29
+	see 'whole log [^!]+!\[[^!]+\]![^!]+$'
+}
+
+test_verdict_cuts_no_number_on_a_narrow_screen() {
+	loop_log late.rtm 756 700=hog:700
+	SIZE=40x12 view late.rtm --deadline 500us
+	see '^ 1 of 756 cycles over 500 us *$' '^ whole log +[^ \d]'
+	SIZE=40x12 view late.rtm --deadline 900us
+	see '^ None of 756 cycles was over 900 us *$'
+}
+
+# victim is a SCHED_DEADLINE thread.
+reserved_cycle() {
+	at "$1" cpu0 timer function=1 late_ns=0
+	wakes "$1" 0 10 0 hardirq
+	at $(($1 + 5)) cpu0 switch next=10 next_prio=0 next_policy=deadline prev_state=runnable prev_prio=121
+	at $(($1 + 49)) cpu0 deadline runtime_ns=300us deadline_ns=800us period_ns=1ms left_ns=250us due_ns=751us
+	at $(($1 + 50)) cpu0 switch next=0 next_prio=121 prev_state=sleeping prev_prio=0
+}
+
+test_verdict_names_a_threads_own_deadline() {
+	loop_of_100 reserved_cycle | mklog reserved.rtm
+	view reserved.rtm
+	see 'None of 100 real-time cycles was over the deadline of 800 us'
+}
+
+test_tail_has_its_heading_in_line_with_the_longest_reason() {
+	loop_log late.rtm 200 70=hog:700
+	view late.rtm
+	press 7
+	see 'every  reason {9}culprit' '  preempted {6}\S'
 }

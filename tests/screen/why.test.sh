@@ -166,5 +166,17 @@ test_why_fits_a_breakdown_and_its_advice_on_a_small_screen() {
 	see 'holder 12 +RT 10 ' 'medium 13 +RT 30'
 	SIZE=80x16 view inversion.rtm --thread slow
 	press W
-	see_order 'slow 11 took' ' 1\. \w'
+	see_order 'slow 11 took' 'median +cause'
+	see_no '^ 1\. \w'
+}
+
+test_why_gives_the_rows_back_when_it_is_left() {
+	SIZE=80x24 view inversion.rtm --thread slow
+	press W
+	see '^>▸slow 11 ' '^•▸medium 13 '
+	press 1
+	see '^>▾slow 11 ' '(late|tell) +0–'
+	see_no '^•'
+	press 6
+	see '^>▸slow 11 ' '^•▸medium 13 '
 }

@@ -119,13 +119,6 @@ static bool *find_candidates(struct whole_run *run, const struct run_part *part)
 	return tasks;
 }
 
-static bool is_steady(const struct loop *loop)
-{
-	return loop_is_paced(loop) &&
-	       (loop->keeps_period ||
-		(loop_is_timed(loop) && loop->info.is_steady));
-}
-
 /* @most_cycles is of the real-time threads. */
 static bool is_chosen(struct whole_run *run, const struct run_part *part,
 		      u32 task, u64 most_cycles)
@@ -144,7 +137,8 @@ static bool is_chosen(struct whole_run *run, const struct run_part *part,
 		return false;
 	}
 	if (is_urgent(run, &loop->info) ||
-	    (!run->has_realtime && (run->options.thread || is_steady(loop))))
+	    (!run->has_realtime &&
+	     (run->options.thread || loop_is_steady(loop))))
 		return true;
 	run->omitted.normal++;
 	run->omitted.namesakes +=

@@ -207,20 +207,12 @@ static void take_loop(const struct summing *summing, struct run_thread *thread,
 		thread->doubt = loop->doubt ?: thread->doubt;
 }
 
-/* A thread that lives on with no release may have hung in its wait, or have stopped its loop. */
-static void take_silence(const struct summing *summing,
-			 struct run_thread *thread)
+static void take_silence(const struct run_part *part, struct run_thread *thread)
 {
-	const struct loop *loop =
-		cycle_scan_loop(summing->part->scan, thread->task);
-	const struct cycle_options *options = loop->options;
-	s64 end_ns = MIN(model_end_ns(summing->part->model), options->to_ns);
-	s64 ns = end_ns - thread->last_to_ns;
+	s64 ns = lateness_silence_ns(cycle_scan_loop(part->scan, thread->task),
+				     part->model, thread->last_to_ns);
 
-	if (thread->outlives_part && options->owned->to_ns > end_ns &&
-	    !options->cpus && !loop->losses && !cycle_ns(&loop->last) &&
-	    loop->keeps_period && ns / BRIEF_CYCLES > loop->period_ns)
-		thread->silent_ns = MAX(thread->silent_ns, ns);
+	thread->silent_ns = MAX(thread->silent_ns, ns);
 }
 
 static void take_loops(const struct summing *summing)
@@ -237,7 +229,7 @@ static void take_loops(const struct summing *summing)
 	}
 	array_for_each(thread, &summing->run->threads)
 		if ((*thread)->part == summing->number)
-			take_silence(summing, *thread);
+			take_silence(summing->part, *thread);
 }
 
 /* A loop that skips ahead makes one miss of a long stall, where each release in it was one. */

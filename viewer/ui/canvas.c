@@ -194,6 +194,24 @@ void pen_styled(struct pen *pen, struct tile_style style, const char *format,
 	pen->style = before;
 }
 
+bool pen_phrase(struct pen *pen, const char *format, ...)
+{
+	va_list args;
+	char *text;
+	bool fits;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	text = must(text);
+	fits = pen->x + canvas_columns(text) <= pen->clip.width;
+	if (fits)
+		pen_text(pen, text);
+	free(text);
+	return fits;
+}
+
 void pen_fit(struct pen *pen, const char *text, int width)
 {
 	struct pen span = pen_span(pen, pen->x, width);

@@ -78,6 +78,8 @@ void pen_printf(struct pen *pen, const char *format, ...) __printf(2, 3);
 /* As pen_printf(), in a style for this text alone. */
 void pen_styled(struct pen *pen, struct tile_style style, const char *format,
 		...) __printf(3, 4);
+/* As pen_printf(), but draws nothing and returns false unless all of it fits. */
+bool pen_phrase(struct pen *pen, const char *format, ...) __printf(2, 3);
 /* Takes exactly @width columns: pads, or cuts with an ellipsis. */
 void pen_fit(struct pen *pen, const char *text, int width);
 /* Breaks @text at spaces, and starts each further line at the pen's first column. */

@@ -136,17 +136,30 @@ static wchar_t overview_glyph(const struct index_cell *cell)
 		       L' ';
 }
 
-/* A bracket that covers a loss or a late cycle takes its colour. */
-static void draw_bracket(struct pen *pen, int x, wchar_t glyph)
+static bool has_glyph(const struct pen *pen, int x, wchar_t glyph)
+{
+	return pen_tile(pen, x) && pen_tile(pen, x)->glyph == glyph;
+}
+
+/*
+ * Returns false, and draws nothing, where it would hide a loss or a late cycle.  Amid a
+ * run of such marks it hides none, and takes their colour.
+ */
+static bool draw_bracket(struct pen *pen, int x, wchar_t glyph)
 {
 	const struct tile *tile;
 
 	pen->x = MAX(MIN(x, pen->clip.width - 1), 0);
+	pen->style = HEADING;
 	tile = pen_tile(pen, pen->x);
-	pen->style = tile && tile->style.ink == INK_ALARM ?
-			     STYLE(INK_ALARM, BOLD | REVERSE) :
-			     HEADING;
+	if (tile && tile->style.ink == INK_ALARM) {
+		if (!has_glyph(pen, pen->x - 1, tile->glyph) ||
+		    !has_glyph(pen, pen->x + 1, tile->glyph))
+			return false;
+		pen->style = STYLE(INK_ALARM, BOLD | REVERSE);
+	}
 	pen_glyph(pen, glyph);
+	return true;
 }
 
 static void draw_overview(struct view *view)
@@ -162,8 +175,9 @@ static void draw_overview(struct view *view)
 			       &(struct row){ .kind = ROW_ALL }, 1);
 	const struct response_cell *late = response_lanes_overview(view, &log);
 
-	pen_styled(&label, FAINT, " whole log %s",
-		   DURATION(model_end_ns(view->model)));
+	pen_styled(&label, FAINT, " whole log");
+	label.style = FAINT;
+	pen_phrase(&label, " %s", DURATION(model_end_ns(view->model)));
 	for (int x = 0; x < log.columns; x++) {
 		wchar_t glyph = overview_glyph(&cells[x]);
 
@@ -179,8 +193,10 @@ static void draw_overview(struct view *view)
 	}
 	if (view->whole)
 		return;
-	draw_bracket(&pen, first - 1, L'[');
-	draw_bracket(&pen, last + 1, L']');
+	if (!draw_bracket(&pen, first - 1, L'[') && first < last)
+		draw_bracket(&pen, first, L'[');
+	if (!draw_bracket(&pen, last + 1, L']') && first < last)
+		draw_bracket(&pen, last, L']');
 }
 
 /* The step is the least 1, 2 or 5 times a power of ten that has room for a label. */

@@ -126,6 +126,7 @@ void keys_dispatch(struct view *view, struct input input)
 	if (input.key != K_RELEASE)
 		view->message.text[0] = '\0';
 	view->wanted_thread = NULL;
+	view->may_be_on_namesake = false;
 	view->wants_first_event = false;
 	if (input.key == CONTROL('C'))
 		view->quit = true;

@@ -17,13 +17,27 @@ void panes_free(struct panes *panes)
 	free(panes->items.at);
 }
 
-static void show(struct panes *panes, const struct pane *pane)
+static const struct pane *open_pane(const struct panes *panes)
 {
+	return panes->shown == &help_pane ? panes->under_help : panes->shown;
+}
+
+static void show(struct view *view, const struct pane *pane)
+{
+	struct panes *panes = &view->panes;
+	const struct pane *left = open_pane(panes);
+
 	if (pane == &help_pane)
 		panes->under_help = panes->shown;
 	panes->shown = pane;
 	panes->focused = pane && pane->takes_focus;
 	panes->scroll = panes->line = panes->items.count = 0;
+	if (left == open_pane(panes))
+		return;
+	if (left && left->set_open)
+		left->set_open(view, false);
+	if (pane && pane->set_open)
+		pane->set_open(view, true);
 }
 
 void pane_toggle(struct view *view, const struct pane *pane)
@@ -31,11 +45,11 @@ void pane_toggle(struct view *view, const struct pane *pane)
 	struct panes *panes = &view->panes;
 
 	if (pane != panes->shown)
-		show(panes, pane);
+		show(view, pane);
 	else if (pane == &help_pane)
-		show(panes, panes->under_help);
+		show(view, panes->under_help);
 	else
-		show(panes, pane == &inspector_pane ? NULL : &inspector_pane);
+		show(view, pane == &inspector_pane ? NULL : &inspector_pane);
 }
 
 void pane_leave(struct view *view)
@@ -43,7 +57,7 @@ void pane_leave(struct view *view)
 	struct panes *panes = &view->panes;
 
 	if (panes->shown == &help_pane)
-		show(panes, panes->under_help);
+		show(view, panes->under_help);
 	panes->focused = false;
 	panes->scroll = panes->line = 0;
 }
@@ -55,7 +69,7 @@ void pane_focus(struct view *view, int unused)
 		return;
 	}
 	if (!view->panes.shown)
-		show(&view->panes, &inspector_pane);
+		show(view, &inspector_pane);
 	view->panes.focused = true;
 }
 

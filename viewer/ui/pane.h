@@ -21,6 +21,8 @@ struct pane {
 	void (*move)(struct view *view, int lines);
 	/* If this is set, it returns the lines that should show without scrolling. */
 	int (*needs)(struct view *view, int width);
+	/* If this is set, it is told when the pane is opened or left.  The help only covers it. */
+	void (*set_open)(struct view *view, bool is_open);
 	bool takes_focus;
 	bool reads_whole; /* it grows, and displaces the inspector, to fit */
 };

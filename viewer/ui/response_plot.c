@@ -124,14 +124,18 @@ static void plot_loop_doubts(const struct loop *loop,
 }
 
 static void plot_doubts(const struct responses *responses,
-			const struct loop *loop, const struct window *window,
+			const struct thread_responses *thread,
+			const struct window *window,
 			struct response_cell *cells)
 {
+	const struct loop *loop = thread->loop;
 	const struct model *model = cycle_scan_model(responses->scan);
 	s64 end_ns = MIN(model_end_ns(model),
 			 model_task(model, loop->info.task)->gone_ns);
 
 	plot_loop_doubts(loop, window, cells);
+	if (thread->is_silent)
+		doubt(cells, window, thread->last_to_ns, responses->end_ns);
 	if (*responses->failure.text ||
 	    !cycle_scan_has_kept(responses->scan, loop->info.task))
 		doubt(cells, window, 0, end_ns);
@@ -160,7 +164,7 @@ void responses_plot(struct responses *responses, const struct window *window,
 		if (is_on_grid)
 			plot_buckets(grid, thread->buckets.cells, window,
 				     plots[i].cells);
-		plot_doubts(responses, thread->loop, window, plots[i].cells);
+		plot_doubts(responses, thread, window, plots[i].cells);
 	}
 }
 

@@ -13,16 +13,20 @@
 /* The scan takes about this much of the time, and the buckets the rest. */
 #define SCAN_PERCENT 90
 
-static bool is_named(const struct responses *responses, u32 task)
+bool responses_is_named(const struct responses *responses, u32 task)
 {
 	return task < responses->named_count && responses->is_named[task];
+}
+
+static bool is_urgent(const struct loop_info *loop)
+{
+	return prio_is_realtime(loop->prio) || loop->kind == CYCLE_BY_FRAME;
 }
 
 static bool is_wanted(const struct responses *responses,
 		      const struct loop_info *loop)
 {
-	return prio_is_realtime(loop->prio) || loop->kind == CYCLE_BY_FRAME ||
-	       is_named(responses, loop->task);
+	return is_urgent(loop) || responses_is_named(responses, loop->task);
 }
 
 /*
@@ -31,12 +35,19 @@ static bool is_wanted(const struct responses *responses,
  */
 static bool keeps(void *arg, const struct loop_info *loop)
 {
-	const struct responses *responses = arg;
-	const struct model *model = cycle_scan_model(responses->scan);
+	struct responses *responses = arg;
+	const struct task *task =
+		model_task(cycle_scan_model(responses->scan), loop->task);
 
+	if (!responses->saw_realtime && !responses->named_count &&
+	    !task->kernel && loop->kind != CYCLE_BY_GAP) {
+		responses->saw_realtime = is_urgent(loop) &&
+					  !cycle_scan_is_system_thread(
+						  responses->scan, loop->task);
+		return true;
+	}
 	return is_wanted(responses, loop) || loop->is_steady ||
-	       loop->prio == UNKNOWN_8 ||
-	       prio_is_realtime(model_task(model, loop->task)->prio);
+	       loop->prio == UNKNOWN_8 || prio_is_realtime(task->prio);
 }
 
 struct responses *responses_new(struct model *model, const char *thread,
@@ -95,10 +106,13 @@ static u32 add_thread(struct responses *responses, u32 task)
 	const struct loop *loop = cycle_scan_loop(scan, task);
 	bool is_judged;
 
-	if (!loop || !is_wanted(responses, &loop->info))
+	if (!loop)
 		return 0;
-	is_judged = is_named(responses, task) ||
+	is_judged = responses_is_named(responses, task) ||
 		    !cycle_scan_is_system_thread(scan, task);
+	if (!is_wanted(responses, &loop->info) &&
+	    !(responses->judges_normal && is_judged && loop_is_steady(loop)))
+		return 0;
 	if (!is_judged && !model_task(cycle_scan_model(scan), task)->kernel)
 		return 0;
 	*array_push(&responses->threads) = (struct thread_responses){
@@ -137,16 +151,77 @@ static void make_buckets(struct responses *responses)
 			new_zeroed(struct response_cell, grid->columns);
 }
 
+/* A program's main thread has the name of its real-time ones, as in cyclictest. */
+static void drop_normal_namesakes(struct responses *responses)
+{
+	bool has_realtime = false;
+
+	for (u32 task = 0; task < responses->named_count; task++) {
+		const struct loop *loop =
+			cycle_scan_loop(responses->scan, task);
+
+		has_realtime |= responses->is_named[task] && loop &&
+				is_urgent(&loop->info) && !loop_is_brief(loop);
+	}
+	for (u32 task = 0; has_realtime && task < responses->named_count;
+	     task++) {
+		const struct loop *loop =
+			cycle_scan_loop(responses->scan, task);
+
+		responses->is_named[task] &= loop && is_urgent(&loop->info);
+	}
+}
+
+static bool has_realtime_loop(const struct cycle_scan *scan)
+{
+	for (u32 task = 0; task < model_task_count(cycle_scan_model(scan));
+	     task++) {
+		const struct loop *loop = cycle_scan_loop(scan, task);
+
+		if (loop && is_urgent(&loop->info) &&
+		    !cycle_scan_is_system_thread(scan, task))
+			return true;
+	}
+	return false;
+}
+
+static void find_silences(struct responses *responses)
+{
+	const struct cycle_scan *scan = responses->scan;
+
+	for (u32 number = 0; number < cycle_scan_loop_count(scan); number++) {
+		const struct loop *loop =
+			cycle_scan_numbered_loop(scan, number);
+		struct thread_responses *thread =
+			loop ? responses_of(responses, loop->info.task) : NULL;
+
+		if (thread)
+			thread->last_to_ns =
+				MAX(thread->last_to_ns, loop->last_to_ns);
+	}
+	array_for_each(thread, &responses->threads) {
+		thread->is_silent = loop_is_timed(thread->loop) &&
+				    lateness_silence_ns(thread->loop,
+							cycle_scan_model(scan),
+							thread->last_to_ns);
+		thread->is_in_doubt |= thread->is_silent;
+	}
+}
+
 static void end_scan(struct responses *responses)
 {
 	const struct model *model = cycle_scan_model(responses->scan);
 
 	responses->end_ns = MAX(model_end_ns(model), 0);
+	drop_normal_namesakes(responses);
+	responses->judges_normal = !responses->named_count &&
+				   !has_realtime_loop(responses->scan);
 	for (u32 task = 0; task < model_task_count(model); task++) {
 		u32 number = add_thread(responses, task);
 
 		*array_push(&responses->numbers) = number;
 	}
+	find_silences(responses);
 	make_buckets(responses);
 }
 

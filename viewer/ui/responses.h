@@ -39,6 +39,8 @@ struct thread_responses {
 	const struct loop *loop; /* the one that stands for the thread */
 	bool is_judged; /* it is the user's, so it counts for the verdict */
 	bool is_in_doubt;
+	s64 last_to_ns; /* of all its loops */
+	bool is_silent; /* its timer stopped there, and it lived on */
 	u64 cycles;
 	u64 late;
 	s64 late_from_ns; /* its limit, or a shorter response that was late */
@@ -52,9 +54,11 @@ struct responses {
 	unsigned int users;
 	bool *is_named; /* by task, for --thread */
 	u32 named_count;
+	bool saw_realtime; /* so the normal threads will not be judged */
 
 	/* The rest is set once the scan is done. */
 	s64 end_ns; /* later cycles of a live log are not known */
+	bool judges_normal; /* there is no real-time thread, and none was named */
 	ARRAY(struct thread_responses) threads;
 	ARRAY(u32) numbers; /* by task: its place in @threads plus one, or 0 */
 	struct window grid; /* a column for each bucket */
@@ -78,6 +82,8 @@ void responses_release(struct responses *responses);
 bool responses_work(struct responses *responses);
 unsigned int responses_percent(const struct responses *responses);
 
+/* Whether --thread means @task.  Real-time loops exclude their normal namesakes. */
+bool responses_is_named(const struct responses *responses, u32 task);
 /* Returns NULL if @task has no lane, or if @responses is NULL. */
 struct thread_responses *responses_of(const struct responses *responses,
 				      u32 task);

@@ -6,7 +6,7 @@
 #include "viewer/ui/why.h"
 
 #define COLUMNS "%9s %9s %9s  "
-#define NAME_COLUMNS 11
+#define NAME_COLUMNS ((int)sizeof("nonpreemptible"))
 
 struct tail_state {
 	struct tails *shown; /* the first of them, even while it is sorted */

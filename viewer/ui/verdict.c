@@ -2,13 +2,17 @@
 #include "viewer/ui/verdict.h"
 
 #define NOTICE STYLE(INK_READY, BOLD)
+/* A narrower line does not say which kind of thread was judged. */
+#define ROOMY_WIDTH 64
 
 struct totals {
 	size_t threads;
 	u64 cycles;
 	u64 late;
 	const struct loop_cycle *worst; /* of the late ones */
-	const struct loop *doubted; /* of the first thread in doubt, or NULL */
+	const struct thread_responses *doubted; /* the first in doubt, or NULL */
+	s64 deadline_ns; /* if one alone tells all threads' late cycles; or 0 */
+	bool has_named; /* a thread of --thread has cycles, or may have */
 };
 
 static struct totals sum_up(const struct responses *responses)
@@ -18,11 +22,18 @@ static struct totals sum_up(const struct responses *responses)
 	array_for_each(thread, &responses->threads) {
 		if (!thread->is_judged)
 			continue;
-		totals.threads++;
+		if (!totals.threads++)
+			totals.deadline_ns = loop_deadline_ns(thread->loop);
+		if (loop_deadline_ns(thread->loop) != totals.deadline_ns ||
+		    thread->late_from_ns < totals.deadline_ns)
+			totals.deadline_ns = 0;
+		totals.has_named |=
+			(thread->cycles || thread->is_in_doubt) &&
+			responses_is_named(responses, thread->loop->info.task);
 		totals.cycles += thread->cycles;
 		totals.late += thread->late;
 		if (thread->is_in_doubt && !totals.doubted)
-			totals.doubted = thread->loop;
+			totals.doubted = thread;
 		if (thread->late &&
 		    (!totals.worst || cycle_ns(&thread->worst_late.cycle) >
 					      cycle_ns(&totals.worst->cycle)))
@@ -57,55 +68,89 @@ static const char *name_of(struct view *view, const struct loop *loop)
 	return text_string(text);
 }
 
-static void draw_limit(const struct view *view, const char *otherwise,
-		       struct pen *pen)
+static void draw_limit(const struct view *view, const struct totals *totals,
+		       const char *otherwise, struct pen *pen)
 {
-	if (view->options->deadline_ns)
-		pen_printf(pen, "over %s",
-			   DURATION(view->options->deadline_ns));
-	else
-		pen_text(pen, otherwise);
+	s64 ns = view->options->deadline_ns ?: totals->deadline_ns;
+	bool is_own = ns && !view->options->deadline_ns;
+
+	if (is_own && pen_phrase(pen, " over the deadline of %s", DURATION(ns)))
+		return;
+	if (!(ns ? pen_phrase(pen, " over %s", DURATION(ns)) :
+		   pen_phrase(pen, " %s", otherwise)))
+		pen_text(pen, " late");
 }
 
 static void draw_late(struct view *view, const struct totals *totals,
 		      struct pen *pen)
 {
+	const struct loop *loop = totals->worst->loop;
 	const struct cycle *cycle = &totals->worst->cycle;
-	struct short_text time = format_seconds(cycle->from_ns, 6);
 
 	pen->style = STYLE(INK_ALARM, BOLD);
-	pen_printf(pen, "%s%s of %s cycle%s ",
-		   totals->doubted || flaw_of_log(view) ? "At least " : "",
-		   GROUPED(totals->late), GROUPED(totals->cycles),
-		   totals->cycles == 1 ? "" : "s");
-	draw_limit(view, "late", pen);
+	if (!pen_phrase(pen, "%s%s of %s",
+			totals->doubted || flaw_of_log(view) ? "At least " : "",
+			GROUPED(totals->late), GROUPED(totals->cycles)))
+		return;
+	pen_text(pen, totals->cycles == 1 ? " cycle" : " cycles");
+	draw_limit(view, totals, "late", pen);
 	pen->style = PLAIN;
-	pen_printf(pen, " · worst %s%s in %s",
-		   cycle_is_whole(cycle) ? "" : "at least ",
-		   DURATION(cycle_ns(cycle)),
-		   name_of(view, totals->worst->loop));
-	if (pen->x + (int)strlen(time.text) + 6 <= pen->clip.width)
-		pen_printf(pen, " at %s s", time.text);
+	if (!pen_phrase(pen, " · worst %s%s",
+			cycle_is_whole(cycle) ? "" : "at least ",
+			DURATION(cycle_ns(cycle))) ||
+	    !pen_phrase(pen, " in %s", name_of(view, loop)))
+		return;
+	if (!view->options->deadline_ns && !totals->deadline_ns &&
+	    loop_deadline_ns(loop))
+		pen_phrase(pen, " (deadline %s)",
+			   DURATION(loop_deadline_ns(loop)));
+	pen_phrase(pen, " at %s s", SECONDS(cycle->from_ns, 6));
+}
+
+static void draw_doubt(struct view *view, const struct thread_responses *thread,
+		       struct pen *pen)
+{
+	const char *reason = thread && thread->is_silent ?
+				     "its timer stopped while it lived on" :
+				     "W on its row says why";
+
+	pen->style = NOTICE;
+	pen_text(pen, "Cannot tell");
+	pen_phrase(pen, " whether %s was late",
+		   thread ? name_of(view, thread->loop) : "a cycle");
+	pen->style = PLAIN;
+	pen_printf(pen, ": %s", flaw_of_log(view) ?: reason);
 }
 
 static void draw_none_late(struct view *view, const struct totals *totals,
 			   struct pen *pen)
 {
-	const char *flaw = flaw_of_log(view);
+	const char *kind = view->cycles.shown->judges_normal ?
+				   "normal threads' " :
+				   "real-time ";
 
-	if (totals->doubted) {
-		pen_styled(pen, NOTICE, "Cannot tell whether %s was late",
-			   name_of(view, totals->doubted));
-		pen_printf(pen, ": %s", flaw ?: "W on its row says why");
-	} else if (flaw) {
-		pen_styled(pen, NOTICE, "Cannot tell whether a cycle was late");
-		pen_printf(pen, ": %s", flaw);
-	} else {
-		pen_printf(pen, "None of %s %scycles was ",
-			   GROUPED(totals->cycles),
-			   view->options->thread ? "" : "real-time ");
-		draw_limit(view, "unusually long", pen);
+	if (totals->doubted || flaw_of_log(view)) {
+		draw_doubt(view, totals->doubted, pen);
+		return;
 	}
+	if (view->options->thread || pen->clip.width < ROOMY_WIDTH)
+		kind = "";
+	pen_printf(pen, "None of %s %scycles was", GROUPED(totals->cycles),
+		   kind);
+	draw_limit(view, totals, "unusually long", pen);
+}
+
+/* Other threads' cycles must not pass for an all-clear of the one that was named. */
+static void draw_without_cycles(struct view *view, const struct totals *totals,
+				struct pen *pen)
+{
+	struct text *text = view_text(view);
+
+	text_untrusted(text, view->options->thread, SIZE_MAX);
+	pen_styled(pen, NOTICE, "%s has no cycles to judge", text_string(text));
+	if (totals->worst)
+		pen_phrase(pen, " · other threads have %s late",
+			   GROUPED(totals->late));
 }
 
 void verdict_draw(struct view *view, struct pen *pen)
@@ -124,6 +169,8 @@ void verdict_draw(struct view *view, struct pen *pen)
 
 		text_untrusted(text, responses->failure.text, SIZE_MAX);
 		pen_styled(pen, NOTICE, "Cannot tell: %s", text_string(text));
+	} else if (view->options->thread && !totals.has_named) {
+		draw_without_cycles(view, &totals, pen);
 	} else if (totals.worst) {
 		draw_late(view, &totals, pen);
 	} else if (totals.threads) {
@@ -133,7 +180,7 @@ void verdict_draw(struct view *view, struct pen *pen)
 			pen, FAINT,
 			"No real-time thread runs in cycles; --thread NAME judges another");
 	}
+	pen->style = FAINT;
 	if (!totals.worst && responses->end_ns < model_end_ns(view->model))
-		pen_styled(pen, FAINT, ", up to %s s",
-			   SECONDS(responses->end_ns, 1));
+		pen_phrase(pen, ", up to %s s", SECONDS(responses->end_ns, 1));
 }

@@ -86,6 +86,20 @@ static int seek_wanted_thread(struct view *view, struct error *err)
 			 view->options->path);
 }
 
+/* Only the cycles tell which of the threads with that name is the loop. */
+static void leave_namesake(struct view *view)
+{
+	u32 node = view->cursor.node;
+
+	if (!view->may_be_on_namesake || !view->cycles.shown)
+		return;
+	view->may_be_on_namesake = false;
+	rows_select_thread(view, view->options->thread);
+	view->wants_first_event |= node != view->cursor.node &&
+				   !view->tailing &&
+				   model_trigger_ns(view->model) == NO_TIME;
+}
+
 static bool window_is_indexed(const struct view *view)
 {
 	return view->status.done ||
@@ -126,6 +140,7 @@ int view_update(struct view *view, struct error *err)
 	if (view->tailing)
 		cursor_to_tail(view);
 	ret = seek_wanted_thread(view, err);
+	leave_namesake(view);
 	if (view->wants_first_event && window_is_indexed(view))
 		seek_first_event(view);
 	return ret;
@@ -177,6 +192,7 @@ int view_start(struct view *view, struct error *err)
 				 options->from ? "--from" : "the log's start");
 
 	view->wanted_thread = options->thread;
+	view->may_be_on_namesake = options->thread;
 	if (trigger_ns != NO_TIME && !options->from && !options->to &&
 	    !view->tailing)
 		return start_at_trigger(view, trigger_ns, err);

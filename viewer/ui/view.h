@@ -71,6 +71,7 @@ struct view {
 	ARRAY(struct interval) intervals;
 	ARRAY(struct cursor) jumps; /* where each jump came from */
 	const char *wanted_thread; /* to go to, once the index finds it */
+	bool may_be_on_namesake; /* until the cycles tell, or a key is pressed */
 	bool wants_first_event; /* to go to, once the index has the window */
 
 	struct rows rows;

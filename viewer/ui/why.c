@@ -68,6 +68,30 @@ void why_close(struct view *view)
 	view->why = NULL;
 }
 
+/* Pinning moves the cursor, which the next question may be about. */
+static void pin_again(struct view *view)
+{
+	const struct row_node *selected = rows_selected(view);
+	u32 task = selected && row_is_of_task(selected->row.kind) ?
+			   selected->row.id :
+			   NO_TASK;
+	u32 node = view->cursor.node;
+
+	why_rows_pin(view, &view->why->rows, &view->why->explanation);
+	if (!rows_select_node(view, node))
+		why_select_task(view, task);
+}
+
+void why_set_open(struct view *view, bool is_open)
+{
+	if (!why_explanation(view))
+		return;
+	if (is_open)
+		pin_again(view);
+	else
+		why_rows_restore(view, &view->why->rows);
+}
+
 /* Returns NO_TASK on a CPU's row, and until the user has put the cursor somewhere. */
 static u32 task_at_cursor(const struct view *view)
 {

@@ -16,6 +16,8 @@ void why_work(struct view *view);
 /* Goes to a cycle of @responses, and explains it. */
 void why_show(struct view *view, struct responses *responses,
 	      const struct loop *loop, const struct cycle *cycle);
+/* The rows are arranged for an answer only while its pane is open. */
+void why_set_open(struct view *view, bool is_open);
 void why_close(struct view *view);
 
 /* These are for the pane.  They return NULL while nothing is explained. */

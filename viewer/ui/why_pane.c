@@ -14,7 +14,12 @@
 #define MINOR_SHARE 4
 
 /* Each of these is tried if the pane is too short for the one before it. */
-enum arrangement { ALL_WRAPPED, MINOR_PARTS_CUT, ALL_PARTS_CUT, ADVICE_FIRST };
+enum arrangement {
+	ALL_WRAPPED,
+	MINOR_PARTS_CUT,
+	ALL_PARTS_CUT,
+	DEEP_PARTS_HIDDEN
+};
 
 /* Each line on the screen remembers the line of the answer that it shows. */
 static void end_text(struct view *view, struct pen *pen, int first_y, u64 line)
@@ -37,13 +42,19 @@ static void draw_text(struct view *view, struct pen *pen, const char *text,
 	end_text(view, pen, y, line);
 }
 
+static bool is_minor(const struct answer *answer,
+		     const struct answer_line *line)
+{
+	return line->ns < interval_ns(answer->explanation->time) / MINOR_SHARE;
+}
+
 /* The verdict has the main parts' words too. */
 static bool is_cut(const struct answer *answer, const struct answer_line *line,
 		   enum arrangement arrangement)
 {
 	if (arrangement != MINOR_PARTS_CUT)
 		return arrangement != ALL_WRAPPED;
-	return line->ns < interval_ns(answer->explanation->time) / MINOR_SHARE;
+	return is_minor(answer, line);
 }
 
 static void draw_row(struct view *view, struct pen *pen, size_t row,
@@ -56,6 +67,9 @@ static void draw_row(struct view *view, struct pen *pen, size_t row,
 	struct text *text = view_text(view);
 	const char *words = text_answer_row(text, answer, row);
 
+	if (line && line->depth > 1 && is_minor(answer, line) &&
+	    arrangement == DEEP_PARTS_HIDDEN)
+		return;
 	pen->style = line ? PLAIN : STYLE(INK_ACCENT, 0);
 	pen_text(pen, text_string(text));
 	if (line && line->depth && pen->clip.width < ROOMY_WIDTH)
@@ -97,11 +111,9 @@ static void draw_answer(struct view *view, struct pen *pen,
 	advised = MIN(advised, answer->advice.count);
 	pen->style = STRONG;
 	draw_text(view, pen, answer->verdict, 0);
-	for (size_t i = 0; arrangement == ADVICE_FIRST && i < advised; i++)
-		draw_advice(view, pen, i);
 	for (size_t row = 0; row < answer_rows(answer); row++)
 		draw_row(view, pen, row, arrangement);
-	for (size_t i = 0; arrangement != ADVICE_FIRST && i < advised; i++)
+	for (size_t i = 0; i < advised; i++)
 		draw_advice(view, pen, i);
 }
 
@@ -128,10 +140,11 @@ static enum arrangement arrange(struct view *view, struct rect area)
 	if (view->panes.focused || !area.height ||
 	    needs(view, area.width) <= area.height)
 		return ALL_WRAPPED;
-	for (int tried = MINOR_PARTS_CUT; tried < ADVICE_FIRST; tried++)
-		if (measure(view, area.width, tried, 1) <= area.height)
-			return tried;
-	return ADVICE_FIRST;
+	if (measure(view, area.width, MINOR_PARTS_CUT, 1) <= area.height)
+		return MINOR_PARTS_CUT;
+	return measure(view, area.width, ALL_PARTS_CUT, 0) <= area.height ?
+		       ALL_PARTS_CUT :
+		       DEEP_PARTS_HIDDEN;
 }
 
 static void draw(struct view *view, struct pen *pen)
@@ -197,5 +210,9 @@ static void choose(struct view *view, int at)
 	go_to_evidence(view, part);
 }
 
-const struct pane why_pane = { "Why", draw, choose, .needs = needs,
+const struct pane why_pane = { "Why",
+			       draw,
+			       choose,
+			       .needs = needs,
+			       .set_open = why_set_open,
 			       .reads_whole = true };
