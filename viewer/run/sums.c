@@ -1,133 +1,17 @@
 // SPDX-License-Identifier: MIT
 #include "viewer/run/sums.h"
 
-/* The threads share room for this many times, whose percentiles are then exact. */
-#define EXACT_TIMES (256 << 10)
+#include "viewer/run/succession.h"
 
 struct summing {
 	struct whole_run *run;
 	struct run_part *part;
 	size_t number; /* of that part */
 	const struct run_observer *observer;
-	struct run_thread *
-		*threads; /* by task; NULL for one that is not chosen */
+	struct run_thread **threads; /* by task, or NULL */
 	struct tail_sorter *sorter;
 	struct stage_source source;
 };
-
-static bool has_name(const struct run_thread *thread, const char *comm)
-{
-	return !strcmp(thread->comm ?: "", comm ?: "");
-}
-
-/* Whether @task is the very thread that an earlier log of this boot ended with. */
-static bool goes_on(const struct summing *summing,
-		    const struct run_thread *thread, u32 task)
-{
-	const struct model *model = summing->part->model;
-
-	return thread->part < summing->number && thread->outlives_part &&
-	       summing->run->parts.at[thread->part].input->boot ==
-		       summing->part->input->boot &&
-	       thread->last_tid == model_task(model, task)->tid;
-}
-
-/* The next run of a program has other tids, but the same names and priorities. */
-static bool succeeds(const struct summing *summing,
-		     const struct run_thread *thread, const struct loop *loop)
-{
-	return thread->part < summing->number &&
-	       thread->prio == loop->info.prio &&
-	       has_name(thread, model_task_name(summing->part->model,
-						loop->info.task, END_OF_TIME));
-}
-
-static void enter_part(struct summing *summing, struct run_thread *thread,
-		       u32 id)
-{
-	const struct task *task = model_task(summing->part->model, id);
-
-	summing->threads[id] = thread;
-	thread->part = summing->number;
-	thread->task = id;
-	thread->last_tid = task->tid;
-	thread->is_cut_by_end = false;
-	thread->last_to_ns = 0;
-	thread->outlives_part = task->gone_ns == END_OF_TIME;
-}
-
-static struct run_thread *add_thread(struct whole_run *run,
-				     const struct model *model,
-				     const struct loop *loop)
-{
-	const char *comm = model_task_name(model, loop->info.task, END_OF_TIME);
-	struct run_thread *thread = new_zeroed(struct run_thread, 1);
-
-	*thread = (struct run_thread){
-		run->threads.count,
-		comm ? must(strdup(comm)) : NULL,
-		model_task(model, loop->info.task)->tid,
-		loop->info.prio,
-		loop->info.policy,
-		loop->info.kind,
-	};
-	*array_push(&run->threads) = thread;
-	return thread;
-}
-
-static void resume_thread(struct summing *summing, u32 task)
-{
-	array_for_each(entry, &summing->run->threads) {
-		struct run_thread *thread = *entry;
-
-		if (!goes_on(summing, thread, task))
-			continue;
-		/* It ran cycles that no log has, or that one log's end cut short. */
-		if (summing->part->input->follows_gap ||
-		    thread->part + 1 < summing->number || thread->is_cut_by_end)
-			thread->gaps++;
-		enter_part(summing, thread, task);
-		return;
-	}
-}
-
-static void begin_thread(struct summing *summing, u32 task, size_t known)
-{
-	const struct loop *loop = cycle_scan_loop(summing->part->scan, task);
-	u32 tid = model_task(summing->part->model, task)->tid;
-	struct whole_run *run = summing->run;
-	struct run_thread *found = NULL;
-
-	for (size_t i = 0; i < known; i++) {
-		struct run_thread *thread = run->threads.at[i];
-
-		if (succeeds(summing, thread, loop) &&
-		    (!found || thread->last_tid == tid))
-			found = thread;
-	}
-	enter_part(summing,
-		   found ?: add_thread(run, summing->part->model, loop), task);
-}
-
-static void find_threads(struct summing *summing, const bool *tasks)
-{
-	u32 count = model_task_count(summing->part->model);
-	struct whole_run *run = summing->run;
-	size_t known = run->threads.count;
-
-	summing->threads = new_zeroed(struct run_thread *, count + 1);
-	for (u32 task = 0; task < count; task++)
-		if (tasks[task])
-			resume_thread(summing, task);
-	for (u32 task = 0; task < count; task++)
-		if (tasks[task] && !summing->threads[task])
-			begin_thread(summing, task, known);
-	array_for_each(thread, &run->threads)
-		for (size_t m = 0; m < CYCLE_MEASURES; m++)
-			(*thread)->times[m].all.most_exact = EXACT_TIMES /
-							     CYCLE_MEASURES /
-							     run->threads.count;
-}
 
 static struct cycle_place place_of(const struct summing *summing,
 				   const struct loop *loop,
@@ -323,7 +207,7 @@ int run_add_cycles(struct whole_run *run, struct run_part *part,
 
 	summing.source = (struct stage_source){ part->model, summing.number,
 						part->input->start_ns };
-	find_threads(&summing, tasks);
+	summing.threads = run_find_threads(run, part, tasks);
 	take_loops(&summing);
 	summing.sorter = tail_sorter_new(&options);
 	ret = cycle_scan_read(part->scan, (struct interval){ 0, END_OF_TIME },

@@ -103,3 +103,11 @@ test_runs_lose_no_miss_in_a_short_overlap() {
 	cut_into 0.35-0.500003 0.499996-0.65
 	exits 1 rtview gate logs --thread servo --deadline 500us
 }
+
+test_runs_doubt_a_thread_that_has_no_cycle_in_a_later_log() {
+	extra='2000ms end' loop_log whole.rtm 200
+	rtview convert whole.rtm --to 0.1005 -o a.rtm
+	rtview convert whole.rtm --from 1 -o b.rtm
+	sums_to '[100, 0, 0]' a.rtm
+	sums_to '[100, 0, 1]' a.rtm b.rtm
+}
