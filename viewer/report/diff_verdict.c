@@ -33,18 +33,22 @@ static void text_figures(struct text *text, const struct thread_pair *pair,
 	}
 }
 
-/* Names what weighs most of all that changed in that direction. */
-static void text_reason(struct text *text, const struct thread_pair *pair,
-			enum run_change change, struct figure_id id)
+static void text_misses(struct text *text, const struct thread_pair *pair)
 {
-	if (pair->seen.misses != change) {
-		text_figures(text, pair, id);
-		return;
-	}
 	text_add(text, "misses ");
 	diff_text_misses(text, &pair->sides[OLD_RUN]->sample);
 	text_add(text, " -> ");
 	diff_text_misses(text, &pair->sides[NEW_RUN]->sample);
+}
+
+/* Names what weighs most of all that changed in that direction. */
+static void text_reason(struct text *text, const struct thread_pair *pair,
+			enum run_change change, struct figure_id id)
+{
+	if (pair->seen.misses == change)
+		text_misses(text, pair);
+	else
+		text_figures(text, pair, id);
 }
 
 static void text_change(struct text *text, const struct thread_pair *pair)
@@ -96,6 +100,19 @@ static void text_rare_delay(struct text *text, const struct thread_pair *pair)
 	text_add(text, " is chance. Record for longer.");
 }
 
+static void text_unproven_misses(struct text *text,
+				 const struct thread_pair *pair)
+{
+	text_add(text, "cannot tell: ");
+	text_misses(text, pair);
+	text_add(text, " may be chance");
+	if (pair->seen.whole) {
+		text_add(text, ", and goes against ");
+		text_figures(text, pair, pair->seen.decider);
+	}
+	text_add(text, ". Record for longer.");
+}
+
 void diff_text_verdict(struct text *text, const struct thread_pair *pair)
 {
 	const char *side = run_side_name(pair->doubted);
@@ -117,6 +134,13 @@ void diff_text_verdict(struct text *text, const struct thread_pair *pair)
 	case PAIR_RARE:
 		text_add(text, "the same, but cannot tell whether ");
 		text_rare_delay(text, pair);
+		return;
+	case PAIR_MISSES:
+		text_unproven_misses(text, pair);
+		return;
+	case PAIR_CONTESTED:
+		text_add(text, "cannot tell which is better: ");
+		text_change(text, pair);
 		return;
 	case PAIR_CERTAIN:
 		break;

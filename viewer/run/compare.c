@@ -48,6 +48,24 @@ static enum pair_doubt doubt_of_side(const struct run_comparison *comparison,
 	return PAIR_CERTAIN;
 }
 
+static enum pair_doubt doubt_of_changes(const struct sample_changes *seen)
+{
+	if (seen->is_contested)
+		return PAIR_CONTESTED;
+	if (seen->unproven_misses && seen->unproven_misses != seen->whole)
+		return PAIR_MISSES;
+	return !seen->whole && seen->has_rare_delay ? PAIR_RARE : PAIR_CERTAIN;
+}
+
+/* If both runs are in doubt, what matters is the doubt about the one that looks better. */
+static enum run_side better_looking(const struct sample_changes *seen)
+{
+	struct figure_change maximum =
+		seen->figures[seen->decider.measure][FIGURE_MAX];
+
+	return maximum.direction == GOT_BETTER ? NEW_RUN : OLD_RUN;
+}
+
 static void judge(const struct run_comparison *comparison,
 		  struct thread_pair *pair)
 {
@@ -64,12 +82,12 @@ static void judge(const struct run_comparison *comparison,
 	pair->seen = compare_samples(&samples);
 	if (kinds_differ(pair))
 		pair->doubt = PAIR_UNLIKE;
-	for (enum run_side side = 0; side < RUN_SIDES && !pair->doubt; side++) {
-		pair->doubt = doubt_of_side(comparison, pair, side);
-		pair->doubted = side;
+	for (size_t i = 0; i < RUN_SIDES && !pair->doubt; i++) {
+		pair->doubted = (better_looking(&pair->seen) + i) % RUN_SIDES;
+		pair->doubt = doubt_of_side(comparison, pair, pair->doubted);
 	}
-	if (!pair->doubt && !pair->seen.whole && pair->seen.has_rare_delay)
-		pair->doubt = PAIR_RARE;
+	if (!pair->doubt)
+		pair->doubt = doubt_of_changes(&pair->seen);
 	pair->change = pair->doubt ? STAYED_SAME : pair->seen.whole;
 }
 
@@ -126,6 +144,10 @@ static void compare_thread_settings(struct thread_pair *pair)
 				    setting_of_duration(is->period_ns));
 	setting_changes_add(&pair->settings, "deadline", deadline_of(was),
 			    deadline_of(is));
+	if (old->runtime_ns && new->runtime_ns)
+		setting_changes_add(&pair->settings, "runtime",
+				    setting_of_duration(old->runtime_ns),
+				    setting_of_duration(new->runtime_ns));
 	setting_changes_add(&pair->settings, "affinity", copy(old->affinity),
 			    copy(new->affinity));
 	setting_changes_add(&pair->settings, "cpu_quota", copy(old->quota),

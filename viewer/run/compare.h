@@ -14,6 +14,7 @@ struct compared_thread {
 	/* As settings, from its first log; or NULL. */
 	char *affinity;
 	char *quota;
+	s64 runtime_ns; /* under SCHED_DEADLINE; or 0 */
 	bool is_extra; /* it is read only because the other run has its name */
 	bool is_matched;
 	u64 chief_cycles; /* of the loop whose noise the sample has */
@@ -61,6 +62,8 @@ enum pair_doubt {
 	PAIR_HIDDEN, /* the run may have had worse cycles than it shows */
 	PAIR_UNLIKE, /* the two have different kinds of cycle */
 	PAIR_RARE, /* the two are the same, but for a rare delay */
+	PAIR_MISSES, /* the misses changed, perhaps by chance, and no figure did likewise */
+	PAIR_CONTESTED, /* many cycles went one way, and outliers the other */
 	PAIR_SHORT, /* the run has too few cycles to show a change */
 };
 

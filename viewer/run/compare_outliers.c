@@ -71,23 +71,54 @@ static double tail_excess(const struct figure_test *test, s64 level_ns)
 }
 
 /*
+ * A real tail has steps, from one kind of delay to the next.  So an excess must pass the
+ * step from the noise to the lower run's own maximum, or else be tenfold.
+ */
+static bool passes_known_step(const struct figure_test *test, double excess)
+{
+	s64 low_ns = test->low->peaks[test->measure].max_ns;
+
+	return excess > MIN(tail_scale(test, low_ns) - tail_scale(test, 0),
+			    log(NEGLIGIBLE_SHARE));
+}
+
+/* Whether the lower run's cycles are as one, beside their distance to the higher maximum. */
+static bool dwarfs_spread(const struct figure_test *test, s64 level_ns)
+{
+	const s64 *low_ns = test->low->figures_ns[test->measure];
+	s64 high_ns = test->high->figures_ns[test->measure][FIGURE_MAX];
+
+	return test->low->cycles > BRIEF_CYCLES && high_ns / 2 > level_ns &&
+	       (high_ns - low_ns[FIGURE_MAX]) / NEGLIGIBLE_SHARE >
+		       low_ns[FIGURE_MAX] - low_ns[FIGURE_MEDIAN];
+}
+
+/*
  * In like runs, the number of one's peaks above all of the other's is geometric, and each
  * is above by an exponential step.  So their sum is exponential too.
- *
- * A real tail also has steps, from one kind of delay to the next.  So the sum must pass
- * the step from the noise to the lower run's own maximum, or else be tenfold.
  */
 bool outliers_stand_out(const struct figure_test *test, s64 level_ns,
 			double share)
 {
-	const struct histogram *low = &test->low->peaks[test->measure];
-	double known_step = tail_scale(test, low->max_ns) - tail_scale(test, 0);
 	double excess = tail_excess(test, level_ns);
 	size_t steps;
 	double score = (1 - share) * excess / tail_weight(test, &steps);
 
-	return steps && excess > MIN(known_step, log(NEGLIGIBLE_SHARE)) &&
+	if (steps < BRIEF_CYCLES && dwarfs_spread(test, level_ns))
+		return true;
+	return steps && passes_known_step(test, excess) &&
 	       evidence_is_significant((double)steps *
 					       log1p(score / (double)steps) -
 				       log(share));
+}
+
+bool outliers_lack_a_tail(const struct figure_test *test, s64 level_ns)
+{
+	s64 high_ns = test->high->figures_ns[test->measure][FIGURE_MAX];
+	size_t steps;
+
+	tail_weight(test, &steps);
+	return steps < BRIEF_CYCLES &&
+	       (high_ns / 2 > level_ns ||
+		passes_known_step(test, tail_excess(test, level_ns)));
 }

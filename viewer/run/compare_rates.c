@@ -8,7 +8,8 @@ struct share {
 	double hits;
 	/* By how much the hits vary more than if each came alone; at least 1. */
 	double clustering;
-	bool is_widespread; /* most segments have a hit */
+	double behind; /* the run's cycles that only follow an overrun */
+	bool is_widespread; /* most segments have a hit, or the hits are no exception */
 };
 
 u64 count_over(const struct histogram *histogram, s64 level_ns)
@@ -25,7 +26,8 @@ static struct share share_of(const struct run_sample *sample,
 			     const u64 hits[SAMPLE_SEGMENTS])
 {
 	size_t count = ((sample->cycles - 1) >> sample->shift) + 1;
-	struct share share = { (double)sample->cycles, 0, 1 };
+	struct share share = { (double)sample->cycles, 0, 1,
+			       (double)sample->behind };
 	double rate, squares = 0;
 	size_t segments_hit = 0;
 
@@ -33,7 +35,8 @@ static struct share share_of(const struct run_sample *sample,
 		share.hits += (double)hits[i];
 		segments_hit += !!hits[i];
 	}
-	share.is_widespread = 2 * segments_hit > count;
+	share.is_widespread = 2 * segments_hit > count ||
+			      share.hits * EXCEPTION_SHARE > share.cycles;
 	rate = share.hits / share.cycles;
 	if (count == 1 || rate == 0 || rate == 1)
 		return share;
@@ -77,6 +80,27 @@ static double log_likelihood(double hits, double cycles)
 	       (others > 0 ? others * log(others / cycles) : 0);
 }
 
+static bool is_times_higher(struct share high, struct share low, int times)
+{
+	return high.hits / high.cycles > times * low.hits / low.cycles;
+}
+
+/*
+ * What fills a good part of one run, and next to none of the other, is no burst.  But a
+ * far shorter run may just have fallen between two such stretches.
+ */
+static bool is_lasting(struct share high, struct share low)
+{
+	/* One long delay makes many cycles late, so those count only if they are no exception. */
+	double hits = high.hits * EXCEPTION_SHARE > high.cycles ?
+			      high.hits :
+			      high.hits - high.behind;
+
+	return hits > BRIEF_CYCLES && hits * RARE_SHARE > high.cycles &&
+	       low.cycles * EXCEPTION_SHARE >= high.cycles &&
+	       is_times_higher(high, low, NEGLIGIBLE_SHARE);
+}
+
 /*
  * A likelihood-ratio test of two binomial rates.  A burst of hits counts as one.  The
  * clustering is known only from a few segments, which is allowed for as in Student's t.
@@ -88,8 +112,9 @@ static bool share_is_higher(struct share high, struct share low)
 		log_likelihood(low.hits, low.cycles) -
 		log_likelihood(high.hits + low.hits, high.cycles + low.cycles);
 
-	ratio /= MAX(high.clustering, low.clustering);
-	return high.hits / high.cycles > low.hits / low.cycles &&
+	if (!is_lasting(high, low))
+		ratio /= MAX(high.clustering, low.clustering);
+	return is_times_higher(high, low, 1) &&
 	       evidence_is_significant(SPREAD_SEGMENTS *
 				       log1p(ratio / SPREAD_SEGMENTS));
 }
@@ -113,6 +138,16 @@ bool misses_more_often(const struct run_sample *high,
 	fewer.hits +=
 		MIN(fewer.hits, fewer.cycles - fewer.hits) / EXCEPTION_SHARE;
 	return share_is_higher(share_missed(high), fewer);
+}
+
+bool misses_may_be_more(const struct run_sample *high,
+			const struct run_sample *low)
+{
+	struct share more = share_missed(high), fewer = share_missed(low);
+
+	more.clustering = fewer.clustering = 1;
+	return is_times_higher(more, fewer, EXCEPTION_SHARE) &&
+	       (!low->missed || share_is_higher(more, fewer));
 }
 
 bool compare_absence_is_telling(u64 incidents, const struct run_sample *sample,

@@ -43,6 +43,8 @@ static void take_cycle(void *arg, const struct run_part *part,
 		if (loop->cycles >= thread->chief_cycles)
 			thread->sample.noise_ns[m] = loop->limits[m].noise_ns;
 	}
+	if (!thread->runtime_ns)
+		thread->runtime_ns = loop->info.reservation.runtime_ns;
 	thread->chief_cycles = MAX(thread->chief_cycles, loop->cycles);
 	run_sample_add(&thread->sample, ns, cycle->behind, is_missed);
 }

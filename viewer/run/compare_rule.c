@@ -55,7 +55,8 @@ static enum figure_proof maximum_is_higher(const struct figure_test *test,
 	    outliers_stand_out(test, level_ns, share))
 		return PROVEN_BY_OUTLIER;
 	/* It is worth a word if it would stand out beside a run as long as its own. */
-	return outliers_stand_out(test, level_ns, MIN(share, 0.5)) ?
+	return outliers_stand_out(test, level_ns, MIN(share, 0.5)) ||
+			       outliers_lack_a_tail(test, level_ns) ?
 		       RARE_DELAY :
 		       WITHIN_CHANCE;
 }
@@ -113,6 +114,40 @@ static void weigh(struct sample_changes *changes, struct figure_id id)
 	}
 }
 
+static s64 growth_ns(const struct sample_pair *pair, struct figure_id id)
+{
+	return pair->sides[NEW_RUN]->figures_ns[id.measure][id.figure] -
+	       pair->sides[OLD_RUN]->figures_ns[id.measure][id.figure];
+}
+
+/* Outliers outrank a change in many cycles only if the worst case moves clearly further. */
+static void contest_outliers(const struct sample_pair *pair,
+			     struct sample_changes *changes)
+{
+	struct figure_id worst = { pair->first, FIGURE_MAX }, rival = worst;
+	s64 rival_ns = 0;
+
+	for (enum run_figure f = 0; f < FIGURES; f++)
+		for (enum cycle_measure m = 0; m < CYCLE_MEASURES; m++) {
+			struct figure_id id = { m, f };
+			s64 ns = -changes->whole * growth_ns(pair, id);
+
+			if (changes->figures[m][f].proof == PROVEN_BY_RATE &&
+			    ns > rival_ns) {
+				rival = id;
+				rival_ns = ns;
+			}
+		}
+	if (!rival_ns || changes->whole * growth_ns(pair, worst) >
+				 rival_ns + rival_ns / NEGLIGIBLE_SHARE)
+		return;
+	changes->whole = -changes->whole;
+	changes->dissenter = changes->decider;
+	changes->decider = rival;
+	changes->rests_on_outliers = false;
+	changes->is_contested = true;
+}
+
 struct sample_changes compare_samples(const struct sample_pair *pair)
 {
 	const struct run_sample *old = pair->sides[OLD_RUN];
@@ -125,6 +160,9 @@ struct sample_changes compare_samples(const struct sample_pair *pair)
 	if (pair->has_limit)
 		changes.misses = misses_more_often(new, old) -
 				 misses_more_often(old, new);
+	if (pair->has_limit && !changes.misses)
+		changes.unproven_misses = misses_may_be_more(new, old) -
+					  misses_may_be_more(old, new);
 	changes.whole = changes.misses;
 	for (enum run_figure figure = 0; figure < FIGURES; figure++)
 		for (size_t i = 0; i < CYCLE_MEASURES; i++) {
@@ -136,5 +174,7 @@ struct sample_changes compare_samples(const struct sample_pair *pair)
 				compare_figure(pair, id);
 			weigh(&changes, id);
 		}
+	if (changes.rests_on_outliers)
+		contest_outliers(pair, &changes);
 	return changes;
 }

@@ -38,6 +38,7 @@ struct run_sample {
 	unsigned int shift; /* a full segment has 2^@shift cycles */
 	u64 cycles;
 	u64 missed;
+	u64 behind; /* released before the last one ended */
 	/* One delay makes several cycles late, so only a block's longest stands for it. */
 	struct histogram peaks[CYCLE_MEASURES];
 	s64 block_ns[CYCLE_MEASURES];
@@ -70,7 +71,10 @@ struct figure_change {
 struct sample_changes {
 	struct figure_change figures[CYCLE_MEASURES][FIGURES];
 	enum run_change misses;
+	/* The misses went this way, though a rare delay or a burst may be all of that. */
+	enum run_change unproven_misses;
 	enum run_change whole;
+	bool is_contested; /* outliers of no greater size go against @whole */
 	bool is_mixed; /* something changed against @whole */
 	bool rests_on_outliers; /* alone */
 	bool has_rare_delay;

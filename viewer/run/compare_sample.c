@@ -50,6 +50,7 @@ void run_sample_add(struct run_sample *sample, const s64 ns[CYCLE_MEASURES],
 	}
 	segment->missed += is_missed;
 	sample->missed += is_missed;
+	sample->behind += is_behind;
 	sample->block_cycles++;
 }
 

@@ -31,6 +31,9 @@ u64 count_over(const struct histogram *histogram, s64 level_ns);
 bool passes_more_often(const struct figure_test *test, s64 high_ns, s64 low_ns);
 bool misses_more_often(const struct run_sample *high,
 		       const struct run_sample *low);
+/* Whether only the higher run misses, or far more often, be that in one burst. */
+bool misses_may_be_more(const struct run_sample *high,
+			const struct run_sample *low);
 
 /*
  * compare_outliers.c.  For the higher run's cycles over @level_ns, which may be only one.
@@ -38,5 +41,7 @@ bool misses_more_often(const struct run_sample *high,
  */
 bool outliers_stand_out(const struct figure_test *test, s64 level_ns,
 			double share);
+/* Whether they are far out, in runs that are too short to show their tail. */
+bool outliers_lack_a_tail(const struct figure_test *test, s64 level_ns);
 
 #endif

@@ -59,6 +59,8 @@ struct run_thread {
 	u64 gaps; /* between two logs, in which it ran on */
 	enum loop_doubt
 		doubt; /* the first reason why it may have had other late cycles */
+	struct cycle_place
+		doubted; /* what may be a long cycle, if that is the doubt */
 	/* These are not counted, but would have been late.  A cycle may be all zeros. */
 	struct cycle_place start_up;
 	struct cycle_place last; /* it lasts until latest_ns */

@@ -156,6 +156,13 @@ void text_run_doubt(struct text *text, const struct whole_run *run,
 	else
 		text_add(text, loop_doubt_words(thread->doubt));
 	text_char(text, '.');
+	if (!cycle_ns(&thread->doubted.cycle))
+		return;
+	begin_sentence(text, "That is the ");
+	text_duration(text, cycle_ns(&thread->doubted.cycle));
+	text_add(text, " from ");
+	text_run_place(text, run, &thread->doubted);
+	text_add(text, ", which --from or --to can leave out.");
 }
 
 static void text_uncounted(struct text *text, const struct whole_run *run,

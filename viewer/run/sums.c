@@ -71,6 +71,20 @@ static void take_uncounted(const struct summing *summing,
 		thread->last = place_of(summing, loop, last, BY_RESPONSE);
 }
 
+static void take_doubt(const struct summing *summing, struct run_thread *thread,
+		       const struct loop *loop)
+{
+	if (!loop->doubt || (thread->doubt && thread->doubt != DOUBT_RESPONSE))
+		return;
+	thread->doubt = loop->doubt;
+	if (loop->doubt == DOUBT_POSSIBLE || loop->doubt == DOUBT_CUT)
+		thread->doubted = place_of(summing, loop,
+					   loop->doubt == DOUBT_CUT ?
+						   &loop->longest_cut :
+						   &loop->longest_possible,
+					   BY_RESPONSE);
+}
+
 static void take_loop(const struct summing *summing, struct run_thread *thread,
 		      const struct loop *loop)
 {
@@ -87,8 +101,7 @@ static void take_loop(const struct summing *summing, struct run_thread *thread,
 	thread->skipped += loop->skipped;
 	thread->last_to_ns = MAX(thread->last_to_ns, loop->last_to_ns);
 	thread->is_cut_by_end |= loop->is_cut_by_end;
-	if (!thread->doubt || thread->doubt == DOUBT_RESPONSE)
-		thread->doubt = loop->doubt ?: thread->doubt;
+	take_doubt(summing, thread, loop);
 }
 
 static void take_silence(const struct run_part *part, struct run_thread *thread)

@@ -114,6 +114,60 @@ test_diff_decides_a_mixed_result_by_the_worst_case() {
 		'[true, "better, though mixed: longest response 810 us -> 170 us, but median response 110 us -> 170 us."]'
 }
 
+test_diff_finds_a_regression_that_lasts() {
+	loop_log old.rtm 1000
+	loop_log new.rtm 1000 {600..1000}=work:30
+	changes worse old.rtm new.rtm --deadline 120us
+	loop_log new.rtm 1000 {600..1000}=hog:200
+	changes worse old.rtm new.rtm
+	json_is '.threads[0].verdict' '"worse: longest response 110 us -> 310 us."'
+}
+
+test_diff_does_not_let_one_old_cycle_excuse_a_slower_loop() {
+	loop_log old.rtm 1000 500=hog:700
+	loop_log new.rtm 1000 {1..1000}=work:350
+	changes same old.rtm new.rtm
+	json_is '.threads[0] | [.cannot_tell, .seen.change, .verdict]' '[true, "worse",
+		"cannot tell which is better: 99.9% response 110 us -> 460 us, but longest latency 710 us -> 10.0 us."]'
+}
+
+test_diff_is_never_sure_of_the_same_if_only_one_run_misses() {
+	loop_log old.rtm 1000 {3,6}00=hog:300
+	loop_log new.rtm 1000 {3,6}00=hog:800
+	changes same old.rtm new.rtm --deadline 500us
+	json_is '.threads[0] | [.cannot_tell, .verdict]' \
+		'[true, "cannot tell: misses 0 of 1,000 -> 2 of 1,000 (0.2%) may be chance. Record for longer."]'
+	# Nor do faster cycles make up for the misses.
+	loop_log old.rtm 1000 {1..299}=work:100 {301..1000}=work:100 300=hog:380
+	loop_log new.rtm 1000 {3,6}00=hog:400
+	changes same old.rtm new.rtm --deadline 500us
+	json_is '.threads[0] | [.cannot_tell, .seen.change]' '[true, "better"]'
+}
+
+test_diff_says_where_the_better_looking_run_is_in_doubt() {
+	local cut=$'101ms cpu0 waking target=10 prio=50 by=hardirq\n101.01ms cpu0 switch next=10 next_prio=50 prev_prio=121\n101.5ms end'
+
+	extra=$cut loop_log old.rtm 100 {1..9}0=hog:700 {1..9}5=hog:650
+	extra=${cut/101.5/101.9} loop_log new.rtm 100
+	exits 0 rtview diff old.rtm new.rtm
+	contains out '^servo 10: cannot tell: the new run may hide'
+	exits 0 rtview cycles new.rtm
+	tr -s ' \n' ' ' < out > words
+	contains words 'That is the 1.90 ms from 0.100000 s, which --from or --to can leave out'
+	changes better old.rtm new.rtm --to 0.0999
+}
+
+test_diff_names_a_changed_runtime() {
+	local us
+
+	for us in 200 400; do
+		loop_script 100 | sed "/ switch next=10 /{p; s/ switch .*/ deadline runtime_ns=${us}us deadline_ns=1ms period_ns=1ms left_ns=${us}us due_ns=990us/}" |
+			sed 's/prio=50/prio=0/; s/next_policy=fifo/next_policy=deadline/' | mklog $us.rtm
+	done
+	changes same 200.rtm 400.rtm
+	json_is '.threads[0].settings | map([.key, .old, .new])' '[["runtime", "200 us", "400 us"]]'
+}
+
 test_diff_names_a_cause_that_replaces_another() {
 	loop_log old.rtm 1000 {1..9}{00,50}=hog:600
 	loop_log new.rtm 1000 {1..9}{00,50}=rival:600

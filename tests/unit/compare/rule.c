@@ -31,6 +31,7 @@ struct workload {
 	int delays;
 	double delay_ns;
 	double deadline_ns;
+	bool is_stretch; /* the delayed cycles are the last ones instead */
 };
 
 static struct simulation simulation = { { 1 } };
@@ -97,7 +98,8 @@ static void simulate(struct run_sample *sample, struct workload load)
 		double ns = backlog_ns ?:
 				    load.latency(&simulation) + load.shift_ns;
 
-		if (every && i % every == every / 2)
+		if (load.is_stretch ? i >= load.cycles - load.delays :
+				      every && i % every == every / 2)
 			ns += load.delay_ns;
 		run_sample_add(sample,
 			       (s64[]){ [BY_LATENCY] = (s64)ns,
@@ -129,6 +131,8 @@ static struct sample_changes compare(struct workload old, struct workload new)
 		{ &samples[1], &samples[0] }, BY_RESPONSE, true });
 	if (changes.whole != -swapped.whole ||
 	    changes.has_rare_delay != swapped.has_rare_delay ||
+	    changes.unproven_misses != -swapped.unproven_misses ||
+	    changes.is_contested != swapped.is_contested ||
 	    changes.is_mixed != swapped.is_mixed)
 		cr_assert_fail("the rule is not symmetric");
 	run_sample_free(&samples[0]);
@@ -280,6 +284,73 @@ Test(compare_rule, the_worst_case_decides_a_mixed_result)
 			     changes.figures[BY_LATENCY][FIGURE_MEDIAN]),
 		     GOT_WORSE);
 	cr_expect(changes.is_mixed);
+}
+
+Test(compare_rule, an_outlier_does_not_outrank_as_large_a_change_in_every_cycle)
+{
+	struct workload once = { steady, 1000, 0, 1, 900 * US };
+	struct sample_changes changes =
+		compare(once, (struct workload){ steady, 1000, 10 * US });
+
+	cr_expect_eq(changes.whole, GOT_BETTER);
+	cr_expect(changes.is_mixed && !changes.is_contested);
+	once.delay_ns = 1500 * US;
+	changes = compare(once, (struct workload){ steady, 1000, 800 * US });
+	cr_expect_eq(changes.whole, GOT_WORSE);
+}
+
+Test(compare_rule, a_lasting_stretch_is_no_burst)
+{
+	struct workload old = { steady, 2000, 0, 1, 300 * US, 200 * US };
+	struct workload new = { steady, 2000, 0, 0, 300 * US, 200 * US, true };
+
+	for (new.delays = 100; new.delays < new.cycles; new.delays *= 2) {
+		struct sample_changes changes = compare(old, new);
+
+		cr_expect_eq(changes.misses, GOT_WORSE, "%d", new.delays);
+		cr_expect_eq(changes.figures[BY_RESPONSE][FIGURE_P99].proof,
+			     PROVEN_BY_RATE);
+	}
+}
+
+Test(compare_rule, misses_in_one_burst_are_neither_a_change_nor_the_same)
+{
+	struct workload once = { steady, 2000, 0, 1, 300 * US, 200 * US };
+	struct workload burst = {
+		steady, 2000, 0, 50, 300 * US, 200 * US, true
+	};
+	struct workload brief = { steady, 400, .deadline_ns = 200 * US };
+	struct sample_changes changes = compare(once, burst);
+
+	cr_expect_eq(changes.misses, STAYED_SAME);
+	cr_expect_eq(changes.unproven_misses, GOT_WORSE);
+	burst.delays = 100;
+	changes = compare(burst, brief);
+	cr_expect_eq(changes.misses, STAYED_SAME);
+	cr_expect_eq(changes.unproven_misses, GOT_BETTER);
+}
+
+Test(compare_rule, short_runs_show_a_delay_far_above_the_rest)
+{
+	for (int cycles = 20; cycles < 200; cycles *= 2) {
+		struct workload late = { steady, cycles, 0, 1, 800 * US };
+		struct sample_changes changes = compare(
+			(struct workload){ steady, cycles, 0, 1, 150 * US },
+			late);
+
+		expect_worse("one 800 us", (struct workload){ steady, cycles },
+			     late);
+		cr_expect(changes.whole == GOT_WORSE || changes.has_rare_delay,
+			  "%d", cycles);
+	}
+}
+
+Test(compare_rule, like_short_runs_are_the_same)
+{
+	expect_few_alarms("steady", steady, 20);
+	expect_few_alarms("exponential", exponential, 20);
+	expect_few_alarms("two kinds", two_kinds, 20);
+	expect_few_alarms("log-normal", log_normal, 20);
 }
 
 Test(compare_rule, misses_are_rates_and_come_first)
