@@ -2,8 +2,11 @@
 #include "viewer/why/code_stack.h"
 
 #include <fnmatch.h>
+#include <xxhash.h>
 
 #include "lib/base/alloc.h"
+
+#define MATCHED_FUNCTIONS 8192
 
 struct helper {
 	unsigned int signs;
@@ -63,14 +66,32 @@ bool code_frames_next(struct call_frames *frames, struct call_frame *frame)
 	return true;
 }
 
-/* NULL if it is no helper, as no module's function is. */
-static const struct helper *helper_of(const struct call_frame *frame)
+static const struct helper *match_helper(const char *function)
 {
-	for (size_t i = 0; !*frame->module && i < ARRAY_SIZE(helpers); i++)
-		if (!fnmatch(helpers[i].patterns, frame->function,
-			     FNM_EXTMATCH))
+	for (size_t i = 0; i < ARRAY_SIZE(helpers); i++)
+		if (!fnmatch(helpers[i].patterns, function, FNM_EXTMATCH))
 			return &helpers[i];
 	return NULL;
+}
+
+/*
+ * NULL if it is no helper, as no module's function is.  The patterns are slow to match,
+ * and a run's late cycles have the same functions over and over.
+ */
+static const struct helper *helper_of(const struct call_frame *frame)
+{
+	static struct {
+		u64 hash;
+		const struct helper *helper;
+	} matched[MATCHED_FUNCTIONS];
+	u64 hash = XXH3_64bits(frame->function, strlen(frame->function));
+	typeof(*matched) *last = &matched[hash % MATCHED_FUNCTIONS];
+
+	if (*frame->module)
+		return NULL;
+	if (last->hash != hash)
+		*last = (typeof(*last)){ hash, match_helper(frame->function) };
+	return last->helper;
 }
 
 static unsigned int signs_of(const struct call_frame *frame)
