@@ -28,9 +28,20 @@ static struct step_range steady_steps(const struct replay *replay)
 	return steady;
 }
 
+/* Before that, perf may list every task and mapping that it found. */
+static u64 first_cpu_step(const struct replay *replay)
+{
+	u64 step = replay->at.steps;
+
+	array_for_each(cpu, &replay->cpus)
+		if (cpu->first_step)
+			step = MIN(step, cpu->first_step);
+	return step;
+}
+
 /* perf, or a script, turns events on and off one by one, and a CPU at a time. */
 static bool is_at_edge(const struct replay *replay, struct step_range steady,
-		       const struct correction *correction)
+		       u64 first_step, const struct correction *correction)
 {
 	const struct track *track =
 		model_track(replay->model, correction->track);
@@ -44,7 +55,8 @@ static bool is_at_edge(const struct replay *replay, struct step_range steady,
 		steady.from = replay->cpus.at[track->id].first_switch_step;
 		steady.to = replay->cpus.at[track->id].previous_switch_step;
 	}
-	return correction->from_step < MIN(steady.from, longest) ||
+	return correction->from_step <
+		       MIN(steady.from, first_step - 1 + longest) ||
 	       correction->to_step > MAX(steady.to, replay->at.steps - longest);
 }
 
@@ -52,6 +64,7 @@ static void count_contradictions(const struct replay *replay,
 				 struct review *review)
 {
 	struct step_range steady = steady_steps(replay);
+	u64 first_step = first_cpu_step(replay);
 	u64 *counts = review->contradictions;
 	u64 at_edges[CONTRADICTION_KINDS] = {};
 
@@ -60,7 +73,7 @@ static void count_contradictions(const struct replay *replay,
 		if (correction->kind == NO_CONTRADICTION)
 			continue;
 		if (correction->kind != MISSED_EXIT &&
-		    is_at_edge(replay, steady, correction))
+		    is_at_edge(replay, steady, first_step, correction))
 			at_edges[correction->kind]++;
 		else
 			counts[correction->kind]++;

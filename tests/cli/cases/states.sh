@@ -420,3 +420,16 @@ test_a_wakers_cpu_that_was_left_out_is_named() {
 	COLUMNS=120 rtview loop.rtm > screen
 	contains screen 'some states inferred'
 }
+
+# perf's CTF may begin with a record of each task that it found, on no CPU.
+test_a_tracers_start_is_excused_after_many_records_of_no_cpu() {
+	{
+		printf '%s\n' 'fact imported ctf' 'fact tracer perf'
+		printf '%sus user7.7 user id=1\n' {1..100}
+		printf '%s\n' '200us cpu0 context tid=20' '200us cpu0 tick name=1' '201us cpu0 intrexit name=1' \
+			'210us cpu0 context tid=0'
+		loop_script 50 | grep -v ' context '
+	} | mklog run.rtm
+	rtview check run.rtm > said
+	contains said 'where its tracer was starting or stopping'
+}

@@ -20,17 +20,18 @@ in_guest() {
 }
 
 # cures OLD NEW REASON: by the pipeline's own clock and by diff, which must know the reason.
+# The end of a cycle that others queued behind is inferred, so one pass of the pipeline may be in it.
 cures() {
 	[[ $(own "$1" 'any(.output > 700000)') == true && $(own "$2" 'all(.output < 400000)') == true ]] ||
 		fail "the scenario is at fault: $1 must have misses, and $2 none"
 	improves actuator "$1.rtm" "$2.rtm"
 	rtview diff --json --thread actuator "$1.rtm" "$2.rtm" > "$1-cured.json"
 	agree "$1-cured.json" '.threads[0]
-		| near("the old maximum"; .old.response.max_ns; $old | map(.output) | max; $error),
+		| near("the old maximum"; .old.response.max_ns; $old | map(.output) | max; $error + $pass),
 		near("the new maximum"; .new.response.max_ns; $new | map(.output) | max; $error),
 		is("the old cause"; .old.causes | max_by(.worst_ns) | .reason; $reason)' \
 		--slurpfile old "$1.times" --slurpfile new "$2.times" --arg reason "$3" \
-		--argjson error "$error_ns"
+		--argjson error "$error_ns" --argjson pass 100000
 }
 
 check_a_priority_fix_is_better() {

@@ -79,7 +79,8 @@ check_a_signal_does_too() {
 }
 
 check_a_thread_wakes_itself() {
-	expect self 'ev("WOKEN") | having({target: fact.sleeper})' '[]'
+	# As the program starts, another task may wake it from a lock before it has left its CPU.
+	expect self 'ev("WOKEN") | having({target: fact.sleeper}) | map(select(.tid == fact.sleeper))' '[]'
 	states_are_true self 200
 	happens self 'self nap sleeping'
 }
