@@ -31,21 +31,15 @@ static bool is_wanted(const struct responses *responses,
 
 /*
  * A thread that polls may show its priority only at its end, and a loop may be given
- * one as it runs.  The index has seen the last that the task had.
+ * one as it runs.  The index has seen the last that the task had.  A steady normal
+ * loop is shown if the log has no real-time one.
  */
 static bool keeps(void *arg, const struct loop_info *loop)
 {
-	struct responses *responses = arg;
+	const struct responses *responses = arg;
 	const struct task *task =
 		model_task(cycle_scan_model(responses->scan), loop->task);
 
-	if (!responses->saw_realtime && !responses->named_count &&
-	    !task->kernel && loop->kind != CYCLE_BY_GAP) {
-		responses->saw_realtime = is_urgent(loop) &&
-					  !cycle_scan_is_system_thread(
-						  responses->scan, loop->task);
-		return true;
-	}
 	return is_wanted(responses, loop) || loop->is_steady ||
 	       loop->prio == UNKNOWN_8 || prio_is_realtime(task->prio);
 }

@@ -54,7 +54,6 @@ struct responses {
 	unsigned int users;
 	bool *is_named; /* by task, for --thread */
 	u32 named_count;
-	bool saw_realtime; /* so the normal threads will not be judged */
 
 	/* The rest is set once the scan is done. */
 	s64 end_ns; /* later cycles of a live log are not known */
