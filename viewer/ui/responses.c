@@ -6,6 +6,8 @@
 #define WORST_KEPT 100
 #define EVENTS_AT_A_TIME 20000
 #define CYCLES_AT_A_TIME 50000
+/* A normal loop may take a while to seem steady, and so many cycles need no scratch file. */
+#define FIRST_CYCLES_KEPT 16384
 /* All threads share this many buckets, which take 32 MiB. */
 #define ALL_BUCKETS (4 << 20)
 #define MOST_BUCKETS 65536
@@ -36,10 +38,15 @@ static bool is_wanted(const struct responses *responses,
  */
 static bool keeps(void *arg, const struct loop_info *loop)
 {
-	const struct responses *responses = arg;
+	struct responses *responses = arg;
 	const struct task *task =
 		model_task(cycle_scan_model(responses->scan), loop->task);
 
+	if (loop->kind != CYCLE_BY_GAP &&
+	    responses->first_cycles < FIRST_CYCLES_KEPT) {
+		responses->first_cycles++;
+		return true;
+	}
 	return is_wanted(responses, loop) || loop->is_steady ||
 	       loop->prio == UNKNOWN_8 || prio_is_realtime(task->prio);
 }

@@ -54,6 +54,7 @@ struct responses {
 	unsigned int users;
 	bool *is_named; /* by task, for --thread */
 	u32 named_count;
+	u32 first_cycles; /* that were kept whoever had them */
 
 	/* The rest is set once the scan is done. */
 	s64 end_ns; /* later cycles of a live log are not known */
