@@ -146,6 +146,12 @@ static inline bool loop_is_realtime(const struct loop *loop)
 	return prio_is_realtime(loop->info.prio);
 }
 
+/* A frame scheduler's activity counts as a real-time thread, whatever its policy. */
+static inline bool loop_is_urgent(const struct loop_info *info)
+{
+	return prio_is_realtime(info->prio) || info->kind == CYCLE_BY_FRAME;
+}
+
 static inline bool loop_is_timed(const struct loop *loop)
 {
 	return 2 * loop->timed > loop->cycles;

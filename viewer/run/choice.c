@@ -11,8 +11,8 @@ enum name_verdict { NAME_UNTRIED, NAME_MATCHES, NAME_DIFFERS };
 
 static bool is_urgent(const struct whole_run *run, const struct loop_info *loop)
 {
-	return prio_is_realtime(loop->prio) || loop->kind == CYCLE_BY_FRAME ||
-	       run->options.marks.span || run->options.marks.begin;
+	return loop_is_urgent(loop) || run->options.marks.span ||
+	       run->options.marks.begin;
 }
 
 static bool seems_named(struct thread_choice *choice,

@@ -20,15 +20,11 @@ bool responses_is_named(const struct responses *responses, u32 task)
 	return task < responses->named_count && responses->is_named[task];
 }
 
-static bool is_urgent(const struct loop_info *loop)
-{
-	return prio_is_realtime(loop->prio) || loop->kind == CYCLE_BY_FRAME;
-}
-
 static bool is_wanted(const struct responses *responses,
 		      const struct loop_info *loop)
 {
-	return is_urgent(loop) || responses_is_named(responses, loop->task);
+	return loop_is_urgent(loop) ||
+	       responses_is_named(responses, loop->task);
 }
 
 /*
@@ -162,14 +158,16 @@ static void drop_normal_namesakes(struct responses *responses)
 			cycle_scan_loop(responses->scan, task);
 
 		has_realtime |= responses->is_named[task] && loop &&
-				is_urgent(&loop->info) && !loop_is_brief(loop);
+				loop_is_urgent(&loop->info) &&
+				!loop_is_brief(loop);
 	}
 	for (u32 task = 0; has_realtime && task < responses->named_count;
 	     task++) {
 		const struct loop *loop =
 			cycle_scan_loop(responses->scan, task);
 
-		responses->is_named[task] &= loop && is_urgent(&loop->info);
+		responses->is_named[task] &= loop &&
+					     loop_is_urgent(&loop->info);
 	}
 }
 
@@ -179,7 +177,7 @@ static bool has_realtime_loop(const struct cycle_scan *scan)
 	     task++) {
 		const struct loop *loop = cycle_scan_loop(scan, task);
 
-		if (loop && is_urgent(&loop->info) &&
+		if (loop && loop_is_urgent(&loop->info) &&
 		    !cycle_scan_is_system_thread(scan, task))
 			return true;
 	}

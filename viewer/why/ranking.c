@@ -8,7 +8,7 @@
 
 static bool is_realtime(const struct loop *loop)
 {
-	return loop_is_realtime(loop) || loop->info.kind == CYCLE_BY_FRAME;
+	return loop_is_urgent(&loop->info);
 }
 
 /* A busy thread's ordinary gaps are of less interest than any loop. */
